@@ -6,6 +6,7 @@
 pub mod arena;
 mod content;
 mod ids;
+pub mod limits;
 mod scene;
 mod state;
 mod time;

@@ -1,1 +1,3 @@
 //! Reading and compiling content.
+
+pub(crate) mod files;

@@ -1,0 +1,326 @@
+//! Walks folders and includes, and reads each content file once.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::io;
+use std::path::PathBuf;
+
+use super::store::{Entry, Location, Store};
+use super::{CurveRow, Node, Origin, Report, Span, Value, decode, parse, tables, text};
+use crate::limits;
+
+/// No system allows a longer path.
+const PATH_BYTES: usize = 4_096;
+
+/// Everything that the files of one load hold, in the order of loading.
+#[derive(Debug, Default)]
+pub(crate) struct Files {
+    /// The RON files, without their `include` fields.
+    pub documents: Vec<Node>,
+    pub tags: Vec<(String, Span)>,
+    /// Old name, then new name.
+    pub redirects: Vec<(String, String, Span)>,
+    pub curves: Vec<CurveRow>,
+    /// Every file that was decoded.
+    pub read: Vec<u32>,
+}
+
+/// Reads files in the order of their names, except that a file follows those it includes.
+pub(crate) fn gather(origin: Origin, report: &mut Report) -> Files {
+    let (store, roots) = Store::open(origin, report);
+    let visits = roots
+        .into_iter()
+        .rev()
+        .map(|root| Task::Visit(root, Reached::Named));
+    let mut walk = Walk {
+        store,
+        report,
+        tasks: visits.collect(),
+        files: Files::default(),
+        seen: BTreeSet::new(),
+        folders: Vec::new(),
+        folder_ids: BTreeMap::new(),
+        bytes: 0,
+        entries: 0,
+    };
+    while let Some(task) = walk.tasks.pop() {
+        walk.run(task);
+    }
+    walk.files
+}
+
+#[derive(Clone, Copy)]
+enum Format {
+    Ron,
+    Ini,
+    Csv,
+    Json,
+}
+
+impl Format {
+    fn of(file_name: &str) -> Result<Self, &'static str> {
+        let name = file_name.to_ascii_lowercase();
+        match name.rsplit_once('.').map(|(_, extension)| extension) {
+            _ if name.ends_with(".scenario.ron") => Err("is a scenario, not content"),
+            Some("ron") => Ok(Self::Ron),
+            Some("ini") => Ok(Self::Ini),
+            Some("csv" | "tsv") => Ok(Self::Csv),
+            Some("json") => Ok(Self::Json),
+            _ => Err("is not content: its name must end in .ron, .ini, .csv, .tsv or .json"),
+        }
+    }
+}
+
+/// Hidden entries, and what editors, spreadsheets and file managers leave beside a file.
+fn is_clutter(file_name: &str) -> bool {
+    file_name.starts_with(['.', '~'])
+        || file_name.ends_with('~')
+        || (file_name.starts_with('#') && file_name.ends_with('#'))
+        || file_name.eq_ignore_ascii_case("desktop.ini")
+        || file_name == "__MACOSX"
+}
+
+#[derive(Clone, Copy)]
+enum Reached {
+    Named,
+    Included(Span),
+    InFolder(usize),
+}
+
+/// Work is kept on a stack of its own, so that no chain of includes can overflow the real one.
+enum Task {
+    Visit(Location, Reached),
+    /// Visit the next entry of a folder.
+    Continue(usize),
+    RequireContent(usize, Location, Reached),
+    /// A document whose includes are loaded.
+    Finish(Node),
+}
+
+struct Folder {
+    /// Shared by every way into the folder, so a loop of links or includes runs dry.
+    unvisited: std::vec::IntoIter<Location>,
+    parents: Vec<usize>,
+    has_content: bool,
+}
+
+struct Walk<'a> {
+    store: Store<'a>,
+    report: &'a mut Report,
+    tasks: Vec<Task>,
+    files: Files,
+    seen: BTreeSet<PathBuf>,
+    folders: Vec<Folder>,
+    folder_ids: BTreeMap<PathBuf, usize>,
+    bytes: u64,
+    entries: usize,
+}
+
+impl Walk<'_> {
+    fn run(&mut self, task: Task) {
+        match task {
+            Task::Visit(location, reached) => self.visit(location, reached),
+            Task::Continue(folder) => {
+                let unvisited = &mut self.folders[folder].unvisited;
+                if let Some(entry) = unvisited.find(|entry| !is_clutter(entry.file_name())) {
+                    self.tasks.push(Task::Continue(folder));
+                    self.tasks
+                        .push(Task::Visit(entry, Reached::InFolder(folder)));
+                }
+            }
+            Task::RequireContent(folder, location, reached) => {
+                if !self.folders[folder].has_content {
+                    let problem = "holds no content: no .ron, .ini, .csv, .tsv or .json file";
+                    self.refuse(&location, reached, problem);
+                }
+            }
+            Task::Finish(document) => self.files.documents.push(document),
+        }
+    }
+
+    fn visit(&mut self, mut location: Location, reached: Reached) {
+        let format = Format::of(location.file_name());
+        let found = self.store.find(&location.path).map(|(entry, path)| {
+            location.path = path;
+            entry
+        });
+        if let Reached::InFolder(folder) = reached
+            && !matches!(found, Ok(Entry::Folder))
+        {
+            if format.is_err() || matches!(found, Ok(Entry::Special)) {
+                return;
+            }
+            self.mark_content(folder);
+        }
+        match (found, format) {
+            (Ok(Entry::Folder), _) => self.enter(location, reached),
+            (Ok(Entry::File { size }), Ok(format)) => self.load(&location, reached, format, size),
+            (Ok(Entry::File { .. }), Err(problem)) => self.refuse(&location, reached, problem),
+            (Ok(Entry::Special), _) => self.refuse(&location, reached, "is not a file or a folder"),
+            (Err(error), _) => self.unreadable(&location, reached, &error),
+        }
+    }
+
+    fn enter(&mut self, location: Location, reached: Reached) {
+        let known = self.folder_ids.get(&location.path).copied();
+        let Some(folder) = known.or_else(|| self.list(&location, reached)) else {
+            return;
+        };
+        if let Reached::InFolder(parent) = reached {
+            self.folders[folder].parents.push(parent);
+            if self.folders[folder].has_content {
+                self.mark_content(parent);
+            }
+        } else {
+            self.tasks
+                .push(Task::RequireContent(folder, location, reached));
+        }
+        self.tasks.push(Task::Continue(folder));
+    }
+
+    fn list(&mut self, location: &Location, reached: Reached) -> Option<usize> {
+        let room = limits::FOLDER_ENTRIES - self.entries;
+        let listed = self.store.list(location, room + 1);
+        let entries = listed
+            .map_err(|error| self.unreadable(location, reached, &error))
+            .ok()?;
+        if entries.len() > room {
+            let limit = format!("{} entries in its folders", limits::FOLDER_ENTRIES);
+            self.stop(location, reached, &limit);
+            return None;
+        }
+        self.entries += entries.len();
+        self.folder_ids
+            .insert(location.path.clone(), self.folders.len());
+        self.folders.push(Folder {
+            unvisited: entries.into_iter(),
+            parents: Vec::new(),
+            has_content: false,
+        });
+        Some(self.folders.len() - 1)
+    }
+
+    fn mark_content(&mut self, folder: usize) {
+        let mut pending = vec![folder];
+        while let Some(folder) = pending.pop() {
+            self.folders[folder].has_content = true;
+            pending.append(&mut self.folders[folder].parents);
+        }
+    }
+
+    fn load(&mut self, location: &Location, reached: Reached, format: Format, size: u64) {
+        if !self.seen.insert(location.path.clone()) {
+            return;
+        }
+        if self.seen.len() > limits::FILES {
+            return self.stop(location, reached, &format!("{} files", limits::FILES));
+        }
+        if size > limits::FILE_BYTES as u64 {
+            return self.report.error_in(&location.name, text::too_large());
+        }
+        let bytes = match self.store.read(&location.path) {
+            Ok(bytes) => bytes,
+            Err(error) => return self.unreadable(location, reached, &error),
+        };
+        self.bytes += bytes.len() as u64;
+        if self.bytes > limits::CONTENT_BYTES as u64 {
+            return self.stop(
+                location,
+                reached,
+                &format!("{} MiB", limits::CONTENT_BYTES >> 20),
+            );
+        }
+        let Some(file) = decode(self.report, &location.name, &bytes) else {
+            return;
+        };
+        self.files.read.push(file);
+        let Files {
+            tags,
+            redirects,
+            curves,
+            ..
+        } = &mut self.files;
+        match format {
+            Format::Ron => self.document(location, file),
+            Format::Ini => tables::read_ini(self.report, file, tags, redirects),
+            Format::Csv => tables::read_csv(self.report, file, tags, curves),
+            Format::Json => tables::read_json(self.report, file, curves),
+        }
+    }
+
+    fn document(&mut self, location: &Location, file: u32) {
+        let Some(mut document) = parse(self.report, file) else {
+            return;
+        };
+        let includes = take_includes(&mut document);
+        self.tasks.push(Task::Finish(document));
+        for Node { span, value } in includes.into_iter().rev() {
+            self.entries += 1;
+            if self.entries > limits::FOLDER_ENTRIES {
+                let limit = format!("{} includes and folder entries", limits::FOLDER_ENTRIES);
+                return self.stop(location, Reached::Included(span), &limit);
+            }
+            match value {
+                Value::Text(path) if is_relative(&path) => {
+                    let included = self.store.beside(location, &path);
+                    self.tasks
+                        .push(Task::Visit(included, Reached::Included(span)));
+                }
+                Value::Broken => {}
+                _ => self.report.error(
+                    span,
+                    "`include` takes paths relative to this file, as in \
+                     `include: [\"../core.ron\", \"tables\"]`",
+                ),
+            }
+        }
+    }
+
+    /// Ends the whole walk, so that a limit is reported once.
+    fn stop(&mut self, location: &Location, reached: Reached, limit: &str) {
+        self.refuse(
+            location,
+            reached,
+            &format!("takes the content past the limit of {limit}"),
+        );
+        self.tasks.clear();
+    }
+
+    fn unreadable(&mut self, location: &Location, reached: Reached, error: &io::Error) {
+        match error.kind() {
+            io::ErrorKind::NotFound => self.refuse(location, reached, "does not exist"),
+            _ => self.refuse(location, reached, &format!("cannot be read: {error}")),
+        }
+    }
+
+    fn refuse(&mut self, location: &Location, reached: Reached, problem: &str) {
+        let message = format!("`{}` {problem}", location.name);
+        match reached {
+            Reached::Included(span) => self.report.error(span, message),
+            Reached::Named | Reached::InFolder(_) => self.report.error_in(&location.name, message),
+        }
+    }
+}
+
+fn take_includes(document: &mut Node) -> Vec<Node> {
+    let Value::Call { fields, .. } = &mut document.value else {
+        return Vec::new();
+    };
+    let include = fields.iter().position(|field| {
+        field
+            .name
+            .as_ref()
+            .is_some_and(|(name, _)| name == "include")
+    });
+    match include.map(|index| fields.remove(index).node) {
+        Some(Node {
+            value: Value::List(paths),
+            ..
+        }) => paths,
+        other => other.into_iter().collect(),
+    }
+}
+
+/// Judged alike on every platform, so that content which loads on one loads on all.
+fn is_relative(path: &str) -> bool {
+    (1..=PATH_BYTES).contains(&path.len()) && !path.starts_with(['/', '\\']) && !path.contains(':')
+}

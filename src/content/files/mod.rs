@@ -1,0 +1,21 @@
+//! Finds, decodes and parses content files, keeping the place of everything for messages.
+
+mod diagnostics;
+mod gather;
+mod report;
+mod sources;
+mod store;
+mod suggest;
+mod syntax;
+mod tables;
+mod text;
+
+pub use diagnostics::{ContentError, Diagnostic, Severity};
+pub(crate) use gather::{Files, gather};
+pub(crate) use report::{Report, Span};
+pub(crate) use sources::Origin;
+pub use sources::Sources;
+pub(crate) use suggest::did_you_mean;
+pub(crate) use syntax::{Field, Node, Value, parse, quote, span_in_text};
+pub(crate) use tables::CurveRow;
+pub(crate) use text::decode;

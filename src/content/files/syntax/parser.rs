@@ -1,0 +1,453 @@
+//! Builds the tree from tokens whose brackets are known to pair up, and so to nest within the limit.
+
+use std::collections::BTreeSet;
+
+use super::tokens::{Kind, Token, is_wrong_quote};
+use super::{Field, Node, Value, literals};
+use crate::content::files::{Report, Span};
+
+/// `whole` is false when the tokens stop at a mistake that has been reported.
+pub(super) fn document(
+    report: &mut Report,
+    file: u32,
+    text: &str,
+    tokens: &[Token],
+    whole: bool,
+) -> Option<Node> {
+    let mut parser = Parser {
+        report,
+        file,
+        text,
+        tokens,
+        whole,
+        next: 0,
+    };
+    parser.skip_hash_comments();
+    let first = parser.peek(0);
+    if first.kind == Kind::End {
+        parser.error(
+            first,
+            "the file is empty; a file with nothing to declare holds `()`",
+        );
+        return None;
+    }
+    if first.kind == Kind::Word && matches!(parser.peek(1).kind, Kind::Colon | Kind::Equals) {
+        parser.error(first, "a file's fields go between `(` and `)`");
+        let value = Value::Call {
+            name: None,
+            fields: parser.fields(),
+        };
+        return Some(parser.node(first, value));
+    }
+    let node = parser.value();
+    let extra = parser.peek(0);
+    if extra.kind != Kind::End && !matches!(node.value, Value::Broken) {
+        let line = parser.report.line(Span {
+            start: node.span.end - 1,
+            ..node.span
+        });
+        parser.error(
+            extra,
+            format!("nothing may follow the file's value, which ends on line {line}"),
+        );
+    }
+    let is_complete = extra.kind == Kind::End || parser.peek(1).kind == Kind::End;
+    (is_complete && !matches!(node.value, Value::Broken)).then_some(node)
+}
+
+struct Parser<'a> {
+    report: &'a mut Report,
+    file: u32,
+    text: &'a str,
+    tokens: &'a [Token],
+    whole: bool,
+    next: usize,
+}
+
+impl<'a> Parser<'a> {
+    fn peek(&self, ahead: usize) -> Token {
+        self.tokens
+            .get(self.next + ahead)
+            .copied()
+            .unwrap_or_else(|| {
+                let end = self.tokens.last().map_or(0, |last| last.end);
+                Token {
+                    kind: Kind::End,
+                    start: end,
+                    end,
+                }
+            })
+    }
+
+    fn take(&mut self) -> Token {
+        let token = self.peek(0);
+        self.next += usize::from(token.kind != Kind::End);
+        token
+    }
+
+    fn previous(&self) -> Token {
+        self.tokens[self.next.saturating_sub(1)]
+    }
+
+    fn source(&self, token: Token) -> &'a str {
+        &self.text[token.bytes()]
+    }
+
+    fn span(&self, token: Token) -> Span {
+        Span::new(self.file, token.bytes())
+    }
+
+    /// A node from `first` to the last token taken.
+    fn node(&self, first: Token, value: Value) -> Node {
+        let end = self.previous().end.max(first.start);
+        Node {
+            span: self.span(Token { end, ..first }),
+            value,
+        }
+    }
+
+    fn error(&mut self, token: Token, message: impl Into<String>) {
+        if self.whole || token.kind != Kind::End {
+            self.report.error(self.span(token), message);
+        }
+    }
+
+    fn broken(&mut self, token: Token, message: impl Into<String>) -> Value {
+        self.error(token, message);
+        Value::Broken
+    }
+
+    fn on_one_line(&self, left: Token, right: Token) -> bool {
+        !self.text[left.end as usize..right.start as usize].contains('\n')
+    }
+
+    /// Skips to the comma or bracket that ends the current item.
+    fn skip_item(&mut self) {
+        let mut depth = 0;
+        loop {
+            match self.peek(0).kind {
+                Kind::End => return,
+                Kind::Comma | Kind::Close if depth == 0 => return,
+                Kind::Open => depth += 1,
+                Kind::Close => depth -= 1,
+                _ => {}
+            }
+            self.take();
+        }
+    }
+
+    fn skip_hash_comments(&mut self) {
+        while self.source(self.peek(0)).starts_with('#') {
+            let comment = self.take();
+            self.error(comment, "a comment begins with `//`, not `#`");
+        }
+    }
+
+    /// Reads the items up to a closing bracket, and takes that too.
+    fn items<T>(&mut self, mut item: impl FnMut(&mut Self) -> Option<T>) -> Vec<T> {
+        let mut items = Vec::new();
+        loop {
+            self.skip_hash_comments();
+            match self.peek(0).kind {
+                Kind::Close | Kind::End => break,
+                Kind::Comma => {
+                    self.error(self.peek(0), "an extra comma");
+                    while self.peek(0).kind == Kind::Comma {
+                        self.take();
+                    }
+                }
+                _ => {
+                    items.extend(item(self));
+                    self.separator();
+                }
+            }
+        }
+        self.take();
+        // Most calls have one field, for which a growing vector would reserve four.
+        items.shrink_to_fit();
+        items
+    }
+
+    fn separator(&mut self) {
+        let last = self.previous();
+        self.skip_hash_comments();
+        let token = self.peek(0);
+        match token.kind {
+            Kind::Close | Kind::End => {}
+            Kind::Comma => self.next += 1,
+            Kind::Semicolon => {
+                self.error(token, "expected a comma, found `;`");
+                self.take();
+            }
+            kind if kind.starts_value() => self.error(last, "a comma is missing after this"),
+            _ => {
+                let found = self.source(token);
+                let hint = match token.kind {
+                    Kind::Colon => "; fields go in `( )`, and named entries in `{ }`",
+                    _ => "",
+                };
+                self.error(token, format!("expected a comma, found `{found}`{hint}"));
+                self.skip_item();
+                self.next += usize::from(self.peek(0).kind == Kind::Comma);
+            }
+        }
+    }
+
+    fn at_operator(&self) -> bool {
+        let token = self.peek(0);
+        let source = self.source(token);
+        let joined_sign = token.kind == Kind::Number
+            && source.starts_with(['+', '-'])
+            && self.previous().end == token.start;
+        joined_sign
+            || (token.kind == Kind::Other && source.starts_with(|c| "+-*/<>=!&|%^".contains(c)))
+    }
+
+    fn value(&mut self) -> Node {
+        let first = self.peek(0);
+        let mut node = if first.kind.starts_value() {
+            self.take();
+            self.operand(first)
+        } else if self.at_operator() {
+            self.node(first, Value::Broken)
+        } else {
+            let message = match self.source(first) {
+                "" => "expected a value, found the end of the file".to_owned(),
+                found => format!("expected a value, found `{found}`"),
+            };
+            self.error(first, message);
+            self.skip_item();
+            return self.node(first, Value::Broken);
+        };
+        if self.at_operator() {
+            self.skip_item();
+            node = self.node(first, Value::Broken);
+            let message = "an expression goes in double quotes, as in \"12 + source.attack\"";
+            self.report.error(node.span, message);
+        }
+        node
+    }
+
+    fn operand(&mut self, first: Token) -> Node {
+        let source = self.source(first);
+        let value = match (first.kind, source) {
+            (Kind::Number, _) | (_, "inf" | "NaN") => match literals::number(source) {
+                Ok(number) => Value::Number(number),
+                Err(message) => self.broken(first, message),
+            },
+            (Kind::Text, _) => self.text(first),
+            (_, "[") => Value::List(self.items(|parser| Some(parser.element()))),
+            (_, "{") => Value::Map(self.items(Self::entry)),
+            (_, "(") => Value::Call {
+                name: None,
+                fields: self.fields(),
+            },
+            (_, "true") => Value::Bool(true),
+            (_, "false") => Value::Bool(false),
+            _ if self.source(self.peek(0)) == "(" && self.opens_arguments(first) => {
+                self.take();
+                let mut fields = self.fields();
+                if let ("Some", [Field { name: None, .. }]) = (source, fields.as_slice()) {
+                    return fields.remove(0).node;
+                }
+                Value::Call {
+                    name: Some(self.name(first)),
+                    fields,
+                }
+            }
+            _ if source.contains('.') => {
+                if !self.at_operator() {
+                    self.error(
+                        first,
+                        format!("a name with dots needs double quotes: \"{source}\""),
+                    );
+                }
+                Value::Text(source.to_owned())
+            }
+            _ => Value::Call {
+                name: Some(self.name(first)),
+                fields: Vec::new(),
+            },
+        };
+        self.node(first, value)
+    }
+
+    fn opens_arguments(&self, name: Token) -> bool {
+        !self.source(name).contains('.') || self.on_one_line(name, self.peek(0))
+    }
+
+    fn name(&self, word: Token) -> String {
+        let source = self.source(word);
+        source.strip_prefix("r#").unwrap_or(source).to_owned()
+    }
+
+    fn text(&mut self, token: Token) -> Value {
+        let source = self.source(token);
+        if source.starts_with('\'') {
+            self.error(token, "text goes in double quotes (\"), not single quotes");
+        } else if source.starts_with(is_wrong_quote) {
+            self.error(
+                token,
+                "text goes in straight double quotes (\"), not typographic quotes",
+            );
+        }
+        literals::text(source)
+            .map(Value::Text)
+            .unwrap_or_else(|bytes| {
+                let start = token.start + bytes.start as u32;
+                let backslash = Token {
+                    start,
+                    end: start + 1,
+                    ..token
+                };
+                self.broken(
+                    backslash,
+                    "unknown escape; a backslash itself is written `\\\\`",
+                )
+            })
+    }
+
+    /// A value in a list or a positional field, where `1,5` is two numbers but `1,05` is a slip.
+    fn element(&mut self) -> Node {
+        let fraction = self.source(self.peek(2));
+        if fraction.len() > 1 && fraction.starts_with('0') {
+            self.lone_value()
+        } else {
+            self.value()
+        }
+    }
+
+    /// A value that no bare number can follow, so that `0,5` must be a decimal comma.
+    fn lone_value(&mut self) -> Node {
+        let [whole, comma, fraction, after] = [0, 1, 2, 3].map(|ahead| self.peek(ahead));
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit());
+        if comma.kind == Kind::Comma
+            && whole.end + 1 == fraction.start
+            && after.kind != Kind::Colon
+            && let (left, right) = (self.source(whole), self.source(fraction))
+            && is_digits(left.trim_start_matches('-'))
+            && is_digits(right)
+        {
+            self.next += 3;
+            let node = self.node(whole, Value::Broken);
+            let message = format!("a number has a decimal point and no comma: `{left}.{right}`");
+            self.report.error(node.span, message);
+            return node;
+        }
+        self.value()
+    }
+
+    fn colon(&mut self) {
+        let token = self.take();
+        if token.kind == Kind::Equals {
+            self.error(
+                token,
+                format!("expected `:`, found `{}`", self.source(token)),
+            );
+        }
+    }
+
+    fn entry(&mut self) -> Option<(Node, Node)> {
+        let key = self.value();
+        let token = self.peek(0);
+        if matches!(token.kind, Kind::Colon | Kind::Equals) {
+            self.colon();
+        } else {
+            if !matches!(key.value, Value::Broken) && token.kind != Kind::End {
+                self.report
+                    .error(key.span, "expected `:` and a value after this key");
+            }
+            if !token.kind.starts_value() {
+                self.skip_item();
+                return None;
+            }
+        }
+        Some((key, self.named_value()))
+    }
+
+    /// The value after a colon. If it is missing, the next field is left to be read as one.
+    fn named_value(&mut self) -> Node {
+        let (colon, first) = (self.previous(), self.peek(0));
+        if first.kind.starts_value()
+            && self.peek(1).kind == Kind::Colon
+            && !self.on_one_line(colon, first)
+        {
+            self.error(colon, "a value is missing after this");
+            return Node {
+                span: self.span(colon),
+                value: Value::Broken,
+            };
+        }
+        self.lone_value()
+    }
+
+    fn fields(&mut self) -> Vec<Field> {
+        let mut are_named = None;
+        let mut names = BTreeSet::new();
+        self.items(|parser| {
+            let field = parser.field(are_named == Some(true));
+            let is_named = field.name.is_some();
+            if !is_named && matches!(field.node.value, Value::Broken) && are_named != Some(false) {
+                // It may have been meant as either, so it decides nothing.
+                let is_alone = are_named.is_none() && parser.peek(2).kind != Kind::Colon;
+                if !is_alone {
+                    return None;
+                }
+            }
+            let span = field.name.as_ref().map_or(field.node.span, |(_, span)| *span);
+            if *are_named.get_or_insert(is_named) != is_named {
+                let message = "either every value in `( )` has a field name, as in `name: value`, or none has";
+                parser.report.error(span, message);
+                return None;
+            }
+            if let Some((name, _)) = &field.name
+                && !names.insert(name.clone())
+            {
+                parser.report.error(span, format!("the field `{name}` is given twice"));
+                return None;
+            }
+            Some(field)
+        })
+    }
+
+    fn field(&mut self, expect_name: bool) -> Field {
+        let (first, second) = (self.peek(0), self.peek(1));
+        let source = self.source(first);
+        let name = match (first.kind, second.kind) {
+            (Kind::Word, Kind::Colon | Kind::Equals) => {
+                self.take();
+                self.colon();
+                self.name(first)
+            }
+            (Kind::Text, Kind::Colon) => {
+                self.next += 2;
+                self.error(
+                    first,
+                    "a field's name has no quotes; entries with quoted names go in `{ }`",
+                );
+                literals::text(source).unwrap_or_default()
+            }
+            (Kind::Word, kind)
+                if kind.starts_value()
+                    && source.starts_with(char::is_lowercase)
+                    && !matches!(source, "true" | "false")
+                    && (expect_name || self.source(second) != "(")
+                    && self.on_one_line(first, second) =>
+            {
+                self.take();
+                self.error(first, format!("a `:` is missing after `{source}`"));
+                self.name(first)
+            }
+            _ => {
+                return Field {
+                    name: None,
+                    node: self.element(),
+                };
+            }
+        };
+        Field {
+            name: Some((name, self.span(first))),
+            node: self.named_value(),
+        }
+    }
+}
