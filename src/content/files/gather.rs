@@ -1,5 +1,8 @@
 //! Walks folders and includes, and reads each content file once.
 
+#[cfg(test)]
+mod tests;
+
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;

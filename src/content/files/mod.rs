@@ -8,6 +8,10 @@ mod store;
 mod suggest;
 mod syntax;
 mod tables;
+#[cfg(test)]
+mod testing;
+#[cfg(test)]
+mod tests;
 mod text;
 
 pub use diagnostics::{ContentError, Diagnostic, Severity};

@@ -5,6 +5,8 @@
 mod brackets;
 mod literals;
 mod parser;
+#[cfg(test)]
+mod tests;
 mod tokens;
 
 pub(crate) use literals::{quote, span_in_text};

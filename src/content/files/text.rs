@@ -20,6 +20,11 @@ pub(crate) fn decode(report: &mut Report, name: &str, bytes: &[u8]) -> Option<u3
     }
 }
 
+/// White space, and the invisible marks that come along with pasted text.
+pub(super) fn is_space(c: char) -> bool {
+    c.is_whitespace() || matches!(c, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{FEFF}')
+}
+
 pub(super) fn too_large() -> String {
     let limit = limits::FILE_BYTES >> 20;
     format!("the file is larger than the limit of {limit} MiB; split it into several")

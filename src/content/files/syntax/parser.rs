@@ -179,6 +179,8 @@ impl<'a> Parser<'a> {
                 self.error(token, "expected a comma, found `;`");
                 self.take();
             }
+            // The value is missing, which has been reported.
+            _ if matches!(last.kind, Kind::Colon | Kind::Equals) => {}
             kind if kind.starts_value() => self.error(last, "a comma is missing after this"),
             _ => {
                 let found = self.source(token);

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use crate::content::files::text::is_space;
 use crate::content::files::{Report, Span};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -111,10 +112,6 @@ fn next(rest: &str, first: char, at_top: bool) -> Result<(Option<Kind>, usize), 
 
 fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.find(|c| !belongs(c)).unwrap_or(text.len())
-}
-
-fn is_space(c: char) -> bool {
-    c.is_whitespace() || matches!(c, '\u{200B}' | '\u{200E}' | '\u{200F}' | '\u{FEFF}')
 }
 
 fn is_in_word(c: char) -> bool {

@@ -1,0 +1,287 @@
+use crate::content::files::testing::{assert_error, load, messages};
+
+type Curves = Vec<(String, Vec<(f64, f64)>)>;
+
+#[track_caller]
+fn curves(name: &str, text: &str) -> Curves {
+    let (files, found) = load(&[(name, text)]);
+    assert_eq!(messages(&found), [""; 0], "in {text:?}");
+    files
+        .curves
+        .into_iter()
+        .map(|row| (row.name, row.keys))
+        .collect()
+}
+
+#[track_caller]
+fn tags(name: &str, text: &str) -> Vec<String> {
+    let (files, found) = load(&[(name, text)]);
+    assert_eq!(messages(&found), [""; 0], "in {text:?}");
+    files.tags.into_iter().map(|(tag, _)| tag).collect()
+}
+
+#[track_caller]
+fn refused(name: &str, cases: &[(&str, (usize, usize), &str)]) {
+    for (text, place, words) in cases {
+        assert_error(&load(&[(name, text)]).1, *place, words, text);
+    }
+}
+
+fn fire_and_ice() -> Curves {
+    vec![
+        ("Fire".into(), vec![(1.0, 10.5), (5.0, 30.0)]),
+        ("氷".into(), vec![(5.0, -2.0)]),
+    ]
+}
+
+#[test]
+fn a_curve_table_reads_the_same_however_it_was_saved() {
+    for text in [
+        "Name,1,5\nFire,10.5,30\n氷,,-2",
+        "\u{FEFF}---,1,5\r\nFire,10.5,30\r\n氷,,-2\r\n",
+        ",1,5\rFire,1.05E+1,+30\r氷,,−2\r",
+        "Tag,1.0,5.0\nFire,10.5,30\n氷,,-2",
+        "Name;1;5\nFire;10,5;30\n氷;;-2",
+        "Name;1;5\nFire;10.5;30\n氷;;-2",
+        "Name\t1\t5\nFire\t10,5\t30\n氷\t\t-2",
+        "sep=;\nName;1;5\nFire;10,5;30\n氷;;-2",
+        "\"SEP=|\"\nName|1|5\nFire|10.5|30\n氷||-2",
+        "Spell damage\n\nName,1,5\n,,\nFire,10.5,30\n \n氷,,-2\n\n",
+        "Spells, by level,\n,Level,\nName,1,5\nFire,10.5,30\n氷,,-2",
+        "Season,3\nDamage, by level, draft\nName,1,5\nFire,10.5,30\n氷,,-2",
+        "Damage, 2024\nName;1;5\nFire;10,5;30\n氷;;-2",
+        ",,,,,\n,Name,1,,5,\n,Fire,10.5,,30,\n,氷,,,-2,",
+        " Name , 1 ,\u{A0}5\nFire\u{A0}, 10.5 ,30\u{200B}\n 氷, ,-2 ",
+        "\"Name\",\"1\",\"5\"\n\"Fire\", \"10,5\" ,\"30\"\n\"氷\",\"\",\"-2\"",
+        "Name,1,5\nFire,10.5,30\nName,1,5\n氷,,-2",
+    ] {
+        assert_eq!(curves("t.csv", text), fire_and_ice(), "in {text:?}");
+    }
+}
+
+#[test]
+fn levels_out_of_order_are_sorted_with_a_warning() {
+    let (files, found) = load(&[("t.csv", "Name,5,1\nFire,30,10")]);
+    assert_eq!(files.curves[0].keys, [(1.0, 10.0), (5.0, 30.0)]);
+    assert!(
+        found[0]
+            .to_string()
+            .starts_with("t.csv:1:8: warning: the levels do not rise")
+    );
+}
+
+#[test]
+fn a_mark_is_read_as_decimal_or_thousands_only_where_that_is_certain() {
+    for (text, value) in [
+        ("N,1\nA,1.234", 1.234),
+        ("N;1\nA;1,234", 1.234),
+        ("N;0,5\nA;1,5", 1.5),
+        ("N;1;2\nA;1.234;0.5", 1.234),
+        ("N\t1\t2\nA\t1,234\t0,5", 1.234),
+        ("N\t1\nA\t0.125", 0.125),
+        ("N;1\nA;1.234,5", 1234.5),
+        ("N,1\nA,\"1,234.5\"", 1234.5),
+        ("N,1\nA,\"1,234,567\"", 1_234_567.0),
+        ("N;1\nA;1\u{202F}234", 1234.0),
+        ("N;1\nA;1'234.5", 1234.5),
+    ] {
+        assert_eq!(curves("t.csv", text)[0].1[0].1, value, "in {text:?}");
+    }
+    refused(
+        "t.csv",
+        &[
+            (
+                "N;1\nA;1.234",
+                (2, 3),
+                "write `1234` for thousands or `1.2340`",
+            ),
+            ("N;1;2\nA;1.234;0,5", (2, 3), "ambiguous"),
+            ("N;1;2\nA;1,234;0.5", (2, 3), "ambiguous"),
+            ("N,1\nA,\"1,234\"", (2, 3), "ambiguous"),
+            ("N\t1\nA\t1,234", (2, 3), "ambiguous"),
+            ("N\t1\nA\t1.234", (2, 3), "ambiguous"),
+            ("N;1\nA;1.2.3", (2, 3), "not a number"),
+            ("N;1\nA;1 2", (2, 3), "not a number"),
+        ],
+    );
+}
+
+#[test]
+fn a_doubtful_curve_table_is_refused_at_the_cell() {
+    refused(
+        "t.csv",
+        &[
+            (
+                "N,1,2\n\n\n\"a\"\"b\",3, lots",
+                (4, 11),
+                "`lots` is not a number",
+            ),
+            ("N,1\nA,NaN", (2, 3), "not a number"),
+            ("N,1\nA,-", (2, 3), "not a number"),
+            ("N,1\nA,1e999", (2, 3), "not a finite number"),
+            ("N,1\nA,50%", (2, 3), "fraction"),
+            ("N,1,1.0\nA,2,3", (1, 5), "level 1 is given twice"),
+            ("N,0,-0\nA,2,3", (1, 5), "level 0 is given twice"),
+            ("N,1,2\nA,1,5,3", (2, 7), "no heading"),
+            ("N,1,,2\nA,1,5,3", (2, 5), "no heading"),
+            ("N,1\n,5", (2, 2), "no name"),
+            ("1,2\n10,20", (2, 1), "no name"),
+            ("N,1\nA,", (2, 1), "no value"),
+            ("N,1,two\nA,1,2", (1, 5), "the header holds levels"),
+            ("N,Lv1\nA,10\nB,20", (1, 3), "the header holds levels"),
+            ("Fire,10,20", (1, 1), "no curve follows"),
+            ("N,1\nA,5\nN,2\nB,6", (3, 1), "second header"),
+            ("N,1\n\"A,5\nB,6", (2, 1), "not closed"),
+            ("N 1 2\nA 3 4", (1, 1), "no header"),
+            ("", (1, 1), "no header"),
+        ],
+    );
+}
+
+#[test]
+fn a_csv_tag_list_is_its_tag_column() {
+    for text in [
+        "Tag\nA.B\nÉtat.Gelé",
+        "---,Tag,DevComment\n0,A.B,\"one, \"\"two\"\"\nthree\"\n1,État.Gelé,",
+        "Our tags, 2024\n\nName; TAG ;Note\n1;A.B;x, y, z\n;;\n2; État.Gelé\u{A0};",
+        "tag\tNote\nA.B\t1,2\nÉtat.Gelé",
+        ";Tag;\n;A.B;\n;État.Gelé;",
+        "Note,Tag\n \"a, b\" , A.B\nNote,Tag\n,État.Gelé",
+    ] {
+        assert_eq!(tags("t.CSV", text), ["A.B", "État.Gelé"], "in {text:?}");
+    }
+    refused(
+        "t.csv",
+        &[
+            ("Note,Tag\none, two,A.B", (2, 10), "no heading"),
+            ("Tag,Note\n,lost", (2, 2), "nothing in the `Tag` column"),
+            ("Tag,Tag\nA,B", (1, 5), "two `Tag` columns"),
+            ("Tag,Note\nA,\"open\nB,\"shut\"", (2, 3), "not closed"),
+        ],
+    );
+}
+
+#[test]
+fn a_json_curve_table_reads_like_a_csv_one() {
+    for text in [
+        r#"[{"Name": "Fire", "1": 10.5, "5": 30}, {"Name": "\u6c37", "5": -2}]"#,
+        r#"[{"5": "30", "1.0": "10,5", "name": " Fire"}, {"NAME": "氷", "1": null, "2": "", "5": -2e0},]"#,
+    ] {
+        assert_eq!(curves("t.json", text), fire_and_ice());
+    }
+    refused(
+        "t.json",
+        &[
+            (r#"{"Name": "A"}"#, (1, 1), "a list of curves"),
+            ("", (1, 1), "a list of curves"),
+            (r#"[{"1": 2}]"#, (1, 2), "no \"Name\""),
+            (r#"[{"Name": "A"}]"#, (1, 11), "no value"),
+            (
+                r#"[{"Name": "A", "1": "ten"}]"#,
+                (1, 21),
+                "`ten` is not a number",
+            ),
+            (r#"[{"Name": "A", "1": true}]"#, (1, 21), "holds a number"),
+            (
+                r#"[{"Name": "A", "Lv": 1}]"#,
+                (1, 16),
+                "`Lv` is not a number",
+            ),
+            (
+                r#"[{"Name": "A", "1": 1, "1.0": 2}]"#,
+                (1, 24),
+                "given twice",
+            ),
+            (
+                r#"[{"Name": "A", "Name": "B", "1": 2}]"#,
+                (1, 16),
+                "two names",
+            ),
+            (r#"[{"Name": "A", "1": 1,5}]"#, (1, 21), "decimal point"),
+        ],
+    );
+}
+
+#[test]
+fn an_ini_file_gives_its_tags_and_redirects_and_nothing_else() {
+    let text = r#"
+;+GameplayTagList=(Tag="Commented")
+[/Script/GameplayTags.GameplayTagsSettings]
+InvalidTagCharacters="\"\',"
++CommonlyReplicatedTags=Other.Key
++GameplayTagTableList=/Game/Tags.Tags
++GameplayTagList=(Tag="Cleared")
+!GameplayTagList=ClearArray
++GameplayTagList=(Tag="Z",DevComment="not (Tag=\"This\"), \\")
+GameplayTagList=(DevComment=NSLOCTEXT("a", "b)", "c"),Tag=Bare)
+  + gameplaytaglist = ( tag = " 状態.毒 " , ) ; a note
+.GameplayTagList=(Tag="Z")
++GameplayTagList=(Tag="Removed")
+-GameplayTagList=(Tag="Removed",DevComment="")
+GameplayTagList[7]=(Tag="Indexed")
++GameplayTagRedirects=(OldTagName="Old",NewTagName="Z")
+GameplayTagRedirects=(NewTagName=(TagName="Bare"),OldTagName=Older)
+"#;
+    assert_eq!(tags("t.ini", text), ["Z", "Bare", "状態.毒", "Indexed"]);
+    let (files, _) = load(&[("t.ini", text)]);
+    let redirects: Vec<_> = files
+        .redirects
+        .iter()
+        .map(|(old, new, _)| format!("{old}>{new}"))
+        .collect();
+    assert_eq!(redirects, ["Old>Z", "Older>Bare"]);
+}
+
+#[test]
+fn a_damaged_ini_entry_is_refused_not_skipped() {
+    refused(
+        "t.ini",
+        &[
+            ("+GameplayTagList=(Tag=\"A)\n", (1, 23), "not closed"),
+            (
+                "+GameplayTagList=(Tag=\"A\"\nx=1",
+                (1, 26),
+                "expected `,` or `)`",
+            ),
+            (
+                "+GameplayTagList=(Tag=\"\")",
+                (1, 23),
+                "`Tag` is missing or empty",
+            ),
+            ("+GameplayTagList=(Tga=\"A\")", (1, 18), "`Tag` is missing"),
+            ("+GameplayTagList=(Tag=A,Tag=B)", (1, 25), "twice"),
+            (
+                "+GameplayTagList=(Tag=“A”)",
+                (1, 23),
+                "straight double quotes",
+            ),
+            ("+GameplayTagList=A.B", (1, 18), "expected `(`"),
+            ("+GameplayTagList(Tag=A)", (1, 17), "expected `=`"),
+            (
+                "+GameplayTagList=(Tag=A)+GameplayTagList=(Tag=B)",
+                (1, 25),
+                "the end of the line",
+            ),
+            (
+                "+GameplayTagRedirects=(OldTagName=A)",
+                (1, 23),
+                "`NewTagName` is missing",
+            ),
+        ],
+    );
+}
+
+#[test]
+fn ini_lines_that_look_meant_but_do_nothing_are_warned_of() {
+    let (_, found) = load(&[(
+        "t.ini",
+        "+GameplayTagsList=(Tag=A)\n-GameplayTagList=(Tag=B)",
+    )]);
+    assert_eq!(
+        messages(&found),
+        [
+            "t.ini:1:2: warning: the key `GameplayTagsList` is skipped; did you mean `GameplayTagList`?",
+            "t.ini:2:23: warning: this line does nothing: `-` removes only what this file added above it",
+        ]
+    );
+}
