@@ -1,1 +1,138 @@
-//! The built-in scene.
+//! The built-in scene: level ground, upright obstacles, capsule bodies and a navigation mesh.
+//!
+//! ```
+//! use hecs_gas::arena::{Arena, Obstacle};
+//! use hecs_gas::{Channels, Scene, Vec3, hecs::World};
+//!
+//! let arena = Arena::builder()
+//!     .size(40.0, 30.0)
+//!     .wall([0.0, -5.0], [0.0, 5.0], 1.0)
+//!     .obstacle(Obstacle::pillar([10.0, 8.0], 3.0).on(Channels::SIGHT)) // smoke
+//!     .build()?;
+//!
+//! let mut corners = Vec::new();
+//! let (from, to) = (Vec3::new(-4.0, 0.0, 0.0), Vec3::new(4.0, 0.0, 0.0));
+//! assert!(arena.find_path(&World::new(), from, to, &mut corners));
+//! assert!(corners.iter().any(|corner| corner.y.abs() > 5.0));
+//! # Ok::<(), hecs_gas::arena::ArenaError>(())
+//! ```
+
+// Inside this module a point is a `DVec3` whose x and y lie on the map and whose z is its height,
+// whichever axis is up. It is `f64` so that an answer is rounded to `f32` only once.
+
+mod bodies;
+mod builder;
+mod error;
+mod index;
+mod level;
+mod mesh;
+mod movement;
+mod navigation;
+mod obstacle;
+mod queries;
+mod solid;
+
+use std::fmt;
+use std::sync::Arc;
+
+use glam::{Vec2, Vec3};
+use hecs::Entity;
+
+pub use builder::ArenaBuilder;
+pub use error::ArenaError;
+pub use obstacle::{Footprint, Obstacle};
+
+use crate::scene::{Body, Pose, is_sane};
+use bodies::Bodies;
+use level::Level;
+
+/// A [`Scene`](crate::Scene) for games with no physics of their own.
+///
+/// Actors walk with their centres on the plane at height 0. The arena keeps their poses itself and
+/// writes no components. Its answers depend only on the level and on where the bodies are now, so
+/// the same bodies added to a fresh arena, in any order, continue bit for bit. A call with a number
+/// that is not finite, or is beyond a billion, does nothing.
+///
+/// The default arena is open ground without end. A clone shares the level and copies the bodies.
+#[derive(Default)]
+pub struct Arena {
+    level: Arc<Level>,
+    bodies: Bodies,
+}
+
+impl Arena {
+    /// Starts from open ground, with Z up.
+    pub fn builder() -> ArenaBuilder {
+        ArenaBuilder::default()
+    }
+
+    /// The least and greatest corners of the map, if it has boundary walls.
+    pub fn bounds(&self) -> Option<(Vec2, Vec2)> {
+        self.level.bounds
+    }
+
+    /// The obstacles in the order they were added, without the boundary walls.
+    pub fn obstacles(&self) -> &[Obstacle] {
+        &self.level.obstacles
+    }
+
+    /// Where an entity's body is.
+    pub fn pose_of(&self, entity: Entity) -> Option<Pose> {
+        self.bodies.get(entity).map(|placed| placed.pose)
+    }
+
+    /// An entity's body, with the channels that it has now.
+    pub fn body_of(&self, entity: Entity) -> Option<Body> {
+        self.bodies.get(entity).map(|placed| placed.body)
+    }
+
+    /// Whether a point, at any height, is the agent radius clear of all that blocks walking.
+    pub fn is_walkable(&self, point: impl Into<Vec3>) -> bool {
+        let point = point.into();
+        is_sane(point) && self.level.is_walkable(self.level.ground(point))
+    }
+
+    /// Puts a body exactly at `pose`, even inside a wall.
+    ///
+    /// Returns false, and changes nothing, if the entity has no body or the pose is out of range.
+    pub fn set_pose(&mut self, entity: Entity, pose: impl Into<Pose>) -> bool {
+        let pose = pose.into();
+        let known = pose.is_sane() && self.bodies.get(entity).is_some();
+        if known {
+            self.bodies.set_facing(entity, pose.facing);
+            self.place(entity, pose.position);
+        }
+        known
+    }
+
+    fn place(&mut self, entity: Entity, position: Vec3) {
+        let ground = self.level.up.ground(position);
+        self.bodies.set_position(entity, position, ground);
+    }
+}
+
+impl Clone for Arena {
+    fn clone(&self) -> Self {
+        Self {
+            level: Arc::clone(&self.level),
+            bodies: self.bodies.clone(),
+        }
+    }
+
+    /// Reuses this arena's memory, so a rollback need not allocate.
+    fn clone_from(&mut self, source: &Self) {
+        self.level.clone_from(&source.level);
+        self.bodies.clone_from(&source.bodies);
+    }
+}
+
+impl fmt::Debug for Arena {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Arena")
+            .field("up", &self.level.up)
+            .field("bounds", &self.level.bounds)
+            .field("obstacles", &self.level.obstacles.len())
+            .field("bodies", &self.bodies.len())
+            .finish_non_exhaustive()
+    }
+}

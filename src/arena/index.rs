@@ -1,0 +1,114 @@
+//! Finding the fixed things near a line on the map.
+
+use glam::DVec2;
+use parry3d::bounding_volume::Aabb;
+use parry3d::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
+
+/// A rectangle along the map's axes.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Area {
+    pub min: DVec2,
+    pub max: DVec2,
+}
+
+impl Area {
+    pub const EVERYWHERE: Self = Self {
+        min: DVec2::NEG_INFINITY,
+        max: DVec2::INFINITY,
+    };
+
+    #[inline]
+    pub fn between(a: DVec2, b: DVec2) -> Self {
+        Self {
+            min: a.min(b),
+            max: a.max(b),
+        }
+    }
+
+    #[inline]
+    pub fn grown(self, margin: f64) -> Self {
+        Self {
+            min: self.min - margin,
+            max: self.max + margin,
+        }
+    }
+
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
+    }
+
+    pub fn intersection(self, other: Self) -> Option<Self> {
+        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
+        min.cmplt(max).all().then_some(Self { min, max })
+    }
+
+    #[inline]
+    pub fn meets(&self, other: &Self) -> bool {
+        self.min.x <= other.max.x
+            && other.min.x <= self.max.x
+            && self.min.y <= other.max.y
+            && other.min.y <= self.max.y
+    }
+
+    #[inline]
+    pub fn centre(&self) -> DVec2 {
+        self.min.midpoint(self.max)
+    }
+
+    #[inline]
+    pub fn size(&self) -> DVec2 {
+        self.max - self.min
+    }
+
+    /// Its greatest coordinate, of either sign.
+    #[inline]
+    pub fn extent(&self) -> f64 {
+        self.min.abs().max(self.max.abs()).max_element()
+    }
+}
+
+/// A tree of numbered areas.
+#[derive(Default)]
+pub(super) struct Index(Bvh);
+
+impl Index {
+    pub fn new(areas: impl IntoIterator<Item = Area>) -> Self {
+        let boxed = |area: Area| {
+            // Grown so that rounding to `f32` loses nothing, and given depth because the tree is
+            // balanced by volume.
+            let area = area.grown(area.extent() * 1e-6);
+            let (min, max) = (area.min.as_vec2(), area.max.as_vec2());
+            Aabb::new([min.x, min.y, 0.0].into(), [max.x, max.y, 1.0].into())
+        };
+        let boxes: Vec<Aabb> = areas.into_iter().map(boxed).collect();
+        Self(Bvh::from_leaves(BvhBuildStrategy::Binned, &boxes))
+    }
+
+    /// Visits, once each, at least the areas that come within `margin` of a line.
+    #[inline]
+    pub fn along(&self, [from, to]: [DVec2; 2], margin: f64, mut visit: impl FnMut(usize)) {
+        let reach = Area::between(from, to).grown(margin);
+        let across = (to - from).perp();
+        self.0.traverse(|node| {
+            let (min, max) = (node.mins(), node.maxs());
+            let area = Area {
+                min: DVec2::new(min.x.into(), min.y.into()),
+                max: DVec2::new(max.x.into(), max.y.into()),
+            };
+            let straddles_line = || {
+                let half = area.size() / 2.0 + margin;
+                (area.centre() - from).dot(across).abs() <= half.dot(across.abs())
+            };
+            if !(area.meets(&reach) && straddles_line()) {
+                return TraversalAction::Prune;
+            }
+            if let Some(leaf) = node.leaf_data() {
+                visit(leaf as usize);
+            }
+            TraversalAction::Continue
+        });
+    }
+}

@@ -1,0 +1,145 @@
+//! The part of an arena that never changes, shared between its clones.
+
+use glam::{DVec2, DVec3, Vec2, Vec3};
+
+use super::index::{Area, Index};
+use super::mesh::Mesh;
+use super::solid::Solid;
+use super::{ArenaError, Obstacle};
+use crate::scene::{Channels, Up};
+
+pub(super) const DEFAULT_AGENT_RADIUS: f32 = 0.5;
+
+pub(super) struct Level {
+    pub up: Up,
+    pub agent_radius: f64,
+    pub bounds: Option<(Vec2, Vec2)>,
+    pub obstacles: Vec<Obstacle>,
+    pub floor: Option<f32>,
+    /// Absent when no obstacle stands on the walkable ground.
+    pub mesh: Option<Mesh>,
+    /// The obstacles' shapes, in the same order.
+    solids: Vec<(Solid, Channels)>,
+    index: Index,
+    /// The half-spaces outside the bounds.
+    boundary: Vec<(Area, Solid)>,
+}
+
+impl Default for Level {
+    fn default() -> Self {
+        Self::open(Up::Z, DEFAULT_AGENT_RADIUS)
+    }
+}
+
+impl Level {
+    pub fn open(up: Up, agent_radius: f32) -> Self {
+        Self {
+            up,
+            agent_radius: agent_radius.into(),
+            bounds: None,
+            obstacles: Vec::new(),
+            floor: None,
+            mesh: None,
+            solids: Vec::new(),
+            index: Index::default(),
+            boundary: Vec::new(),
+        }
+    }
+
+    pub fn with_floor(self, floor: Option<f32>) -> Self {
+        Self { floor, ..self }
+    }
+
+    pub fn with_boundary(mut self, bounds: Option<(Vec2, Vec2)>, height: Option<f32>) -> Self {
+        self.bounds = bounds;
+        if let Some((min, max)) = bounds {
+            let mut sides = [Area::EVERYWHERE; 4];
+            sides[0].max.x = min.x.into();
+            sides[1].min.x = max.x.into();
+            sides[2].max.y = min.y.into();
+            sides[3].min.y = max.y.into();
+            self.boundary = sides
+                .map(|side| (side, Solid::over(side).below(height)))
+                .into();
+        }
+        self
+    }
+
+    /// Comes last, because the mesh is cut to the boundary.
+    pub fn with_obstacles(mut self, obstacles: Vec<Obstacle>) -> Result<Self, ArenaError> {
+        self.solids = obstacles
+            .iter()
+            .map(|it| (it.solid(), it.channels()))
+            .collect();
+        self.index = Index::new(self.solids.iter().map(|(solid, _)| solid.area()));
+        self.obstacles = obstacles;
+        let blockers: Vec<Solid> = (self.solids.iter())
+            .filter(|(_, channels)| channels.contains(Channels::MOVEMENT))
+            .map(|(solid, _)| *solid)
+            .collect();
+        let inside = self.bounds.map_or(Area::EVERYWHERE, |(min, max)| {
+            Area::between(min.as_dvec2(), max.as_dvec2())
+        });
+        self.mesh = Mesh::build(&blockers, inside, self.agent_radius)?;
+        Ok(self)
+    }
+
+    /// Visits at least the obstacles and boundary walls that come within `margin` of a line.
+    #[inline]
+    pub fn walls_along(
+        &self,
+        track: [DVec2; 2],
+        margin: f64,
+        channels: Channels,
+        mut visit: impl FnMut(&Solid),
+    ) {
+        if channels.intersects(Channels::SOLID) {
+            let reach = Area::between(track[0], track[1]).grown(margin);
+            for (side, solid) in &self.boundary {
+                if side.meets(&reach) {
+                    visit(solid);
+                }
+            }
+        }
+        self.index.along(track, margin, |index| {
+            let (solid, blocks) = &self.solids[index];
+            if blocks.intersects(channels) {
+                visit(solid);
+            }
+        });
+    }
+
+    /// The floor, if there is one and it is on these channels.
+    #[inline]
+    pub fn floor_on(&self, channels: Channels) -> Option<Solid> {
+        (self.floor.is_some() && channels.intersects(Channels::SOLID))
+            .then(|| Solid::over(Area::EVERYWHERE).below(self.floor))
+    }
+
+    /// How deep an overlap may be and still count as touching, given that the game works in `f32`.
+    #[inline]
+    pub fn slack(&self, place: DVec2) -> f64 {
+        1e-4 * self.agent_radius + 4.0 * rounding_error(place)
+    }
+
+    #[inline]
+    pub fn ground(&self, point: Vec3) -> DVec2 {
+        self.up.ground(point).as_dvec2()
+    }
+
+    #[inline]
+    pub fn to_map(&self, point: Vec3) -> DVec3 {
+        self.ground(point).extend(self.up.height(point).into())
+    }
+
+    #[inline]
+    pub fn to_world(&self, point: DVec3) -> Vec3 {
+        self.up.point(point.truncate().as_vec2(), point.z as f32)
+    }
+}
+
+/// More than a place can shift when it is rounded to `f32`.
+#[inline]
+pub(super) fn rounding_error(place: DVec2) -> f64 {
+    place.abs().max_element() * f64::from(f32::EPSILON)
+}

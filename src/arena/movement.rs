@@ -1,0 +1,141 @@
+//! Sliding a body along walls and other bodies.
+//!
+//! A move is made on the map first and in height second, so that nobody is ever pushed off the
+//! walking plane by the cap of a capsule. There is no skin: a body stops where it touches.
+
+use glam::{DVec2, DVec3, Vec3};
+
+use super::Arena;
+use super::bodies::Placed;
+use super::level::rounding_error;
+use super::solid::{Contact, Solid, Sweep};
+use crate::scene::Channels;
+
+/// How many surfaces one move may slide along. What is left after that is not travelled.
+const MAX_SLIDES: usize = 6;
+
+impl Arena {
+    /// Where a move to `wanted` ends, or `None` if nothing is in its way.
+    pub(super) fn obstructed_end(
+        &self,
+        mover: &Placed,
+        wanted: Vec3,
+        blocked_by: Channels,
+    ) -> Option<Vec3> {
+        let level = &*self.level;
+        let (from, to) = (level.to_map(mover.pose.position), level.to_map(wanted));
+        let slid = self.slide(mover, from, (to - from).truncate(), blocked_by);
+        let place = slid.unwrap_or(to.truncate());
+        let landed = self.climb(mover, place.extend(from.z), to.z - from.z, blocked_by);
+        (slid.is_some() || landed.is_some())
+            .then(|| level.to_world(place.extend(landed.unwrap_or(to.z))))
+    }
+
+    /// Where a level move ends, or `None` if nothing is in its way.
+    fn slide(&self, mover: &Placed, from: DVec3, wish: DVec2, by: Channels) -> Option<DVec2> {
+        if wish == DVec2::ZERO {
+            return None;
+        }
+        let (start, radius) = (from.truncate(), f64::from(mover.body.radius));
+        let half_height = mover.stem() + radius - self.level.slack(start);
+        let in_the_way = |solid: &Solid| {
+            (solid.reaches(from.z - half_height, from.z + half_height)).then(|| solid.column())
+        };
+        // Less than this is the rounding of the wish, not a real sideways part of it.
+        let noise = 2.0 * (rounding_error(start) + rounding_error(wish));
+
+        let (mut place, mut step, mut wish) = (start, wish, wish);
+        let mut touching = [DVec2::ZERO; 2];
+        let mut stalls = 0;
+        for slide in 0..MAX_SLIDES {
+            let sweep = Sweep::new(place.extend(0.0), step.extend(0.0), radius);
+            let Some(contact) = self.first_contact(mover, &sweep, by, in_the_way) else {
+                if slide == 0 {
+                    return None;
+                }
+                place += step;
+                break;
+            };
+            let normal = contact.normal.truncate();
+            place = sweep.at(contact.travelled).truncate();
+            touching = [touching[1], normal];
+            // Each slide comes from the wish, not from the last slide, so none turns back on it.
+            wish *= 1.0 - contact.travelled / sweep.length;
+            let into = wish.dot(normal);
+            step = wish - normal * into;
+            stalls = if contact.travelled > 0.0 {
+                1
+            } else {
+                stalls + 1
+            };
+            let is_wedged = stalls > 2 || (into > 0.0 && step.dot(touching[0]) < 0.0);
+            if is_wedged || step.length() <= noise {
+                break;
+            }
+        }
+        Some(if place.distance(start) <= 2.0 * noise {
+            start
+        } else {
+            round_away(place, touching)
+        })
+    }
+
+    /// The height at which a vertical move is stopped, if it is.
+    fn climb(&self, mover: &Placed, from: DVec3, rise: f64, by: Channels) -> Option<f64> {
+        if rise == 0.0 {
+            return None;
+        }
+        let sweep = Sweep::new(from, DVec3::Z * rise, mover.body.radius.into());
+        let for_capsule = |solid: &Solid| Some(solid.stretched(mover.stem()));
+        let floor = (self.level.floor_on(by)).and_then(|floor| for_capsule(&floor)?.cast(&sweep));
+        let contacts = [floor, self.first_contact(mover, &sweep, by, for_capsule)];
+        let travelled = contacts.iter().flatten().map(|contact| contact.travelled);
+        Some(sweep.at(travelled.reduce(f64::min)?).z)
+    }
+
+    /// The first wall or other body that a sweep runs into, each as `shape` presents it.
+    #[inline]
+    fn first_contact(
+        &self,
+        mover: &Placed,
+        sweep: &Sweep,
+        channels: Channels,
+        shape: impl Fn(&Solid) -> Option<Solid>,
+    ) -> Option<Contact> {
+        // Ties go by the normal, so that the order of the visits decides nothing.
+        let rank = |contact: &Contact| (contact.travelled, contact.normal.x, contact.normal.y);
+        let mut first: Option<Contact> = None;
+        let mut try_solid = |solid: &Solid| {
+            if let Some(mut contact) = shape(solid).and_then(|solid| solid.cast(sweep)) {
+                // Adding zero turns -0 into 0, which rank alike but are not the same bits.
+                contact.normal += 0.0;
+                if first.is_none_or(|first| rank(&contact) < rank(&first)) {
+                    first = Some(contact);
+                }
+            }
+        };
+        let track = sweep.track();
+        self.level
+            .walls_along(track, sweep.radius, channels, &mut try_solid);
+        self.bodies.along(track, sweep.radius, channels, |other| {
+            if other.entity != mover.entity {
+                try_solid(&self.capsule(other));
+            }
+        });
+        first
+    }
+}
+
+/// Rounds to `f32` without entering the surfaces with these normals, of which one may be zero.
+///
+/// Plain rounding would let a body that keeps pushing sink a little deeper at every step.
+fn round_away(place: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {
+    let round = |place: DVec2| place.as_vec2().as_dvec2();
+    let error = round(place) - place;
+    if error.dot(a) >= 0.0 && error.dot(b) >= 0.0 {
+        return round(place);
+    }
+    // One unit clear of both surfaces, short of the narrowest of wedges.
+    let clear = (a + b) / (1.0 + a.dot(b)).max(1e-4);
+    round(place + clear * rounding_error(place))
+}

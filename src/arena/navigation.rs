@@ -1,0 +1,146 @@
+//! Where an agent can stand, and the way between two places.
+//!
+//! The obstacles themselves answer whatever they can, exactly. The mesh, whose outline is a little
+//! wider than they are, is asked only for the way round them and for the way out of a cluster.
+
+use glam::DVec2;
+
+use super::level::Level;
+use super::mesh::Mesh;
+use super::solid::{Gap, Solid, Sweep};
+use crate::scene::Channels;
+
+/// How far the ends of a path may be from walkable ground, in agent radii.
+const PATH_END_REACH: f64 = 4.0;
+/// How many walls in turn a place may be pushed out of.
+const MAX_PUSHES: usize = 16;
+
+impl Level {
+    pub fn is_walkable(&self, place: DVec2) -> bool {
+        self.intrusion(place, self.agent_radius).is_none()
+    }
+
+    /// The nearest walkable place within `reach` that `accept` allows.
+    pub fn nearest_walkable(
+        &self,
+        place: DVec2,
+        reach: f64,
+        accept: impl Fn(DVec2) -> bool,
+    ) -> Option<DVec2> {
+        let pushed = self.push_out(place, self.agent_radius);
+        let limit = reach + self.slack(place);
+        let pushed = pushed.filter(|&(to, _)| to.distance(place) <= limit && accept(to));
+        match pushed {
+            // No way out is shorter than the way out of the deepest wall alone.
+            Some((to, 0 | 1)) => Some(to),
+            _ => {
+                let pushed = pushed.map(|(to, _)| to);
+                let reach = pushed.map_or(reach, |to| to.distance(place));
+                let accept = |to| self.is_walkable(to) && accept(to);
+                let on_outline = |mesh: &Mesh| mesh.nearest_edge(place, reach, accept);
+                self.mesh.as_ref().and_then(on_outline).or(pushed)
+            }
+        }
+    }
+
+    /// A place at or near `place` where a body of this radius touches no wall.
+    pub fn room_near(&self, place: DVec2, radius: f64) -> Option<DVec2> {
+        let pushed = self.push_out(place, radius);
+        if let Some((to, 0 | 1)) = pushed {
+            return Some(to);
+        }
+        let walkable = self.nearest_walkable(place, f64::INFINITY, |_| true);
+        let from_walkable = walkable.and_then(|near| self.push_out(near, radius));
+        let places = [pushed, from_walkable]
+            .into_iter()
+            .flatten()
+            .map(|(to, _)| to);
+        places.min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)))
+    }
+
+    /// Calls `append` with each corner after `from`, and not at all if there is no way.
+    pub fn find_path(&self, from: DVec2, to: DVec2, mut append: impl FnMut(DVec2)) -> Option<()> {
+        let radius = self.agent_radius;
+        let (start, goal) = (self.path_end(from)?, self.path_end(to)?);
+        let detour = if self.is_clear(start, goal, radius) {
+            Vec::new()
+        } else {
+            let mesh = self.mesh.as_ref()?;
+            let entry = mesh.entry(start, |near| self.is_clear(start, near, radius / 2.0))?;
+            let exit = mesh.entry(goal, |near| self.is_clear(goal, near, radius / 2.0))?;
+            mesh.path(entry, exit)?
+        };
+
+        // The steps on to the mesh and off it are seldom needed, and are left out when they are not.
+        let mut corners = &detour[..];
+        while let [_, rest @ ..] = corners
+            && self.is_clear(start, *rest.first().unwrap_or(&goal), radius)
+        {
+            corners = rest;
+        }
+        while let [rest @ .., _] = corners
+            && self.is_clear(*rest.last().unwrap_or(&start), goal, radius)
+        {
+            corners = rest;
+        }
+        if let Some(wall) = self.intrusion(from, radius) {
+            let next = *corners.first().unwrap_or(&goal);
+            if next != start && !self.is_clear(from, next, wall.distance.max(0.0)) {
+                append(start);
+            }
+        }
+        corners.iter().copied().for_each(&mut append);
+        append(goal);
+        Some(())
+    }
+
+    /// The walkable place that stands in for one end of a path. It is never across a wall.
+    fn path_end(&self, place: DVec2) -> Option<DVec2> {
+        let Some(wall) = self.intrusion(place, self.agent_radius) else {
+            return Some(place);
+        };
+        let reach = PATH_END_REACH * self.agent_radius;
+        self.nearest_walkable(place, reach, |near| {
+            wall.distance <= 0.0 || self.is_clear(place, near, 0.0)
+        })
+    }
+
+    /// Whether a circle can go straight between two places, touching walls at most.
+    fn is_clear(&self, from: DVec2, to: DVec2, radius: f64) -> bool {
+        let slack = 2.0 * self.slack(from).max(self.slack(to));
+        let radius = (radius - slack).max(radius / 2.0);
+        let sweep = Sweep::new(from.extend(0.0), (to - from).extend(0.0), radius);
+        let mut clear = true;
+        self.walls_along([from, to], radius, Channels::MOVEMENT, |wall| {
+            clear = clear && wall.column().cast(&sweep).is_none();
+        });
+        clear
+    }
+
+    /// The gap to the wall that reaches deepest into a circle, if any does.
+    fn intrusion(&self, place: DVec2, radius: f64) -> Option<Gap> {
+        let rank = |gap: &Gap| (gap.distance, gap.normal.x, gap.normal.y);
+        let clearance = radius - self.slack(place);
+        let mut deepest: Option<Gap> = None;
+        self.walls_along([place; 2], radius, Channels::MOVEMENT, |wall: &Solid| {
+            let gap = wall.level_gap(place);
+            if gap.distance < clearance && deepest.is_none_or(|it| rank(&gap) < rank(&it)) {
+                deepest = Some(gap);
+            }
+        });
+        deepest
+    }
+
+    /// Pushes a circle out of the deepest wall until it is in none, and counts the pushes.
+    fn push_out(&self, mut place: DVec2, radius: f64) -> Option<(DVec2, usize)> {
+        for pushes in 0..=MAX_PUSHES {
+            let Some(wall) = self.intrusion(place, radius) else {
+                return Some((place, pushes));
+            };
+            place += wall.normal.truncate().normalize_or(DVec2::X) * (radius - wall.distance);
+            // Judge the place that the game will be given.
+            place = place.as_vec2().as_dvec2();
+        }
+        None
+    }
+}
