@@ -9,6 +9,8 @@ mod ids;
 pub mod limits;
 mod scene;
 mod state;
+#[cfg(feature = "testkit")]
+pub mod testkit;
 mod time;
 
 pub use glam::{self, Vec3};

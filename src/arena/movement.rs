@@ -38,8 +38,12 @@ impl Arena {
         }
         let (start, radius) = (from.truncate(), f64::from(mover.body.radius));
         let half_height = mover.stem() + radius - self.level.slack(start);
-        let in_the_way = |solid: &Solid| {
-            (solid.reaches(from.z - half_height, from.z + half_height)).then(|| solid.column())
+        let cast = |solid: &Solid, sweep: &Sweep| {
+            let is_at_this_height = solid.reaches(from.z - half_height, from.z + half_height);
+            let column = is_at_this_height.then(|| solid.column())?;
+            column
+                .cast(sweep)
+                .filter(|contact| !is_graze(&column, sweep, contact))
         };
         // Less than this is the rounding of the wish, not a real sideways part of it.
         let noise = 2.0 * (rounding_error(start) + rounding_error(wish));
@@ -49,7 +53,7 @@ impl Arena {
         let mut stalls = 0;
         for slide in 0..MAX_SLIDES {
             let sweep = Sweep::new(place.extend(0.0), step.extend(0.0), radius);
-            let Some(contact) = self.first_contact(mover, &sweep, by, in_the_way) else {
+            let Some(contact) = self.first_contact(mover, &sweep, by, cast) else {
                 if slide == 0 {
                     return None;
                 }
@@ -73,7 +77,7 @@ impl Arena {
                 break;
             }
         }
-        Some(if place.distance(start) <= 2.0 * noise {
+        Some(if place.distance(start) <= 4.0 * rounding_error(start) {
             start
         } else {
             round_away(place, touching)
@@ -86,27 +90,30 @@ impl Arena {
             return None;
         }
         let sweep = Sweep::new(from, DVec3::Z * rise, mover.body.radius.into());
-        let for_capsule = |solid: &Solid| Some(solid.stretched(mover.stem()));
-        let floor = (self.level.floor_on(by)).and_then(|floor| for_capsule(&floor)?.cast(&sweep));
-        let contacts = [floor, self.first_contact(mover, &sweep, by, for_capsule)];
+        let cast = |solid: &Solid, sweep: &Sweep| solid.stretched(mover.stem()).cast(sweep);
+        let floor = self
+            .level
+            .floor_on(by)
+            .and_then(|floor| cast(&floor, &sweep));
+        let contacts = [floor, self.first_contact(mover, &sweep, by, cast)];
         let travelled = contacts.iter().flatten().map(|contact| contact.travelled);
         Some(sweep.at(travelled.reduce(f64::min)?).z)
     }
 
-    /// The first wall or other body that a sweep runs into, each as `shape` presents it.
+    /// The first wall or other body that a sweep runs into, as judged by `cast`.
     #[inline]
     fn first_contact(
         &self,
         mover: &Placed,
         sweep: &Sweep,
         channels: Channels,
-        shape: impl Fn(&Solid) -> Option<Solid>,
+        cast: impl Fn(&Solid, &Sweep) -> Option<Contact>,
     ) -> Option<Contact> {
         // Ties go by the normal, so that the order of the visits decides nothing.
         let rank = |contact: &Contact| (contact.travelled, contact.normal.x, contact.normal.y);
         let mut first: Option<Contact> = None;
         let mut try_solid = |solid: &Solid| {
-            if let Some(mut contact) = shape(solid).and_then(|solid| solid.cast(sweep)) {
+            if let Some(mut contact) = cast(solid, sweep) {
                 // Adding zero turns -0 into 0, which rank alike but are not the same bits.
                 contact.normal += 0.0;
                 if first.is_none_or(|first| rank(&contact) < rank(&first)) {
@@ -124,6 +131,14 @@ impl Arena {
         });
         first
     }
+}
+
+/// Whether a contact is no deeper than rounding, like a door frame exactly as wide as the body.
+fn is_graze(solid: &Solid, sweep: &Sweep, contact: &Contact) -> bool {
+    let place = sweep.at(contact.travelled).truncate();
+    let radius = sweep.radius * (1.0 - 1e-6) - rounding_error(place);
+    let is_shallow = -contact.normal.dot(sweep.direction) < 0.05;
+    is_shallow && radius > 0.0 && solid.cast(&Sweep { radius, ..*sweep }).is_none()
 }
 
 /// Rounds to `f32` without entering the surfaces with these normals, of which one may be zero.

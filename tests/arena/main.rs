@@ -1,0 +1,12 @@
+//! `Arena`, through the `Scene` trait.
+#![cfg(feature = "arena")]
+
+mod allocations;
+mod bodies;
+mod building;
+#[cfg(feature = "testkit")]
+mod conformance;
+mod movement;
+mod navigation;
+mod support;
+mod sweeps;
