@@ -6,6 +6,7 @@ mod tests;
 use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
+use std::rc::Rc;
 
 use super::store::{Entry, Location, Store};
 use super::{CurveRow, Node, Origin, Report, Span, Value, decode, parse, tables, text};
@@ -92,6 +93,8 @@ enum Reached {
 /// Work is kept on a stack of its own, so that no chain of includes can overflow the real one.
 enum Task {
     Visit(Location, Reached),
+    /// A path written in a file.
+    Include(Rc<Location>, String, Span),
     /// Visit the next entry of a folder.
     Continue(usize),
     RequireContent(usize, Location, Reached),
@@ -122,6 +125,9 @@ impl Walk<'_> {
     fn run(&mut self, task: Task) {
         match task {
             Task::Visit(location, reached) => self.visit(location, reached),
+            Task::Include(file, path, span) => {
+                self.visit(self.store.beside(&file, &path), Reached::Included(span));
+            }
             Task::Continue(folder) => {
                 let unvisited = &mut self.folders[folder].unvisited;
                 if let Some(entry) = unvisited.find(|entry| !is_clutter(entry.file_name())) {
@@ -256,6 +262,7 @@ impl Walk<'_> {
         };
         let includes = take_includes(&mut document);
         self.tasks.push(Task::Finish(document));
+        let includer = Rc::new(location.clone());
         for Node { span, value } in includes.into_iter().rev() {
             self.entries += 1;
             if self.entries > limits::FOLDER_ENTRIES {
@@ -264,9 +271,7 @@ impl Walk<'_> {
             }
             match value {
                 Value::Text(path) if is_relative(&path) => {
-                    let included = self.store.beside(location, &path);
-                    self.tasks
-                        .push(Task::Visit(included, Reached::Included(span)));
+                    self.tasks.push(Task::Include(includer.clone(), path, span));
                 }
                 Value::Broken => {}
                 _ => self.report.error(

@@ -17,6 +17,10 @@ pub(super) struct Cell {
 /// At least one cell, from left to right.
 pub(super) type Row = Vec<Cell>;
 
+pub(super) fn last_column(row: &Row) -> usize {
+    row.last().map_or(0, |cell| cell.column)
+}
+
 pub(super) struct Grid {
     pub rows: Vec<Row>,
     /// A quote that is not closed at the end of a cell. The rows stop before it.

@@ -17,6 +17,9 @@ pub(crate) fn read_ini(
     redirects: &mut Vec<(String, String, Span)>,
 ) {
     let text = report.text(file);
+    if trim(&text).is_empty() {
+        report.warn(Span::new(file, 0..0), "the file is empty");
+    }
     let mut tag_array = Array::new(["Tag"]);
     let mut redirect_array = Array::new(["OldTagName", "NewTagName"]);
     let mut end = 0;

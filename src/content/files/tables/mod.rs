@@ -3,6 +3,7 @@
 mod cells;
 mod ini;
 mod json;
+mod layout;
 mod numbers;
 mod sheet;
 #[cfg(test)]

@@ -29,7 +29,7 @@ impl Notation {
     pub fn number(self, text: &str) -> Result<f64, String> {
         match read(text) {
             Some(number) if number.may_be_thousands && number.decimal != self.decimal => {
-                let whole = text.replace(['.', ','], "");
+                let whole = text.replace(|c| matches!(to_ascii(c), '.' | ','), "");
                 Err(format!(
                     "`{text}` is ambiguous, since its mark may set off thousands or decimals; \
                      write `{whole}` for thousands or `{text}0` for decimals"
@@ -57,12 +57,9 @@ struct Number {
 }
 
 fn read(text: &str) -> Option<Number> {
-    let unsigned = text.strip_prefix(['+', '-', '−']).unwrap_or(text);
-    let sign = if text.starts_with(['-', '−']) {
-        "-"
-    } else {
-        ""
-    };
+    let text: String = text.chars().map(to_ascii).collect();
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(&text);
+    let sign = if text.starts_with('-') { "-" } else { "" };
     let (digits, exponent) = unsigned.split_at(unsigned.find(['e', 'E']).unwrap_or(unsigned.len()));
     // The last mark is the decimal one, unless it occurs twice.
     let last_mark = digits.chars().rfind(|c| matches!(c, '.' | ','));
@@ -83,6 +80,16 @@ fn read(text: &str) -> Option<Number> {
         decimal,
         may_be_thousands: exponent.is_empty() && is_first_group(whole) && fraction.len() == 3,
     })
+}
+
+/// Undoes the typographic minus, and the wide forms that East Asian keyboards type.
+fn to_ascii(c: char) -> char {
+    const WIDE_OFFSET: u32 = '０' as u32 - '0' as u32;
+    match c {
+        '−' => '-',
+        '＋'..='９' => char::from_u32(u32::from(c) - WIDE_OFFSET).unwrap_or(c),
+        _ => c,
+    }
 }
 
 fn is_digits(text: &str) -> bool {

@@ -1,16 +1,12 @@
-//! Finds the table in a CSV file, and reads it as tags or as curves.
+//! Reads a CSV file as tags or as curves.
 
 use std::collections::BTreeMap;
 
-use super::cells::{Cell, Row, split};
+use super::cells::{Cell, Row, last_column, split};
+use super::layout::{self, Header, has_usual_heading, is_tag_heading};
 use super::numbers::{Notation, is_number};
-use super::{CurveRow, is_space, report_repeated_levels};
+use super::{CurveRow, report_repeated_levels};
 use crate::content::files::{Report, Span};
-
-/// The separator is chosen from this much of a file.
-const SAMPLE_BYTES: usize = 16 << 10;
-/// What Unreal and most people write above a curve table's names.
-const USUAL_HEADINGS: [&str; 5] = ["Name", "---", "RowName", "Row Name", "Attribute"];
 
 pub(crate) fn read_csv(
     report: &mut Report,
@@ -19,8 +15,7 @@ pub(crate) fn read_csv(
     curves: &mut Vec<CurveRow>,
 ) {
     let text = report.text(file);
-    let (separator, start) =
-        declared_separator(&text).unwrap_or_else(|| (guess_separator(&text), 0));
+    let (separator, start) = layout::separator(&text);
     let grid = split(file, &text, start..text.len(), separator);
     let rows = grid.rows.as_slice();
     let top = rows
@@ -32,66 +27,24 @@ pub(crate) fn read_csv(
     if let Some(quote) = grid.bad_quote {
         let message = "this quote is not closed at the end of its cell; \
                        a quote within a quoted cell is written twice";
-        report.error(quote, message);
-    } else if let Some(header) = rows.iter().position(is_tag_header) {
-        read_tags(report, &rows[header], &rows[header + 1..], tags);
-    } else if let Some(header) = curve_header(rows) {
-        CurveTable::new(report, &rows[header..], separator).read(report, curves);
-    } else {
-        let message = "found no header: a tag list has a `Tag` column, and a curve table begins \
-                       with levels, as in `Name,1,2,3`; cells are separated by commas, semicolons or tabs";
-        report.error(top, message);
+        return report.error(quote, message);
     }
-}
-
-/// The separator that Excel's first line `sep=;` names, and where the next line starts.
-fn declared_separator(text: &str) -> Option<(u8, usize)> {
-    let (line, _) = text.split_once('\n')?;
-    let (key, rest) = line.trim_start_matches(['"', ' ']).split_at_checked(4)?;
-    let is_separator = |&c: &u8| c == b'\t' || (c.is_ascii_punctuation() && c != b'"');
-    let separator = rest.bytes().next().filter(is_separator)?;
-    key.eq_ignore_ascii_case("sep=")
-        .then_some((separator, line.len() + 1))
-}
-
-/// The separator that reveals a `Tag` heading, or else the most numbers.
-fn guess_separator(text: &str) -> u8 {
-    let blank = text.len()
-        - text
-            .trim_start_matches(|c| is_space(c) || c == ',' || c == ';')
-            .len();
-    let sample = blank..text.floor_char_boundary(blank + SAMPLE_BYTES);
-    let score = |separator: &u8| {
-        let rows = split(0, text, sample.clone(), *separator).rows;
-        if let Some(header) = rows.iter().find(|row| is_tag_header(row)) {
-            // With a single column, any separator will do and a comma is the likeliest.
-            return (header.len(), usize::from(*separator == b','), 0);
+    match layout::header(rows) {
+        Some(Header::Tags(header)) => read_tags(report, &rows[header], &rows[header + 1..], tags),
+        Some(Header::Levels(header)) => {
+            let table = CurveTable::new(report, &rows[header..], separator);
+            if header > 0 {
+                table.doubt_header(report);
+            }
+            table.read(report, curves);
         }
-        let cells = || rows.iter().flatten().filter(|cell| cell.column > 0);
-        (
-            0,
-            cells().filter(|cell| is_number(&cell.text)).count(),
-            cells().count().min(1),
-        )
-    };
-    // The last of equals wins: `Name;0,5` has a decimal comma, not a semicolon in a name.
-    [b',', b';', b'\t']
-        .into_iter()
-        .max_by_key(score)
-        .unwrap_or(b',')
-}
-
-fn is_tag_heading(cell: &Cell) -> bool {
-    cell.text.eq_ignore_ascii_case("tag")
-}
-
-/// `Tag,1,2,3` is not one: a curve table's names may stand under any heading.
-fn is_tag_header(row: &Row) -> bool {
-    row.iter().any(is_tag_heading) && !row.iter().any(|cell| is_number(&cell.text))
-}
-
-fn last_column(row: &Row) -> usize {
-    row.last().map_or(0, |cell| cell.column)
+        None if rows.is_empty() => report.error(top, "the file is empty"),
+        None => report.error(
+            top,
+            "found no header: a tag list has a `Tag` column, and a curve table begins with \
+             levels, as in `Name,1,2,3`; cells are separated by commas, semicolons or tabs",
+        ),
+    }
 }
 
 /// Whether a row is the header again, as where two tables were pasted together.
@@ -116,6 +69,9 @@ fn read_tags(report: &mut Report, header: &Row, rows: &[Row], tags: &mut Vec<(St
     if let Some(second) = headings.next() {
         return report.error(second.span, "the header has two `Tag` columns");
     }
+    if rows.is_empty() {
+        report.warn(header[0].span, "no tag follows this header");
+    }
     for row in rows.iter().filter(|row| !repeats(header, row)) {
         if let Some(extra) = row.iter().find(|cell| cell.column > last_column(header)) {
             beyond_header(report, header, extra);
@@ -125,42 +81,6 @@ fn read_tags(report: &mut Report, header: &Row, rows: &[Row], tags: &mut Vec<(St
             report.error(row[0].span, "this row has nothing in the `Tag` column");
         }
     }
-}
-
-/// The index of the row of levels. Rows above it are titles.
-fn curve_header(rows: &[Row]) -> Option<usize> {
-    let is_numeric = |cell: &Cell| cell.column > 0 && is_number(&cell.text);
-    let first = rows.iter().position(|row| row.iter().any(is_numeric))?;
-    let numeric = &rows[first];
-    // A usual heading settles it, even under a title with a number in it, such as `Season,3`.
-    let is_usual = |row: &Row| {
-        let heading = &row[0].text;
-        USUAL_HEADINGS
-            .iter()
-            .any(|usual| usual.eq_ignore_ascii_case(heading))
-            && row.len() > 1
-            && row[1..].iter().all(is_numeric)
-    };
-    if let Some(header) = rows.iter().position(is_usual) {
-        let is_like_table = |row: &Row| row.len() > 2 && row[1..].iter().all(is_numeric);
-        let is_title = |row: &Row| {
-            !is_like_table(row)
-                && (row.len() < rows[header].len() || !row[1..].iter().all(is_numeric))
-        };
-        if rows[..header].iter().all(is_title) {
-            return Some(header);
-        }
-    }
-    // Under `Name,Lv1,Lv2` the first curve would pass for the header, and its values for levels.
-    // So a row of words that is just as wide is no title: it is the header, and is refused.
-    let is_as_wide = |row: &Row| {
-        let headings = row
-            .iter()
-            .filter(|cell| cell.column > numeric[0].column)
-            .count();
-        headings > 0 && headings + 1 >= numeric.len() && last_column(row) >= last_column(numeric)
-    };
-    Some(rows[..first].iter().rposition(is_as_wide).unwrap_or(first))
 }
 
 struct CurveTable<'a> {
@@ -210,6 +130,19 @@ impl<'a> CurveTable<'a> {
         }
     }
 
+    /// Warns where a header that lost its only level would look the same as a title.
+    fn doubt_header(&self, report: &mut Report) {
+        let is_odd = |level: &f64| *level != 0.0 && *level != 1.0;
+        if self.levels.len() == 1
+            && self.levels.values().flatten().any(is_odd)
+            && !has_usual_heading(self.header)
+        {
+            let message = "this row is read as the header, and those above it as titles; \
+                           if that is right, write `Name` in its first cell";
+            report.warn(self.header[0].span, message);
+        }
+    }
+
     fn read(&self, report: &mut Report, curves: &mut Vec<CurveRow>) {
         if self.rows.is_empty() {
             let message = "no curve follows this row, which is read as the header of levels";
@@ -233,6 +166,13 @@ impl<'a> CurveTable<'a> {
                            give each table a file of its own";
             report.error(name.span, message);
             return None;
+        }
+        if ["Total", "Totals", "Grand Total", "Sum"]
+            .iter()
+            .any(|sum| sum.eq_ignore_ascii_case(&name.text))
+        {
+            let message = "this row is read as a curve; remove it if it is the sheet's totals, or else rename it";
+            report.warn(name.span, message);
         }
         let keys: Vec<_> = row[1..].iter().map(|cell| self.key(report, cell)).collect();
         let keys = keys.into_iter().collect::<Option<_>>()?;

@@ -75,6 +75,8 @@ fn a_mark_is_read_as_decimal_or_thousands_only_where_that_is_certain() {
     for (text, value) in [
         ("N,1\nA,1.234", 1.234),
         ("N;1\nA;1,234", 1.234),
+        (";0,5\nA;1,5", 1.5),
+        ("N,１\nA,－１．５", -1.5),
         ("N;0,5\nA;1,5", 1.5),
         ("N;1;2\nA;1.234;0.5", 1.234),
         ("N\t1\t2\nA\t1,234\t0,5", 1.234),
@@ -133,7 +135,9 @@ fn a_doubtful_curve_table_is_refused_at_the_cell() {
             ("N,1\nA,5\nN,2\nB,6", (3, 1), "second header"),
             ("N,1\n\"A,5\nB,6", (2, 1), "not closed"),
             ("N 1 2\nA 3 4", (1, 1), "no header"),
-            ("", (1, 1), "no header"),
+            ("", (1, 1), "empty"),
+            ("Name,\nA,10", (2, 3), "no heading on line 1"),
+            ("N,1\nA,2\nTag,", (3, 1), "no value"),
         ],
     );
 }
@@ -284,4 +288,28 @@ fn ini_lines_that_look_meant_but_do_nothing_are_warned_of() {
             "t.ini:2:23: warning: this line does nothing: `-` removes only what this file added above it",
         ]
     );
+}
+
+#[test]
+fn a_table_that_may_not_be_what_was_meant_is_warned_of() {
+    for (name, text, start) in [
+        (
+            "t.csv",
+            "N,1\nA,2\nTotal,2",
+            "t.csv:3:1: warning: this row is read as a curve",
+        ),
+        (
+            "t.csv",
+            "Info,\nA,0.05\nB,2",
+            "t.csv:2:1: warning: this row is read as the header",
+        ),
+        ("t.csv", "Tag,Note", "t.csv:1:1: warning: no tag follows"),
+        ("t.ini", "\n", "t.ini:1:1: warning: the file is empty"),
+    ] {
+        let found = messages(&load(&[(name, text)]).1);
+        assert!(
+            matches!(&found[..], [only] if only.starts_with(start)),
+            "{found:?}"
+        );
+    }
 }

@@ -1,0 +1,151 @@
+//! What stands between brackets: a list's elements, a map's entries and a call's fields.
+
+use std::collections::BTreeSet;
+
+use super::{Field, Kind, Node, Parser, Value, literals};
+
+impl Parser<'_> {
+    /// A value in a list or a positional field, where `1,5` is two numbers but `1,05` is a slip.
+    pub(super) fn element(&mut self) -> Node {
+        let fraction = self.source(self.peek(2));
+        if fraction.len() > 1 && fraction.starts_with('0') {
+            self.lone_value()
+        } else {
+            self.value()
+        }
+    }
+
+    /// A value that no bare number can follow, so that `0,5` must be a decimal comma.
+    fn lone_value(&mut self) -> Node {
+        let [whole, comma, fraction, after] = [0, 1, 2, 3].map(|ahead| self.peek(ahead));
+        let is_digits = |text: &str| !text.is_empty() && text.bytes().all(|c| c.is_ascii_digit());
+        if comma.kind == Kind::Comma
+            && whole.end + 1 == fraction.start
+            && after.kind != Kind::Colon
+            && let (left, right) = (self.source(whole), self.source(fraction))
+            && is_digits(left.trim_start_matches('-'))
+            && is_digits(right)
+        {
+            self.next += 3;
+            let node = self.node(whole, Value::Broken);
+            let message = format!("a number has a decimal point and no comma: `{left}.{right}`");
+            self.report.error(node.span, message);
+            return node;
+        }
+        self.value()
+    }
+
+    fn colon(&mut self) {
+        let token = self.take();
+        if token.kind == Kind::Equals {
+            self.error(
+                token,
+                format!("expected `:`, found `{}`", self.source(token)),
+            );
+        }
+    }
+
+    pub(super) fn entry(&mut self) -> Option<(Node, Node)> {
+        let key = self.value();
+        let token = self.peek(0);
+        if matches!(token.kind, Kind::Colon | Kind::Equals) {
+            self.colon();
+        } else {
+            if !matches!(key.value, Value::Broken) && token.kind != Kind::End {
+                self.report
+                    .error(key.span, "expected `:` and a value after this key");
+            }
+            if !token.kind.starts_value() {
+                self.skip_item();
+                return None;
+            }
+        }
+        Some((key, self.named_value()))
+    }
+
+    /// The value after a colon. If it is missing, the next field is left to be read as one.
+    fn named_value(&mut self) -> Node {
+        let (colon, first) = (self.previous(), self.peek(0));
+        if first.kind.starts_value()
+            && self.peek(1).kind == Kind::Colon
+            && !self.on_one_line(colon, first)
+        {
+            self.error(colon, "a value is missing after this");
+            return Node {
+                span: self.span(colon),
+                value: Value::Broken,
+            };
+        }
+        self.lone_value()
+    }
+
+    pub(super) fn fields(&mut self) -> Vec<Field> {
+        let mut are_named = None;
+        let mut names = BTreeSet::new();
+        self.items(|parser| {
+            let field = parser.field(are_named == Some(true));
+            let is_named = field.name.is_some();
+            if !is_named && matches!(field.node.value, Value::Broken) && are_named != Some(false) {
+                // It may have been meant as either, so it decides nothing.
+                let is_alone = are_named.is_none() && parser.peek(2).kind != Kind::Colon;
+                if !is_alone {
+                    return None;
+                }
+            }
+            let span = field.name.as_ref().map_or(field.node.span, |(_, span)| *span);
+            if *are_named.get_or_insert(is_named) != is_named {
+                let message = "either every value in `( )` has a field name, as in `name: value`, or none has";
+                parser.report.error(span, message);
+                return None;
+            }
+            if let Some((name, _)) = &field.name
+                && !names.insert(name.clone())
+            {
+                parser.report.error(span, format!("the field `{name}` is given twice"));
+                return None;
+            }
+            Some(field)
+        })
+    }
+
+    fn field(&mut self, expect_name: bool) -> Field {
+        let (first, second) = (self.peek(0), self.peek(1));
+        let source = self.source(first);
+        let name = match (first.kind, second.kind) {
+            (Kind::Word, Kind::Colon | Kind::Equals) => {
+                self.take();
+                self.colon();
+                self.name(first)
+            }
+            (Kind::Text, Kind::Colon) => {
+                self.next += 2;
+                self.error(
+                    first,
+                    "a field's name has no quotes; entries with quoted names go in `{ }`",
+                );
+                literals::text(source).unwrap_or_default()
+            }
+            (Kind::Word, kind)
+                if kind.starts_value()
+                    && source.starts_with(char::is_lowercase)
+                    && !matches!(source, "true" | "false")
+                    && (expect_name || self.source(second) != "(")
+                    && self.on_one_line(first, second) =>
+            {
+                self.take();
+                self.error(first, format!("a `:` is missing after `{source}`"));
+                self.name(first)
+            }
+            _ => {
+                return Field {
+                    name: None,
+                    node: self.element(),
+                };
+            }
+        };
+        Field {
+            name: Some((name, self.span(first))),
+            node: self.named_value(),
+        }
+    }
+}
