@@ -10,7 +10,7 @@ use super::index::Area;
 use crate::scene::{Body, Channels, Pose};
 
 const NONE: u32 = u32::MAX;
-/// A cell is about two to this power of the typical body's radius.
+/// A cell's side is about the typical body's radius, doubled this many times.
 const CELL_OVER_RADIUS: i64 = 3;
 
 type Cell = [u32; 2];
@@ -44,12 +44,14 @@ pub(super) struct Bodies {
     /// are too wide for a cell. Those would otherwise widen every search.
     chains: Vec<u32>,
     scale: Scale,
+    /// Every channel that a body has had, so that rays for sight or walls skip the grid.
+    channel_bits: u32,
 }
 
 /// Fits the cells to the bodies, since no unit is assumed.
 #[derive(Clone, Copy, Default)]
 struct Scale {
-    /// The sum and count of the binary exponents of the radii that are not zero.
+    /// The sum and count of the nearest binary exponents of the radii that are not zero.
     exponents: i64,
     counted: i64,
     /// A cell's side is two to this power.
@@ -63,7 +65,7 @@ struct Scale {
 impl Scale {
     fn count(&mut self, radius: f32, times: i64) {
         if radius > 0.0 {
-            self.exponents += times * i64::from(libm::ilogbf(radius));
+            self.exponents += times * i64::from(libm::ilogbf(1.5 * radius));
             self.counted += times;
         }
     }
@@ -125,6 +127,7 @@ impl Bodies {
             cell: [0; 2],
             next: NONE,
         });
+        self.channel_bits |= body.channels.bits();
         self.scale.count(body.radius, 1);
         let crowded = 2 * self.placed.len() > self.chains.len();
         if crowded || (self.scale.best_power() - self.scale.power).abs() > 1 {
@@ -153,6 +156,7 @@ impl Bodies {
     pub fn set_channels(&mut self, entity: Entity, channels: Channels) {
         if let Some(row) = self.row(entity) {
             self.placed[row].body.channels = channels;
+            self.channel_bits |= channels.bits();
         }
     }
 
@@ -184,9 +188,9 @@ impl Bodies {
         channels: Channels,
         mut visit: impl FnMut(&Placed),
     ) {
-        let Some(&too_wide) = self.chains.last() else {
+        if self.channel_bits & channels.bits() == 0 {
             return;
-        };
+        }
         let span = Area::between(from, to);
         // A hair wider than asked, so that rounding here never decides a body on the very edge.
         let hair = 1e-6 * (margin + self.scale.side) + 1e-12 * span.extent();
@@ -211,6 +215,7 @@ impl Bodies {
         if cells > self.placed.len() as f64 || is_beyond_the_grid {
             return self.placed.iter().for_each(offer);
         }
+        let too_wide = self.chains[self.chains.len() - 1];
         self.chain(too_wide).for_each(&mut offer);
         for y in scale.cell(span.min.y - margin)..=scale.cell(span.max.y + margin) {
             let (mut left, mut right) = (span.min.x, span.max.x);
@@ -303,5 +308,6 @@ impl Clone for Bodies {
         self.rows.clone_from(&source.rows);
         self.chains.clone_from(&source.chains);
         self.scale = source.scale;
+        self.channel_bits = source.channel_bits;
     }
 }

@@ -17,6 +17,7 @@ const MAX_OVERLAPS: usize = 50_000;
 /// The sides of the polygon that stands in for a circle no wider than an agent.
 const SIDES: usize = 16;
 const MAX_SIDES: usize = 128;
+const MERGED_AT_ONCE: usize = 12;
 /// geo's clipper rounds to a grid of two to this power steps from the middle to the edge of its input.
 const CLIPPER_BITS: i32 = 29;
 
@@ -219,14 +220,20 @@ fn walkable_ground(
     frame: Frame,
 ) -> MultiPolygon<f32> {
     let coord = |place: DVec2| Coord::from(frame.to_mesh(place).to_array());
-    let mut blocked: Vec<Polygon<f64>> = (blockers.iter())
+    let mut blocked: Vec<MultiPolygon<f64>> = (blockers.iter())
         .map(|blocker| {
             outline(blocker, radius + frame.margin())
                 .map(coord)
                 .collect()
         })
-        .map(|ring| Polygon::new(ring, Vec::new()))
+        .map(|ring| Polygon::new(ring, Vec::new()).into())
         .collect();
+    // Merging a few at a time buries most crossings of a dense heap before they are worked out.
+    while blocked.len() > MERGED_AT_ONCE {
+        blocked = blocked.chunks(MERGED_AT_ONCE).map(unary_union).collect();
+    }
+    let merged = unary_union(&blocked).orient(Direction::Default);
+    let mut blocked = merged.0;
     // The clipper fits its grid to its input. Two far specks make that grid ours, so the result
     // fits `f32` exactly: rounding it afterwards could make edges cross, on which spade can panic.
     let far = libm::scalbn(frame.step, CLIPPER_BITS);
@@ -236,7 +243,7 @@ fn walkable_ground(
     let region = region.grown(-frame.margin());
     let region = Rect::new(coord(region.min), coord(region.max)).to_polygon();
     let ground = region
-        .difference(&unary_union(&blocked))
+        .difference(&MultiPolygon(blocked))
         .orient(Direction::Default);
     ground.map_coords(|Coord { x, y }| Coord::from((x as f32, y as f32)))
 }

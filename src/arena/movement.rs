@@ -37,7 +37,7 @@ impl Arena {
             return None;
         }
         let (start, radius) = (from.truncate(), f64::from(mover.body.radius));
-        let half_height = mover.stem() + radius - self.level.slack(start);
+        let half_height = mover.stem() + radius - self.level.slack(DVec2::splat(from.z));
         let cast = |solid: &Solid, sweep: &Sweep| {
             let is_at_this_height = solid.reaches(from.z - half_height, from.z + half_height);
             let column = is_at_this_height.then(|| solid.column())?;
@@ -61,8 +61,16 @@ impl Arena {
                 break;
             };
             let normal = contact.normal.truncate();
-            place = sweep.at(contact.travelled).truncate();
-            touching = [touching[1], normal];
+            let before = std::mem::replace(&mut place, sweep.at(contact.travelled).truncate());
+            let has_left_the_last = (place - before).dot(touching[1]) > noise;
+            touching = [
+                if has_left_the_last {
+                    DVec2::ZERO
+                } else {
+                    touching[1]
+                },
+                normal,
+            ];
             // Each slide comes from the wish, not from the last slide, so none turns back on it.
             wish *= 1.0 - contact.travelled / sweep.length;
             let into = wish.dot(normal);
@@ -77,11 +85,15 @@ impl Arena {
                 break;
             }
         }
-        Some(if place.distance(start) <= 4.0 * rounding_error(start) {
-            start
-        } else {
-            round_away(place, touching)
-        })
+        if place.distance(start) <= 4.0 * rounding_error(start) {
+            return Some(start);
+        }
+        // Backing out of a narrow wedge is a real move, which something behind may stop.
+        let back = rounding_allowance(place, touching);
+        let sweep = Sweep::new(place.extend(0.0), back.extend(0.0), radius);
+        let is_real = sweep.length > 2.0 * rounding_error(place);
+        let is_stopped = is_real && self.first_contact(mover, &sweep, by, cast).is_some();
+        Some(if is_stopped { place } else { place + back })
     }
 
     /// The height at which a vertical move is stopped, if it is.
@@ -141,16 +153,15 @@ fn is_graze(solid: &Solid, sweep: &Sweep, contact: &Contact) -> bool {
     is_shallow && radius > 0.0 && solid.cast(&Sweep { radius, ..*sweep }).is_none()
 }
 
-/// Rounds to `f32` without entering the surfaces with these normals, of which one may be zero.
+/// What to add to a place so that rounding to `f32` does not put it inside two surfaces.
 ///
 /// Plain rounding would let a body that keeps pushing sink a little deeper at every step.
-fn round_away(place: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {
-    let round = |place: DVec2| place.as_vec2().as_dvec2();
-    let error = round(place) - place;
+fn rounding_allowance(place: DVec2, [a, b]: [DVec2; 2]) -> DVec2 {
+    let error = place.as_vec2().as_dvec2() - place;
     if error.dot(a) >= 0.0 && error.dot(b) >= 0.0 {
-        return round(place);
+        return DVec2::ZERO;
     }
-    // One unit clear of both surfaces, short of the narrowest of wedges.
+    // One unit clear of both normals, of which one may be zero, short of the narrowest of wedges.
     let clear = (a + b) / (1.0 + a.dot(b)).max(1e-4);
-    round(place + clear * rounding_error(place))
+    clear * rounding_error(place)
 }

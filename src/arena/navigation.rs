@@ -12,6 +12,8 @@ use crate::scene::Channels;
 
 /// How far the ends of a path may be from walkable ground, in agent radii.
 const PATH_END_REACH: f64 = 4.0;
+/// The part of the agent radius that a step on to the mesh must keep, to get out of a cusp.
+const ENTRY_CLEARANCE: f64 = 0.95;
 /// How many walls in turn a place may be pushed out of.
 const MAX_PUSHES: usize = 16;
 
@@ -66,8 +68,12 @@ impl Level {
             Vec::new()
         } else {
             let mesh = self.mesh.as_ref()?;
-            let entry = mesh.entry(start, |near| self.is_clear(start, near, radius / 2.0))?;
-            let exit = mesh.entry(goal, |near| self.is_clear(goal, near, radius / 2.0))?;
+            let entry = mesh.entry(start, |near| {
+                self.is_clear(start, near, ENTRY_CLEARANCE * radius)
+            })?;
+            let exit = mesh.entry(goal, |near| {
+                self.is_clear(goal, near, ENTRY_CLEARANCE * radius)
+            })?;
             mesh.path(entry, exit)?
         };
 

@@ -221,7 +221,7 @@ impl Arena {
         let start = solid.gap(sweep.from);
         // A sweep that only touches at its start, as after a bounce, is free to leave.
         let slack = if sweep.length > 0.0 {
-            level.slack(sweep.from.truncate())
+            level.slack(DVec2::splat(sweep.from.abs().max_element()))
         } else {
             0.0
         };

@@ -22,29 +22,30 @@ fn the_grid_finds_what_a_search_of_every_body_finds() {
                 stage.arena.remove_body(&mut stage.world, gone);
             }
         }
-        bodies.sort();
         for _ in 0..60 {
             let (from, radius) = (dice.point(60.0) * unit, dice.between(0.0, 6.0) * unit);
             let line = dice.point(60.0) * unit;
-            let within = |line: Vec3| -> Vec<Entity> {
-                let touches = |body: &Entity| {
-                    let offset = stage.position(*body) - from;
-                    let along =
-                        (offset.dot(line) / line.length_squared().max(1e-9)).clamp(0.0, 1.0);
-                    offset.distance(line * along)
-                        <= radius + stage.arena.body_of(*body).unwrap().radius
-                };
-                bodies.iter().copied().filter(touches).collect()
-            };
-            assert_eq!(
-                stage.sphere(from, radius),
-                within(Vec3::ZERO),
-                "seed {seed}"
-            );
             let hits = stage.sweep(from, from + line, radius);
-            let mut struck: Vec<Entity> = hits.iter().filter_map(|hit| hit.entity).collect();
-            struck.sort();
-            assert_eq!(struck, within(line), "seed {seed}");
+            let struck = hits.iter().filter_map(|hit| hit.entity).collect();
+            for (found, line) in [(stage.sphere(from, radius), Vec3::ZERO), (struck, line)] {
+                assert!(
+                    found.iter().all(|body| bodies.contains(body)),
+                    "seed {seed}"
+                );
+                for &body in &bodies {
+                    let offset = stage.position(body) - from;
+                    let along = offset.dot(line) / line.length_squared().max(1e-9);
+                    let reach = radius + stage.arena.body_of(body).unwrap().radius;
+                    let gap = offset.distance(line * along.clamp(0.0, 1.0)) - reach;
+                    let times = found.iter().filter(|it| **it == body).count();
+                    // A body that only just touches may go either way.
+                    let is_right = times == usize::from(gap < 0.0) || gap.abs() < 1e-4 * unit;
+                    assert!(
+                        is_right,
+                        "seed {seed}: found {times} times at a gap of {gap}"
+                    );
+                }
+            }
         }
     }
 }
@@ -199,4 +200,26 @@ fn absurd_input_does_nothing() {
         .arena
         .set_channels(&mut stage.world, Entity::DANGLING, Channels::ACTORS);
     assert_eq!(stage.arena.body_of(Entity::DANGLING), None);
+}
+
+#[test]
+fn every_platform_gives_the_same_bits() {
+    let mut dice = Dice::new(11);
+    let mut stage = Stage::new(dice.level(30, 1.0));
+    let crowd: Vec<_> = (0..30).map(|_| stage.spawn(dice.point(14.0))).collect();
+    let mut answers = Vec::new();
+    for &body in crowd.iter().cycle().take(150) {
+        let from = stage.teleport(body, dice.point(15.0));
+        answers.push(stage.walk(body, dice.point(6.0)));
+        answers.extend(stage.path(from, dice.point(15.0)).into_iter().flatten());
+        let hits = stage.sweep(stage.position(body), dice.point(15.0), 0.2);
+        let mut points: Vec<_> = hits.iter().map(|hit| hit.point).collect();
+        points.sort_by_key(|point| point.to_array().map(f32::to_bits));
+        answers.extend(points);
+    }
+    let words = answers
+        .iter()
+        .flat_map(|point| point.to_array().map(f32::to_bits));
+    let mix = |hash: u64, word| (hash ^ u64::from(word)).wrapping_mul(0x100_0000_01b3);
+    assert_eq!(words.fold(0, mix), 1_215_263_598_021_747_051);
 }

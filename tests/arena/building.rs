@@ -114,3 +114,12 @@ fn slivers_copies_and_extremes_of_scale_all_build() {
         assert!(stage.arena.is_walkable(projected), "seed {seed}");
     }
 }
+
+#[test]
+fn a_heap_of_pebbles_is_walked_round_as_one() {
+    let mut dice = Dice::new(2);
+    let add = |level: ArenaBuilder, _| level.pillar(dice.point(2.0).truncate(), 1e-3);
+    let stage = Stage::new((0..600).fold(Arena::builder(), add));
+    let corners = stage.path(at(-5.0, 0.0), at(5.0, 0.0)).unwrap();
+    assert!(corners.iter().any(|corner| corner.y.abs() > 2.0));
+}

@@ -240,3 +240,19 @@ fn a_path_crosses_a_forest() {
         assert!(length(from, &corners) < 2.1 * from.length());
     }
 }
+
+#[test]
+fn a_path_never_cuts_a_corner_to_reach_a_gap_too_narrow_for_the_mesh() {
+    let stage = Stage::new(
+        Arena::builder()
+            .size(20.0, 20.0)
+            .block([-8.0, 0.0], [2.0, 6.0]),
+    );
+    for y in [-2.9, -2.5, -2.0, 0.0] {
+        let from = at(0.0, 0.0);
+        let corners = stage.path(from, at(-9.5, y)).unwrap_or_default();
+        for (a, b) in [from].iter().chain(&corners).zip(&corners) {
+            assert_eq!(stage.sweep(*a, *b, 0.47), []);
+        }
+    }
+}
