@@ -1,4 +1,7 @@
-//! Limits on content, set well above real use. Past one, loading stops with an error that names it.
+//! Limits, set well above real use.
+//!
+//! Past a limit on content, loading stops with an error that names it. Past one on a fight, the
+//! request is refused and a [`Fault`](crate::Fault) says so.
 
 /// The size of one content file, in bytes.
 pub const FILE_BYTES: usize = 8 << 20;
@@ -20,3 +23,72 @@ pub const VALUES: usize = 2_000_000;
 
 /// The errors that one load lists, and likewise the warnings. A last one says that more were left out.
 pub const DIAGNOSTICS: usize = 1_000;
+
+/// The length of one expression, in bytes.
+pub const EXPRESSION_BYTES: usize = 4_096;
+
+/// How deep operators, calls and brackets may nest in an expression.
+pub const EXPRESSION_DEPTH: usize = 64;
+
+/// The length of a definition's or a tag's name, in bytes.
+pub const NAME_BYTES: usize = 256;
+
+/// The definitions of one kind, and the tags with their implied parents.
+pub const DEFINITIONS: usize = 60_000;
+
+/// The attributes of one content. Every actor has all of them.
+pub const ATTRIBUTES: usize = 1_024;
+
+/// The named inputs of one content.
+pub const INPUTS: usize = 64;
+
+/// The variables of one definition, hidden counters included, and the entries of any other list in it.
+pub const LIST_ENTRIES: usize = 1_024;
+
+/// The steps of one ability, trigger or hook, with its fragments written out.
+pub const STEPS: usize = 10_000;
+
+/// How deep steps may nest, with fragments written out, and how long a line of `extends` may be.
+pub const STEP_DEPTH: usize = 64;
+
+/// The values and bytes of expressions that fragments, subtrees and `extends` may copy in one load.
+pub const EXPANSION: usize = 2_000_000;
+
+/// The actors, projectiles and zones in one fight.
+pub const SPAWNS: usize = 250_000;
+
+/// Spawns times attributes. Content with more than 64 attributes has room for fewer spawns.
+pub const ATTRIBUTE_CELLS: usize = 16_000_000;
+
+/// The lasting effects on one actor, and likewise its granted abilities and its running programs.
+pub const PER_ACTOR: usize = 1_024;
+
+/// The lasting effects in one fight, and likewise its granted abilities and its timed cues.
+pub const RECORDS: usize = 1_000_000;
+
+/// The programs that run at once in one fight: abilities, triggers and hooks.
+pub const RUNS: usize = 250_000;
+
+/// How often one trigger on one entity may appear among its own causes.
+pub const RECURRENCES: usize = 16;
+
+/// The steps, hits and triggers that one input, deadline or call may set off at once.
+pub const CHAIN_WORK: usize = 250_000;
+
+/// The same, for a whole step. Past it the step stops early, and the clock stays where it got to.
+pub const STEP_WORK: usize = 2_000_000;
+
+/// What each actor, projectile and zone adds to [`CHAIN_WORK`] and [`STEP_WORK`].
+pub const WORK_PER_SPAWN: usize = 32;
+
+/// How deep registered steps and tasks may run inside one another.
+pub const EXTENSION_DEPTH: u32 = 16;
+
+/// The events that wait to be drained, unless the builder says otherwise.
+pub const EVENTS: usize = 1 << 19;
+
+/// The inputs that wait for the next step.
+pub const QUEUED_INPUTS: usize = 1 << 20;
+
+/// The debug shapes that show at once.
+pub const DEBUG_SHAPES: usize = 100_000;

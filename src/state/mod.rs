@@ -1,1 +1,213 @@
-//! Running state.
+//! Running state: plain data, which is all that a snapshot or a save needs to hold.
+//!
+//! Fields marked `serde(skip)` are derived from the rest, and are rebuilt after a load. Fields in
+//! [`Unhashed`] are saved, but left out of the checksum.
+
+mod ai;
+mod effect;
+mod run;
+mod slab;
+mod thing;
+mod timers;
+
+use glam::Vec3;
+use hecs::Entity;
+use rand_pcg::Pcg32;
+use serde::{Deserialize, Serialize};
+
+pub(crate) use ai::*;
+pub(crate) use effect::*;
+pub(crate) use run::*;
+pub(crate) use slab::{Slab, SlotSet};
+pub(crate) use thing::*;
+pub(crate) use timers::{Phase, Timer, Timers};
+
+use crate::events::EventKind;
+use crate::handles::{CueHandle, EffectHandle, GrantHandle, Handle, RunHandle, ThingId};
+use crate::ids::{AttributeId, Id, InputId, TagId};
+use crate::time::Time;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct State {
+    pub now: Time,
+    pub rng: Pcg32,
+    pub things: Slab<ThingId, Thing>,
+    pub attributes: AttributeTable,
+    pub effects: Slab<EffectHandle, ActiveEffect>,
+    pub grants: Slab<GrantHandle, Grant>,
+    pub runs: Slab<RunHandle, Run>,
+    pub cues: Slab<CueHandle, LoopingCue>,
+    pub timers: Timers,
+    /// Given since the last step or edit.
+    pub inputs: Vec<(ThingId, Input)>,
+    /// Waiting on something that changes without notice, so looked at again as each step ends.
+    pub polled: Vec<Watcher>,
+    /// Endless loops that wait for the next step, by run and token.
+    pub yielded: Vec<(RunHandle, u32)>,
+    /// How many despawned actors were still referred to at the last sweep.
+    pub ghosts_kept: u32,
+    pub ai: AiState,
+    /// For events that happen to nobody.
+    pub event_counts: Unhashed<EventCounts>,
+    #[serde(skip)]
+    pub index: Index,
+}
+
+/// Ways to find things without a search.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Index {
+    /// By entity id.
+    pub by_entity: Vec<Option<ThingId>>,
+    /// How many things are not gone.
+    pub present: u32,
+    /// Actors that steer, walk, dash or turn, and projectiles.
+    pub moving: SlotSet,
+    pub zones: SlotSet,
+}
+
+/// Saved, but not part of the checksum: peers may differ in it and still be in step.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Unhashed<T>(pub T);
+
+impl State {
+    pub fn new(seed: u64, attributes: usize) -> Self {
+        /// Any stream would do; this one is part of the format.
+        const STREAM: u64 = 0x6865_6373_2d67_6173;
+        Self {
+            now: Time::ZERO,
+            rng: Pcg32::new(seed, STREAM),
+            things: Slab::default(),
+            attributes: AttributeTable { width: attributes, cells: Vec::new() },
+            effects: Slab::default(),
+            grants: Slab::default(),
+            runs: Slab::default(),
+            cues: Slab::default(),
+            timers: Timers::default(),
+            inputs: Vec::new(),
+            polled: Vec::new(),
+            yielded: Vec::new(),
+            ghosts_kept: 0,
+            ai: AiState::default(),
+            event_counts: Unhashed::default(),
+            index: Index::default(),
+        }
+    }
+
+    /// The thing that `entity` is, or was if it is a ghost.
+    #[inline]
+    pub fn id_of(&self, entity: Entity) -> Option<ThingId> {
+        let id = (*self.index.by_entity.get(entity.id() as usize)?)?;
+        (self.things.get(id)?.entity.0 == entity).then_some(id)
+    }
+
+    #[inline]
+    pub fn entity_of(&self, id: ThingId) -> Option<Entity> {
+        Some(self.things.get(id)?.entity.0)
+    }
+
+    /// The thing, unless it has been despawned.
+    #[inline]
+    pub fn present(&self, id: ThingId) -> Option<&Thing> {
+        self.things.get(id).filter(|thing| thing.life != Life::Gone)
+    }
+
+    /// The thing, if it is an actor that has not been despawned.
+    #[inline]
+    pub fn actor(&self, id: ThingId) -> Option<&Thing> {
+        self.present(id).filter(|thing| thing.is_actor())
+    }
+
+    #[inline]
+    pub fn is_alive(&self, id: ThingId) -> bool {
+        self.things.get(id).is_some_and(|thing| thing.life == Life::Alive)
+    }
+
+    pub fn index_entity(&mut self, entity: Entity, id: ThingId) {
+        let slot = entity.id() as usize;
+        if self.index.by_entity.len() <= slot {
+            self.index.by_entity.resize(slot + 1, None);
+        }
+        self.index.by_entity[slot] = Some(id);
+    }
+}
+
+/// Every thing's attributes, a row for each slot.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct AttributeTable {
+    pub width: usize,
+    pub cells: Vec<AttributeCell>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct AttributeCell {
+    pub base: f64,
+    pub current: f64,
+    /// The upper bound as last worked out, to know what a change of it does to a pool.
+    pub max: f64,
+}
+
+impl AttributeTable {
+    #[inline]
+    pub fn get(&self, thing: ThingId, attribute: AttributeId) -> &AttributeCell {
+        &self.cells[thing.slot() * self.width + attribute.index()]
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, thing: ThingId, attribute: AttributeId) -> &mut AttributeCell {
+        &mut self.cells[thing.slot() * self.width + attribute.index()]
+    }
+
+    #[inline]
+    pub fn row(&self, thing: ThingId) -> &[AttributeCell] {
+        &self.cells[thing.slot() * self.width..][..self.width]
+    }
+
+    /// Makes a new thing's row, all zero.
+    pub fn reset(&mut self, thing: ThingId) {
+        let start = thing.slot() * self.width;
+        if self.cells.len() < start + self.width {
+            self.cells.resize(start + self.width, AttributeCell::default());
+        }
+        self.cells[start..][..self.width].fill(AttributeCell::default());
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Input {
+    Press(InputId),
+    Release(InputId),
+    /// Every held input, a bit each. Presses and releases follow from what was held before.
+    Held(u64),
+    Aim(Aim),
+    Steer(Vec3),
+    Confirm,
+    Cancel,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct LoopingCue {
+    pub tag: TagId,
+    pub on: Option<ThingId>,
+    pub position: Option<Vec3>,
+    pub started: Time,
+    /// Only a cue that nothing holds has one.
+    pub ends: Option<Time>,
+}
+
+/// How many events of each family somebody has had at one instant.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct EventCounts {
+    at: Time,
+    counts: [u16; EventKind::FAMILIES],
+}
+
+impl EventCounts {
+    #[inline]
+    pub fn next(&mut self, now: Time, family: usize) -> u16 {
+        if self.at != now {
+            *self = Self { at: now, ..Self::default() };
+        }
+        self.counts[family] = self.counts[family].wrapping_add(1);
+        self.counts[family]
+    }
+}

@@ -1,0 +1,250 @@
+//! Collects every file's definitions by kind, and gives each name its id.
+
+use std::collections::BTreeMap;
+
+use super::Compiler;
+use super::read::{Reader, items};
+use crate::content::FORMAT_VERSION;
+use crate::content::defs::{Attitude, Curve, Table, TeamDef};
+use crate::content::files::{Files, Node, Report, Span, Value};
+use crate::expr::is_word;
+use crate::ids::{Id, TeamId};
+use crate::limits;
+
+#[derive(Clone, Copy)]
+pub(super) struct Declared<'a> {
+    pub name: &'a str,
+    pub span: Span,
+    pub node: &'a Node,
+}
+
+/// The top-level maps of named definitions.
+const MAPS: [&str; 15] = [
+    "attributes", "curves", "teams", "keys", "tag_rules", "redirects", "effects", "abilities",
+    "montages", "fragments", "actors", "projectiles", "zones", "trees", "queries",
+];
+
+/// The top-level lists, which add up across files.
+const LISTS: [&str; 5] = ["tags", "inputs", "game_events", "stepped_curves", "vital"];
+
+#[derive(Default)]
+pub(super) struct Sections<'a> {
+    /// Each sorted by name, in any letter case.
+    pub maps: BTreeMap<&'static str, Vec<Declared<'a>>>,
+    pub lists: BTreeMap<&'static str, Vec<&'a Node>>,
+}
+
+impl<'a> Sections<'a> {
+    pub fn read(files: &'a Files, report: &mut Report) -> Self {
+        let mut sections = Self::default();
+        for document in &files.documents {
+            let mut fields = report.fields(document, "a content file");
+            let version = fields.get("version");
+            let newer = report.whole(version, 1, u32::MAX).filter(|&version| version > FORMAT_VERSION);
+            if let Some((node, version)) = version.zip(newer) {
+                let message = format!("this file is version {version}, and this hecs-gas reads up to {FORMAT_VERSION}");
+                report.error(node.span, message);
+                continue;
+            }
+            // Followed when the files were gathered.
+            fields.get("include");
+            for list in LISTS {
+                sections.lists.entry(list).or_default().extend(items(fields.get(list)));
+            }
+            for map in MAPS {
+                let entries = report.entries(fields.get(map));
+                let declared = entries.into_iter().map(|(name, key, node)| Declared { name, span: key.span, node });
+                sections.maps.entry(map).or_default().extend(declared);
+            }
+            report.done(fields);
+        }
+        sections.maps.values_mut().for_each(|declared| sort_names(declared, report));
+        sections
+    }
+
+    pub fn map(&self, name: &str) -> &[Declared<'a>] {
+        self.maps.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn list(&self, name: &str) -> &[&'a Node] {
+        self.lists.get(name).map_or(&[], Vec::as_slice)
+    }
+
+    pub fn find(&self, map: &str, name: &str) -> Option<&Declared<'a>> {
+        let (declared, name) = (self.map(map), name.to_lowercase());
+        declared.get(declared.binary_search_by(|entry| entry.name.to_lowercase().cmp(&name)).ok()?)
+    }
+}
+
+fn sort_names(declared: &mut Vec<Declared>, report: &mut Report) {
+    declared.retain(|entry| is_usable_name(entry.name, entry.span, report));
+    declared.sort_by_cached_key(|entry| entry.name.to_lowercase());
+    declared.dedup_by(|second, first| {
+        let is_repeat = first.name.to_lowercase() == second.name.to_lowercase();
+        if is_repeat {
+            let first = report.place(first.span);
+            report.error(second.span, format!("`{}` is already defined at {first}", second.name));
+        }
+        is_repeat
+    });
+    if let Some(extra) = declared.get(limits::DEFINITIONS) {
+        report.error(extra.span, format!("there may be at most {} definitions of one kind", limits::DEFINITIONS));
+        declared.clear();
+    }
+}
+
+pub(super) fn is_usable_name(name: &str, span: Span, report: &mut Report) -> bool {
+    let mistake = match name {
+        "" => "a name cannot be empty".into(),
+        _ if name.len() > limits::NAME_BYTES => format!("a name may be at most {} bytes long", limits::NAME_BYTES),
+        _ if name.contains(char::is_control) => "a name cannot hold a line break or a control character".into(),
+        _ if name.trim() != name => format!("the name `{name}` starts or ends with a space"),
+        _ => return true,
+    };
+    report.error(span, mistake);
+    false
+}
+
+fn table_of<I: Id, T: Default>(declared: &[Declared]) -> Table<I, T> {
+    let mut table = Table::default();
+    for entry in declared {
+        table.push(entry.name, T::default());
+    }
+    table
+}
+
+/// A named field of `(..)`, looked at ahead of its turn. Mistakes are reported in its turn.
+pub(super) fn peek<'n>(node: &'n Node, name: &str) -> Option<&'n Node> {
+    let Value::Call { fields, .. } = &node.value else { return None };
+    let field = fields.iter().find(|field| field.name.as_ref().is_some_and(|named| named.0 == name))?;
+    Some(&field.node)
+}
+
+pub(super) fn peek_text<'n>(node: &'n Node, name: &str) -> Option<&'n str> {
+    match &peek(node, name)?.value {
+        Value::Text(text) => Some(text),
+        _ => None,
+    }
+}
+
+impl Compiler<'_> {
+    pub(super) fn declare_names(&mut self, files: &Files) {
+        let sections = self.sections;
+        self.defs.effects = table_of(sections.map("effects"));
+        self.defs.abilities = table_of(sections.map("abilities"));
+        self.defs.montages = table_of(sections.map("montages"));
+        let mut templates = ["actors", "projectiles", "zones"].map(|kind| sections.map(kind)).concat();
+        sort_names(&mut templates, self.report);
+        self.defs.templates = table_of(&templates);
+        self.declare_cooldowns();
+        self.declare_inputs();
+        self.declare_ai();
+        self.teams();
+        self.curves(files);
+        for key in sections.map("keys") {
+            if !is_word(key.name) {
+                self.error(key.span, format!("the key `{}` must be one word, for expressions to read it", key.name));
+            }
+            let of = self.value_type(key.node);
+            self.defs.keys.push(key.name, of);
+        }
+    }
+
+    /// An ability's own cooldown has the ability's name, so a group of that name is the same one.
+    fn declare_cooldowns(&mut self) {
+        let mut names = BTreeMap::new();
+        for ability in self.sections.map("abilities") {
+            for cooldown in items(peek(ability.node, "cooldown")) {
+                let name = peek_text(cooldown, "group").unwrap_or(ability.name);
+                names.entry(name.to_lowercase()).or_insert((name, cooldown.span));
+            }
+        }
+        for (name, span) in names.into_values() {
+            if self.defs.cooldowns.len() == limits::DEFINITIONS {
+                return self.error(span, format!("there may be at most {} cooldowns", limits::DEFINITIONS));
+            }
+            self.defs.cooldowns.push(name, ());
+        }
+    }
+
+    fn declare_inputs(&mut self) {
+        let mut names = BTreeMap::new();
+        for &node in self.sections.list("inputs") {
+            if let Some(name) = self.text(node).filter(|name| is_usable_name(name, node.span, self.report)) {
+                names.entry(name.to_lowercase()).or_insert((name, node.span));
+            }
+        }
+        for (name, span) in names.into_values() {
+            if self.defs.inputs.len() == limits::INPUTS {
+                return self.error(span, format!("there may be at most {} inputs", limits::INPUTS));
+            }
+            self.defs.inputs.push(name, ());
+        }
+    }
+
+    fn teams(&mut self) {
+        let declared = self.sections.map("teams");
+        self.defs.teams = table_of(declared);
+        for (id, team) in super::numbered::<TeamId>(declared) {
+            let mut fields = self.fields(team.node, "a team");
+            let mut def = TeamDef::default();
+            let kinds = [("friendly", Attitude::Friendly), ("neutral", Attitude::Neutral), ("hostile", Attitude::Hostile)];
+            for (field, attitude) in kinds {
+                for node in self.list(fields.get(field)) {
+                    match self.id::<TeamId>(node) {
+                        Some(other) if def.exceptions.iter().any(|entry| entry.0 == other) => {
+                            self.error(node.span, "this team is listed twice");
+                        }
+                        Some(other) => def.exceptions.push((other, attitude)),
+                        None => {}
+                    }
+                }
+            }
+            self.done(fields);
+            self.defs.teams[id] = def;
+        }
+    }
+
+    fn curves(&mut self, files: &Files) {
+        let rows = files.curves.iter().map(|row| (row.name.as_str(), row.span, row.keys.clone()));
+        let mut curves: Vec<_> = rows.collect();
+        for curve in self.sections.map("curves") {
+            curves.push((curve.name, curve.span, self.curve_keys(curve.node)));
+        }
+        curves.retain(|curve| is_usable_name(curve.0, curve.1, self.report));
+        curves.sort_by_cached_key(|curve| curve.0.to_lowercase());
+        let mut previous = Span::default();
+        for (name, span, keys) in curves {
+            if self.defs.curves.find(name).is_some() {
+                let first = self.report.place(previous);
+                self.error(span, format!("the curve `{name}` is already defined at {first}"));
+            } else if self.defs.curves.len() == limits::DEFINITIONS {
+                return self.error(span, format!("there may be at most {} curves", limits::DEFINITIONS));
+            } else {
+                self.defs.curves.push(name, Curve { keys, is_stepped: false });
+                previous = span;
+            }
+        }
+        for &node in self.sections.list("stepped_curves") {
+            if let Some(curve) = self.id(node) {
+                self.defs.curves[curve].is_stepped = true;
+            }
+        }
+    }
+
+    fn curve_keys(&mut self, node: &Node) -> Vec<(f64, f64)> {
+        let pairs = match &node.value {
+            Value::Map(pairs) if !pairs.is_empty() => Some(pairs),
+            _ => self.expected(node, "a curve, written `{level: value, ..}`"),
+        };
+        let mut keys = Vec::new();
+        for (level, value) in pairs.into_iter().flatten() {
+            keys.extend(self.literal(Some(level)).zip(self.literal(Some(value))));
+        }
+        keys.sort_by(|a, b| a.0.total_cmp(&b.0));
+        if let Some(pair) = keys.windows(2).find(|pair| pair[0].0 == pair[1].0) {
+            self.error(node.span, format!("this curve has level {} twice", pair[0].0));
+        }
+        keys
+    }
+}

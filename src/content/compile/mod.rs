@@ -1,0 +1,107 @@
+//! Syntax to validated definitions. Every mistake is reported, and compiling goes on past it.
+//!
+//! Names are declared first, so any definition may refer to any other, in any file. Ids follow
+//! the names' order, so moving a definition changes nothing.
+
+mod abilities;
+mod actions;
+mod actors;
+mod ai;
+mod attributes;
+mod declare;
+mod effects;
+mod expressions;
+mod fingerprint;
+mod fragments;
+mod lints;
+mod montages;
+mod names;
+pub(crate) mod read;
+mod spawns;
+mod steps;
+mod tags;
+mod targeting;
+mod tasks;
+mod triggers;
+mod variables;
+
+use std::collections::HashMap;
+
+pub(crate) use expressions::compile_expression;
+pub(crate) use names::Named;
+
+use self::declare::{Declared, Sections};
+use self::read::Reader;
+use super::defs::Defs;
+use super::files::{Files, Report, Span};
+use super::registry::Registry;
+use crate::ids::{Id, TagId};
+use crate::limits;
+
+/// The definitions are of use only if the report has no errors.
+pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -> Defs {
+    let sections = Sections::read(files, report);
+    let defs = Defs { registry: registry.clone(), ..Defs::default() };
+    let mut compiler = Compiler {
+        defs,
+        report,
+        sections: &sections,
+        facts: lints::Facts::default(),
+        groups: HashMap::new(),
+        expansion_left: limits::EXPANSION,
+        hints_left: std::cell::Cell::new(200),
+    };
+    compiler.declare_tags(files);
+    compiler.declare_names(files);
+    compiler.attributes();
+    compiler.declare_variables();
+    compiler.tag_rules();
+    compiler.effects();
+    compiler.montages();
+    compiler.abilities();
+    compiler.spawns();
+    compiler.actors();
+    compiler.ai();
+    compiler.lint();
+    Defs { hash: fingerprint::of(files, &sections), ..compiler.defs }
+}
+
+struct Compiler<'a> {
+    defs: Defs,
+    report: &'a mut Report,
+    sections: &'a Sections<'a>,
+    facts: lints::Facts,
+    /// Modifier groups, numbered from 1.
+    groups: HashMap<String, u16>,
+    expansion_left: usize,
+    /// Each suggestion searches every name, so only the first mistakes get one.
+    hints_left: std::cell::Cell<u32>,
+}
+
+impl Reader for Compiler<'_> {
+    fn report(&mut self) -> &mut Report {
+        self.report
+    }
+}
+
+impl Compiler<'_> {
+    /// Counts what a fragment, a subtree or `extends` copies. It is false once the limit is passed.
+    fn expand(&mut self, span: Span, size: usize) -> bool {
+        if self.expansion_left > 0 && self.expansion_left <= size {
+            let most = limits::EXPANSION;
+            self.error(span, format!("fragments, subtrees and `extends` expand to more than {most} values"));
+        }
+        self.expansion_left = self.expansion_left.saturating_sub(size);
+        self.expansion_left > 0
+    }
+
+    /// Notes that content sends this event, so that waiting for it is no slip.
+    fn note_sent(&mut self, tag: TagId) {
+        self.facts.sent.extend(self.defs.tag_tree.lineage(tag));
+    }
+}
+
+/// Pairs declarations with their ids, which they were given in this order.
+fn numbered<'a, I: Id>(declared: &'a [Declared<'a>]) -> impl Iterator<Item = (I, &'a Declared<'a>)> {
+    declared.iter().enumerate().map(|(index, declared)| (I::from_index(index), declared))
+}

@@ -1,0 +1,88 @@
+//! Resolves a quoted name to the id of its definition.
+
+use super::Compiler;
+use super::read::{Fields, Reader};
+use crate::content::defs::Defs;
+use crate::content::files::{Node, Span, did_you_mean};
+use crate::ids::{
+    AbilityId, AttributeId, CooldownId, CurveId, EffectId, Id, InputId, KeyId, MontageId, QueryId, TagId, TeamId,
+    TemplateId, TreeId,
+};
+
+/// An id that can be looked up by name.
+pub(crate) trait Named: Id {
+    fn find(defs: &Defs, name: &str) -> Option<Self>;
+
+    fn names(defs: &Defs) -> impl Iterator<Item = &str>;
+
+    fn name(self, defs: &Defs) -> &str;
+}
+
+macro_rules! named {
+    ($($id:ident => $($table:ident).+,)*) => {$(
+        impl Named for $id {
+            fn find(defs: &Defs, name: &str) -> Option<Self> {
+                defs.$($table).+.find(name)
+            }
+
+            fn names(defs: &Defs) -> impl Iterator<Item = &str> {
+                defs.$($table).+.names()
+            }
+
+            fn name(self, defs: &Defs) -> &str {
+                defs.$($table).+.name(self)
+            }
+        }
+    )*};
+}
+
+named! {
+    TagId => tags,
+    AttributeId => attributes,
+    EffectId => effects,
+    AbilityId => abilities,
+    InputId => inputs,
+    TeamId => teams,
+    MontageId => montages,
+    TemplateId => templates,
+    KeyId => keys,
+    CurveId => curves,
+    CooldownId => cooldowns,
+    TreeId => ai.trees,
+    QueryId => ai.queries,
+}
+
+impl Compiler<'_> {
+    pub(super) fn id<I: Named>(&mut self, node: &Node) -> Option<I> {
+        let name = self.text(node)?;
+        self.id_named(name, node.span)
+    }
+
+    pub(super) fn id_named<I: Named>(&mut self, name: &str, span: Span) -> Option<I> {
+        let id = I::find(&self.defs, name);
+        if id.is_none() {
+            let hint = self.hint(name, I::names(&self.defs));
+            self.error(span, format!("unknown {} `{name}`{hint}", I::KIND));
+        }
+        id
+    }
+
+    pub(super) fn optional_id<I: Named>(&mut self, node: Option<&Node>) -> Option<I> {
+        self.id(node?)
+    }
+
+    pub(super) fn needed_id<I: Named>(&mut self, fields: &mut Fields, name: &'static str) -> Option<I> {
+        let node = self.need(fields, name)?;
+        self.id(node)
+    }
+
+    /// One name, or a list of them.
+    pub(super) fn ids<I: Named>(&mut self, node: Option<&Node>) -> Vec<I> {
+        self.list(node).iter().filter_map(|node| self.id(node)).collect()
+    }
+
+    pub(super) fn hint<'k>(&self, name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
+        let left = self.hints_left.replace(self.hints_left.get().saturating_sub(1));
+        if left > 0 { did_you_mean(name, known) } else { String::new() }
+    }
+}

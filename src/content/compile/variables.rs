@@ -1,0 +1,221 @@
+//! What an expression may read where it stands, and the variables that are declared there.
+
+use super::Compiler;
+use super::declare::peek;
+use super::read::Reader;
+use crate::content::defs::{Slot, Start, Variable};
+use crate::content::files::{Node, Span, Value};
+use crate::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
+use crate::ids::{EffectId, TemplateId};
+use crate::limits;
+
+/// What can be read wherever there is an actor.
+pub(super) const ANYWHERE: Uses = Uses::ME.union(Uses::SOURCE).union(Uses::WORLD);
+
+#[derive(Default)]
+pub(super) struct Scope {
+    pub allowed: Uses,
+    /// Of the effect, grant or spawn.
+    pub owned: Vec<Variable>,
+    /// Of the program being compiled.
+    pub locals: Vec<Variable>,
+    /// Whether `snapshot` has somewhere to store its value.
+    pub takes_snapshots: bool,
+    /// The locals that a `Set` declared and that nothing has read, each with its place.
+    pub unread: Vec<(u16, Span)>,
+    /// The counter of the innermost loop.
+    pub index: Option<u16>,
+}
+
+impl Default for Uses {
+    fn default() -> Self {
+        Self::empty()
+    }
+}
+
+impl Scope {
+    pub fn new(allowed: Uses) -> Self {
+        Self { allowed, ..Self::default() }
+    }
+
+    /// Of an effect or a spawn.
+    pub fn of_owner(allowed: Uses, owned: Vec<Variable>) -> Self {
+        Self { allowed, owned, takes_snapshots: true, ..Self::default() }
+    }
+
+    /// Compiles something that may also read `more`.
+    pub fn with<T>(&mut self, more: Uses, compile: impl FnOnce(&mut Self) -> T) -> T {
+        self.only(self.allowed | more, compile)
+    }
+
+    pub fn only<T>(&mut self, allowed: Uses, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = std::mem::replace(&mut self.allowed, allowed);
+        let compiled = compile(self);
+        self.allowed = outside;
+        compiled
+    }
+
+    pub fn find(&self, name: &str) -> Option<(Slot, Type)> {
+        let among = |variables: &[Variable]| {
+            (0..).zip(variables).find(|(_, it)| *it.name == *name).map(|(slot, it)| (slot, it.of))
+        };
+        let local = among(&self.locals).map(|(slot, of)| (Slot::Local(slot), of));
+        local.or(among(&self.owned).map(|(slot, of)| (Slot::Owned(slot), of)))
+    }
+
+    pub fn read(&mut self, name: &str) -> Option<(Expr, Type)> {
+        let counter = self.index.filter(|_| name == "index").map(|slot| (Slot::Local(slot), Type::Number));
+        Some(match self.find(name).or(counter)? {
+            (Slot::Local(slot), of) => {
+                self.unread.retain(|unread| unread.0 != slot);
+                (Expr::Word(Word::Local(slot)), of)
+            }
+            (Slot::Owned(slot), of) => (Expr::Word(Word::Owned(slot)), of),
+        })
+    }
+
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.locals.iter().chain(&self.owned).map(|variable| &*variable.name).filter(|name| is_word(name))
+    }
+
+    pub fn declare_local(&mut self, name: &str, of: Type, start: Start) -> u16 {
+        declare(&mut self.locals, name, of, start)
+    }
+
+    pub fn declare_owned(&mut self, name: &str, of: Type, start: Start) -> u16 {
+        declare(&mut self.owned, name, of, start)
+    }
+
+    pub fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String> {
+        let mut reads_local = false;
+        expr.walk(&mut |part| reads_local |= matches!(part, Expr::Word(Word::Local(_))));
+        if !self.takes_snapshots || reads_local {
+            return Err("only an effect or a spawn takes snapshots, as it is made; here, `Set` a variable".into());
+        }
+        Ok(Expr::Word(Word::Owned(self.declare_owned("(snapshot)", of, Start::From(expr)))))
+    }
+}
+
+/// One past the limit is kept, so that [`Compiler::check_variable_count`] sees it.
+fn declare(variables: &mut Vec<Variable>, name: &str, of: Type, start: Start) -> u16 {
+    variables.truncate(limits::LIST_ENTRIES);
+    variables.push(Variable { name: name.into(), of, start });
+    (variables.len() - 1) as u16
+}
+
+impl Compiler<'_> {
+    /// Compiles the `params` and `vars` of effects and spawns first, since others give them values.
+    pub(super) fn declare_variables(&mut self) {
+        let sections = self.sections;
+        for (id, effect) in super::numbered::<EffectId>(sections.map("effects")) {
+            self.defs.effects[id].variables = self.owner_variables(effect.node);
+        }
+        for template in ["actors", "projectiles", "zones"].into_iter().flat_map(|kind| sections.map(kind)) {
+            let variables = self.owner_variables(template.node);
+            if let Some(id) = self.defs.templates.find(template.name) {
+                let id: TemplateId = id;
+                self.defs.templates[id].variables = variables;
+            }
+        }
+    }
+
+    fn owner_variables(&mut self, definition: &Node) -> Vec<Variable> {
+        let mut scope = Scope::of_owner(ANYWHERE | Uses::TARGET | Uses::RANDOM, Vec::new());
+        let parameters: Vec<(&Node, Type)> = match peek(definition, "params") {
+            map @ Some(Node { value: Value::Map(_), .. }) => {
+                self.entries(map).into_iter().map(|(_, name, of)| (name, self.value_type(of))).collect()
+            }
+            list => self.list(list).iter().map(|name| (name, Type::Number)).collect(),
+        };
+        for (name, of) in parameters {
+            if let Some(name) = self.variable_name(name, &scope) {
+                scope.declare_owned(name, of, Start::Required);
+            }
+        }
+        self.variables(peek(definition, "vars"), &mut scope, Scope::declare_owned);
+        scope.owned
+    }
+
+    /// Declares `{"name": first value, ..}` in order, so that each may read those before it.
+    pub(super) fn variables(
+        &mut self,
+        node: Option<&Node>,
+        scope: &mut Scope,
+        declare: fn(&mut Scope, &str, Type, Start) -> u16,
+    ) {
+        for (_, name, value) in self.entries(node) {
+            let (start, of) = self.typed(value, None, scope).unwrap_or((Expr::Nothing, Type::Number));
+            if let Some(name) = self.variable_name(name, scope) {
+                declare(scope, name, of, Start::From(start));
+            }
+        }
+    }
+
+    pub(super) fn variable_name<'n>(&mut self, node: &'n Node, scope: &Scope) -> Option<&'n str> {
+        let name = self.text(node)?;
+        let why = match name {
+            _ if !is_word(name) => "it must be one word",
+            _ if is_reserved(name) => "expressions keep that word for themselves",
+            _ if self.defs.attributes.find(name).is_some() => "an attribute has that name",
+            _ if scope.find(name).is_some() => "another variable has that name",
+            _ => return Some(name),
+        };
+        self.error(node.span, format!("a variable cannot be called `{name}`: {why}"));
+        None
+    }
+
+    pub(super) fn check_variable_count(&mut self, variables: &[Variable], span: Span) {
+        if variables.len() > limits::LIST_ENTRIES {
+            self.error(span, format!("a definition may have at most {} variables", limits::LIST_ENTRIES));
+        }
+    }
+
+    /// Compiles `with: {"name": value, ..}` for an effect or a spawn, which must leave no `params` out.
+    pub(super) fn given(
+        &mut self,
+        with: Option<&Node>,
+        (owner, variables): (&str, &[Variable]),
+        span: Span,
+        scope: &mut Scope,
+    ) -> Vec<(u16, Expr)> {
+        let mut given = Vec::new();
+        for (name, key, value) in self.entries(with) {
+            match (0..).zip(variables).find(|(_, variable)| *variable.name == *name && is_word(name)) {
+                Some((slot, variable)) => given.extend(self.expr(Some(value), variable.of, scope).map(|it| (slot, it))),
+                None => {
+                    let hint = self.hint(name, variables.iter().map(|variable| &*variable.name));
+                    self.error(key.span, format!("`{owner}` has no parameter or variable `{name}`{hint}"));
+                }
+            }
+        }
+        for (slot, variable) in (0..).zip(variables) {
+            if matches!(variable.start, Start::Required) && !given.iter().any(|given| given.0 == slot) {
+                let name = &variable.name;
+                self.error(span, format!("`{owner}` needs a value for `{name}`, given as `with: {{\"{name}\": ..}}`"));
+            }
+        }
+        given
+    }
+
+    /// Effects that are applied with no values, so that they may have no `params`.
+    pub(super) fn plain_effects(&mut self, node: Option<&Node>) -> Vec<EffectId> {
+        let mut effects = Vec::new();
+        for node in self.list(node) {
+            let Some(effect) = self.id::<EffectId>(node) else { continue };
+            let variables = &self.defs.effects[effect].variables;
+            if let Some(needed) = variables.iter().find(|variable| matches!(variable.start, Start::Required)) {
+                let message = format!("this effect needs a value for `{}`, which only `Apply` can give", needed.name);
+                self.error(node.span, message);
+            }
+            effects.push(effect);
+        }
+        effects
+    }
+
+    /// Effects that something holds and later lets go of.
+    pub(super) fn held_effects(&mut self, node: Option<&Node>) -> Vec<EffectId> {
+        let effects = self.plain_effects(node);
+        self.facts.held.extend(node.into_iter().flat_map(|node| effects.iter().map(|&effect| (effect, node.span))));
+        effects
+    }
+}

@@ -1,0 +1,145 @@
+//! Effects, with their stacking and interceptors.
+
+use std::sync::Arc;
+
+use super::abilities::GrantDef;
+use super::attributes::Operation;
+use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
+use crate::events::Stage;
+use crate::expr::Expr;
+use crate::ids::{AttributeId, EffectId, TagId};
+use crate::tags::TagQuery;
+
+#[derive(Debug, Default)]
+pub(crate) struct EffectDef {
+    pub label: Arc<str>,
+    /// What it is, for immunities and cleanses.
+    pub tags: Vec<TagId>,
+    pub lifetime: Lifetime,
+    pub period: Option<Period>,
+    pub variables: Vec<Variable>,
+
+    // While it lasts and is not inhibited.
+    pub modifiers: Vec<ModifierDef>,
+    pub grants: Vec<TagId>,
+    pub abilities: Vec<GrantDef>,
+    pub looping_cues: Vec<TagId>,
+    pub immune_to: Option<TagQuery>,
+    pub triggers: Vec<TriggerDef>,
+    pub interceptors: Vec<InterceptorDef>,
+
+    // When it executes: once if instant, else each period.
+    pub changes: Vec<ModifierDef>,
+    pub hits: Vec<HitDef>,
+    pub executed_cues: Vec<TagId>,
+
+    pub requires: Option<Expr>,
+    pub chance: Option<Expr>,
+    pub ongoing: Option<Expr>,
+    pub remove_when: Option<Expr>,
+    pub stacking: Option<Stacking>,
+    pub removes: Option<TagQuery>,
+    pub follow_ups: Vec<EffectId>,
+    pub survives_death: bool,
+
+    pub on_apply: Option<ProgramId>,
+    pub on_period: Option<ProgramId>,
+    pub on_expire: Option<ProgramId>,
+    pub on_remove: Option<ProgramId>,
+}
+
+#[derive(Debug, Default)]
+pub(crate) enum Lifetime {
+    #[default]
+    Instant,
+    Timed(Expr),
+    Infinite,
+}
+
+#[derive(Debug)]
+pub(crate) struct Period {
+    pub seconds: Expr,
+    pub at_once: bool,
+    pub on_resume: Resume,
+}
+
+/// When an effect that was inhibited next ticks.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Resume {
+    KeepPhase,
+    Reset,
+    TickAndReset,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct ModifierDef {
+    pub attribute: AttributeId,
+    pub operation: Operation,
+    pub magnitude: Expr,
+    /// 0 for none. Within a group only the strongest counts.
+    pub group: u16,
+    /// False when the magnitude reads `stacks` itself.
+    pub scales: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Stacking {
+    pub by_source: bool,
+    pub limit: u32,
+    pub duration: Restack,
+    pub one_at_a_time: bool,
+    pub resets_period: bool,
+    pub overflow_effects: Vec<EffectId>,
+    pub overflow_denies: bool,
+    pub overflow_clears: bool,
+}
+
+/// What another application does to the time left.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Restack {
+    Refresh,
+    Keep,
+    Extend,
+}
+
+/// What an interceptor is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Intercepted {
+    Damage,
+    Heal,
+    Effect,
+}
+
+#[derive(Debug)]
+pub(crate) struct InterceptorDef {
+    pub what: Intercepted,
+    /// Whether it sees what its actor deals, and not what it receives.
+    pub is_outgoing: bool,
+    pub stage: Stage,
+    /// Hits on this attribute only. Without one, hits on the vital attribute.
+    pub attribute: Option<AttributeId>,
+    pub order: Option<Expr>,
+    pub condition: Option<Expr>,
+    pub bypassed_by: Vec<TagId>,
+    pub cooldown: Option<InternalCooldown>,
+    pub rules: Vec<Rule>,
+    pub then: Option<ProgramId>,
+}
+
+/// How often a trigger or an interceptor may fire.
+#[derive(Debug)]
+pub(crate) struct InternalCooldown {
+    pub seconds: Expr,
+    /// The owner's variable that holds when it is next ready, in flicks.
+    pub slot: u16,
+}
+
+#[derive(Debug)]
+pub(crate) enum Rule {
+    /// The amount of a hit, or the duration of an effect.
+    Amount(Expr),
+    Scale(Expr),
+    Tag(TagId),
+    Set(u16, Expr),
+    Cancel,
+}

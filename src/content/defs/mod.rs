@@ -1,0 +1,136 @@
+//! Compiled content: immutable, validated, and addressed by integer ids.
+
+mod abilities;
+mod ai;
+mod attributes;
+mod effects;
+mod montages;
+mod steps;
+mod table;
+mod targeting;
+mod templates;
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+pub(crate) use abilities::*;
+pub(crate) use ai::*;
+pub use attributes::Operation;
+pub(crate) use attributes::{AttributeDef, Curve, MaxChange};
+pub(crate) use effects::*;
+pub(crate) use montages::*;
+pub(crate) use steps::*;
+pub(crate) use table::*;
+pub use targeting::Attitude;
+pub(crate) use targeting::{Attitudes, Filter, Order, Selector, SelectorShape, TeamDef};
+pub(crate) use templates::*;
+
+use super::registry::Registry;
+use crate::expr::Type;
+use crate::ids::{
+    AbilityId, AttributeId, CooldownId, CurveId, EffectId, InputId, KeyId, MontageId, TagId, TeamId,
+    TemplateId,
+};
+use crate::tags::TagTree;
+
+#[derive(Debug, Default)]
+pub(crate) struct Defs {
+    pub tags: Table<TagId, TagDef>,
+    pub tag_tree: TagTree,
+    /// Old name to the name at the end of its chain, as spelled in content.
+    pub redirects: BTreeMap<String, String>,
+    pub builtin: BuiltinTags,
+    /// Each comes after every attribute that it reads.
+    pub attributes: Table<AttributeId, AttributeDef>,
+    pub vital: Option<AttributeId>,
+    pub curves: Table<CurveId, Curve>,
+    pub inputs: Table<InputId, ()>,
+    pub teams: Table<TeamId, TeamDef>,
+    pub keys: Table<KeyId, Type>,
+    pub cooldowns: Table<CooldownId, ()>,
+    pub effects: Table<EffectId, EffectDef>,
+    pub abilities: Table<AbilityId, AbilityDef>,
+    pub montages: Table<MontageId, MontageDef>,
+    pub templates: Table<TemplateId, TemplateDef>,
+    pub tag_rules: Vec<TagRule>,
+    pub programs: Vec<Program>,
+    pub ai: AiDefs,
+    pub registry: Registry,
+    /// Of what the files say, not of how they are laid out.
+    pub hash: u64,
+}
+
+impl Defs {
+    #[inline]
+    pub fn program(&self, id: ProgramId) -> &Program {
+        &self.programs[id.0 as usize]
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct TagDef {
+    /// False for a parent that is only implied, and for a built-in tag that no file lists.
+    pub is_declared: bool,
+    /// Whether a [`TagRule`] is about it.
+    pub has_rule: bool,
+}
+
+/// What owning a tag does to an actor.
+#[derive(Debug)]
+pub(crate) struct TagRule {
+    pub tag: TagId,
+    /// Abilities with these tags cannot start.
+    pub blocks: Vec<TagId>,
+    /// Abilities with these tags end when the tag is gained.
+    pub cancels: Vec<TagId>,
+    /// It stops walking and turning.
+    pub immobile: bool,
+}
+
+macro_rules! builtin_tags {
+    ($($field:ident $name:literal,)*) => {
+        /// The tags that the crate itself gives and sends.
+        #[derive(Debug)]
+        pub(crate) struct BuiltinTags {
+            $(pub $field: TagId,)*
+        }
+
+        impl BuiltinTags {
+            pub const NAMES: &[&str] = &[$($name),*];
+
+            pub fn new(find: impl Fn(&str) -> TagId) -> Self {
+                Self { $($field: find($name),)* }
+            }
+        }
+    };
+}
+
+builtin_tags! {
+    dead "State.Dead",
+    damaged "Combat.Damaged",
+    dealt "Combat.Dealt",
+    healed "Combat.Healed",
+    gave_healing "Combat.GaveHealing",
+    avoided "Combat.Avoided",
+    missed "Combat.Missed",
+    depleted "Combat.Depleted",
+    died "Combat.Died",
+    killed "Combat.Killed",
+    revived "Combat.Revived",
+    seen "Sense.Seen",
+    lost "Sense.Lost",
+    forgotten "Sense.Forgotten",
+    heard "Sense.Heard",
+    hurt "Sense.Hurt",
+}
+
+impl Default for BuiltinTags {
+    fn default() -> Self {
+        Self::new(|_| crate::ids::Id::from_index(0))
+    }
+}
+
+/// How faults name a definition: ``effect `poison` ``.
+pub(crate) fn label(kind: &str, name: &str) -> Arc<str> {
+    format!("{kind} `{name}`").into()
+}

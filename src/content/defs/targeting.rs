@@ -1,0 +1,87 @@
+//! Target actors, filters and teams.
+
+use bitflags::bitflags;
+
+use super::steps::CustomCall;
+use crate::expr::Expr;
+use crate::ids::TeamId;
+use crate::scene::Channels;
+
+/// How one team regards another.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Attitude {
+    /// The same team, unless content says otherwise.
+    Friendly,
+    /// Anyone with no team.
+    Neutral,
+    /// Any other team, unless content says otherwise.
+    Hostile,
+}
+
+bitflags! {
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub(crate) struct Attitudes: u8 {
+        const FRIENDLY = 1;
+        const NEUTRAL = 1 << 1;
+        const HOSTILE = 1 << 2;
+    }
+}
+
+impl Attitudes {
+    #[inline]
+    pub fn allows(self, attitude: Attitude) -> bool {
+        self.bits() >> attitude as u8 & 1 != 0
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct TeamDef {
+    pub exceptions: Vec<(TeamId, Attitude)>,
+}
+
+/// Which actors count. Its expressions see the candidate as `target`.
+#[derive(Debug)]
+pub(crate) struct Filter {
+    pub teams: Attitudes,
+    pub condition: Option<Expr>,
+    pub ignore: Option<Expr>,
+    /// Whether the actor that it works for counts.
+    pub includes_self: bool,
+    pub through_walls: bool,
+    /// Where bodies are looked for.
+    pub channels: Channels,
+}
+
+/// A target actor.
+#[derive(Debug)]
+pub(crate) struct Selector {
+    pub shape: SelectorShape,
+    pub from: Option<Expr>,
+    pub toward: Option<Expr>,
+    pub filter: Filter,
+    pub order: Order,
+    pub limit: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) enum SelectorShape {
+    /// Whoever an expression names, `self` for one.
+    Listed(Expr),
+    /// A ray when it has no radius.
+    Sweep { range: Expr, radius: Option<Expr>, reports_walls: bool },
+    Radius(Expr),
+    Cone { range: Expr, half_angle: Expr },
+    Box { length: Expr, width: Expr, height: Expr },
+    /// `radius` is only the size of the reticle.
+    Ground { range: Expr, radius: Expr, clamps: bool },
+    Custom(CustomCall),
+}
+
+#[derive(Debug)]
+pub(crate) enum Order {
+    Nearest,
+    Farthest,
+    Random,
+    Lowest(Expr),
+    Highest(Expr),
+}

@@ -1,0 +1,125 @@
+//! What can be spawned: actors, projectiles and zones.
+
+use std::sync::Arc;
+
+use super::abilities::GrantDef;
+use super::ai::MindDef;
+use super::steps::{ProgramId, TriggerDef, Variable};
+use super::targeting::{Filter, Selector};
+use crate::expr::Expr;
+use crate::ids::{AttributeId, EffectId, TagId, TeamId};
+use crate::scene::Body;
+use crate::time::Time;
+
+#[derive(Debug, Default)]
+pub(crate) struct TemplateDef {
+    pub label: Arc<str>,
+    pub kind: TemplateKind,
+    pub tags: Vec<TagId>,
+    pub cues: Vec<TagId>,
+    pub variables: Vec<Variable>,
+    pub lifetime: Option<Expr>,
+    /// How many one owner may have. The oldest makes way.
+    pub cap: Option<Expr>,
+    pub ends_with_owner: bool,
+    pub triggers: Vec<TriggerDef>,
+    pub on_spawn: Option<ProgramId>,
+    pub on_expire: Option<ProgramId>,
+    pub on_end: Option<ProgramId>,
+}
+
+impl TemplateDef {
+    #[inline]
+    pub fn actor(&self) -> Option<&ActorDef> {
+        match &self.kind {
+            TemplateKind::Actor(actor) => Some(actor),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn projectile(&self) -> Option<&ProjectileDef> {
+        match &self.kind {
+            TemplateKind::Projectile(projectile) => Some(projectile),
+            _ => None,
+        }
+    }
+
+    pub fn zone(&self) -> Option<&ZoneDef> {
+        match &self.kind {
+            TemplateKind::Zone(zone) => Some(zone),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Debug)]
+pub(crate) enum TemplateKind {
+    Actor(Box<ActorDef>),
+    Projectile(Box<ProjectileDef>),
+    Zone(Box<ZoneDef>),
+}
+
+impl Default for TemplateKind {
+    fn default() -> Self {
+        Self::Actor(Box::default())
+    }
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct ActorDef {
+    /// Without one, its owner's.
+    pub team: Option<TeamId>,
+    pub level: Option<f64>,
+    /// Starting bases, by attribute.
+    pub attributes: Vec<(AttributeId, Expr)>,
+    pub abilities: Vec<GrantDef>,
+    pub effects: Vec<EffectId>,
+    pub body: Option<Body>,
+    /// Units a second.
+    pub speed: Option<Expr>,
+    /// Degrees a second. Without one it turns at once.
+    pub turn_rate: Option<Expr>,
+    /// Whether running out of the vital attribute leaves it alive.
+    pub survives_depletion: bool,
+    /// How long after death it is despawned. Without one it stays.
+    pub corpse: Option<Time>,
+    pub mind: MindDef,
+}
+
+#[derive(Debug)]
+pub(crate) struct ProjectileDef {
+    pub speed: Expr,
+    pub max_speed: Option<Expr>,
+    pub gravity: Option<Expr>,
+    /// Acceleration toward its target.
+    pub homing: Option<Expr>,
+    pub radius: f32,
+    /// How many actors it passes through.
+    pub pierce: Expr,
+    pub bounce: Option<Bounce>,
+    pub filter: Filter,
+    pub on_hit: Option<ProgramId>,
+    pub on_wall: Option<ProgramId>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Bounce {
+    pub bounciness: f32,
+    pub friction: f32,
+    /// The wall after this many stops it.
+    pub limit: u32,
+}
+
+#[derive(Debug)]
+pub(crate) struct ZoneDef {
+    pub area: Selector,
+    pub follows_owner: bool,
+    /// Held on whoever is inside.
+    pub effects: Vec<EffectId>,
+    pub linger: Time,
+    pub period: Option<Expr>,
+    pub on_enter: Option<ProgramId>,
+    pub on_leave: Option<ProgramId>,
+    pub on_period: Option<ProgramId>,
+}

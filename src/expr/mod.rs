@@ -1,0 +1,19 @@
+//! The expression language: every number and condition in content.
+//!
+//! Text is parsed to syntax, checked against a [`Vocabulary`] into an [`Expr`], and evaluated
+//! against an [`Env`].
+
+mod check;
+mod eval;
+mod functions;
+mod parse;
+mod tree;
+mod value;
+
+pub(crate) use check::{Vocabulary, compile};
+pub(crate) use eval::Env;
+pub(crate) use functions::is_reserved;
+pub(crate) use parse::{Mistake, is_word};
+pub(crate) use tree::{Expr, Field, NameKind, Operator, Property, Question, Uses, Word};
+pub use value::Type;
+pub(crate) use value::Value;

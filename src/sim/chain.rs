@@ -1,0 +1,141 @@
+//! Stops chains that feed themselves, and caps the work of a step.
+
+use std::sync::Arc;
+
+use super::Sim;
+use crate::content::ProgramId;
+use crate::events::{EventKind, Fault};
+use crate::handles::{Handle, ThingId};
+use crate::ids::{EffectId, TreeId};
+use crate::limits;
+
+/// A definition that can be part of a loop.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Culprit {
+    Program(ProgramId),
+    Effect(EffectId),
+    Tree(TreeId),
+}
+
+struct Link {
+    /// One more than its parent's index, or 0.
+    parent: u32,
+    thing: ThingId,
+    culprit: Culprit,
+    has_children: bool,
+}
+
+/// What set off what, since the queues were last empty.
+#[derive(Default)]
+pub(crate) struct Chain {
+    links: Vec<Link>,
+    /// The link that is running, counted from 1, or 0.
+    pub current: u32,
+    /// By slot, how many of a thing's links led to more. While it is low, no ancestry is walked.
+    parents: Vec<u32>,
+    stopped: Vec<(ThingId, Culprit)>,
+    /// Units of work in this chain, and in the earlier ones of this step.
+    spent: usize,
+    pub spent_earlier: usize,
+    is_exhausted: bool,
+}
+
+impl Chain {
+    /// Notes that the running link leads to more, and returns it.
+    #[inline]
+    pub fn extend(&mut self) -> u32 {
+        let link = self.current.checked_sub(1).and_then(|at| self.links.get_mut(at as usize));
+        if let Some(link) = link.filter(|link| !link.has_children) {
+            link.has_children = true;
+            let slot = link.thing.slot();
+            if self.parents.len() <= slot {
+                self.parents.resize(slot + 1, 0);
+            }
+            self.parents[slot] += 1;
+        }
+        self.current
+    }
+
+    #[inline]
+    pub fn finish(&mut self) {
+        if !self.links.is_empty() {
+            for link in self.links.drain(..).filter(|link| link.has_children) {
+                self.parents[link.thing.slot()] = 0;
+            }
+            self.stopped.clear();
+        }
+        self.spent_earlier += std::mem::take(&mut self.spent);
+        (self.current, self.is_exhausted) = (0, false);
+    }
+
+    fn ancestry(&self) -> impl Iterator<Item = &Link> {
+        let link = |number: u32| self.links.get(number.checked_sub(1)? as usize);
+        std::iter::successors(link(self.current), move |child| link(child.parent))
+    }
+}
+
+impl Sim<'_> {
+    /// Counts work against the chain's cap. Once it returns false, the chain must wind down.
+    #[inline]
+    pub fn spend(&mut self, units: usize) -> bool {
+        let chain = &mut self.scratch.chain;
+        chain.spent += units;
+        chain.spent <= limits::CHAIN_WORK || self.has_work_left()
+    }
+
+    #[cold]
+    fn has_work_left(&mut self) -> bool {
+        let chain = &mut self.scratch.chain;
+        let allowance = limits::CHAIN_WORK + limits::WORK_PER_SPAWN * self.state.things.len();
+        if !chain.is_exhausted && chain.spent > allowance {
+            chain.is_exhausted = true;
+            self.limit_reached(None, "the work that one action may set off");
+        }
+        !self.scratch.chain.is_exhausted
+    }
+
+    /// Adds a link to the running chain, unless it recurs too often among its own causes.
+    #[inline]
+    pub fn admit(&mut self, thing: ThingId, culprit: Culprit) -> bool {
+        let parents = self.scratch.chain.parents.get(thing.slot()).copied().unwrap_or(0);
+        if parents as usize >= limits::RECURRENCES && self.stops_loop(thing, culprit) {
+            return false;
+        }
+        let chain = &mut self.scratch.chain;
+        let parent = chain.extend();
+        chain.links.push(Link { parent, thing, culprit, has_children: false });
+        chain.current = chain.links.len() as u32;
+        self.spend(1)
+    }
+
+    #[cold]
+    fn stops_loop(&mut self, thing: ThingId, culprit: Culprit) -> bool {
+        let chain = &self.scratch.chain;
+        let is_same = |link: &Link| (link.thing, link.culprit) == (thing, culprit);
+        let count = |(depth, same), link| (depth + 1, same + usize::from(is_same(link)));
+        let (depth, recurrences): (usize, usize) = chain.ancestry().fold((0, 0), count);
+        let is_loop = recurrences >= limits::RECURRENCES;
+        let cost = (depth + chain.stopped.len()) / 256;
+        if is_loop && !chain.stopped.contains(&(thing, culprit)) {
+            let between: Vec<&Link> = chain.ancestry().take_while(|link| !is_same(link)).collect();
+            let mut definitions = vec![self.label(culprit)];
+            for label in between.iter().rev().map(|link| self.label(link.culprit)) {
+                if !definitions.contains(&label) {
+                    definitions.push(label);
+                }
+            }
+            self.scratch.chain.stopped.push((thing, culprit));
+            self.emit(Some(thing), EventKind::Fault(Fault::Loop { definitions }));
+        }
+        self.spend(cost);
+        is_loop
+    }
+
+    fn label(&self, culprit: Culprit) -> Arc<str> {
+        match culprit {
+            Culprit::Program(program) => Arc::clone(&self.defs.program(program).label),
+            Culprit::Effect(effect) => Arc::clone(&self.defs.effects[effect].label),
+            Culprit::Tree(tree) => crate::content::label("tree", self.defs.ai.trees.name(tree)),
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! What leaves the simulation: events, cues, debug shapes, and notes of stale components.
+
+use glam::Vec3;
+
+use super::Sim;
+use crate::events::{CuePhase, DebugColor, DebugFigure, DebugShape, Event, EventKey, EventKind, Fault};
+use crate::expr::Value;
+use crate::handles::{CueHandle, Handle, ThingId};
+use crate::ids::TagId;
+use crate::limits;
+use crate::state::LoopingCue;
+use crate::target_data::TargetData;
+use crate::time::Time;
+
+#[derive(Default)]
+pub(crate) struct Output {
+    pub events: Vec<Event>,
+    pub event_capacity: usize,
+    pub dropped_events: u64,
+    pub is_debugging: bool,
+    pub traces_trees: bool,
+    pub shapes: Vec<DebugShape>,
+    /// By slot, which of a thing's components are behind its state.
+    pub stale: Vec<Stale>,
+    pub stale_things: Vec<ThingId>,
+}
+
+/// Bits below [`Self::ATTRIBUTE_BITS`] stand for the attributes with that remainder.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(crate) struct Stale(pub u64);
+
+impl Stale {
+    pub const ATTRIBUTE_BITS: usize = 60;
+    pub const ATTRIBUTES: Self = Self((1 << Self::ATTRIBUTE_BITS) - 1);
+    pub const TAGS: Self = Self(1 << 60);
+    pub const ABILITIES: Self = Self(1 << 61);
+    pub const POSE: Self = Self(1 << 62);
+
+    #[inline]
+    pub fn has(self, part: Self) -> bool {
+        self.0 & part.0 != 0
+    }
+}
+
+impl Sim<'_> {
+    #[inline]
+    pub fn emit(&mut self, thing: Option<ThingId>, kind: EventKind) -> EventKey {
+        let time = self.state.now;
+        let (family, what) = kind.identity();
+        let (actor, counts) = match thing.and_then(|id| self.state.things.get_mut(id)) {
+            Some(thing) => (Some(thing.entity.0), &mut thing.event_counts.0),
+            None => (None, &mut self.state.event_counts.0),
+        };
+        let nth = u64::from(counts.next(time, family));
+        let key = EventKey::new(time, thing.map_or(0, Handle::bits), nth << 32 | what);
+        if self.out.events.len() < self.out.event_capacity {
+            self.out.events.push(Event { key, cause: self.scratch.cause, time, actor, kind });
+        } else {
+            self.out.dropped_events += 1;
+        }
+        key
+    }
+
+    #[cold]
+    pub fn limit_reached(&mut self, thing: Option<ThingId>, what: &'static str) {
+        self.emit(thing, EventKind::Fault(Fault::Limit { what }));
+    }
+
+    #[inline]
+    pub fn report_not_finite(&mut self) {
+        if let Some(definition) = self.cells.not_finite.take() {
+            self.emit(None, EventKind::Fault(Fault::NotFinite { definition }));
+        }
+    }
+
+    /// A list as the game sees it.
+    pub fn target_data(&mut self, list: &Value) -> TargetData {
+        let named = list.targets().filter_map(|target| target.renamed(|id| self.state.entity_of(id)));
+        TargetData(self.scratch.targets.share(named))
+    }
+
+    #[inline]
+    pub fn mark_stale(&mut self, thing: ThingId, part: Stale) {
+        if self.out.stale.len() <= thing.slot() {
+            self.out.stale.resize(thing.slot() + 1, Stale::default());
+        }
+        let stale = &mut self.out.stale[thing.slot()];
+        if stale.0 == 0 {
+            self.out.stale_things.push(thing);
+        }
+        stale.0 |= part.0;
+    }
+
+    pub fn execute_cue(&mut self, tag: TagId, on: Option<ThingId>, position: Option<Vec3>, magnitude: f64) {
+        self.emit(on, EventKind::Cue { tag, phase: CuePhase::Executed, handle: None, magnitude, position });
+    }
+
+    pub fn add_cue(&mut self, tag: TagId, on: Option<ThingId>, position: Option<Vec3>, magnitude: f64) -> CueHandle {
+        let cue = self.state.cues.insert(LoopingCue { tag, on, position, started: self.now(), ends: None });
+        self.emit(on, EventKind::Cue { tag, phase: CuePhase::Added, handle: Some(cue), magnitude, position });
+        cue
+    }
+
+    pub fn remove_cue(&mut self, cue: CueHandle) {
+        if let Some(LoopingCue { tag, on, position, .. }) = self.state.cues.remove(cue) {
+            let (phase, handle) = (CuePhase::Removed, Some(cue));
+            self.emit(on, EventKind::Cue { tag, phase, handle, magnitude: 0.0, position });
+        }
+    }
+
+    #[inline]
+    pub fn draw(&mut self, figure: DebugFigure, color: DebugColor, lasts: Time) {
+        if self.out.is_debugging && self.out.shapes.len() < limits::DEBUG_SHAPES {
+            let from = self.now();
+            self.out.shapes.push(DebugShape { figure, color, from, until: from + lasts });
+        }
+    }
+}

@@ -1,0 +1,239 @@
+//! Answers what expressions ask of the world.
+
+use glam::Vec3;
+
+use super::{Change, Eval, FunctionHook, Look};
+use crate::content::Attitude;
+use crate::expr::{Env, Expr, Field, Property, Question, Value, Word};
+use crate::handles::ThingId;
+use crate::ids::{AbilityId, EffectId, Id};
+use crate::scene::{Channels, is_sane};
+use crate::state::{ActiveEffect, Form, Life, Outcome, Payload, Thing};
+use crate::time::Time;
+
+impl Env for Eval<'_> {
+    #[inline]
+    fn word(&self, word: Word) -> Value {
+        let (look, tree) = (&self.look, &self.look.defs.tag_tree);
+        let event_has = |test: &dyn Fn(&Payload) -> bool| self.event.is_some_and(test).into();
+        match word {
+            Word::Me => self.me.into(),
+            Word::Source => self.source.into(),
+            Word::Target => self.target.or_else(|| self.targets?.thing()).into(),
+            Word::Targets => self.targets.cloned().unwrap_or_else(|| self.target.into()),
+            Word::Item => self.item.cloned().unwrap_or_default(),
+            Word::Level => self.level.into(),
+            Word::Stacks => f64::from(self.stacks).into(),
+            Word::Remaining => look.seconds_until(self.ends),
+            Word::Elapsed => look.seconds_since(self.started),
+            Word::Held => match self.released {
+                Some(released) => (released - self.started).as_secs().into(),
+                None => look.seconds_since(self.started),
+            },
+            Word::Time => look.seconds_since(Time::ZERO),
+            Word::Local(slot) => self.variable(self.locals, slot),
+            Word::Owned(slot) => self.variable(self.owned, slot),
+            Word::Event(field) => self.event.map_or(Value::None, |event| event_field(event, field)),
+            Word::Result(field) => self.result.map_or(Value::None, |result| outcome_field(result, field)),
+            Word::Tagged(tag) => {
+                event_has(&|event| tree.any_is_a(&event.tags, tag) || tree.any_is_a(event.tag.as_slice(), tag))
+            }
+            Word::InstigatorHad(tag) => event_has(&|event| tree.any_is_a(&event.instigator_tags, tag)),
+            Word::TargetHad(tag) => event_has(&|event| tree.any_is_a(&event.target_tags, tag)),
+        }
+    }
+
+    #[inline]
+    fn property(&self, id: ThingId, property: Property) -> Value {
+        let look = &self.look;
+        let frozen = self.frozen.filter(|frozen| frozen.thing == id && self.source == Some(id));
+        let thing = look.state.things.get(id);
+        if let Property::Attribute(attribute) | Property::Base(attribute) | Property::Maximum(attribute) = property {
+            look.note_read(id, Change::attribute(attribute));
+            let cell = match frozen {
+                Some(frozen) => frozen.attributes.get(attribute.index()),
+                None => thing.map(|_| look.state.attributes.get(id, attribute)),
+            };
+            return cell.map_or(Value::None, |cell| match property {
+                Property::Base(_) => cell.base.into(),
+                Property::Maximum(_) => cell.max.into(),
+                _ => cell.current.into(),
+            });
+        }
+        if let Property::Has(tag) | Property::HasExact(tag) | Property::TagCount(tag) = property {
+            look.note_read(id, Change::TAGS);
+            let tags = frozen.map(|frozen| &frozen.tags).or(thing.map(|thing| &thing.tags));
+            return tags.map_or(Value::None, |tags| match property {
+                Property::Has(_) => tags.has(tag).into(),
+                Property::HasExact(_) => tags.has_exact(tag).into(),
+                _ => f64::from(tags.count(&look.defs.tag_tree, tag)).into(),
+            });
+        }
+        thing.map_or(Value::None, |thing| look.property(id, thing, property))
+    }
+
+    fn position(&self, thing: ThingId) -> Option<Vec3> {
+        self.look.note_volatile();
+        self.look.position(thing)
+    }
+
+    fn ask(&self, question: Question, arguments: &[Value]) -> Value {
+        self.answer(question, arguments).unwrap_or_default()
+    }
+}
+
+impl Eval<'_> {
+    fn variable(&self, variables: &[Value], slot: u16) -> Value {
+        if let Some(me) = self.me {
+            self.look.note_read(me, Change::VARIABLES);
+        }
+        variables.get(usize::from(slot)).cloned().unwrap_or_default()
+    }
+
+    /// `None` when an actor or a point that it needs is `none`.
+    fn answer(&self, question: Question, arguments: &[Value]) -> Option<Value> {
+        let look = &self.look;
+        let number = |index: usize| arguments[index].number();
+        let thing = |index: usize| arguments[index].thing();
+        let point = |index: usize| match arguments[index] {
+            Value::Point(point) if is_sane(point) => Some(point),
+            _ => None,
+        };
+        let regards = |attitude| Some((look.attitude(thing(0)?, thing(1)?) == attitude).into());
+        if matches!(question, Question::Angle | Question::Gap | Question::Clear | Question::Custom(_)) {
+            look.note_volatile();
+        }
+        Some(match question {
+            Question::Chance => look.cells.chance(number(0)).into(),
+            Question::Random => (number(0) + (number(1) - number(0)) * look.cells.random()).into(),
+            Question::Curve(curve) => look.defs.curves[curve].at(number(0)).into(),
+            Question::Rotate => Value::Point(look.up.turn(point(0)?, number(1) as f32)),
+            Question::Heading => f64::from(look.up.angle(point(0)?)).into(),
+            Question::Angle => {
+                let sides = thing(0).and_then(|thing| look.pose(thing)).zip(point(1));
+                let angle = sides.map(|(pose, to)| look.up.angle_between(pose.facing, to - pose.position));
+                // What is nowhere is in no arc.
+                angle.map_or(180.0, f64::abs).into()
+            }
+            Question::Gap => thing(0).zip(thing(1)).and_then(|(a, b)| look.gap(a, b)).unwrap_or(f64::INFINITY).into(),
+            Question::Hostile => regards(Attitude::Hostile)?,
+            Question::Friendly => regards(Attitude::Friendly)?,
+            Question::Neutral => regards(Attitude::Neutral)?,
+            Question::Clear => look.is_clear(point(0)?, point(1)?, Channels::WALLS).into(),
+            Question::Sees => {
+                look.note_read(thing(0)?, Change::SENSES);
+                look.sees(thing(0)?, thing(1)?).into()
+            }
+            Question::Custom(index) => look.defs.registry.code::<FunctionHook>(index)?(self, index, arguments),
+        })
+    }
+
+    pub fn values(&self, arguments: &[Expr]) -> smallvec::SmallVec<[Value; 4]> {
+        arguments.iter().map(|argument| self.value(argument)).collect()
+    }
+}
+
+fn event_field(event: &Payload, field: Field) -> Value {
+    match field {
+        Field::Instigator => event.instigator.into(),
+        Field::Target => event.target.into(),
+        Field::Causer => event.causer.or(event.instigator).into(),
+        Field::Magnitude => event.magnitude.into(),
+        Field::Targets => event.targets.clone(),
+        _ => outcome_field(&event.outcome, field),
+    }
+}
+
+fn outcome_field(outcome: &Outcome, field: Field) -> Value {
+    match field {
+        Field::Raw => outcome.raw.into(),
+        Field::Mitigated => outcome.mitigated.into(),
+        Field::Absorbed => outcome.absorbed.into(),
+        Field::Dealt => outcome.dealt.into(),
+        Field::Overkill => outcome.overkill.into(),
+        Field::Landed => outcome.landed.into(),
+        Field::Killed => outcome.killed.into(),
+        _ => Value::None,
+    }
+}
+
+impl<'a> Look<'a> {
+    fn seconds_since(&self, time: Time) -> Value {
+        self.note_volatile();
+        (self.state.now - time).as_secs().into()
+    }
+
+    fn seconds_until(&self, time: Time) -> Value {
+        self.note_volatile();
+        if time == Time::MAX { f64::INFINITY } else { (time - self.state.now).as_secs() }.into()
+    }
+
+    fn copies(&self, thing: &'a Thing, def: EffectId) -> impl Iterator<Item = &'a ActiveEffect> + use<'a> {
+        let effects = &self.state.effects;
+        let all = thing.effects.iter().filter_map(|&effect| effects.get(effect));
+        all.filter(move |effect| effect.def == def && effect.status.is_on())
+    }
+
+    pub fn is_running(&self, thing: &Thing, ability: AbilityId) -> bool {
+        self.activations(thing).any(|(_, running)| running == ability)
+    }
+
+    fn property(&self, id: ThingId, thing: &'a Thing, property: Property) -> Value {
+        let changes_with = |part: Change, value: Value| {
+            self.note_read(id, part);
+            value
+        };
+        let volatile = |value: Value| {
+            self.note_volatile();
+            value
+        };
+        match property {
+            Property::Key(key) => {
+                changes_with(Change::key(key), thing.blackboard.get(key.index()).cloned().unwrap_or_default())
+            }
+            Property::Stacks(def) => {
+                let stacks: f64 = self.copies(thing, def).fold(0.0, |sum, effect| sum + f64::from(effect.stacks));
+                changes_with(Change::EFFECTS, stacks.into())
+            }
+            Property::Remaining(def) => {
+                let ends = self.copies(thing, def).map(|effect| effect.ends).max();
+                changes_with(Change::EFFECTS, ends.map_or(0.0.into(), |ends| self.seconds_until(ends)))
+            }
+            Property::Cooldown(ability) => {
+                let ends = self.cooldown_of(id, ability).map(|cooldown| cooldown.ends);
+                changes_with(Change::ABILITIES, ends.map_or(0.0.into(), |ends| self.seconds_until(ends)))
+            }
+            Property::Charges(ability) => changes_with(Change::ABILITIES, f64::from(self.charges(id, ability).0).into()),
+            Property::Granted(ability) => changes_with(Change::ABILITIES, self.grant_of(id, ability).is_some().into()),
+            Property::Running(ability) => changes_with(Change::ABILITIES, self.is_running(thing, ability).into()),
+            Property::CanActivate(ability) => {
+                changes_with(Change::ABILITIES, self.check_ability(id, ability, &Payload::default()).is_ok().into())
+            }
+            Property::Playing => changes_with(Change::ABILITIES, thing.montage.is_some().into()),
+            Property::Pressed(input) => {
+                changes_with(Change::CONTROLS, (thing.controls.held >> input.index() & 1 != 0).into())
+            }
+            Property::Moving => changes_with(Change::CONTROLS, thing.is_moving().into()),
+            Property::Spawned(template) => {
+                changes_with(Change::LIFE, (self.spawns_of(thing, template).count() as f64).into())
+            }
+            Property::Alive => changes_with(Change::LIFE, (thing.life == Life::Alive).into()),
+            Property::Exists => changes_with(Change::LIFE, (thing.life != Life::Gone).into()),
+            Property::Level => changes_with(Change::LEVEL, thing.level.into()),
+            Property::Is(template) => (thing.template == template).into(),
+            Property::Owner => thing.owner.into(),
+            Property::Home => Value::Point(thing.home.position),
+            Property::HomeFacing => Value::Point(thing.home.facing),
+            Property::Radius => f64::from(self.radius(id)).into(),
+            Property::Facing => volatile(self.pose(id).map(|pose| pose.facing).into()),
+            Property::Aim => volatile(self.aim_point(id).into()),
+            Property::Velocity => volatile(Value::Point(match &thing.form {
+                Form::Actor(motion) if thing.is_moving() => motion.velocity,
+                Form::Projectile(flight) => flight.velocity,
+                _ => Vec3::ZERO,
+            })),
+            Property::Attribute(_) | Property::Base(_) | Property::Maximum(_) => Value::None,
+            Property::Has(_) | Property::HasExact(_) | Property::TagCount(_) => Value::None,
+        }
+    }
+}

@@ -1,0 +1,181 @@
+//! What every rule works with: content, state, the game's world and scene, and queues of work.
+//!
+//! The rows above add their own methods to [`Sim`] and [`Look`]. A lower row never runs a higher
+//! one's rules: it queues [`Urgent`] work or [`Work`].
+
+mod chain;
+mod emit;
+mod env;
+mod eval;
+mod hooks;
+mod signals;
+mod space;
+mod watch;
+mod work;
+
+use std::cell::{Cell, RefCell};
+use std::collections::VecDeque;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hecs::{Entity, World};
+use rand_pcg::Pcg32;
+
+pub(crate) use chain::Culprit;
+pub(crate) use emit::{Output, Stale};
+pub(crate) use eval::{Eval, Frozen, Place};
+pub(crate) use hooks::*;
+pub(crate) use space::Contact;
+pub(crate) use watch::Change;
+pub(crate) use work::{AiWork, Queued, Urgent, Work};
+
+use crate::content::Defs;
+use crate::events::{Adjustment, EventKey};
+use crate::expr::Value;
+use crate::handles::ThingId;
+use crate::ids::TagId;
+use crate::scene::{Scene, SceneHit, Up};
+use crate::shared::Pool;
+use crate::state::{Active, Holding, Host, State, Watcher};
+use crate::target_data::{Found, Target};
+use crate::time::Time;
+
+/// Everything, for changing.
+pub(crate) struct Sim<'a> {
+    pub defs: &'a Defs,
+    pub state: &'a mut State,
+    pub world: &'a mut World,
+    pub scene: &'a mut dyn Scene,
+    pub out: &'a mut Output,
+    pub scratch: &'a mut Scratch,
+    pub cells: &'a Cells,
+    pub up: Up,
+}
+
+/// Everything, for reading.
+#[derive(Clone, Copy)]
+pub(crate) struct Look<'a> {
+    pub defs: &'a Defs,
+    pub state: &'a State,
+    pub world: &'a World,
+    pub scene: &'a dyn Scene,
+    pub cells: &'a Cells,
+    pub up: Up,
+}
+
+impl Sim<'_> {
+    #[inline]
+    pub fn look(&self) -> Look<'_> {
+        let Self { defs, cells, up, .. } = *self;
+        Look { defs, state: self.state, world: self.world, scene: self.scene, cells, up }
+    }
+
+    #[inline]
+    pub fn reborrow(&mut self) -> Sim<'_> {
+        let Self { defs, cells, up, .. } = *self;
+        let (state, world, scene) = (&mut *self.state, &mut *self.world, &mut *self.scene);
+        Sim { defs, state, world, scene, out: self.out, scratch: self.scratch, cells, up }
+    }
+
+    #[inline]
+    pub fn now(&self) -> Time {
+        self.state.now
+    }
+}
+
+/// What lasts only for one step or edit, and buffers that are kept so that a warm step allocates
+/// nothing. None of it is state.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub urgent: VecDeque<Queued<Urgent>>,
+    pub queue: VecDeque<Queued<Work>>,
+    pub is_flushing: bool,
+    pub is_draining: bool,
+    /// The event that whatever happens next follows from.
+    pub cause: Option<EventKey>,
+    pub chain: chain::Chain,
+    /// The end of the step, or of its slice, that motion must reach.
+    pub step_end: Time,
+    /// How many registered steps and tasks are running inside one another.
+    pub extension_depth: u32,
+    /// Removed, and freed once the queues are empty.
+    pub remains: Vec<Host>,
+    /// Whether a body was put somewhere, so that zones must look again at once.
+    pub has_jumped: bool,
+
+    pub found: Pool<Found>,
+    pub targets: Pool<Target>,
+    pub tags: Pool<TagId>,
+    pub adjustments: Pool<Adjustment>,
+    pub values: Spare<Value>,
+    pub actives: Spare<Active>,
+    pub holdings: Spare<Holding>,
+    pub watchers: Spare<Watcher>,
+    pub marks: Vec<bool>,
+}
+
+/// Empty vectors that have room.
+pub(crate) struct Spare<T>(RefCell<Vec<Vec<T>>>);
+
+impl<T> Default for Spare<T> {
+    fn default() -> Self {
+        Self(RefCell::default())
+    }
+}
+
+impl<T> Spare<T> {
+    #[inline]
+    pub fn take(&self) -> Vec<T> {
+        self.0.borrow_mut().pop().unwrap_or_else(|| Vec::with_capacity(8))
+    }
+
+    #[inline]
+    pub fn give(&self, mut list: Vec<T>) {
+        if list.capacity() > 0 {
+            list.clear();
+            self.0.borrow_mut().push(list);
+        }
+    }
+}
+
+/// What even reading needs to change. A view has its own, with no generator.
+#[derive(Default)]
+pub(crate) struct Cells {
+    pub rng: RefCell<Option<Pcg32>>,
+    /// Whose expression was last not finite, until it is reported.
+    pub not_finite: Cell<Option<Arc<str>>>,
+    pub reads: watch::Reads,
+    pub entities: Spare<Entity>,
+    pub scene_hits: Spare<SceneHit>,
+    pub contacts: Spare<Contact>,
+    pub things: Spare<ThingId>,
+    /// Targets, each with a number to sort by.
+    pub ranked: Spare<(f64, Found)>,
+}
+
+impl Cells {
+    /// Uniform in `[0, 1)`. A view, which must use no randomness, always gets one half.
+    #[inline]
+    pub fn random(&self) -> f64 {
+        use rand::Rng;
+        // From the raw bits, since `rand` may change how it makes a float.
+        let draw = |rng: &mut Pcg32| f64::from(rng.next_u32()) / 4_294_967_296.0;
+        self.rng.borrow_mut().as_mut().map_or(0.5, draw)
+    }
+
+    /// A certain outcome draws nothing.
+    #[inline]
+    pub fn chance(&self, probability: f64) -> bool {
+        probability >= 1.0 || probability > 0.0 && self.random() < probability
+    }
+}
+
+/// Holds what is only ever reached through `&mut`, so that its owner can be `Sync`.
+#[derive(Default)]
+pub(crate) struct Exclusive<T>(Mutex<T>);
+
+impl<T> Exclusive<T> {
+    #[inline]
+    pub fn get(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,96 @@
+//! Work that one rule leaves for another.
+
+use super::Sim;
+use crate::content::{NodeIndex, ProgramId};
+use crate::events::{DespawnReason, EndReason, EventKey};
+use crate::expr::Value;
+use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
+use crate::ids::{EffectId, TagId};
+use crate::state::{Host, Listener, Mover, Payload, Watcher};
+
+/// The rest of a change that has begun. It runs no steps, and is done before the next step or hit.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Urgent {
+    EndRun(RunHandle, EndReason),
+    /// Ends the runs that an effect or a grant has on this actor.
+    EndRunsOf(Host, ThingId, EndReason),
+    /// A tag with a rule was gained.
+    ApplyTagRule(ThingId, TagId),
+    /// Works out an effect's requirements and live magnitudes again.
+    Refresh(EffectHandle),
+    /// Gives or takes an effect's abilities, to match its status.
+    SyncGrants(EffectHandle),
+    DealHits(EffectHandle),
+    FinishExpiry(EffectHandle),
+    RemoveOthers(EffectHandle),
+    /// Applies an effect from the same source to the same target as another.
+    FollowUp(EffectHandle, EffectId),
+    Die(ThingId),
+    Revive(ThingId),
+    Despawn(ThingId, DespawnReason),
+}
+
+/// Something that may run steps. It is done first in, first out.
+#[derive(Debug)]
+pub(crate) enum Work {
+    Signal { thing: ThingId, listener: Listener, event: Payload },
+    Hook { program: ProgramId, host: Host, targets: Value, event: Payload },
+    Activate { grant: GrantHandle, event: Payload },
+    /// Starts `child` of the step with this token, in place of any pass that it is on.
+    Enter { run: RunHandle, token: u32, child: NodeIndex },
+    Recheck(Watcher),
+    MoveEnded { thing: ThingId, mover: Mover, arrived: bool },
+    Ai(AiWork),
+}
+
+/// What the rest of the simulation tells trees and senses.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum AiWork {
+    /// The actor was spawned, or revived.
+    Wake(ThingId),
+    /// An activation that the actor's tree started has ended.
+    RunEnded { thing: ThingId, run: RunHandle, reason: EndReason },
+    /// Queued only for a victim that [`crate::content::MindDef::feels_damage`].
+    Hurt { victim: ThingId, attacker: ThingId, amount: f64 },
+}
+
+#[derive(Debug)]
+pub(crate) struct Queued<T> {
+    pub work: T,
+    pub cause: Option<EventKey>,
+    pub link: u32,
+}
+
+impl Sim<'_> {
+    #[inline]
+    pub fn urge(&mut self, work: Urgent) {
+        let (cause, link) = (self.scratch.cause, self.scratch.chain.extend());
+        self.scratch.urgent.push_back(Queued { work, cause, link });
+    }
+
+    #[inline]
+    pub fn enqueue(&mut self, work: Work) {
+        // Past the limit nothing new may start, but what waits must still hear, or it would wait for ever.
+        if self.spend(1) || !matches!(work, Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }) {
+            let (cause, link) = (self.scratch.cause, self.scratch.chain.extend());
+            self.scratch.queue.push_back(Queued { work, cause, link });
+        }
+    }
+
+    /// Queues a hook, if the definition has it.
+    #[inline]
+    pub fn hook(&mut self, program: Option<ProgramId>, host: Host, targets: Value) {
+        if let Some(program) = program {
+            self.enqueue(Work::Hook { program, host, targets, event: Payload::default() });
+        }
+    }
+
+    /// Makes `cause` the cause of whatever `act` sets off.
+    #[inline]
+    pub fn because<T>(&mut self, cause: Option<EventKey>, act: impl FnOnce(&mut Self) -> T) -> T {
+        let outer = std::mem::replace(&mut self.scratch.cause, cause);
+        let result = act(self);
+        self.scratch.cause = outer;
+        result
+    }
+}

@@ -1,0 +1,76 @@
+//! Lasting effects and granted abilities.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::run::Origin;
+use crate::expr::Value;
+use crate::handles::{CueHandle, EffectHandle, ThingId};
+use crate::ids::{AbilityId, EffectId, InputId, TagId};
+use crate::shared::Shared;
+use crate::time::Time;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct ActiveEffect {
+    pub def: EffectId,
+    pub status: Status,
+    pub stacks: u32,
+    pub target: ThingId,
+    pub source: Option<ThingId>,
+    pub origin: Origin,
+    pub level: f64,
+    pub started: Time,
+    /// What `ends` was last set from.
+    pub duration: Time,
+    /// `Time::MAX` for never.
+    pub ends: Time,
+    pub period: Time,
+    /// `Time::MAX` for never.
+    pub next_period: Time,
+    pub variables: Vec<Value>,
+    /// Given by its spec and by interceptors, beyond the definition's.
+    pub extra_tags: Shared<TagId>,
+    pub cues: SmallVec<[CueHandle; 1]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Status {
+    /// Only now do its modifiers, tags, grants, cues, triggers and interceptors count.
+    Active,
+    Inhibited,
+    /// Withdrawn, with its last period still to run at this instant.
+    Expiring,
+    /// Gone, but kept until the work that it queued has read it.
+    Removed,
+}
+
+impl Status {
+    /// Whether it is on its actor still.
+    #[inline]
+    pub fn is_on(self) -> bool {
+        matches!(self, Self::Active | Self::Inhibited)
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Grant {
+    pub ability: AbilityId,
+    pub owner: ThingId,
+    pub level: f64,
+    pub input: Option<InputId>,
+    /// The effect that gave it, and which of that effect's grants it is.
+    pub given_by: Option<(EffectHandle, u16)>,
+    pub status: GrantStatus,
+    pub memory: Vec<Value>,
+    /// When held input last started it, so that this happens once an instant.
+    pub last_started: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum GrantStatus {
+    Active,
+    /// It cannot start again, and goes when its runs end.
+    Finishing,
+    /// Gone, but kept until the work that it queued has read it.
+    Removed,
+}

@@ -1,0 +1,186 @@
+//! A program of steps under way: an ability's activation, a trigger or a hook.
+
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::content::{NodeIndex, ProgramId, Topic};
+use crate::events::EventKey;
+use crate::expr::Value;
+use crate::handles::{CueHandle, EffectHandle, GrantHandle, ThingId};
+use crate::ids::{AbilityId, EffectId, InputId, MontageId, TagId};
+use crate::shared::Shared;
+use crate::time::Time;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Run {
+    pub program: ProgramId,
+    pub host: Host,
+    pub me: ThingId,
+    pub source: Option<ThingId>,
+    pub origin: Origin,
+    pub level: f64,
+    pub started: Time,
+    /// Only an ability's own steps have one.
+    pub activation: Option<Activation>,
+    pub variables: Vec<Value>,
+    pub targets: Value,
+    /// What started it, or last woke it.
+    pub event: Payload,
+    /// Of its last step that hit.
+    pub result: Outcome,
+    /// The nodes that have something to remember, in node order.
+    pub active: Vec<Active>,
+    /// Oldest first.
+    pub held: Vec<Holding>,
+    pub montage: Option<Playing>,
+    /// The last token given out. A token tells one visit to a node from the next.
+    pub tokens: u32,
+    /// How many signals have woken it, by which a loop knows that a pass waited.
+    pub wakes: u32,
+}
+
+impl Run {
+    #[inline]
+    pub fn at_node(&mut self, node: NodeIndex) -> Option<&mut Active> {
+        self.active.iter_mut().find(|active| active.node == node)
+    }
+
+    #[inline]
+    pub fn with_token(&self, token: u32) -> Option<&Active> {
+        self.active.iter().find(|active| active.token == token)
+    }
+}
+
+/// What a run belongs to, and whose variables it shares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Host {
+    Grant(GrantHandle),
+    Effect(EffectHandle),
+    Thing(ThingId),
+}
+
+/// Where something came from, so that a hit can say so.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Origin {
+    pub ability: Option<AbilityId>,
+    pub effect: Option<EffectId>,
+    pub cause: Option<EventKey>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Activation {
+    pub ability: AbilityId,
+    pub input: Option<InputId>,
+    pub is_committed: bool,
+    pub released: Option<Time>,
+    /// Whether its actor's tree wants to hear of its end.
+    pub is_for_tree: bool,
+}
+
+/// What an event, a pending hit or a finished one carries.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Payload {
+    pub tag: Option<TagId>,
+    pub instigator: Option<ThingId>,
+    pub target: Option<ThingId>,
+    /// The projectile or zone in between.
+    pub causer: Option<ThingId>,
+    pub magnitude: f64,
+    pub targets: Value,
+    /// Of the hit, the effect or the ability.
+    pub tags: Shared<TagId>,
+    pub instigator_tags: Shared<TagId>,
+    pub target_tags: Shared<TagId>,
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Outcome {
+    pub raw: f64,
+    pub mitigated: f64,
+    pub absorbed: f64,
+    pub dealt: f64,
+    pub overkill: f64,
+    pub landed: bool,
+    pub killed: bool,
+}
+
+impl Outcome {
+    pub fn add(&mut self, other: &Self) {
+        self.raw += other.raw;
+        self.mitigated += other.mitigated;
+        self.absorbed += other.absorbed;
+        self.dealt += other.dealt;
+        self.overkill += other.overkill;
+        self.landed |= other.landed;
+        self.killed |= other.killed;
+    }
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Active {
+    pub node: NodeIndex,
+    pub token: u32,
+    pub state: NodeState,
+}
+
+/// The state of a registered task, in postcard's format.
+pub(crate) type StateBytes = SmallVec<[u8; 24]>;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum NodeState {
+    /// It needs only to be found, or not, by its token.
+    Open,
+    /// A delay, or a scope with a time limit.
+    Timed(Time),
+    Listening(Topic),
+    Repeating { passes_left: u32, began: Time, wakes: u32 },
+    /// `outer` is what `targets` was before.
+    Each { list: Value, next: u32, outer: Value },
+    /// A parallel or a race. While it starts its children, they only count themselves off.
+    Group { left: u16, is_starting: bool },
+    /// The actor whose move it waits for.
+    Moving(ThingId),
+    Custom(StateBytes),
+}
+
+/// Something that a run must give back.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Holding {
+    /// The scope or montage that holds it, or the root.
+    pub node: NodeIndex,
+    pub window: Option<u16>,
+    pub what: Held,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Held {
+    Tag(TagId),
+    Effect(EffectHandle),
+    Cue(CueHandle),
+    Spawn(ThingId),
+}
+
+/// A montage under way.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Playing {
+    pub montage: MontageId,
+    pub node: NodeIndex,
+    pub section: u16,
+    /// The next of the section's marks.
+    pub mark: u16,
+    pub next_section: Option<u16>,
+    /// At `since` it was `position` into the section, and has played at `rate` from then.
+    pub since: Time,
+    pub position: Time,
+    pub rate: f64,
+    /// Of the one timer that counts.
+    pub token: u32,
+    pub open_windows: SmallVec<[u16; 4]>,
+}
+
+impl Playing {
+    pub fn position_at(&self, now: Time) -> Time {
+        self.position + (now - self.since).scaled(self.rate)
+    }
+}

@@ -1,0 +1,319 @@
+//! Actors, projectiles and zones.
+
+use glam::Vec3;
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::run::Origin;
+use super::{EventCounts, Unhashed};
+use crate::content::{Operation, Topic};
+use crate::expr::Value;
+use crate::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle, ThingId};
+use crate::ids::{AttributeId, CooldownId, InputId, TagId, TeamId, TemplateId};
+use crate::scene::Pose;
+use crate::tags::Tags;
+use crate::target_data::Found;
+use crate::time::Time;
+
+/// Lists of handles are oldest first. What every hit reads comes first, to share cache lines.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Thing {
+    pub life: Life,
+    pub is_actor: bool,
+    /// Whether its vital attribute has run out, and not risen since.
+    pub is_depleted: bool,
+    pub template: TemplateId,
+    pub team: Option<TeamId>,
+    pub entity: Unhashed<Entity>,
+    pub event_counts: Unhashed<EventCounts>,
+    /// Sorted by who listens.
+    #[serde(skip)]
+    pub listeners: Vec<Listener>,
+    /// Each is told once, when something in its mask changes.
+    pub watchers: Vec<(Watcher, u64)>,
+    /// The active effects that have interceptors or immunities.
+    #[serde(skip)]
+    pub guards: SmallVec<[EffectHandle; 2]>,
+    /// Sorted by effect.
+    pub modifiers: SmallVec<[Modifier; 4]>,
+    pub effects: SmallVec<[EffectHandle; 6]>,
+    #[serde(skip)]
+    pub tags: Tags,
+    /// Added by the game, once for each count.
+    pub loose_tags: Vec<TagId>,
+    pub level: f64,
+    pub grants: SmallVec<[GrantHandle; 4]>,
+    pub runs: SmallVec<[RunHandle; 2]>,
+    pub cooldowns: SmallVec<[Cooldown; 2]>,
+    /// The run whose montage plays.
+    pub montage: Option<RunHandle>,
+    pub controls: Controls,
+    /// By key, and only as long as the highest key that was set.
+    pub blackboard: Vec<Value>,
+
+    pub owner: Option<ThingId>,
+    pub spawns: SmallVec<[ThingId; 2]>,
+    pub origin: Origin,
+    pub spawned: Time,
+    /// When its lifetime or its corpse runs out. `Time::MAX` for never.
+    pub ends: Time,
+    /// Where it was spawned.
+    pub home: Pose,
+    /// Where a projectile or a zone is, or where an actor was when the crate despawned it.
+    pub pose: Option<Pose>,
+    pub variables: Vec<Value>,
+    pub cues: SmallVec<[CueHandle; 1]>,
+    pub form: Form,
+}
+
+impl Thing {
+    pub fn new(template: TemplateId, entity: Entity, form: Form, home: Pose, now: Time) -> Self {
+        let is_actor = matches!(form, Form::Actor(_));
+        Self {
+            life: Life::Alive,
+            is_actor,
+            is_depleted: false,
+            template,
+            team: None,
+            entity: Unhashed(entity),
+            event_counts: Unhashed::default(),
+            listeners: Vec::new(),
+            watchers: Vec::new(),
+            guards: SmallVec::new(),
+            modifiers: SmallVec::new(),
+            effects: SmallVec::new(),
+            tags: Tags::default(),
+            loose_tags: Vec::new(),
+            level: 1.0,
+            grants: SmallVec::new(),
+            runs: SmallVec::new(),
+            cooldowns: SmallVec::new(),
+            montage: None,
+            controls: Controls::default(),
+            blackboard: Vec::new(),
+            owner: None,
+            spawns: SmallVec::new(),
+            origin: Origin::default(),
+            spawned: now,
+            ends: Time::MAX,
+            home,
+            pose: (!is_actor).then_some(home),
+            variables: Vec::new(),
+            cues: SmallVec::new(),
+            form,
+        }
+    }
+
+    #[inline]
+    pub fn is_actor(&self) -> bool {
+        self.is_actor
+    }
+
+    #[inline]
+    pub fn motion(&self) -> Option<&Motion> {
+        match &self.form {
+            Form::Actor(motion) => Some(motion),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn motion_mut(&mut self) -> Option<&mut Motion> {
+        match &mut self.form {
+            Form::Actor(motion) => Some(motion),
+            _ => None,
+        }
+    }
+
+    /// Whether each step must move it.
+    pub fn is_in_motion(&self) -> bool {
+        match &self.form {
+            _ if self.life != Life::Alive => false,
+            Form::Actor(motion) => self.is_moving() || motion.turn.is_some(),
+            Form::Projectile(_) => true,
+            Form::Zone(_) => false,
+        }
+    }
+
+    /// Whether the actor steers, walks or dashes.
+    pub fn is_moving(&self) -> bool {
+        let is_driven = |motion: &Motion| motion.walk.is_some() || motion.dash.is_some();
+        self.controls.steer != Vec3::ZERO || self.motion().is_some_and(is_driven)
+    }
+
+    #[inline]
+    pub fn cooldown(&self, id: CooldownId) -> Option<&Cooldown> {
+        self.cooldowns.iter().find(|cooldown| cooldown.id == id)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Life {
+    Alive,
+    Dead,
+    /// Despawned. It stays as a ghost, its attributes frozen, while anything refers to it.
+    Gone,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) enum Form {
+    Actor(Motion),
+    Projectile(Flight),
+    Zone(Area),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Modifier {
+    pub effect: EffectHandle,
+    /// With its stacks counted.
+    pub magnitude: f64,
+    pub attribute: AttributeId,
+    pub group: u16,
+    pub operation: Operation,
+}
+
+/// It exists only while a charge is missing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Cooldown {
+    pub id: CooldownId,
+    pub missing: u32,
+    /// When the next charge comes back.
+    pub ends: Time,
+    pub length: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Listener {
+    pub who: Listening,
+    pub topic: Topic,
+}
+
+/// Who hears a signal. They hear it in this order, and the oldest of each kind first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Listening {
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    Activation(GrantHandle),
+    GrantTrigger(GrantHandle, u16),
+    EffectTrigger(EffectHandle, u16),
+    TemplateTrigger(u16),
+}
+
+/// Something that worked out an expression, and must again when what it read changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Watcher {
+    Effect(EffectHandle),
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    MontageRate(RunHandle),
+    /// Held or buffered input that was refused.
+    Input(ThingId),
+    Tree(ThingId),
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Controls {
+    /// A bit for each input.
+    pub held: u64,
+    pub aim: Aim,
+    /// A level direction no longer than 1.
+    pub steer: Vec3,
+    /// The newest refused press, and when it was made.
+    pub buffered: Option<(InputId, Time)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Aim {
+    #[default]
+    Ahead,
+    Point(Vec3),
+    Thing(ThingId),
+}
+
+/// A dash comes before a walk, and a walk before steering.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Motion {
+    pub walk: Option<Walk>,
+    pub dash: Option<Dash>,
+    pub turn: Option<Turn>,
+    /// The corners that the walk has left, the next one last.
+    pub path: Vec<Vec3>,
+    /// How far its walking and turning have been worked out, which may be ahead of the clock.
+    pub moved_until: Time,
+    /// Over the last step in which it moved.
+    pub velocity: Vec3,
+}
+
+/// Who asked for a move, and hears how it ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Mover {
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    /// By a token of the tree's own choice.
+    Tree(u32),
+    Game,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Goal {
+    Point(Vec3),
+    /// Followed as it moves.
+    Thing(ThingId),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Walk {
+    pub mover: Mover,
+    pub goal: Goal,
+    /// How near the goal's centre is near enough.
+    pub within: f32,
+    /// In place of the actor's own.
+    pub speed: Option<f32>,
+    /// Where the goal was when the path was found.
+    pub planned_for: Vec3,
+    /// When it last got on, and where it was then.
+    pub progress: (Time, Vec3),
+    /// When it gets there, once that is known.
+    pub arrives: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Dash {
+    pub mover: Mover,
+    pub velocity: Vec3,
+    /// How far it has been worked out.
+    pub since: Time,
+    pub ends: Time,
+    pub through_actors: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub mover: Mover,
+    pub toward: Goal,
+    /// When it faces that way, once that is known.
+    pub arrives: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Flight {
+    pub velocity: Vec3,
+    /// The time of its pose and velocity, which may be ahead of the clock.
+    pub since: Time,
+    pub target: Option<ThingId>,
+    /// What it reaches at `since`.
+    pub impact: Option<Found>,
+    pub already_hit: SmallVec<[ThingId; 4]>,
+    pub bounces: u32,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Area {
+    /// Sorted.
+    pub inside: Vec<ThingId>,
+    /// On those inside, and on those for whom they linger.
+    pub effects: Vec<(ThingId, EffectHandle)>,
+    pub next_period: Time,
+}
