@@ -69,6 +69,9 @@ pub const RECORDS: usize = 1_000_000;
 /// The programs that run at once in one fight: abilities, triggers and hooks.
 pub const RUNS: usize = 250_000;
 
+/// The entries of one list that `Remember` adds to.
+pub const REMEMBERED: usize = 4_096;
+
 /// How often one trigger on one entity may appear among its own causes.
 pub const RECURRENCES: usize = 16;
 

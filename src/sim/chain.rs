@@ -64,6 +64,12 @@ impl Chain {
             }
             self.stopped.clear();
         }
+        self.turn_over();
+    }
+
+    /// Gives the next deadline an allowance of its own, while the queue still refers to the links.
+    #[inline]
+    pub fn turn_over(&mut self) {
         self.spent_earlier += std::mem::take(&mut self.spent);
         (self.current, self.is_exhausted) = (0, false);
     }

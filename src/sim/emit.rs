@@ -17,6 +17,7 @@ pub(crate) struct Output {
     pub events: Vec<Event>,
     pub event_capacity: usize,
     pub dropped_events: u64,
+    pub has_dropped_input: bool,
     pub is_debugging: bool,
     pub traces_trees: bool,
     pub shapes: Vec<DebugShape>,

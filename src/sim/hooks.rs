@@ -10,8 +10,8 @@ use crate::time::Time;
 
 pub(crate) type FunctionHook = Box<dyn Fn(&Eval<'_>, u16, &[Value]) -> Value + Send + Sync>;
 
-/// Appends what it finds, in order.
-pub(crate) type SelectorHook = Box<dyn Fn(&Eval<'_>, u16, &[Value], &mut Vec<Found>) + Send + Sync>;
+/// Hands over what it finds, in order.
+pub(crate) type SelectorHook = Box<dyn Fn(&Eval<'_>, u16, &[Value], &mut dyn FnMut(Found)) + Send + Sync>;
 
 pub(crate) type StepHook = Box<dyn Fn(&mut Sim<'_>, Place, u16, &[Value]) + Send + Sync>;
 

@@ -31,7 +31,7 @@ pub(crate) use work::{AiWork, Queued, Urgent, Work};
 use crate::content::Defs;
 use crate::events::{Adjustment, EventKey};
 use crate::expr::Value;
-use crate::handles::ThingId;
+use crate::handles::{RunHandle, ThingId};
 use crate::ids::TagId;
 use crate::scene::{Scene, SceneHit, Up};
 use crate::shared::Pool;
@@ -88,6 +88,8 @@ impl Sim<'_> {
 pub(crate) struct Scratch {
     pub urgent: VecDeque<Queued<Urgent>>,
     pub queue: VecDeque<Queued<Work>>,
+    /// The runs whose steps are being run, innermost last.
+    pub executing: Vec<RunHandle>,
     pub is_flushing: bool,
     pub is_draining: bool,
     /// The event that whatever happens next follows from.
@@ -110,6 +112,8 @@ pub(crate) struct Scratch {
     pub actives: Spare<Active>,
     pub holdings: Spare<Holding>,
     pub watchers: Spare<Watcher>,
+    pub polled: Vec<Watcher>,
+    /// By slot, for the sweep of ghosts.
     pub marks: Vec<bool>,
 }
 
@@ -148,6 +152,7 @@ pub(crate) struct Cells {
     pub scene_hits: Spare<SceneHit>,
     pub contacts: Spare<Contact>,
     pub things: Spare<ThingId>,
+    pub targets: Spare<Target>,
     /// Targets, each with a number to sort by.
     pub ranked: Spare<(f64, Found)>,
 }

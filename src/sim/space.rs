@@ -60,7 +60,7 @@ impl Look<'_> {
     pub fn radius(&self, thing: ThingId) -> f32 {
         let Some(thing) = self.state.things.get(thing) else { return 0.0 };
         let def = &self.defs.templates[thing.template];
-        let body = def.actor().and_then(|actor| actor.body).map(|body| body.radius);
+        let body = def.actor().map(|actor| actor.radius);
         body.or(def.projectile().map(|projectile| projectile.radius)).unwrap_or(0.0)
     }
 

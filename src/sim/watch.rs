@@ -72,12 +72,23 @@ impl Sim<'_> {
         let result = read(self.look());
         reads.is_recording.set(false);
         if reads.is_volatile.get() {
-            self.state.polled.push(watcher);
+            self.poll(watcher);
         }
         for (thing, mask) in reads.things.borrow_mut().drain(..) {
             self.subscribe(thing, watcher, mask);
         }
         result
+    }
+
+    /// Has `watcher` rechecked as the step ends.
+    pub fn poll(&mut self, watcher: Watcher) {
+        let polled = &mut self.state.polled;
+        polled.push(watcher);
+        // Edits with no step between them would otherwise pile up copies.
+        if polled.len().is_multiple_of(1 << 16) {
+            polled.sort_unstable();
+            polled.dedup();
+        }
     }
 
     fn subscribe(&mut self, id: ThingId, watcher: Watcher, mask: u64) {
@@ -88,7 +99,7 @@ impl Sim<'_> {
             Err(at) => {
                 watchers.insert(at, (watcher, mask));
                 // Those that have ended leave here, or something that never changes would collect them.
-                if watchers.len() % 4 == 0 {
+                if watchers.len().is_multiple_of(4) {
                     watchers.retain(|entry| self.look().still_watches(entry.0));
                 }
             }

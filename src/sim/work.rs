@@ -11,7 +11,6 @@ use crate::state::{Host, Listener, Mover, Payload, Watcher};
 /// The rest of a change that has begun. It runs no steps, and is done before the next step or hit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Urgent {
-    EndRun(RunHandle, EndReason),
     /// Ends the runs that an effect or a grant has on this actor.
     EndRunsOf(Host, ThingId, EndReason),
     /// A tag with a rule was gained.
@@ -20,7 +19,8 @@ pub(crate) enum Urgent {
     Refresh(EffectHandle),
     /// Gives or takes an effect's abilities, to match its status.
     SyncGrants(EffectHandle),
-    DealHits(EffectHandle),
+    /// With the stacks that count.
+    DealHits(EffectHandle, u32),
     FinishExpiry(EffectHandle),
     RemoveOthers(EffectHandle),
     /// Applies an effect from the same source to the same target as another.

@@ -27,6 +27,8 @@ pub(crate) struct ActiveEffect {
     pub period: Time,
     /// `Time::MAX` for never.
     pub next_period: Time,
+    /// Whether a stack that ran out at this instant still has its last period due.
+    pub has_parting_stack: bool,
     pub variables: Vec<Value>,
     /// Given by its spec and by interceptors, beyond the definition's.
     pub extra_tags: Shared<TagId>,
@@ -40,7 +42,9 @@ pub(crate) enum Status {
     Inhibited,
     /// Withdrawn, with its last period still to run at this instant.
     Expiring,
-    /// Gone, but kept until the work that it queued has read it.
+    /// It ran its course, or its actor did. It is kept until the triggers that it queued have run.
+    Lapsed,
+    /// It was taken off, and only its last hook may still run.
     Removed,
 }
 

@@ -20,7 +20,7 @@ pub(crate) use effect::*;
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
 pub(crate) use thing::*;
-pub(crate) use timers::{Phase, Timer, Timers};
+pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 
 use crate::events::EventKind;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, Handle, RunHandle, ThingId};
@@ -177,7 +177,7 @@ pub(crate) enum Input {
     Press(InputId),
     Release(InputId),
     /// Every held input, a bit each. Presses and releases follow from what was held before.
-    Held(u64),
+    Held { inputs: u64, confirm: bool, cancel: bool },
     Aim(Aim),
     Steer(Vec3),
     Confirm,

@@ -94,6 +94,13 @@ pub(crate) struct Payload {
     pub outcome: Outcome,
 }
 
+impl Payload {
+    /// What `targets` starts as in an ability that this activates.
+    pub fn chosen_targets(&self) -> Value {
+        if self.targets.len() > 0 { self.targets.clone() } else { self.target.into() }
+    }
+}
+
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Outcome {
     pub raw: f64,
@@ -132,7 +139,7 @@ pub(crate) enum NodeState {
     /// It needs only to be found, or not, by its token.
     Open,
     /// A delay, or a scope with a time limit.
-    Timed(Time),
+    Timed { since: Time, ends: Time },
     Listening(Topic),
     Repeating { passes_left: u32, began: Time, wakes: u32 },
     /// `outer` is what `targets` was before.

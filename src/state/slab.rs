@@ -115,6 +115,10 @@ impl SlotSet {
         self.words.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 != 0)
     }
 
+    pub fn len(&self) -> usize {
+        self.len
+    }
+
     pub fn is_empty(&self) -> bool {
         self.len == 0
     }

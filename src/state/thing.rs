@@ -22,8 +22,6 @@ use crate::time::Time;
 pub(crate) struct Thing {
     pub life: Life,
     pub is_actor: bool,
-    /// Whether its vital attribute has run out, and not risen since.
-    pub is_depleted: bool,
     pub template: TemplateId,
     pub team: Option<TeamId>,
     pub entity: Unhashed<Entity>,
@@ -54,6 +52,8 @@ pub(crate) struct Thing {
     pub blackboard: Vec<Value>,
 
     pub owner: Option<ThingId>,
+    /// The first of its line of owners, who is credited with its kills.
+    pub credit: Option<ThingId>,
     pub spawns: SmallVec<[ThingId; 2]>,
     pub origin: Origin,
     pub spawned: Time,
@@ -74,7 +74,6 @@ impl Thing {
         Self {
             life: Life::Alive,
             is_actor,
-            is_depleted: false,
             template,
             team: None,
             entity: Unhashed(entity),
@@ -94,6 +93,7 @@ impl Thing {
             controls: Controls::default(),
             blackboard: Vec::new(),
             owner: None,
+            credit: None,
             spawns: SmallVec::new(),
             origin: Origin::default(),
             spawned: now,
@@ -132,7 +132,7 @@ impl Thing {
         match &self.form {
             _ if self.life != Life::Alive => false,
             Form::Actor(motion) => self.is_moving() || motion.turn.is_some(),
-            Form::Projectile(_) => true,
+            Form::Projectile(flight) => !flight.is_resting,
             Form::Zone(_) => false,
         }
     }
@@ -217,6 +217,8 @@ pub(crate) enum Watcher {
 pub(crate) struct Controls {
     /// A bit for each input.
     pub held: u64,
+    /// Whether confirm and cancel were down in the last whole state of the controls.
+    pub held_answers: [bool; 2],
     pub aim: Aim,
     /// A level direction no longer than 1.
     pub steer: Vec3,
@@ -307,6 +309,8 @@ pub(crate) struct Flight {
     pub impact: Option<Found>,
     pub already_hit: SmallVec<[ThingId; 4]>,
     pub bounces: u32,
+    /// Whether it has bounced to a stop.
+    pub is_resting: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

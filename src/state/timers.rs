@@ -64,6 +64,12 @@ impl Deadline {
         u128::from(self.time.as_flicks()) << 64 | u128::from(self.order)
     }
 
+    /// Whether it ends or opens something, so that nothing may react until all such are done.
+    #[inline]
+    pub fn is_boundary(&self) -> bool {
+        self.order >> PHASE_SHIFT <= Phase::Open as u64
+    }
+
     #[inline]
     fn is_by(&self, time: Time, phase: Phase) -> bool {
         (self.time, self.order >> PHASE_SHIFT) <= (time, phase as u64)
@@ -123,11 +129,18 @@ pub(crate) struct Timers {
 
 impl Default for Timers {
     fn default() -> Self {
+        Self { heads: vec![NO_NODE; BUCKETS], ..Self::absent() }
+    }
+}
+
+impl Timers {
+    /// What stands in the state while the real queue is out of it. It allocates nothing, and must not be used.
+    pub fn absent() -> Self {
         Self {
             cursor: 0,
             due: Vec::new(),
             others: BinaryHeap::new(),
-            heads: vec![NO_NODE; BUCKETS],
+            heads: Vec::new(),
             occupied: SlotSet::default(),
             nodes: Vec::new(),
             free: NO_NODE,
@@ -136,9 +149,7 @@ impl Default for Timers {
             kept: 0,
         }
     }
-}
 
-impl Timers {
     #[inline]
     pub fn schedule(&mut self, time: Time, phase: Phase, timer: Timer) {
         if time < Time::MAX {

@@ -25,7 +25,7 @@ const MAPS: [&str; 15] = [
 ];
 
 /// The top-level lists, which add up across files.
-const LISTS: [&str; 5] = ["tags", "inputs", "game_events", "stepped_curves", "vital"];
+const LISTS: [&str; 5] = ["tags", "inputs", "from_game", "stepped_curves", "vital"];
 
 #[derive(Default)]
 pub(super) struct Sections<'a> {
@@ -46,7 +46,7 @@ impl<'a> Sections<'a> {
                 report.error(node.span, message);
                 continue;
             }
-            // Followed when the files were gathered.
+            // Followed when the files were gathered; asked for so that a slip gets a suggestion.
             fields.get("include");
             for list in LISTS {
                 sections.lists.entry(list).or_default().extend(items(fields.get(list)));

@@ -9,7 +9,7 @@ use super::variables::Scope;
 use crate::content::Role;
 use crate::content::defs::{CustomCall, Defs};
 use crate::content::files::{Node, Value, did_you_mean, span_in_text};
-use crate::expr::{self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary};
+use crate::expr::{self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word};
 use crate::ids::{AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId};
 use crate::tags::TagQuery;
 
@@ -114,7 +114,7 @@ impl Compiler<'_> {
                 expr::compile(text, wanted, allowed, &mut names).map_err(report).ok()
             }
             Value::Call { name: Some(_), .. } if wanted == Some(Type::Bool) => {
-                Some((query_on_self(self.tag_query(node)?), Type::Bool))
+                Some((query_on(Word::Me, self.tag_query(node)?), Type::Bool))
             }
             _ => {
                 let what = wanted.map_or("a value".into(), |wanted| wanted.to_string());
@@ -229,23 +229,24 @@ impl Compiler<'_> {
     }
 }
 
-fn query_on_self(query: TagQuery) -> Expr {
+/// A tag query as an expression about an actor.
+pub(super) fn query_on(actor: Word, query: TagQuery) -> Expr {
     // Halving keeps a long list from making a deep expression.
-    fn join(operator: Operator, mut parts: Vec<TagQuery>) -> Expr {
+    fn join(actor: Word, operator: Operator, mut parts: Vec<TagQuery>) -> Expr {
         match parts.len() {
             0 => Expr::Number(f64::from(operator == Operator::And)),
-            1 => query_on_self(parts.remove(0)),
+            1 => query_on(actor, parts.remove(0)),
             count => {
                 let right = parts.split_off(count / 2);
-                Expr::binary(operator, join(operator, parts), join(operator, right))
+                Expr::binary(operator, join(actor, operator, parts), join(actor, operator, right))
             }
         }
     }
     match query {
-        TagQuery::Has(tag) => Expr::ME.of(Property::Has(tag)),
-        TagQuery::Exact(tag) => Expr::ME.of(Property::HasExact(tag)),
-        TagQuery::Any(parts) => join(Operator::Or, parts),
-        TagQuery::All(parts) => join(Operator::And, parts),
-        TagQuery::None(parts) => Expr::Not(Box::new(join(Operator::Or, parts))),
+        TagQuery::Has(tag) => Expr::Word(actor).of(Property::Has(tag)),
+        TagQuery::Exact(tag) => Expr::Word(actor).of(Property::HasExact(tag)),
+        TagQuery::Any(parts) => join(actor, Operator::Or, parts),
+        TagQuery::All(parts) => join(actor, Operator::And, parts),
+        TagQuery::None(parts) => Expr::Not(Box::new(join(actor, Operator::Or, parts))),
     }
 }

@@ -56,8 +56,8 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.attributes();
     compiler.declare_variables();
     compiler.tag_rules();
-    compiler.effects();
     compiler.montages();
+    compiler.effects();
     compiler.abilities();
     compiler.spawns();
     compiler.actors();

@@ -17,6 +17,11 @@ pub(crate) struct Fields<'n> {
 }
 
 impl<'n> Fields<'n> {
+    /// With every field left out.
+    pub fn none() -> Self {
+        Self { span: Span::default(), what: String::new(), fields: &[], asked: Vec::new(), positions: 0, is_broken: true }
+    }
+
     /// A field that must be named.
     pub fn get(&mut self, name: &'static str) -> Option<&'n Node> {
         self.asked.push(name);
@@ -124,7 +129,7 @@ pub(crate) trait Reader {
                     let message = match positions {
                         _ if asked.is_empty() => format!("{what} takes no values"),
                         0 => format!("{what} needs its fields named: {names}"),
-                        _ => format!("{what} takes at most {positions} by position; name its fields: {names}"),
+                        _ => format!("{what} takes at most {positions} by position (a decimal is written with a point); its fields are {names}"),
                     };
                     self.error(field.node.span, message);
                 }

@@ -6,7 +6,7 @@ use super::read::Reader;
 use crate::content::defs::{Slot, Start, Variable};
 use crate::content::files::{Node, Span, Value};
 use crate::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
-use crate::ids::{EffectId, TemplateId};
+use crate::ids::EffectId;
 use crate::limits;
 
 /// What can be read wherever there is an actor.
@@ -108,19 +108,26 @@ impl Compiler<'_> {
     pub(super) fn declare_variables(&mut self) {
         let sections = self.sections;
         for (id, effect) in super::numbered::<EffectId>(sections.map("effects")) {
-            self.defs.effects[id].variables = self.owner_variables(effect.node);
+            self.defs.effects[id].variables = self.owner_variables(&[effect.node]);
         }
-        for template in ["actors", "projectiles", "zones"].into_iter().flat_map(|kind| sections.map(kind)) {
-            let variables = self.owner_variables(template.node);
-            if let Some(id) = self.defs.templates.find(template.name) {
-                let id: TemplateId = id;
-                self.defs.templates[id].variables = variables;
+        for kind in ["actors", "projectiles", "zones"] {
+            for template in sections.map(kind) {
+                let line = if kind == "actors" { self.ancestry(template) } else { vec![template.node] };
+                let variables = self.owner_variables(&line);
+                if let Some(id) = self.defs.templates.find(template.name) {
+                    self.defs.templates[id].variables = variables;
+                }
             }
         }
     }
 
-    fn owner_variables(&mut self, definition: &Node) -> Vec<Variable> {
+    fn owner_variables(&mut self, definitions: &[&Node]) -> Vec<Variable> {
         let mut scope = Scope::of_owner(ANYWHERE | Uses::TARGET | Uses::RANDOM, Vec::new());
+        definitions.iter().for_each(|definition| self.declare_owned(definition, &mut scope));
+        scope.owned
+    }
+
+    fn declare_owned(&mut self, definition: &Node, scope: &mut Scope) {
         let parameters: Vec<(&Node, Type)> = match peek(definition, "params") {
             map @ Some(Node { value: Value::Map(_), .. }) => {
                 self.entries(map).into_iter().map(|(_, name, of)| (name, self.value_type(of))).collect()
@@ -128,12 +135,11 @@ impl Compiler<'_> {
             list => self.list(list).iter().map(|name| (name, Type::Number)).collect(),
         };
         for (name, of) in parameters {
-            if let Some(name) = self.variable_name(name, &scope) {
+            if let Some(name) = self.variable_name(name, scope) {
                 scope.declare_owned(name, of, Start::Required);
             }
         }
-        self.variables(peek(definition, "vars"), &mut scope, Scope::declare_owned);
-        scope.owned
+        self.variables(peek(definition, "vars"), scope, Scope::declare_owned);
     }
 
     /// Declares `{"name": first value, ..}` in order, so that each may read those before it.

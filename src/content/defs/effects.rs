@@ -48,6 +48,19 @@ pub(crate) struct EffectDef {
     pub on_remove: Option<ProgramId>,
 }
 
+impl EffectDef {
+    #[inline]
+    pub fn is_lasting(&self) -> bool {
+        !matches!(self.lifetime, Lifetime::Instant)
+    }
+
+    /// Whether hits and other effects must be shown to it.
+    #[inline]
+    pub fn is_guard(&self) -> bool {
+        !self.interceptors.is_empty() || self.immune_to.is_some()
+    }
+}
+
 #[derive(Debug, Default)]
 pub(crate) enum Lifetime {
     #[default]
@@ -139,6 +152,8 @@ pub(crate) enum Rule {
     /// The amount of a hit, or the duration of an effect.
     Amount(Expr),
     Scale(Expr),
+    /// Moves as much of the amount as it can out of a variable.
+    Absorb(u16),
     Tag(TagId),
     Set(u16, Expr),
     Cancel,

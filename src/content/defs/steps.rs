@@ -170,7 +170,7 @@ pub(crate) enum Action {
     /// Confirms the run's target actor.
     Confirm,
     /// Jumps to a section of the run's montage, or sets which follows this one.
-    Section { name: Arc<str>, at_once: bool },
+    Section { montage: MontageId, section: u16, at_once: bool },
     Custom(CustomCall),
 }
 

@@ -67,6 +67,8 @@ pub(crate) struct Selector {
 pub(crate) enum SelectorShape {
     /// Whoever an expression names, `self` for one.
     Listed(Expr),
+    /// Every actor, wherever it is.
+    Everyone,
     /// A ray when it has no radius.
     Sweep { range: Expr, radius: Option<Expr>, reports_walls: bool },
     Radius(Expr),
@@ -79,6 +81,7 @@ pub(crate) enum SelectorShape {
 
 #[derive(Debug)]
 pub(crate) enum Order {
+    AsFound,
     Nearest,
     Farthest,
     Random,

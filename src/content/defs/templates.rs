@@ -75,7 +75,8 @@ pub(crate) struct ActorDef {
     pub attributes: Vec<(AttributeId, Expr)>,
     pub abilities: Vec<GrantDef>,
     pub effects: Vec<EffectId>,
-    pub body: Option<Body>,
+    pub radius: f32,
+    pub height: f32,
     /// Units a second.
     pub speed: Option<Expr>,
     /// Degrees a second. Without one it turns at once.
@@ -85,6 +86,12 @@ pub(crate) struct ActorDef {
     /// How long after death it is despawned. Without one it stays.
     pub corpse: Option<Time>,
     pub mind: MindDef,
+}
+
+impl ActorDef {
+    pub fn body(&self) -> Body {
+        Body::capsule(self.radius, self.height)
+    }
 }
 
 #[derive(Debug)]

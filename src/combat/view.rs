@@ -1,0 +1,342 @@
+//! Reads a fight, for a UI or a test.
+
+use hecs::{Entity, World};
+
+use super::info::*;
+use super::Value;
+use crate::content::{Attitude, Defs, Operation, Step, Task};
+use crate::events::Refusal;
+use crate::handles::{RunHandle, ThingId};
+use crate::ids::{AbilityId, AttributeId, Id, KeyId, TagId, TeamId, TemplateId};
+use crate::scene::{Pose, Scene};
+use crate::sim::{Cells, Look};
+use crate::state::{Active, Form, Life, NodeState, Payload, Run, State, Status, Thing};
+use crate::tags::Tags;
+use crate::time::Time;
+
+/// Reads a fight without changing it or using its randomness. Get one from
+/// [`Combat::view`](super::Combat::view).
+///
+/// An entity that is not in the fight, or an id from other content, gives `None`, false or nothing.
+///
+/// ```
+/// # use hecs_gas::{Content, Pose, Refusal, Simulation, Time};
+/// let content = Content::from_ron(r#"(
+///     abilities: { "blink": (cooldown: 8) },
+///     actors: { "mage": (abilities: ["blink"]) },
+/// )"#)?;
+/// let blink = content.ability("blink")?;
+/// let mut sim = Simulation::new(content, ());
+/// let mage = sim.spawn("mage", Pose::default())?;
+/// sim.edit().activate(mage, blink)?;
+/// sim.step_by(Time::from_secs(3.0));
+///
+/// assert!(matches!(sim.view().can_activate(mage, blink), Err(Refusal::Cooldown { .. })));
+/// assert_eq!(sim.view().cooldown(mage, blink).unwrap().left, Time::from_secs(5.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct View<'a> {
+    defs: &'a Defs,
+    state: &'a State,
+    world: &'a World,
+    scene: &'a dyn Scene,
+    cells: Cells,
+}
+
+impl std::fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("View").field("now", &self.now()).finish_non_exhaustive()
+    }
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub(crate) fn new(defs: &'a Defs, state: &'a State, world: &'a World, scene: &'a dyn Scene) -> Self {
+        Self { defs, state, world, scene, cells: Cells::default() }
+    }
+
+    #[inline]
+    pub(crate) fn look(&self) -> Look<'_> {
+        let Self { defs, state, world, scene, .. } = *self;
+        Look { defs, state, world, scene, cells: &self.cells, up: scene.up() }
+    }
+
+    #[inline]
+    pub(crate) fn thing(&self, entity: Entity) -> Option<(ThingId, &'a Thing)> {
+        let id = self.state.id_of(entity)?;
+        Some((id, self.state.present(id)?))
+    }
+
+    /// The time since the fight began.
+    pub fn now(&self) -> Time {
+        self.state.now
+    }
+
+    /// The world, for the game's own components.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The scene, for the game's own queries.
+    pub fn scene(&self) -> &'a dyn Scene {
+        self.scene
+    }
+
+    /// Every actor, projectile and zone, oldest first. Unlike a query's order, this one is the same
+    /// after a restore or a load.
+    pub fn entities(&self) -> Vec<Entity> {
+        let present = self.state.things.iter().filter(|(_, thing)| thing.life != Life::Gone);
+        let mut all: Vec<(ThingId, Entity)> = present.map(|(id, thing)| (id, thing.entity.0)).collect();
+        all.sort_unstable_by_key(|entry| entry.0);
+        all.into_iter().map(|entry| entry.1).collect()
+    }
+
+    /// The definition that an entity was spawned from.
+    pub fn template(&self, entity: Entity) -> Option<TemplateId> {
+        Some(self.thing(entity)?.1.template)
+    }
+
+    /// Whether it is in the fight and not dead.
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.thing(entity).is_some_and(|(_, thing)| thing.life == Life::Alive)
+    }
+
+    /// Where it is.
+    pub fn pose(&self, entity: Entity) -> Option<Pose> {
+        self.look().pose(self.thing(entity)?.0)
+    }
+
+    /// The radius of an actor's body or of a projectile.
+    pub fn radius(&self, entity: Entity) -> Option<f32> {
+        Some(self.look().radius(self.thing(entity)?.0))
+    }
+
+    /// The area that a zone covers.
+    pub fn area(&self, zone: Entity) -> Option<crate::events::DebugFigure> {
+        let (id, thing) = self.thing(zone)?;
+        self.look().at(id).select(&self.defs.templates[thing.template].zone()?.area, &mut Vec::new()).figure
+    }
+
+    /// Its level.
+    pub fn level(&self, entity: Entity) -> Option<f64> {
+        Some(self.thing(entity)?.1.level)
+    }
+
+    /// Its team, if it has one.
+    pub fn team(&self, entity: Entity) -> Option<TeamId> {
+        self.thing(entity)?.1.team
+    }
+
+    /// Who spawned it, who may since have been despawned.
+    pub fn owner(&self, entity: Entity) -> Option<Entity> {
+        self.state.entity_of(self.thing(entity)?.1.owner?)
+    }
+
+    /// How `entity` regards `other`.
+    pub fn attitude(&self, entity: Entity, other: Entity) -> Option<Attitude> {
+        Some(self.look().attitude(self.thing(entity)?.0, self.thing(other)?.0))
+    }
+
+    /// Its tags.
+    pub fn tags(&self, entity: Entity) -> Option<&'a Tags> {
+        Some(&self.thing(entity)?.1.tags)
+    }
+
+    /// Whether it owns `tag` or a tag beneath it.
+    pub fn has_tag(&self, entity: Entity, tag: TagId) -> bool {
+        self.tags(entity).is_some_and(|tags| tags.has(tag))
+    }
+
+    /// How many owners hold `tag` or a tag beneath it.
+    pub fn tag_count(&self, entity: Entity, tag: TagId) -> u32 {
+        self.tags(entity).map_or(0, |tags| tags.count(&self.defs.tag_tree, tag))
+    }
+
+    /// An attribute's current value.
+    #[inline]
+    pub fn attribute(&self, actor: Entity, attribute: AttributeId) -> Option<f64> {
+        let (id, _) = self.thing(actor).filter(|(_, thing)| thing.is_actor())?;
+        Some(self.state.attributes.row(id).get(attribute.index())?.current)
+    }
+
+    /// An attribute's base, bounds and modifiers.
+    pub fn attribute_info(&self, actor: Entity, attribute: AttributeId) -> Option<AttributeInfo> {
+        let ((id, thing), current) = (self.thing(actor)?, self.attribute(actor, attribute)?);
+        let cell = self.state.attributes.get(id, attribute);
+        let own = (0..).zip(&thing.modifiers).filter(|(_, modifier)| modifier.attribute == attribute);
+        let mut modifiers: Vec<Contribution> = own
+            .filter_map(|(index, modifier)| {
+                let effect = self.state.effects.get(modifier.effect)?;
+                Some(Contribution {
+                    effect: effect.def,
+                    handle: modifier.effect,
+                    source: effect.source.and_then(|source| self.state.entity_of(source)),
+                    operation: modifier.operation,
+                    magnitude: modifier.magnitude,
+                    counts: crate::attributes::counts(&thing.modifiers, index, cell.base),
+                })
+            })
+            .collect();
+        if let Some(winner) = modifiers.iter().rposition(|it| it.counts && it.operation == Operation::Override) {
+            modifiers.iter_mut().enumerate().for_each(|(index, it)| it.counts = index == winner);
+        }
+        let min = self.look().minimum(id, &self.defs.attributes[attribute]);
+        Some(AttributeInfo { base: cell.base, current, min, max: Some(cell.max).filter(|max| max.is_finite()), modifiers })
+    }
+
+    /// A key of an actor's blackboard.
+    pub fn key(&self, actor: Entity, key: KeyId) -> Value {
+        let known = self.thing(actor).zip(self.defs.keys.get(key));
+        known.map_or(Value::None, |((_, thing), &of)| {
+            self.look().export(thing.blackboard.get(key.index()).unwrap_or(&crate::expr::Value::None), of)
+        })
+    }
+
+    /// Whether the gate would let an ability through now, and if not, why not.
+    pub fn can_activate(&self, actor: Entity, ability: AbilityId) -> Result<(), Refusal> {
+        let (id, _) = self.thing(actor).ok_or(Refusal::NotGranted)?;
+        self.look().check_ability(id, ability, &Payload::default()).map(|_| ())
+    }
+
+    /// As [`can_activate`](Self::can_activate), for [`Edit::activate_on`](super::Edit::activate_on).
+    pub fn can_activate_on(&self, actor: Entity, ability: AbilityId, target: Entity) -> Result<(), Refusal> {
+        let (id, _) = self.thing(actor).ok_or(Refusal::NotGranted)?;
+        let event = Payload { instigator: Some(id), target: self.state.id_of(target), ..Payload::default() };
+        self.look().check_ability(id, ability, &event).map(|_| ())
+    }
+
+    /// The cooldown and charges of an ability that the actor has. Of several cooldowns, the times
+    /// are those of the one that ends last, and the charges those of the first.
+    pub fn cooldown(&self, actor: Entity, ability: AbilityId) -> Option<CooldownInfo> {
+        let (look, (id, _)) = (self.look(), self.thing(actor)?);
+        let eval = look.at(look.grant_of(id, ability)?);
+        let idle = || self.defs.abilities[ability].cooldowns.first().map_or(Time::ZERO, |def| eval.seconds(&def.seconds));
+        let (left, total) = look.cooldown_of(id, ability).map_or_else(|| (Time::ZERO, idle()), |it| (it.ends - self.now(), it.length));
+        let (charges, max_charges) = look.charges(id, ability);
+        Some(CooldownInfo { left, total, charges, max_charges })
+    }
+
+    /// The abilities that an actor has, oldest first.
+    pub fn grants(&self, actor: Entity) -> impl Iterator<Item = GrantInfo> + '_ {
+        let grants = self.thing(actor).into_iter().flat_map(|(id, _)| self.look().grants(id));
+        grants.map(|(handle, it)| GrantInfo { handle, ability: it.ability, level: it.level, input: it.input, source: it.given_by.map(|by| by.0) })
+    }
+
+    fn runs(&self, entity: Entity) -> impl Iterator<Item = (RunHandle, &'a Run)> + '_ {
+        let handles = self.thing(entity).into_iter().flat_map(|(_, thing)| &thing.runs);
+        handles.filter_map(|&handle| Some((handle, self.state.runs.get(handle)?)))
+    }
+
+    /// An actor's running abilities, oldest first.
+    pub fn activations(&self, actor: Entity) -> impl Iterator<Item = ActivationInfo> + '_ {
+        self.runs(actor).filter_map(|(handle, run)| {
+            let (activation, elapsed) = (run.activation?, self.now() - run.started);
+            let progress = run.active.iter().find_map(|active| self.progress(run, active));
+            Some(ActivationInfo { handle, ability: activation.ability, elapsed, progress, is_committed: activation.is_committed })
+        })
+    }
+
+    fn progress(&self, run: &'a Run, active: &Active) -> Option<f64> {
+        let (done, total) = match active.state {
+            NodeState::Timed { since, ends } if ends < Time::MAX => (self.now() - since, ends - since),
+            _ => self.montage_of(run).filter(|_| run.montage.as_ref().is_some_and(|it| it.node == active.node)).map(|it| (it.position, it.length))?,
+        };
+        Some((done.as_secs() / total.as_secs()).min(1.0))
+    }
+
+    /// Whether an ability is running on an actor.
+    pub fn is_running(&self, actor: Entity, ability: AbilityId) -> bool {
+        self.thing(actor).is_some_and(|(_, thing)| self.look().is_running(thing, ability))
+    }
+
+    /// The montage that an actor is playing.
+    pub fn montage(&self, actor: Entity) -> Option<MontageInfo<'a>> {
+        self.montage_of(self.state.runs.get(self.thing(actor)?.1.montage?)?)
+    }
+
+    fn montage_of(&self, run: &'a Run) -> Option<MontageInfo<'a>> {
+        let playing = run.montage.as_ref()?;
+        let def = &self.defs.montages[playing.montage];
+        let section = def.sections.get(usize::from(playing.section))?;
+        let length = section.marks.last()?.0;
+        let windows = playing.open_windows.iter().filter_map(|&open| Some(&*def.windows.get(usize::from(open))?.name));
+        let position = playing.position_at(self.now()).min(length);
+        Some(MontageInfo { montage: playing.montage, section: &section.name, position, length, rate: playing.rate, windows: windows.collect() })
+    }
+
+    /// An actor's lasting effects, oldest first.
+    pub fn effects(&self, actor: Entity) -> impl Iterator<Item = EffectInfo> + '_ {
+        self.thing(actor).into_iter().flat_map(|(_, thing)| &thing.effects).filter_map(|&handle| {
+            let effect = self.state.effects.get(handle).filter(|effect| effect.status.is_on())?;
+            Some(EffectInfo {
+                handle,
+                effect: effect.def,
+                source: effect.source.and_then(|source| self.state.entity_of(source)),
+                stacks: effect.stacks,
+                level: effect.level,
+                left: (effect.ends < Time::MAX).then(|| effect.ends - self.now()),
+                duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
+                is_inhibited: effect.status == Status::Inhibited,
+            })
+        })
+    }
+
+    /// Every looping cue that is playing, so that a game can start them again after a load.
+    pub fn cues(&self) -> impl Iterator<Item = CueInfo> + '_ {
+        self.state.cues.iter().map(|(handle, cue)| CueInfo {
+            handle,
+            tag: cue.tag,
+            actor: cue.on.and_then(|on| self.state.entity_of(on)),
+            position: cue.position,
+            elapsed: self.now() - cue.started,
+        })
+    }
+
+    fn tasks(&self, run: &'a Run) -> impl Iterator<Item = (&'a Task, &'a NodeState)> + use<'a> {
+        let program = self.defs.program(run.program);
+        run.active.iter().filter_map(move |active| match &program.node(active.node).step {
+            Step::Task(task) => Some((task, &active.state)),
+            _ => None,
+        })
+    }
+
+    /// Where the actor's newest target actor is aiming, if it has one.
+    pub fn reticle(&self, actor: Entity) -> Option<Reticle> {
+        let aims = self.runs(actor).flat_map(|(handle, run)| {
+            self.tasks(run).filter_map(move |task| match task {
+                (Task::Aim(aim), NodeState::Listening(_)) => Some((handle, run.origin.ability, aim)),
+                _ => None,
+            })
+        });
+        let ((run, ability, aim), mut found) = (aims.last()?, Vec::new());
+        let placement = self.look().at(run).select(&aim.selector, &mut found);
+        let targets = found.into_iter().filter_map(|(_, it)| it.renamed(|id| self.state.entity_of(id))).collect();
+        Some(Reticle { ability, position: placement.position, figure: placement.figure, is_valid: placement.is_valid, targets })
+    }
+
+    /// Counts everything in the fight.
+    pub fn census(&self) -> Census {
+        let state = self.state;
+        let mut census = Census {
+            effects: state.effects.len(),
+            grants: state.grants.len(),
+            runs: state.runs.len(),
+            cues: state.cues.len(),
+            deadlines: state.timers.len(),
+            ..Census::default()
+        };
+        for (_, thing) in state.things.iter() {
+            *match thing.form {
+                _ if thing.life == Life::Gone => &mut census.ghosts,
+                Form::Actor(_) => &mut census.actors,
+                Form::Projectile(_) => &mut census.projectiles,
+                Form::Zone(_) => &mut census.zones,
+            } += 1;
+        }
+        for task in state.runs.iter().flat_map(|(_, run)| self.tasks(run)) {
+            census.tasks += 1;
+            census.target_actors += usize::from(matches!(task, (Task::Aim(_), NodeState::Listening(_))));
+        }
+        census
+    }
+}

@@ -1,0 +1,65 @@
+//! A hash of what content says, whatever its comments, spacing, files and order of definitions.
+
+use super::declare::Sections;
+use crate::content::files::{Files, Node, Value};
+use crate::fnv::Fnv;
+
+pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
+    let mut parts = Vec::new();
+    let mut part = |kind: &str, name: &str, write: &dyn Fn(&mut Fnv)| {
+        let mut hash = Fnv::default();
+        hash.text(kind);
+        hash.text(name);
+        write(&mut hash);
+        parts.push(hash.finish());
+    };
+    for (kind, declared) in &sections.maps {
+        declared.iter().for_each(|entry| part(kind, entry.name, &|hash| write_node(entry.node, hash)));
+    }
+    for (kind, nodes) in &sections.lists {
+        nodes.iter().for_each(|node| part(kind, "", &|hash| write_node(node, hash)));
+    }
+    files.tags.iter().for_each(|(name, _)| part("tag", name, &|_| {}));
+    files.redirects.iter().for_each(|(old, new, _)| part("redirect", old, &|hash| hash.text(new)));
+    for curve in &files.curves {
+        let numbers = || curve.keys.iter().flat_map(|&(level, value)| [level, value]);
+        part("curve", &curve.name, &|hash| numbers().for_each(|number| hash.number(number.to_bits())));
+    }
+    parts.sort_unstable();
+    parts.dedup();
+    let mut hash = Fnv::default();
+    parts.into_iter().for_each(|part| hash.number(part));
+    hash.finish()
+}
+
+fn write_node(node: &Node, hash: &mut Fnv) {
+    match &node.value {
+        Value::Number(number) => {
+            hash.bytes(b"n");
+            hash.number(number.to_bits());
+        }
+        Value::Bool(flag) => hash.bytes(if *flag { b"t" } else { b"f" }),
+        Value::Text(text) => {
+            hash.bytes(b"s");
+            hash.text(text);
+        }
+        Value::List(items) => {
+            hash.bytes(b"[");
+            items.iter().for_each(|item| write_node(item, hash));
+        }
+        Value::Map(pairs) => {
+            hash.bytes(b"{");
+            pairs.iter().flat_map(|(key, value)| [key, value]).for_each(|node| write_node(node, hash));
+        }
+        Value::Call { name, fields } => {
+            hash.bytes(b"(");
+            hash.text(name.as_deref().unwrap_or_default());
+            for field in fields {
+                hash.text(field.name.as_ref().map_or("", |name| &name.0));
+                write_node(&field.node, hash);
+            }
+        }
+        Value::Broken => {}
+    }
+    hash.bytes(b";");
+}

@@ -1,0 +1,124 @@
+//! Zones: areas that know who is inside, and hold effects on them.
+
+use crate::content::{Lifetime, ZoneDef};
+use crate::effects::Application;
+use crate::events::RemovalReason;
+use crate::expr::Value;
+use crate::handles::{Handle, ThingId};
+use crate::sim::{Sim, Stale};
+use crate::state::{Area, Form, Host, Phase, Timer};
+use crate::target_data::Target;
+use crate::time::Time;
+
+impl<'a> Sim<'a> {
+    fn area(&mut self, zone: ThingId) -> Option<&mut Area> {
+        match &mut self.state.things.get_mut(zone)?.form {
+            Form::Zone(area) => Some(area),
+            _ => None,
+        }
+    }
+
+    fn zone_def(&self, zone: ThingId) -> Option<&'a ZoneDef> {
+        self.defs.templates[self.state.things.get(zone)?.template].zone()
+    }
+
+    pub(super) fn open_zone(&mut self, zone: ThingId, def: &ZoneDef) {
+        self.state.index.zones.set(zone.slot(), true);
+        self.mark_stale(zone, Stale::POSE);
+        self.schedule_zone_period(zone, def);
+        self.scan_zone(zone);
+    }
+
+    fn schedule_zone_period(&mut self, zone: ThingId, def: &ZoneDef) {
+        let period = def.period.as_ref().map_or(Time::MAX, |period| self.at(zone).seconds(period));
+        let next = self.now() + period.max(Time::from_millis(1));
+        if let Some(area) = self.area(zone) {
+            area.next_period = next;
+            self.state.timers.schedule(next, Phase::Period, Timer::ZonePeriod(zone));
+        }
+    }
+
+    /// Runs its period if one is due now, as the last may be when it expires.
+    pub fn on_zone_period(&mut self, zone: ThingId) -> Option<()> {
+        let (def, now) = (self.zone_def(zone)?, self.now());
+        self.area(zone).filter(|area| area.next_period <= now)?;
+        self.scratch.cause = self.state.present(zone)?.origin.cause;
+        self.schedule_zone_period(zone, def);
+        self.scan_zone(zone);
+        let Form::Zone(area) = &self.state.things.get(zone)?.form else { return None };
+        let inside = self.scratch.found.share(area.inside.iter().copied().map(Target::Actor));
+        self.hook(def.on_period, Host::Thing(zone), Value::List(inside));
+        Some(())
+    }
+
+    /// Finds who has come and who has gone.
+    pub fn scan_zone(&mut self, zone: ThingId) -> Option<()> {
+        let (def, thing) = (self.zone_def(zone)?, self.state.present(zone)?);
+        let (owner, cause) = (thing.owner.filter(|_| def.follows_owner), thing.origin.cause);
+        if let Some(pose) = owner.and_then(|owner| self.look().pose(owner)) {
+            self.state.things.get_mut(zone)?.pose = Some(pose);
+            self.mark_stale(zone, Stale::POSE);
+        }
+        let (mut found, mut inside) = (self.cells.ranked.take(), self.cells.things.take());
+        self.at(zone).select(&def.area, &mut found);
+        inside.extend(found.iter().filter_map(|(_, target)| target.actor()));
+        inside.sort_unstable();
+        inside.dedup();
+        self.cells.ranked.give(found);
+        self.because(cause, |sim| sim.set_inside(zone, def, &inside));
+        self.cells.things.give(inside);
+        Some(())
+    }
+
+    /// Everyone leaves a zone that is being despawned.
+    pub fn close_zone(&mut self, zone: ThingId) {
+        if let Some(def) = self.zone_def(zone) {
+            self.state.index.zones.set(zone.slot(), false);
+            self.set_inside(zone, def, &[]);
+        }
+    }
+
+    fn set_inside(&mut self, zone: ThingId, def: &ZoneDef, inside: &[ThingId]) -> Option<()> {
+        let area = self.area(zone).filter(|area| area.inside != inside)?;
+        let mut area = Area { inside: std::mem::take(&mut area.inside), effects: std::mem::take(&mut area.effects), ..*area };
+        area.effects.retain(|&(_, effect)| self.state.effects.get(effect).is_some_and(|effect| effect.status.is_on()));
+        for &actor in area.inside.iter().filter(|actor| inside.binary_search(actor).is_err()) {
+            for &(_, effect) in area.effects.iter().filter(|held| held.0 == actor) {
+                let ends = self.state.effects.get(effect).map_or(Time::MAX, |effect| effect.ends);
+                if def.linger > Time::ZERO {
+                    self.end_effect_at(effect, ends.min(self.now() + def.linger));
+                } else {
+                    self.remove_effect(effect, RemovalReason::Released);
+                }
+            }
+            self.hook(def.on_leave, Host::Thing(zone), Value::Thing(actor));
+        }
+        for &actor in inside {
+            if area.inside.binary_search(&actor).is_err() {
+                self.enter_zone(zone, def, &mut area, actor);
+            }
+        }
+        area.inside.clear();
+        area.inside.extend_from_slice(inside);
+        *self.area(zone)? = area;
+        Some(())
+    }
+
+    fn enter_zone(&mut self, zone: ThingId, def: &ZoneDef, area: &mut Area, actor: ThingId) -> Option<()> {
+        let thing = self.state.things.get(zone)?;
+        let (source, level, origin) = (thing.owner, thing.level, thing.origin);
+        for &effect in &def.effects {
+            let theirs = area.effects.iter().filter(|held| held.0 == actor);
+            let lingering = theirs.filter_map(|held| Some((held.1, self.state.effects.get(held.1)?))).find(|held| held.1.def == effect);
+            // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
+            if let Some((handle, lingering)) = lingering {
+                let is_timed = matches!(self.defs.effects[effect].lifetime, Lifetime::Timed(_));
+                self.end_effect_at(handle, if is_timed { self.now() + lingering.duration } else { Time::MAX });
+            } else if let Ok(Some(handle)) = self.apply_effect(&Application { origin, ..Application::new(effect, actor, source, level) }) {
+                area.effects.push((actor, handle));
+            }
+        }
+        self.hook(def.on_enter, Host::Thing(zone), Value::Thing(actor));
+        Some(())
+    }
+}
