@@ -27,9 +27,24 @@ struct Entry {
 impl Batch {
     #[inline]
     fn entry(&mut self, attribute: AttributeId) -> &mut Entry {
-        let at = self.entries.iter().position(|entry| entry.attribute <= attribute).unwrap_or(self.entries.len());
-        if self.entries.get(at).is_none_or(|entry| entry.attribute != attribute) {
-            self.entries.insert(at, Entry { attribute, base: None, has_new_inputs: false });
+        let at = self
+            .entries
+            .iter()
+            .position(|entry| entry.attribute <= attribute)
+            .unwrap_or(self.entries.len());
+        if self
+            .entries
+            .get(at)
+            .is_none_or(|entry| entry.attribute != attribute)
+        {
+            self.entries.insert(
+                at,
+                Entry {
+                    attribute,
+                    base: None,
+                    has_new_inputs: false,
+                },
+            );
         }
         &mut self.entries[at]
     }
@@ -52,7 +67,10 @@ impl Batch {
     /// The unclamped base that the batch would give.
     #[inline]
     pub fn base(&self, attribute: AttributeId) -> Option<f64> {
-        self.entries.iter().find(|entry| entry.attribute == attribute)?.base
+        self.entries
+            .iter()
+            .find(|entry| entry.attribute == attribute)?
+            .base
     }
 }
 
@@ -79,7 +97,9 @@ pub(crate) fn counts(modifiers: &[Modifier], index: usize, base: f64) -> bool {
 fn modified(base: f64, attribute: AttributeId, modifiers: &[Modifier]) -> f64 {
     let (mut add, mut percent, mut factor, mut last, mut fixed) = (0.0, 0.0, 1.0, 0.0, None);
     for (index, modifier) in modifiers.iter().enumerate() {
-        if modifier.attribute == attribute && (modifier.group == 0 || counts(modifiers, index, base)) {
+        if modifier.attribute == attribute
+            && (modifier.group == 0 || counts(modifiers, index, base))
+        {
             match modifier.operation {
                 Operation::Add => add += modifier.magnitude,
                 Operation::Percent => percent += modifier.magnitude,
@@ -102,14 +122,29 @@ impl Look<'_> {
 
     /// The cell as it should be, given a base and the actor's modifiers now.
     #[inline]
-    pub fn worked_out(&self, id: ThingId, attribute: AttributeId, base: Option<f64>, has_new_inputs: bool) -> AttributeCell {
-        let (def, old) = (&self.defs.attributes[attribute], *self.state.attributes.get(id, attribute));
-        let Some(thing) = self.state.things.get(id) else { return old };
+    pub fn worked_out(
+        &self,
+        id: ThingId,
+        attribute: AttributeId,
+        base: Option<f64>,
+        has_new_inputs: bool,
+    ) -> AttributeCell {
+        let (def, old) = (
+            &self.defs.attributes[attribute],
+            *self.state.attributes.get(id, attribute),
+        );
+        let Some(thing) = self.state.things.get(id) else {
+            return old;
+        };
         let (mut base, mut max) = (base.unwrap_or(old.base), old.max);
         if has_new_inputs {
             let eval = self.at(id);
             base = eval.number_or(&def.derived, base);
-            max = if def.max.is_some() { eval.number_or(&def.max, max) } else { f64::INFINITY };
+            max = if def.max.is_some() {
+                eval.number_or(&def.max, max)
+            } else {
+                f64::INFINITY
+            };
             // The dead stay dead when a curse on their maximum lifts.
             if max != old.max && old.max.is_finite() && thing.life == Life::Alive {
                 match def.on_max_change {
@@ -120,23 +155,49 @@ impl Look<'_> {
             }
         }
         let min = self.minimum(id, def).unwrap_or(f64::NEG_INFINITY);
-        let base = if def.is_pool { clamp(base, min, max) } else { base };
+        let base = if def.is_pool {
+            clamp(base, min, max)
+        } else {
+            base
+        };
         let current = clamp(modified(base, attribute, &thing.modifiers), min, max);
         if base.is_finite() && current.is_finite() {
             return AttributeCell { base, current, max };
         }
-        self.cells.not_finite.set(Some(crate::content::label("attribute", self.defs.attributes.name(attribute))));
+        self.cells.not_finite.set(Some(crate::content::label(
+            "attribute",
+            self.defs.attributes.name(attribute),
+        )));
         let base = if base.is_finite() { base } else { old.base };
-        AttributeCell { base, current: clamp(old.current, min, max), max }
+        AttributeCell {
+            base,
+            current: clamp(old.current, min, max),
+            max,
+        }
     }
 }
 
 impl Sim<'_> {
     #[inline]
-    pub fn set_base(&mut self, thing: ThingId, attribute: AttributeId, base: f64, instigator: Option<ThingId>) {
+    pub fn set_base(
+        &mut self,
+        thing: ThingId,
+        attribute: AttributeId,
+        base: f64,
+        instigator: Option<ThingId>,
+    ) {
         let mut batch = Batch::default();
         if self.state.actor(thing).is_some() {
-            self.update(thing, Entry { attribute, base: Some(base), has_new_inputs: false }, &mut batch, instigator);
+            self.update(
+                thing,
+                Entry {
+                    attribute,
+                    base: Some(base),
+                    has_new_inputs: false,
+                },
+                &mut batch,
+                instigator,
+            );
             self.commit(thing, batch, instigator);
         }
     }
@@ -144,26 +205,51 @@ impl Sim<'_> {
     /// Applies a batch, and whatever is derived from it. A ghost's attributes stay frozen.
     #[inline]
     pub fn commit(&mut self, thing: ThingId, mut batch: Batch, instigator: Option<ThingId>) {
-        while let Some(entry) = batch.entries.pop().filter(|_| self.state.actor(thing).is_some()) {
+        while let Some(entry) = batch
+            .entries
+            .pop()
+            .filter(|_| self.state.actor(thing).is_some())
+        {
             self.update(thing, entry, &mut batch, instigator);
         }
     }
 
-    fn update(&mut self, thing: ThingId, entry: Entry, batch: &mut Batch, instigator: Option<ThingId>) {
+    fn update(
+        &mut self,
+        thing: ThingId,
+        entry: Entry,
+        batch: &mut Batch,
+        instigator: Option<ThingId>,
+    ) {
         let attribute = entry.attribute;
-        let new = self.look().worked_out(thing, attribute, entry.base, entry.has_new_inputs);
+        let new = self
+            .look()
+            .worked_out(thing, attribute, entry.base, entry.has_new_inputs);
         let old = std::mem::replace(self.state.attributes.get_mut(thing, attribute), new);
         if old == new {
             return;
         }
-        self.defs.attributes[attribute].dependents.iter().for_each(|&dependent| batch.rederive(dependent));
+        self.defs.attributes[attribute]
+            .dependents
+            .iter()
+            .for_each(|&dependent| batch.rederive(dependent));
         self.touch(thing, Change::attribute(attribute));
         let (from, to) = (old.current, new.current);
         if from == to {
             return;
         }
-        self.mark_stale(thing, Stale(1 << (attribute.index() % Stale::ATTRIBUTE_BITS)));
-        self.emit(Some(thing), EventKind::AttributeChanged { attribute, from, to });
+        self.mark_stale(
+            thing,
+            Stale(1 << (attribute.index() % Stale::ATTRIBUTE_BITS)),
+        );
+        self.emit(
+            Some(thing),
+            EventKind::AttributeChanged {
+                attribute,
+                from,
+                to,
+            },
+        );
         self.signal(thing, Topic::Attribute(attribute), |_| Payload {
             instigator,
             target: Some(thing),
@@ -178,14 +264,33 @@ impl Sim<'_> {
     /// Death and revival take hold here, so that the next hit sees them. The rest is urgent work.
     fn cross_zero(&mut self, id: ThingId, is_depleted: bool, instigator: Option<ThingId>) {
         let defs = self.defs;
-        let Some(thing) = self.state.things.get_mut(id) else { return };
-        let dies = defs.templates[thing.template].actor().is_some_and(|def| !def.survives_depletion);
-        let life = if is_depleted && dies { Life::Dead } else { Life::Alive };
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
+        let dies = defs.templates[thing.template]
+            .actor()
+            .is_some_and(|def| !def.survives_depletion);
+        let life = if is_depleted && dies {
+            Life::Dead
+        } else {
+            Life::Alive
+        };
         let was = std::mem::replace(&mut thing.life, life);
-        let about = |instigator| move |_: &mut Self| Payload { instigator, target: Some(id), ..Payload::default() };
+        let about = |instigator| {
+            move |_: &mut Self| Payload {
+                instigator,
+                target: Some(id),
+                ..Payload::default()
+            }
+        };
         if is_depleted {
             let instigator_entity = instigator.and_then(|id| self.state.entity_of(id));
-            self.emit(Some(id), EventKind::Depleted { instigator: instigator_entity });
+            self.emit(
+                Some(id),
+                EventKind::Depleted {
+                    instigator: instigator_entity,
+                },
+            );
             self.signal(id, Topic::Event(defs.builtin.depleted), about(instigator));
         }
         if life == was {
@@ -198,29 +303,54 @@ impl Sim<'_> {
             self.urge(Urgent::Revive(id));
             return self.signal(id, Topic::Event(defs.builtin.revived), about(instigator));
         }
-        let killer = instigator.map(|by| self.state.things.get(by).and_then(|it| it.credit).unwrap_or(by));
-        let died = self.emit(Some(id), EventKind::Died { killer: killer.and_then(|id| self.state.entity_of(id)) });
+        let killer = instigator.map(|by| {
+            self.state
+                .things
+                .get(by)
+                .and_then(|it| it.credit)
+                .unwrap_or(by)
+        });
+        let died = self.emit(
+            Some(id),
+            EventKind::Died {
+                killer: killer.and_then(|id| self.state.entity_of(id)),
+            },
+        );
         self.because(Some(died), |sim| {
             // Before the tag, so that abilities end for death and not by the tag's rule.
             sim.urge(Urgent::Die(id));
             sim.add_tag(id, defs.builtin.dead);
             sim.signal(id, Topic::Event(defs.builtin.died), about(killer));
-            let credited = instigator.into_iter().chain(killer.filter(|_| killer != instigator));
+            let credited = instigator
+                .into_iter()
+                .chain(killer.filter(|_| killer != instigator));
             for credited in credited.filter(|&credited| credited != id) {
-                sim.signal(credited, Topic::Event(defs.builtin.killed), about(instigator));
+                sim.signal(
+                    credited,
+                    Topic::Event(defs.builtin.killed),
+                    about(instigator),
+                );
             }
         });
     }
 
     /// Fills in a new actor's attributes, silently. `given` has a base for those that have their own.
-    pub fn start_attributes(&mut self, thing: ThingId, given: impl Fn(&Self, AttributeId) -> Option<f64>) {
+    pub fn start_attributes(
+        &mut self,
+        thing: ThingId,
+        given: impl Fn(&Self, AttributeId) -> Option<f64>,
+    ) {
         for (attribute, def) in self.defs.attributes.iter() {
             let base = given(self, attribute).or(def.default);
             self.state.attributes.get_mut(thing, attribute).max = f64::INFINITY;
-            let mut cell = self.look().worked_out(thing, attribute, Some(base.unwrap_or(0.0)), true);
+            let mut cell =
+                self.look()
+                    .worked_out(thing, attribute, Some(base.unwrap_or(0.0)), true);
             *self.state.attributes.get_mut(thing, attribute) = cell;
             if base.is_none() && def.is_pool && cell.max.is_finite() {
-                cell = self.look().worked_out(thing, attribute, Some(cell.max), false);
+                cell = self
+                    .look()
+                    .worked_out(thing, attribute, Some(cell.max), false);
                 *self.state.attributes.get_mut(thing, attribute) = cell;
             }
         }

@@ -113,11 +113,25 @@ fn put(world: &mut World, entity: Option<Entity>, bundle: impl hecs::DynamicBund
 impl Sim<'_> {
     /// Puts a thing's components on `entity`, or on a new one. They are filled in when the call ends.
     pub fn embody(&mut self, id: ThingId, entity: Option<Entity>) {
-        let Some(thing) = self.state.things.get_mut(id) else { return };
-        let (combatant, tags) = (Combatant { id, template: thing.template }, Tags::default());
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
+        let (combatant, tags) = (
+            Combatant {
+                id,
+                template: thing.template,
+            },
+            Tags::default(),
+        );
         let entity = match thing.form {
-            Form::Actor(_) => put(self.world, entity, (combatant, tags, Attributes::default(), Abilities::default())),
-            Form::Projectile(_) => put(self.world, entity, (combatant, tags, Projectile::default())),
+            Form::Actor(_) => put(
+                self.world,
+                entity,
+                (combatant, tags, Attributes::default(), Abilities::default()),
+            ),
+            Form::Projectile(_) => {
+                put(self.world, entity, (combatant, tags, Projectile::default()))
+            }
             Form::Zone(_) => put(self.world, entity, (combatant, tags, Zone::default())),
         };
         thing.entity.0 = entity;
@@ -164,17 +178,32 @@ fn publish_thing(state: &State, world: &mut World, id: ThingId, thing: &Thing, s
     if stale.has(Stale::ABILITIES)
         && let Ok(Abilities { granted, running }) = world.query_one_mut::<&mut Abilities>(entity)
     {
-        let grants = thing.grants.iter().filter_map(|&grant| state.grants.get(grant));
+        let grants = thing
+            .grants
+            .iter()
+            .filter_map(|&grant| state.grants.get(grant));
         granted.clear();
-        granted.extend(grants.filter(|it| it.status == crate::state::GrantStatus::Active).map(|it| it.ability));
+        granted.extend(
+            grants
+                .filter(|it| it.status == crate::state::GrantStatus::Active)
+                .map(|it| it.ability),
+        );
         running.clear();
-        running.extend(thing.runs.iter().filter_map(|&run| Some(state.runs.get(run)?.activation?.ability)));
+        running.extend(
+            thing
+                .runs
+                .iter()
+                .filter_map(|&run| Some(state.runs.get(run)?.activation?.ability)),
+        );
     }
     if stale.has(Stale::POSE) {
         match (&thing.form, thing.pose) {
             (Form::Projectile(flight), Some(Pose { position, .. })) => {
                 if let Ok(shown) = world.query_one_mut::<&mut Projectile>(entity) {
-                    *shown = Projectile { position, velocity: flight.velocity };
+                    *shown = Projectile {
+                        position,
+                        velocity: flight.velocity,
+                    };
                 }
             }
             (Form::Zone(_), Some(pose)) => {

@@ -26,7 +26,8 @@ impl Sim<'_> {
     #[inline]
     pub fn drain(&mut self) {
         self.flush();
-        if !self.scratch.queue.is_empty() && !self.scratch.is_draining && !self.scratch.is_flushing {
+        if !self.scratch.queue.is_empty() && !self.scratch.is_draining && !self.scratch.is_flushing
+        {
             self.scratch.is_draining = true;
             while let Some(queued) = self.scratch.queue.pop_front() {
                 self.take_up(queued, Self::do_work);
@@ -37,7 +38,11 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn take_up<T>(&mut self, Queued { work, cause, link }: Queued<T>, act: impl FnOnce(&mut Self, T)) {
+    fn take_up<T>(
+        &mut self,
+        Queued { work, cause, link }: Queued<T>,
+        act: impl FnOnce(&mut Self, T),
+    ) {
         let outer = std::mem::replace(&mut self.scratch.chain.current, link);
         self.because(cause, |sim| act(sim, work));
         self.scratch.chain.current = outer;
@@ -61,18 +66,24 @@ impl Sim<'_> {
 
     fn do_urgent(&mut self, work: Urgent) {
         match work {
-            Urgent::EndRunsOf(host, thing, reason) => _ = self.end_runs(thing, reason, |run| run.host == host),
+            Urgent::EndRunsOf(host, thing, reason) => {
+                _ = self.end_runs(thing, reason, |run| run.host == host)
+            }
             Urgent::ApplyTagRule(thing, tag) => {
                 for rule in self.defs.tag_rules.iter().filter(|rule| rule.tag == tag) {
                     self.cancel_tagged(thing, &rule.cancels);
                 }
             }
-            Urgent::Refresh(handle) => match self.state.effects.get(handle).map(|it| (it.target, it.def)) {
-                Some((target, def)) if self.admit(target, Culprit::Effect(def)) => self.refresh_effect(handle, false),
-                // It flips itself on and off. It stays as it is, and has another try next step.
-                Some(_) => self.poll(Watcher::Effect(handle)),
-                None => {}
-            },
+            Urgent::Refresh(handle) => {
+                match self.state.effects.get(handle).map(|it| (it.target, it.def)) {
+                    Some((target, def)) if self.admit(target, Culprit::Effect(def)) => {
+                        self.refresh_effect(handle, false)
+                    }
+                    // It flips itself on and off. It stays as it is, and has another try next step.
+                    Some(_) => self.poll(Watcher::Effect(handle)),
+                    None => {}
+                }
+            }
             Urgent::SyncGrants(effect) => self.sync_grants(effect),
             Urgent::DealHits(effect, stacks) => self.deal_effect_hits(effect, stacks),
             Urgent::FinishExpiry(effect) => _ = self.remove_effect(effect, RemovalReason::Expired),
@@ -86,8 +97,17 @@ impl Sim<'_> {
 
     fn do_work(&mut self, work: Work) {
         match work {
-            Work::Signal { thing, listener, event } => _ = self.hear(thing, listener, event),
-            Work::Hook { program, host, targets, event } => _ = self.run_hook(program, host, targets, event),
+            Work::Signal {
+                thing,
+                listener,
+                event,
+            } => _ = self.hear(thing, listener, event),
+            Work::Hook {
+                program,
+                host,
+                targets,
+                event,
+            } => _ = self.run_hook(program, host, targets, event),
             Work::Activate { grant, event } => _ = self.activate_queued(grant, event),
             Work::Enter { run, token, child } => self.enter_handler(run, token, child),
             Work::Recheck(Watcher::Effect(effect)) => self.urge(Urgent::Refresh(effect)),
@@ -95,9 +115,19 @@ impl Sim<'_> {
             Work::Recheck(Watcher::MontageRate(run)) => _ = self.recheck_montage_rate(run),
             Work::Recheck(Watcher::Input(thing)) => self.schedule_retry(thing),
             Work::Recheck(Watcher::Tree(thing)) => self.ai_recheck(thing),
-            Work::MoveEnded { mover: Mover::Step(run, token), arrived, .. } => self.on_step_move_ended(run, token, arrived),
-            Work::MoveEnded { thing, mover: Mover::Tree(token), arrived } => self.ai_move_ended(thing, token, arrived),
-            Work::MoveEnded { mover: Mover::Game, .. } => {}
+            Work::MoveEnded {
+                mover: Mover::Step(run, token),
+                arrived,
+                ..
+            } => self.on_step_move_ended(run, token, arrived),
+            Work::MoveEnded {
+                thing,
+                mover: Mover::Tree(token),
+                arrived,
+            } => self.ai_move_ended(thing, token, arrived),
+            Work::MoveEnded {
+                mover: Mover::Game, ..
+            } => {}
             Work::Ai(work) => self.ai_work(work),
         }
     }
@@ -128,7 +158,8 @@ impl Sim<'_> {
     #[inline]
     pub fn has_step_work_left(&mut self) -> bool {
         let spent = self.scratch.chain.spent_earlier;
-        let has_left = spent <= limits::STEP_WORK || spent <= limits::STEP_WORK + limits::WORK_PER_SPAWN * self.state.things.len();
+        let has_left = spent <= limits::STEP_WORK
+            || spent <= limits::STEP_WORK + limits::WORK_PER_SPAWN * self.state.things.len();
         if !has_left {
             self.limit_reached(None, "the work of one step");
         }
@@ -159,6 +190,10 @@ impl Sim<'_> {
     /// Works out an actor's or a projectile's motion to the end of the step.
     #[inline]
     pub fn advance(&mut self, thing: crate::handles::ThingId) {
-        _ = if self.state.actor(thing).is_some() { self.advance_actor(thing) } else { self.fly(thing) };
+        _ = if self.state.actor(thing).is_some() {
+            self.advance_actor(thing)
+        } else {
+            self.fly(thing)
+        };
     }
 }

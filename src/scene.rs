@@ -53,7 +53,14 @@ pub trait Scene {
     }
 
     /// Everything on the line from `from` to `to`: a sweep with no radius.
-    fn ray(&self, world: &World, from: Vec3, to: Vec3, channels: Channels, out: &mut Vec<SceneHit>) {
+    fn ray(
+        &self,
+        world: &World,
+        from: Vec3,
+        to: Vec3,
+        channels: Channels,
+        out: &mut Vec<SceneHit>,
+    ) {
         self.sweep(world, from, to, 0.0, channels, out);
     }
 

@@ -105,7 +105,13 @@ impl Tags {
 
     /// Whether the tags satisfy `query`.
     pub fn matches(&self, query: &TagQuery) -> bool {
-        query.test(&|tag, exact| if exact { self.has_exact(tag) } else { self.has(tag) })
+        query.test(&|tag, exact| {
+            if exact {
+                self.has_exact(tag)
+            } else {
+                self.has(tag)
+            }
+        })
     }
 
     /// The tags owned by their own names, each with how many owners hold it.
@@ -124,7 +130,10 @@ impl Tags {
             Ok(at) => self.owned[at].1 += 1,
             Err(at) => self.owned.insert(at, (tag, 1)),
         }
-        let gained: TagList = tree.lineage(tag).take_while(|&tag| !self.has(tag)).collect();
+        let gained: TagList = tree
+            .lineage(tag)
+            .take_while(|&tag| !self.has(tag))
+            .collect();
         gained.iter().for_each(|&tag| self.flip(tag));
         gained
     }

@@ -21,9 +21,14 @@ type Ranked = Vec<(f64, Found)>;
 
 /// Lowest first. Ties go to the oldest actor.
 pub(crate) fn sort_ranked(ranked: &mut Ranked) {
-    let place = |target: &Found| target.point().map(|point| point.to_array().map(f32::to_bits));
+    let place = |target: &Found| {
+        target
+            .point()
+            .map(|point| point.to_array().map(f32::to_bits))
+    };
     ranked.sort_unstable_by(|(a, first), (b, second)| {
-        a.total_cmp(b).then_with(|| (first.actor(), place(first)).cmp(&(second.actor(), place(second))))
+        a.total_cmp(b)
+            .then_with(|| (first.actor(), place(first)).cmp(&(second.actor(), place(second))))
     });
 }
 
@@ -32,11 +37,19 @@ impl Eval<'_> {
     pub fn passes(&self, filter: &Filter, candidate: ThingId) -> bool {
         let Some(me) = self.me else { return true };
         // A projectile or a zone works for its owner.
-        let is_actor = self.look.state.things.get(me).is_some_and(|thing| thing.is_actor());
+        let is_actor = self
+            .look
+            .state
+            .things
+            .get(me)
+            .is_some_and(|thing| thing.is_actor());
         let is_self = Some(candidate) == if is_actor { Some(me) } else { self.source };
         (filter.includes_self || !is_self)
             && (is_self || filter.teams.allows(self.look.attitude(me, candidate)))
-            && !filter.ignore.as_ref().is_some_and(|ignore| self.value(ignore).contains(candidate))
+            && !filter
+                .ignore
+                .as_ref()
+                .is_some_and(|ignore| self.value(ignore).contains(candidate))
             && self.with_target(candidate).allows(&filter.condition)
     }
 
@@ -47,21 +60,34 @@ impl Eval<'_> {
             Some(from) => self.point(from),
             None => pose.map(|pose| pose.position),
         };
-        let toward = selector.toward.as_ref().and_then(|toward| self.point(toward));
+        let toward = selector
+            .toward
+            .as_ref()
+            .and_then(|toward| self.point(toward));
         let placed = origin.map(|origin| {
             let facing = Pose::new(origin, pose.map_or(Vec3::X, |pose| pose.facing));
             toward.map_or(facing, |toward| facing.facing(toward - origin))
         });
-        let mut placement = Placement { position: origin.unwrap_or_default(), figure: None, is_valid: true };
+        let mut placement = Placement {
+            position: origin.unwrap_or_default(),
+            figure: None,
+            is_valid: true,
+        };
         self.find_listed(&selector.shape, out);
         if let Some(pose) = placed {
             self.find_in_space(selector, pose, toward, &mut placement, out);
         }
         out.retain(|(_, target)| {
-            let is_exposed = |(from, to)| selector.filter.through_walls || self.look.is_clear(from, to, Channels::WALLS);
+            let is_exposed = |(from, to)| {
+                selector.filter.through_walls || self.look.is_clear(from, to, Channels::WALLS)
+            };
             let is_wall = matches!(target, Target::Hit { actor: None, .. });
-            target.actor().is_none_or(|actor| self.look.is_living_actor(actor) && self.passes(&selector.filter, actor))
-                && (is_wall || origin.zip(self.look.place_of(*target)).is_none_or(is_exposed))
+            target.actor().is_none_or(|actor| {
+                self.look.is_living_actor(actor) && self.passes(&selector.filter, actor)
+            }) && (is_wall
+                || origin
+                    .zip(self.look.place_of(*target))
+                    .is_none_or(is_exposed))
         });
         if matches!(selector.shape, SelectorShape::Ground { .. }) {
             placement.is_valid = !out.is_empty();
@@ -73,76 +99,185 @@ impl Eval<'_> {
     fn find_listed(&self, shape: &SelectorShape, out: &mut Ranked) {
         let look = &self.look;
         match shape {
-            SelectorShape::Listed(list) => out.extend(self.value(list).targets().map(|target| (0.0, target))),
+            SelectorShape::Listed(list) => {
+                out.extend(self.value(list).targets().map(|target| (0.0, target)))
+            }
             SelectorShape::Everyone => {
-                out.extend(look.state.things.iter().map(|(thing, _)| (0.0, Target::Actor(thing))));
+                out.extend(
+                    look.state
+                        .things
+                        .iter()
+                        .map(|(thing, _)| (0.0, Target::Actor(thing))),
+                );
                 sort_ranked(out);
             }
             SelectorShape::Custom(call) => {
                 if let Some(find) = look.defs.registry.code::<SelectorHook>(call.index) {
-                    find(self, call.index, &self.values(&call.arguments), &mut |target| out.push((0.0, target)));
+                    find(
+                        self,
+                        call.index,
+                        &self.values(&call.arguments),
+                        &mut |target| out.push((0.0, target)),
+                    );
                 }
             }
             _ => {}
         }
     }
 
-    fn find_in_space(&self, selector: &Selector, pose: Pose, toward: Option<Vec3>, placement: &mut Placement, out: &mut Ranked) {
-        let (look, Pose { position: origin, facing: direction }) = (&self.look, pose);
+    fn find_in_space(
+        &self,
+        selector: &Selector,
+        pose: Pose,
+        toward: Option<Vec3>,
+        placement: &mut Placement,
+        out: &mut Ranked,
+    ) {
+        let (
+            look,
+            Pose {
+                position: origin,
+                facing: direction,
+            },
+        ) = (&self.look, pose);
         let mut overlap = |shape, pose, keeps: &dyn Fn(ThingId) -> bool| {
             let mut things = look.cells.things.take();
             look.overlap(shape, pose, selector.filter.channels, &mut things);
-            out.extend(things.iter().filter(|&&thing| keeps(thing)).map(|&thing| (0.0, Target::Actor(thing))));
+            out.extend(
+                things
+                    .iter()
+                    .filter(|&&thing| keeps(thing))
+                    .map(|&thing| (0.0, Target::Actor(thing))),
+            );
             look.cells.things.give(things);
         };
         placement.figure = Some(match &selector.shape {
             SelectorShape::Radius(radius) => {
                 let radius = self.length(radius);
                 overlap(Shape::Sphere { radius }, pose, &|_| true);
-                DebugFigure::Sphere { center: origin, radius }
+                DebugFigure::Sphere {
+                    center: origin,
+                    radius,
+                }
             }
             SelectorShape::Cone { range, half_angle } => {
                 let (range, half_angle) = (self.length(range), self.length(half_angle));
-                let is_inside = |to: Vec3| look.up.angle_between(direction, to - origin).abs() <= f64::from(half_angle) + 1e-4;
-                overlap(Shape::Sphere { radius: range }, pose, &|thing| look.position(thing).is_some_and(is_inside));
-                DebugFigure::Cone { apex: origin, direction, range, half_angle }
+                let is_inside = |to: Vec3| {
+                    look.up.angle_between(direction, to - origin).abs()
+                        <= f64::from(half_angle) + 1e-4
+                };
+                overlap(Shape::Sphere { radius: range }, pose, &|thing| {
+                    look.position(thing).is_some_and(is_inside)
+                });
+                DebugFigure::Cone {
+                    apex: origin,
+                    direction,
+                    range,
+                    half_angle,
+                }
             }
-            SelectorShape::Box { length, width, height } => {
+            SelectorShape::Box {
+                length,
+                width,
+                height,
+            } => {
                 let [length, width, height] = [length, width, height].map(|side| self.length(side));
                 let direction = look.up.level(direction).normalize_or(Vec3::X);
                 let center = origin + direction * (length / 2.0);
-                overlap(Shape::Box { length, width, height }, Pose::new(center, direction), &|_| true);
-                DebugFigure::Box { center, direction, length, width, height }
+                overlap(
+                    Shape::Box {
+                        length,
+                        width,
+                        height,
+                    },
+                    Pose::new(center, direction),
+                    &|_| true,
+                );
+                DebugFigure::Box {
+                    center,
+                    direction,
+                    length,
+                    width,
+                    height,
+                }
             }
-            SelectorShape::Sweep { range, radius, reports_walls } => {
-                let front = if selector.from.is_none() { self.me.map_or(0.0, |me| look.radius(me)) } else { 0.0 };
+            SelectorShape::Sweep {
+                range,
+                radius,
+                reports_walls,
+            } => {
+                let front = if selector.from.is_none() {
+                    self.me.map_or(0.0, |me| look.radius(me))
+                } else {
+                    0.0
+                };
                 let from = origin + direction * front;
                 let to = from + direction * self.length(range);
                 let radius = radius.as_ref().map_or(0.0, |radius| self.length(radius));
-                let walls = if *reports_walls { Channels::WALLS } else { Channels::empty() };
-                self.find_along(from, to, radius, selector.filter.channels | walls, *reports_walls, out);
+                let walls = if *reports_walls {
+                    Channels::WALLS
+                } else {
+                    Channels::empty()
+                };
+                self.find_along(
+                    from,
+                    to,
+                    radius,
+                    selector.filter.channels | walls,
+                    *reports_walls,
+                    out,
+                );
                 placement.position = to;
-                if radius > 0.0 { DebugFigure::Capsule { from, to, radius } } else { DebugFigure::Line { from, to } }
+                if radius > 0.0 {
+                    DebugFigure::Capsule { from, to, radius }
+                } else {
+                    DebugFigure::Line { from, to }
+                }
             }
-            SelectorShape::Ground { range, radius, clamps } => {
-                let aimed = toward.or_else(|| look.aim_point(self.me?)).unwrap_or(origin);
-                let (range, distance) = (self.length(range), look.up.level(aimed - origin).length());
-                let end = if *clamps && distance > range { origin + (aimed - origin) * (range / distance) } else { aimed };
+            SelectorShape::Ground {
+                range,
+                radius,
+                clamps,
+            } => {
+                let aimed = toward
+                    .or_else(|| look.aim_point(self.me?))
+                    .unwrap_or(origin);
+                let (range, distance) =
+                    (self.length(range), look.up.level(aimed - origin).length());
+                let end = if *clamps && distance > range {
+                    origin + (aimed - origin) * (range / distance)
+                } else {
+                    aimed
+                };
                 if *clamps || distance <= range {
                     out.push((0.0, Target::Location { start: origin, end }));
                 }
                 placement.position = end;
-                DebugFigure::Sphere { center: end, radius: self.length(radius) }
+                DebugFigure::Sphere {
+                    center: end,
+                    radius: self.length(radius),
+                }
             }
             SelectorShape::Listed(_) | SelectorShape::Everyone | SelectorShape::Custom(_) => return,
         });
     }
 
     /// Each actor once, at its nearest collider, and the first wall if asked.
-    fn find_along(&self, from: Vec3, to: Vec3, radius: f32, channels: Channels, reports_walls: bool, out: &mut Ranked) {
+    fn find_along(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        radius: f32,
+        channels: Channels,
+        reports_walls: bool,
+        out: &mut Ranked,
+    ) {
         let mut contacts = self.look.cells.contacts.take();
         self.look.sweep(from, to, radius, channels, &mut contacts);
-        for contact in contacts.iter().filter(|contact| reports_walls || contact.actor.is_some()) {
+        for contact in contacts
+            .iter()
+            .filter(|contact| reports_walls || contact.actor.is_some())
+        {
             if out.iter().all(|(_, found)| found.actor() != contact.actor) {
                 out.push((0.0, (*contact).into()));
             }
@@ -153,9 +288,16 @@ impl Eval<'_> {
     fn order(&self, selector: &Selector, origin: Option<Vec3>, found: &mut Ranked) {
         let distance = |target: Found| match target {
             Target::Hit { distance, .. } => f64::from(distance),
-            _ => origin.zip(self.look.place_of(target)).map_or(0.0, |(from, to)| from.distance(to).into()),
+            _ => origin
+                .zip(self.look.place_of(target))
+                .map_or(0.0, |(from, to)| from.distance(to).into()),
         };
-        let score = |by, target: Found| target.actor().and_then(|it| self.with_target(it).number(by)).unwrap_or(0.0);
+        let score = |by, target: Found| {
+            target
+                .actor()
+                .and_then(|it| self.with_target(it).number(by))
+                .unwrap_or(0.0)
+        };
         if found.len() > 1 && !matches!(selector.order, Order::AsFound) {
             for (rank, target) in found.iter_mut() {
                 *rank = match &selector.order {

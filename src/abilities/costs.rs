@@ -14,12 +14,21 @@ impl Eval<'_> {
     /// An attribute with no minimum cannot be spent below 0.
     pub fn check_costs(&self, costs: &[ModifierDef]) -> Result<Batch, Refusal> {
         let mut batch = Batch::default();
-        let Some(payer) = self.me.filter(|_| !costs.is_empty()) else { return Ok(batch) };
+        let Some(payer) = self.me.filter(|_| !costs.is_empty()) else {
+            return Ok(batch);
+        };
         let (look, eval) = (&self.look, self.with_target(payer));
         for cost in costs {
-            let base = batch.base(cost.attribute).unwrap_or(look.state.attributes.get(payer, cost.attribute).base);
-            let left = eval.magnitude(cost).and_then(|magnitude| eval.finite(cost.operation.apply(base, magnitude)));
-            let left = left.ok_or(Refusal::Cost { attribute: cost.attribute, short: f64::INFINITY })?;
+            let base = batch
+                .base(cost.attribute)
+                .unwrap_or(look.state.attributes.get(payer, cost.attribute).base);
+            let left = eval
+                .magnitude(cost)
+                .and_then(|magnitude| eval.finite(cost.operation.apply(base, magnitude)));
+            let left = left.ok_or(Refusal::Cost {
+                attribute: cost.attribute,
+                short: f64::INFINITY,
+            })?;
             batch.set_base(cost.attribute, left);
         }
         for attribute in costs.iter().map(|cost| cost.attribute) {
@@ -27,7 +36,11 @@ impl Eval<'_> {
             let cell = look.state.attributes.get(payer, attribute);
             let left = batch.base(attribute).unwrap_or(cell.base);
             let short = match left {
-                _ if left < cell.base => look.minimum(payer, &look.defs.attributes[attribute]).unwrap_or(0.0) - left,
+                _ if left < cell.base => {
+                    look.minimum(payer, &look.defs.attributes[attribute])
+                        .unwrap_or(0.0)
+                        - left
+                }
                 _ if left > cell.base => left - cell.max,
                 _ => 0.0,
             };

@@ -16,7 +16,10 @@ impl Sim<'_> {
     #[inline]
     pub fn catch_up_with_game(&mut self) {
         // Counting by archetype finds a despawn without visiting any entity.
-        let holders = self.world.archetypes().filter(|archetype| archetype.has::<Combatant>());
+        let holders = self
+            .world
+            .archetypes()
+            .filter(|archetype| archetype.has::<Combatant>());
         if holders.map(hecs::Archetype::len).sum::<u32>() != self.state.index.present {
             self.release_despawned();
         }
@@ -36,8 +39,17 @@ impl Sim<'_> {
 
     fn release_despawned(&mut self) {
         let mut missing = self.cells.things.take();
-        for (id, thing) in self.state.things.iter().filter(|(_, thing)| thing.life != Life::Gone) {
-            if !self.world.query_one_mut::<&Combatant>(thing.entity.0).is_ok_and(|found| found.id == id) {
+        for (id, thing) in self
+            .state
+            .things
+            .iter()
+            .filter(|(_, thing)| thing.life != Life::Gone)
+        {
+            if !self
+                .world
+                .query_one_mut::<&Combatant>(thing.entity.0)
+                .is_ok_and(|found| found.id == id)
+            {
                 missing.push(id);
             }
         }
@@ -78,11 +90,16 @@ impl Sim<'_> {
 
     fn slice_end(&self, end: Time, slice: Time) -> Time {
         let (index, near) = (&self.state.index, self.now() + slice);
-        if end <= near || !(index.moving.is_empty() && index.zones.is_empty() && self.state.polled.is_empty()) {
+        if end <= near
+            || !(index.moving.is_empty() && index.zones.is_empty() && self.state.polled.is_empty())
+        {
             return end.min(near);
         }
         // Nothing can change before the next deadline.
-        self.state.timers.next_time().map_or(end, |next| next.max(near).min(end))
+        self.state
+            .timers
+            .next_time()
+            .map_or(end, |next| next.max(near).min(end))
     }
 
     fn run_slice(&mut self, end: Time) -> bool {
@@ -107,7 +124,9 @@ impl Sim<'_> {
                 None => projectiles.push(thing),
             }
         }
-        projectiles.iter().for_each(|&projectile| _ = self.fly(projectile));
+        projectiles
+            .iter()
+            .for_each(|&projectile| _ = self.fly(projectile));
         self.scratch.chain.spent_earlier += self.state.index.moving.len() / 4;
         self.cells.things.give(projectiles);
         self.settle();
@@ -116,7 +135,9 @@ impl Sim<'_> {
     fn scan_zones(&mut self) {
         self.scratch.has_jumped = false;
         let (mut zones, mut next) = (self.cells.things.take(), 0);
-        zones.extend(std::iter::from_fn(|| self.next_in(|sim| &sim.state.index.zones, &mut next)));
+        zones.extend(std::iter::from_fn(|| {
+            self.next_in(|sim| &sim.state.index.zones, &mut next)
+        }));
         for &zone in &zones {
             self.scan_zone(zone);
             self.spend(1);
@@ -126,7 +147,11 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn next_in(&self, set: impl Fn(&Self) -> &crate::state::SlotSet, next: &mut usize) -> Option<ThingId> {
+    fn next_in(
+        &self,
+        set: impl Fn(&Self) -> &crate::state::SlotSet,
+        next: &mut usize,
+    ) -> Option<ThingId> {
         let slot = set(self).next_from(*next)?;
         *next = slot + 1;
         self.state.things.handle_at(slot)

@@ -4,11 +4,14 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
-use crate::content::files::{ContentError, Diagnostic, Origin, Report, Sources, did_you_mean, gather};
+use crate::content::files::{
+    ContentError, Diagnostic, Origin, Report, Sources, did_you_mean, gather,
+};
 use crate::content::{Defs, Named, Registry, TemplateKind, compile};
 use crate::events::{EffectRefusal, Refusal};
 use crate::ids::{
-    AbilityId, AttributeId, CurveId, EffectId, InputId, KeyId, MontageId, QueryId, TagId, TeamId, TemplateId, TreeId,
+    AbilityId, AttributeId, CurveId, EffectId, InputId, KeyId, MontageId, QueryId, TagId, TeamId,
+    TemplateId, TreeId,
 };
 
 /// Every definition of a game, validated and compiled. It never changes, and is cheap to clone.
@@ -37,8 +40,14 @@ impl Content {
     }
 
     /// Loads several files and folders as one content.
-    pub fn load_all(paths: impl IntoIterator<Item = impl AsRef<Path>>, registry: &Registry) -> Result<Self, ContentError> {
-        let paths: Vec<PathBuf> = paths.into_iter().map(|path| path.as_ref().to_owned()).collect();
+    pub fn load_all(
+        paths: impl IntoIterator<Item = impl AsRef<Path>>,
+        registry: &Registry,
+    ) -> Result<Self, ContentError> {
+        let paths: Vec<PathBuf> = paths
+            .into_iter()
+            .map(|path| path.as_ref().to_owned())
+            .collect();
         Self::read(Origin::Disk(&paths), registry)
     }
 
@@ -55,24 +64,32 @@ impl Content {
     /// The content that ships in the crate: a hero, a boss, and the other reference scenes.
     pub fn starter() -> Self {
         static LOADED: OnceLock<Content> = OnceLock::new();
-        let load = || Self::from_sources(&Self::starter_sources(), &Registry::new()).expect("a test loads the starter content");
+        let load = || {
+            Self::from_sources(&Self::starter_sources(), &Registry::new())
+                .expect("a test loads the starter content")
+        };
         LOADED.get_or_init(load).clone()
     }
 
     /// The files of [`starter`](Self::starter), to add to or to write out.
     pub fn starter_sources() -> Sources {
-        STARTER.into_iter().fold(Sources::new(), |sources, (name, text)| sources.with(name, text))
+        STARTER
+            .into_iter()
+            .fold(Sources::new(), |sources, (name, text)| {
+                sources.with(name, text)
+            })
     }
 
     fn read(origin: Origin<'_>, registry: &Registry) -> Result<Self, ContentError> {
         let mut report = Report::default();
         let files = gather(origin, &mut report);
-        // Compiling without a file that could not be read would report all its names as unknown.
-        let is_whole = !report.has_errors() || files.is_whole;
-        let defs = is_whole.then(|| compile(&files, registry, &mut report)).filter(|_| !report.has_errors());
+        let defs = Some(compile(&files, registry, &mut report)).filter(|_| !report.has_errors());
         let diagnostics = report.finish();
         match defs {
-            Some(defs) => Ok(Self { defs: Arc::new(defs), warnings: diagnostics.into() }),
+            Some(defs) => Ok(Self {
+                defs: Arc::new(defs),
+                warnings: diagnostics.into(),
+            }),
             None => Err(ContentError::new(diagnostics)),
         }
     }
@@ -114,12 +131,19 @@ impl Content {
 
     /// The tags that files name, without implied parents and built-in ones.
     pub fn declared_tags(&self) -> impl Iterator<Item = TagId> + '_ {
-        self.defs.tags.iter().filter(|(_, tag)| tag.is_declared).map(|(id, _)| id)
+        self.defs
+            .tags
+            .iter()
+            .filter(|(_, tag)| tag.is_declared)
+            .map(|(id, _)| id)
     }
 
     /// Each redirected tag's old name, and the name that its chain of redirects ends at.
     pub fn redirects(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.defs.redirects.iter().map(|(old, new)| (old.as_str(), new.as_str()))
+        self.defs
+            .redirects
+            .iter()
+            .map(|(old, new)| (old.as_str(), new.as_str()))
     }
 
     /// A curve's levels and values, by level.
@@ -129,7 +153,10 @@ impl Content {
 
     /// A curve's value at any level.
     pub fn curve_at(&self, curve: CurveId, level: f64) -> f64 {
-        self.defs.curves.get(curve).map_or(0.0, |curve| curve.at(level))
+        self.defs
+            .curves
+            .get(curve)
+            .map_or(0.0, |curve| curve.at(level))
     }
 
     /// The attribute that hits go to, and whose running out is death.
@@ -139,27 +166,42 @@ impl Content {
 
     /// An ability's own tags.
     pub fn ability_tags(&self, ability: AbilityId) -> &[TagId] {
-        self.defs.abilities.get(ability).map_or(&[], |ability| &ability.tags)
+        self.defs
+            .abilities
+            .get(ability)
+            .map_or(&[], |ability| &ability.tags)
     }
 
     /// The tags that say what an effect is.
     pub fn effect_tags(&self, effect: EffectId) -> &[TagId] {
-        self.defs.effects.get(effect).map_or(&[], |effect| &effect.tags)
+        self.defs
+            .effects
+            .get(effect)
+            .map_or(&[], |effect| &effect.tags)
     }
 
     /// Whether a template is an actor's, and not a projectile's or a zone's.
     pub fn is_actor(&self, template: TemplateId) -> bool {
-        self.defs.templates.get(template).is_some_and(|it| matches!(it.kind, TemplateKind::Actor(_)))
+        self.defs
+            .templates
+            .get(template)
+            .is_some_and(|it| matches!(it.kind, TemplateKind::Actor(_)))
     }
 
     /// A refusal in words, with names.
     pub fn explain(&self, refusal: Refusal) -> String {
         match refusal {
-            Refusal::Cost { attribute, short } => format!("short of {} by {}", self.name(attribute), (short * 100.0).round() / 100.0),
+            Refusal::Cost { attribute, short } => format!(
+                "short of {} by {}",
+                self.name(attribute),
+                (short * 100.0).round() / 100.0
+            ),
             Refusal::Blocked(tag) => format!("blocked by {}", self.name(tag)),
             Refusal::BlockedBy(ability) => format!("blocked by {}", self.name(ability)),
             Refusal::Missing(tag) => format!("needs {}", self.name(tag)),
-            Refusal::SourceTags(tag) | Refusal::TargetTags(tag) => format!("{refusal}: {}", self.name(tag)),
+            Refusal::SourceTags(tag) | Refusal::TargetTags(tag) => {
+                format!("{refusal}: {}", self.name(tag))
+            }
             _ => refusal.to_string(),
         }
     }
@@ -176,7 +218,9 @@ impl Content {
 
 impl fmt::Debug for Content {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Content").field("hash", &format_args!("{:016x}", self.hash())).finish_non_exhaustive()
+        f.debug_struct("Content")
+            .field("hash", &format_args!("{:016x}", self.hash()))
+            .finish_non_exhaustive()
     }
 }
 
@@ -204,7 +248,11 @@ mod sealed {
 }
 
 fn find_named<I: Named>(defs: &Defs, name: &str) -> Result<I, UnknownName> {
-    I::find(defs, name).ok_or_else(|| UnknownName { kind: I::KIND, name: name.into(), hint: did_you_mean(name, I::names(defs)) })
+    I::find(defs, name).ok_or_else(|| UnknownName {
+        kind: I::KIND,
+        name: name.into(),
+        hint: did_you_mean(name, I::names(defs)),
+    })
 }
 
 macro_rules! definitions {

@@ -40,7 +40,9 @@ impl Expression {
 
 impl fmt::Debug for Expression {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Expression").field("value_type", &self.of).finish_non_exhaustive()
+        f.debug_struct("Expression")
+            .field("value_type", &self.of)
+            .finish_non_exhaustive()
     }
 }
 
@@ -66,8 +68,16 @@ impl Content {
     pub fn expression(&self, text: &str, actors: &[&str]) -> Result<Expression, ExpressionError> {
         let me = actors.iter().position(|&name| name == "self");
         match compile_expression(&self.defs, text, me.is_some(), actors) {
-            Ok((expr, of)) => Ok(Expression { expr, of, me, content: self.clone() }),
-            Err(mistake) => Err(ExpressionError { message: mistake.message, at: mistake.at }),
+            Ok((expr, of)) => Ok(Expression {
+                expr,
+                of,
+                me,
+                content: self.clone(),
+            }),
+            Err(mistake) => Err(ExpressionError {
+                message: mistake.message,
+                at: mistake.at,
+            }),
         }
     }
 }
@@ -79,12 +89,20 @@ impl View<'_> {
     pub fn evaluate(&self, expression: &Expression, actors: &[Entity]) -> Value {
         let look = self.look();
         let (theirs, ours) = (&*expression.content.defs, look.defs);
-        if !std::ptr::eq(theirs, ours) && (theirs.hash != ours.hash || theirs.registry.iter().next().is_some()) {
+        if !std::ptr::eq(theirs, ours)
+            && (theirs.hash != ours.hash || theirs.registry.iter().next().is_some())
+        {
             return Value::None;
         }
-        let locals: Vec<expr::Value> = actors.iter().map(|&actor| look.state.id_of(actor).into()).collect();
+        let locals: Vec<expr::Value> = actors
+            .iter()
+            .map(|&actor| look.state.id_of(actor).into())
+            .collect();
         let me = expression.me.and_then(|me| locals.get(me)?.thing());
-        let eval = Eval { locals: &locals, ..me.map_or(look.nowhere(), |me| look.at(me)) };
+        let eval = Eval {
+            locals: &locals,
+            ..me.map_or(look.nowhere(), |me| look.at(me))
+        };
         look.export(&eval.value(&expression.expr), expression.of)
     }
 }

@@ -10,13 +10,16 @@ impl Sim<'_> {
         let now = self.now();
         self.out.shapes.retain(|shape| shape.until > now);
         if self.state.timers.wants_purge() {
-            let mut timers = std::mem::replace(&mut self.state.timers, crate::state::Timers::absent());
+            let mut timers =
+                std::mem::replace(&mut self.state.timers, crate::state::Timers::absent());
             timers.retain(|deadline| self.look().expects(deadline));
             self.state.timers = timers;
         }
         // A sweep visits everything, so it waits until there are ghosts enough to pay for it.
         let present = self.state.index.present as usize;
-        if self.state.things.len() - present > 2 * self.state.ghosts_kept as usize + 32 + present / 8 {
+        if self.state.things.len() - present
+            > 2 * self.state.ghosts_kept as usize + 32 + present / 8
+        {
             self.sweep_ghosts();
         }
     }
@@ -31,7 +34,11 @@ impl Sim<'_> {
             }
         });
         for slot in (0..marks.len()).filter(|&slot| !marks[slot]) {
-            let ghost = self.state.things.handle_at(slot).filter(|&id| self.state.present(id).is_none());
+            let ghost = self
+                .state
+                .things
+                .handle_at(slot)
+                .filter(|&id| self.state.present(id).is_none());
             if let Some(ghost) = ghost.and_then(|ghost| self.state.things.remove(ghost)) {
                 self.scratch.values.give(ghost.variables);
             }
@@ -47,16 +54,41 @@ impl Look<'_> {
         let (state, time) = (self.state, deadline.time);
         match deadline.timer {
             Timer::EffectEnd(effect) => state.effects.get(effect).is_some_and(|it| it.ends == time),
-            Timer::EffectPeriod(effect) => state.effects.get(effect).is_some_and(|it| it.next_period == time),
-            Timer::Step(run, token) => state.runs.get(run).is_some_and(|it| it.with_token(token).is_some()),
-            Timer::Montage(run, token) => state.runs.get(run).and_then(|it| it.montage.as_ref()).is_some_and(|it| it.token == token),
-            Timer::Cooldown(thing, id) => state.present(thing).and_then(|it| it.cooldown(id)).is_some_and(|it| it.ends == time),
+            Timer::EffectPeriod(effect) => state
+                .effects
+                .get(effect)
+                .is_some_and(|it| it.next_period == time),
+            Timer::Step(run, token) => state
+                .runs
+                .get(run)
+                .is_some_and(|it| it.with_token(token).is_some()),
+            Timer::Montage(run, token) => state
+                .runs
+                .get(run)
+                .and_then(|it| it.montage.as_ref())
+                .is_some_and(|it| it.token == token),
+            Timer::Cooldown(thing, id) => state
+                .present(thing)
+                .and_then(|it| it.cooldown(id))
+                .is_some_and(|it| it.ends == time),
             Timer::Lifetime(thing) => state.present(thing).is_some_and(|it| it.ends == time),
-            Timer::Arrival(thing) => state.present(thing).and_then(|it| it.motion()).is_some_and(|motion| {
-                let ends = [motion.dash.map(|it| it.ends), motion.walk.and_then(|it| it.arrives), motion.turn.and_then(|it| it.arrives)];
-                ends.contains(&Some(time))
-            }),
-            Timer::ZonePeriod(thing) | Timer::Impact(thing) | Timer::Move(thing) | Timer::Retry(thing) => state.present(thing).is_some(),
+            Timer::Arrival(thing) => {
+                state
+                    .present(thing)
+                    .and_then(|it| it.motion())
+                    .is_some_and(|motion| {
+                        let ends = [
+                            motion.dash.map(|it| it.ends),
+                            motion.walk.and_then(|it| it.arrives),
+                            motion.turn.and_then(|it| it.arrives),
+                        ];
+                        ends.contains(&Some(time))
+                    })
+            }
+            Timer::ZonePeriod(thing)
+            | Timer::Impact(thing)
+            | Timer::Move(thing)
+            | Timer::Retry(thing) => state.present(thing).is_some(),
             Timer::CueEnd(cue) => state.cues.get(cue).is_some(),
             Timer::Ai(timer) => self.ai_expects(time, timer),
         }
@@ -65,15 +97,24 @@ impl Look<'_> {
     /// Names every thing whose attributes, team or entity may yet be asked for.
     fn references(&self, mark: &mut impl FnMut(ThingId)) {
         let state = self.state;
-        let mut values = |values: &[Value]| values.iter().flat_map(Value::things).for_each(&mut *mark);
+        let mut values =
+            |values: &[Value]| values.iter().flat_map(Value::things).for_each(&mut *mark);
         let things = |things: &[Option<ThingId>], values: &mut dyn FnMut(&[Value])| {
             things.iter().for_each(|&thing| values(&[thing.into()]));
         };
         for (_, thing) in state.things.iter() {
             things(&[thing.credit], &mut values);
             if thing.life != Life::Gone {
-                let aimed_at = if let Aim::Thing(other) = thing.controls.aim { Some(other) } else { None };
-                let homing_on = if let Form::Projectile(flight) = &thing.form { flight.target } else { None };
+                let aimed_at = if let Aim::Thing(other) = thing.controls.aim {
+                    Some(other)
+                } else {
+                    None
+                };
+                let homing_on = if let Form::Projectile(flight) = &thing.form {
+                    flight.target
+                } else {
+                    None
+                };
                 things(&[thing.owner, aimed_at, homing_on], &mut values);
                 values(&thing.variables);
                 values(&thing.blackboard);
@@ -84,7 +125,15 @@ impl Look<'_> {
             values(&effect.variables);
         }
         for (_, run) in state.runs.iter() {
-            things(&[run.source, run.event.instigator, run.event.target, run.event.causer], &mut values);
+            things(
+                &[
+                    run.source,
+                    run.event.instigator,
+                    run.event.target,
+                    run.event.causer,
+                ],
+                &mut values,
+            );
             values(&run.variables);
             values(&[run.targets.clone(), run.event.targets.clone()]);
             for active in &run.active {
@@ -93,8 +142,14 @@ impl Look<'_> {
                 }
             }
         }
-        state.grants.iter().for_each(|(_, grant)| values(&grant.memory));
-        state.cues.iter().for_each(|(_, cue)| things(&[cue.on], &mut values));
+        state
+            .grants
+            .iter()
+            .for_each(|(_, grant)| values(&grant.memory));
+        state
+            .cues
+            .iter()
+            .for_each(|(_, cue)| things(&[cue.on], &mut values));
         self.ai_references(mark);
     }
 }

@@ -49,7 +49,11 @@ pub struct Buttons(u64);
 impl Buttons {
     /// Puts an input in the set, or takes it out.
     pub fn set(&mut self, input: InputId, is_held: bool) {
-        self.0 = if is_held { self.0 | bit(input) } else { self.0 & !bit(input) };
+        self.0 = if is_held {
+            self.0 | bit(input)
+        } else {
+            self.0 & !bit(input)
+        };
     }
 
     /// Whether an input is in the set.
@@ -92,12 +96,26 @@ pub struct InputState {
 impl Combat {
     /// Presses an input. It goes to a running ability that waits for it, or else to the gate.
     pub fn press(&mut self, actor: Entity, input: InputId) {
-        self.queue(actor, self.content.defs.inputs.contains(input).then_some(Input::Press(input)));
+        self.queue(
+            actor,
+            self.content
+                .defs
+                .inputs
+                .contains(input)
+                .then_some(Input::Press(input)),
+        );
     }
 
     /// Lets go of an input.
     pub fn release(&mut self, actor: Entity, input: InputId) {
-        self.queue(actor, self.content.defs.inputs.contains(input).then_some(Input::Release(input)));
+        self.queue(
+            actor,
+            self.content
+                .defs
+                .inputs
+                .contains(input)
+                .then_some(Input::Release(input)),
+        );
     }
 
     /// Aims at a point or an actor, until the next call. Reticles and `self.aim` follow it.
@@ -113,7 +131,12 @@ impl Combat {
     /// Walks this way at the actor's speed, until the next call. A vector shorter than 1 walks
     /// slower, and zero stops. A game that moves its own bodies need not call it.
     pub fn steer(&mut self, actor: Entity, direction: impl Into<Vec3>) {
-        self.queue(actor, Some(direction.into()).filter(|&direction| is_sane(direction)).map(Input::Steer));
+        self.queue(
+            actor,
+            Some(direction.into())
+                .filter(|&direction| is_sane(direction))
+                .map(Input::Steer),
+        );
     }
 
     /// Confirms the target actor that is aiming.
@@ -130,11 +153,20 @@ impl Combat {
     pub fn set_input(&mut self, actor: Entity, input: InputState) {
         self.aim(actor, input.aim.map_or(Aim::Ahead, Aim::Point));
         self.steer(actor, input.steer);
-        self.queue(actor, Some(Input::Held { inputs: input.held.0, confirm: input.confirm, cancel: input.cancel }));
+        self.queue(
+            actor,
+            Some(Input::Held {
+                inputs: input.held.0,
+                confirm: input.confirm,
+                cancel: input.cancel,
+            }),
+        );
     }
 
     fn queue(&mut self, actor: Entity, input: Option<Input>) {
-        let (Some(thing), Some(input)) = (self.state.id_of(actor), input) else { return };
+        let (Some(thing), Some(input)) = (self.state.id_of(actor), input) else {
+            return;
+        };
         if self.state.inputs.len() < limits::QUEUED_INPUTS {
             self.state.inputs.push((thing, input));
         } else {

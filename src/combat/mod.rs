@@ -22,7 +22,8 @@ pub use edit::Edit;
 pub use error::Error;
 pub use expression::{Expression, ExpressionError};
 pub use info::{
-    ActivationInfo, AttributeInfo, Census, Contribution, CooldownInfo, CueInfo, EffectInfo, GrantInfo, MontageInfo, Reticle,
+    ActivationInfo, AttributeInfo, Census, Contribution, CooldownInfo, CueInfo, EffectInfo,
+    GrantInfo, MontageInfo, Reticle,
 };
 pub use input::{Aim, Buttons, InputState};
 pub use requests::{EffectSpec, Grant, Hit, Spawn};
@@ -118,7 +119,10 @@ impl CombatBuilder {
         Combat {
             state: State::new(self.seed, self.content.defs.attributes.len()),
             content: self.content,
-            out: Output { event_capacity: self.event_capacity, ..Output::default() },
+            out: Output {
+                event_capacity: self.event_capacity,
+                ..Output::default()
+            },
             scratch: Exclusive::default(),
             step: self.step,
             catch_up: self.catch_up,
@@ -135,7 +139,13 @@ impl Combat {
 
     /// Starts choosing the settings.
     pub fn builder(content: Content) -> CombatBuilder {
-        CombatBuilder { content, seed: 0, step: Time::from_hz(60), catch_up: 8, event_capacity: limits::EVENTS }
+        CombatBuilder {
+            content,
+            seed: 0,
+            step: Time::from_hz(60),
+            catch_up: 8,
+            event_capacity: limits::EVENTS,
+        }
     }
 
     /// The content that it plays by.
@@ -170,7 +180,10 @@ impl Combat {
     /// What is left over is kept for the next call. Time beyond the
     /// [catch-up cap](CombatBuilder::catch_up) is dropped, so that a stall slows the fight and does not snowball.
     pub fn advance(&mut self, world: &mut World, scene: &mut dyn Scene, elapsed: Duration) -> u32 {
-        let (owed, step) = ((self.backlog + elapsed.into()).as_flicks(), self.step.as_flicks());
+        let (owed, step) = (
+            (self.backlog + elapsed.into()).as_flicks(),
+            self.step.as_flicks(),
+        );
         self.backlog = Time::from_flicks(owed % step);
         let steps = (owed / step).min(self.catch_up.into()) as u32;
         (0..steps).for_each(|_| self.step(world, scene));
@@ -193,10 +206,23 @@ impl Combat {
     }
 
     /// An edit that has not yet looked at the world or the queued input.
-    pub(crate) fn open<'a>(&'a mut self, world: &'a mut World, scene: &'a mut dyn Scene) -> Edit<'a> {
+    pub(crate) fn open<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        scene: &'a mut dyn Scene,
+    ) -> Edit<'a> {
         let ((scratch, cells), up) = (self.scratch.get(), scene.up());
         let (defs, state, out) = (&*self.content.defs, &mut self.state, &mut self.out);
-        Edit::outermost(Sim { defs, state, world, scene, out, scratch, cells, up })
+        Edit::outermost(Sim {
+            defs,
+            state,
+            world,
+            scene,
+            out,
+            scratch,
+            cells,
+            up,
+        })
     }
 
     /// Reads the fight. Nothing done through a `View` changes it or uses its randomness.
@@ -205,7 +231,13 @@ impl Combat {
     }
 
     /// Spawns an actor, a projectile or a zone by name. [`Edit::spawn`] has more choices.
-    pub fn spawn(&mut self, world: &mut World, scene: &mut dyn Scene, name: &str, pose: impl Into<Pose>) -> Result<Entity, Error> {
+    pub fn spawn(
+        &mut self,
+        world: &mut World,
+        scene: &mut dyn Scene,
+        name: &str,
+        pose: impl Into<Pose>,
+    ) -> Result<Entity, Error> {
         let spawn = Spawn::new(self.content.template(name)?).at(pose);
         self.edit(world, scene).spawn(&spawn)
     }
@@ -215,8 +247,17 @@ impl Combat {
     /// If more [waited than there is room for](CombatBuilder::event_capacity), the last says how many were dropped.
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
         if let count @ 1.. = std::mem::take(&mut self.out.dropped_events) {
-            let (time, kind) = (self.state.now, EventKind::Fault(Fault::EventsDropped { count }));
-            self.out.events.push(Event { key: EventKey::new(time, u64::MAX, count), cause: None, time, actor: None, kind });
+            let (time, kind) = (
+                self.state.now,
+                EventKind::Fault(Fault::EventsDropped { count }),
+            );
+            self.out.events.push(Event {
+                key: EventKey::new(time, u64::MAX, count),
+                cause: None,
+                time,
+                actor: None,
+                kind,
+            });
         }
         self.out.events.drain(..)
     }
@@ -240,6 +281,9 @@ impl Combat {
 
 impl std::fmt::Debug for Combat {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Combat").field("now", &self.now()).field("entities", &self.state.index.present).finish_non_exhaustive()
+        f.debug_struct("Combat")
+            .field("now", &self.now())
+            .field("entities", &self.state.index.present)
+            .finish_non_exhaustive()
     }
 }

@@ -28,7 +28,17 @@ impl Spawn {
     /// At the origin, as its definition has it.
     pub fn new(template: TemplateId) -> Self {
         let (pose, bases, values) = (Pose::default(), Vec::new(), Vec::new());
-        Self { template, pose, entity: None, owner: None, target: None, team: None, level: None, bases, values }
+        Self {
+            template,
+            pose,
+            entity: None,
+            owner: None,
+            target: None,
+            team: None,
+            level: None,
+            bases,
+            values,
+        }
     }
 
     /// Where, and facing which way. A projectile flies along the facing, which may point up or down.
@@ -99,7 +109,15 @@ impl EffectSpec {
     /// One stack at level 1, from nobody.
     #[inline]
     pub fn new(effect: EffectId) -> Self {
-        Self { effect, source: None, level: 1.0, stacks: 1, duration: None, tags: Vec::new(), values: Vec::new() }
+        Self {
+            effect,
+            source: None,
+            level: 1.0,
+            stacks: 1,
+            duration: None,
+            tags: Vec::new(),
+            values: Vec::new(),
+        }
     }
 
     /// What `level` reads as.
@@ -140,11 +158,22 @@ impl View<'_> {
     /// An entity that is not in the fight gives a spec with no source.
     pub fn spec(&self, effect: EffectId, source: Entity) -> EffectSpec {
         let state = self.look().state;
-        let Some((id, thing)) = state.id_of(source).and_then(|id| Some((id, state.things.get(id)?))) else {
+        let Some((id, thing)) = state
+            .id_of(source)
+            .and_then(|id| Some((id, state.things.get(id)?)))
+        else {
             return EffectSpec::new(effect);
         };
-        let frozen = Frozen { thing: id, attributes: state.attributes.row(id).to_vec(), tags: thing.tags.clone() };
-        EffectSpec { source: Some((source, Box::new(frozen))), level: thing.level, ..EffectSpec::new(effect) }
+        let frozen = Frozen {
+            thing: id,
+            attributes: state.attributes.row(id).to_vec(),
+            tags: thing.tags.clone(),
+        };
+        EffectSpec {
+            source: Some((source, Box::new(frozen))),
+            level: thing.level,
+            ..EffectSpec::new(effect)
+        }
     }
 }
 
@@ -164,12 +193,22 @@ impl Hit {
     /// Damage to the vital attribute, from nobody. Less than 0 counts as 0.
     #[inline]
     pub fn damage(amount: f64) -> Self {
-        Self { kind: HitKind::Damage, amount, attribute: None, attacker: None, tags: Vec::new(), effects: Vec::new() }
+        Self {
+            kind: HitKind::Damage,
+            amount,
+            attribute: None,
+            attacker: None,
+            tags: Vec::new(),
+            effects: Vec::new(),
+        }
     }
 
     /// Healing of the vital attribute, from nobody. Less than 0 counts as 0.
     pub fn heal(amount: f64) -> Self {
-        Self { kind: HitKind::Heal, ..Self::damage(amount) }
+        Self {
+            kind: HitKind::Heal,
+            ..Self::damage(amount)
+        }
     }
 
     /// Who deals it. An entity that is not in the fight counts as nobody.
@@ -209,7 +248,11 @@ pub struct Grant {
 impl Grant {
     /// At the actor's level, on the ability's own input.
     pub fn new(ability: AbilityId) -> Self {
-        Self { ability, level: None, input: None }
+        Self {
+            ability,
+            level: None,
+            input: None,
+        }
     }
 
     /// What `level` reads as in the ability.

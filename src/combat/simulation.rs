@@ -24,7 +24,11 @@ pub struct Simulation<S = ()> {
 impl<S: Scene> Simulation<S> {
     /// An empty world for a fight. Give it a [`Combat`], or [`Content`] for the default settings.
     pub fn new(combat: impl Into<Combat>, scene: S) -> Self {
-        Self { combat: combat.into(), world: World::new(), scene }
+        Self {
+            combat: combat.into(),
+            world: World::new(),
+            scene,
+        }
     }
 
     /// The content that it plays by.
@@ -34,7 +38,8 @@ impl<S: Scene> Simulation<S> {
 
     /// As [`Combat::spawn`].
     pub fn spawn(&mut self, name: &str, pose: impl Into<Pose>) -> Result<Entity, Error> {
-        self.combat.spawn(&mut self.world, &mut self.scene, name, pose)
+        self.combat
+            .spawn(&mut self.world, &mut self.scene, name, pose)
     }
 
     /// As [`Combat::step`].
@@ -44,12 +49,14 @@ impl<S: Scene> Simulation<S> {
 
     /// As [`Combat::step_by`].
     pub fn step_by(&mut self, length: Time) {
-        self.combat.step_by(&mut self.world, &mut self.scene, length);
+        self.combat
+            .step_by(&mut self.world, &mut self.scene, length);
     }
 
     /// As [`Combat::advance`].
     pub fn advance(&mut self, elapsed: Duration) -> u32 {
-        self.combat.advance(&mut self.world, &mut self.scene, elapsed)
+        self.combat
+            .advance(&mut self.world, &mut self.scene, elapsed)
     }
 
     /// As [`Combat::edit`].
@@ -65,7 +72,9 @@ impl<S: Scene> Simulation<S> {
 
 impl<S> std::fmt::Debug for Simulation<S> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Simulation").field("combat", &self.combat).finish_non_exhaustive()
+        f.debug_struct("Simulation")
+            .field("combat", &self.combat)
+            .finish_non_exhaustive()
     }
 }
 

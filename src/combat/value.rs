@@ -66,11 +66,17 @@ impl Look<'_> {
         match (of, value) {
             (Type::Number, _) => Value::Number(value.number()),
             (Type::Bool, _) => Value::Bool(value.number() != 0.0),
-            (Type::Actor, _) => value.thing().and_then(|thing| self.state.entity_of(thing)).into(),
+            (Type::Actor, _) => value
+                .thing()
+                .and_then(|thing| self.state.entity_of(thing))
+                .into(),
             (Type::Point, _) => value.get(0).and_then(|first| self.place_of(first)).into(),
-            (Type::Targets, _) => {
-                Value::Targets(value.targets().filter_map(|it| it.renamed(|id| self.state.entity_of(id))).collect())
-            }
+            (Type::Targets, _) => Value::Targets(
+                value
+                    .targets()
+                    .filter_map(|it| it.renamed(|id| self.state.entity_of(id)))
+                    .collect(),
+            ),
         }
     }
 
@@ -82,9 +88,12 @@ impl Look<'_> {
             (Value::Bool(holds), Type::Bool) => (*holds).into(),
             (Value::Actor(entity), Type::Actor | Type::Targets) => self.state.id_of(*entity).into(),
             (Value::Point(point), Type::Point | Type::Targets) => expr::Value::Point(*point),
-            (Value::Targets(list), Type::Targets) => {
-                expr::Value::List(list.as_slice().iter().filter_map(|&it| self.import_target(it)).collect())
-            }
+            (Value::Targets(list), Type::Targets) => expr::Value::List(
+                list.as_slice()
+                    .iter()
+                    .filter_map(|&it| self.import_target(it))
+                    .collect(),
+            ),
             _ => return None,
         };
         imported.is_finite().then_some(imported)
@@ -93,11 +102,18 @@ impl Look<'_> {
     /// `None` for one whose numbers are not finite, or whose only content is an unknown entity.
     pub(crate) fn import_target(&self, target: Target) -> Option<Found> {
         let is_usable = match target {
-            Target::Hit { point, normal, distance, .. } => is_sane(point) && is_sane(normal) && distance.is_finite(),
+            Target::Hit {
+                point,
+                normal,
+                distance,
+                ..
+            } => is_sane(point) && is_sane(normal) && distance.is_finite(),
             Target::Location { start, end } => is_sane(start) && is_sane(end),
             Target::Actor(_) => true,
         };
         let has_known_tags = target.tags().all(|tag| self.defs.tags.contains(tag));
-        target.renamed(|entity| self.state.id_of(entity)).filter(|_| is_usable && has_known_tags)
+        target
+            .renamed(|entity| self.state.id_of(entity))
+            .filter(|_| is_usable && has_known_tags)
     }
 }

@@ -2,8 +2,8 @@
 
 use hecs::{Entity, World};
 
-use super::info::*;
 use super::Value;
+use super::info::*;
 use crate::content::{Attitude, Defs, Operation, Step, Task};
 use crate::events::Refusal;
 use crate::handles::{RunHandle, ThingId};
@@ -45,20 +45,46 @@ pub struct View<'a> {
 
 impl std::fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("View").field("now", &self.now()).finish_non_exhaustive()
+        f.debug_struct("View")
+            .field("now", &self.now())
+            .finish_non_exhaustive()
     }
 }
 
 impl<'a> View<'a> {
     #[inline]
-    pub(crate) fn new(defs: &'a Defs, state: &'a State, world: &'a World, scene: &'a dyn Scene) -> Self {
-        Self { defs, state, world, scene, cells: Cells::default() }
+    pub(crate) fn new(
+        defs: &'a Defs,
+        state: &'a State,
+        world: &'a World,
+        scene: &'a dyn Scene,
+    ) -> Self {
+        Self {
+            defs,
+            state,
+            world,
+            scene,
+            cells: Cells::default(),
+        }
     }
 
     #[inline]
     pub(crate) fn look(&self) -> Look<'_> {
-        let Self { defs, state, world, scene, .. } = *self;
-        Look { defs, state, world, scene, cells: &self.cells, up: scene.up() }
+        let Self {
+            defs,
+            state,
+            world,
+            scene,
+            ..
+        } = *self;
+        Look {
+            defs,
+            state,
+            world,
+            scene,
+            cells: &self.cells,
+            up: scene.up(),
+        }
     }
 
     #[inline]
@@ -85,8 +111,13 @@ impl<'a> View<'a> {
     /// Every actor, projectile and zone, oldest first. Unlike a query's order, this one is the same
     /// after a restore or a load.
     pub fn entities(&self) -> Vec<Entity> {
-        let present = self.state.things.iter().filter(|(_, thing)| thing.life != Life::Gone);
-        let mut all: Vec<(ThingId, Entity)> = present.map(|(id, thing)| (id, thing.entity.0)).collect();
+        let present = self
+            .state
+            .things
+            .iter()
+            .filter(|(_, thing)| thing.life != Life::Gone);
+        let mut all: Vec<(ThingId, Entity)> =
+            present.map(|(id, thing)| (id, thing.entity.0)).collect();
         all.sort_unstable_by_key(|entry| entry.0);
         all.into_iter().map(|entry| entry.1).collect()
     }
@@ -98,7 +129,8 @@ impl<'a> View<'a> {
 
     /// Whether it is in the fight and not dead.
     pub fn is_alive(&self, entity: Entity) -> bool {
-        self.thing(entity).is_some_and(|(_, thing)| thing.life == Life::Alive)
+        self.thing(entity)
+            .is_some_and(|(_, thing)| thing.life == Life::Alive)
     }
 
     /// Where it is.
@@ -114,7 +146,13 @@ impl<'a> View<'a> {
     /// The area that a zone covers.
     pub fn area(&self, zone: Entity) -> Option<crate::events::DebugFigure> {
         let (id, thing) = self.thing(zone)?;
-        self.look().at(id).select(&self.defs.templates[thing.template].zone()?.area, &mut Vec::new()).figure
+        self.look()
+            .at(id)
+            .select(
+                &self.defs.templates[thing.template].zone()?.area,
+                &mut Vec::new(),
+            )
+            .figure
     }
 
     /// Its level.
@@ -134,7 +172,10 @@ impl<'a> View<'a> {
 
     /// How `entity` regards `other`.
     pub fn attitude(&self, entity: Entity, other: Entity) -> Option<Attitude> {
-        Some(self.look().attitude(self.thing(entity)?.0, self.thing(other)?.0))
+        Some(
+            self.look()
+                .attitude(self.thing(entity)?.0, self.thing(other)?.0),
+        )
     }
 
     /// Its tags.
@@ -149,59 +190,99 @@ impl<'a> View<'a> {
 
     /// How many owners hold `tag` or a tag beneath it.
     pub fn tag_count(&self, entity: Entity, tag: TagId) -> u32 {
-        self.tags(entity).map_or(0, |tags| tags.count(&self.defs.tag_tree, tag))
+        self.tags(entity)
+            .map_or(0, |tags| tags.count(&self.defs.tag_tree, tag))
     }
 
     /// An attribute's current value.
     #[inline]
     pub fn attribute(&self, actor: Entity, attribute: AttributeId) -> Option<f64> {
         let (id, _) = self.thing(actor).filter(|(_, thing)| thing.is_actor())?;
-        Some(self.state.attributes.row(id).get(attribute.index())?.current)
+        Some(
+            self.state
+                .attributes
+                .row(id)
+                .get(attribute.index())?
+                .current,
+        )
     }
 
     /// An attribute's base, bounds and modifiers.
     pub fn attribute_info(&self, actor: Entity, attribute: AttributeId) -> Option<AttributeInfo> {
         let ((id, thing), current) = (self.thing(actor)?, self.attribute(actor, attribute)?);
         let cell = self.state.attributes.get(id, attribute);
-        let own = (0..).zip(&thing.modifiers).filter(|(_, modifier)| modifier.attribute == attribute);
+        let own = (0..)
+            .zip(&thing.modifiers)
+            .filter(|(_, modifier)| modifier.attribute == attribute);
         let mut modifiers: Vec<Contribution> = own
             .filter_map(|(index, modifier)| {
                 let effect = self.state.effects.get(modifier.effect)?;
                 Some(Contribution {
                     effect: effect.def,
                     handle: modifier.effect,
-                    source: effect.source.and_then(|source| self.state.entity_of(source)),
+                    source: effect
+                        .source
+                        .and_then(|source| self.state.entity_of(source)),
                     operation: modifier.operation,
                     magnitude: modifier.magnitude,
                     counts: crate::attributes::counts(&thing.modifiers, index, cell.base),
                 })
             })
             .collect();
-        if let Some(winner) = modifiers.iter().rposition(|it| it.counts && it.operation == Operation::Override) {
-            modifiers.iter_mut().enumerate().for_each(|(index, it)| it.counts = index == winner);
+        if let Some(winner) = modifiers
+            .iter()
+            .rposition(|it| it.counts && it.operation == Operation::Override)
+        {
+            modifiers
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, it)| it.counts = index == winner);
         }
         let min = self.look().minimum(id, &self.defs.attributes[attribute]);
-        Some(AttributeInfo { base: cell.base, current, min, max: Some(cell.max).filter(|max| max.is_finite()), modifiers })
+        Some(AttributeInfo {
+            base: cell.base,
+            current,
+            min,
+            max: Some(cell.max).filter(|max| max.is_finite()),
+            modifiers,
+        })
     }
 
     /// A key of an actor's blackboard.
     pub fn key(&self, actor: Entity, key: KeyId) -> Value {
         let known = self.thing(actor).zip(self.defs.keys.get(key));
         known.map_or(Value::None, |((_, thing), &of)| {
-            self.look().export(thing.blackboard.get(key.index()).unwrap_or(&crate::expr::Value::None), of)
+            self.look().export(
+                thing
+                    .blackboard
+                    .get(key.index())
+                    .unwrap_or(&crate::expr::Value::None),
+                of,
+            )
         })
     }
 
     /// Whether the gate would let an ability through now, and if not, why not.
     pub fn can_activate(&self, actor: Entity, ability: AbilityId) -> Result<(), Refusal> {
         let (id, _) = self.thing(actor).ok_or(Refusal::NotGranted)?;
-        self.look().check_ability(id, ability, &Payload::default()).map(|_| ())
+        self.look()
+            .check_ability(id, ability, &Payload::default())
+            .map(|_| ())
     }
 
     /// As [`can_activate`](Self::can_activate), for [`Edit::activate_on`](super::Edit::activate_on).
-    pub fn can_activate_on(&self, actor: Entity, ability: AbilityId, target: Entity) -> Result<(), Refusal> {
+    pub fn can_activate_on(
+        &self,
+        actor: Entity,
+        ability: AbilityId,
+        target: Entity,
+    ) -> Result<(), Refusal> {
         let (id, _) = self.thing(actor).ok_or(Refusal::NotGranted)?;
-        let event = Payload { instigator: Some(id), target: self.state.id_of(target), ..Payload::default() };
+        let event = Payload {
+            instigator: Some(id),
+            target: self.state.id_of(target),
+            ..Payload::default()
+        };
         self.look().check_ability(id, ability, &event).map(|_| ())
     }
 
@@ -210,20 +291,45 @@ impl<'a> View<'a> {
     pub fn cooldown(&self, actor: Entity, ability: AbilityId) -> Option<CooldownInfo> {
         let (look, (id, _)) = (self.look(), self.thing(actor)?);
         let eval = look.at(look.grant_of(id, ability)?);
-        let idle = || self.defs.abilities[ability].cooldowns.first().map_or(Time::ZERO, |def| eval.seconds(&def.seconds));
-        let (left, total) = look.cooldown_of(id, ability).map_or_else(|| (Time::ZERO, idle()), |it| (it.ends - self.now(), it.length));
+        let idle = || {
+            self.defs.abilities[ability]
+                .cooldowns
+                .first()
+                .map_or(Time::ZERO, |def| eval.seconds(&def.seconds))
+        };
+        let (left, total) = look.cooldown_of(id, ability).map_or_else(
+            || (Time::ZERO, idle()),
+            |it| (it.ends - self.now(), it.length),
+        );
         let (charges, max_charges) = look.charges(id, ability);
-        Some(CooldownInfo { left, total, charges, max_charges })
+        Some(CooldownInfo {
+            left,
+            total,
+            charges,
+            max_charges,
+        })
     }
 
     /// The abilities that an actor has, oldest first.
     pub fn grants(&self, actor: Entity) -> impl Iterator<Item = GrantInfo> + '_ {
-        let grants = self.thing(actor).into_iter().flat_map(|(id, _)| self.look().grants(id));
-        grants.map(|(handle, it)| GrantInfo { handle, ability: it.ability, level: it.level, input: it.input, source: it.given_by.map(|by| by.0) })
+        let grants = self
+            .thing(actor)
+            .into_iter()
+            .flat_map(|(id, _)| self.look().grants(id));
+        grants.map(|(handle, it)| GrantInfo {
+            handle,
+            ability: it.ability,
+            level: it.level,
+            input: it.input,
+            source: it.given_by.map(|by| by.0),
+        })
     }
 
     fn runs(&self, entity: Entity) -> impl Iterator<Item = (RunHandle, &'a Run)> + '_ {
-        let handles = self.thing(entity).into_iter().flat_map(|(_, thing)| &thing.runs);
+        let handles = self
+            .thing(entity)
+            .into_iter()
+            .flat_map(|(_, thing)| &thing.runs);
         handles.filter_map(|&handle| Some((handle, self.state.runs.get(handle)?)))
     }
 
@@ -231,22 +337,41 @@ impl<'a> View<'a> {
     pub fn activations(&self, actor: Entity) -> impl Iterator<Item = ActivationInfo> + '_ {
         self.runs(actor).filter_map(|(handle, run)| {
             let (activation, elapsed) = (run.activation?, self.now() - run.started);
-            let progress = run.active.iter().find_map(|active| self.progress(run, active));
-            Some(ActivationInfo { handle, ability: activation.ability, elapsed, progress, is_committed: activation.is_committed })
+            let progress = run
+                .active
+                .iter()
+                .find_map(|active| self.progress(run, active));
+            Some(ActivationInfo {
+                handle,
+                ability: activation.ability,
+                elapsed,
+                progress,
+                is_committed: activation.is_committed,
+            })
         })
     }
 
     fn progress(&self, run: &'a Run, active: &Active) -> Option<f64> {
         let (done, total) = match active.state {
-            NodeState::Timed { since, ends } if ends < Time::MAX => (self.now() - since, ends - since),
-            _ => self.montage_of(run).filter(|_| run.montage.as_ref().is_some_and(|it| it.node == active.node)).map(|it| (it.position, it.length))?,
+            NodeState::Timed { since, ends } if ends < Time::MAX => {
+                (self.now() - since, ends - since)
+            }
+            _ => self
+                .montage_of(run)
+                .filter(|_| {
+                    run.montage
+                        .as_ref()
+                        .is_some_and(|it| it.node == active.node)
+                })
+                .map(|it| (it.position, it.length))?,
         };
         Some((done.as_secs() / total.as_secs()).min(1.0))
     }
 
     /// Whether an ability is running on an actor.
     pub fn is_running(&self, actor: Entity, ability: AbilityId) -> bool {
-        self.thing(actor).is_some_and(|(_, thing)| self.look().is_running(thing, ability))
+        self.thing(actor)
+            .is_some_and(|(_, thing)| self.look().is_running(thing, ability))
     }
 
     /// The montage that an actor is playing.
@@ -259,26 +384,45 @@ impl<'a> View<'a> {
         let def = &self.defs.montages[playing.montage];
         let section = def.sections.get(usize::from(playing.section))?;
         let length = section.marks.last()?.0;
-        let windows = playing.open_windows.iter().filter_map(|&open| Some(&*def.windows.get(usize::from(open))?.name));
+        let windows = playing
+            .open_windows
+            .iter()
+            .filter_map(|&open| Some(&*def.windows.get(usize::from(open))?.name));
         let position = playing.position_at(self.now()).min(length);
-        Some(MontageInfo { montage: playing.montage, section: &section.name, position, length, rate: playing.rate, windows: windows.collect() })
+        Some(MontageInfo {
+            montage: playing.montage,
+            section: &section.name,
+            position,
+            length,
+            rate: playing.rate,
+            windows: windows.collect(),
+        })
     }
 
     /// An actor's lasting effects, oldest first.
     pub fn effects(&self, actor: Entity) -> impl Iterator<Item = EffectInfo> + '_ {
-        self.thing(actor).into_iter().flat_map(|(_, thing)| &thing.effects).filter_map(|&handle| {
-            let effect = self.state.effects.get(handle).filter(|effect| effect.status.is_on())?;
-            Some(EffectInfo {
-                handle,
-                effect: effect.def,
-                source: effect.source.and_then(|source| self.state.entity_of(source)),
-                stacks: effect.stacks,
-                level: effect.level,
-                left: (effect.ends < Time::MAX).then(|| effect.ends - self.now()),
-                duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
-                is_inhibited: effect.status == Status::Inhibited,
+        self.thing(actor)
+            .into_iter()
+            .flat_map(|(_, thing)| &thing.effects)
+            .filter_map(|&handle| {
+                let effect = self
+                    .state
+                    .effects
+                    .get(handle)
+                    .filter(|effect| effect.status.is_on())?;
+                Some(EffectInfo {
+                    handle,
+                    effect: effect.def,
+                    source: effect
+                        .source
+                        .and_then(|source| self.state.entity_of(source)),
+                    stacks: effect.stacks,
+                    level: effect.level,
+                    left: (effect.ends < Time::MAX).then(|| effect.ends - self.now()),
+                    duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
+                    is_inhibited: effect.status == Status::Inhibited,
+                })
             })
-        })
     }
 
     /// Every looping cue that is playing, so that a game can start them again after a load.
@@ -294,24 +438,37 @@ impl<'a> View<'a> {
 
     fn tasks(&self, run: &'a Run) -> impl Iterator<Item = (&'a Task, &'a NodeState)> + use<'a> {
         let program = self.defs.program(run.program);
-        run.active.iter().filter_map(move |active| match &program.node(active.node).step {
-            Step::Task(task) => Some((task, &active.state)),
-            _ => None,
-        })
+        run.active
+            .iter()
+            .filter_map(move |active| match &program.node(active.node).step {
+                Step::Task(task) => Some((task, &active.state)),
+                _ => None,
+            })
     }
 
     /// Where the actor's newest target actor is aiming, if it has one.
     pub fn reticle(&self, actor: Entity) -> Option<Reticle> {
         let aims = self.runs(actor).flat_map(|(handle, run)| {
             self.tasks(run).filter_map(move |task| match task {
-                (Task::Aim(aim), NodeState::Listening(_)) => Some((handle, run.origin.ability, aim)),
+                (Task::Aim(aim), NodeState::Listening(_)) => {
+                    Some((handle, run.origin.ability, aim))
+                }
                 _ => None,
             })
         });
         let ((run, ability, aim), mut found) = (aims.last()?, Vec::new());
         let placement = self.look().at(run).select(&aim.selector, &mut found);
-        let targets = found.into_iter().filter_map(|(_, it)| it.renamed(|id| self.state.entity_of(id))).collect();
-        Some(Reticle { ability, position: placement.position, figure: placement.figure, is_valid: placement.is_valid, targets })
+        let targets = found
+            .into_iter()
+            .filter_map(|(_, it)| it.renamed(|id| self.state.entity_of(id)))
+            .collect();
+        Some(Reticle {
+            ability,
+            position: placement.position,
+            figure: placement.figure,
+            is_valid: placement.is_valid,
+            targets,
+        })
     }
 
     /// Counts everything in the fight.
@@ -335,7 +492,8 @@ impl<'a> View<'a> {
         }
         for task in state.runs.iter().flat_map(|(_, run)| self.tasks(run)) {
             census.tasks += 1;
-            census.target_actors += usize::from(matches!(task, (Task::Aim(_), NodeState::Listening(_))));
+            census.target_actors +=
+                usize::from(matches!(task, (Task::Aim(_), NodeState::Listening(_))));
         }
         census
     }

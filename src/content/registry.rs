@@ -53,8 +53,10 @@ impl Registry {
         parameters: &[(&str, Type)],
         code: impl Any + Send + Sync,
     ) -> Self {
-        let same_role = |other: &Role| std::mem::discriminant(other) == std::mem::discriminant(&role);
-        self.entries.retain(|entry| !(same_role(&entry.role) && *entry.name == *name));
+        let same_role =
+            |other: &Role| std::mem::discriminant(other) == std::mem::discriminant(&role);
+        self.entries
+            .retain(|entry| !(same_role(&entry.role) && *entry.name == *name));
         self.entries.push(Extension {
             role,
             name: name.into(),
@@ -69,7 +71,8 @@ impl Registry {
     }
 
     pub(crate) fn find(&self, role: Role, name: &str) -> Option<(u16, &Extension)> {
-        self.iter().find(|(_, entry)| entry.role == role && *entry.name == *name)
+        self.iter()
+            .find(|(_, entry)| entry.role == role && *entry.name == *name)
     }
 
     pub(crate) fn get(&self, index: u16) -> &Extension {
@@ -83,6 +86,8 @@ impl Registry {
 
 impl fmt::Debug for Registry {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_list().entries(self.entries.iter().map(|entry| &entry.name)).finish()
+        f.debug_list()
+            .entries(self.entries.iter().map(|entry| &entry.name))
+            .finish()
     }
 }

@@ -36,7 +36,18 @@ impl Application<'_> {
     #[inline]
     pub fn new(effect: EffectId, target: ThingId, source: Option<ThingId>, level: f64) -> Self {
         let origin = Origin::default();
-        Self { effect, target, source, origin, level, stacks: 1, duration: None, given: &[], tags: &[], frozen: None }
+        Self {
+            effect,
+            target,
+            source,
+            origin,
+            level,
+            stacks: 1,
+            duration: None,
+            given: &[],
+            tags: &[],
+            frozen: None,
+        }
     }
 }
 
@@ -48,25 +59,37 @@ impl Sim<'_> {
         let applied = self.try_effect(application);
         if let (Err(reason), Some(_)) = (&applied, self.state.actor(application.target)) {
             let (effect, reason) = (application.effect, reason.clone());
-            self.emit(Some(application.target), EventKind::EffectRefused { effect, reason });
+            self.emit(
+                Some(application.target),
+                EventKind::EffectRefused { effect, reason },
+            );
         }
         applied
     }
 
     fn try_effect(&mut self, application: &Application<'_>) -> Applied {
         let def = &self.defs.effects[application.effect];
-        let target = self.state.actor(application.target).ok_or(EffectRefusal::Unknown)?;
+        let target = self
+            .state
+            .actor(application.target)
+            .ok_or(EffectRefusal::Unknown)?;
         if target.life == Life::Dead && !def.survives_death {
             return Err(EffectRefusal::Dead);
         }
-        let is_full = target.effects.len() >= limits::PER_ACTOR || self.state.effects.len() >= limits::RECORDS;
+        let is_full = target.effects.len() >= limits::PER_ACTOR
+            || self.state.effects.len() >= limits::RECORDS;
         for (slot, variable) in (0..).zip(&def.variables) {
-            if matches!(variable.start, Start::Required) && !application.given.iter().any(|given| given.0 == slot) {
+            if matches!(variable.start, Start::Required)
+                && !application.given.iter().any(|given| given.0 == slot)
+            {
                 return Err(EffectRefusal::MissingValue(variable.name.clone()));
             }
         }
         let mut effect = self.draft(def, application)?;
-        let stack = def.stacking.as_ref().and_then(|stacking| Some((self.stack_for(&effect, stacking)?, stacking)));
+        let stack = def
+            .stacking
+            .as_ref()
+            .and_then(|stacking| Some((self.stack_for(&effect, stacking)?, stacking)));
         let admitted = if !self.spend(1) || is_full && def.is_lasting() && stack.is_none() {
             Err(EffectRefusal::Limit)
         } else {
@@ -82,15 +105,31 @@ impl Sim<'_> {
         }
     }
 
-    fn draft(&mut self, def: &EffectDef, application: &Application<'_>) -> Result<ActiveEffect, EffectRefusal> {
-        let &Application { effect, target, source, origin, level, stacks, frozen, .. } = application;
+    fn draft(
+        &mut self,
+        def: &EffectDef,
+        application: &Application<'_>,
+    ) -> Result<ActiveEffect, EffectRefusal> {
+        let &Application {
+            effect,
+            target,
+            source,
+            origin,
+            level,
+            stacks,
+            frozen,
+            ..
+        } = application;
         let mut draft = ActiveEffect {
             def: effect,
             status: Status::Inhibited,
             stacks: stacks.max(1),
             target,
             source,
-            origin: Origin { effect: Some(effect), ..origin },
+            origin: Origin {
+                effect: Some(effect),
+                ..origin
+            },
             level,
             started: self.now(),
             duration: Time::MAX,
@@ -102,10 +141,15 @@ impl Sim<'_> {
             extra_tags: self.scratch.tags.share(application.tags.iter().copied()),
             cues: SmallVec::new(),
         };
-        let eval = || Eval { frozen, ..self.look().at_effect(&draft) };
+        let eval = || Eval {
+            frozen,
+            ..self.look().at_effect(&draft)
+        };
         draft.variables = self.start_variables(&def.variables, application.given, eval, false);
         let seconds = |expr: &crate::expr::Expr| {
-            let seconds = expr.constant().or_else(|| self.look().at_effect(&draft).number(expr));
+            let seconds = expr
+                .constant()
+                .or_else(|| self.look().at_effect(&draft).number(expr));
             seconds.map(Time::from_secs).ok_or(EffectRefusal::NotFinite)
         };
         let duration = match (&def.lifetime, application.duration) {
@@ -113,12 +157,19 @@ impl Sim<'_> {
             (_, Some(duration)) => duration,
             (Lifetime::Timed(expr), None) => seconds(expr)?,
         };
-        let period = def.period.as_ref().map_or(Ok(Time::MAX), |period| seconds(&period.seconds))?;
+        let period = def
+            .period
+            .as_ref()
+            .map_or(Ok(Time::MAX), |period| seconds(&period.seconds))?;
         (draft.duration, draft.period) = (duration.max(SHORTEST), period.max(SHORTEST));
         Ok(draft)
     }
 
-    fn admit_effect(&mut self, def: &EffectDef, effect: &mut ActiveEffect) -> Result<(), EffectRefusal> {
+    fn admit_effect(
+        &mut self,
+        def: &EffectDef,
+        effect: &mut ActiveEffect,
+    ) -> Result<(), EffectRefusal> {
         if self.look().is_guarded(effect.target, effect.source) {
             if let Some(immunity) = self.immunity(def, effect) {
                 return Err(EffectRefusal::Immune(immunity));
@@ -130,7 +181,11 @@ impl Sim<'_> {
             if !eval.allows(&def.requires) {
                 return Err(EffectRefusal::Requirement);
             }
-            if def.chance.as_ref().is_some_and(|chance| !self.cells.chance(eval.number(chance).unwrap_or(0.0))) {
+            if def
+                .chance
+                .as_ref()
+                .is_some_and(|chance| !self.cells.chance(eval.number(chance).unwrap_or(0.0)))
+            {
                 return Err(EffectRefusal::Chance);
             }
         }
@@ -139,15 +194,26 @@ impl Sim<'_> {
 
     fn immunity(&self, def: &EffectDef, effect: &ActiveEffect) -> Option<EffectId> {
         let guards = self.state.things.get(effect.target)?.guards.iter();
-        guards.filter_map(|&guard| Some(self.state.effects.get(guard)?.def)).find(|&guard| {
-            let query = self.defs.effects[guard].immune_to.as_ref();
-            query.is_some_and(|it| it.matches_lists(&self.defs.tag_tree, &[&def.tags, &def.grants, &effect.extra_tags]))
-        })
+        guards
+            .filter_map(|&guard| Some(self.state.effects.get(guard)?.def))
+            .find(|&guard| {
+                let query = self.defs.effects[guard].immune_to.as_ref();
+                query.is_some_and(|it| {
+                    it.matches_lists(
+                        &self.defs.tag_tree,
+                        &[&def.tags, &def.grants, &effect.extra_tags],
+                    )
+                })
+            })
     }
 
     fn intercept_effect(&mut self, effect: &mut ActiveEffect) -> Result<(), EffectRefusal> {
         let is_timed = effect.duration < Time::MAX;
-        let seconds = if is_timed { effect.duration.as_secs() } else { 0.0 };
+        let seconds = if is_timed {
+            effect.duration.as_secs()
+        } else {
+            0.0
+        };
         let mut pending = Pending::new(Intercepted::Effect, None, self.about(effect, seconds));
         let known = pending.event.tags.len();
         self.intercept(&mut pending, f64::INFINITY);
@@ -159,7 +225,13 @@ impl Sim<'_> {
             effect.duration = Time::from_secs(pending.event.magnitude).max(SHORTEST);
         }
         if pending.event.tags.len() > known {
-            effect.extra_tags = self.scratch.tags.share(effect.extra_tags.iter().chain(&pending.event.tags[known..]).copied());
+            effect.extra_tags = self.scratch.tags.share(
+                effect
+                    .extra_tags
+                    .iter()
+                    .chain(&pending.event.tags[known..])
+                    .copied(),
+            );
         }
         Ok(())
     }
@@ -167,44 +239,101 @@ impl Sim<'_> {
     /// What listeners and interceptors are told of an effect.
     fn about(&mut self, effect: &ActiveEffect, magnitude: f64) -> Payload {
         let def = &self.defs.effects[effect.def];
-        let tags = self.scratch.tags.share(def.tags.iter().chain(&def.grants).chain(&*effect.extra_tags).copied());
-        Payload { instigator: effect.source, target: Some(effect.target), magnitude, tags, ..Payload::default() }
+        let tags = self.scratch.tags.share(
+            def.tags
+                .iter()
+                .chain(&def.grants)
+                .chain(&*effect.extra_tags)
+                .copied(),
+        );
+        Payload {
+            instigator: effect.source,
+            target: Some(effect.target),
+            magnitude,
+            tags,
+            ..Payload::default()
+        }
     }
 
     #[inline]
     pub(super) fn signal_effect(&mut self, handle: EffectHandle, target: ThingId, topic: Topic) {
         self.signal(target, topic, |sim| {
-            let Some(effect) = sim.state.effects.get_mut(handle) else { return Payload::default() };
+            let Some(effect) = sim.state.effects.get_mut(handle) else {
+                return Payload::default();
+            };
             // The variables are left behind, so that the copy allocates nothing.
-            let copy = ActiveEffect { variables: Vec::new(), extra_tags: effect.extra_tags.clone(), cues: SmallVec::new(), ..*effect };
+            let copy = ActiveEffect {
+                variables: Vec::new(),
+                extra_tags: effect.extra_tags.clone(),
+                cues: SmallVec::new(),
+                ..*effect
+            };
             sim.about(&copy, copy.stacks.into())
         });
     }
 
     fn stack_for(&self, new: &ActiveEffect, stacking: &Stacking) -> Option<EffectHandle> {
         let joins = |old: &ActiveEffect| {
-            old.def == new.def && old.status.is_on() && (!stacking.by_source || old.source == new.source)
+            old.def == new.def
+                && old.status.is_on()
+                && (!stacking.by_source || old.source == new.source)
         };
         let effects = &self.state.things.get(new.target)?.effects;
-        effects.iter().copied().find(|&old| self.state.effects.get(old).is_some_and(joins))
+        effects
+            .iter()
+            .copied()
+            .find(|&old| self.state.effects.get(old).is_some_and(joins))
     }
 
     fn attach(&mut self, def: &EffectDef, mut effect: ActiveEffect) -> Option<EffectHandle> {
-        let limit = def.stacking.as_ref().map_or(u32::MAX, |stacking| stacking.limit);
+        let limit = def
+            .stacking
+            .as_ref()
+            .map_or(u32::MAX, |stacking| stacking.limit);
         let excess = effect.stacks.saturating_sub(limit);
         effect.stacks -= excess;
-        effect.status = if def.is_lasting() { Status::Inhibited } else { Status::Lapsed };
-        let ActiveEffect { def: id, target, source, stacks, duration, .. } = effect;
+        effect.status = if def.is_lasting() {
+            Status::Inhibited
+        } else {
+            Status::Lapsed
+        };
+        let ActiveEffect {
+            def: id,
+            target,
+            source,
+            stacks,
+            duration,
+            ..
+        } = effect;
         let handle = self.state.effects.insert(effect);
-        let (lasting, source) = (def.is_lasting().then_some(handle), source.and_then(|id| self.state.entity_of(id)));
-        let key = self.emit(Some(target), EventKind::EffectApplied { effect: id, handle: lasting, source, stacks });
+        let (lasting, source) = (
+            def.is_lasting().then_some(handle),
+            source.and_then(|id| self.state.entity_of(id)),
+        );
+        let key = self.emit(
+            Some(target),
+            EventKind::EffectApplied {
+                effect: id,
+                handle: lasting,
+                source,
+                stacks,
+            },
+        );
         self.state.effects.get_mut(handle)?.origin.cause = Some(key);
         self.because(Some(key), |sim| {
-            if let Some(thing) = sim.state.things.get_mut(target).filter(|_| def.is_lasting()) {
+            if let Some(thing) = sim
+                .state
+                .things
+                .get_mut(target)
+                .filter(|_| def.is_lasting())
+            {
                 thing.effects.push(handle);
                 sim.end_effect_at(handle, sim.now() + duration);
                 sim.refresh_effect(handle, true);
-                sim.restart_period(handle, def.period.as_ref().is_some_and(|period| period.at_once));
+                sim.restart_period(
+                    handle,
+                    def.period.as_ref().is_some_and(|period| period.at_once),
+                );
             } else {
                 sim.scratch.remains.push(Host::Effect(handle));
                 sim.execute_effect(handle, stacks);
@@ -217,8 +346,18 @@ impl Sim<'_> {
         lasting
     }
 
-    fn restack(&mut self, handle: EffectHandle, def: &EffectDef, stacking: &Stacking, mut new: ActiveEffect) -> Applied {
-        let old = self.state.effects.get_mut(handle).ok_or(EffectRefusal::Unknown)?;
+    fn restack(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        stacking: &Stacking,
+        mut new: ActiveEffect,
+    ) -> Applied {
+        let old = self
+            .state
+            .effects
+            .get_mut(handle)
+            .ok_or(EffectRefusal::Unknown)?;
         let room = stacking.limit.saturating_sub(old.stacks);
         let excess = new.stacks.saturating_sub(room);
         if room == 0 && stacking.overflow_denies {
@@ -227,16 +366,29 @@ impl Sim<'_> {
             return Err(EffectRefusal::StackFull);
         }
         // The newest application speaks for the stack, but internal cooldowns run on.
-        for ((old, new), variable) in old.variables.iter_mut().zip(new.variables.drain(..)).zip(&def.variables) {
+        for ((old, new), variable) in old
+            .variables
+            .iter_mut()
+            .zip(new.variables.drain(..))
+            .zip(&def.variables)
+        {
             if !matches!(variable.start, Start::Unset) {
                 *old = new;
             }
         }
-        (old.source, old.level, old.duration, old.extra_tags) = (new.source, new.level, new.duration, new.extra_tags);
+        (old.source, old.level, old.duration, old.extra_tags) =
+            (new.source, new.level, new.duration, new.extra_tags);
         old.stacks += new.stacks - excess;
         let (stacks, ends) = (old.stacks, old.ends);
         self.scratch.values.give(new.variables);
-        let key = self.emit(Some(new.target), EventKind::EffectStacked { effect: new.def, handle, stacks });
+        let key = self.emit(
+            Some(new.target),
+            EventKind::EffectStacked {
+                effect: new.def,
+                handle,
+                stacks,
+            },
+        );
         self.because(Some(key), |sim| {
             match stacking.duration {
                 Restack::Refresh => sim.end_effect_at(handle, sim.now() + new.duration),
@@ -245,7 +397,10 @@ impl Sim<'_> {
             }
             sim.refresh_effect(handle, false);
             if stacking.resets_period {
-                sim.restart_period(handle, def.period.as_ref().is_some_and(|period| period.at_once));
+                sim.restart_period(
+                    handle,
+                    def.period.as_ref().is_some_and(|period| period.at_once),
+                );
             }
             sim.finish_application(handle, def, new.target, new.def);
             if excess > 0 {
@@ -256,21 +411,39 @@ impl Sim<'_> {
     }
 
     #[inline]
-    fn finish_application(&mut self, handle: EffectHandle, def: &EffectDef, target: ThingId, id: EffectId) {
+    fn finish_application(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        target: ThingId,
+        id: EffectId,
+    ) {
         self.touch(target, Change::EFFECTS);
         if def.removes.is_some() {
             self.urge(Urgent::RemoveOthers(handle));
         }
-        def.follow_ups.iter().for_each(|&next| self.urge(Urgent::FollowUp(handle, next)));
+        def.follow_ups
+            .iter()
+            .for_each(|&next| self.urge(Urgent::FollowUp(handle, next)));
         self.hook(def.on_apply, Host::Effect(handle), Value::Thing(target));
         self.signal_effect(handle, target, Topic::EffectApplied(Some(id)));
     }
 
     fn overflow(&mut self, handle: EffectHandle, stacking: &Stacking, excess: u32) {
-        let Some(&ActiveEffect { def: effect, target, .. }) = self.state.effects.get(handle) else { return };
+        let Some(&ActiveEffect {
+            def: effect,
+            target,
+            ..
+        }) = self.state.effects.get(handle)
+        else {
+            return;
+        };
         let key = self.emit(Some(target), EventKind::EffectOverflowed { effect, excess });
         self.because(Some(key), |sim| {
-            stacking.overflow_effects.iter().for_each(|&next| sim.urge(Urgent::FollowUp(handle, next)));
+            stacking
+                .overflow_effects
+                .iter()
+                .for_each(|&next| sim.urge(Urgent::FollowUp(handle, next)));
             if stacking.overflow_clears {
                 sim.remove_effect(handle, RemovalReason::Overflowed);
             }
@@ -278,10 +451,19 @@ impl Sim<'_> {
     }
 
     pub fn apply_follow_up(&mut self, first: EffectHandle, next: EffectId) {
-        if let Some(&ActiveEffect { target, source, level, origin, .. }) = self.state.effects.get(first)
+        if let Some(&ActiveEffect {
+            target,
+            source,
+            level,
+            origin,
+            ..
+        }) = self.state.effects.get(first)
             && self.admit(target, crate::sim::Culprit::Effect(next))
         {
-            _ = self.apply_effect(&Application { origin, ..Application::new(next, target, source, level) });
+            _ = self.apply_effect(&Application {
+                origin,
+                ..Application::new(next, target, source, level)
+            });
         }
     }
 }

@@ -22,7 +22,14 @@ pub(crate) struct Pending {
 
 impl Pending {
     pub fn new(what: Intercepted, attribute: Option<AttributeId>, event: Payload) -> Self {
-        Self { what, attribute, event, cancelled_by: None, adjustments: SmallVec::new(), follow_ups: SmallVec::new() }
+        Self {
+            what,
+            attribute,
+            event,
+            cancelled_by: None,
+            adjustments: SmallVec::new(),
+            follow_ups: SmallVec::new(),
+        }
     }
 }
 
@@ -38,7 +45,12 @@ struct Candidate<'d> {
 impl Look<'_> {
     #[inline]
     pub fn is_guarded(&self, victim: ThingId, attacker: Option<ThingId>) -> bool {
-        let has_guards = |id: ThingId| self.state.things.get(id).is_some_and(|thing| !thing.guards.is_empty());
+        let has_guards = |id: ThingId| {
+            self.state
+                .things
+                .get(id)
+                .is_some_and(|thing| !thing.guards.is_empty())
+        };
         has_guards(victim) || attacker.is_some_and(has_guards)
     }
 }
@@ -46,16 +58,27 @@ impl Look<'_> {
 impl Eval<'_> {
     /// Whether a trigger's or an interceptor's own cooldown has run out.
     pub fn is_ready(&self, cooldown: &Option<InternalCooldown>) -> bool {
-        let ready_at = cooldown.as_ref().and_then(|cooldown| self.owned.get(usize::from(cooldown.slot)));
+        let ready_at = cooldown
+            .as_ref()
+            .and_then(|cooldown| self.owned.get(usize::from(cooldown.slot)));
         ready_at.is_none_or(|ready_at| ready_at.number() <= self.look.state.now.as_flicks() as f64)
     }
 }
 
 impl<'a> Sim<'a> {
-    pub fn start_internal_cooldown(&mut self, host: Host, cooldown: &Option<InternalCooldown>, event: &Payload) {
+    pub fn start_internal_cooldown(
+        &mut self,
+        host: Host,
+        cooldown: &Option<InternalCooldown>,
+        event: &Payload,
+    ) {
         if let Some(cooldown) = cooldown {
             let ready_at = self.now() + self.at(host).with_event(event).seconds(&cooldown.seconds);
-            self.store(host.into(), Slot::Owned(cooldown.slot), Value::Number(ready_at.as_flicks() as f64));
+            self.store(
+                host.into(),
+                Slot::Owned(cooldown.slot),
+                Value::Number(ready_at.as_flicks() as f64),
+            );
         }
     }
 
@@ -64,19 +87,44 @@ impl<'a> Sim<'a> {
         for candidate in self.candidates(pending) {
             let def = candidate.def;
             let eval = self.at(candidate.handle).with_event(&pending.event);
-            let is_bypassed = self.defs.tag_tree.first_match(&pending.event.tags, &def.bypassed_by).is_some();
+            let is_bypassed = self
+                .defs
+                .tag_tree
+                .first_match(&pending.event.tags, &def.bypassed_by)
+                .is_some();
             let is_due = def.stage != Stage::Lethal || pending.event.magnitude >= lethal;
             // The condition comes last, so that only an interceptor that could fire draws a chance.
-            if is_bypassed || !is_due || !eval.is_ready(&def.cooldown) || !eval.allows(&def.condition) {
+            if is_bypassed
+                || !is_due
+                || !eval.is_ready(&def.cooldown)
+                || !eval.allows(&def.condition)
+            {
                 continue;
             }
             let before = pending.event.magnitude;
-            def.rules.iter().for_each(|rule| self.apply_rule(rule, &candidate, pending));
-            self.start_internal_cooldown(Host::Effect(candidate.handle), &def.cooldown, &pending.event);
-            pending.follow_ups.extend(def.then.map(|steps| (candidate.handle, steps)));
-            let after = if pending.cancelled_by.is_some() { 0.0 } else { pending.event.magnitude };
+            def.rules
+                .iter()
+                .for_each(|rule| self.apply_rule(rule, &candidate, pending));
+            self.start_internal_cooldown(
+                Host::Effect(candidate.handle),
+                &def.cooldown,
+                &pending.event,
+            );
+            pending
+                .follow_ups
+                .extend(def.then.map(|steps| (candidate.handle, steps)));
+            let after = if pending.cancelled_by.is_some() {
+                0.0
+            } else {
+                pending.event.magnitude
+            };
             if after != before || pending.cancelled_by.is_some() {
-                pending.adjustments.push(Adjustment { stage: def.stage, effect: candidate.effect, before, after });
+                pending.adjustments.push(Adjustment {
+                    stage: def.stage,
+                    effect: candidate.effect,
+                    before,
+                    after,
+                });
                 match def.stage {
                     Stage::Mitigate => pending.event.outcome.mitigated += before - after,
                     Stage::Absorb => pending.event.outcome.absorbed += before - after,
@@ -91,36 +139,66 @@ impl<'a> Sim<'a> {
 
     fn candidates(&self, pending: &Pending) -> SmallVec<[Candidate<'a>; 16]> {
         let (defs, mut candidates) = (self.defs, SmallVec::<[Candidate; 16]>::new());
-        for (side, is_outgoing) in [(pending.event.instigator, true), (pending.event.target, false)] {
-            let guards = side.and_then(|side| self.state.things.get(side)).map_or(&[][..], |thing| &thing.guards);
+        for (side, is_outgoing) in [
+            (pending.event.instigator, true),
+            (pending.event.target, false),
+        ] {
+            let guards = side
+                .and_then(|side| self.state.things.get(side))
+                .map_or(&[][..], |thing| &thing.guards);
             for &handle in guards {
-                let Some(effect) = self.state.effects.get(handle).map(|effect| effect.def) else { continue };
+                let Some(effect) = self.state.effects.get(handle).map(|effect| effect.def) else {
+                    continue;
+                };
                 for def in &defs.effects[effect].interceptors {
-                    let is_about = pending.attribute.is_none() || def.attribute.or(defs.vital) == pending.attribute;
+                    let is_about = pending.attribute.is_none()
+                        || def.attribute.or(defs.vital) == pending.attribute;
                     if (def.what, def.is_outgoing) == (pending.what, is_outgoing) && is_about {
                         // Infinity is a fair order: `remaining` gives it for an effect that never ends.
-                        let order = def.order.as_ref().map_or(0.0, |it| it.number(&self.at(handle).with_event(&pending.event)));
+                        let order = def.order.as_ref().map_or(0.0, |it| {
+                            it.number(&self.at(handle).with_event(&pending.event))
+                        });
                         let order = if order.is_nan() { 0.0 } else { order + 0.0 };
-                        candidates.push(Candidate { order, arrival: candidates.len(), handle, effect, def });
+                        candidates.push(Candidate {
+                            order,
+                            arrival: candidates.len(),
+                            handle,
+                            effect,
+                            def,
+                        });
                     }
                 }
             }
         }
         candidates.sort_unstable_by(|a, b| {
-            a.def.stage.cmp(&b.def.stage).then(a.order.total_cmp(&b.order)).then(a.arrival.cmp(&b.arrival))
+            a.def
+                .stage
+                .cmp(&b.def.stage)
+                .then(a.order.total_cmp(&b.order))
+                .then(a.arrival.cmp(&b.arrival))
         });
         candidates
     }
 
     fn apply_rule(&mut self, rule: &Rule, candidate: &Candidate<'_>, pending: &mut Pending) {
-        let (eval, amount) = (self.at(candidate.handle).with_event(&pending.event), pending.event.magnitude);
+        let (eval, amount) = (
+            self.at(candidate.handle).with_event(&pending.event),
+            pending.event.magnitude,
+        );
         let changed = match rule {
             Rule::Amount(to) => eval.number(to),
             Rule::Scale(by) => eval.finite(amount * by.number(&eval)),
             Rule::Absorb(slot) => {
-                let left = eval.owned.get(usize::from(*slot)).map_or(0.0, Value::number);
+                let left = eval
+                    .owned
+                    .get(usize::from(*slot))
+                    .map_or(0.0, Value::number);
                 let soaked = if left > 0.0 { left.min(amount) } else { 0.0 };
-                self.store(candidate.handle.into(), Slot::Owned(*slot), Value::Number(left - soaked));
+                self.store(
+                    candidate.handle.into(),
+                    Slot::Owned(*slot),
+                    Value::Number(left - soaked),
+                );
                 Some(amount - soaked)
             }
             Rule::Set(slot, value) => {
@@ -129,7 +207,10 @@ impl<'a> Sim<'a> {
             }
             Rule::Tag(tag) if pending.event.tags.contains(tag) => None,
             Rule::Tag(tag) => {
-                pending.event.tags = self.scratch.tags.share(pending.event.tags.iter().chain([tag]).copied());
+                pending.event.tags = self
+                    .scratch
+                    .tags
+                    .share(pending.event.tags.iter().chain([tag]).copied());
                 None
             }
             Rule::Cancel => {
@@ -145,8 +226,18 @@ impl<'a> Sim<'a> {
     /// Queues the `then` steps of the interceptors that fired, with the event as it ended.
     pub fn follow_interceptors(&mut self, pending: &Pending) {
         for &(handle, program) in &pending.follow_ups {
-            let targets = self.state.effects.get(handle).map(|effect| effect.target).into();
-            self.enqueue(Work::Hook { program, host: Host::Effect(handle), targets, event: pending.event.clone() });
+            let targets = self
+                .state
+                .effects
+                .get(handle)
+                .map(|effect| effect.target)
+                .into();
+            self.enqueue(Work::Hook {
+                program,
+                host: Host::Effect(handle),
+                targets,
+                event: pending.event.clone(),
+            });
         }
     }
 }

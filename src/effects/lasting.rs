@@ -32,9 +32,21 @@ impl Look<'_> {
     #[inline]
     pub fn modifiers_of(&self, handle: EffectHandle, effect: &ActiveEffect) -> Modifiers {
         let (eval, mut modifiers) = (self.at_effect(effect), Modifiers::new());
-        for def @ &ModifierDef { attribute, operation, group, .. } in &self.defs.effects[effect.def].modifiers {
+        for def @ &ModifierDef {
+            attribute,
+            operation,
+            group,
+            ..
+        } in &self.defs.effects[effect.def].modifiers
+        {
             if let Some(magnitude) = eval.magnitude(def) {
-                modifiers.push(Modifier { effect: handle, magnitude, attribute, group, operation });
+                modifiers.push(Modifier {
+                    effect: handle,
+                    magnitude,
+                    attribute,
+                    group,
+                    operation,
+                });
             }
         }
         modifiers
@@ -54,10 +66,25 @@ impl Look<'_> {
 impl Sim<'_> {
     /// Works out the requirements and magnitudes again, and watches what they read.
     pub fn refresh_effect(&mut self, handle: EffectHandle, is_new: bool) {
-        let on = self.state.effects.get(handle).filter(|effect| effect.status.is_on());
-        let Some(&ActiveEffect { def: effect, target, status, .. }) = on else { return };
+        let on = self
+            .state
+            .effects
+            .get(handle)
+            .filter(|effect| effect.status.is_on());
+        let Some(&ActiveEffect {
+            def: effect,
+            target,
+            status,
+            ..
+        }) = on
+        else {
+            return;
+        };
         let def = &self.defs.effects[effect];
-        match (self.watch(Watcher::Effect(handle), |look| look.verdict(handle, def)), status) {
+        match (
+            self.watch(Watcher::Effect(handle), |look| look.verdict(handle, def)),
+            status,
+        ) {
             (None, _) => {}
             (Some(Verdict::Remove), _) => _ = self.remove_effect(handle, RemovalReason::Removed),
             (Some(Verdict::Inhibit), _) if is_new || status == Status::Active => {
@@ -65,20 +92,38 @@ impl Sim<'_> {
                 self.withdraw(handle, Status::Inhibited);
             }
             (Some(Verdict::Inhibit), _) => {}
-            (Some(Verdict::Apply(modifiers)), Status::Active) => self.set_modifiers(handle, target, &modifiers),
-            (Some(Verdict::Apply(modifiers)), _) if is_new => self.enable(handle, def, target, &modifiers),
+            (Some(Verdict::Apply(modifiers)), Status::Active) => {
+                self.set_modifiers(handle, target, &modifiers)
+            }
+            (Some(Verdict::Apply(modifiers)), _) if is_new => {
+                self.enable(handle, def, target, &modifiers)
+            }
             (Some(Verdict::Apply(modifiers)), _) => {
                 self.emit(Some(target), EventKind::EffectResumed { effect, handle });
                 self.enable(handle, def, target, &modifiers);
-                if let Some(period) = def.period.as_ref().filter(|period| period.on_resume != Resume::KeepPhase) {
+                if let Some(period) = def
+                    .period
+                    .as_ref()
+                    .filter(|period| period.on_resume != Resume::KeepPhase)
+                {
                     self.restart_period(handle, period.on_resume == Resume::TickAndReset);
                 }
             }
         }
     }
 
-    fn enable(&mut self, handle: EffectHandle, def: &EffectDef, target: ThingId, modifiers: &[Modifier]) {
-        let cues = def.looping_cues.iter().map(|&tag| self.add_cue(tag, Some(target), None, 0.0)).collect();
+    fn enable(
+        &mut self,
+        handle: EffectHandle,
+        def: &EffectDef,
+        target: ThingId,
+        modifiers: &[Modifier],
+    ) {
+        let cues = def
+            .looping_cues
+            .iter()
+            .map(|&tag| self.add_cue(tag, Some(target), None, 0.0))
+            .collect();
         if let Some(effect) = self.state.effects.get_mut(handle) {
             (effect.status, effect.cues) = (Status::Active, cues);
         }
@@ -86,7 +131,11 @@ impl Sim<'_> {
         self.set_modifiers(handle, target, modifiers);
         // After its own changes, which its triggers should not hear.
         for (index, trigger) in (0..).zip(&def.triggers) {
-            self.listen(target, Listening::EffectTrigger(handle, index), trigger.topic);
+            self.listen(
+                target,
+                Listening::EffectTrigger(handle, index),
+                trigger.topic,
+            );
         }
         if let Some(thing) = self.state.things.get_mut(target).filter(|_| def.is_guard()) {
             let at = thing.guards.partition_point(|&guard| guard < handle);
@@ -99,19 +148,30 @@ impl Sim<'_> {
 
     /// The one way in which an effect gives back what it gave. It leaves the effect with `status`.
     pub(super) fn withdraw(&mut self, handle: EffectHandle, status: Status) {
-        let Some(effect) = self.state.effects.get_mut(handle) else { return };
+        let Some(effect) = self.state.effects.get_mut(handle) else {
+            return;
+        };
         if std::mem::replace(&mut effect.status, status) != Status::Active {
             return;
         }
-        let (def, target, cues) = (&self.defs.effects[effect.def], effect.target, std::mem::take(&mut effect.cues));
+        let (def, target, cues) = (
+            &self.defs.effects[effect.def],
+            effect.target,
+            std::mem::take(&mut effect.cues),
+        );
         if !def.triggers.is_empty() {
-            self.stop_listening(target, |who| matches!(who, Listening::EffectTrigger(of, _) if of == handle));
+            self.stop_listening(
+                target,
+                |who| matches!(who, Listening::EffectTrigger(of, _) if of == handle),
+            );
         }
         if let Some(thing) = self.state.things.get_mut(target).filter(|_| def.is_guard()) {
             thing.guards.retain(|guard| *guard != handle);
         }
         self.set_modifiers(handle, target, &[]);
-        def.grants.iter().for_each(|&tag| self.remove_tag(target, tag));
+        def.grants
+            .iter()
+            .for_each(|&tag| self.remove_tag(target, tag));
         cues.into_iter().for_each(|cue| self.remove_cue(cue));
         if !def.abilities.is_empty() {
             self.urge(Urgent::SyncGrants(handle));
@@ -119,9 +179,18 @@ impl Sim<'_> {
     }
 
     fn set_modifiers(&mut self, handle: EffectHandle, target: ThingId, new: &[Modifier]) {
-        let Some(thing) = self.state.things.get_mut(target) else { return };
-        let start = thing.modifiers.iter().take_while(|modifier| modifier.effect < handle).count();
-        let count = thing.modifiers[start..].iter().take_while(|modifier| modifier.effect == handle).count();
+        let Some(thing) = self.state.things.get_mut(target) else {
+            return;
+        };
+        let start = thing
+            .modifiers
+            .iter()
+            .take_while(|modifier| modifier.effect < handle)
+            .count();
+        let count = thing.modifiers[start..]
+            .iter()
+            .take_while(|modifier| modifier.effect == handle)
+            .count();
         if thing.modifiers[start..start + count] == *new {
             return;
         }
@@ -133,7 +202,11 @@ impl Sim<'_> {
             batch.touch(modifier.attribute);
             thing.modifiers.insert(start + offset, *modifier);
         }
-        let source = self.state.effects.get(handle).and_then(|effect| effect.source);
+        let source = self
+            .state
+            .effects
+            .get(handle)
+            .and_then(|effect| effect.source);
         self.commit(target, batch, source);
     }
 }

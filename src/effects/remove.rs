@@ -12,8 +12,19 @@ impl Sim<'_> {
     /// Returns whether there was anything to remove.
     pub fn remove_effect(&mut self, handle: EffectHandle, reason: RemovalReason) -> bool {
         use RemovalReason::{Despawned, Died, Expired};
-        let present = self.state.effects.get(handle).filter(|it| !matches!(it.status, Status::Lapsed | Status::Removed));
-        let Some(&ActiveEffect { def: effect, target, .. }) = present else { return false };
+        let present = self
+            .state
+            .effects
+            .get(handle)
+            .filter(|it| !matches!(it.status, Status::Lapsed | Status::Removed));
+        let Some(&ActiveEffect {
+            def: effect,
+            target,
+            ..
+        }) = present
+        else {
+            return false;
+        };
         let (def, host) = (&self.defs.effects[effect], Host::Effect(handle));
         let mut has_runs = false;
         if let Some(thing) = self.state.things.get_mut(target) {
@@ -22,14 +33,32 @@ impl Sim<'_> {
             }
             has_runs = !thing.runs.is_empty();
         }
-        let key = self.emit(Some(target), EventKind::EffectRemoved { effect, handle, reason });
+        let key = self.emit(
+            Some(target),
+            EventKind::EffectRemoved {
+                effect,
+                handle,
+                reason,
+            },
+        );
         self.because(Some(key), |sim| {
-            sim.withdraw(handle, if matches!(reason, Expired | Died | Despawned) { Status::Lapsed } else { Status::Removed });
+            sim.withdraw(
+                handle,
+                if matches!(reason, Expired | Died | Despawned) {
+                    Status::Lapsed
+                } else {
+                    Status::Removed
+                },
+            );
             if has_runs {
                 sim.urge(Urgent::EndRunsOf(host, target, EndReason::Cancelled));
             }
             sim.touch(target, Change::EFFECTS);
-            sim.hook(def.on_expire.filter(|_| reason == Expired), host, Value::Thing(target));
+            sim.hook(
+                def.on_expire.filter(|_| reason == Expired),
+                host,
+                Value::Thing(target),
+            );
             sim.hook(def.on_remove, host, Value::Thing(target));
             sim.signal_effect(handle, target, Topic::EffectRemoved(Some(effect)));
         });
@@ -39,13 +68,30 @@ impl Sim<'_> {
 
     /// Removes the effect if that leaves it none. Returns whether there was anything to remove.
     pub fn remove_stacks(&mut self, handle: EffectHandle, count: u32) -> bool {
-        let Some(effect) = self.state.effects.get_mut(handle).filter(|it| it.stacks > count && it.status.is_on()) else {
+        let Some(effect) = self
+            .state
+            .effects
+            .get_mut(handle)
+            .filter(|it| it.stacks > count && it.status.is_on())
+        else {
             return count > 0 && self.remove_effect(handle, RemovalReason::Removed);
         };
         effect.stacks -= count;
-        let ActiveEffect { def: effect, target, stacks, .. } = *effect;
+        let ActiveEffect {
+            def: effect,
+            target,
+            stacks,
+            ..
+        } = *effect;
         if count > 0 {
-            self.emit(Some(target), EventKind::EffectStacked { effect, handle, stacks });
+            self.emit(
+                Some(target),
+                EventKind::EffectStacked {
+                    effect,
+                    handle,
+                    stacks,
+                },
+            );
             self.touch(target, Change::EFFECTS);
             self.refresh_effect(handle, false);
         }
@@ -62,8 +108,15 @@ impl Sim<'_> {
     ) -> usize {
         let (mut last, mut count) = (None, 0);
         while let Some(thing) = self.state.things.get(thing) {
-            let rest = &thing.effects[thing.effects.partition_point(|&handle| Some(handle) <= last)..];
-            last = rest.iter().copied().find(|&handle| self.state.effects.get(handle).is_some_and(|it| pick(handle, it)));
+            let rest = &thing.effects[thing
+                .effects
+                .partition_point(|&handle| Some(handle) <= last)..];
+            last = rest.iter().copied().find(|&handle| {
+                self.state
+                    .effects
+                    .get(handle)
+                    .is_some_and(|it| pick(handle, it))
+            });
             let Some(handle) = last else { break };
             act(self, handle);
             count += 1;
@@ -72,17 +125,31 @@ impl Sim<'_> {
     }
 
     /// Takes stacks off the effects whose own or granted tags match, sparing one. Returns how many matched.
-    pub fn remove_tagged(&mut self, thing: ThingId, query: &TagQuery, stacks: u32, spared: Option<EffectHandle>) -> usize {
+    pub fn remove_tagged(
+        &mut self,
+        thing: ThingId,
+        query: &TagQuery,
+        stacks: u32,
+        spared: Option<EffectHandle>,
+    ) -> usize {
         let defs = self.defs;
         let matches = |handle, effect: &ActiveEffect| {
             let def = &defs.effects[effect.def];
-            Some(handle) != spared && query.matches_lists(&defs.tag_tree, &[&def.tags, &def.grants, &effect.extra_tags])
+            Some(handle) != spared
+                && query.matches_lists(
+                    &defs.tag_tree,
+                    &[&def.tags, &def.grants, &effect.extra_tags],
+                )
         };
-        self.for_effects(thing, matches, |sim, handle| _ = sim.remove_stacks(handle, stacks))
+        self.for_effects(thing, matches, |sim, handle| {
+            _ = sim.remove_stacks(handle, stacks)
+        })
     }
 
     pub fn remove_others(&mut self, handle: EffectHandle) {
-        let Some(effect) = self.state.effects.get(handle) else { return };
+        let Some(effect) = self.state.effects.get(handle) else {
+            return;
+        };
         if let Some(query) = &self.defs.effects[effect.def].removes {
             self.remove_tagged(effect.target, query, u32::MAX, Some(handle));
         }

@@ -12,19 +12,39 @@ impl Sim<'_> {
     /// `Time::MAX` is never.
     #[inline]
     pub fn end_effect_at(&mut self, handle: EffectHandle, ends: Time) {
-        if let Some(effect) = self.state.effects.get_mut(handle).filter(|effect| effect.ends != ends) {
+        if let Some(effect) = self
+            .state
+            .effects
+            .get_mut(handle)
+            .filter(|effect| effect.ends != ends)
+        {
             effect.ends = ends;
-            self.state.timers.schedule(ends, Phase::End, Timer::EffectEnd(handle));
+            self.state
+                .timers
+                .schedule(ends, Phase::End, Timer::EffectEnd(handle));
         }
     }
 
     /// Puts the next period a whole period away, and runs one now if asked and the effect is active.
     #[inline]
     pub(super) fn restart_period(&mut self, handle: EffectHandle, runs_now: bool) {
-        let Some(effect) = self.state.effects.get_mut(handle).filter(|effect| effect.period < Time::MAX) else { return };
+        let Some(effect) = self
+            .state
+            .effects
+            .get_mut(handle)
+            .filter(|effect| effect.period < Time::MAX)
+        else {
+            return;
+        };
         effect.next_period = self.state.now + effect.period;
-        self.state.timers.schedule(effect.next_period, Phase::Period, Timer::EffectPeriod(handle));
-        let stacks = effect.stacks.saturating_add(std::mem::take(&mut effect.has_parting_stack).into());
+        self.state.timers.schedule(
+            effect.next_period,
+            Phase::Period,
+            Timer::EffectPeriod(handle),
+        );
+        let stacks = effect
+            .stacks
+            .saturating_add(std::mem::take(&mut effect.has_parting_stack).into());
         if runs_now && effect.status == Status::Active {
             self.execute_effect(handle, stacks);
         }
@@ -32,7 +52,14 @@ impl Sim<'_> {
 
     #[inline]
     pub fn on_period(&mut self, handle: EffectHandle) {
-        let Some(effect) = self.state.effects.get(handle).filter(|it| it.next_period <= self.now()) else { return };
+        let Some(effect) = self
+            .state
+            .effects
+            .get(handle)
+            .filter(|it| it.next_period <= self.now())
+        else {
+            return;
+        };
         self.scratch.cause = effect.origin.cause;
         match effect.status {
             Status::Active | Status::Inhibited => self.restart_period(handle, true),
@@ -46,12 +73,20 @@ impl Sim<'_> {
 
     pub fn on_effect_end(&mut self, handle: EffectHandle) {
         let now = self.now();
-        let Some(effect) = self.state.effects.get_mut(handle).filter(|it| it.ends <= now && it.status.is_on()) else {
+        let Some(effect) = self
+            .state
+            .effects
+            .get_mut(handle)
+            .filter(|it| it.ends <= now && it.status.is_on())
+        else {
             return;
         };
         self.scratch.cause = effect.origin.cause;
         let has_period_due = effect.next_period <= now && effect.status == Status::Active;
-        let (stacking, target) = (self.defs.effects[effect.def].stacking.as_ref(), effect.target);
+        let (stacking, target) = (
+            self.defs.effects[effect.def].stacking.as_ref(),
+            effect.target,
+        );
         if effect.stacks > 1 && stacking.is_some_and(|stacking| stacking.one_at_a_time) {
             effect.has_parting_stack = has_period_due;
             let ends = now + effect.duration.max(super::apply::SHORTEST);
@@ -67,22 +102,41 @@ impl Sim<'_> {
 
     /// What an instant effect does, and a periodic one each period.
     pub(super) fn execute_effect(&mut self, handle: EffectHandle, stacks: u32) {
-        let Some(effect) = self.state.effects.get(handle) else { return };
+        let Some(effect) = self.state.effects.get(handle) else {
+            return;
+        };
         let (def, target, source) = (&self.defs.effects[effect.def], effect.target, effect.source);
         let mut first_change = 0.0;
         if !def.changes.is_empty() {
-            let (eval, mut batch) = (Eval { stacks, ..self.look().at_effect(effect) }, Batch::default());
+            let (eval, mut batch) = (
+                Eval {
+                    stacks,
+                    ..self.look().at_effect(effect)
+                },
+                Batch::default(),
+            );
             for (index, change) in def.changes.iter().enumerate() {
-                let base = batch.base(change.attribute).unwrap_or(self.state.attributes.get(target, change.attribute).base);
-                if let Some(changed) = eval.magnitude(change).and_then(|it| eval.finite(change.operation.apply(base, it))) {
+                let base = batch
+                    .base(change.attribute)
+                    .unwrap_or(self.state.attributes.get(target, change.attribute).base);
+                if let Some(changed) = eval
+                    .magnitude(change)
+                    .and_then(|it| eval.finite(change.operation.apply(base, it)))
+                {
                     batch.set_base(change.attribute, changed);
-                    first_change = if index == 0 { changed - base } else { first_change };
+                    first_change = if index == 0 {
+                        changed - base
+                    } else {
+                        first_change
+                    };
                 }
             }
             self.commit(target, batch, source);
         }
         if def.hits.is_empty() {
-            def.executed_cues.iter().for_each(|&tag| self.execute_cue(tag, Some(target), None, first_change));
+            def.executed_cues
+                .iter()
+                .for_each(|&tag| self.execute_cue(tag, Some(target), None, first_change));
         } else {
             // The cues wait for the hits, to carry what they did.
             self.urge(Urgent::DealHits(handle, stacks));

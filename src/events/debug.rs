@@ -33,9 +33,20 @@ pub enum DebugFigure {
     /// The volume that a sphere swept.
     Capsule { from: Vec3, to: Vec3, radius: f32 },
     /// A slice of a circle, `half_angle` degrees to each side of `direction`.
-    Cone { apex: Vec3, direction: Vec3, range: f32, half_angle: f32 },
+    Cone {
+        apex: Vec3,
+        direction: Vec3,
+        range: f32,
+        half_angle: f32,
+    },
     /// An upright box whose `length` lies along `direction`.
-    Box { center: Vec3, direction: Vec3, length: f32, width: f32, height: f32 },
+    Box {
+        center: Vec3,
+        direction: Vec3,
+        length: f32,
+        width: f32,
+        height: f32,
+    },
 }
 
 /// The colour of a [`DebugShape`].

@@ -84,7 +84,10 @@ impl HitReport {
 
     /// The amount once `stage` had run.
     pub fn after(&self, stage: Stage) -> f64 {
-        let last = self.adjustments.iter().rfind(|change| change.stage <= stage);
+        let last = self
+            .adjustments
+            .iter()
+            .rfind(|change| change.stage <= stage);
         last.map_or(self.raw, |change| change.after)
     }
 

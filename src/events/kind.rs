@@ -19,10 +19,17 @@ use crate::target_data::TargetData;
 pub enum EventKind {
     /// An actor, projectile or zone appeared at `position`, made by `owner` or by the game.
     #[non_exhaustive]
-    Spawned { template: TemplateId, owner: Option<Entity>, position: Vec3 },
+    Spawned {
+        template: TemplateId,
+        owner: Option<Entity>,
+        position: Vec3,
+    },
     /// It is gone.
     #[non_exhaustive]
-    Despawned { template: TemplateId, reason: DespawnReason },
+    Despawned {
+        template: TemplateId,
+        reason: DespawnReason,
+    },
     /// The actor was given an ability.
     #[non_exhaustive]
     AbilityGranted { ability: AbilityId },
@@ -40,34 +47,63 @@ pub enum EventKind {
     AbilityCommitted { ability: AbilityId, run: RunHandle },
     /// An activation is over. Each has exactly one of these.
     #[non_exhaustive]
-    AbilityEnded { ability: AbilityId, run: RunHandle, reason: EndReason },
+    AbilityEnded {
+        ability: AbilityId,
+        run: RunHandle,
+        reason: EndReason,
+    },
     /// The cooldown called `name`, an ability's own or a group's, regained a charge.
     #[non_exhaustive]
     CooldownReady { name: Arc<str> },
     /// A target actor was confirmed. On a miss `targets` is empty.
     #[non_exhaustive]
-    Targeted { ability: Option<AbilityId>, targets: TargetData },
+    Targeted {
+        ability: Option<AbilityId>,
+        targets: TargetData,
+    },
     /// An effect took hold. An instant one has no `handle`.
     #[non_exhaustive]
-    EffectApplied { effect: EffectId, handle: Option<EffectHandle>, source: Option<Entity>, stacks: u32 },
+    EffectApplied {
+        effect: EffectId,
+        handle: Option<EffectHandle>,
+        source: Option<Entity>,
+        stacks: u32,
+    },
     /// An effect did not take hold.
     #[non_exhaustive]
-    EffectRefused { effect: EffectId, reason: EffectRefusal },
+    EffectRefused {
+        effect: EffectId,
+        reason: EffectRefusal,
+    },
     /// An effect was applied again or lost stacks, and now has `stacks`.
     #[non_exhaustive]
-    EffectStacked { effect: EffectId, handle: EffectHandle, stacks: u32 },
+    EffectStacked {
+        effect: EffectId,
+        handle: EffectHandle,
+        stacks: u32,
+    },
     /// An application went `excess` stacks past the limit.
     #[non_exhaustive]
     EffectOverflowed { effect: EffectId, excess: u32 },
     /// An effect's ongoing requirement stopped holding.
     #[non_exhaustive]
-    EffectInhibited { effect: EffectId, handle: EffectHandle },
+    EffectInhibited {
+        effect: EffectId,
+        handle: EffectHandle,
+    },
     /// An inhibited effect's requirement holds again.
     #[non_exhaustive]
-    EffectResumed { effect: EffectId, handle: EffectHandle },
+    EffectResumed {
+        effect: EffectId,
+        handle: EffectHandle,
+    },
     /// A lasting effect is gone.
     #[non_exhaustive]
-    EffectRemoved { effect: EffectId, handle: EffectHandle, reason: RemovalReason },
+    EffectRemoved {
+        effect: EffectId,
+        handle: EffectHandle,
+        reason: RemovalReason,
+    },
     /// A tag's count rose from zero.
     #[non_exhaustive]
     TagAdded { tag: TagId },
@@ -76,7 +112,11 @@ pub enum EventKind {
     TagRemoved { tag: TagId },
     /// An attribute's current value moved.
     #[non_exhaustive]
-    AttributeChanged { attribute: AttributeId, from: f64, to: f64 },
+    AttributeChanged {
+        attribute: AttributeId,
+        from: f64,
+        to: f64,
+    },
     /// Damage or healing reached the actor, or was cancelled on the way.
     Hit(HitReport),
     /// The vital attribute ran out.
@@ -92,13 +132,26 @@ pub enum EventKind {
     Gameplay(GameplayEvent),
     /// Something to show or play, on the actor or at `position`. A looping cue has a `handle`.
     #[non_exhaustive]
-    Cue { tag: TagId, phase: CuePhase, handle: Option<CueHandle>, magnitude: f64, position: Option<Vec3> },
+    Cue {
+        tag: TagId,
+        phase: CuePhase,
+        handle: Option<CueHandle>,
+        magnitude: f64,
+        position: Option<Vec3>,
+    },
     /// A montage entered `section`, playing at `rate`. Each section sends one.
     #[non_exhaustive]
-    MontagePlayed { montage: MontageId, section: Arc<str>, rate: f64 },
+    MontagePlayed {
+        montage: MontageId,
+        section: Arc<str>,
+        rate: f64,
+    },
     /// A montage stopped.
     #[non_exhaustive]
-    MontageEnded { montage: MontageId, interrupted: bool },
+    MontageEnded {
+        montage: MontageId,
+        interrupted: bool,
+    },
     /// A montage passed a notify.
     #[non_exhaustive]
     Notify { montage: MontageId, name: Arc<str> },
@@ -107,16 +160,28 @@ pub enum EventKind {
     WindowOpened { montage: MontageId, name: Arc<str> },
     /// A montage's window closed.
     #[non_exhaustive]
-    WindowClosed { montage: MontageId, name: Arc<str>, interrupted: bool },
+    WindowClosed {
+        montage: MontageId,
+        name: Arc<str>,
+        interrupted: bool,
+    },
     /// The projectile touched `other`, or a wall, at `point`.
     #[non_exhaustive]
-    Impact { other: Option<Entity>, point: Vec3, normal: Vec3 },
+    Impact {
+        other: Option<Entity>,
+        point: Vec3,
+        normal: Vec3,
+    },
     /// The actor's tree entered a node. It is sent only while trees are traced.
     #[non_exhaustive]
     NodeEntered { tree: TreeId, node: u16 },
     /// The actor's tree left a node; `succeeded` is `None` for an abort. It is sent only while trees are traced.
     #[non_exhaustive]
-    NodeExited { tree: TreeId, node: u16, succeeded: Option<bool> },
+    NodeExited {
+        tree: TreeId,
+        node: u16,
+        succeeded: Option<bool>,
+    },
     /// Content asked for something that could not be done.
     Fault(Fault),
 }
@@ -167,7 +232,10 @@ impl EventKind {
             Self::NodeExited { node, .. } => (7, 3, usize::from(*node)),
             Self::Fault(_) => (7, 4, 0),
         };
-        (family, (family as u64) << 24 | variant << 16 | subject as u64)
+        (
+            family,
+            (family as u64) << 24 | variant << 16 | subject as u64,
+        )
     }
 }
 

@@ -39,7 +39,11 @@ pub(crate) fn compile(
     names: &mut dyn Vocabulary,
 ) -> Checked {
     let syntax = parse(text)?;
-    let mut checker = Checker { text, allowed, names };
+    let mut checker = Checker {
+        text,
+        allowed,
+        names,
+    };
     match wanted {
         Some(wanted) => Ok((checker.expect(&syntax, wanted)?, wanted)),
         None => checker.check(&syntax),
@@ -58,7 +62,12 @@ impl Checker<'_> {
         self.convert(syntax, checked, wanted)
     }
 
-    fn convert(&self, syntax: &Syntax, (expr, found): (Expr, Type), wanted: Type) -> Result<Expr, Mistake> {
+    fn convert(
+        &self,
+        syntax: &Syntax,
+        (expr, found): (Expr, Type),
+        wanted: Type,
+    ) -> Result<Expr, Mistake> {
         if !found.fits(wanted) {
             let written = self.written(syntax);
             let message = format!("expected {wanted}, but `{written}` is {found}");
@@ -86,12 +95,18 @@ impl Checker<'_> {
             }
             Form::Member(owner, member) => self.member(syntax, owner, member)?,
             Form::Call(name, arguments) => self.call(syntax, name, arguments)?,
-            Form::Not(inner) => (Expr::Not(Box::new(self.expect(inner, Type::Bool)?)), Type::Bool),
+            Form::Not(inner) => (
+                Expr::Not(Box::new(self.expect(inner, Type::Bool)?)),
+                Type::Bool,
+            ),
             Form::Negate(inner) => match self.check(inner)? {
                 (point, Type::Point) => (scale(point, Expr::Number(-1.0)), Type::Point),
                 other => {
                     let number = self.convert(inner, other, Type::Number)?;
-                    (Expr::binary(Operator::Subtract, Expr::Number(0.0), number), Type::Number)
+                    (
+                        Expr::binary(Operator::Subtract, Expr::Number(0.0), number),
+                        Type::Number,
+                    )
                 }
             },
             Form::Binary(operator, sides) => self.binary(*operator, sides)?,
@@ -106,7 +121,11 @@ impl Checker<'_> {
     }
 
     fn permit(&self, syntax: &Syntax, expr: &Expr) -> Result<(), Mistake> {
-        let implied = if let Expr::Of(owner, _) = expr { owner.own_uses() } else { Uses::empty() };
+        let implied = if let Expr::Of(owner, _) = expr {
+            owner.own_uses()
+        } else {
+            Uses::empty()
+        };
         let missing = (expr.own_uses() | implied) - self.allowed - Uses::VARIABLES;
         let why = match missing {
             _ if missing.is_empty() => return Ok(()),
@@ -133,7 +152,10 @@ impl Checker<'_> {
             "none" => return Ok((Expr::Nothing, Type::Actor)),
             "empty" => return Ok((Expr::Nothing, Type::Targets)),
             "event" | "hit" | "result" | "key" => {
-                return Err(Mistake::new(&syntax.at, format!("`{word}` needs a dot and a name after it")));
+                return Err(Mistake::new(
+                    &syntax.at,
+                    format!("`{word}` needs a dot and a name after it"),
+                ));
             }
             _ => {}
         }
@@ -144,7 +166,10 @@ impl Checker<'_> {
             return Ok(variable);
         }
         if let Some(id) = self.names.find(NameKind::Attribute, word) {
-            return Ok((Expr::ME.of(Property::Attribute(Id::from_index(id))), Type::Number));
+            return Ok((
+                Expr::ME.of(Property::Attribute(Id::from_index(id))),
+                Type::Number,
+            ));
         }
         let hint = if self.names.find(NameKind::Key, word).is_some() {
             format!("; did you mean `key.{word}`?")
@@ -154,7 +179,10 @@ impl Checker<'_> {
             let known: Vec<&str> = known.chain(variables.iter().map(String::as_str)).collect();
             self.names.suggest(word, Some(NameKind::Attribute), &known)
         };
-        Err(Mistake::new(&syntax.at, format!("unknown attribute or variable `{word}`{hint}")))
+        Err(Mistake::new(
+            &syntax.at,
+            format!("unknown attribute or variable `{word}`{hint}"),
+        ))
     }
 
     fn member(&mut self, syntax: &Syntax, owner: &Syntax, member: &str) -> Checked {
@@ -162,13 +190,24 @@ impl Checker<'_> {
         match &owner.form {
             Form::Word(word @ ("event" | "hit" | "result")) => {
                 let is_result = *word == "result";
-                let fields = &FIELDS[if is_result { functions::FIRST_RESULT_FIELD } else { 0 }..];
+                let fields = &FIELDS[if is_result {
+                    functions::FIRST_RESULT_FIELD
+                } else {
+                    0
+                }..];
                 let Some(&(_, field, found)) = fields.iter().find(|field| field.0 == member) else {
                     let known: Vec<&str> = fields.iter().map(|field| field.0).collect();
                     let hint = self.names.suggest(member, None, &known);
-                    return Err(Mistake::new(&at, format!("`{word}` has no field `{member}`{hint}")));
+                    return Err(Mistake::new(
+                        &at,
+                        format!("`{word}` has no field `{member}`{hint}"),
+                    ));
                 };
-                let word = if is_result { Word::Result(field) } else { Word::Event(field) };
+                let word = if is_result {
+                    Word::Result(field)
+                } else {
+                    Word::Event(field)
+                };
                 return Ok((Expr::Word(word), found));
             }
             Form::Word("key") => return self.key(Expr::ME, member, &at),
@@ -182,7 +221,10 @@ impl Checker<'_> {
         let attribute = self.names.find(NameKind::Attribute, member);
         if let Some(id) = attribute.filter(|_| checked.1 != Type::Point) {
             let actor = self.convert(owner, checked, Type::Actor)?;
-            return Ok((actor.of(Property::Attribute(Id::from_index(id))), Type::Number));
+            return Ok((
+                actor.of(Property::Attribute(Id::from_index(id))),
+                Type::Number,
+            ));
         }
         if let Some(axis) = ["x", "y", "z"].iter().position(|&axis| axis == member) {
             let point = self.convert(owner, checked, Type::Point)?;
@@ -192,19 +234,39 @@ impl Checker<'_> {
             return Ok((self.convert(owner, checked, Type::Point)?, Type::Point));
         }
         if let Some(&(_, property, found)) = MEMBERS.iter().find(|known| known.0 == member) {
-            return Ok((self.convert(owner, checked, Type::Actor)?.of(property), found));
+            return Ok((
+                self.convert(owner, checked, Type::Actor)?.of(property),
+                found,
+            ));
         }
-        let known: Vec<&str> = MEMBERS.iter().map(|known| known.0).chain(["position"]).collect();
-        let hint = self.names.suggest(member, Some(NameKind::Attribute), &known);
-        Err(Mistake::new(&at, format!("unknown attribute `{member}`{hint}")))
+        let known: Vec<&str> = MEMBERS
+            .iter()
+            .map(|known| known.0)
+            .chain(["position"])
+            .collect();
+        let hint = self
+            .names
+            .suggest(member, Some(NameKind::Attribute), &known);
+        Err(Mistake::new(
+            &at,
+            format!("unknown attribute `{member}`{hint}"),
+        ))
     }
 
     fn key(&self, actor: Expr, name: &str, at: &std::ops::Range<usize>) -> Checked {
         let id = self.find(NameKind::Key, name, at)?;
-        Ok((actor.of(Property::Key(Id::from_index(id))), self.names.key_type(id)))
+        Ok((
+            actor.of(Property::Key(Id::from_index(id))),
+            self.names.key_type(id),
+        ))
     }
 
-    fn find(&self, kind: NameKind, name: &str, at: &std::ops::Range<usize>) -> Result<usize, Mistake> {
+    fn find(
+        &self,
+        kind: NameKind,
+        name: &str,
+        at: &std::ops::Range<usize>,
+    ) -> Result<usize, Mistake> {
         self.names.find(kind, name).ok_or_else(|| {
             let hint = self.names.suggest(name, Some(kind), &[]);
             let kind = format!("{kind:?}").to_lowercase();
@@ -227,29 +289,49 @@ impl Checker<'_> {
             (Add | Subtract, Type::Point, _) => {
                 let point = self.convert(right, second, Type::Point)?;
                 let sign = Expr::Number(if operator == Add { 1.0 } else { -1.0 });
-                return Ok((geometry(Geometry::Add, [first.0, scale(point, sign)]), Type::Point));
+                return Ok((
+                    geometry(Geometry::Add, [first.0, scale(point, sign)]),
+                    Type::Point,
+                ));
             }
-            (Multiply, Type::Point, Type::Number) => return Ok((scale(first.0, second.0), Type::Point)),
-            (Multiply, Type::Number, Type::Point) => return Ok((scale(second.0, first.0), Type::Point)),
+            (Multiply, Type::Point, Type::Number) => {
+                return Ok((scale(first.0, second.0), Type::Point));
+            }
+            (Multiply, Type::Number, Type::Point) => {
+                return Ok((scale(second.0, first.0), Type::Point));
+            }
             (Divide, Type::Point, Type::Number) => {
                 let share = Expr::binary(Divide, Expr::Number(1.0), second.0);
                 return Ok((scale(first.0, share), Type::Point));
             }
             (Equal, like @ (Type::Actor | Type::Point | Type::Targets), _) => {
-                let like = if like == Type::Point { like } else { Type::Actor };
-                let sides = [self.convert(left, first, like)?, self.convert(right, second, like)?];
+                let like = if like == Type::Point {
+                    like
+                } else {
+                    Type::Actor
+                };
+                let sides = [
+                    self.convert(left, first, like)?,
+                    self.convert(right, second, like)?,
+                ];
                 return Ok((geometry(Geometry::Same, sides), Type::Bool));
             }
             (And | Or, ..) | (Equal, Type::Bool, _) => (Type::Bool, Type::Bool),
-            (Add | Subtract | Multiply | Divide | Remainder | Power, ..) => (Type::Number, Type::Number),
+            (Add | Subtract | Multiply | Divide | Remainder | Power, ..) => {
+                (Type::Number, Type::Number)
+            }
             _ => (Type::Number, Type::Bool),
         };
-        let (first, second) = (self.convert(left, first, takes)?, self.convert(right, second, takes)?);
+        let (first, second) = (
+            self.convert(left, first, takes)?,
+            self.convert(right, second, takes)?,
+        );
         Ok((Expr::binary(operator, first, second), gives))
     }
 
     fn call(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Checked {
-        let wrong = |usage: &str| Mistake::new(&syntax.at, format!("write it as `{name}({usage})`"));
+        let wrong =
+            |usage: &str| Mistake::new(&syntax.at, format!("write it as `{name}({usage})`"));
         // The game's own functions come first, so that a new built-in one cannot take their names.
         if let Some((index, takes, gives)) = self.names.function(name) {
             let arguments = self.arguments(syntax, name, arguments, &takes)?;
@@ -264,14 +346,22 @@ impl Checker<'_> {
             return Ok((actor.of(property(self.name(kind, named)?)), gives));
         }
         if let Some((_, word)) = EVENT_TESTS.iter().find(|known| known.0 == name) {
-            let [tag] = arguments else { return Err(wrong("tag")) };
-            return Ok((Expr::Word(word(Id::from_index(self.name(NameKind::Tag, tag)?))), Type::Bool));
+            let [tag] = arguments else {
+                return Err(wrong("tag"));
+            };
+            return Ok((
+                Expr::Word(word(Id::from_index(self.name(NameKind::Tag, tag)?))),
+                Type::Bool,
+            ));
         }
         match (name, arguments) {
             ("if", [condition, yes, no]) => {
                 let condition = self.expect(condition, Type::Bool)?;
                 let (yes, gives) = self.check(yes)?;
-                Ok((Expr::If(Box::new([condition, yes, self.expect(no, gives)?])), gives))
+                Ok((
+                    Expr::If(Box::new([condition, yes, self.expect(no, gives)?])),
+                    gives,
+                ))
             }
             ("if", _) => Err(wrong("condition, then, otherwise")),
             ("curve", [curve, level @ ..]) if level.len() <= 1 => {
@@ -282,7 +372,8 @@ impl Checker<'_> {
             }
             ("curve", _) => Err(wrong("name, level")),
             ("snapshot", [inner]) => {
-                let at_creation = Uses::ME | Uses::SOURCE | Uses::TARGET | Uses::WORLD | Uses::RANDOM;
+                let at_creation =
+                    Uses::ME | Uses::SOURCE | Uses::TARGET | Uses::WORLD | Uses::RANDOM;
                 let outside = std::mem::replace(&mut self.allowed, at_creation);
                 let (inner, gives) = self.check(inner)?;
                 self.allowed = outside;
@@ -295,13 +386,17 @@ impl Checker<'_> {
     }
 
     fn plain_call(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Checked {
-        let Some(&(_, callee, takes, gives)) = FUNCTIONS.iter().find(|known| known.0 == name) else {
+        let Some(&(_, callee, takes, gives)) = FUNCTIONS.iter().find(|known| known.0 == name)
+        else {
             let custom = self.names.custom_function_names();
             let mut known: Vec<&str> = functions::function_names().collect();
             known.extend(custom.iter().map(String::as_str));
             let hint = self.names.suggest(name, None, &known);
             let at = syntax.at.start..syntax.at.start + name.len();
-            return Err(Mistake::new(&at, format!("unknown function `{name}`{hint}")));
+            return Err(Mistake::new(
+                &at,
+                format!("unknown function `{name}`{hint}"),
+            ));
         };
         let takes = match callee {
             Callee::Math(Math::Min | Math::Max) => &vec![Type::Number; arguments.len().max(2)],
@@ -331,7 +426,9 @@ impl Checker<'_> {
             return Err(Mistake::new(&syntax.at, message));
         }
         let pairs = arguments.iter().zip(takes);
-        pairs.map(|(argument, &wanted)| self.expect(argument, wanted)).collect()
+        pairs
+            .map(|(argument, &wanted)| self.expect(argument, wanted))
+            .collect()
     }
 }
 

@@ -45,10 +45,18 @@ impl Expr {
     fn computed_number(&self, env: &impl Env) -> f64 {
         match self {
             Self::Not(inner) => f64::from(!inner.holds(env)),
-            Self::Binary(Operator::And, sides) => f64::from(sides[0].holds(env) && sides[1].holds(env)),
-            Self::Binary(Operator::Or, sides) => f64::from(sides[0].holds(env) || sides[1].holds(env)),
-            Self::Binary(operator, sides) => operator.apply(sides[0].number(env), sides[1].number(env)),
-            Self::Math(math, arguments) => math.apply(arguments.iter().map(|part| part.number(env))),
+            Self::Binary(Operator::And, sides) => {
+                f64::from(sides[0].holds(env) && sides[1].holds(env))
+            }
+            Self::Binary(Operator::Or, sides) => {
+                f64::from(sides[0].holds(env) || sides[1].holds(env))
+            }
+            Self::Binary(operator, sides) => {
+                operator.apply(sides[0].number(env), sides[1].number(env))
+            }
+            Self::Math(math, arguments) => {
+                math.apply(arguments.iter().map(|part| part.number(env)))
+            }
             _ => self.value(env).number(),
         }
     }
@@ -63,12 +71,17 @@ impl Expr {
                 None => Value::None,
             },
             Self::If(parts) => parts[if parts[0].holds(env) { 1 } else { 2 }].value(env),
-            Self::Geometry(function, arguments) => function.apply(arguments, env).unwrap_or_default(),
+            Self::Geometry(function, arguments) => {
+                function.apply(arguments, env).unwrap_or_default()
+            }
             Self::Ask(question, arguments) => {
-                let values: SmallVec<[Value; 4]> = arguments.iter().map(|part| part.value(env)).collect();
+                let values: SmallVec<[Value; 4]> =
+                    arguments.iter().map(|part| part.value(env)).collect();
                 env.ask(*question, &values)
             }
-            Self::Not(_) | Self::Binary(..) | Self::Math(..) => Value::Number(self.computed_number(env)),
+            Self::Not(_) | Self::Binary(..) | Self::Math(..) => {
+                Value::Number(self.computed_number(env))
+            }
         }
     }
 
@@ -77,9 +90,15 @@ impl Expr {
         let constants: Option<Vec<f64>> = self.children().iter().map(Self::constant).collect();
         match (self, constants.as_deref()) {
             (Self::Not(_), Some(&[inner])) => Self::Number(f64::from(inner == 0.0)),
-            (Self::Binary(operator, _), Some(&[left, right])) => Self::Number(operator.apply(left, right)),
-            (Self::Math(math, _), Some(numbers)) => Self::Number(math.apply(numbers.iter().copied())),
-            (Self::If(_), Some(&[condition, yes, no])) => Self::Number(if condition != 0.0 { yes } else { no }),
+            (Self::Binary(operator, _), Some(&[left, right])) => {
+                Self::Number(operator.apply(left, right))
+            }
+            (Self::Math(math, _), Some(numbers)) => {
+                Self::Number(math.apply(numbers.iter().copied()))
+            }
+            (Self::If(_), Some(&[condition, yes, no])) => {
+                Self::Number(if condition != 0.0 { yes } else { no })
+            }
             (expr, _) => expr,
         }
     }

@@ -76,14 +76,23 @@ pub(crate) fn is_word(name: &str) -> bool {
 pub(super) fn parse(text: &str) -> Result<Syntax<'_>, Mistake> {
     if text.len() > limits::EXPRESSION_BYTES {
         let most = limits::EXPRESSION_BYTES;
-        return Err(Mistake::new(&(0..1), format!("an expression may be at most {most} bytes long")));
+        return Err(Mistake::new(
+            &(0..1),
+            format!("an expression may be at most {most} bytes long"),
+        ));
     }
-    let mut parser = Parser { text, at: 0, open: 0 };
+    let mut parser = Parser {
+        text,
+        at: 0,
+        open: 0,
+    };
     let syntax = parser.expression(0)?;
     match parser.rest() {
         "" => Ok(syntax),
         rest if rest.starts_with('=') => Err(parser.mistake("write `==` to compare")),
-        rest if rest.starts_with(',') => Err(parser.mistake("a decimal number is written with a point")),
+        rest if rest.starts_with(',') => {
+            Err(parser.mistake("a decimal number is written with a point"))
+        }
         _ => Err(parser.mistake("expected an operator or the end of the expression")),
     }
 }
@@ -115,7 +124,9 @@ impl<'t> Parser<'t> {
 
     fn sees(&mut self, token: &str) -> bool {
         let after = self.rest().strip_prefix(token);
-        after.is_some_and(|after| !(token.starts_with(is_word_char) && after.starts_with(is_word_char)))
+        after.is_some_and(|after| {
+            !(token.starts_with(is_word_char) && after.starts_with(is_word_char))
+        })
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -203,7 +214,10 @@ impl<'t> Parser<'t> {
                 self.at += 1;
                 let quoted = self.take_while(|letter| letter != quote);
                 if self.at == self.text.len() {
-                    return Err(Mistake::new(&(start..start + 1), "this quote is never closed"));
+                    return Err(Mistake::new(
+                        &(start..start + 1),
+                        "this quote is never closed",
+                    ));
                 }
                 self.at += 1;
                 Form::Quoted(quoted)
@@ -229,8 +243,12 @@ impl<'t> Parser<'t> {
             self.take_while(|letter| letter.is_ascii_digit());
         }
         let written = &self.text[start..self.at];
-        let number = written.parse().ok().filter(|number: &f64| number.is_finite());
-        number.ok_or_else(|| Mistake::new(&(start..self.at), format!("`{written}` is not a number")))
+        let number = written
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite());
+        number
+            .ok_or_else(|| Mistake::new(&(start..self.at), format!("`{written}` is not a number")))
     }
 
     fn arguments(&mut self) -> Result<Vec<Syntax<'t>>, Mistake> {
@@ -246,6 +264,10 @@ impl<'t> Parser<'t> {
     }
 
     fn close(&mut self) -> Result<(), Mistake> {
-        if self.eat(")") { Ok(()) } else { Err(self.mistake("expected `)`")) }
+        if self.eat(")") {
+            Ok(())
+        } else {
+            Err(self.mistake("expected `)`"))
+        }
     }
 }

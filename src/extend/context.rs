@@ -20,13 +20,28 @@ pub struct Call<'a> {
 
 impl<'a> Call<'a> {
     pub(crate) fn new(eval: Eval<'a>, extension: u16, arguments: &'a [expr::Value]) -> Self {
-        Self { eval, extension, arguments }
+        Self {
+            eval,
+            extension,
+            arguments,
+        }
     }
 
     /// An argument, of its parameter's type.
     pub fn value(&self, index: usize) -> Value {
-        let parameter = self.eval.look.defs.registry.get(self.extension).parameters.get(index);
-        parameter.zip(self.arguments.get(index)).map_or(Value::None, |((_, of), value)| self.eval.look.export(value, *of))
+        let parameter = self
+            .eval
+            .look
+            .defs
+            .registry
+            .get(self.extension)
+            .parameters
+            .get(index);
+        parameter
+            .zip(self.arguments.get(index))
+            .map_or(Value::None, |((_, of), value)| {
+                self.eval.look.export(value, *of)
+            })
     }
 
     /// An argument that is a number.
@@ -41,7 +56,10 @@ impl<'a> Call<'a> {
 
     /// An argument that is an actor.
     pub fn actor(&self, index: usize) -> Option<Entity> {
-        self.eval.look.state.entity_of(self.arguments.get(index)?.thing()?)
+        self.eval
+            .look
+            .state
+            .entity_of(self.arguments.get(index)?.thing()?)
     }
 
     /// An argument that is a point.
@@ -62,7 +80,11 @@ impl<'a> Call<'a> {
     /// What content calls `targets`.
     pub fn targets(&self) -> TargetData {
         let targets = self.eval.value(&expr::Expr::Word(expr::Word::Targets));
-        self.eval.look.export(&targets, expr::Type::Targets).as_targets().unwrap_or_default()
+        self.eval
+            .look
+            .export(&targets, expr::Type::Targets)
+            .as_targets()
+            .unwrap_or_default()
     }
 
     /// What content calls `level`.
@@ -91,7 +113,9 @@ impl<'a> Call<'a> {
 
 impl std::fmt::Debug for Call<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Call").field("me", &self.me()).finish_non_exhaustive()
+        f.debug_struct("Call")
+            .field("me", &self.me())
+            .finish_non_exhaustive()
     }
 }
 
@@ -114,7 +138,12 @@ impl Context<'_> {
     ) -> T {
         let was_draining = std::mem::replace(&mut sim.scratch.is_draining, true);
         sim.scratch.extension_depth += 1;
-        let result = code(&mut Context { sim: sim.reborrow(), place, extension, arguments });
+        let result = code(&mut Context {
+            sim: sim.reborrow(),
+            place,
+            extension,
+            arguments,
+        });
         sim.scratch.extension_depth -= 1;
         sim.scratch.is_draining = was_draining;
         result
@@ -137,7 +166,10 @@ impl Context<'_> {
 
     /// Sets `targets` for the steps that follow. In a tree it does nothing.
     pub fn set_targets(&mut self, targets: TargetData) {
-        let targets = self.sim.look().import(&Value::Targets(targets), expr::Type::Targets);
+        let targets = self
+            .sim
+            .look()
+            .import(&Value::Targets(targets), expr::Type::Targets);
         if let (Place::Run(run), Some(targets)) = (self.place, targets)
             && let Some(run) = self.sim.state.runs.get_mut(run)
         {

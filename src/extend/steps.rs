@@ -31,7 +31,11 @@ pub trait Task: Send + Sync + 'static {
 pub(super) fn task_hook<T: Task>(task: T) -> TaskHook {
     Box::new(move |sim, place, extension, arguments, call, bytes| {
         Context::enter(sim, place, extension, arguments, |context| {
-            let mut state = if call == TaskCall::Start { task.start(context) } else { postcard::from_bytes(bytes).ok()? };
+            let mut state = if call == TaskCall::Start {
+                task.start(context)
+            } else {
+                postcard::from_bytes(bytes).ok()?
+            };
             if call == TaskCall::Abort {
                 task.abort(state, context);
                 return Some(Progress::Done);
@@ -46,8 +50,15 @@ pub(super) fn task_hook<T: Task>(task: T) -> TaskHook {
 impl Registry {
     /// Adds a step that takes no time.
     #[must_use]
-    pub fn step(self, name: &str, parameters: &[(&str, Type)], run: impl Fn(&mut Context<'_>) + Send + Sync + 'static) -> Self {
-        let hook: StepHook = Box::new(move |sim, place, extension, arguments| Context::enter(sim, place, extension, arguments, &run));
+    pub fn step(
+        self,
+        name: &str,
+        parameters: &[(&str, Type)],
+        run: impl Fn(&mut Context<'_>) + Send + Sync + 'static,
+    ) -> Self {
+        let hook: StepHook = Box::new(move |sim, place, extension, arguments| {
+            Context::enter(sim, place, extension, arguments, &run)
+        });
         self.add(Role::Step, name, parameters, hook)
     }
 
@@ -71,7 +82,11 @@ impl Registry {
             let result = function(&Call::new(*eval, extension, arguments)).into();
             eval.look.import(&result, gives).unwrap_or_else(|| {
                 eval.note_not_finite();
-                if gives == Type::Number { f64::NAN.into() } else { crate::expr::Value::None }
+                if gives == Type::Number {
+                    f64::NAN.into()
+                } else {
+                    crate::expr::Value::None
+                }
             })
         });
         self.add(Role::Function(gives), name, parameters, hook)
@@ -90,7 +105,10 @@ impl Registry {
         let hook: SelectorHook = Box::new(move |eval, extension, arguments, found| {
             let mut targets = eval.look.cells.targets.take();
             find(&Call::new(*eval, extension, arguments), &mut targets);
-            targets.iter().filter_map(|&target| eval.look.import_target(target)).for_each(found);
+            targets
+                .iter()
+                .filter_map(|&target| eval.look.import_target(target))
+                .for_each(found);
             eval.look.cells.targets.give(targets);
         });
         self.add(Role::TargetActor, name, parameters, hook)

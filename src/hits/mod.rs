@@ -32,9 +32,19 @@ pub(crate) struct Strike<'a> {
 
 impl<'a> Strike<'a> {
     #[inline]
-    pub fn of(def: &'a HitDef, amount: f64, attacker: Option<ThingId>, origin: Origin, level: f64) -> Self {
+    pub fn of(
+        def: &'a HitDef,
+        amount: f64,
+        attacker: Option<ThingId>,
+        origin: Origin,
+        level: f64,
+    ) -> Self {
         Self {
-            kind: if def.is_heal { HitKind::Heal } else { HitKind::Damage },
+            kind: if def.is_heal {
+                HitKind::Heal
+            } else {
+                HitKind::Damage
+            },
             amount,
             attribute: def.attribute,
             attacker,
@@ -54,12 +64,28 @@ impl Sim<'_> {
         if !self.look().is_living_actor(victim) || !self.spend(1) {
             return None;
         }
-        let &Strike { kind, attribute, attacker, causer, origin, .. } = strike;
-        let raw = if strike.amount > 0.0 { strike.amount } else { 0.0 };
+        let &Strike {
+            kind,
+            attribute,
+            attacker,
+            causer,
+            origin,
+            ..
+        } = strike;
+        let raw = if strike.amount > 0.0 {
+            strike.amount
+        } else {
+            0.0
+        };
         let cell = *self.state.attributes.get(victim, attribute);
         let (bound, sign) = match kind {
             HitKind::Heal => (cell.max, 1.0),
-            HitKind::Damage => (self.look().minimum(victim, &self.defs.attributes[attribute]).unwrap_or(f64::NEG_INFINITY), -1.0),
+            HitKind::Damage => (
+                self.look()
+                    .minimum(victim, &self.defs.attributes[attribute])
+                    .unwrap_or(f64::NEG_INFINITY),
+                -1.0,
+            ),
         };
         let room = ((bound - cell.base) * sign).max(0.0) + 0.0;
         let mut report = HitReport {
@@ -72,7 +98,13 @@ impl Sim<'_> {
             dealt: 0.0,
             overkill: 0.0,
             cancelled: false,
-            tags: self.scratch.tags.share(strike.tags.iter().copied().chain(strike.surface.into_iter().flatten())),
+            tags: self.scratch.tags.share(
+                strike
+                    .tags
+                    .iter()
+                    .copied()
+                    .chain(strike.surface.into_iter().flatten()),
+            ),
             adjustments: Shared::EMPTY,
         };
         let event = |magnitude, tags: &Shared<TagId>, outcome| Payload {
@@ -86,19 +118,48 @@ impl Sim<'_> {
             ..Payload::default()
         };
 
-        let (mut amount, mut outcome, mut intercepted) = (raw, Outcome { raw, ..Outcome::default() }, None);
+        let (mut amount, mut outcome, mut intercepted) = (
+            raw,
+            Outcome {
+                raw,
+                ..Outcome::default()
+            },
+            None,
+        );
         if self.look().is_guarded(victim, attacker) {
-            let what = if kind == HitKind::Heal { Intercepted::Heal } else { Intercepted::Damage };
-            let pending = intercepted.insert(Pending::new(what, Some(attribute), event(raw, &report.tags, outcome)));
+            let what = if kind == HitKind::Heal {
+                Intercepted::Heal
+            } else {
+                Intercepted::Damage
+            };
+            let pending = intercepted.insert(Pending::new(
+                what,
+                Some(attribute),
+                event(raw, &report.tags, outcome),
+            ));
             self.intercept(pending, room);
-            (report.cancelled, report.tags) = (pending.cancelled_by.is_some(), pending.event.tags.clone());
-            report.adjustments = self.scratch.adjustments.share(pending.adjustments.iter().copied());
-            (amount, outcome) = (if report.cancelled { 0.0 } else { pending.event.magnitude }, pending.event.outcome);
+            (report.cancelled, report.tags) =
+                (pending.cancelled_by.is_some(), pending.event.tags.clone());
+            report.adjustments = self
+                .scratch
+                .adjustments
+                .share(pending.adjustments.iter().copied());
+            (amount, outcome) = (
+                if report.cancelled {
+                    0.0
+                } else {
+                    pending.event.magnitude
+                },
+                pending.event.outcome,
+            );
         }
         report.dealt = amount.min(room);
         report.overkill = amount - report.dealt;
-        (outcome.dealt, outcome.overkill, outcome.landed) = (report.dealt, report.overkill, !report.cancelled);
-        outcome.killed = Some(attribute) == self.defs.vital && cell.current > 0.0 && cell.current + sign * report.dealt <= 0.0;
+        (outcome.dealt, outcome.overkill, outcome.landed) =
+            (report.dealt, report.overkill, !report.cancelled);
+        outcome.killed = Some(attribute) == self.defs.vital
+            && cell.current > 0.0
+            && cell.current + sign * report.dealt <= 0.0;
 
         let key = self.emit(Some(victim), EventKind::Hit(report.clone()));
         self.because(Some(key), |sim| {
@@ -107,19 +168,39 @@ impl Sim<'_> {
                 (pending.event.magnitude, pending.event.outcome) = (report.dealt, outcome);
                 sim.follow_interceptors(pending);
             }
-            sim.react(victim, strike, &report, |_| event(report.dealt, &report.tags, outcome));
+            sim.react(victim, strike, &report, |_| {
+                event(report.dealt, &report.tags, outcome)
+            });
             if report.dealt > 0.0 {
-                sim.set_base(victim, attribute, if amount < room { cell.base + sign * amount } else { bound }, attacker);
+                sim.set_base(
+                    victim,
+                    attribute,
+                    if amount < room {
+                        cell.base + sign * amount
+                    } else {
+                        bound
+                    },
+                    attacker,
+                );
             }
             for &effect in strike.effects.iter().filter(|_| !report.cancelled) {
-                _ = sim.apply_effect(&Application { origin, ..Application::new(effect, victim, attacker, strike.level) });
+                _ = sim.apply_effect(&Application {
+                    origin,
+                    ..Application::new(effect, victim, attacker, strike.level)
+                });
             }
         });
         Some((report, outcome))
     }
 
     #[inline]
-    fn react(&mut self, victim: ThingId, strike: &Strike<'_>, report: &HitReport, event: impl Fn(&mut Self) -> Payload) {
+    fn react(
+        &mut self,
+        victim: ThingId,
+        strike: &Strike<'_>,
+        report: &HitReport,
+        event: impl Fn(&mut Self) -> Payload,
+    ) {
         let tags = &self.defs.builtin;
         let (taken, given) = match (report.kind, report.cancelled) {
             (HitKind::Damage, false) => (tags.damaged, tags.dealt),
@@ -128,30 +209,64 @@ impl Sim<'_> {
             (HitKind::Heal, true) => return,
         };
         self.signal(victim, Topic::Event(taken), &event);
-        let Some(attacker) = strike.attacker else { return };
+        let Some(attacker) = strike.attacker else {
+            return;
+        };
         self.signal(attacker, Topic::Event(given), &event);
-        let actor = self.state.things.get(victim).and_then(|thing| self.defs.templates[thing.template].actor());
-        if taken == tags.damaged && attacker != victim && actor.is_some_and(|actor| actor.mind.feels_damage()) {
-            self.enqueue(Work::Ai(AiWork::Hurt { victim, attacker, amount: report.dealt }));
+        let actor = self
+            .state
+            .things
+            .get(victim)
+            .and_then(|thing| self.defs.templates[thing.template].actor());
+        if taken == tags.damaged
+            && attacker != victim
+            && actor.is_some_and(|actor| actor.mind.feels_damage())
+        {
+            self.enqueue(Work::Ai(AiWork::Hurt {
+                victim,
+                attacker,
+                amount: report.dealt,
+            }));
         }
     }
 
     /// Deals an effect's damage and healing, and plays its cues with the change that they made.
     pub fn deal_effect_hits(&mut self, handle: EffectHandle, stacks: u32) {
-        let Some(effect) = self.state.effects.get(handle) else { return };
-        let (def, target, source, origin, level) =
-            (&self.defs.effects[effect.def], effect.target, effect.source, effect.origin, effect.level);
+        let Some(effect) = self.state.effects.get(handle) else {
+            return;
+        };
+        let (def, target, source, origin, level) = (
+            &self.defs.effects[effect.def],
+            effect.target,
+            effect.source,
+            effect.origin,
+            effect.level,
+        );
         let mut change = 0.0;
         for hit in &def.hits {
-            let eval = || Eval { stacks, ..self.at(handle) };
-            let each = hit.amount.constant().unwrap_or_else(|| hit.amount.number(&eval()));
+            let eval = || Eval {
+                stacks,
+                ..self.at(handle)
+            };
+            let each = hit
+                .amount
+                .constant()
+                .unwrap_or_else(|| hit.amount.number(&eval()));
             let amount = each * if hit.scales { f64::from(stacks) } else { 1.0 };
             if !amount.is_finite() {
                 eval().note_not_finite();
-            } else if let Some((_, outcome)) = self.strike(target, &Strike::of(hit, amount, source, origin, level)) {
-                change += if hit.is_heal { outcome.dealt } else { -outcome.dealt };
+            } else if let Some((_, outcome)) =
+                self.strike(target, &Strike::of(hit, amount, source, origin, level))
+            {
+                change += if hit.is_heal {
+                    outcome.dealt
+                } else {
+                    -outcome.dealt
+                };
             }
         }
-        def.executed_cues.iter().for_each(|&tag| self.execute_cue(tag, Some(target), None, change));
+        def.executed_cues
+            .iter()
+            .for_each(|&tag| self.execute_cue(tag, Some(target), None, change));
     }
 }

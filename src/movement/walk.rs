@@ -27,16 +27,34 @@ enum Leg {
 
 impl Sim<'_> {
     /// Starts walking, in place of any walk that it is on. Bodies that touch are always near enough.
-    pub fn walk(&mut self, id: ThingId, mover: Mover, goal: Goal, within: f32, speed: Option<f32>) -> Started {
-        let Some(motion) = self.motion(id) else { return Started::Failed };
+    pub fn walk(
+        &mut self,
+        id: ThingId,
+        mover: Mover,
+        goal: Goal,
+        within: f32,
+        speed: Option<f32>,
+    ) -> Started {
+        let Some(motion) = self.motion(id) else {
+            return Started::Failed;
+        };
         let replaced = motion.walk.take();
         self.tell_mover(id, replaced.map(|walk| walk.mover), false);
-        let started = self.begin_walk(id, mover, goal, within, speed).unwrap_or(Started::Failed);
+        let started = self
+            .begin_walk(id, mover, goal, within, speed)
+            .unwrap_or(Started::Failed);
         self.note_motion_changed(id);
         started
     }
 
-    fn begin_walk(&mut self, id: ThingId, mover: Mover, goal: Goal, within: f32, speed: Option<f32>) -> Option<Started> {
+    fn begin_walk(
+        &mut self,
+        id: ThingId,
+        mover: Mover,
+        goal: Goal,
+        within: f32,
+        speed: Option<f32>,
+    ) -> Option<Started> {
         let look = self.look();
         let (position, point) = (look.position(id)?, look.goal_point(goal)?);
         let within = match goal {
@@ -49,7 +67,15 @@ impl Sim<'_> {
         (speed.is_some() || self.actor_def(id)?.speed.is_some()).then_some(())?;
         self.plan(id, position, point)?;
         let progress = (self.now(), position);
-        self.motion(id)?.walk = Some(Walk { mover, goal, within, speed, planned_for: point, progress, arrives: None });
+        self.motion(id)?.walk = Some(Walk {
+            mover,
+            goal,
+            within,
+            speed,
+            planned_for: point,
+            progress,
+            arrives: None,
+        });
         Some(Started::Moving)
     }
 
@@ -57,7 +83,9 @@ impl Sim<'_> {
     fn plan(&mut self, id: ThingId, from: Vec3, to: Vec3) -> Option<()> {
         let path = &mut self.state.things.get_mut(id)?.motion_mut()?.path;
         path.clear();
-        if !self.scene.find_path(self.world, from, to, path) || !path.iter().all(|&corner| is_sane(corner)) {
+        if !self.scene.find_path(self.world, from, to, path)
+            || !path.iter().all(|&corner| is_sane(corner))
+        {
             path.clear();
         }
         path.reverse();
@@ -65,17 +93,39 @@ impl Sim<'_> {
     }
 
     /// Returns the way that it is heading, and how far it went.
-    pub(super) fn advance_walk(&mut self, id: ThingId, def: &ActorDef, from: Time, is_immobile: bool) -> Option<(Vec3, Vec3)> {
+    pub(super) fn advance_walk(
+        &mut self,
+        id: ThingId,
+        def: &ActorDef,
+        from: Time,
+        is_immobile: bool,
+    ) -> Option<(Vec3, Vec3)> {
         let until = self.scratch.step_end;
-        let mut walk = self.motion(id)?.walk.filter(|walk| walk.arrives.is_none())?;
-        let speed = if is_immobile { 0.0 } else { walk.speed.unwrap_or_else(|| self.speed(id, def)) };
+        let mut walk = self
+            .motion(id)?
+            .walk
+            .filter(|walk| walk.arrives.is_none())?;
+        let speed = if is_immobile {
+            0.0
+        } else {
+            walk.speed.unwrap_or_else(|| self.speed(id, def))
+        };
         let (mut heading, mut went) = (Vec3::ZERO, Vec3::ZERO);
-        let leg = self.walk_leg(id, &mut walk, speed, speed * (until - from).as_secs() as f32, &mut heading, &mut went);
+        let leg = self.walk_leg(
+            id,
+            &mut walk,
+            speed,
+            speed * (until - from).as_secs() as f32,
+            &mut heading,
+            &mut went,
+        );
         if let Some(Leg::Arrived(spare)) = leg {
             let arrives = (until - Time::from_exact_secs((spare / speed).into())).max(from);
             walk.arrives = Some(arrives);
             self.motion(id)?.moved_until = arrives;
-            self.state.timers.schedule(arrives, Phase::Wake, Timer::Arrival(id));
+            self.state
+                .timers
+                .schedule(arrives, Phase::Wake, Timer::Arrival(id));
         }
         self.motion(id)?.walk = leg.is_some().then_some(walk);
         if leg.is_none() {
@@ -86,14 +136,26 @@ impl Sim<'_> {
     }
 
     /// `None` when the walk has failed.
-    fn walk_leg(&mut self, id: ThingId, walk: &mut Walk, speed: f32, mut stride: f32, heading: &mut Vec3, went: &mut Vec3) -> Option<Leg> {
-        let (start, goal) = (self.look().position(id)?, self.look().goal_point(walk.goal)?);
+    fn walk_leg(
+        &mut self,
+        id: ThingId,
+        walk: &mut Walk,
+        speed: f32,
+        mut stride: f32,
+        heading: &mut Vec3,
+        went: &mut Vec3,
+    ) -> Option<Leg> {
+        let (start, goal) = (
+            self.look().position(id)?,
+            self.look().goal_point(walk.goal)?,
+        );
         let until = self.scratch.step_end;
         if speed <= 0.0 {
             walk.progress = (until, start);
             return Some(Leg::Going);
         }
-        let has_drifted = goal.distance_squared(walk.planned_for) > DRIFT * DRIFT * goal.distance_squared(start);
+        let has_drifted =
+            goal.distance_squared(walk.planned_for) > DRIFT * DRIFT * goal.distance_squared(start);
         if has_drifted || self.motion(id)?.path.is_empty() {
             self.plan(id, start, goal)?;
             walk.planned_for = goal;
@@ -102,10 +164,18 @@ impl Sim<'_> {
             let (up, position) = (self.up, start + *went);
             let path = &mut self.motion(id)?.path;
             let is_last = path.len() == 1;
-            let corner = if is_last && matches!(walk.goal, Goal::Thing(_)) { goal } else { *path.last()? };
+            let corner = if is_last && matches!(walk.goal, Goal::Thing(_)) {
+                goal
+            } else {
+                *path.last()?
+            };
             let offset = up.level(corner - position);
             let distance = offset.length();
-            let needed = if is_last { distance - walk.within } else { distance };
+            let needed = if is_last {
+                distance - walk.within
+            } else {
+                distance
+            };
             if needed <= slack(corner) {
                 if is_last {
                     self.land(id, corner, walk.within);
@@ -139,10 +209,18 @@ impl Sim<'_> {
         }
     }
 
-    fn check_progress(&mut self, id: ThingId, walk: &mut Walk, speed: f32, position: Vec3, corner: Vec3) -> Option<Leg> {
+    fn check_progress(
+        &mut self,
+        id: ThingId,
+        walk: &mut Walk,
+        speed: f32,
+        position: Vec3,
+        corner: Vec3,
+    ) -> Option<Leg> {
         let (until, (since, then)) = (self.scratch.step_end, walk.progress);
         if until - since >= PATIENCE {
-            let share = (then.distance(corner) - position.distance(corner)) / (speed * (until - since).as_secs() as f32);
+            let share = (then.distance(corner) - position.distance(corner))
+                / (speed * (until - since).as_secs() as f32);
             (share >= LEAST_PROGRESS).then_some(())?;
             walk.progress = (until, position);
             // It has been held up, and may have been pushed off its path.

@@ -44,7 +44,10 @@ impl Chain {
     /// Notes that the running link leads to more, and returns it.
     #[inline]
     pub fn extend(&mut self) -> u32 {
-        let link = self.current.checked_sub(1).and_then(|at| self.links.get_mut(at as usize));
+        let link = self
+            .current
+            .checked_sub(1)
+            .and_then(|at| self.links.get_mut(at as usize));
         if let Some(link) = link.filter(|link| !link.has_children) {
             link.has_children = true;
             let slot = link.thing.slot();
@@ -103,13 +106,24 @@ impl Sim<'_> {
     /// Adds a link to the running chain, unless it recurs too often among its own causes.
     #[inline]
     pub fn admit(&mut self, thing: ThingId, culprit: Culprit) -> bool {
-        let parents = self.scratch.chain.parents.get(thing.slot()).copied().unwrap_or(0);
+        let parents = self
+            .scratch
+            .chain
+            .parents
+            .get(thing.slot())
+            .copied()
+            .unwrap_or(0);
         if parents as usize >= limits::RECURRENCES && self.stops_loop(thing, culprit) {
             return false;
         }
         let chain = &mut self.scratch.chain;
         let parent = chain.extend();
-        chain.links.push(Link { parent, thing, culprit, has_children: false });
+        chain.links.push(Link {
+            parent,
+            thing,
+            culprit,
+            has_children: false,
+        });
         chain.current = chain.links.len() as u32;
         self.spend(1)
     }

@@ -3,7 +3,9 @@
 use glam::Vec3;
 
 use super::Sim;
-use crate::events::{CuePhase, DebugColor, DebugFigure, DebugShape, Event, EventKey, EventKind, Fault};
+use crate::events::{
+    CuePhase, DebugColor, DebugFigure, DebugShape, Event, EventKey, EventKind, Fault,
+};
 use crate::expr::Value;
 use crate::handles::{CueHandle, Handle, ThingId};
 use crate::ids::TagId;
@@ -55,7 +57,13 @@ impl Sim<'_> {
         let nth = u64::from(counts.next(time, family));
         let key = EventKey::new(time, thing.map_or(0, Handle::bits), nth << 32 | what);
         if self.out.events.len() < self.out.event_capacity {
-            self.out.events.push(Event { key, cause: self.scratch.cause, time, actor, kind });
+            self.out.events.push(Event {
+                key,
+                cause: self.scratch.cause,
+                time,
+                actor,
+                kind,
+            });
         } else {
             self.out.dropped_events += 1;
         }
@@ -76,7 +84,9 @@ impl Sim<'_> {
 
     /// A list as the game sees it.
     pub fn target_data(&mut self, list: &Value) -> TargetData {
-        let named = list.targets().filter_map(|target| target.renamed(|id| self.state.entity_of(id)));
+        let named = list
+            .targets()
+            .filter_map(|target| target.renamed(|id| self.state.entity_of(id)));
         TargetData(self.scratch.targets.share(named))
     }
 
@@ -92,20 +102,68 @@ impl Sim<'_> {
         stale.0 |= part.0;
     }
 
-    pub fn execute_cue(&mut self, tag: TagId, on: Option<ThingId>, position: Option<Vec3>, magnitude: f64) {
-        self.emit(on, EventKind::Cue { tag, phase: CuePhase::Executed, handle: None, magnitude, position });
+    pub fn execute_cue(
+        &mut self,
+        tag: TagId,
+        on: Option<ThingId>,
+        position: Option<Vec3>,
+        magnitude: f64,
+    ) {
+        self.emit(
+            on,
+            EventKind::Cue {
+                tag,
+                phase: CuePhase::Executed,
+                handle: None,
+                magnitude,
+                position,
+            },
+        );
     }
 
-    pub fn add_cue(&mut self, tag: TagId, on: Option<ThingId>, position: Option<Vec3>, magnitude: f64) -> CueHandle {
-        let cue = self.state.cues.insert(LoopingCue { tag, on, position, started: self.now(), ends: None });
-        self.emit(on, EventKind::Cue { tag, phase: CuePhase::Added, handle: Some(cue), magnitude, position });
+    pub fn add_cue(
+        &mut self,
+        tag: TagId,
+        on: Option<ThingId>,
+        position: Option<Vec3>,
+        magnitude: f64,
+    ) -> CueHandle {
+        let cue = self.state.cues.insert(LoopingCue {
+            tag,
+            on,
+            position,
+            started: self.now(),
+            ends: None,
+        });
+        self.emit(
+            on,
+            EventKind::Cue {
+                tag,
+                phase: CuePhase::Added,
+                handle: Some(cue),
+                magnitude,
+                position,
+            },
+        );
         cue
     }
 
     pub fn remove_cue(&mut self, cue: CueHandle) {
-        if let Some(LoopingCue { tag, on, position, .. }) = self.state.cues.remove(cue) {
+        if let Some(LoopingCue {
+            tag, on, position, ..
+        }) = self.state.cues.remove(cue)
+        {
             let (phase, handle) = (CuePhase::Removed, Some(cue));
-            self.emit(on, EventKind::Cue { tag, phase, handle, magnitude: 0.0, position });
+            self.emit(
+                on,
+                EventKind::Cue {
+                    tag,
+                    phase,
+                    handle,
+                    magnitude: 0.0,
+                    position,
+                },
+            );
         }
     }
 
@@ -113,7 +171,12 @@ impl Sim<'_> {
     pub fn draw(&mut self, figure: DebugFigure, color: DebugColor, lasts: Time) {
         if self.out.is_debugging && self.out.shapes.len() < limits::DEBUG_SHAPES {
             let from = self.now();
-            self.out.shapes.push(DebugShape { figure, color, from, until: from + lasts });
+            self.out.shapes.push(DebugShape {
+                figure,
+                color,
+                from,
+                until: from + lasts,
+            });
         }
     }
 }

@@ -33,12 +33,18 @@ impl Env for Eval<'_> {
             Word::Time => look.seconds_since(Time::ZERO),
             Word::Local(slot) => self.variable(self.locals, slot),
             Word::Owned(slot) => self.variable(self.owned, slot),
-            Word::Event(field) => self.event.map_or(Value::None, |event| event_field(event, field)),
-            Word::Result(field) => self.result.map_or(Value::None, |result| outcome_field(result, field)),
-            Word::Tagged(tag) => {
-                event_has(&|event| tree.any_is_a(&event.tags, tag) || tree.any_is_a(event.tag.as_slice(), tag))
+            Word::Event(field) => self
+                .event
+                .map_or(Value::None, |event| event_field(event, field)),
+            Word::Result(field) => self
+                .result
+                .map_or(Value::None, |result| outcome_field(result, field)),
+            Word::Tagged(tag) => event_has(&|event| {
+                tree.any_is_a(&event.tags, tag) || tree.any_is_a(event.tag.as_slice(), tag)
+            }),
+            Word::InstigatorHad(tag) => {
+                event_has(&|event| tree.any_is_a(&event.instigator_tags, tag))
             }
-            Word::InstigatorHad(tag) => event_has(&|event| tree.any_is_a(&event.instigator_tags, tag)),
             Word::TargetHad(tag) => event_has(&|event| tree.any_is_a(&event.target_tags, tag)),
         }
     }
@@ -46,9 +52,14 @@ impl Env for Eval<'_> {
     #[inline]
     fn property(&self, id: ThingId, property: Property) -> Value {
         let look = &self.look;
-        let frozen = self.frozen.filter(|frozen| frozen.thing == id && self.source == Some(id));
+        let frozen = self
+            .frozen
+            .filter(|frozen| frozen.thing == id && self.source == Some(id));
         let thing = look.state.things.get(id);
-        if let Property::Attribute(attribute) | Property::Base(attribute) | Property::Maximum(attribute) = property {
+        if let Property::Attribute(attribute)
+        | Property::Base(attribute)
+        | Property::Maximum(attribute) = property
+        {
             look.note_read(id, Change::attribute(attribute));
             let cell = match frozen {
                 Some(frozen) => frozen.attributes.get(attribute.index()),
@@ -62,7 +73,9 @@ impl Env for Eval<'_> {
         }
         if let Property::Has(tag) | Property::HasExact(tag) | Property::TagCount(tag) = property {
             look.note_read(id, Change::TAGS);
-            let tags = frozen.map(|frozen| &frozen.tags).or(thing.map(|thing| &thing.tags));
+            let tags = frozen
+                .map(|frozen| &frozen.tags)
+                .or(thing.map(|thing| &thing.tags));
             return tags.map_or(Value::None, |tags| match property {
                 Property::Has(_) => tags.has(tag).into(),
                 Property::HasExact(_) => tags.has_exact(tag).into(),
@@ -87,7 +100,10 @@ impl Eval<'_> {
         if let Some(me) = self.me {
             self.look.note_read(me, Change::VARIABLES);
         }
-        variables.get(usize::from(slot)).cloned().unwrap_or_default()
+        variables
+            .get(usize::from(slot))
+            .cloned()
+            .unwrap_or_default()
     }
 
     /// `None` when an actor or a point that it needs is `none`.
@@ -100,7 +116,10 @@ impl Eval<'_> {
             _ => None,
         };
         let regards = |attitude| Some((look.attitude(thing(0)?, thing(1)?) == attitude).into());
-        if matches!(question, Question::Angle | Question::Gap | Question::Clear | Question::Custom(_)) {
+        if matches!(
+            question,
+            Question::Angle | Question::Gap | Question::Clear | Question::Custom(_)
+        ) {
             look.note_volatile();
         }
         Some(match question {
@@ -111,11 +130,16 @@ impl Eval<'_> {
             Question::Heading => f64::from(look.up.angle(point(0)?)).into(),
             Question::Angle => {
                 let sides = thing(0).and_then(|thing| look.pose(thing)).zip(point(1));
-                let angle = sides.map(|(pose, to)| look.up.angle_between(pose.facing, to - pose.position));
+                let angle =
+                    sides.map(|(pose, to)| look.up.angle_between(pose.facing, to - pose.position));
                 // What is nowhere is in no arc.
                 angle.map_or(180.0, f64::abs).into()
             }
-            Question::Gap => thing(0).zip(thing(1)).and_then(|(a, b)| look.gap(a, b)).unwrap_or(f64::INFINITY).into(),
+            Question::Gap => thing(0)
+                .zip(thing(1))
+                .and_then(|(a, b)| look.gap(a, b))
+                .unwrap_or(f64::INFINITY)
+                .into(),
             Question::Hostile => regards(Attitude::Hostile)?,
             Question::Friendly => regards(Attitude::Friendly)?,
             Question::Neutral => regards(Attitude::Neutral)?,
@@ -124,12 +148,17 @@ impl Eval<'_> {
                 look.note_read(thing(0)?, Change::SENSES);
                 look.sees(thing(0)?, thing(1)?).into()
             }
-            Question::Custom(index) => look.defs.registry.code::<FunctionHook>(index)?(self, index, arguments),
+            Question::Custom(index) => {
+                look.defs.registry.code::<FunctionHook>(index)?(self, index, arguments)
+            }
         })
     }
 
     pub fn values(&self, arguments: &[Expr]) -> smallvec::SmallVec<[Value; 4]> {
-        arguments.iter().map(|argument| self.value(argument)).collect()
+        arguments
+            .iter()
+            .map(|argument| self.value(argument))
+            .collect()
     }
 }
 
@@ -165,17 +194,30 @@ impl<'a> Look<'a> {
 
     fn seconds_until(&self, time: Time) -> Value {
         self.note_volatile();
-        if time == Time::MAX { f64::INFINITY } else { (time - self.state.now).as_secs() }.into()
+        if time == Time::MAX {
+            f64::INFINITY
+        } else {
+            (time - self.state.now).as_secs()
+        }
+        .into()
     }
 
-    fn copies(&self, thing: &'a Thing, def: EffectId) -> impl Iterator<Item = &'a ActiveEffect> + use<'a> {
+    fn copies(
+        &self,
+        thing: &'a Thing,
+        def: EffectId,
+    ) -> impl Iterator<Item = &'a ActiveEffect> + use<'a> {
         let effects = &self.state.effects;
-        let all = thing.effects.iter().filter_map(|&effect| effects.get(effect));
+        let all = thing
+            .effects
+            .iter()
+            .filter_map(|&effect| effects.get(effect));
         all.filter(move |effect| effect.def == def && effect.status.is_on())
     }
 
     pub fn is_running(&self, thing: &Thing, ability: AbilityId) -> bool {
-        self.activations(thing).any(|(_, running)| running == ability)
+        self.activations(thing)
+            .any(|(_, running)| running == ability)
     }
 
     fn property(&self, id: ThingId, thing: &'a Thing, property: Property) -> Value {
@@ -188,35 +230,61 @@ impl<'a> Look<'a> {
             value
         };
         match property {
-            Property::Key(key) => {
-                changes_with(Change::key(key), thing.blackboard.get(key.index()).cloned().unwrap_or_default())
-            }
+            Property::Key(key) => changes_with(
+                Change::key(key),
+                thing
+                    .blackboard
+                    .get(key.index())
+                    .cloned()
+                    .unwrap_or_default(),
+            ),
             Property::Stacks(def) => {
-                let stacks: f64 = self.copies(thing, def).fold(0.0, |sum, effect| sum + f64::from(effect.stacks));
+                let stacks: f64 = self
+                    .copies(thing, def)
+                    .fold(0.0, |sum, effect| sum + f64::from(effect.stacks));
                 changes_with(Change::EFFECTS, stacks.into())
             }
             Property::Remaining(def) => {
                 let ends = self.copies(thing, def).map(|effect| effect.ends).max();
-                changes_with(Change::EFFECTS, ends.map_or(0.0.into(), |ends| self.seconds_until(ends)))
+                changes_with(
+                    Change::EFFECTS,
+                    ends.map_or(0.0.into(), |ends| self.seconds_until(ends)),
+                )
             }
             Property::Cooldown(ability) => {
                 let ends = self.cooldown_of(id, ability).map(|cooldown| cooldown.ends);
-                changes_with(Change::ABILITIES, ends.map_or(0.0.into(), |ends| self.seconds_until(ends)))
+                changes_with(
+                    Change::ABILITIES,
+                    ends.map_or(0.0.into(), |ends| self.seconds_until(ends)),
+                )
             }
-            Property::Charges(ability) => changes_with(Change::ABILITIES, f64::from(self.charges(id, ability).0).into()),
-            Property::Granted(ability) => changes_with(Change::ABILITIES, self.grant_of(id, ability).is_some().into()),
-            Property::Running(ability) => changes_with(Change::ABILITIES, self.is_running(thing, ability).into()),
-            Property::CanActivate(ability) => {
-                changes_with(Change::ABILITIES, self.check_ability(id, ability, &Payload::default()).is_ok().into())
+            Property::Charges(ability) => changes_with(
+                Change::ABILITIES,
+                f64::from(self.charges(id, ability).0).into(),
+            ),
+            Property::Granted(ability) => changes_with(
+                Change::ABILITIES,
+                self.grant_of(id, ability).is_some().into(),
+            ),
+            Property::Running(ability) => {
+                changes_with(Change::ABILITIES, self.is_running(thing, ability).into())
             }
+            Property::CanActivate(ability) => changes_with(
+                Change::ABILITIES,
+                self.check_ability(id, ability, &Payload::default())
+                    .is_ok()
+                    .into(),
+            ),
             Property::Playing => changes_with(Change::ABILITIES, thing.montage.is_some().into()),
-            Property::Pressed(input) => {
-                changes_with(Change::CONTROLS, (thing.controls.held >> input.index() & 1 != 0).into())
-            }
+            Property::Pressed(input) => changes_with(
+                Change::CONTROLS,
+                (thing.controls.held >> input.index() & 1 != 0).into(),
+            ),
             Property::Moving => changes_with(Change::CONTROLS, thing.is_moving().into()),
-            Property::Spawned(template) => {
-                changes_with(Change::LIFE, (self.spawns_of(thing, template).count() as f64).into())
-            }
+            Property::Spawned(template) => changes_with(
+                Change::LIFE,
+                (self.spawns_of(thing, template).count() as f64).into(),
+            ),
             Property::Alive => changes_with(Change::LIFE, (thing.life == Life::Alive).into()),
             Property::Exists => changes_with(Change::LIFE, (thing.life != Life::Gone).into()),
             Property::Level => changes_with(Change::LEVEL, thing.level.into()),

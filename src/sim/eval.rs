@@ -90,17 +90,27 @@ impl Sim<'_> {
     /// Writes a variable of a run, or of its host. A value that is not finite is dropped.
     pub fn store(&mut self, place: Place, slot: Slot, value: Value) {
         let eval = self.at(place);
-        let (me, Some(value)) = (eval.me, eval.checked(value)) else { return };
+        let (me, Some(value)) = (eval.me, eval.checked(value)) else {
+            return;
+        };
         let (place, index) = match (place, slot) {
-            (Place::Run(run), Slot::Owned(index)) => (self.state.runs.get(run).map(|run| run.host.into()), index),
+            (Place::Run(run), Slot::Owned(index)) => {
+                (self.state.runs.get(run).map(|run| run.host.into()), index)
+            }
             (_, Slot::Owned(index) | Slot::Local(index)) => (Some(place), index),
         };
         let state = &mut *self.state;
         let variables = match place {
             Some(Place::Run(run)) => state.runs.get_mut(run).map(|it| &mut it.variables),
-            Some(Place::Host(Host::Effect(effect))) => state.effects.get_mut(effect).map(|it| &mut it.variables),
-            Some(Place::Host(Host::Grant(grant))) => state.grants.get_mut(grant).map(|it| &mut it.memory),
-            Some(Place::Host(Host::Thing(thing))) => state.things.get_mut(thing).map(|it| &mut it.variables),
+            Some(Place::Host(Host::Effect(effect))) => {
+                state.effects.get_mut(effect).map(|it| &mut it.variables)
+            }
+            Some(Place::Host(Host::Grant(grant))) => {
+                state.grants.get_mut(grant).map(|it| &mut it.memory)
+            }
+            Some(Place::Host(Host::Thing(thing))) => {
+                state.things.get_mut(thing).map(|it| &mut it.variables)
+            }
             None => None,
         };
         let variable = variables.and_then(|variables| variables.get_mut(usize::from(index)));
@@ -127,8 +137,16 @@ impl Sim<'_> {
         for (slot, variable) in (0..).zip(variables) {
             let value = match (given.iter().find(|given| given.0 == slot), &variable.start) {
                 (Some((_, value)), _) => value.clone(),
-                (None, Start::From(expr)) if are_local => Eval { locals: &values, ..eval }.value(expr),
-                (None, Start::From(expr)) => Eval { owned: &values, ..eval }.value(expr),
+                (None, Start::From(expr)) if are_local => Eval {
+                    locals: &values,
+                    ..eval
+                }
+                .value(expr),
+                (None, Start::From(expr)) => Eval {
+                    owned: &values,
+                    ..eval
+                }
+                .value(expr),
                 (None, Start::Required | Start::Unset) => Value::None,
             };
             values.push(eval.checked(value).unwrap_or_default());
@@ -190,9 +208,21 @@ impl<'a> Look<'a> {
             Host::Effect(effect) => self.at_effect(self.state.effects.get(effect)?),
             Host::Grant(grant) => {
                 let grant = self.state.grants.get(grant)?;
-                let label = Some(&self.defs.program(self.defs.abilities[grant.ability].steps).label);
+                let label = Some(
+                    &self
+                        .defs
+                        .program(self.defs.abilities[grant.ability].steps)
+                        .label,
+                );
                 let me = Some(grant.owner);
-                Eval { label, me, source: me, level: grant.level, owned: &grant.memory, ..self.nowhere() }
+                Eval {
+                    label,
+                    me,
+                    source: me,
+                    level: grant.level,
+                    owned: &grant.memory,
+                    ..self.nowhere()
+                }
             }
             Host::Thing(id) => {
                 let thing = self.state.things.get(id)?;
@@ -200,7 +230,11 @@ impl<'a> Look<'a> {
                     label: Some(&self.defs.templates[thing.template].label),
                     me: Some(id),
                     // An actor answers for itself, even a summoned one.
-                    source: if thing.is_actor() { Some(id) } else { thing.owner },
+                    source: if thing.is_actor() {
+                        Some(id)
+                    } else {
+                        thing.owner
+                    },
                     level: thing.level,
                     started: thing.spawned,
                     ends: thing.ends,
@@ -232,21 +266,33 @@ impl<'a> Look<'a> {
 impl<'a> Eval<'a> {
     #[inline]
     pub fn with_target(self, target: ThingId) -> Self {
-        Self { target: Some(target), ..self }
+        Self {
+            target: Some(target),
+            ..self
+        }
     }
 
     #[inline]
     pub fn with_event(self, event: &'a Payload) -> Self {
-        Self { event: Some(event), ..self }
+        Self {
+            event: Some(event),
+            ..self
+        }
     }
 
     pub fn with_item(self, item: &'a Value) -> Self {
-        Self { item: Some(item), ..self }
+        Self {
+            item: Some(item),
+            ..self
+        }
     }
 
     #[cold]
     pub fn note_not_finite(&self) {
-        self.look.cells.not_finite.set(Some(self.label.map_or_else(|| "an expression".into(), Arc::clone)));
+        self.look.cells.not_finite.set(Some(
+            self.label
+                .map_or_else(|| "an expression".into(), Arc::clone),
+        ));
     }
 
     /// The value, unless it is not finite, which is then reported.
@@ -270,7 +316,9 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn number_or(&self, expr: &Option<Expr>, default: f64) -> f64 {
-        expr.as_ref().and_then(|expr| self.number(expr)).unwrap_or(default)
+        expr.as_ref()
+            .and_then(|expr| self.number(expr))
+            .unwrap_or(default)
     }
 
     #[inline]
@@ -281,7 +329,9 @@ impl<'a> Eval<'a> {
     /// A condition that is left out holds.
     #[inline]
     pub fn allows(&self, condition: &Option<Expr>) -> bool {
-        condition.as_ref().is_none_or(|condition| self.holds(condition))
+        condition
+            .as_ref()
+            .is_none_or(|condition| self.holds(condition))
     }
 
     #[inline]

@@ -11,13 +11,17 @@ use crate::time::Time;
 pub(crate) type FunctionHook = Box<dyn Fn(&Eval<'_>, u16, &[Value]) -> Value + Send + Sync>;
 
 /// Hands over what it finds, in order.
-pub(crate) type SelectorHook = Box<dyn Fn(&Eval<'_>, u16, &[Value], &mut dyn FnMut(Found)) + Send + Sync>;
+pub(crate) type SelectorHook =
+    Box<dyn Fn(&Eval<'_>, u16, &[Value], &mut dyn FnMut(Found)) + Send + Sync>;
 
 pub(crate) type StepHook = Box<dyn Fn(&mut Sim<'_>, Place, u16, &[Value]) + Send + Sync>;
 
 /// Returns `None` when the task's state cannot be stored or read back.
-pub(crate) type TaskHook =
-    Box<dyn Fn(&mut Sim<'_>, Place, u16, &[Value], TaskCall, &mut StateBytes) -> Option<Progress> + Send + Sync>;
+pub(crate) type TaskHook = Box<
+    dyn Fn(&mut Sim<'_>, Place, u16, &[Value], TaskCall, &mut StateBytes) -> Option<Progress>
+        + Send
+        + Sync,
+>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum TaskCall {

@@ -23,7 +23,8 @@ use rand_pcg::Pcg32;
 pub(crate) use chain::Culprit;
 pub(crate) use emit::{Output, Stale};
 pub(crate) use eval::{Eval, Frozen, Place};
-pub(crate) use hooks::*;
+pub use hooks::Progress;
+pub(crate) use hooks::{FunctionHook, SelectorHook, StepHook, TaskCall, TaskHook};
 pub(crate) use space::Contact;
 pub(crate) use watch::Change;
 pub(crate) use work::{AiWork, Queued, Urgent, Work};
@@ -65,15 +66,35 @@ pub(crate) struct Look<'a> {
 impl Sim<'_> {
     #[inline]
     pub fn look(&self) -> Look<'_> {
-        let Self { defs, cells, up, .. } = *self;
-        Look { defs, state: self.state, world: self.world, scene: self.scene, cells, up }
+        let Self {
+            defs, cells, up, ..
+        } = *self;
+        Look {
+            defs,
+            state: self.state,
+            world: self.world,
+            scene: self.scene,
+            cells,
+            up,
+        }
     }
 
     #[inline]
     pub fn reborrow(&mut self) -> Sim<'_> {
-        let Self { defs, cells, up, .. } = *self;
+        let Self {
+            defs, cells, up, ..
+        } = *self;
         let (state, world, scene) = (&mut *self.state, &mut *self.world, &mut *self.scene);
-        Sim { defs, state, world, scene, out: self.out, scratch: self.scratch, cells, up }
+        Sim {
+            defs,
+            state,
+            world,
+            scene,
+            out: self.out,
+            scratch: self.scratch,
+            cells,
+            up,
+        }
     }
 
     #[inline]
@@ -129,7 +150,10 @@ impl<T> Default for Spare<T> {
 impl<T> Spare<T> {
     #[inline]
     pub fn take(&self) -> Vec<T> {
-        self.0.borrow_mut().pop().unwrap_or_else(|| Vec::with_capacity(8))
+        self.0
+            .borrow_mut()
+            .pop()
+            .unwrap_or_else(|| Vec::with_capacity(8))
     }
 
     #[inline]

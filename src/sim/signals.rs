@@ -24,7 +24,10 @@ impl Look<'_> {
     #[inline]
     pub fn is_heard(&self, thing: ThingId, topic: Topic) -> bool {
         let hears = |listener: &Listener| hears(&self.defs.tag_tree, listener.topic, topic);
-        self.state.things.get(thing).is_some_and(|thing| thing.listeners.iter().any(hears))
+        self.state
+            .things
+            .get(thing)
+            .is_some_and(|thing| thing.listeners.iter().any(hears))
     }
 }
 
@@ -46,7 +49,12 @@ impl Sim<'_> {
 
     /// Queues the signal for each listener. The payload is made only if there is one.
     #[inline]
-    pub fn signal(&mut self, thing: ThingId, topic: Topic, payload: impl FnOnce(&mut Self) -> Payload) {
+    pub fn signal(
+        &mut self,
+        thing: ThingId,
+        topic: Topic,
+        payload: impl FnOnce(&mut Self) -> Payload,
+    ) {
         if self.look().is_heard(thing, topic) {
             let event = payload(self);
             self.deliver(thing, topic, event);
@@ -60,23 +68,36 @@ impl Sim<'_> {
         self.capture_tags(&mut event);
         let mut last = None;
         for index in 0.. {
-            let Some(&listener) = self.state.things.get(thing).and_then(|it| it.listeners.get(index)) else {
+            let Some(&listener) = self
+                .state
+                .things
+                .get(thing)
+                .and_then(|it| it.listeners.get(index))
+            else {
                 break;
             };
             // One that listens for both a tag and its parent hears once.
             if hears(&self.defs.tag_tree, listener.topic, topic) && last != Some(listener.who) {
                 last = Some(listener.who);
-                self.enqueue(Work::Signal { thing, listener, event: event.clone() });
+                self.enqueue(Work::Signal {
+                    thing,
+                    listener,
+                    event: event.clone(),
+                });
             }
         }
     }
 
     /// Notes both sides' tags as they are now.
     pub fn capture_tags(&mut self, event: &mut Payload) {
-        let mut tags_of = |thing: Option<ThingId>| match thing.and_then(|id| self.state.things.get(id)) {
-            Some(thing) => self.scratch.tags.share(thing.tags.iter().map(|(tag, _)| tag)),
-            None => Shared::EMPTY,
-        };
+        let mut tags_of =
+            |thing: Option<ThingId>| match thing.and_then(|id| self.state.things.get(id)) {
+                Some(thing) => self
+                    .scratch
+                    .tags
+                    .share(thing.tags.iter().map(|(tag, _)| tag)),
+                None => Shared::EMPTY,
+            };
         event.instigator_tags = tags_of(event.instigator);
         event.target_tags = tags_of(event.target);
     }
@@ -97,11 +118,15 @@ impl Sim<'_> {
             target_tags: event.target_tags.clone(),
         };
         let key = self.emit(Some(thing), EventKind::Gameplay(shown));
-        self.because(Some(key), |sim| sim.signal(thing, Topic::Event(tag), |_| event));
+        self.because(Some(key), |sim| {
+            sim.signal(thing, Topic::Event(tag), |_| event)
+        });
     }
 
     pub fn add_tag(&mut self, id: ThingId, tag: TagId) {
-        let Some(thing) = self.state.things.get_mut(id) else { return };
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
         for tag in thing.tags.add(&self.defs.tag_tree, tag) {
             self.emit(Some(id), EventKind::TagAdded { tag });
             if self.defs.tags[tag].has_rule {
@@ -114,7 +139,9 @@ impl Sim<'_> {
     }
 
     pub fn remove_tag(&mut self, id: ThingId, tag: TagId) {
-        let Some(thing) = self.state.things.get_mut(id) else { return };
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
         for tag in thing.tags.remove(&self.defs.tag_tree, tag) {
             self.emit(Some(id), EventKind::TagRemoved { tag });
             self.signal(id, Topic::TagRemoved(tag), |_| Payload::default());

@@ -21,8 +21,22 @@ pub(crate) struct Contact {
 }
 
 impl From<Contact> for Found {
-    fn from(Contact { actor, distance, point, normal, tags }: Contact) -> Self {
-        Target::Hit { actor, point, normal, distance, tags }
+    fn from(
+        Contact {
+            actor,
+            distance,
+            point,
+            normal,
+            tags,
+        }: Contact,
+    ) -> Self {
+        Target::Hit {
+            actor,
+            point,
+            normal,
+            distance,
+            tags,
+        }
     }
 }
 
@@ -36,7 +50,9 @@ impl Look<'_> {
         if !thing.is_actor() || thing.life == Life::Gone {
             return thing.pose;
         }
-        self.scene.pose(self.world, thing.entity.0).filter(Pose::is_sane)
+        self.scene
+            .pose(self.world, thing.entity.0)
+            .filter(Pose::is_sane)
     }
 
     #[inline]
@@ -58,10 +74,13 @@ impl Look<'_> {
     }
 
     pub fn radius(&self, thing: ThingId) -> f32 {
-        let Some(thing) = self.state.things.get(thing) else { return 0.0 };
+        let Some(thing) = self.state.things.get(thing) else {
+            return 0.0;
+        };
         let def = &self.defs.templates[thing.template];
         let body = def.actor().map(|actor| actor.radius);
-        body.or(def.projectile().map(|projectile| projectile.radius)).unwrap_or(0.0)
+        body.or(def.projectile().map(|projectile| projectile.radius))
+            .unwrap_or(0.0)
     }
 
     /// The distance between two bodies' surfaces.
@@ -81,19 +100,26 @@ impl Look<'_> {
     }
 
     pub fn nearest_point(&self, thing: ThingId, point: Vec3) -> Option<Vec3> {
-        let nearest = self.scene.nearest_point(self.world, self.state.entity_of(thing)?, point);
+        let nearest = self
+            .scene
+            .nearest_point(self.world, self.state.entity_of(thing)?, point);
         nearest.filter(|&nearest| is_sane(nearest))
     }
 
     pub fn project(&self, point: Vec3, reach: f32) -> Option<Vec3> {
-        self.scene.project(self.world, point, reach).filter(|&point| is_sane(point))
+        self.scene
+            .project(self.world, point, reach)
+            .filter(|&point| is_sane(point))
     }
 
     /// Appends the living actors that touch a shape, oldest first, each once. `out` must be empty.
     pub fn overlap(&self, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<ThingId>) {
         let mut entities = self.cells.entities.take();
-        self.scene.overlap(self.world, shape, pose, channels, &mut entities);
-        let things = entities.iter().filter_map(|&entity| self.state.id_of(entity));
+        self.scene
+            .overlap(self.world, shape, pose, channels, &mut entities);
+        let things = entities
+            .iter()
+            .filter_map(|&entity| self.state.id_of(entity));
         out.extend(things.filter(|&thing| self.is_living_actor(thing)));
         self.cells.entities.give(entities);
         out.sort_unstable();
@@ -102,18 +128,29 @@ impl Look<'_> {
 
     #[inline]
     pub fn is_living_actor(&self, thing: ThingId) -> bool {
-        self.state.things.get(thing).is_some_and(|thing| thing.life == Life::Alive && thing.is_actor())
+        self.state
+            .things
+            .get(thing)
+            .is_some_and(|thing| thing.life == Life::Alive && thing.is_actor())
     }
 
     /// Appends what a sphere touches, nearest first. An actor may be there more than once, for
     /// each of its colliders. `out` must be empty.
-    pub fn sweep(&self, from: Vec3, to: Vec3, radius: f32, channels: Channels, out: &mut Vec<Contact>) {
+    pub fn sweep(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        radius: f32,
+        channels: Channels,
+        out: &mut Vec<Contact>,
+    ) {
         if !is_sane(from) || !is_sane(to) {
             return;
         }
         let mut hits = self.cells.scene_hits.take();
         if radius > 0.0 {
-            self.scene.sweep(self.world, from, to, radius, channels, &mut hits);
+            self.scene
+                .sweep(self.world, from, to, radius, channels, &mut hits);
         } else {
             self.scene.ray(self.world, from, to, channels, &mut hits);
         }
@@ -122,9 +159,18 @@ impl Look<'_> {
             out.extend(hits.iter().filter_map(|hit| self.contact(hit, length)));
             // Every field takes part, so that the scene's own order decides nothing.
             let rest = |it: &Contact| {
-                (it.actor, it.tags, it.point.to_array().map(f32::to_bits), it.normal.to_array().map(f32::to_bits))
+                (
+                    it.actor,
+                    it.tags,
+                    it.point.to_array().map(f32::to_bits),
+                    it.normal.to_array().map(f32::to_bits),
+                )
             };
-            out.sort_unstable_by(|a, b| a.distance.total_cmp(&b.distance).then_with(|| rest(a).cmp(&rest(b))));
+            out.sort_unstable_by(|a, b| {
+                a.distance
+                    .total_cmp(&b.distance)
+                    .then_with(|| rest(a).cmp(&rest(b)))
+            });
         }
         self.cells.scene_hits.give(hits);
     }
@@ -134,10 +180,16 @@ impl Look<'_> {
         let is_sane = is_sane(hit.point) && is_sane(hit.normal) && hit.distance.is_finite();
         (is_sane && actor.is_none_or(|actor| self.is_living_actor(actor))).then(|| Contact {
             actor,
-            distance: if hit.distance > 0.0 { hit.distance.min(length) } else { 0.0 },
+            distance: if hit.distance > 0.0 {
+                hit.distance.min(length)
+            } else {
+                0.0
+            },
             point: hit.point,
             normal: hit.normal.normalize_or_zero(),
-            tags: hit.tags.map(|tag| tag.filter(|&tag| self.defs.tags.contains(tag))),
+            tags: hit
+                .tags
+                .map(|tag| tag.filter(|&tag| self.defs.tags.contains(tag))),
         })
     }
 
@@ -146,12 +198,20 @@ impl Look<'_> {
         !self.is_blocked(from, to, channels, |contact| contact.actor.is_none())
     }
 
-    pub fn is_blocked(&self, from: Vec3, to: Vec3, channels: Channels, blocks: impl Fn(&Contact) -> bool) -> bool {
+    pub fn is_blocked(
+        &self,
+        from: Vec3,
+        to: Vec3,
+        channels: Channels,
+        blocks: impl Fn(&Contact) -> bool,
+    ) -> bool {
         let mut contacts = self.cells.contacts.take();
         self.sweep(from, to, 0.0, channels, &mut contacts);
         let is_blocked = !contacts.is_empty() && {
             let reach = from.distance(to) * (1.0 - GRAZE);
-            contacts.iter().any(|contact| contact.distance < reach && blocks(contact))
+            contacts
+                .iter()
+                .any(|contact| contact.distance < reach && blocks(contact))
         };
         self.cells.contacts.give(contacts);
         is_blocked
@@ -160,14 +220,23 @@ impl Look<'_> {
     /// How `thing` regards `other`. Everyone is friendly to itself, and to what it owns.
     #[inline]
     pub fn attitude(&self, thing: ThingId, other: ThingId) -> Attitude {
-        let (Some(first), Some(second)) = (self.state.things.get(thing), self.state.things.get(other)) else {
+        let (Some(first), Some(second)) =
+            (self.state.things.get(thing), self.state.things.get(other))
+        else {
             return Attitude::Neutral;
         };
         match (first.team, second.team) {
             _ if thing == other => Attitude::Friendly,
             (Some(team), Some(theirs)) => {
-                let usual = if team == theirs { Attitude::Friendly } else { Attitude::Hostile };
-                let exception = self.defs.teams[team].exceptions.iter().find(|entry| entry.0 == theirs);
+                let usual = if team == theirs {
+                    Attitude::Friendly
+                } else {
+                    Attitude::Hostile
+                };
+                let exception = self.defs.teams[team]
+                    .exceptions
+                    .iter()
+                    .find(|entry| entry.0 == theirs);
                 exception.map_or(usual, |entry| entry.1)
             }
             _ if first.owner == Some(other) || second.owner == Some(thing) => Attitude::Friendly,

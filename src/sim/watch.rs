@@ -92,7 +92,9 @@ impl Sim<'_> {
     }
 
     fn subscribe(&mut self, id: ThingId, watcher: Watcher, mask: u64) {
-        let Some(thing) = self.state.things.get_mut(id) else { return };
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
         let mut watchers = std::mem::take(&mut thing.watchers);
         match watchers.binary_search_by_key(&watcher, |entry| entry.0) {
             Ok(at) => watchers[at].1 |= mask,
@@ -112,15 +114,27 @@ impl Sim<'_> {
     /// Tells those who watch that `part` of a thing has changed.
     #[inline]
     pub fn touch(&mut self, thing: ThingId, part: Change) {
-        if self.state.things.get(thing).is_some_and(|thing| !thing.watchers.is_empty()) {
+        if self
+            .state
+            .things
+            .get(thing)
+            .is_some_and(|thing| !thing.watchers.is_empty())
+        {
             self.tell_watchers(thing, part);
         }
     }
 
     fn tell_watchers(&mut self, thing: ThingId, part: Change) {
-        let Some(thing) = self.state.things.get_mut(thing) else { return };
+        let Some(thing) = self.state.things.get_mut(thing) else {
+            return;
+        };
         let mut told = self.scratch.watchers.take();
-        told.extend(thing.watchers.extract_if(.., |entry| entry.1 & part.0 != 0).map(|entry| entry.0));
+        told.extend(
+            thing
+                .watchers
+                .extract_if(.., |entry| entry.1 & part.0 != 0)
+                .map(|entry| entry.0),
+        );
         told.iter().for_each(|&watcher| self.recheck(watcher));
         self.scratch.watchers.give(told);
     }
@@ -135,8 +149,14 @@ impl Sim<'_> {
 
     /// Writes a blackboard key. A value that is not finite clears it.
     pub fn set_key(&mut self, id: ThingId, key: KeyId, value: Value) {
-        let Some(thing) = self.state.things.get_mut(id) else { return };
-        let value = if value.is_finite() { value } else { Value::None };
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
+        let value = if value.is_finite() {
+            value
+        } else {
+            Value::None
+        };
         if *thing.blackboard.get(key.index()).unwrap_or(&Value::None) != value {
             if thing.blackboard.len() <= key.index() {
                 thing.blackboard.resize(key.index() + 1, Value::None);
@@ -151,8 +171,14 @@ impl Look<'_> {
     fn still_watches(&self, watcher: Watcher) -> bool {
         let state = self.state;
         match watcher {
-            Watcher::Effect(effect) => state.effects.get(effect).is_some_and(|it| it.status.is_on()),
-            Watcher::Step(run, token) => state.runs.get(run).is_some_and(|it| it.with_token(token).is_some()),
+            Watcher::Effect(effect) => state
+                .effects
+                .get(effect)
+                .is_some_and(|it| it.status.is_on()),
+            Watcher::Step(run, token) => state
+                .runs
+                .get(run)
+                .is_some_and(|it| it.with_token(token).is_some()),
             Watcher::MontageRate(run) => state.runs.get(run).is_some_and(|it| it.montage.is_some()),
             Watcher::Input(thing) | Watcher::Tree(thing) => state.present(thing).is_some(),
         }

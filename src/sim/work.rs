@@ -33,13 +33,33 @@ pub(crate) enum Urgent {
 /// Something that may run steps. It is done first in, first out.
 #[derive(Debug)]
 pub(crate) enum Work {
-    Signal { thing: ThingId, listener: Listener, event: Payload },
-    Hook { program: ProgramId, host: Host, targets: Value, event: Payload },
-    Activate { grant: GrantHandle, event: Payload },
+    Signal {
+        thing: ThingId,
+        listener: Listener,
+        event: Payload,
+    },
+    Hook {
+        program: ProgramId,
+        host: Host,
+        targets: Value,
+        event: Payload,
+    },
+    Activate {
+        grant: GrantHandle,
+        event: Payload,
+    },
     /// Starts `child` of the step with this token, in place of any pass that it is on.
-    Enter { run: RunHandle, token: u32, child: NodeIndex },
+    Enter {
+        run: RunHandle,
+        token: u32,
+        child: NodeIndex,
+    },
     Recheck(Watcher),
-    MoveEnded { thing: ThingId, mover: Mover, arrived: bool },
+    MoveEnded {
+        thing: ThingId,
+        mover: Mover,
+        arrived: bool,
+    },
     Ai(AiWork),
 }
 
@@ -49,9 +69,17 @@ pub(crate) enum AiWork {
     /// The actor was spawned, or revived.
     Wake(ThingId),
     /// An activation that the actor's tree started has ended.
-    RunEnded { thing: ThingId, run: RunHandle, reason: EndReason },
+    RunEnded {
+        thing: ThingId,
+        run: RunHandle,
+        reason: EndReason,
+    },
     /// Queued only for a victim that [`crate::content::MindDef::feels_damage`].
-    Hurt { victim: ThingId, attacker: ThingId, amount: f64 },
+    Hurt {
+        victim: ThingId,
+        attacker: ThingId,
+        amount: f64,
+    },
 }
 
 #[derive(Debug)]
@@ -71,7 +99,12 @@ impl Sim<'_> {
     #[inline]
     pub fn enqueue(&mut self, work: Work) {
         // Past the limit nothing new may start, but what waits must still hear, or it would wait for ever.
-        if self.spend(1) || !matches!(work, Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }) {
+        if self.spend(1)
+            || !matches!(
+                work,
+                Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }
+            )
+        {
             let (cause, link) = (self.scratch.cause, self.scratch.chain.extend());
             self.scratch.queue.push_back(Queued { work, cause, link });
         }
@@ -81,7 +114,12 @@ impl Sim<'_> {
     #[inline]
     pub fn hook(&mut self, program: Option<ProgramId>, host: Host, targets: Value) {
         if let Some(program) = program {
-            self.enqueue(Work::Hook { program, host, targets, event: Payload::default() });
+            self.enqueue(Work::Hook {
+                program,
+                host,
+                targets,
+                event: Payload::default(),
+            });
         }
     }
 

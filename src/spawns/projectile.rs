@@ -44,11 +44,19 @@ impl<'a> Sim<'a> {
     }
 
     fn capped(&self, id: ThingId, def: &ProjectileDef, velocity: Vec3) -> Vec3 {
-        velocity.clamp_length_max(def.max_speed.as_ref().map_or(MAX_EXTENT, |most| self.at(id).length(most)))
+        velocity.clamp_length_max(
+            def.max_speed
+                .as_ref()
+                .map_or(MAX_EXTENT, |most| self.at(id).length(most)),
+        )
     }
 
     fn gravity(&self, id: ThingId, def: &ProjectileDef) -> Vec3 {
-        let pull = def.gravity.as_ref().and_then(|gravity| self.at(id).number(gravity)).unwrap_or(0.0);
+        let pull = def
+            .gravity
+            .as_ref()
+            .and_then(|gravity| self.at(id).number(gravity))
+            .unwrap_or(0.0);
         self.up.axis() * -(pull as f32).clamp(-MAX_EXTENT, MAX_EXTENT)
     }
 
@@ -56,23 +64,40 @@ impl<'a> Sim<'a> {
     pub fn fly(&mut self, id: ThingId) -> Option<()> {
         let def = self.projectile_def(id)?;
         let until = self.scratch.step_end.min(self.state.things.get(id)?.ends);
-        let (flight, _) = self.flight(id).filter(|(flight, _)| flight.impact.is_none() && !flight.is_resting)?;
+        let (flight, _) = self
+            .flight(id)
+            .filter(|(flight, _)| flight.impact.is_none() && !flight.is_resting)?;
         let chord = match def.gravity.is_some() || def.homing.is_some() {
-            true => CHORD.max(Time::from_flicks((until - flight.since).as_flicks() / MOST_CHORDS)),
+            true => CHORD.max(Time::from_flicks(
+                (until - flight.since).as_flicks() / MOST_CHORDS,
+            )),
             false => Time::MAX,
         };
         self.mark_stale(id, Stale::POSE);
         loop {
-            let (flight, _) = self.flight(id).filter(|(flight, _)| flight.impact.is_none() && flight.since < until)?;
+            let (flight, _) = self
+                .flight(id)
+                .filter(|(flight, _)| flight.impact.is_none() && flight.since < until)?;
             let span = chord.min(until - flight.since);
             self.fly_chord(id, def, span)?;
         }
     }
 
     fn fly_chord(&mut self, id: ThingId, def: &ProjectileDef, span: Time) -> Option<()> {
-        let (&mut Flight { velocity, target, since, bounces, .. }, &mut Pose { position: from, .. }) = self.flight(id)?;
+        let (
+            &mut Flight {
+                velocity,
+                target,
+                since,
+                bounces,
+                ..
+            },
+            &mut Pose { position: from, .. },
+        ) = self.flight(id)?;
         let mut pull = self.gravity(id, def);
-        let prey = target.filter(|&target| self.state.is_alive(target)).and_then(|target| self.look().position(target));
+        let prey = target
+            .filter(|&target| self.state.is_alive(target))
+            .and_then(|target| self.look().position(target));
         if let (Some(homing), Some(prey)) = (&def.homing, prey) {
             pull += (prey - from).normalize_or_zero() * self.at(id).length(homing);
         }
@@ -84,32 +109,71 @@ impl<'a> Sim<'a> {
             return None;
         }
         let contact = self.first_contact(id, def, from, to);
-        let share = contact.map_or(1.0, |contact| (contact.distance / from.distance(to).max(f32::MIN_POSITIVE)).min(1.0));
+        let share = contact.map_or(1.0, |contact| {
+            (contact.distance / from.distance(to).max(f32::MIN_POSITIVE)).min(1.0)
+        });
         let (up, now) = (self.up, self.now());
         let (flight, pose) = self.flight(id)?;
-        flight.velocity = if contact.is_some() { velocity + (last_velocity - velocity) * share } else { last_velocity };
+        flight.velocity = if contact.is_some() {
+            velocity + (last_velocity - velocity) * share
+        } else {
+            last_velocity
+        };
         *pose = pose.facing(up.level(flight.velocity));
         (pose.position, flight.since) = (to, since + span);
         if let Some(contact) = contact {
-            let clearance = if contact.actor.is_none() { contact.normal * CLEARANCE } else { Vec3::ZERO };
+            let clearance = if contact.actor.is_none() {
+                contact.normal * CLEARANCE
+            } else {
+                Vec3::ZERO
+            };
             // A bounce takes at least a millisecond, or one caught in a corner would stop the clock.
             let least = Time::from_millis((bounces > 0 && contact.actor.is_none()).into());
             let at = (since + span.scaled(share.into()).max(least)).max(now);
-            (pose.position, flight.since, flight.impact) = (from + (to - from) * share + clearance, at, Some(contact.into()));
-            self.state.timers.schedule(at, Phase::Wake, Timer::Impact(id));
+            (pose.position, flight.since, flight.impact) = (
+                from + (to - from) * share + clearance,
+                at,
+                Some(contact.into()),
+            );
+            self.state
+                .timers
+                .schedule(at, Phase::Wake, Timer::Impact(id));
         }
         Some(())
     }
 
-    fn first_contact(&self, id: ThingId, def: &ProjectileDef, from: Vec3, to: Vec3) -> Option<Contact> {
-        let Form::Projectile(flight) = &self.state.things.get(id)?.form else { return None };
-        let walls = if def.filter.through_walls { Channels::empty() } else { Channels::WALLS };
+    fn first_contact(
+        &self,
+        id: ThingId,
+        def: &ProjectileDef,
+        from: Vec3,
+        to: Vec3,
+    ) -> Option<Contact> {
+        let Form::Projectile(flight) = &self.state.things.get(id)?.form else {
+            return None;
+        };
+        let walls = if def.filter.through_walls {
+            Channels::empty()
+        } else {
+            Channels::WALLS
+        };
         let mut contacts = self.cells.contacts.take();
-        self.look().sweep(from, to, def.radius, def.filter.channels | walls, &mut contacts);
-        let first = contacts.iter().copied().find(|contact| match contact.actor {
-            Some(actor) => !flight.already_hit.contains(&actor) && self.at(id).passes(&def.filter, actor),
-            None => flight.bounces == 0 || contact.normal.dot(to - from) < 0.0,
-        });
+        self.look().sweep(
+            from,
+            to,
+            def.radius,
+            def.filter.channels | walls,
+            &mut contacts,
+        );
+        let first = contacts
+            .iter()
+            .copied()
+            .find(|contact| match contact.actor {
+                Some(actor) => {
+                    !flight.already_hit.contains(&actor) && self.at(id).passes(&def.filter, actor)
+                }
+                None => flight.bounces == 0 || contact.normal.dot(to - from) < 0.0,
+            });
         self.cells.contacts.give(contacts);
         first
     }
@@ -117,25 +181,58 @@ impl<'a> Sim<'a> {
     pub fn on_impact(&mut self, id: ThingId) -> Option<()> {
         let (def, now) = (self.projectile_def(id)?, self.now());
         let (flight, _) = self.flight(id).filter(|(flight, _)| flight.since <= now)?;
-        let hit @ Target::Hit { actor, point, normal, .. } = flight.impact.take()? else { return None };
+        let hit @ Target::Hit {
+            actor,
+            point,
+            normal,
+            ..
+        } = flight.impact.take()?
+        else {
+            return None;
+        };
         // Whoever has died since the sweep is no longer in the way.
         if actor.is_none_or(|actor| self.state.is_alive(actor)) {
             self.scratch.cause = self.state.things.get(id)?.origin.cause;
             let other = actor.and_then(|actor| self.state.entity_of(actor));
-            self.scratch.cause = Some(self.emit(Some(id), EventKind::Impact { other, point, normal }));
+            self.scratch.cause = Some(self.emit(
+                Some(id),
+                EventKind::Impact {
+                    other,
+                    point,
+                    normal,
+                },
+            ));
             let (flight, _) = self.flight(id)?;
             flight.already_hit.extend(actor);
             flight.bounces = flight.bounces.saturating_add(actor.is_none().into());
-            let (count, hook) = if actor.is_some() { (flight.already_hit.len() as u32, def.on_hit) } else { (flight.bounces, def.on_wall) };
+            let (count, hook) = if actor.is_some() {
+                (flight.already_hit.len() as u32, def.on_hit)
+            } else {
+                (flight.bounces, def.on_wall)
+            };
             if let Some(program) = hook {
                 let targets = Value::List(self.scratch.found.share([hit]));
                 let (instigator, magnitude) = (self.at(id).source, count.into());
-                let event = Payload { instigator, target: actor, causer: Some(id), magnitude, targets: targets.clone(), ..Payload::default() };
-                self.enqueue(Work::Hook { program, host: Host::Thing(id), targets, event });
+                let event = Payload {
+                    instigator,
+                    target: actor,
+                    causer: Some(id),
+                    magnitude,
+                    targets: targets.clone(),
+                    ..Payload::default()
+                };
+                self.enqueue(Work::Hook {
+                    program,
+                    host: Host::Thing(id),
+                    targets,
+                    event,
+                });
             }
             match (actor, def.bounce) {
                 (Some(_), _) if count <= self.at(id).count(&def.pierce) => {}
-                (None, Some(bounce)) if count <= bounce.limit => self.bounce(id, def, bounce, normal)?,
+                (None, Some(bounce)) if count <= bounce.limit => {
+                    self.bounce(id, def, bounce, normal)?
+                }
                 _ => self.urge(Urgent::Despawn(id, DespawnReason::Impact)),
             }
         }
@@ -143,13 +240,26 @@ impl<'a> Sim<'a> {
         Some(())
     }
 
-    fn bounce(&mut self, id: ThingId, def: &ProjectileDef, bounce: Bounce, normal: Vec3) -> Option<()> {
+    fn bounce(
+        &mut self,
+        id: ThingId,
+        def: &ProjectileDef,
+        bounce: Bounce,
+        normal: Vec3,
+    ) -> Option<()> {
         let pressing = -self.gravity(id, def).dot(normal);
         let (flight, _) = self.flight(id)?;
         let into = flight.velocity.dot(normal);
-        let (along, away) = (flight.velocity - normal * into, into.abs() * bounce.bounciness);
+        let (along, away) = (
+            flight.velocity - normal * into,
+            into.abs() * bounce.bounciness,
+        );
         flight.is_resting = 2.0 * away < pressing * SHORTEST_HOP;
-        flight.velocity = if flight.is_resting { Vec3::ZERO } else { along * (1.0 - bounce.friction) + normal * away };
+        flight.velocity = if flight.is_resting {
+            Vec3::ZERO
+        } else {
+            along * (1.0 - bounce.friction) + normal * away
+        };
         self.mark_stale(id, Stale::POSE);
         Some(())
     }

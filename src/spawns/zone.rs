@@ -30,11 +30,16 @@ impl<'a> Sim<'a> {
     }
 
     fn schedule_zone_period(&mut self, zone: ThingId, def: &ZoneDef) {
-        let period = def.period.as_ref().map_or(Time::MAX, |period| self.at(zone).seconds(period));
+        let period = def
+            .period
+            .as_ref()
+            .map_or(Time::MAX, |period| self.at(zone).seconds(period));
         let next = self.now() + period.max(Time::from_millis(1));
         if let Some(area) = self.area(zone) {
             area.next_period = next;
-            self.state.timers.schedule(next, Phase::Period, Timer::ZonePeriod(zone));
+            self.state
+                .timers
+                .schedule(next, Phase::Period, Timer::ZonePeriod(zone));
         }
     }
 
@@ -45,8 +50,13 @@ impl<'a> Sim<'a> {
         self.scratch.cause = self.state.present(zone)?.origin.cause;
         self.schedule_zone_period(zone, def);
         self.scan_zone(zone);
-        let Form::Zone(area) = &self.state.things.get(zone)?.form else { return None };
-        let inside = self.scratch.found.share(area.inside.iter().copied().map(Target::Actor));
+        let Form::Zone(area) = &self.state.things.get(zone)?.form else {
+            return None;
+        };
+        let inside = self
+            .scratch
+            .found
+            .share(area.inside.iter().copied().map(Target::Actor));
         self.hook(def.on_period, Host::Thing(zone), Value::List(inside));
         Some(())
     }
@@ -54,7 +64,10 @@ impl<'a> Sim<'a> {
     /// Finds who has come and who has gone.
     pub fn scan_zone(&mut self, zone: ThingId) -> Option<()> {
         let (def, thing) = (self.zone_def(zone)?, self.state.present(zone)?);
-        let (owner, cause) = (thing.owner.filter(|_| def.follows_owner), thing.origin.cause);
+        let (owner, cause) = (
+            thing.owner.filter(|_| def.follows_owner),
+            thing.origin.cause,
+        );
         if let Some(pose) = owner.and_then(|owner| self.look().pose(owner)) {
             self.state.things.get_mut(zone)?.pose = Some(pose);
             self.mark_stale(zone, Stale::POSE);
@@ -80,11 +93,28 @@ impl<'a> Sim<'a> {
 
     fn set_inside(&mut self, zone: ThingId, def: &ZoneDef, inside: &[ThingId]) -> Option<()> {
         let area = self.area(zone).filter(|area| area.inside != inside)?;
-        let mut area = Area { inside: std::mem::take(&mut area.inside), effects: std::mem::take(&mut area.effects), ..*area };
-        area.effects.retain(|&(_, effect)| self.state.effects.get(effect).is_some_and(|effect| effect.status.is_on()));
-        for &actor in area.inside.iter().filter(|actor| inside.binary_search(actor).is_err()) {
+        let mut area = Area {
+            inside: std::mem::take(&mut area.inside),
+            effects: std::mem::take(&mut area.effects),
+            ..*area
+        };
+        area.effects.retain(|&(_, effect)| {
+            self.state
+                .effects
+                .get(effect)
+                .is_some_and(|effect| effect.status.is_on())
+        });
+        for &actor in area
+            .inside
+            .iter()
+            .filter(|actor| inside.binary_search(actor).is_err())
+        {
             for &(_, effect) in area.effects.iter().filter(|held| held.0 == actor) {
-                let ends = self.state.effects.get(effect).map_or(Time::MAX, |effect| effect.ends);
+                let ends = self
+                    .state
+                    .effects
+                    .get(effect)
+                    .map_or(Time::MAX, |effect| effect.ends);
                 if def.linger > Time::ZERO {
                     self.end_effect_at(effect, ends.min(self.now() + def.linger));
                 } else {
@@ -104,17 +134,35 @@ impl<'a> Sim<'a> {
         Some(())
     }
 
-    fn enter_zone(&mut self, zone: ThingId, def: &ZoneDef, area: &mut Area, actor: ThingId) -> Option<()> {
+    fn enter_zone(
+        &mut self,
+        zone: ThingId,
+        def: &ZoneDef,
+        area: &mut Area,
+        actor: ThingId,
+    ) -> Option<()> {
         let thing = self.state.things.get(zone)?;
         let (source, level, origin) = (thing.owner, thing.level, thing.origin);
         for &effect in &def.effects {
             let theirs = area.effects.iter().filter(|held| held.0 == actor);
-            let lingering = theirs.filter_map(|held| Some((held.1, self.state.effects.get(held.1)?))).find(|held| held.1.def == effect);
+            let lingering = theirs
+                .filter_map(|held| Some((held.1, self.state.effects.get(held.1)?)))
+                .find(|held| held.1.def == effect);
             // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
             if let Some((handle, lingering)) = lingering {
                 let is_timed = matches!(self.defs.effects[effect].lifetime, Lifetime::Timed(_));
-                self.end_effect_at(handle, if is_timed { self.now() + lingering.duration } else { Time::MAX });
-            } else if let Ok(Some(handle)) = self.apply_effect(&Application { origin, ..Application::new(effect, actor, source, level) }) {
+                self.end_effect_at(
+                    handle,
+                    if is_timed {
+                        self.now() + lingering.duration
+                    } else {
+                        Time::MAX
+                    },
+                );
+            } else if let Ok(Some(handle)) = self.apply_effect(&Application {
+                origin,
+                ..Application::new(effect, actor, source, level)
+            }) {
                 area.effects.push((actor, handle));
             }
         }

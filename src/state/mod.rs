@@ -77,7 +77,10 @@ impl State {
             now: Time::ZERO,
             rng: Pcg32::new(seed, STREAM),
             things: Slab::default(),
-            attributes: AttributeTable { width: attributes, cells: Vec::new() },
+            attributes: AttributeTable {
+                width: attributes,
+                cells: Vec::new(),
+            },
             effects: Slab::default(),
             grants: Slab::default(),
             runs: Slab::default(),
@@ -119,7 +122,9 @@ impl State {
 
     #[inline]
     pub fn is_alive(&self, id: ThingId) -> bool {
-        self.things.get(id).is_some_and(|thing| thing.life == Life::Alive)
+        self.things
+            .get(id)
+            .is_some_and(|thing| thing.life == Life::Alive)
     }
 
     pub fn index_entity(&mut self, entity: Entity, id: ThingId) {
@@ -166,7 +171,8 @@ impl AttributeTable {
     pub fn reset(&mut self, thing: ThingId) {
         let start = thing.slot() * self.width;
         if self.cells.len() < start + self.width {
-            self.cells.resize(start + self.width, AttributeCell::default());
+            self.cells
+                .resize(start + self.width, AttributeCell::default());
         }
         self.cells[start..][..self.width].fill(AttributeCell::default());
     }
@@ -177,7 +183,11 @@ pub(crate) enum Input {
     Press(InputId),
     Release(InputId),
     /// Every held input, a bit each. Presses and releases follow from what was held before.
-    Held { inputs: u64, confirm: bool, cancel: bool },
+    Held {
+        inputs: u64,
+        confirm: bool,
+        cancel: bool,
+    },
     Aim(Aim),
     Steer(Vec3),
     Confirm,
@@ -205,7 +215,10 @@ impl EventCounts {
     #[inline]
     pub fn next(&mut self, now: Time, family: usize) -> u16 {
         if self.at != now {
-            *self = Self { at: now, ..Self::default() };
+            *self = Self {
+                at: now,
+                ..Self::default()
+            };
         }
         self.counts[family] = self.counts[family].wrapping_add(1);
         self.counts[family]

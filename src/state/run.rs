@@ -97,7 +97,11 @@ pub(crate) struct Payload {
 impl Payload {
     /// What `targets` starts as in an ability that this activates.
     pub fn chosen_targets(&self) -> Value {
-        if self.targets.len() > 0 { self.targets.clone() } else { self.target.into() }
+        if self.targets.len() > 0 {
+            self.targets.clone()
+        } else {
+            self.target.into()
+        }
     }
 }
 
@@ -139,13 +143,27 @@ pub(crate) enum NodeState {
     /// It needs only to be found, or not, by its token.
     Open,
     /// A delay, or a scope with a time limit.
-    Timed { since: Time, ends: Time },
+    Timed {
+        since: Time,
+        ends: Time,
+    },
     Listening(Topic),
-    Repeating { passes_left: u32, began: Time, wakes: u32 },
+    Repeating {
+        passes_left: u32,
+        began: Time,
+        wakes: u32,
+    },
     /// `outer` is what `targets` was before.
-    Each { list: Value, next: u32, outer: Value },
+    Each {
+        list: Value,
+        next: u32,
+        outer: Value,
+    },
     /// A parallel or a race. While it starts its children, they only count themselves off.
-    Group { left: u16, is_starting: bool },
+    Group {
+        left: u16,
+        is_starting: bool,
+    },
     /// The actor whose move it waits for.
     Moving(ThingId),
     Custom(StateBytes),

@@ -14,14 +14,21 @@ pub(crate) struct Slab<H, T> {
 
 impl<H, T> Default for Slab<H, T> {
     fn default() -> Self {
-        Self { slots: Vec::new(), free: Vec::new(), inserted: 0 }
+        Self {
+            slots: Vec::new(),
+            free: Vec::new(),
+            inserted: 0,
+        }
     }
 }
 
 impl<H: Handle, T> Slab<H, T> {
     #[inline]
     pub fn insert(&mut self, value: T) -> H {
-        let slot = self.free.pop().map_or(self.slots.len(), |slot| slot as usize);
+        let slot = self
+            .free
+            .pop()
+            .map_or(self.slots.len(), |slot| slot as usize);
         self.inserted += 1;
         let handle = H::new(slot, self.inserted);
         match self.slots.get_mut(slot) {
@@ -71,20 +78,30 @@ impl<H: Handle, T> Slab<H, T> {
 
     /// In slot order, which depends only on the fight's history.
     pub fn iter(&self) -> impl Iterator<Item = (H, &T)> {
-        self.slots.iter().flatten().map(|(handle, value)| (*handle, value))
+        self.slots
+            .iter()
+            .flatten()
+            .map(|(handle, value)| (*handle, value))
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (H, &mut T)> {
-        self.slots.iter_mut().flatten().map(|(handle, value)| (*handle, value))
+        self.slots
+            .iter_mut()
+            .flatten()
+            .map(|(handle, value)| (*handle, value))
     }
 
     /// Whether a slab that was read from a file can be used.
     pub fn is_sound(&self) -> bool {
         let mut free = self.free.clone();
         free.sort_unstable();
-        let vacant = (0..).zip(&self.slots).filter(|(_, slot)| slot.is_none()).map(|(at, _)| at);
+        let vacant = (0..)
+            .zip(&self.slots)
+            .filter(|(_, slot)| slot.is_none())
+            .map(|(at, _)| at);
         let is_home = |(at, slot): (usize, &Option<(H, T)>)| {
-            (slot.as_ref()).is_none_or(|(handle, _)| handle.slot() == at && handle.sequence() <= self.inserted)
+            (slot.as_ref())
+                .is_none_or(|(handle, _)| handle.slot() == at && handle.sequence() <= self.inserted)
         };
         self.inserted < 1 << 39 && vacant.eq(free) && self.slots.iter().enumerate().all(is_home)
     }
@@ -107,12 +124,18 @@ impl SlotSet {
             self.words.resize(slot / 64 + 1, 0);
         }
         self.words[slot / 64] ^= 1 << (slot % 64);
-        self.len = if is_member { self.len + 1 } else { self.len - 1 };
+        self.len = if is_member {
+            self.len + 1
+        } else {
+            self.len - 1
+        };
     }
 
     #[inline]
     pub fn contains(&self, slot: usize) -> bool {
-        self.words.get(slot / 64).is_some_and(|word| word >> (slot % 64) & 1 != 0)
+        self.words
+            .get(slot / 64)
+            .is_some_and(|word| word >> (slot % 64) & 1 != 0)
     }
 
     pub fn len(&self) -> usize {

@@ -129,7 +129,10 @@ pub(crate) struct Timers {
 
 impl Default for Timers {
     fn default() -> Self {
-        Self { heads: vec![NO_NODE; BUCKETS], ..Self::absent() }
+        Self {
+            heads: vec![NO_NODE; BUCKETS],
+            ..Self::absent()
+        }
     }
 }
 
@@ -189,7 +192,9 @@ impl Timers {
             (Some(due), other) if other.is_none_or(|other| due < other) => {
                 due.is_by(time, phase).then(|| self.due.pop())?
             }
-            (_, other) => other?.is_by(time, phase).then(|| Some(self.others.pop()?.0))?,
+            (_, other) => other?
+                .is_by(time, phase)
+                .then(|| Some(self.others.pop()?.0))?,
         };
         self.len -= 1;
         deadline
@@ -198,7 +203,10 @@ impl Timers {
     /// Moves the cursor to the next bucket with anything in it, but not past `limit`.
     fn turn_toward(&mut self, limit: u64) {
         // Stopping at the heap's first keeps the wheel around the present in a long step.
-        let limit = self.others.peek().map_or(limit, |other| limit.min(bucket_of(other.0.time)));
+        let limit = self
+            .others
+            .peek()
+            .map_or(limit, |other| limit.min(bucket_of(other.0.time)));
         let Some(bucket) = self.next_bucket().filter(|&bucket| bucket <= limit) else {
             self.cursor = self.cursor.max(limit);
             return;
@@ -216,7 +224,10 @@ impl Timers {
 
     fn next_bucket(&self) -> Option<u64> {
         let here = self.cursor as usize % BUCKETS;
-        let slot = self.occupied.next_from(here).or_else(|| self.occupied.next_from(0))?;
+        let slot = self
+            .occupied
+            .next_from(here)
+            .or_else(|| self.occupied.next_from(0))?;
         Some(self.cursor + ((slot + BUCKETS - here) % BUCKETS) as u64)
     }
 
@@ -227,8 +238,14 @@ impl Timers {
 
     pub fn next_time(&self) -> Option<Time> {
         let wheel = self.next_bucket().filter(|_| self.due.is_empty());
-        let wheel = wheel.into_iter().flat_map(|bucket| self.bucket(bucket as usize % BUCKETS));
-        let near = self.due.last().into_iter().chain(self.others.peek().map(|other| &other.0));
+        let wheel = wheel
+            .into_iter()
+            .flat_map(|bucket| self.bucket(bucket as usize % BUCKETS));
+        let near = self
+            .due
+            .last()
+            .into_iter()
+            .chain(self.others.peek().map(|other| &other.0));
         near.chain(wheel).map(|deadline| deadline.time).min()
     }
 
@@ -253,7 +270,11 @@ impl Timers {
             while let Some((deadline, next)) = self.nodes.get_mut(at as usize) {
                 let is_kept = keep(deadline);
                 self.len += usize::from(is_kept);
-                let list = if is_kept { &mut self.heads[slot] } else { &mut self.free };
+                let list = if is_kept {
+                    &mut self.heads[slot]
+                } else {
+                    &mut self.free
+                };
                 at = std::mem::replace(next, std::mem::replace(list, at));
             }
             self.occupied.set(slot, self.heads[slot] != NO_NODE);
@@ -265,7 +286,13 @@ impl Timers {
     pub fn sorted(&self) -> Vec<Deadline> {
         let wheel = (0..BUCKETS).flat_map(|slot| self.bucket(slot));
         let others = self.others.iter().map(|other| &other.0);
-        let mut all: Vec<Deadline> = self.due.iter().chain(others).chain(wheel).copied().collect();
+        let mut all: Vec<Deadline> = self
+            .due
+            .iter()
+            .chain(others)
+            .chain(wheel)
+            .copied()
+            .collect();
         all.sort_unstable();
         all
     }
@@ -282,7 +309,12 @@ struct Stored {
 impl Serialize for Timers {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let (deadlines, scheduled, kept) = (self.sorted(), self.scheduled, self.kept as u32);
-        Stored { deadlines, scheduled, kept }.serialize(serializer)
+        Stored {
+            deadlines,
+            scheduled,
+            kept,
+        }
+        .serialize(serializer)
     }
 }
 
@@ -290,12 +322,18 @@ impl<'de> Deserialize<'de> for Timers {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = Stored::deserialize(deserializer)?;
         let mut timers = Self {
-            cursor: stored.deadlines.first().map_or(0, |first| bucket_of(first.time)),
+            cursor: stored
+                .deadlines
+                .first()
+                .map_or(0, |first| bucket_of(first.time)),
             scheduled: stored.scheduled & ((1 << PHASE_SHIFT) - 1),
             kept: (stored.kept as usize).min(usize::MAX / 4),
             ..Self::default()
         };
-        stored.deadlines.into_iter().for_each(|deadline| timers.place(deadline));
+        stored
+            .deadlines
+            .into_iter()
+            .for_each(|deadline| timers.place(deadline));
         Ok(timers)
     }
 }
@@ -320,7 +358,8 @@ mod tests {
             timers.schedule(time, phase, timer);
             model.push((time, phase, serial, timer));
             if serial % 997 == 0 {
-                let keep = |timer: Timer| matches!(timer, Timer::Step(_, serial) if serial % 3 != 0);
+                let keep =
+                    |timer: Timer| matches!(timer, Timer::Step(_, serial) if serial % 3 != 0);
                 timers.retain(|deadline| keep(deadline.timer));
                 model.retain(|entry| keep(entry.3));
             }
@@ -331,7 +370,10 @@ mod tests {
                 let due = model.partition_point(|entry| entry.0 <= now);
                 let expected: Vec<Timer> = model.drain(..due).map(|entry| entry.3).collect();
                 let popped = std::iter::from_fn(|| timers.pop(now, Phase::Retry));
-                assert_eq!(popped.map(|deadline| deadline.timer).collect::<Vec<_>>(), expected);
+                assert_eq!(
+                    popped.map(|deadline| deadline.timer).collect::<Vec<_>>(),
+                    expected
+                );
                 assert_eq!(timers.len(), model.len());
             }
         }

@@ -2,7 +2,9 @@
 
 use smallvec::SmallVec;
 
-use crate::content::{Action, ApplyDef, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task, Topic};
+use crate::content::{
+    Action, ApplyDef, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task, Topic,
+};
 use crate::effects::Application;
 use crate::events::{DebugColor, DebugFigure, DespawnReason, EventKind};
 use crate::expr::{Expr, Value};
@@ -23,47 +25,104 @@ const BLAST_SHOWN: Time = Time::from_millis(1000);
 
 impl Sim<'_> {
     pub(super) fn act(&mut self, run: RunHandle, action: &Action) -> Option<()> {
-        let &Run { me, host, source, .. } = self.state.runs.get(run)?;
+        let &Run {
+            me, host, source, ..
+        } = self.state.runs.get(run)?;
         match action {
             Action::Hit { hit, to, from } => self.hit_each(run, hit, to, from.as_ref()),
             Action::Radial(def) => self.blast(run, def),
-            Action::Apply(def) => self.for_each(run, &def.to, |sim, target| _ = sim.apply_step(run, def, target)),
-            Action::Remove { which, from, stacks } => self.for_each(run, from, |sim, thing| {
-                let stacks = stacks.as_ref().map_or(u32::MAX, |stacks| sim.at(run).with_target(thing).count(stacks));
+            Action::Apply(def) => self.for_each(run, &def.to, |sim, target| {
+                _ = sim.apply_step(run, def, target)
+            }),
+            Action::Remove {
+                which,
+                from,
+                stacks,
+            } => self.for_each(run, from, |sim, thing| {
+                let stacks = stacks.as_ref().map_or(u32::MAX, |stacks| {
+                    sim.at(run).with_target(thing).count(stacks)
+                });
                 sim.remove_step(thing, which, host, stacks);
             }),
             Action::Set(slot, value) => self.store(run.into(), *slot, self.at(run).value(value)),
             Action::Remember(slot, who) => self.remember(run, *slot, who),
-            Action::SetBase { attribute, value, on } => self.for_each(run, on, |sim, thing| {
+            Action::SetBase {
+                attribute,
+                value,
+                on,
+            } => self.for_each(run, on, |sim, thing| {
                 if let Some(base) = sim.at(run).acting_on(thing, on).number(value) {
                     sim.set_base(thing, *attribute, base, source);
                 }
             }),
             Action::SetKey { key, value, on } => {
                 let value = self.at(run).checked(self.at(run).value(value))?;
-                self.for_each(run, on, |sim, thing| sim.set_key(thing, *key, value.clone()));
-            }
-            Action::AdjustCooldown { cooldown, seconds, on } => {
-                let seconds = seconds.as_ref().map_or(Some(f64::MIN), |seconds| self.at(run).number(seconds))?;
-                self.for_each(run, on, |sim, thing| sim.shift_cooldown(thing, *cooldown, seconds));
-            }
-            Action::Send { tag, to, magnitude, targets } => {
-                let event = Payload { magnitude: self.at(run).number_or(magnitude, 0.0), ..self.passing_on(run, targets) };
-                self.for_each(run, to, |sim, thing| sim.send(thing, *tag, event.clone()));
-            }
-            Action::Activate { ability, on, targets } => {
-                let event = self.passing_on(run, targets);
-                self.for_each(run, on, |sim, thing| match sim.look().grant_of(thing, *ability) {
-                    Some(grant) => sim.enqueue(Work::Activate { grant, event: event.clone() }),
-                    None => _ = sim.activate_ability(thing, *ability, Payload::default(), false),
+                self.for_each(run, on, |sim, thing| {
+                    sim.set_key(thing, *key, value.clone())
                 });
             }
-            Action::Cancel { tags, on } => self.for_each(run, on, |sim, thing| _ = sim.cancel_tagged(thing, tags)),
-            Action::Spawn(def) => self.places(run, &def.at).targets().for_each(|at| _ = self.spawn_step(run, def, at)),
-            Action::Despawn(who) => self.for_each(run, who, |sim, thing| sim.urge(Urgent::Despawn(thing, DespawnReason::Dismissed))),
-            Action::Cue { tag, at, magnitude, lasts } => {
+            Action::AdjustCooldown {
+                cooldown,
+                seconds,
+                on,
+            } => {
+                let seconds = seconds
+                    .as_ref()
+                    .map_or(Some(f64::MIN), |seconds| self.at(run).number(seconds))?;
+                self.for_each(run, on, |sim, thing| {
+                    sim.shift_cooldown(thing, *cooldown, seconds)
+                });
+            }
+            Action::Send {
+                tag,
+                to,
+                magnitude,
+                targets,
+            } => {
+                let event = Payload {
+                    magnitude: self.at(run).number_or(magnitude, 0.0),
+                    ..self.passing_on(run, targets)
+                };
+                self.for_each(run, to, |sim, thing| sim.send(thing, *tag, event.clone()));
+            }
+            Action::Activate {
+                ability,
+                on,
+                targets,
+            } => {
+                let event = self.passing_on(run, targets);
+                self.for_each(run, on, |sim, thing| {
+                    match sim.look().grant_of(thing, *ability) {
+                        Some(grant) => sim.enqueue(Work::Activate {
+                            grant,
+                            event: event.clone(),
+                        }),
+                        None => {
+                            _ = sim.activate_ability(thing, *ability, Payload::default(), false)
+                        }
+                    }
+                });
+            }
+            Action::Cancel { tags, on } => {
+                self.for_each(run, on, |sim, thing| _ = sim.cancel_tagged(thing, tags))
+            }
+            Action::Spawn(def) => self
+                .places(run, &def.at)
+                .targets()
+                .for_each(|at| _ = self.spawn_step(run, def, at)),
+            Action::Despawn(who) => self.for_each(run, who, |sim, thing| {
+                sim.urge(Urgent::Despawn(thing, DespawnReason::Dismissed))
+            }),
+            Action::Cue {
+                tag,
+                at,
+                magnitude,
+                lasts,
+            } => {
                 let magnitude = self.at(run).number_or(magnitude, 0.0);
-                self.places(run, at).targets().for_each(|at| self.cue_step(me, *tag, at, magnitude, *lasts));
+                self.places(run, at)
+                    .targets()
+                    .for_each(|at| self.cue_step(me, *tag, at, magnitude, *lasts));
             }
             Action::Teleport { who, to } => {
                 let to = self.at(run).point(to)?;
@@ -71,16 +130,36 @@ impl Sim<'_> {
             }
             Action::Face { who, toward } => {
                 let toward = self.at(run).point(toward)?;
-                self.for_each(run, who, |sim, thing| _ = sim.look().position(thing).map(|at| sim.face(thing, toward - at)));
+                self.for_each(run, who, |sim, thing| {
+                    _ = sim
+                        .look()
+                        .position(thing)
+                        .map(|at| sim.face(thing, toward - at))
+                });
             }
-            Action::Noise { at, loudness } => self.make_noise(source, self.at(run).point(at)?, self.at(run).length(loudness)),
+            Action::Noise { at, loudness } => self.make_noise(
+                source,
+                self.at(run).point(at)?,
+                self.at(run).length(loudness),
+            ),
             Action::Target(selector) => self.choose_targets(run, selector, false)?,
-            Action::Query(query) => self.state.runs.get_mut(run)?.targets = self.query_targets(*query, run.into()),
+            Action::Query(query) => {
+                self.state.runs.get_mut(run)?.targets = self.query_targets(*query, run.into())
+            }
             Action::Confirm => self.confirm_own_aim(run, me)?,
-            Action::Section { montage, section, at_once } => self.go_to_section(run, *montage, *section, *at_once)?,
+            Action::Section {
+                montage,
+                section,
+                at_once,
+            } => self.go_to_section(run, *montage, *section, *at_once)?,
             Action::Custom(call) => {
                 let arguments = self.at(run).values(&call.arguments);
-                self.defs.registry.code::<StepHook>(call.index)?(self, run.into(), call.index, &arguments);
+                self.defs.registry.code::<StepHook>(call.index)?(
+                    self,
+                    run.into(),
+                    call.index,
+                    &arguments,
+                );
             }
         }
         Some(())
@@ -103,24 +182,50 @@ impl Sim<'_> {
 
     fn passing_on(&self, run: RunHandle, targets: &Expr) -> Payload {
         let (eval, targets) = (self.at(run), self.places(run, targets));
-        let instigator = eval.me.filter(|&me| self.state.actor(me).is_some()).or(eval.source);
-        Payload { instigator, target: targets.thing(), causer: eval.me, targets, ..Payload::default() }
+        let instigator = eval
+            .me
+            .filter(|&me| self.state.actor(me).is_some())
+            .or(eval.source);
+        Payload {
+            instigator,
+            target: targets.thing(),
+            causer: eval.me,
+            targets,
+            ..Payload::default()
+        }
     }
 
     fn hit_each(&mut self, run: RunHandle, hit: &HitDef, to: &Expr, from: Option<&Expr>) {
         let eval = self.at(run);
-        let (attacker, victims) = (from.map_or(eval.source, |from| eval.value(from).thing()), eval.value(to));
+        let (attacker, victims) = (
+            from.map_or(eval.source, |from| eval.value(from).thing()),
+            eval.value(to),
+        );
         let ranked = victims.targets().map(|target| (0.0, target));
-        self.deal(run, hit, attacker, ranked, |eval, victim, _| eval.acting_on(victim, to).number(&hit.amount));
+        self.deal(run, hit, attacker, ranked, |eval, victim, _| {
+            eval.acting_on(victim, to).number(&hit.amount)
+        });
     }
 
     fn blast(&mut self, run: RunHandle, def: &RadialDef) {
         let eval = self.at(run);
-        let Some(center) = eval.point(&def.at) else { return };
+        let Some(center) = eval.point(&def.at) else {
+            return;
+        };
         let (attacker, mut victims) = (eval.source, self.cells.ranked.take());
         let radius = eval.blast_victims(def, center, &mut victims);
-        self.draw(DebugFigure::Sphere { center, radius }, verdict(!victims.is_empty()), BLAST_SHOWN);
-        self.deal(run, &def.hit, attacker, victims.iter().copied(), |eval, victim, distance| eval.with_target(victim).blast_damage(def, distance, radius));
+        self.draw(
+            DebugFigure::Sphere { center, radius },
+            verdict(!victims.is_empty()),
+            BLAST_SHOWN,
+        );
+        self.deal(
+            run,
+            &def.hit,
+            attacker,
+            victims.iter().copied(),
+            |eval, victim, distance| eval.with_target(victim).blast_damage(def, distance, radius),
+        );
         self.cells.ranked.give(victims);
     }
 
@@ -135,10 +240,28 @@ impl Sim<'_> {
     ) {
         let mut total = Outcome::default();
         for (distance, target) in victims {
-            let (Some(&Run { me, origin, level, .. }), Some(victim)) = (self.state.runs.get(run), target.actor()) else { continue };
-            let Some(amount) = amount(self.at(run), victim, distance) else { continue };
-            let surface = if let Target::Hit { tags, .. } = target { tags } else { [None; 2] };
-            let strike = Strike { causer: Some(me), surface, ..Strike::of(hit, amount, attacker, origin, level) };
+            let (
+                Some(&Run {
+                    me, origin, level, ..
+                }),
+                Some(victim),
+            ) = (self.state.runs.get(run), target.actor())
+            else {
+                continue;
+            };
+            let Some(amount) = amount(self.at(run), victim, distance) else {
+                continue;
+            };
+            let surface = if let Target::Hit { tags, .. } = target {
+                tags
+            } else {
+                [None; 2]
+            };
+            let strike = Strike {
+                causer: Some(me),
+                surface,
+                ..Strike::of(hit, amount, attacker, origin, level)
+            };
             if let Some((_, outcome)) = self.strike(victim, &strike) {
                 total.add(&outcome);
             }
@@ -150,13 +273,23 @@ impl Sim<'_> {
     }
 
     fn apply_step(&mut self, run: RunHandle, def: &ApplyDef, target: ThingId) -> Option<()> {
-        let (eval, origin) = (self.at(run).acting_on(target, &def.to), self.state.runs.get(run)?.origin);
+        let (eval, origin) = (
+            self.at(run).acting_on(target, &def.to),
+            self.state.runs.get(run)?.origin,
+        );
         let given = eval.given(&def.with)?;
-        let level = def.level.as_ref().map_or(Some(eval.level), |level| eval.number(level))?;
+        let level = def
+            .level
+            .as_ref()
+            .map_or(Some(eval.level), |level| eval.number(level))?;
         let application = Application {
             origin,
-            stacks: def.stacks.as_ref().map_or(Some(1), |stacks| Some(eval.count(stacks)).filter(|&stacks| stacks > 0))?,
-            duration: def.duration.as_ref().map_or(Some(None), |it| eval.number(it).map(|it| Some(Time::from_secs(it))))?,
+            stacks: def.stacks.as_ref().map_or(Some(1), |stacks| {
+                Some(eval.count(stacks)).filter(|&stacks| stacks > 0)
+            })?,
+            duration: def.duration.as_ref().map_or(Some(None), |it| {
+                eval.number(it).map(|it| Some(Time::from_secs(it)))
+            })?,
             given: &given,
             tags: &def.tags,
             ..Application::new(def.effect, target, eval.source, level)
@@ -169,7 +302,11 @@ impl Sim<'_> {
             (Removal::Host, Host::Effect(effect)) => _ = self.remove_stacks(effect, stacks),
             (Removal::Host, _) => {}
             (Removal::Effect(def), _) => {
-                self.for_effects(thing, |_, effect| effect.def == *def, |sim, effect| _ = sim.remove_stacks(effect, stacks));
+                self.for_effects(
+                    thing,
+                    |_, effect| effect.def == *def,
+                    |sim, effect| _ = sim.remove_stacks(effect, stacks),
+                );
             }
             (Removal::Tagged(query), _) => _ = self.remove_tagged(thing, query, stacks, None),
         }
@@ -183,9 +320,17 @@ impl Sim<'_> {
         };
         let (known, new) = (known.cloned().unwrap_or_default(), self.places(run, who));
         // Whoever has been despawned is forgotten, so that a list kept for ever stays small.
-        let kept = known.targets().filter(|it| it.actor().is_none_or(|actor| self.state.present(actor).is_some()));
-        let added = new.targets().filter(|it| it.actor().is_none_or(|actor| !known.contains(actor)));
-        let list = self.scratch.found.share(kept.chain(added).take(limits::REMEMBERED + 1));
+        let kept = known.targets().filter(|it| {
+            it.actor()
+                .is_none_or(|actor| self.state.present(actor).is_some())
+        });
+        let added = new
+            .targets()
+            .filter(|it| it.actor().is_none_or(|actor| !known.contains(actor)));
+        let list = self
+            .scratch
+            .found
+            .share(kept.chain(added).take(limits::REMEMBERED + 1));
         self.spend(list.len() * new.len() / 64);
         if list.len() > limits::REMEMBERED {
             return self.limit_reached(self.at(run).me, "a remembered list");
@@ -194,16 +339,39 @@ impl Sim<'_> {
     }
 
     fn spawn_step(&mut self, run: RunHandle, def: &SpawnDef, at: Found) -> Option<()> {
-        let (eval, &Run { me, origin, level, source, .. }) = (self.at(run), self.state.runs.get(run)?);
+        let (
+            eval,
+            &Run {
+                me,
+                origin,
+                level,
+                source,
+                ..
+            },
+        ) = (self.at(run), self.state.runs.get(run)?);
         let facing = self.look().pose(me).unwrap_or_default().facing;
         let mut pose = Pose::new(self.look().place_of(at).unwrap_or_default(), facing);
-        let target = def.target.as_ref().and_then(|target| eval.value(target).thing());
+        let target = def
+            .target
+            .as_ref()
+            .and_then(|target| eval.value(target).thing());
         let toward = def.toward.as_ref().and_then(|toward| eval.point(toward));
         if let Some(toward) = toward.or_else(|| self.look().position(target?)) {
             pose = pose.facing(toward - pose.position);
         }
         let (given, owner) = (eval.given(&def.with)?, source);
-        let birth = Birth { template: def.template, pose, entity: None, owner, target, origin, level: Some(level), team: None, given: &given, bases: &[] };
+        let birth = Birth {
+            template: def.template,
+            pose,
+            entity: None,
+            owner,
+            target,
+            origin,
+            level: Some(level),
+            team: None,
+            given: &given,
+            bases: &[],
+        };
         let spawn = self.spawn(&birth)?;
         if let Some(holder) = def.held_by {
             let held = &mut self.state.runs.get_mut(run)?.held;
@@ -213,45 +381,83 @@ impl Sim<'_> {
         Some(())
     }
 
-    fn cue_step(&mut self, me: ThingId, tag: TagId, at: Found, magnitude: f64, lasts: Option<Time>) {
+    fn cue_step(
+        &mut self,
+        me: ThingId,
+        tag: TagId,
+        at: Found,
+        magnitude: f64,
+        lasts: Option<Time>,
+    ) {
         let (on, position) = (at.actor().or(Some(me)), self.look().place_of(at));
         match lasts {
             None => self.execute_cue(tag, on, position, magnitude),
-            Some(_) if self.state.cues.len() >= limits::RECORDS => self.limit_reached(on, "timed cues"),
+            Some(_) if self.state.cues.len() >= limits::RECORDS => {
+                self.limit_reached(on, "timed cues")
+            }
             Some(lasts) => {
                 // It outlives a projectile, so it belongs to the place unless it is on an actor.
-                let on = at.actor().filter(|&actor| self.state.actor(actor).is_some());
-                let (cue, ends) = (self.add_cue(tag, on, position, magnitude), self.now() + lasts);
+                let on = at
+                    .actor()
+                    .filter(|&actor| self.state.actor(actor).is_some());
+                let (cue, ends) = (
+                    self.add_cue(tag, on, position, magnitude),
+                    self.now() + lasts,
+                );
                 if let Some(cue) = self.state.cues.get_mut(cue) {
                     cue.ends = Some(ends);
                 }
-                self.state.timers.schedule(ends, Phase::End, Timer::CueEnd(cue));
+                self.state
+                    .timers
+                    .schedule(ends, Phase::End, Timer::CueEnd(cue));
             }
         }
     }
 
     /// Makes what a target actor finds the run's `targets`. `None` if it `must_be_valid` and is not.
-    pub(super) fn choose_targets(&mut self, run: RunHandle, selector: &Selector, must_be_valid: bool) -> Option<()> {
+    pub(super) fn choose_targets(
+        &mut self,
+        run: RunHandle,
+        selector: &Selector,
+        must_be_valid: bool,
+    ) -> Option<()> {
         let mut found = self.cells.ranked.take();
         let placement = self.at(run).select(selector, &mut found);
         let targets = Value::List(self.scratch.found.share(found.iter().map(|found| found.1)));
         self.cells.ranked.give(found);
         (placement.is_valid || !must_be_valid).then_some(())?;
         self.spend(targets.len() / 4);
-        placement.figure.into_iter().for_each(|figure| self.draw(figure, verdict(targets.len() > 0), TRACE_SHOWN));
+        placement
+            .figure
+            .into_iter()
+            .for_each(|figure| self.draw(figure, verdict(targets.len() > 0), TRACE_SHOWN));
         let (shown, run) = (self.target_data(&targets), self.state.runs.get_mut(run)?);
         run.targets = targets;
         let (me, ability) = (run.me, run.origin.ability);
-        self.emit(Some(me), EventKind::Targeted { ability, targets: shown });
+        self.emit(
+            Some(me),
+            EventKind::Targeted {
+                ability,
+                targets: shown,
+            },
+        );
         Some(())
     }
 
     fn confirm_own_aim(&mut self, run: RunHandle, thing: ThingId) -> Option<()> {
         let program = self.program_of(run)?;
         let mut active = self.state.runs.get(run)?.active.iter();
-        let aim = active.find(|active| matches!(program.node(active.node).step, Step::Task(Task::Aim(_))))?;
-        let listener = Listener { who: Listening::Step(run, aim.token), topic: Topic::Confirm };
-        self.enqueue(Work::Signal { thing, listener, event: Payload::default() });
+        let aim = active
+            .find(|active| matches!(program.node(active.node).step, Step::Task(Task::Aim(_))))?;
+        let listener = Listener {
+            who: Listening::Step(run, aim.token),
+            topic: Topic::Confirm,
+        };
+        self.enqueue(Work::Signal {
+            thing,
+            listener,
+            event: Payload::default(),
+        });
         Some(())
     }
 }
@@ -259,15 +465,25 @@ impl Sim<'_> {
 impl Eval<'_> {
     /// `None` when one of them is not finite.
     fn given(&self, with: &[(u16, Expr)]) -> Option<SmallVec<[(u16, Value); 4]>> {
-        with.iter().map(|(slot, value)| Some((*slot, self.checked(self.value(value))?))).collect()
+        with.iter()
+            .map(|(slot, value)| Some((*slot, self.checked(self.value(value))?)))
+            .collect()
     }
 
     /// `target` is whoever a step acts on, unless that is plainly `self`: then it stays the run's.
     fn acting_on(self, thing: ThingId, who: &Expr) -> Self {
-        if *who == Expr::ME { self } else { self.with_target(thing) }
+        if *who == Expr::ME {
+            self
+        } else {
+            self.with_target(thing)
+        }
     }
 }
 
 fn verdict(has_found: bool) -> DebugColor {
-    if has_found { DebugColor::Green } else { DebugColor::Red }
+    if has_found {
+        DebugColor::Green
+    } else {
+        DebugColor::Red
+    }
 }

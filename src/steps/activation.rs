@@ -24,20 +24,46 @@ impl Sim<'_> {
         }
     }
 
-    pub fn activate_grant(&mut self, grant: GrantHandle, event: Payload, is_for_tree: bool) -> Result<RunHandle, Refusal> {
-        let &Grant { ability, owner, input, .. } = self.state.grants.get(grant).ok_or(Refusal::NotGranted)?;
+    pub fn activate_grant(
+        &mut self,
+        grant: GrantHandle,
+        event: Payload,
+        is_for_tree: bool,
+    ) -> Result<RunHandle, Refusal> {
+        let &Grant {
+            ability,
+            owner,
+            input,
+            ..
+        } = self.state.grants.get(grant).ok_or(Refusal::NotGranted)?;
         let def = &self.defs.abilities[ability];
         let payment = match self.look().check_grant(grant, &event) {
-            Ok(_) if self.scratch.extension_depth >= crate::limits::EXTENSION_DEPTH => Err(Refusal::Limit),
+            Ok(_) if self.scratch.extension_depth >= crate::limits::EXTENSION_DEPTH => {
+                Err(Refusal::Limit)
+            }
             checked => checked,
         };
         let payment = payment.map_err(|reason| self.refuse(owner, ability, reason))?;
         self.cancel_tagged(owner, &def.cancels);
         if def.instancing == Instancing::Restart {
-            self.end_runs(owner, EndReason::Cancelled, |run| run.activation.is_some_and(|it| it.ability == ability));
+            self.end_runs(owner, EndReason::Cancelled, |run| {
+                run.activation.is_some_and(|it| it.ability == ability)
+            });
         }
-        let activation = Activation { ability, input, is_committed: false, released: None, is_for_tree };
-        let run = self.new_run(def.steps, Host::Grant(grant), event.chosen_targets(), event, Some(activation));
+        let activation = Activation {
+            ability,
+            input,
+            is_committed: false,
+            released: None,
+            is_for_tree,
+        };
+        let run = self.new_run(
+            def.steps,
+            Host::Grant(grant),
+            event.chosen_targets(),
+            event,
+            Some(activation),
+        );
         let run = run.ok_or(Refusal::NotGranted)?;
         let key = self.emit(Some(owner), EventKind::AbilityActivated { ability, run });
         if let Some(run) = self.state.runs.get_mut(run) {
@@ -52,7 +78,9 @@ impl Sim<'_> {
             if def.commits_at_once {
                 sim.pay(run, def, payment);
             }
-            sim.signal(owner, Topic::Activated(Some(ability)), |sim| sim.about_ability(owner, def, 0.0));
+            sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
+                sim.about_ability(owner, def, 0.0)
+            });
             sim.drain();
             Go::Enter(ROOT)
         });
@@ -66,12 +94,23 @@ impl Sim<'_> {
 
     fn about_ability(&mut self, owner: ThingId, def: &AbilityDef, magnitude: f64) -> Payload {
         let tags = self.scratch.tags.share(def.tags.iter().copied());
-        Payload { instigator: Some(owner), magnitude, tags, ..Payload::default() }
+        Payload {
+            instigator: Some(owner),
+            magnitude,
+            tags,
+            ..Payload::default()
+        }
     }
 
     /// Checks the cooldown and the costs again, and pays all or nothing. Returns whether it paid.
     pub(super) fn commit_ability(&mut self, run: RunHandle) -> bool {
-        let Some(&Run { me, host, activation: Some(Activation { ability, .. }), .. }) = self.state.runs.get(run) else {
+        let Some(&Run {
+            me,
+            host,
+            activation: Some(Activation { ability, .. }),
+            ..
+        }) = self.state.runs.get(run)
+        else {
             return false;
         };
         let def = &self.defs.abilities[ability];
@@ -86,7 +125,14 @@ impl Sim<'_> {
     }
 
     fn pay(&mut self, run: RunHandle, def: &AbilityDef, payment: Batch) {
-        let Some(Run { me, activation: Some(activation), .. }) = self.state.runs.get_mut(run) else { return };
+        let Some(Run {
+            me,
+            activation: Some(activation),
+            ..
+        }) = self.state.runs.get_mut(run)
+        else {
+            return;
+        };
         activation.is_committed = true;
         let (me, ability) = (*me, activation.ability);
         self.emit(Some(me), EventKind::AbilityCommitted { ability, run });
@@ -94,22 +140,52 @@ impl Sim<'_> {
         self.commit(me, payment, Some(me));
     }
 
-    pub(super) fn end_activation(&mut self, run: RunHandle, me: ThingId, grant: GrantHandle, activation: Activation, reason: EndReason) {
+    pub(super) fn end_activation(
+        &mut self,
+        run: RunHandle,
+        me: ThingId,
+        grant: GrantHandle,
+        activation: Activation,
+        reason: EndReason,
+    ) {
         let (ability, def) = (activation.ability, &self.defs.abilities[activation.ability]);
         if activation.is_committed {
             self.start_cooldowns(run, def, true);
         }
-        let key = self.emit(Some(me), EventKind::AbilityEnded { ability, run, reason });
+        let key = self.emit(
+            Some(me),
+            EventKind::AbilityEnded {
+                ability,
+                run,
+                reason,
+            },
+        );
         self.because(Some(key), |sim| {
             let completed = f64::from(reason == EndReason::Completed);
             if let Some(program) = def.on_end {
-                let targets = sim.state.runs.get(run).map(|run| run.targets.clone()).unwrap_or_default();
+                let targets = sim
+                    .state
+                    .runs
+                    .get(run)
+                    .map(|run| run.targets.clone())
+                    .unwrap_or_default();
                 let event = sim.about_ability(me, def, completed);
-                sim.enqueue(Work::Hook { program, host: Host::Grant(grant), targets, event });
+                sim.enqueue(Work::Hook {
+                    program,
+                    host: Host::Grant(grant),
+                    targets,
+                    event,
+                });
             }
-            sim.signal(me, Topic::Ended(Some(ability)), |sim| sim.about_ability(me, def, completed));
+            sim.signal(me, Topic::Ended(Some(ability)), |sim| {
+                sim.about_ability(me, def, completed)
+            });
             if activation.is_for_tree {
-                sim.enqueue(Work::Ai(AiWork::RunEnded { thing: me, run, reason }));
+                sim.enqueue(Work::Ai(AiWork::RunEnded {
+                    thing: me,
+                    run,
+                    reason,
+                }));
             }
             sim.note_abilities_changed(me);
             sim.drop_if_finished(grant);
@@ -119,7 +195,17 @@ impl Sim<'_> {
     /// Cancels the running abilities that have one of `tags`, or a tag beneath one. Returns how many.
     pub fn cancel_tagged(&mut self, thing: ThingId, tags: &[TagId]) -> usize {
         let defs = self.defs;
-        let is_tagged = |it: Activation| defs.tag_tree.first_match(&defs.abilities[it.ability].tags, tags).is_some();
-        if tags.is_empty() { 0 } else { self.end_runs(thing, EndReason::Cancelled, |run| run.activation.is_some_and(is_tagged)) }
+        let is_tagged = |it: Activation| {
+            defs.tag_tree
+                .first_match(&defs.abilities[it.ability].tags, tags)
+                .is_some()
+        };
+        if tags.is_empty() {
+            0
+        } else {
+            self.end_runs(thing, EndReason::Cancelled, |run| {
+                run.activation.is_some_and(is_tagged)
+            })
+        }
     }
 }

@@ -17,22 +17,58 @@ fn is_activation_of(grant: GrantHandle) -> impl Fn(&Run) -> bool {
 
 impl Sim<'_> {
     pub fn handle_input(&mut self, id: ThingId, input: Input) {
-        let about_self = move |_: &mut Self| Payload { instigator: Some(id), ..Payload::default() };
-        let Some(thing) = self.state.things.get_mut(id).filter(|thing| thing.is_actor()) else { return };
+        let about_self = move |_: &mut Self| Payload {
+            instigator: Some(id),
+            ..Payload::default()
+        };
+        let Some(thing) = self
+            .state
+            .things
+            .get_mut(id)
+            .filter(|thing| thing.is_actor())
+        else {
+            return;
+        };
         match input {
             Input::Press(input) => self.press(id, input),
             Input::Release(input) => self.release_input(id, input),
-            Input::Held { inputs: now_held, confirm, cancel } => {
-                let [had_confirm, had_cancel] = std::mem::replace(&mut thing.controls.held_answers, [confirm, cancel]);
-                let (released, pressed) = (thing.controls.held & !now_held, now_held & !thing.controls.held);
+            Input::Held {
+                inputs: now_held,
+                confirm,
+                cancel,
+            } => {
+                let [had_confirm, had_cancel] =
+                    std::mem::replace(&mut thing.controls.held_answers, [confirm, cancel]);
+                let (released, pressed) = (
+                    thing.controls.held & !now_held,
+                    now_held & !thing.controls.held,
+                );
                 for (changed, is_press) in [(released, false), (pressed, true)] {
-                    for input in self.defs.inputs.ids().filter(|input| changed >> input.index() & 1 != 0) {
-                        self.handle_input(id, if is_press { Input::Press(input) } else { Input::Release(input) });
+                    for input in self
+                        .defs
+                        .inputs
+                        .ids()
+                        .filter(|input| changed >> input.index() & 1 != 0)
+                    {
+                        self.handle_input(
+                            id,
+                            if is_press {
+                                Input::Press(input)
+                            } else {
+                                Input::Release(input)
+                            },
+                        );
                         self.drain();
                     }
                 }
-                let answers = [(confirm && !had_confirm, Input::Confirm), (cancel && !had_cancel, Input::Cancel)];
-                answers.into_iter().filter(|answer| answer.0).for_each(|answer| self.handle_input(id, answer.1));
+                let answers = [
+                    (confirm && !had_confirm, Input::Confirm),
+                    (cancel && !had_cancel, Input::Cancel),
+                ];
+                answers
+                    .into_iter()
+                    .filter(|answer| answer.0)
+                    .for_each(|answer| self.handle_input(id, answer.1));
             }
             Input::Aim(aim) => thing.controls.aim = aim,
             Input::Steer(direction) => {
@@ -47,30 +83,53 @@ impl Sim<'_> {
     }
 
     fn bound_to(&self, id: ThingId, input: InputId) -> Bound {
-        let bound = self.look().grants(id).filter(|(_, grant)| grant.input == Some(input));
-        bound.map(|(handle, grant)| (handle, self.defs.abilities[grant.ability].input_mode)).collect()
+        let bound = self
+            .look()
+            .grants(id)
+            .filter(|(_, grant)| grant.input == Some(input));
+        bound
+            .map(|(handle, grant)| (handle, self.defs.abilities[grant.ability].input_mode))
+            .collect()
     }
 
     /// A press counts even if the input is held, since some devices report no releases.
     fn press(&mut self, id: ThingId, input: InputId) {
-        let Some(thing) = self.state.things.get_mut(id) else { return };
+        let Some(thing) = self.state.things.get_mut(id) else {
+            return;
+        };
         thing.controls.held |= 1 << input.index();
         let topic = Topic::Press(input);
-        let is_awaited = thing.listeners.iter().any(|it| it.topic == topic && matches!(it.who, Listening::Step(..)));
+        let is_awaited = thing
+            .listeners
+            .iter()
+            .any(|it| it.topic == topic && matches!(it.who, Listening::Step(..)));
         self.touch(id, Change::CONTROLS);
-        self.signal(id, topic, |_| Payload { instigator: Some(id), ..Payload::default() });
+        self.signal(id, topic, |_| Payload {
+            instigator: Some(id),
+            ..Payload::default()
+        });
         if is_awaited {
             return;
         }
         let (mut was_used, mut may_retry, mut may_buffer) = (false, false, false);
         for (grant, mode) in self.bound_to(id, input) {
-            let is_toggled_off = mode == InputMode::Toggle && self.end_runs(id, EndReason::Released, is_activation_of(grant)) > 0;
+            let is_toggled_off = mode == InputMode::Toggle
+                && self.end_runs(id, EndReason::Released, is_activation_of(grant)) > 0;
             was_used |= is_toggled_off || self.start_by_input(grant);
             may_retry |= mode == InputMode::WhileHeld;
-            may_buffer |= self.state.grants.get(grant).is_some_and(|it| self.defs.abilities[it.ability].buffer.as_flicks() > 0);
+            may_buffer |= self
+                .state
+                .grants
+                .get(grant)
+                .is_some_and(|it| self.defs.abilities[it.ability].buffer.as_flicks() > 0);
         }
         let buffered = (may_buffer && !was_used).then_some((input, self.now()));
-        if let Some(thing) = self.state.things.get_mut(id).filter(|_| was_used || may_buffer) {
+        if let Some(thing) = self
+            .state
+            .things
+            .get_mut(id)
+            .filter(|_| was_used || may_buffer)
+        {
             thing.controls.buffered = buffered;
         }
         if may_retry || buffered.is_some() {
@@ -79,7 +138,9 @@ impl Sim<'_> {
     }
 
     fn start_by_input(&mut self, handle: GrantHandle) -> bool {
-        let started = self.activate_grant(handle, Payload::default(), false).is_ok();
+        let started = self
+            .activate_grant(handle, Payload::default(), false)
+            .is_ok();
         if let Some(grant) = self.state.grants.get_mut(handle).filter(|_| started) {
             grant.last_started = Some(self.state.now);
         }
@@ -88,42 +149,84 @@ impl Sim<'_> {
 
     fn release_input(&mut self, id: ThingId, input: InputId) {
         let now = self.now();
-        let Some(thing) = self.state.things.get_mut(id).filter(|it| it.controls.held >> input.index() & 1 != 0) else { return };
+        let Some(thing) = self
+            .state
+            .things
+            .get_mut(id)
+            .filter(|it| it.controls.held >> input.index() & 1 != 0)
+        else {
+            return;
+        };
         thing.controls.held &= !(1 << input.index());
         for &run in &thing.runs {
-            let activation = self.state.runs.get_mut(run).and_then(|run| run.activation.as_mut());
-            if let Some(activation) = activation.filter(|activation| activation.input == Some(input)) {
+            let activation = self
+                .state
+                .runs
+                .get_mut(run)
+                .and_then(|run| run.activation.as_mut());
+            if let Some(activation) =
+                activation.filter(|activation| activation.input == Some(input))
+            {
                 activation.released.get_or_insert(now);
             }
         }
         self.touch(id, Change::CONTROLS);
-        self.signal(id, Topic::Release(input), |_| Payload { instigator: Some(id), ..Payload::default() });
+        self.signal(id, Topic::Release(input), |_| Payload {
+            instigator: Some(id),
+            ..Payload::default()
+        });
         // What waits for the release hears of it before a held ability is ended.
         self.drain();
-        for (grant, _) in self.bound_to(id, input).into_iter().filter(|bound| bound.1 == InputMode::WhileHeld) {
+        for (grant, _) in self
+            .bound_to(id, input)
+            .into_iter()
+            .filter(|bound| bound.1 == InputMode::WhileHeld)
+        {
             self.end_runs(id, EndReason::Released, is_activation_of(grant));
         }
     }
 
     pub fn schedule_retry(&mut self, id: ThingId) {
-        self.state.timers.schedule(self.now(), Phase::Retry, Timer::Retry(id));
+        self.state
+            .timers
+            .schedule(self.now(), Phase::Retry, Timer::Retry(id));
     }
 
     /// Tries held and buffered input again, quietly, and watches whatever still refuses it.
     pub fn retry_input(&mut self, id: ThingId) {
-        let grants: SmallVec<[GrantHandle; 16]> = self.look().grants(id).map(|(handle, _)| handle).collect();
+        let grants: SmallVec<[GrantHandle; 16]> =
+            self.look().grants(id).map(|(handle, _)| handle).collect();
         let mut is_still_buffered = false;
         for handle in grants {
-            let (Some(thing), Some(grant)) = (self.state.actor(id), self.state.grants.get(handle)) else { continue };
-            let &Grant { ability, input: Some(input), last_started, .. } = grant else { continue };
+            let (Some(thing), Some(grant)) = (self.state.actor(id), self.state.grants.get(handle))
+            else {
+                continue;
+            };
+            let &Grant {
+                ability,
+                input: Some(input),
+                last_started,
+                ..
+            } = grant
+            else {
+                continue;
+            };
             let (def, controls, now) = (&self.defs.abilities[ability], thing.controls, self.now());
-            let is_buffered = controls.buffered.is_some_and(|(pressed, at)| pressed == input && now < at + def.buffer);
-            let is_held = def.input_mode == InputMode::WhileHeld && controls.held >> input.index() & 1 != 0;
+            let is_buffered = controls
+                .buffered
+                .is_some_and(|(pressed, at)| pressed == input && now < at + def.buffer);
+            let is_held =
+                def.input_mode == InputMode::WhileHeld && controls.held >> input.index() & 1 != 0;
             if !is_held && !is_buffered {
                 continue;
             }
-            let is_due = is_buffered || last_started != Some(now) && !self.look().is_running(thing, ability);
-            let check = |sim: &mut Self| sim.watch(Watcher::Input(id), |look| look.check_grant(handle, &Payload::default()).is_ok());
+            let is_due =
+                is_buffered || last_started != Some(now) && !self.look().is_running(thing, ability);
+            let check = |sim: &mut Self| {
+                sim.watch(Watcher::Input(id), |look| {
+                    look.check_grant(handle, &Payload::default()).is_ok()
+                })
+            };
             let started = check(self) && is_due && self.start_by_input(handle);
             is_still_buffered |= is_buffered && !started;
             // One that ends at once and has no cooldown is ready again, and fires once a step.

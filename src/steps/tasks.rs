@@ -24,16 +24,33 @@ impl Eval<'_> {
     /// An actor is followed as it moves; anything else is a fixed point.
     pub fn goal(&self, goal: &Expr) -> Option<Goal> {
         let first = self.checked(self.value(goal))?.get(0)?;
-        first.actor().map(Goal::Thing).or(first.point().map(Goal::Point))
+        first
+            .actor()
+            .map(Goal::Thing)
+            .or(first.point().map(Goal::Point))
     }
 }
 
 impl Sim<'_> {
-    pub(super) fn start_task(&mut self, run: RunHandle, program: &Program, node: NodeIndex, task: &Task) -> Option<Go> {
+    pub(super) fn start_task(
+        &mut self,
+        run: RunHandle,
+        program: &Program,
+        node: NodeIndex,
+        task: &Task,
+    ) -> Option<Go> {
         let state = self.state.runs.get(run)?;
-        let (me, own_input) = (state.me, state.activation.and_then(|activation| activation.input));
+        let (me, own_input) = (
+            state.me,
+            state.activation.and_then(|activation| activation.input),
+        );
         match task {
-            Task::Delay(seconds) => return self.open_timed(run, node, Some(seconds), Phase::Wake).is_none().then_some(Go::Done(node)),
+            Task::Delay(seconds) => {
+                return self
+                    .open_timed(run, node, Some(seconds), Phase::Wake)
+                    .is_none()
+                    .then_some(Go::Done(node));
+            }
             Task::Forever => _ = self.open(run, node, NodeState::Open),
             Task::Listen { topic, .. } => _ = self.await_signal(run, node, me, *topic),
             Task::Press(input) => match input.or(own_input) {
@@ -42,7 +59,10 @@ impl Sim<'_> {
             },
             Task::Release(input) => {
                 let held = self.state.things.get(me)?.controls.held;
-                let Some(input) = input.or(own_input).filter(|input| held >> input.index() & 1 != 0) else {
+                let Some(input) = input
+                    .or(own_input)
+                    .filter(|input| held >> input.index() & 1 != 0)
+                else {
                     return Some(Go::Done(node));
                 };
                 self.await_signal(run, node, me, Topic::Release(input));
@@ -58,7 +78,9 @@ impl Sim<'_> {
                     self.listen(me, Listening::Step(run, token), Topic::Confirm);
                 }
             }
-            Task::Dash(_) | Task::MoveTo { .. } | Task::Turn(_) => return self.start_move(run, program, node, me, task),
+            Task::Dash(_) | Task::MoveTo { .. } | Task::Turn(_) => {
+                return self.start_move(run, program, node, me, task);
+            }
             Task::Custom(call) => {
                 let token = self.open(run, node, NodeState::Custom(StateBytes::new()))?;
                 return self.poll_custom(run, node, token, call, true);
@@ -68,17 +90,32 @@ impl Sim<'_> {
     }
 
     /// Undoes a task's wait. Its entry is already gone.
-    pub(super) fn stop_task(&mut self, run: RunHandle, node: NodeIndex, token: u32, task: &Task, state: NodeState) {
+    pub(super) fn stop_task(
+        &mut self,
+        run: RunHandle,
+        node: NodeIndex,
+        token: u32,
+        task: &Task,
+        state: NodeState,
+    ) {
         match (task, state) {
             (Task::Montage(_), _) => self.stop_montage(run, node, true),
-            (Task::Custom(call), NodeState::Custom(mut bytes)) => _ = self.call_task(run, call, TaskCall::Abort, &mut bytes),
+            (Task::Custom(call), NodeState::Custom(mut bytes)) => {
+                _ = self.call_task(run, call, TaskCall::Abort, &mut bytes)
+            }
             (_, NodeState::Moving(thing)) => self.stop_move(thing, Mover::Step(run, token)),
             (_, NodeState::Listening(_)) => self.stop_awaiting(run, token),
             _ => {}
         }
     }
 
-    fn await_signal(&mut self, run: RunHandle, node: NodeIndex, me: ThingId, topic: Topic) -> Option<u32> {
+    fn await_signal(
+        &mut self,
+        run: RunHandle,
+        node: NodeIndex,
+        me: ThingId,
+        topic: Topic,
+    ) -> Option<u32> {
         let token = self.open(run, node, NodeState::Listening(topic))?;
         self.listen(me, Listening::Step(run, token), topic);
         Some(token)
@@ -119,12 +156,20 @@ impl Sim<'_> {
 
     fn confirm_aim(&mut self, run: RunHandle, node: NodeIndex, aim: &AimDef) -> Option<Go> {
         self.choose_targets(run, &aim.selector, true)?;
-        let Some(each) = aim.each else { return Some(self.complete(run, node)) };
+        let Some(each) = aim.each else {
+            return Some(self.complete(run, node));
+        };
         self.abort(run, each);
         Some(Go::Enter(each))
     }
 
-    fn cancel_aim(&mut self, run: RunHandle, node: NodeIndex, token: u32, aim: &AimDef) -> Option<Go> {
+    fn cancel_aim(
+        &mut self,
+        run: RunHandle,
+        node: NodeIndex,
+        token: u32,
+        aim: &AimDef,
+    ) -> Option<Go> {
         Some(match (aim.on_cancel, aim.each) {
             (Some(on_cancel), each) => {
                 self.stop_awaiting(run, token);
@@ -137,39 +182,75 @@ impl Sim<'_> {
         })
     }
 
-    fn test_condition(&mut self, run: RunHandle, node: NodeIndex, token: u32, condition: &Expr) -> Option<Go> {
-        let holds = self.watch(Watcher::Step(run, token), |look| look.at(run).holds(condition));
+    fn test_condition(
+        &mut self,
+        run: RunHandle,
+        node: NodeIndex,
+        token: u32,
+        condition: &Expr,
+    ) -> Option<Go> {
+        let holds = self.watch(Watcher::Step(run, token), |look| {
+            look.at(run).holds(condition)
+        });
         holds.then(|| self.complete(run, node))
     }
 
     pub fn recheck_step(&mut self, run: RunHandle, token: u32) {
-        self.resume(run, token, |sim, program, node| match &program.node(node).step {
-            Step::Task(Task::Until(condition)) => {
-                sim.watch(Watcher::Step(run, token), |look| look.at(run).holds(condition)).then_some(())?;
-                let &crate::state::Run { me, program, .. } = sim.state.runs.get(run)?;
-                if !sim.admit(me, Culprit::Program(program)) {
-                    sim.poll(Watcher::Step(run, token));
-                    return None;
+        self.resume(run, token, |sim, program, node| {
+            match &program.node(node).step {
+                Step::Task(Task::Until(condition)) => {
+                    sim.watch(Watcher::Step(run, token), |look| {
+                        look.at(run).holds(condition)
+                    })
+                    .then_some(())?;
+                    let &crate::state::Run { me, program, .. } = sim.state.runs.get(run)?;
+                    if !sim.admit(me, Culprit::Program(program)) {
+                        sim.poll(Watcher::Step(run, token));
+                        return None;
+                    }
+                    Some(sim.complete(run, node))
                 }
-                Some(sim.complete(run, node))
+                Step::Task(Task::Custom(call)) => sim.poll_custom(run, node, token, call, false),
+                _ => None,
             }
-            Step::Task(Task::Custom(call)) => sim.poll_custom(run, node, token, call, false),
-            _ => None,
         });
     }
 
-    fn start_move(&mut self, run: RunHandle, program: &Program, node: NodeIndex, me: ThingId, task: &Task) -> Option<Go> {
-        let who = if let Task::Dash(dash) = task { self.at(run).value(&dash.who).thing() } else { Some(me) };
-        let Some(who) = who else { return Some(Go::Done(node)) };
+    fn start_move(
+        &mut self,
+        run: RunHandle,
+        program: &Program,
+        node: NodeIndex,
+        me: ThingId,
+        task: &Task,
+    ) -> Option<Go> {
+        let who = if let Task::Dash(dash) = task {
+            self.at(run).value(&dash.who).thing()
+        } else {
+            Some(me)
+        };
+        let Some(who) = who else {
+            return Some(Go::Done(node));
+        };
         let token = self.open(run, node, NodeState::Moving(who))?;
         let (mover, eval) = (Mover::Step(run, token), self.at(run));
         let started = match task {
             Task::Dash(dash) => self.start_dash(run, who, mover, dash),
-            Task::MoveTo { goal, within, speed } => {
-                let (within, speed) = (eval.length(within), speed.as_ref().map(|speed| eval.length(speed)));
-                eval.goal(goal).map(|goal| self.walk(who, mover, goal, within, speed))
+            Task::MoveTo {
+                goal,
+                within,
+                speed,
+            } => {
+                let (within, speed) = (
+                    eval.length(within),
+                    speed.as_ref().map(|speed| eval.length(speed)),
+                );
+                eval.goal(goal)
+                    .map(|goal| self.walk(who, mover, goal, within, speed))
             }
-            Task::Turn(toward) => eval.goal(toward).map(|toward| self.turn(who, mover, toward)),
+            Task::Turn(toward) => eval
+                .goal(toward)
+                .map(|toward| self.turn(who, mover, toward)),
             _ => None,
         };
         match started.unwrap_or(Started::Failed) {
@@ -178,25 +259,54 @@ impl Sim<'_> {
         }
     }
 
-    fn start_dash(&mut self, run: RunHandle, who: ThingId, mover: Mover, dash: &DashDef) -> Option<Started> {
+    fn start_dash(
+        &mut self,
+        run: RunHandle,
+        who: ThingId,
+        mover: Mover,
+        dash: &DashDef,
+    ) -> Option<Started> {
         let eval = self.at(run);
         let steer = self.state.things.get(who)?.controls.steer;
-        let wanted = dash.direction.as_ref().and_then(|direction| eval.point(direction)).unwrap_or(steer);
+        let wanted = dash
+            .direction
+            .as_ref()
+            .and_then(|direction| eval.point(direction))
+            .unwrap_or(steer);
         let facing = self.look().pose(who).unwrap_or_default().facing;
         let offset = self.up.level(wanted).normalize_or(facing) * eval.length(&dash.distance);
-        Some(self.dash(who, mover, offset, eval.seconds(&dash.seconds), dash.through_actors))
+        Some(self.dash(
+            who,
+            mover,
+            offset,
+            eval.seconds(&dash.seconds),
+            dash.through_actors,
+        ))
     }
 
     /// Only a walk can fail: a dash or a turn that is cut short is simply over.
-    fn end_move(&mut self, run: RunHandle, program: &Program, node: NodeIndex, arrived: bool) -> Go {
+    fn end_move(
+        &mut self,
+        run: RunHandle,
+        program: &Program,
+        node: NodeIndex,
+        arrived: bool,
+    ) -> Go {
         self.abort(run, node);
-        let has_failed = !arrived && matches!(program.node(node).step, Step::Task(Task::MoveTo { .. }));
-        if has_failed { self.fail_over(run, program, node) } else { Go::Done(node) }
+        let has_failed =
+            !arrived && matches!(program.node(node).step, Step::Task(Task::MoveTo { .. }));
+        if has_failed {
+            self.fail_over(run, program, node)
+        } else {
+            Go::Done(node)
+        }
     }
 
     pub fn on_step_move_ended(&mut self, run: RunHandle, token: u32, arrived: bool) {
         self.resume(run, token, |sim, program, node| {
-            let &crate::state::Run { me, program: id, .. } = sim.state.runs.get(run)?;
+            let &crate::state::Run {
+                me, program: id, ..
+            } = sim.state.runs.get(run)?;
             // Two walks that keep replacing each other would otherwise never stop.
             Some(match sim.admit(me, Culprit::Program(id)) {
                 true => sim.end_move(run, program, node, arrived),
@@ -205,10 +315,30 @@ impl Sim<'_> {
         });
     }
 
-    pub(super) fn poll_custom(&mut self, run: RunHandle, node: NodeIndex, token: u32, call: &CustomCall, is_new: bool) -> Option<Go> {
+    pub(super) fn poll_custom(
+        &mut self,
+        run: RunHandle,
+        node: NodeIndex,
+        token: u32,
+        call: &CustomCall,
+        is_new: bool,
+    ) -> Option<Go> {
         // While it is called it has no state to abort, even if it ends its own run.
-        let NodeState::Custom(mut bytes) = std::mem::replace(self.state_of(run, token)?, NodeState::Open) else { return None };
-        let progress = self.call_task(run, call, if is_new { TaskCall::Start } else { TaskCall::Poll }, &mut bytes);
+        let NodeState::Custom(mut bytes) =
+            std::mem::replace(self.state_of(run, token)?, NodeState::Open)
+        else {
+            return None;
+        };
+        let progress = self.call_task(
+            run,
+            call,
+            if is_new {
+                TaskCall::Start
+            } else {
+                TaskCall::Poll
+            },
+            &mut bytes,
+        );
         let Some(state) = self.state_of(run, token) else {
             if matches!(progress, Progress::Running | Progress::Sleep(_)) {
                 self.call_task(run, call, TaskCall::Abort, &mut bytes);
@@ -222,19 +352,33 @@ impl Sim<'_> {
         }
         match progress {
             Progress::Sleep(time) => {
-                self.state.timers.schedule(self.now() + time.max(Time::from_millis(1)), Phase::Wake, Timer::Step(run, token));
+                self.state.timers.schedule(
+                    self.now() + time.max(Time::from_millis(1)),
+                    Phase::Wake,
+                    Timer::Step(run, token),
+                );
             }
             _ => self.poll(Watcher::Step(run, token)),
         }
         None
     }
 
-    fn call_task(&mut self, run: RunHandle, call: &CustomCall, what: TaskCall, bytes: &mut StateBytes) -> Progress {
+    fn call_task(
+        &mut self,
+        run: RunHandle,
+        call: &CustomCall,
+        what: TaskCall,
+        bytes: &mut StateBytes,
+    ) -> Progress {
         let arguments: smallvec::SmallVec<[Value; 4]> = self.at(run).values(&call.arguments);
         let task = self.defs.registry.code::<TaskHook>(call.index);
-        let progress = task.and_then(|task| task(self, run.into(), call.index, &arguments, what, bytes));
+        let progress =
+            task.and_then(|task| task(self, run.into(), call.index, &arguments, what, bytes));
         progress.unwrap_or_else(|| {
-            let (me, name) = (self.at(run).me, self.defs.registry.get(call.index).name.clone());
+            let (me, name) = (
+                self.at(run).me,
+                self.defs.registry.get(call.index).name.clone(),
+            );
             self.emit(me, EventKind::Fault(Fault::ExtensionState { name }));
             Progress::Failed
         })

@@ -12,29 +12,63 @@ impl Sim<'_> {
     pub fn hear(&mut self, thing: ThingId, listener: Listener, event: Payload) -> Option<()> {
         let (defs, state) = (self.defs, &*self.state);
         let (host, triggers, index) = match listener.who {
-            Listening::Step(run, token) => return Some(self.wake(run, token, listener.topic, event)),
-            Listening::Activation(grant) => return self.activate_by_signal(grant, listener.topic, event),
+            Listening::Step(run, token) => {
+                return Some(self.wake(run, token, listener.topic, event));
+            }
+            Listening::Activation(grant) => {
+                return self.activate_by_signal(grant, listener.topic, event);
+            }
             Listening::GrantTrigger(handle, index) => {
-                let grant = state.grants.get(handle).filter(|grant| grant.status == GrantStatus::Active)?;
-                (Host::Grant(handle), &defs.abilities[grant.ability].triggers, index)
+                let grant = state
+                    .grants
+                    .get(handle)
+                    .filter(|grant| grant.status == GrantStatus::Active)?;
+                (
+                    Host::Grant(handle),
+                    &defs.abilities[grant.ability].triggers,
+                    index,
+                )
             }
             Listening::EffectTrigger(handle, index) => {
-                let effect = state.effects.get(handle).filter(|effect| effect.status != Status::Removed)?;
-                (Host::Effect(handle), &defs.effects[effect.def].triggers, index)
+                let effect = state
+                    .effects
+                    .get(handle)
+                    .filter(|effect| effect.status != Status::Removed)?;
+                (
+                    Host::Effect(handle),
+                    &defs.effects[effect.def].triggers,
+                    index,
+                )
             }
-            Listening::TemplateTrigger(index) => {
-                (Host::Thing(thing), &defs.templates[state.things.get(thing)?.template].triggers, index)
-            }
+            Listening::TemplateTrigger(index) => (
+                Host::Thing(thing),
+                &defs.templates[state.things.get(thing)?.template].triggers,
+                index,
+            ),
         };
-        let TriggerDef { condition, cooldown, steps, .. } = triggers.get(usize::from(index))?;
+        let TriggerDef {
+            condition,
+            cooldown,
+            steps,
+            ..
+        } = triggers.get(usize::from(index))?;
         let eval = self.at(host).with_event(&event);
         (eval.is_ready(cooldown) && eval.allows(condition)).then_some(())?;
         self.start_internal_cooldown(host, cooldown, &event);
-        let targets = if let Host::Effect(_) = host { Value::Thing(thing) } else { event.chosen_targets() };
+        let targets = if let Host::Effect(_) = host {
+            Value::Thing(thing)
+        } else {
+            event.chosen_targets()
+        };
         self.run_hook(*steps, host, targets, event)
     }
 
-    fn activate_by_signal(&mut self, grant: GrantHandle, topic: Topic, event: Payload) -> Option<()> {
+    fn activate_by_signal(
+        &mut self,
+        grant: GrantHandle,
+        topic: Topic,
+        event: Payload,
+    ) -> Option<()> {
         let &Grant { ability, owner, .. } = self.state.grants.get(grant)?;
         // The tag may have come and gone since the signal, so what counts is whether it is there now.
         if let Some(tag) = self.defs.abilities[ability].runs_while
@@ -42,7 +76,9 @@ impl Sim<'_> {
         {
             let thing = self.state.things.get(owner)?;
             if !thing.tags.has(tag) {
-                self.end_runs(owner, EndReason::Released, |run| run.host == Host::Grant(grant) && run.activation.is_some());
+                self.end_runs(owner, EndReason::Released, |run| {
+                    run.host == Host::Grant(grant) && run.activation.is_some()
+                });
                 return None;
             }
             (!self.look().is_running(thing, ability)).then_some(())?;
@@ -51,15 +87,28 @@ impl Sim<'_> {
     }
 
     pub fn activate_queued(&mut self, grant: GrantHandle, event: Payload) -> Option<()> {
-        let &Grant { ability, owner, .. } = self.state.grants.get(grant).filter(|it| it.status == GrantStatus::Active)?;
-        self.admit(owner, Culprit::Program(self.defs.abilities[ability].steps)).then_some(())?;
+        let &Grant { ability, owner, .. } = self
+            .state
+            .grants
+            .get(grant)
+            .filter(|it| it.status == GrantStatus::Active)?;
+        self.admit(owner, Culprit::Program(self.defs.abilities[ability].steps))
+            .then_some(())?;
         self.activate_grant(grant, event, false).ok().map(|_| ())
     }
 
-    pub fn run_hook(&mut self, program: ProgramId, host: Host, targets: Value, event: Payload) -> Option<()> {
+    pub fn run_hook(
+        &mut self,
+        program: ProgramId,
+        host: Host,
+        targets: Value,
+        event: Payload,
+    ) -> Option<()> {
         if let Host::Effect(effect) = host {
             let effect = self.state.effects.get(effect)?;
-            (effect.status != Status::Removed || self.defs.effects[effect.def].on_remove == Some(program)).then_some(())?;
+            (effect.status != Status::Removed
+                || self.defs.effects[effect.def].on_remove == Some(program))
+            .then_some(())?;
         }
         let me = self.at(host).me?;
         self.admit(me, Culprit::Program(program)).then_some(())?;

@@ -20,7 +20,10 @@ impl<'n> Inherited<'n> {
 
     /// The field of every definition that has it, for lists that add up.
     pub fn all(&mut self, name: &'static str) -> Vec<&'n Node> {
-        self.0.iter_mut().filter_map(|fields| fields.get(name)).collect()
+        self.0
+            .iter_mut()
+            .filter_map(|fields| fields.get(name))
+            .collect()
     }
 }
 
@@ -31,12 +34,23 @@ impl<'a> Compiler<'a> {
         while let Some(node) = peek(line[0], "extends") {
             let Some(name) = self.text(node) else { break };
             let Some(parent) = self.sections.find("actors", name) else {
-                let hint = self.hint(name, self.sections.map("actors").iter().map(|actor| actor.name));
+                let hint = self.hint(
+                    name,
+                    self.sections.map("actors").iter().map(|actor| actor.name),
+                );
                 self.error(node.span, format!("unknown actor `{name}`{hint}"));
                 break;
             };
-            if line.iter().any(|known| known.span == parent.node.span) || line.len() == limits::STEP_DEPTH {
-                self.error(node.span, format!("`{name}` extends itself, or a line of over {} actors", limits::STEP_DEPTH));
+            if line.iter().any(|known| known.span == parent.node.span)
+                || line.len() == limits::STEP_DEPTH
+            {
+                self.error(
+                    node.span,
+                    format!(
+                        "`{name}` extends itself, or a line of over {} actors",
+                        limits::STEP_DEPTH
+                    ),
+                );
                 break;
             }
             if !self.expand(node.span, super::fragments::size(parent.node)) {
@@ -50,7 +64,11 @@ impl<'a> Compiler<'a> {
     pub(super) fn actors(&mut self) {
         for actor in self.sections.map("actors") {
             let line = self.ancestry(actor);
-            let mut fields = Inherited(line.into_iter().map(|node| self.fields(node, "an actor")).collect());
+            let mut fields = Inherited(
+                line.into_iter()
+                    .map(|node| self.fields(node, "an actor"))
+                    .collect(),
+            );
             fields.get("extends");
             self.template(actor, "actor", fields, |compiler, fields, _, scope| {
                 TemplateKind::Actor(Box::new(compiler.actor(fields, scope)))
@@ -73,7 +91,9 @@ impl<'a> Compiler<'a> {
         };
         for node in fields.all("attributes") {
             for (_, attribute, base) in self.entries(Some(node)) {
-                let base = scope.with(Uses::RANDOM | Uses::TARGET, |scope| self.number(Some(base), scope));
+                let base = scope.with(Uses::RANDOM | Uses::TARGET, |scope| {
+                    self.number(Some(base), scope)
+                });
                 if let (Some(attribute), Some(base)) = (self.changeable(Some(attribute)), base) {
                     def.attributes.retain(|entry| entry.0 != attribute);
                     def.attributes.push((attribute, base));

@@ -20,6 +20,8 @@ impl Compiler<'_> {
 
     /// Reads an actor's `tree` and `senses`.
     pub(super) fn mind(&mut self, fields: &mut Inherited) -> MindDef {
-        MindDef { tree: self.optional_id(fields.get("tree")) }
+        MindDef {
+            tree: self.optional_id(fields.get("tree")),
+        }
     }
 }

@@ -15,7 +15,9 @@ use crate::limits;
 /// The attributes that an expression reads.
 pub(super) fn attributes_read(expr: &Expr, read: &mut BTreeSet<AttributeId>) {
     expr.walk(&mut |part| {
-        if let Expr::Of(_, Property::Attribute(id) | Property::Base(id) | Property::Maximum(id)) = part {
+        if let Expr::Of(_, Property::Attribute(id) | Property::Base(id) | Property::Maximum(id)) =
+            part
+        {
             read.insert(*id);
         }
     });
@@ -23,7 +25,10 @@ pub(super) fn attributes_read(expr: &Expr, read: &mut BTreeSet<AttributeId>) {
 
 fn inputs(def: &AttributeDef) -> BTreeSet<AttributeId> {
     let mut read = BTreeSet::new();
-    [&def.derived, &def.min, &def.max].into_iter().flatten().for_each(|expr| attributes_read(expr, &mut read));
+    [&def.derived, &def.min, &def.max]
+        .into_iter()
+        .flatten()
+        .for_each(|expr| attributes_read(expr, &mut read));
     read
 }
 
@@ -31,18 +36,28 @@ impl Compiler<'_> {
     pub(super) fn attributes(&mut self) {
         let mut declared = self.sections.map("attributes").to_vec();
         if let Some(extra) = declared.get(limits::ATTRIBUTES) {
-            self.error(extra.span, format!("there may be at most {} attributes", limits::ATTRIBUTES));
+            self.error(
+                extra.span,
+                format!("there may be at most {} attributes", limits::ATTRIBUTES),
+            );
             declared.truncate(limits::ATTRIBUTES);
         }
         for Declared { name, span, .. } in &declared {
             if !is_word(name) || is_reserved(name) {
                 let why = "it must be one word, and not one that expressions keep for themselves";
-                self.error(*span, format!("an attribute cannot be called `{name}`: {why}"));
+                self.error(
+                    *span,
+                    format!("an attribute cannot be called `{name}`: {why}"),
+                );
             }
         }
         // The first pass finds who reads whom; the second has the ids in that order.
         self.compile_attributes(&declared);
-        let ordered: Vec<Declared> = self.reading_order(&declared).into_iter().map(|at| declared[at]).collect();
+        let ordered: Vec<Declared> = self
+            .reading_order(&declared)
+            .into_iter()
+            .map(|at| declared[at])
+            .collect();
         self.compile_attributes(&ordered);
         for id in self.defs.attributes.ids() {
             for input in inputs(&self.defs.attributes[id]) {
@@ -54,7 +69,9 @@ impl Compiler<'_> {
     fn compile_attributes(&mut self, declared: &[Declared]) {
         self.defs.attributes = Table::default();
         for attribute in declared {
-            self.defs.attributes.push(attribute.name, AttributeDef::default());
+            self.defs
+                .attributes
+                .push(attribute.name, AttributeDef::default());
         }
         self.defs.vital = None;
         for &node in self.sections.list("vital") {
@@ -69,7 +86,10 @@ impl Compiler<'_> {
     }
 
     fn attribute(&mut self, declared: &Declared, is_vital: bool) -> AttributeDef {
-        let mut def = AttributeDef { is_pool: is_vital, ..AttributeDef::default() };
+        let mut def = AttributeDef {
+            is_pool: is_vital,
+            ..AttributeDef::default()
+        };
         if let Value::Number(default) = declared.node.value {
             def.default = Some(default);
         } else {
@@ -81,8 +101,14 @@ impl Compiler<'_> {
             def.max = self.number(fields.get("max"), scope);
             def.is_pool |= self.flag(fields.get("pool"));
             use MaxChange::{AddDifference, Clamp, KeepRatio};
-            let changes = [("Clamp", Clamp), ("KeepRatio", KeepRatio), ("AddDifference", AddDifference)];
-            def.on_max_change = self.choice(fields.get("on_max_change"), &changes).unwrap_or_default();
+            let changes = [
+                ("Clamp", Clamp),
+                ("KeepRatio", KeepRatio),
+                ("AddDifference", AddDifference),
+            ];
+            def.on_max_change = self
+                .choice(fields.get("on_max_change"), &changes)
+                .unwrap_or_default();
             self.done(fields);
         }
         if def.is_pool {
@@ -90,20 +116,36 @@ impl Compiler<'_> {
         }
         let constant = |bound: &Option<Expr>| bound.as_ref().and_then(Expr::constant);
         if def.derived.is_some() && (def.is_pool || def.default.is_some()) {
-            self.error(declared.span, "a derived attribute cannot be a pool or have a default");
+            self.error(
+                declared.span,
+                "a derived attribute cannot be a pool or have a default",
+            );
         } else if def.on_max_change != MaxChange::Clamp && !(def.is_pool && def.max.is_some()) {
-            self.error(declared.span, "`on_max_change` needs `pool: true` and a `max`");
-        } else if constant(&def.min).zip(constant(&def.max)).is_some_and(|(min, max)| min > max) {
+            self.error(
+                declared.span,
+                "`on_max_change` needs `pool: true` and a `max`",
+            );
+        } else if constant(&def.min)
+            .zip(constant(&def.max))
+            .is_some_and(|(min, max)| min > max)
+        {
             self.error(declared.span, "this attribute's `min` is above its `max`");
         }
         def
     }
 
     fn reading_order(&mut self, declared: &[Declared]) -> Vec<usize> {
-        let mut waiting: Vec<_> = self.defs.attributes.iter().map(|(_, def)| Some(inputs(def))).collect();
+        let mut waiting: Vec<_> = self
+            .defs
+            .attributes
+            .iter()
+            .map(|(_, def)| Some(inputs(def)))
+            .collect();
         let mut order = Vec::new();
         while order.len() < declared.len() {
-            let ready = waiting.iter().position(|inputs| inputs.as_ref().is_some_and(BTreeSet::is_empty));
+            let ready = waiting
+                .iter()
+                .position(|inputs| inputs.as_ref().is_some_and(BTreeSet::is_empty));
             let next = ready.unwrap_or_else(|| self.report_cycle(declared, &waiting));
             waiting[next] = None;
             for inputs in waiting.iter_mut().flatten() {
@@ -115,8 +157,17 @@ impl Compiler<'_> {
     }
 
     /// Every waiting attribute reads another, so following them finds a cycle. Returns one in it.
-    fn report_cycle(&mut self, declared: &[Declared], waiting: &[Option<BTreeSet<AttributeId>>]) -> usize {
-        let next = |at: usize| waiting[at].as_ref().and_then(BTreeSet::first).map_or(at, |input| input.index());
+    fn report_cycle(
+        &mut self,
+        declared: &[Declared],
+        waiting: &[Option<BTreeSet<AttributeId>>],
+    ) -> usize {
+        let next = |at: usize| {
+            waiting[at]
+                .as_ref()
+                .and_then(BTreeSet::first)
+                .map_or(at, |input| input.index())
+        };
         let start = waiting.iter().position(Option::is_some).unwrap_or_default();
         let inside = (0..waiting.len()).fold(start, |at, _| next(at));
         let mut names = vec![declared[inside].name];
@@ -126,7 +177,10 @@ impl Compiler<'_> {
             at = next(at);
         }
         let (cycle, first) = (names.join("` reads `"), declared[inside].name);
-        self.error(declared[inside].span, format!("attributes depend on each other in a cycle: `{cycle}` reads `{first}`"));
+        self.error(
+            declared[inside].span,
+            format!("attributes depend on each other in a cycle: `{cycle}` reads `{first}`"),
+        );
         inside
     }
 }

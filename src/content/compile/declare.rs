@@ -20,8 +20,21 @@ pub(super) struct Declared<'a> {
 
 /// The top-level maps of named definitions.
 const MAPS: [&str; 15] = [
-    "attributes", "curves", "teams", "keys", "tag_rules", "redirects", "effects", "abilities",
-    "montages", "fragments", "actors", "projectiles", "zones", "trees", "queries",
+    "attributes",
+    "curves",
+    "teams",
+    "keys",
+    "tag_rules",
+    "redirects",
+    "effects",
+    "abilities",
+    "montages",
+    "fragments",
+    "actors",
+    "projectiles",
+    "zones",
+    "trees",
+    "queries",
 ];
 
 /// The top-level lists, which add up across files.
@@ -40,25 +53,40 @@ impl<'a> Sections<'a> {
         for document in &files.documents {
             let mut fields = report.fields(document, "a content file");
             let version = fields.get("version");
-            let newer = report.whole(version, 1, u32::MAX).filter(|&version| version > FORMAT_VERSION);
+            let newer = report
+                .whole(version, 1, u32::MAX)
+                .filter(|&version| version > FORMAT_VERSION);
             if let Some((node, version)) = version.zip(newer) {
-                let message = format!("this file is version {version}, and this hecs-gas reads up to {FORMAT_VERSION}");
+                let message = format!(
+                    "this file is version {version}, and this hecs-gas reads up to {FORMAT_VERSION}"
+                );
                 report.error(node.span, message);
                 continue;
             }
             // Followed when the files were gathered; asked for so that a slip gets a suggestion.
             fields.get("include");
             for list in LISTS {
-                sections.lists.entry(list).or_default().extend(items(fields.get(list)));
+                sections
+                    .lists
+                    .entry(list)
+                    .or_default()
+                    .extend(items(fields.get(list)));
             }
             for map in MAPS {
                 let entries = report.entries(fields.get(map));
-                let declared = entries.into_iter().map(|(name, key, node)| Declared { name, span: key.span, node });
+                let declared = entries.into_iter().map(|(name, key, node)| Declared {
+                    name,
+                    span: key.span,
+                    node,
+                });
                 sections.maps.entry(map).or_default().extend(declared);
             }
             report.done(fields);
         }
-        sections.maps.values_mut().for_each(|declared| sort_names(declared, report));
+        sections
+            .maps
+            .values_mut()
+            .for_each(|declared| sort_names(declared, report));
         sections
     }
 
@@ -72,7 +100,11 @@ impl<'a> Sections<'a> {
 
     pub fn find(&self, map: &str, name: &str) -> Option<&Declared<'a>> {
         let (declared, name) = (self.map(map), name.to_lowercase());
-        declared.get(declared.binary_search_by(|entry| entry.name.to_lowercase().cmp(&name)).ok()?)
+        declared.get(
+            declared
+                .binary_search_by(|entry| entry.name.to_lowercase().cmp(&name))
+                .ok()?,
+        )
     }
 }
 
@@ -83,12 +115,21 @@ fn sort_names(declared: &mut Vec<Declared>, report: &mut Report) {
         let is_repeat = first.name.to_lowercase() == second.name.to_lowercase();
         if is_repeat {
             let first = report.place(first.span);
-            report.error(second.span, format!("`{}` is already defined at {first}", second.name));
+            report.error(
+                second.span,
+                format!("`{}` is already defined at {first}", second.name),
+            );
         }
         is_repeat
     });
     if let Some(extra) = declared.get(limits::DEFINITIONS) {
-        report.error(extra.span, format!("there may be at most {} definitions of one kind", limits::DEFINITIONS));
+        report.error(
+            extra.span,
+            format!(
+                "there may be at most {} definitions of one kind",
+                limits::DEFINITIONS
+            ),
+        );
         declared.clear();
     }
 }
@@ -96,8 +137,12 @@ fn sort_names(declared: &mut Vec<Declared>, report: &mut Report) {
 pub(super) fn is_usable_name(name: &str, span: Span, report: &mut Report) -> bool {
     let mistake = match name {
         "" => "a name cannot be empty".into(),
-        _ if name.len() > limits::NAME_BYTES => format!("a name may be at most {} bytes long", limits::NAME_BYTES),
-        _ if name.contains(char::is_control) => "a name cannot hold a line break or a control character".into(),
+        _ if name.len() > limits::NAME_BYTES => {
+            format!("a name may be at most {} bytes long", limits::NAME_BYTES)
+        }
+        _ if name.contains(char::is_control) => {
+            "a name cannot hold a line break or a control character".into()
+        }
         _ if name.trim() != name => format!("the name `{name}` starts or ends with a space"),
         _ => return true,
     };
@@ -115,8 +160,12 @@ fn table_of<I: Id, T: Default>(declared: &[Declared]) -> Table<I, T> {
 
 /// A named field of `(..)`, looked at ahead of its turn. Mistakes are reported in its turn.
 pub(super) fn peek<'n>(node: &'n Node, name: &str) -> Option<&'n Node> {
-    let Value::Call { fields, .. } = &node.value else { return None };
-    let field = fields.iter().find(|field| field.name.as_ref().is_some_and(|named| named.0 == name))?;
+    let Value::Call { fields, .. } = &node.value else {
+        return None;
+    };
+    let field = fields
+        .iter()
+        .find(|field| field.name.as_ref().is_some_and(|named| named.0 == name))?;
     Some(&field.node)
 }
 
@@ -133,7 +182,9 @@ impl Compiler<'_> {
         self.defs.effects = table_of(sections.map("effects"));
         self.defs.abilities = table_of(sections.map("abilities"));
         self.defs.montages = table_of(sections.map("montages"));
-        let mut templates = ["actors", "projectiles", "zones"].map(|kind| sections.map(kind)).concat();
+        let mut templates = ["actors", "projectiles", "zones"]
+            .map(|kind| sections.map(kind))
+            .concat();
         sort_names(&mut templates, self.report);
         self.defs.templates = table_of(&templates);
         self.declare_cooldowns();
@@ -143,7 +194,13 @@ impl Compiler<'_> {
         self.curves(files);
         for key in sections.map("keys") {
             if !is_word(key.name) {
-                self.error(key.span, format!("the key `{}` must be one word, for expressions to read it", key.name));
+                self.error(
+                    key.span,
+                    format!(
+                        "the key `{}` must be one word, for expressions to read it",
+                        key.name
+                    ),
+                );
             }
             let of = self.value_type(key.node);
             self.defs.keys.push(key.name, of);
@@ -156,12 +213,17 @@ impl Compiler<'_> {
         for ability in self.sections.map("abilities") {
             for cooldown in items(peek(ability.node, "cooldown")) {
                 let name = peek_text(cooldown, "group").unwrap_or(ability.name);
-                names.entry(name.to_lowercase()).or_insert((name, cooldown.span));
+                names
+                    .entry(name.to_lowercase())
+                    .or_insert((name, cooldown.span));
             }
         }
         for (name, span) in names.into_values() {
             if self.defs.cooldowns.len() == limits::DEFINITIONS {
-                return self.error(span, format!("there may be at most {} cooldowns", limits::DEFINITIONS));
+                return self.error(
+                    span,
+                    format!("there may be at most {} cooldowns", limits::DEFINITIONS),
+                );
             }
             self.defs.cooldowns.push(name, ());
         }
@@ -170,13 +232,21 @@ impl Compiler<'_> {
     fn declare_inputs(&mut self) {
         let mut names = BTreeMap::new();
         for &node in self.sections.list("inputs") {
-            if let Some(name) = self.text(node).filter(|name| is_usable_name(name, node.span, self.report)) {
-                names.entry(name.to_lowercase()).or_insert((name, node.span));
+            if let Some(name) = self
+                .text(node)
+                .filter(|name| is_usable_name(name, node.span, self.report))
+            {
+                names
+                    .entry(name.to_lowercase())
+                    .or_insert((name, node.span));
             }
         }
         for (name, span) in names.into_values() {
             if self.defs.inputs.len() == limits::INPUTS {
-                return self.error(span, format!("there may be at most {} inputs", limits::INPUTS));
+                return self.error(
+                    span,
+                    format!("there may be at most {} inputs", limits::INPUTS),
+                );
             }
             self.defs.inputs.push(name, ());
         }
@@ -188,7 +258,11 @@ impl Compiler<'_> {
         for (id, team) in super::numbered::<TeamId>(declared) {
             let mut fields = self.fields(team.node, "a team");
             let mut def = TeamDef::default();
-            let kinds = [("friendly", Attitude::Friendly), ("neutral", Attitude::Neutral), ("hostile", Attitude::Hostile)];
+            let kinds = [
+                ("friendly", Attitude::Friendly),
+                ("neutral", Attitude::Neutral),
+                ("hostile", Attitude::Hostile),
+            ];
             for (field, attitude) in kinds {
                 for node in self.list(fields.get(field)) {
                     match self.id::<TeamId>(node) {
@@ -206,7 +280,10 @@ impl Compiler<'_> {
     }
 
     fn curves(&mut self, files: &Files) {
-        let rows = files.curves.iter().map(|row| (row.name.as_str(), row.span, row.keys.clone()));
+        let rows = files
+            .curves
+            .iter()
+            .map(|row| (row.name.as_str(), row.span, row.keys.clone()));
         let mut curves: Vec<_> = rows.collect();
         for curve in self.sections.map("curves") {
             curves.push((curve.name, curve.span, self.curve_keys(curve.node)));
@@ -217,11 +294,23 @@ impl Compiler<'_> {
         for (name, span, keys) in curves {
             if self.defs.curves.find(name).is_some() {
                 let first = self.report.place(previous);
-                self.error(span, format!("the curve `{name}` is already defined at {first}"));
+                self.error(
+                    span,
+                    format!("the curve `{name}` is already defined at {first}"),
+                );
             } else if self.defs.curves.len() == limits::DEFINITIONS {
-                return self.error(span, format!("there may be at most {} curves", limits::DEFINITIONS));
+                return self.error(
+                    span,
+                    format!("there may be at most {} curves", limits::DEFINITIONS),
+                );
             } else {
-                self.defs.curves.push(name, Curve { keys, is_stepped: false });
+                self.defs.curves.push(
+                    name,
+                    Curve {
+                        keys,
+                        is_stepped: false,
+                    },
+                );
                 previous = span;
             }
         }
@@ -243,7 +332,10 @@ impl Compiler<'_> {
         }
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
         if let Some(pair) = keys.windows(2).find(|pair| pair[0].0 == pair[1].0) {
-            self.error(node.span, format!("this curve has level {} twice", pair[0].0));
+            self.error(
+                node.span,
+                format!("this curve has level {} twice", pair[0].0),
+            );
         }
         keys
     }

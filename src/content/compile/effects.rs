@@ -16,16 +16,25 @@ impl Compiler<'_> {
     pub(super) fn effects(&mut self) {
         for (id, effect) in super::numbered::<EffectId>(self.sections.map("effects")) {
             let variables = self.defs.effects[id].variables.clone();
-            let mut scope = Scope::of_owner(ANYWHERE | Uses::TARGET | Uses::STACKS | Uses::AGE, variables);
+            let mut scope = Scope::of_owner(
+                ANYWHERE | Uses::TARGET | Uses::STACKS | Uses::AGE,
+                variables,
+            );
             let def = self.effect(effect, &mut scope);
             self.check_variable_count(&scope.owned, effect.span);
-            self.defs.effects[id] = EffectDef { variables: scope.owned, ..def };
+            self.defs.effects[id] = EffectDef {
+                variables: scope.owned,
+                ..def
+            };
         }
     }
 
     fn effect(&mut self, declared: &Declared, scope: &mut Scope) -> EffectDef {
         let mut fields = self.fields(declared.node, "an effect");
-        let mut def = EffectDef { label: label("effect", declared.name), ..EffectDef::default() };
+        let mut def = EffectDef {
+            label: label("effect", declared.name),
+            ..EffectDef::default()
+        };
         fields.get("params");
         fields.get("vars");
         def.tags = self.ids(fields.get("tags"));
@@ -43,7 +52,12 @@ impl Compiler<'_> {
             self.execution(&mut def, &mut fields, scope);
         });
         let owner = Owner::effect(&def.label);
-        def.on_apply = self.hook(&mut fields, "on_apply", owner.that_may_wait(def.is_lasting()), scope);
+        def.on_apply = self.hook(
+            &mut fields,
+            "on_apply",
+            owner.that_may_wait(def.is_lasting()),
+            scope,
+        );
         self.lasting(&mut def, &mut fields, scope);
         self.done(fields);
         def
@@ -61,13 +75,22 @@ impl Compiler<'_> {
     fn execution(&mut self, def: &mut EffectDef, fields: &mut Fields, scope: &mut Scope) {
         let seconds = self.at_least(fields.get("period"), 0.001, scope);
         let (at_once, on_resume) = (fields.get("tick_at_once"), fields.get("on_resume"));
-        let resumes = [("KeepPhase", Resume::KeepPhase), ("Reset", Resume::Reset), ("TickAndReset", Resume::TickAndReset)];
+        let resumes = [
+            ("KeepPhase", Resume::KeepPhase),
+            ("Reset", Resume::Reset),
+            ("TickAndReset", Resume::TickAndReset),
+        ];
         def.period = seconds.map(|seconds| Period {
             seconds,
             at_once: self.flag(at_once),
-            on_resume: self.choice(on_resume, &resumes).unwrap_or(Resume::KeepPhase),
+            on_resume: self
+                .choice(on_resume, &resumes)
+                .unwrap_or(Resume::KeepPhase),
         });
-        for node in [at_once, on_resume, fields.get("on_period")].into_iter().flatten() {
+        for node in [at_once, on_resume, fields.get("on_period")]
+            .into_iter()
+            .flatten()
+        {
             if def.period.is_none() {
                 self.error(node.span, "this needs a `period`");
             }
@@ -77,10 +100,17 @@ impl Compiler<'_> {
         def.changes = self.modifiers(changes, false, scope);
         def.executed_cues = self.ids(cues);
         for (node, is_heal) in [(damage, false), (heal, true)] {
-            let hits = self.list(node).iter().filter_map(|node| self.effect_hit(node, is_heal, scope));
+            let hits = self
+                .list(node)
+                .iter()
+                .filter_map(|node| self.effect_hit(node, is_heal, scope));
             def.hits.extend(hits.collect::<Vec<_>>());
         }
-        if let Some(node) = executed.into_iter().flatten().find(|_| def.is_lasting() && def.period.is_none()) {
+        if let Some(node) = executed
+            .into_iter()
+            .flatten()
+            .find(|_| def.is_lasting() && def.period.is_none())
+        {
             self.error(node.span, "in an effect with a `duration` this happens each `period`, and there is none; to do it once, use `on_apply`");
         }
     }
@@ -99,20 +129,41 @@ impl Compiler<'_> {
     /// What only an effect with a duration may have.
     fn lasting(&mut self, def: &mut EffectDef, fields: &mut Fields, scope: &mut Scope) {
         const LASTING: [&str; 14] = [
-            "period", "modifiers", "grants", "abilities", "looping_cue", "immune_to", "ongoing", "remove_when",
-            "stacking", "triggers", "interceptors", "on_period", "on_expire", "on_remove",
+            "period",
+            "modifiers",
+            "grants",
+            "abilities",
+            "looping_cue",
+            "immune_to",
+            "ongoing",
+            "remove_when",
+            "stacking",
+            "triggers",
+            "interceptors",
+            "on_period",
+            "on_expire",
+            "on_remove",
         ];
         for name in LASTING.into_iter().filter(|_| !def.is_lasting()) {
             if let Some(node) = fields.get(name) {
-                let hint = if name == "modifiers" { "; to move the base at once, use `changes`" } else { "" };
-                self.error(node.span, format!("`{name}` needs a `duration`, in seconds or `Infinite`{hint}"));
+                let hint = if name == "modifiers" {
+                    "; to move the base at once, use `changes`"
+                } else {
+                    ""
+                };
+                self.error(
+                    node.span,
+                    format!("`{name}` needs a `duration`, in seconds or `Infinite`{hint}"),
+                );
             }
         }
         def.modifiers = self.modifiers(fields.get("modifiers"), true, scope);
         def.grants = self.granted_tags(fields.get("grants"));
         def.abilities = self.grants(fields.get("abilities"), scope);
         def.looping_cues = self.ids(fields.get("looping_cue"));
-        def.immune_to = fields.get("immune_to").and_then(|node| self.tag_query(node));
+        def.immune_to = fields
+            .get("immune_to")
+            .and_then(|node| self.tag_query(node));
         def.ongoing = self.condition(fields.get("ongoing"), scope);
         def.remove_when = self.condition(fields.get("remove_when"), scope);
         def.stacking = fields.get("stacking").map(|node| self.stacking(node));
@@ -126,11 +177,21 @@ impl Compiler<'_> {
 
     fn stacking(&mut self, node: &Node) -> Stacking {
         let mut fields = self.fields(node, "stacking");
-        let durations = [("Refresh", Restack::Refresh), ("Keep", Restack::Keep), ("Extend", Restack::Extend)];
+        let durations = [
+            ("Refresh", Restack::Refresh),
+            ("Keep", Restack::Keep),
+            ("Extend", Restack::Extend),
+        ];
         let stacking = Stacking {
-            by_source: self.choice(fields.get("by"), &[("Target", false), ("Source", true)]).unwrap_or(false),
-            limit: self.whole(fields.get("limit"), 1, u32::MAX).unwrap_or(u32::MAX),
-            duration: self.choice(fields.get("duration"), &durations).unwrap_or(Restack::Refresh),
+            by_source: self
+                .choice(fields.get("by"), &[("Target", false), ("Source", true)])
+                .unwrap_or(false),
+            limit: self
+                .whole(fields.get("limit"), 1, u32::MAX)
+                .unwrap_or(u32::MAX),
+            duration: self
+                .choice(fields.get("duration"), &durations)
+                .unwrap_or(Restack::Refresh),
             one_at_a_time: self.flag(fields.get("expires_one_at_a_time")),
             resets_period: self.flag(fields.get("resets_period")),
             overflow_effects: self.plain_effects(fields.get("overflow_applies")),
@@ -141,11 +202,24 @@ impl Compiler<'_> {
         stacking
     }
 
-    pub(super) fn modifiers(&mut self, node: Option<&Node>, is_lasting: bool, scope: &mut Scope) -> Vec<ModifierDef> {
-        self.list(node).iter().filter_map(|node| self.modifier(node, is_lasting, scope)).collect()
+    pub(super) fn modifiers(
+        &mut self,
+        node: Option<&Node>,
+        is_lasting: bool,
+        scope: &mut Scope,
+    ) -> Vec<ModifierDef> {
+        self.list(node)
+            .iter()
+            .filter_map(|node| self.modifier(node, is_lasting, scope))
+            .collect()
     }
 
-    fn modifier(&mut self, node: &Node, is_lasting: bool, scope: &mut Scope) -> Option<ModifierDef> {
+    fn modifier(
+        &mut self,
+        node: &Node,
+        is_lasting: bool,
+        scope: &mut Scope,
+    ) -> Option<ModifierDef> {
         use Operation::{Add, FinalAdd, Multiply, Override, Percent};
         const NAMES: [&str; 5] = ["Add", "Percent", "Multiply", "FinalAdd", "Override"];
         let (name, mut fields) = self.variant(node, "a modifier, such as `Add(\"armor\", 5)`");
@@ -153,9 +227,17 @@ impl Compiler<'_> {
             return self.unknown_variant(node, "modifier", &NAMES);
         };
         let attribute = self.need(&mut fields, "attribute");
-        let attribute = if is_lasting { self.optional_id(attribute) } else { self.changeable(attribute) };
+        let attribute = if is_lasting {
+            self.optional_id(attribute)
+        } else {
+            self.changeable(attribute)
+        };
         let magnitude = self.needed(&mut fields, "amount", Type::Number, scope);
-        let group = if is_lasting { fields.arg("group").and_then(|node| self.text(node)) } else { None };
+        let group = if is_lasting {
+            fields.arg("group").and_then(|node| self.text(node))
+        } else {
+            None
+        };
         self.done(fields);
         let attribute = attribute?;
         if is_lasting {
@@ -163,7 +245,13 @@ impl Compiler<'_> {
         }
         let operation = [Add, Percent, Multiply, FinalAdd, Override][at];
         let group = group.map_or(0, |name| self.group(name, node));
-        Some(ModifierDef { attribute, operation, group, scales: !magnitude.uses().contains(Uses::STACKS), magnitude })
+        Some(ModifierDef {
+            attribute,
+            operation,
+            group,
+            scales: !magnitude.uses().contains(Uses::STACKS),
+            magnitude,
+        })
     }
 
     fn group(&mut self, name: &str, node: &Node) -> u16 {
@@ -183,11 +271,17 @@ impl Compiler<'_> {
         });
         if reads_itself {
             let fix = format!("read `base({name})` or `snapshot({name})`");
-            self.error(node.span, format!("this modifier of `{name}` would follow its own result: {fix}"));
+            self.error(
+                node.span,
+                format!("this modifier of `{name}` would follow its own result: {fix}"),
+            );
         }
         if self.defs.attributes[attribute].is_pool {
             let advice = "it is undone when the effect ends; modify its maximum, or use `changes`, `damage` or `heal`";
-            self.report.warn(node.span, format!("a lasting modifier on the pool `{name}` is likely a slip: {advice}"));
+            self.report.warn(
+                node.span,
+                format!("a lasting modifier on the pool `{name}` is likely a slip: {advice}"),
+            );
         }
     }
 
@@ -195,7 +289,10 @@ impl Compiler<'_> {
     pub(super) fn changeable(&mut self, node: Option<&Node>) -> Option<AttributeId> {
         let attribute: AttributeId = self.id(node?)?;
         if self.defs.attributes[attribute].derived.is_some() {
-            self.error(node?.span, "this attribute is derived, so only lasting modifiers can change it");
+            self.error(
+                node?.span,
+                "this attribute is derived, so only lasting modifiers can change it",
+            );
         }
         Some(attribute)
     }

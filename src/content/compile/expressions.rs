@@ -9,8 +9,12 @@ use super::variables::Scope;
 use crate::content::Role;
 use crate::content::defs::{CustomCall, Defs};
 use crate::content::files::{Node, Value, did_you_mean, span_in_text};
-use crate::expr::{self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word};
-use crate::ids::{AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId};
+use crate::expr::{
+    self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word,
+};
+use crate::ids::{
+    AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId,
+};
 use crate::tags::TagQuery;
 
 /// Compiles an expression from outside content. `actors` are its local variables, in order.
@@ -25,7 +29,11 @@ pub(crate) fn compile_expression(
     for name in actors {
         scope.declare_local(name, Type::Actor, crate::content::defs::Start::Unset);
     }
-    let mut names = Names { defs, hints_left: &Cell::new(1), scope: &mut scope };
+    let mut names = Names {
+        defs,
+        hints_left: &Cell::new(1),
+        scope: &mut scope,
+    };
     expr::compile(text, None, names.scope.allowed, &mut names)
 }
 
@@ -38,14 +46,38 @@ struct Names<'a> {
 macro_rules! for_kind {
     ($kind:expr, $id:ident => $body:expr) => {
         match $kind {
-            NameKind::Tag => { type $id = TagId; $body }
-            NameKind::Attribute => { type $id = AttributeId; $body }
-            NameKind::Effect => { type $id = EffectId; $body }
-            NameKind::Ability => { type $id = AbilityId; $body }
-            NameKind::Input => { type $id = InputId; $body }
-            NameKind::Template => { type $id = TemplateId; $body }
-            NameKind::Key => { type $id = KeyId; $body }
-            NameKind::Curve => { type $id = CurveId; $body }
+            NameKind::Tag => {
+                type $id = TagId;
+                $body
+            }
+            NameKind::Attribute => {
+                type $id = AttributeId;
+                $body
+            }
+            NameKind::Effect => {
+                type $id = EffectId;
+                $body
+            }
+            NameKind::Ability => {
+                type $id = AbilityId;
+                $body
+            }
+            NameKind::Input => {
+                type $id = InputId;
+                $body
+            }
+            NameKind::Template => {
+                type $id = TemplateId;
+                $body
+            }
+            NameKind::Key => {
+                type $id = KeyId;
+                $body
+            }
+            NameKind::Curve => {
+                type $id = CurveId;
+                $body
+            }
         }
     };
 }
@@ -64,12 +96,21 @@ impl Vocabulary for Names<'_> {
     }
 
     fn function(&self, name: &str) -> Option<(u16, Vec<Type>, Type)> {
-        self.defs.registry.iter().find_map(|(index, entry)| match entry.role {
-            Role::Function(gives) if *entry.name == *name => {
-                Some((index, entry.parameters.iter().map(|parameter| parameter.1).collect(), gives))
-            }
-            _ => None,
-        })
+        self.defs
+            .registry
+            .iter()
+            .find_map(|(index, entry)| match entry.role {
+                Role::Function(gives) if *entry.name == *name => Some((
+                    index,
+                    entry
+                        .parameters
+                        .iter()
+                        .map(|parameter| parameter.1)
+                        .collect(),
+                    gives,
+                )),
+                _ => None,
+            })
     }
 
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String> {
@@ -77,7 +118,11 @@ impl Vocabulary for Names<'_> {
     }
 
     fn suggest(&self, name: &str, kind: Option<NameKind>, others: &[&str]) -> String {
-        if self.hints_left.replace(self.hints_left.get().saturating_sub(1)) == 0 {
+        if self
+            .hints_left
+            .replace(self.hints_left.get().saturating_sub(1))
+            == 0
+        {
             return String::new();
         }
         let mut known = others.to_vec();
@@ -92,26 +137,46 @@ impl Vocabulary for Names<'_> {
     }
 
     fn custom_function_names(&self) -> Vec<String> {
-        let functions = self.defs.registry.iter().filter(|(_, entry)| matches!(entry.role, Role::Function(_)));
+        let functions = self
+            .defs
+            .registry
+            .iter()
+            .filter(|(_, entry)| matches!(entry.role, Role::Function(_)));
         functions.map(|(_, entry)| entry.name.to_string()).collect()
     }
 }
 
 impl Compiler<'_> {
     /// An expression of the type `wanted`, or of whichever it has.
-    pub(super) fn typed(&mut self, node: &Node, wanted: Option<Type>, scope: &mut Scope) -> Option<(Expr, Type)> {
+    pub(super) fn typed(
+        &mut self,
+        node: &Node,
+        wanted: Option<Type>,
+        scope: &mut Scope,
+    ) -> Option<(Expr, Type)> {
         let accepts = |of: Type| wanted.is_none_or(|wanted| wanted == of);
         match &node.value {
-            Value::Number(number) if accepts(Type::Number) => Some((Expr::Number(*number), Type::Number)),
-            Value::Bool(flag) if accepts(Type::Bool) => Some((Expr::Number(f64::from(*flag)), Type::Bool)),
+            Value::Number(number) if accepts(Type::Number) => {
+                Some((Expr::Number(*number), Type::Number))
+            }
+            Value::Bool(flag) if accepts(Type::Bool) => {
+                Some((Expr::Number(f64::from(*flag)), Type::Bool))
+            }
             Value::Text(text) => {
                 let allowed = scope.allowed;
-                let mut names = Names { defs: &self.defs, hints_left: &self.hints_left, scope };
-                let report = |Mistake { at, message }| {
-                    let span = span_in_text(self.report, node.span, at.start, at.end);
-                    self.report.error(span, message);
+                let mut names = Names {
+                    defs: &self.defs,
+                    hints_left: &self.hints_left,
+                    scope,
                 };
-                expr::compile(text, wanted, allowed, &mut names).map_err(report).ok()
+                let compiled = expr::compile(text, wanted, allowed, &mut names);
+                let report = |Mistake { at, message }| {
+                    self.error(
+                        span_in_text(self.report, node.span, at.start, at.end),
+                        message,
+                    );
+                };
+                compiled.map_err(report).ok()
             }
             Value::Call { name: Some(_), .. } if wanted == Some(Type::Bool) => {
                 Some((query_on(Word::Me, self.tag_query(node)?), Type::Bool))
@@ -124,8 +189,16 @@ impl Compiler<'_> {
     }
 
     /// `None` when the field is left out. After a mistake it is a stand-in.
-    pub(super) fn expr(&mut self, node: Option<&Node>, wanted: Type, scope: &mut Scope) -> Option<Expr> {
-        Some(self.typed(node?, Some(wanted), scope).map_or(Expr::Nothing, |typed| typed.0))
+    pub(super) fn expr(
+        &mut self,
+        node: Option<&Node>,
+        wanted: Type,
+        scope: &mut Scope,
+    ) -> Option<Expr> {
+        Some(
+            self.typed(node?, Some(wanted), scope)
+                .map_or(Expr::Nothing, |typed| typed.0),
+        )
     }
 
     pub(super) fn number(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {
@@ -133,10 +206,18 @@ impl Compiler<'_> {
     }
 
     /// A number that must not be below `least`, which can be checked now if it is constant.
-    pub(super) fn at_least(&mut self, node: Option<&Node>, least: f64, scope: &mut Scope) -> Option<Expr> {
+    pub(super) fn at_least(
+        &mut self,
+        node: Option<&Node>,
+        least: f64,
+        scope: &mut Scope,
+    ) -> Option<Expr> {
         let expr = self.number(node, scope)?;
         if let Some(number) = expr.constant().filter(|&number| number < least) {
-            self.error(node?.span, format!("this must be at least {least}, and is {number}"));
+            self.error(
+                node?.span,
+                format!("this must be at least {least}, and is {number}"),
+            );
         }
         Some(expr)
     }
@@ -151,26 +232,47 @@ impl Compiler<'_> {
         self.expr(node, Type::Bool, scope)
     }
 
-    pub(super) fn needed(&mut self, fields: &mut Fields, name: &'static str, wanted: Type, scope: &mut Scope) -> Expr {
+    pub(super) fn needed(
+        &mut self,
+        fields: &mut Fields,
+        name: &'static str,
+        wanted: Type,
+        scope: &mut Scope,
+    ) -> Expr {
         let node = self.need(fields, name);
         self.expr(node, wanted, scope).unwrap_or(Expr::Nothing)
     }
 
-    pub(super) fn needed_amount(&mut self, fields: &mut Fields, name: &'static str, scope: &mut Scope) -> Expr {
+    pub(super) fn needed_amount(
+        &mut self,
+        fields: &mut Fields,
+        name: &'static str,
+        scope: &mut Scope,
+    ) -> Expr {
         let node = self.need(fields, name);
         self.amount(node, scope).unwrap_or(Expr::Nothing)
     }
 
     pub(super) fn value_type(&mut self, node: &Node) -> Type {
         use Type::{Actor, Bool, Number, Point, Targets};
-        let types = [("Number", Number), ("Bool", Bool), ("Actor", Actor), ("Point", Point), ("Targets", Targets)];
+        let types = [
+            ("Number", Number),
+            ("Bool", Bool),
+            ("Actor", Actor),
+            ("Point", Point),
+            ("Targets", Targets),
+        ];
         self.choice(Some(node), &types).unwrap_or(Number)
     }
 
     /// A tag, a list of tags (any of them), or `Any`, `All`, `None` or `Exact`.
     pub(super) fn tag_query(&mut self, node: &Node) -> Option<TagQuery> {
-        let mut parts = |compiler: &mut Self, list| -> Vec<TagQuery> {
-            compiler.list(list).iter().filter_map(|part| compiler.tag_query(part)).collect()
+        let parts = |compiler: &mut Self, list| -> Vec<TagQuery> {
+            compiler
+                .list(list)
+                .iter()
+                .filter_map(|part| compiler.tag_query(part))
+                .collect()
         };
         match &node.value {
             Value::Text(_) => return self.id(node).map(TagQuery::Has),
@@ -191,16 +293,33 @@ impl Compiler<'_> {
 
     /// `Name(..)` as a use of what the game registered for `role`, or `None` if it is not one.
     /// It takes the fields that are its parameters, or all of them if they are given in order.
-    pub(super) fn custom(&mut self, role: Role, node: &Node, others: &[&str], scope: &mut Scope) -> Option<CustomCall> {
+    pub(super) fn custom(
+        &mut self,
+        role: Role,
+        node: &Node,
+        others: &[&str],
+        scope: &mut Scope,
+    ) -> Option<CustomCall> {
         let name = variant_name(node)?;
         let (index, extension) = self.defs.registry.find(role, name)?;
         let parameters = extension.parameters.clone();
         let given = self.variant(node, "").1.take_all();
         for (position, field) in given.iter().enumerate() {
-            let known = || parameters.iter().map(|parameter| parameter.0.as_str()).chain(others.iter().copied());
+            let known = || {
+                parameters
+                    .iter()
+                    .map(|parameter| parameter.0.as_str())
+                    .chain(others.iter().copied())
+            };
             match &field.name {
                 Some((field, span)) if !known().any(|known| known == field) => {
-                    self.error(*span, format!("`{name}` has no field `{field}`{}", did_you_mean(field, known())));
+                    self.error(
+                        *span,
+                        format!(
+                            "`{name}` has no field `{field}`{}",
+                            did_you_mean(field, known())
+                        ),
+                    );
                 }
                 None if position == parameters.len() => {
                     self.error(field.node.span, format!("`{name}` takes {position} values"));
@@ -210,7 +329,10 @@ impl Compiler<'_> {
         }
         let mut arguments = Vec::new();
         for (position, (parameter, of)) in parameters.iter().enumerate() {
-            let unnamed = given.get(position).filter(|field| field.name.is_none()).map(|field| &field.node);
+            let unnamed = given
+                .get(position)
+                .filter(|field| field.name.is_none())
+                .map(|field| &field.node);
             let argument = super::declare::peek(node, parameter).or(unnamed);
             if argument.is_none() {
                 self.error(node.span, format!("`{name}` needs `{parameter}`"));
@@ -221,10 +343,22 @@ impl Compiler<'_> {
     }
 
     /// Reports a variant that is neither built in nor registered for one of `roles`.
-    pub(super) fn unknown<T>(&mut self, node: &Node, what: &str, built_in: &[&str], roles: &[Role]) -> Option<T> {
+    pub(super) fn unknown<T>(
+        &mut self,
+        node: &Node,
+        what: &str,
+        built_in: &[&str],
+        roles: &[Role],
+    ) -> Option<T> {
         let registry = self.defs.registry.clone();
-        let registered = registry.iter().filter(|(_, entry)| roles.contains(&entry.role));
-        let known: Vec<&str> = built_in.iter().copied().chain(registered.map(|(_, entry)| &*entry.name)).collect();
+        let registered = registry
+            .iter()
+            .filter(|(_, entry)| roles.contains(&entry.role));
+        let known: Vec<&str> = built_in
+            .iter()
+            .copied()
+            .chain(registered.map(|(_, entry)| &*entry.name))
+            .collect();
         self.unknown_variant(node, what, &known)
     }
 }
@@ -238,7 +372,11 @@ pub(super) fn query_on(actor: Word, query: TagQuery) -> Expr {
             1 => query_on(actor, parts.remove(0)),
             count => {
                 let right = parts.split_off(count / 2);
-                Expr::binary(operator, join(actor, operator, parts), join(actor, operator, right))
+                Expr::binary(
+                    operator,
+                    join(actor, operator, parts),
+                    join(actor, operator, right),
+                )
             }
         }
     }

@@ -14,16 +14,28 @@ pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
         parts.push(hash.finish());
     };
     for (kind, declared) in &sections.maps {
-        declared.iter().for_each(|entry| part(kind, entry.name, &|hash| write_node(entry.node, hash)));
+        declared
+            .iter()
+            .for_each(|entry| part(kind, entry.name, &|hash| write_node(entry.node, hash)));
     }
     for (kind, nodes) in &sections.lists {
-        nodes.iter().for_each(|node| part(kind, "", &|hash| write_node(node, hash)));
+        nodes
+            .iter()
+            .for_each(|node| part(kind, "", &|hash| write_node(node, hash)));
     }
-    files.tags.iter().for_each(|(name, _)| part("tag", name, &|_| {}));
-    files.redirects.iter().for_each(|(old, new, _)| part("redirect", old, &|hash| hash.text(new)));
+    files
+        .tags
+        .iter()
+        .for_each(|(name, _)| part("tag", name, &|_| {}));
+    files
+        .redirects
+        .iter()
+        .for_each(|(old, new, _)| part("redirect", old, &|hash| hash.text(new)));
     for curve in &files.curves {
         let numbers = || curve.keys.iter().flat_map(|&(level, value)| [level, value]);
-        part("curve", &curve.name, &|hash| numbers().for_each(|number| hash.number(number.to_bits())));
+        part("curve", &curve.name, &|hash| {
+            numbers().for_each(|number| hash.number(number.to_bits()))
+        });
     }
     parts.sort_unstable();
     parts.dedup();
@@ -49,7 +61,10 @@ fn write_node(node: &Node, hash: &mut Fnv) {
         }
         Value::Map(pairs) => {
             hash.bytes(b"{");
-            pairs.iter().flat_map(|(key, value)| [key, value]).for_each(|node| write_node(node, hash));
+            pairs
+                .iter()
+                .flat_map(|(key, value)| [key, value])
+                .for_each(|node| write_node(node, hash));
         }
         Value::Call { name, fields } => {
             hash.bytes(b"(");

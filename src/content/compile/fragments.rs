@@ -11,7 +11,10 @@ pub(super) fn size(node: &Node) -> usize {
     1 + match &node.value {
         Value::Text(text) => text.len() / 4,
         Value::List(items) => items.iter().map(size).sum(),
-        Value::Map(pairs) => pairs.iter().map(|(key, value)| size(key) + size(value)).sum(),
+        Value::Map(pairs) => pairs
+            .iter()
+            .map(|(key, value)| size(key) + size(value))
+            .sum(),
         Value::Call { fields, .. } => fields.iter().map(|field| size(&field.node)).sum(),
         _ => 0,
     }
@@ -20,7 +23,10 @@ pub(super) fn size(node: &Node) -> usize {
 fn depth(node: &Node) -> usize {
     let deepest = match &node.value {
         Value::List(items) => items.iter().map(depth).max(),
-        Value::Map(pairs) => pairs.iter().map(|(key, value)| depth(key).max(depth(value))).max(),
+        Value::Map(pairs) => pairs
+            .iter()
+            .map(|(key, value)| depth(key).max(depth(value)))
+            .max(),
         Value::Call { fields, .. } => fields.iter().map(|field| depth(&field.node)).max(),
         _ => None,
     };
@@ -35,7 +41,13 @@ impl<'a> Compiler<'a> {
         let (named, with) = (self.need(fields, "fragment"), fields.arg("with"));
         let name = self.text(named?)?;
         let Some(fragment) = self.sections.find("fragments", name) else {
-            let hint = self.hint(name, self.sections.map("fragments").iter().map(|fragment| fragment.name));
+            let hint = self.hint(
+                name,
+                self.sections
+                    .map("fragments")
+                    .iter()
+                    .map(|fragment| fragment.name),
+            );
             self.error(named?.span, format!("unknown fragment `{name}`{hint}"));
             return None;
         };
@@ -44,27 +56,45 @@ impl<'a> Compiler<'a> {
             return None;
         }
         let mut parts = self.fields(fragment.node, "a fragment");
-        let required = self.list(parts.get("params")).iter().filter_map(|node| self.text(node));
+        let required = self
+            .list(parts.get("params"))
+            .iter()
+            .filter_map(|node| self.text(node));
         let mut arguments: Vec<(&str, Option<&Node>)> = required.map(|name| (name, None)).collect();
-        let defaults = self.entries(parts.get("defaults")).into_iter().take(limits::LIST_ENTRIES);
+        let defaults = self
+            .entries(parts.get("defaults"))
+            .into_iter()
+            .take(limits::LIST_ENTRIES);
         arguments.extend(defaults.map(|(name, _, value)| (name, Some(value))));
         let steps = self.need(&mut parts, "steps");
         self.done(parts);
         for (given, key, value) in self.entries(with) {
             let Some(argument) = arguments.iter_mut().find(|argument| argument.0 == given) else {
                 let hint = self.hint(given, arguments.iter().map(|argument| argument.0));
-                self.error(key.span, format!("`{name}` has no parameter `{given}`{hint}"));
+                self.error(
+                    key.span,
+                    format!("`{name}` has no parameter `{given}`{hint}"),
+                );
                 continue;
             };
             argument.1 = Some(value);
         }
         if let Some((missing, _)) = arguments.iter().find(|argument| argument.1.is_none()) {
-            self.error(fields.span, format!("`{name}` needs a value for `{missing}`"));
+            self.error(
+                fields.span,
+                format!("`{name}` needs a value for `{missing}`"),
+            );
         }
-        let arguments: Option<Vec<_>> = arguments.into_iter().map(|(name, value)| Some((name, value?))).collect();
+        let arguments: Option<Vec<_>> = arguments
+            .into_iter()
+            .map(|(name, value)| Some((name, value?)))
+            .collect();
         let steps = self.substitute(steps?, &arguments?);
         if depth(&steps) > 2 * limits::NESTING {
-            self.error(fields.span, "with its arguments written in, this fragment nests too deep");
+            self.error(
+                fields.span,
+                "with its arguments written in, this fragment nests too deep",
+            );
             return None;
         }
         Some((fragment.name, steps))
@@ -74,21 +104,42 @@ impl<'a> Compiler<'a> {
         let mut inner = |node| self.substitute(node, arguments);
         let value = match &node.value {
             Value::List(items) => Value::List(items.iter().map(inner).collect()),
-            Value::Map(pairs) => Value::Map(pairs.iter().map(|(key, value)| (inner(key), inner(value))).collect()),
+            Value::Map(pairs) => Value::Map(
+                pairs
+                    .iter()
+                    .map(|(key, value)| (inner(key), inner(value)))
+                    .collect(),
+            ),
             Value::Call { name, fields } => {
-                let fields = fields.iter().map(|field| Field { name: field.name.clone(), node: inner(&field.node) });
-                Value::Call { name: name.clone(), fields: fields.collect() }
+                let fields = fields.iter().map(|field| Field {
+                    name: field.name.clone(),
+                    node: inner(&field.node),
+                });
+                Value::Call {
+                    name: name.clone(),
+                    fields: fields.collect(),
+                }
             }
             Value::Text(text) if text.contains('$') => {
-                match arguments.iter().find(|argument| Some(argument.0) == text.strip_prefix('$')) {
-                    Some((_, whole)) if self.expand(node.span, size(whole)) => return (*whole).clone(),
+                match arguments
+                    .iter()
+                    .find(|argument| Some(argument.0) == text.strip_prefix('$'))
+                {
+                    Some((_, whole)) if self.expand(node.span, size(whole)) => {
+                        return (*whole).clone();
+                    }
                     Some(_) => Value::Broken,
-                    None => self.splice(node, text, arguments).map_or(Value::Broken, Value::Text),
+                    None => self
+                        .splice(node, text, arguments)
+                        .map_or(Value::Broken, Value::Text),
                 }
             }
             other => other.clone(),
         };
-        Node { span: node.span, value }
+        Node {
+            span: node.span,
+            value,
+        }
     }
 
     /// Replaces each `$name` inside an expression or a longer name.
@@ -96,21 +147,32 @@ impl<'a> Compiler<'a> {
         let mut pieces = text.split('$');
         let mut spliced = pieces.next()?.to_owned();
         for piece in pieces {
-            let end = piece.find(|letter: char| !letter.is_alphanumeric() && letter != '_').unwrap_or(piece.len());
+            let end = piece
+                .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .unwrap_or(piece.len());
             let (name, rest) = piece.split_at(end);
             let Some((_, argument)) = arguments.iter().find(|argument| argument.0 == name) else {
                 let hint = self.hint(name, arguments.iter().map(|argument| argument.0));
-                self.error(node.span, format!("this fragment has no parameter `{name}`{hint}"));
+                self.error(
+                    node.span,
+                    format!("this fragment has no parameter `{name}`{hint}"),
+                );
                 return None;
             };
             let written = match &argument.value {
-                Value::Text(name) if name.split('.').all(is_word) || spliced.ends_with('\'') => name.clone(),
+                Value::Text(name) if name.split('.').all(is_word) || spliced.ends_with('\'') => {
+                    name.clone()
+                }
                 Value::Text(expression) => format!("({expression})"),
                 Value::Number(number) => format!("({number:?})"),
                 Value::Bool(flag) => flag.to_string(),
-                _ => self.expected(argument, "a number or an expression, to stand inside an expression")?,
+                _ => self.expected(
+                    argument,
+                    "a number or an expression, to stand inside an expression",
+                )?,
             };
-            self.expand(node.span, 1 + written.len() / 4).then_some(())?;
+            self.expand(node.span, 1 + written.len() / 4)
+                .then_some(())?;
             spliced.extend([written.as_str(), rest]);
         }
         Some(spliced)

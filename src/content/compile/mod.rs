@@ -40,11 +40,16 @@ use crate::limits;
 
 /// The definitions are of use only if the report has no errors.
 pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -> Defs {
+    let may_lack_names = files.is_incomplete;
     let sections = Sections::read(files, report);
-    let defs = Defs { registry: registry.clone(), ..Defs::default() };
+    let defs = Defs {
+        registry: registry.clone(),
+        ..Defs::default()
+    };
     let mut compiler = Compiler {
         defs,
         report,
+        may_lack_names,
         sections: &sections,
         facts: lints::Facts::default(),
         groups: HashMap::new(),
@@ -63,13 +68,18 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.actors();
     compiler.ai();
     compiler.lint();
-    Defs { hash: fingerprint::of(files, &sections), ..compiler.defs }
+    Defs {
+        hash: fingerprint::of(files, &sections),
+        ..compiler.defs
+    }
 }
 
 struct Compiler<'a> {
     defs: Defs,
     report: &'a mut Report,
     sections: &'a Sections<'a>,
+    /// Whether a file could not be read. Its names would all be reported as unknown, so none are.
+    may_lack_names: bool,
     facts: lints::Facts,
     /// Modifier groups, numbered from 1.
     groups: HashMap<String, u16>,
@@ -82,6 +92,16 @@ impl Reader for Compiler<'_> {
     fn report(&mut self) -> &mut Report {
         self.report
     }
+
+    fn error(&mut self, span: Span, message: impl Into<String>) {
+        let message = message.into();
+        let is_about_a_name = ["unknown ", "no file names "]
+            .iter()
+            .any(|start| message.starts_with(start));
+        if !(self.may_lack_names && is_about_a_name) {
+            self.report.error(span, message);
+        }
+    }
 }
 
 impl Compiler<'_> {
@@ -89,7 +109,10 @@ impl Compiler<'_> {
     fn expand(&mut self, span: Span, size: usize) -> bool {
         if self.expansion_left > 0 && self.expansion_left <= size {
             let most = limits::EXPANSION;
-            self.error(span, format!("fragments, subtrees and `extends` expand to more than {most} values"));
+            self.error(
+                span,
+                format!("fragments, subtrees and `extends` expand to more than {most} values"),
+            );
         }
         self.expansion_left = self.expansion_left.saturating_sub(size);
         self.expansion_left > 0
@@ -102,6 +125,11 @@ impl Compiler<'_> {
 }
 
 /// Pairs declarations with their ids, which they were given in this order.
-fn numbered<'a, I: Id>(declared: &'a [Declared<'a>]) -> impl Iterator<Item = (I, &'a Declared<'a>)> {
-    declared.iter().enumerate().map(|(index, declared)| (I::from_index(index), declared))
+fn numbered<'a, I: Id>(
+    declared: &'a [Declared<'a>],
+) -> impl Iterator<Item = (I, &'a Declared<'a>)> {
+    declared
+        .iter()
+        .enumerate()
+        .map(|(index, declared)| (I::from_index(index), declared))
 }

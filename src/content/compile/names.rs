@@ -5,8 +5,8 @@ use super::read::{Fields, Reader};
 use crate::content::defs::Defs;
 use crate::content::files::{Node, Span, did_you_mean};
 use crate::ids::{
-    AbilityId, AttributeId, CooldownId, CurveId, EffectId, Id, InputId, KeyId, MontageId, QueryId, TagId, TeamId,
-    TemplateId, TreeId,
+    AbilityId, AttributeId, CooldownId, CurveId, EffectId, Id, InputId, KeyId, MontageId, QueryId,
+    TagId, TeamId, TemplateId, TreeId,
 };
 
 /// An id that can be looked up by name.
@@ -71,18 +71,31 @@ impl Compiler<'_> {
         self.id(node?)
     }
 
-    pub(super) fn needed_id<I: Named>(&mut self, fields: &mut Fields, name: &'static str) -> Option<I> {
+    pub(super) fn needed_id<I: Named>(
+        &mut self,
+        fields: &mut Fields,
+        name: &'static str,
+    ) -> Option<I> {
         let node = self.need(fields, name)?;
         self.id(node)
     }
 
     /// One name, or a list of them.
     pub(super) fn ids<I: Named>(&mut self, node: Option<&Node>) -> Vec<I> {
-        self.list(node).iter().filter_map(|node| self.id(node)).collect()
+        self.list(node)
+            .iter()
+            .filter_map(|node| self.id(node))
+            .collect()
     }
 
     pub(super) fn hint<'k>(&self, name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
-        let left = self.hints_left.replace(self.hints_left.get().saturating_sub(1));
-        if left > 0 { did_you_mean(name, known) } else { String::new() }
+        let left = self
+            .hints_left
+            .replace(self.hints_left.get().saturating_sub(1));
+        if left > 0 {
+            did_you_mean(name, known)
+        } else {
+            String::new()
+        }
     }
 }

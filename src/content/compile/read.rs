@@ -19,7 +19,14 @@ pub(crate) struct Fields<'n> {
 impl<'n> Fields<'n> {
     /// With every field left out.
     pub fn none() -> Self {
-        Self { span: Span::default(), what: String::new(), fields: &[], asked: Vec::new(), positions: 0, is_broken: true }
+        Self {
+            span: Span::default(),
+            what: String::new(),
+            fields: &[],
+            asked: Vec::new(),
+            positions: 0,
+            is_broken: true,
+        }
     }
 
     /// A field that must be named.
@@ -32,7 +39,10 @@ impl<'n> Fields<'n> {
     /// A field that may also be given by position, in the order in which these are asked for.
     pub fn arg(&mut self, name: &'static str) -> Option<&'n Node> {
         self.positions += 1;
-        let unnamed = self.fields.get(self.positions - 1).filter(|field| field.name.is_none());
+        let unnamed = self
+            .fields
+            .get(self.positions - 1)
+            .filter(|field| field.name.is_none());
         self.get(name).or(unnamed.map(|field| &field.node))
     }
 
@@ -49,7 +59,9 @@ fn describe(node: &Node) -> String {
         Value::Text(text) => format!("the text {:?}", text.chars().take(40).collect::<String>()),
         Value::List(_) => "a list".into(),
         Value::Map(_) => "a map".into(),
-        Value::Call { name: Some(name), .. } => format!("`{name}`"),
+        Value::Call {
+            name: Some(name), ..
+        } => format!("`{name}`"),
         Value::Call { name: None, .. } => "`(..)`".into(),
         Value::Broken => "a mistake".into(),
     }
@@ -66,7 +78,10 @@ pub(crate) fn variant_name(node: &Node) -> Option<&str> {
 /// The entries of a list. Anything else stands for a list of itself.
 pub(crate) fn items(node: Option<&Node>) -> &[Node] {
     match node {
-        Some(Node { value: Value::List(items), .. }) => items,
+        Some(Node {
+            value: Value::List(items),
+            ..
+        }) => items,
         Some(node) => std::slice::from_ref(node),
         None => &[],
     }
@@ -82,7 +97,10 @@ pub(crate) trait Reader {
 
     fn expected<T>(&mut self, node: &Node, what: &str) -> Option<T> {
         if !matches!(node.value, Value::Broken) {
-            self.error(node.span, format!("expected {what}, found {}", describe(node)));
+            self.error(
+                node.span,
+                format!("expected {what}, found {}", describe(node)),
+            );
         }
         None
     }
@@ -99,7 +117,10 @@ pub(crate) trait Reader {
     /// The name and fields of `Name` or `Name(..)`. The name is empty after a mistake.
     fn variant<'n>(&mut self, node: &'n Node, what: &str) -> (&'n str, Fields<'n>) {
         match &node.value {
-            Value::Call { name: Some(name), fields } => (name, fields_of(node, format!("`{name}`"), Some(fields))),
+            Value::Call {
+                name: Some(name),
+                fields,
+            } => (name, fields_of(node, format!("`{name}`"), Some(fields))),
             _ => ("", fields_of(node, what.into(), self.expected(node, what))),
         }
     }
@@ -111,13 +132,19 @@ pub(crate) trait Reader {
         if hint.is_empty() && known.len() <= 12 {
             hint = format!("; expected one of {}", known.join(", "));
         }
-        self.error(node.span, format!("unknown {what} `{name}`{hint}"));
+        self.report()
+            .error(node.span, format!("unknown {what} `{name}`{hint}"));
         None
     }
 
     /// Reports the fields that nobody asked for.
     fn done(&mut self, fields: Fields<'_>) {
-        let Fields { what, asked, positions, .. } = &fields;
+        let Fields {
+            what,
+            asked,
+            positions,
+            ..
+        } = &fields;
         for (index, field) in fields.fields.iter().enumerate() {
             match &field.name {
                 Some((name, span)) if !asked.contains(&name.as_str()) => {
@@ -129,7 +156,9 @@ pub(crate) trait Reader {
                     let message = match positions {
                         _ if asked.is_empty() => format!("{what} takes no values"),
                         0 => format!("{what} needs its fields named: {names}"),
-                        _ => format!("{what} takes at most {positions} by position (a decimal is written with a point); its fields are {names}"),
+                        _ => format!(
+                            "{what} takes at most {positions} by position (a decimal is written with a point); its fields are {names}"
+                        ),
                     };
                     self.error(field.node.span, message);
                 }
@@ -192,7 +221,8 @@ pub(crate) trait Reader {
 
     /// A plain distance or speed.
     fn distance(&mut self, node: Option<&Node>) -> Option<f32> {
-        self.literal_in(node, 0.0, crate::scene::MAX_EXTENT.into()).map(|number| number as f32)
+        self.literal_in(node, 0.0, crate::scene::MAX_EXTENT.into())
+            .map(|number| number as f32)
     }
 
     /// A plain number of seconds.
@@ -206,7 +236,10 @@ pub(crate) trait Reader {
         let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
         let (name, fields) = self.variant(node, &format!("one of {}", names.join(", ")));
         self.done(fields);
-        let chosen = choices.iter().find(|choice| choice.0 == name).map(|choice| choice.1);
+        let chosen = choices
+            .iter()
+            .find(|choice| choice.0 == name)
+            .map(|choice| choice.1);
         chosen.or_else(|| self.unknown_variant(node, "choice", &names))
     }
 
@@ -214,7 +247,10 @@ pub(crate) trait Reader {
     fn list<'n>(&mut self, node: Option<&'n Node>) -> &'n [Node] {
         let items = items(node);
         if let Some(extra) = items.get(limits::LIST_ENTRIES) {
-            self.error(extra.span, format!("a list may have at most {} entries", limits::LIST_ENTRIES));
+            self.error(
+                extra.span,
+                format!("a list may have at most {} entries", limits::LIST_ENTRIES),
+            );
             return &[];
         }
         items
@@ -250,5 +286,12 @@ impl Reader for Report {
 
 fn fields_of<'n>(node: &Node, what: String, fields: Option<&'n [Field]>) -> Fields<'n> {
     let is_broken = fields.is_none();
-    Fields { span: node.span, what, fields: fields.unwrap_or_default(), asked: Vec::new(), positions: 0, is_broken }
+    Fields {
+        span: node.span,
+        what,
+        fields: fields.unwrap_or_default(),
+        asked: Vec::new(),
+        positions: 0,
+        is_broken,
+    }
 }

@@ -27,11 +27,20 @@ pub(super) struct Owner<'l> {
 
 impl<'l> Owner<'l> {
     pub fn ability(label: &'l Arc<str>) -> Self {
-        Self { label, is_effect: false, is_activation: false, may_wait: true, has_targets: false }
+        Self {
+            label,
+            is_effect: false,
+            is_activation: false,
+            may_wait: true,
+            has_targets: false,
+        }
     }
 
     pub fn effect(label: &'l Arc<str>) -> Self {
-        Self { is_effect: true, ..Self::ability(label).with_targets() }
+        Self {
+            is_effect: true,
+            ..Self::ability(label).with_targets()
+        }
     }
 
     pub fn template(label: &'l Arc<str>) -> Self {
@@ -39,11 +48,17 @@ impl<'l> Owner<'l> {
     }
 
     pub fn activation(self) -> Self {
-        Self { is_activation: true, ..self }
+        Self {
+            is_activation: true,
+            ..self
+        }
     }
 
     pub fn with_targets(self) -> Self {
-        Self { has_targets: true, ..self }
+        Self {
+            has_targets: true,
+            ..self
+        }
     }
 
     pub fn that_may_wait(self, may_wait: bool) -> Self {
@@ -74,19 +89,35 @@ pub(super) struct Compiled {
 }
 
 const CONTROL: [&str; 14] = [
-    "If", "Repeat", "While", "Loop", "ForEach", "Parallel", "Race", "Scope", "Use", "Break", "End", "Fail", "Commit",
-    "Pay",
+    "If", "Repeat", "While", "Loop", "ForEach", "Parallel", "Race", "Scope", "Use", "Break", "End",
+    "Fail", "Commit", "Pay",
 ];
 
 impl Compiler<'_> {
-    pub(super) fn hook(&mut self, fields: &mut Fields, name: &'static str, owner: Owner, scope: &mut Scope) -> Option<ProgramId> {
+    pub(super) fn hook(
+        &mut self,
+        fields: &mut Fields,
+        name: &'static str,
+        owner: Owner,
+        scope: &mut Scope,
+    ) -> Option<ProgramId> {
         let node = fields.get(name)?;
         Some(self.program(Some(node), name.into(), owner, scope).id)
     }
 
     /// It takes the scope's locals as its own.
-    pub(super) fn program(&mut self, node: Option<&Node>, role: String, owner: Owner, scope: &mut Scope) -> Compiled {
-        let held = if owner.is_activation { Uses::HELD } else { Uses::empty() };
+    pub(super) fn program(
+        &mut self,
+        node: Option<&Node>,
+        role: String,
+        owner: Owner,
+        scope: &mut Scope,
+    ) -> Compiled {
+        let held = if owner.is_activation {
+            Uses::HELD
+        } else {
+            Uses::empty()
+        };
         let more = Uses::TARGET | Uses::EVENT | Uses::RESULT | Uses::AGE | Uses::RANDOM | held;
         let (nodes, commits) = scope.with(more, |scope| {
             let mut draft = Draft {
@@ -109,43 +140,99 @@ impl Compiler<'_> {
         self.check_variable_count(&variables, node.map(|node| node.span).unwrap_or_default());
         for (slot, span) in std::mem::take(&mut scope.unread) {
             let name = &variables[usize::from(slot)].name;
-            let hint = self.hint(name, variables.iter().chain(&scope.owned).map(|it| &*it.name).filter(|it| *it != &**name));
-            self.report.warn(span, format!("`{name}` is set and never read{hint}"));
+            let hint = self.hint(
+                name,
+                variables
+                    .iter()
+                    .chain(&scope.owned)
+                    .map(|it| &*it.name)
+                    .filter(|it| *it != &**name),
+            );
+            self.report
+                .warn(span, format!("`{name}` is set and never read{hint}"));
         }
-        self.defs.programs.push(Program { label: Arc::clone(owner.label), role, nodes, variables });
-        Compiled { id: ProgramId(self.defs.programs.len() as u32 - 1), commits }
+        self.defs.programs.push(Program {
+            label: Arc::clone(owner.label),
+            role,
+            nodes,
+            variables,
+        });
+        Compiled {
+            id: ProgramId(self.defs.programs.len() as u32 - 1),
+            commits,
+        }
     }
 
     /// Adds a node, whose children are whatever `compile` adds.
-    fn nest(&mut self, span: Span, draft: &mut Draft, compile: impl FnOnce(&mut Self, &mut Draft, NodeIndex) -> Option<Step>) -> NodeIndex {
+    fn nest(
+        &mut self,
+        span: Span,
+        draft: &mut Draft,
+        compile: impl FnOnce(&mut Self, &mut Draft, NodeIndex) -> Option<Step>,
+    ) -> NodeIndex {
         let index = draft.nodes.len() as NodeIndex;
         if draft.nodes.len() >= limits::STEPS || draft.depth >= limits::STEP_DEPTH {
             let (count, depth) = (limits::STEPS, limits::STEP_DEPTH);
-            self.error(span, format!("with fragments written out there may be {count} steps, nested {depth} deep"));
+            self.error(
+                span,
+                format!(
+                    "with fragments written out there may be {count} steps, nested {depth} deep"
+                ),
+            );
             return 0;
         }
-        draft.nodes.push(StepNode { step: Step::Sequence, parent: draft.parent, end: index });
-        let outside = (draft.parent, draft.holder, draft.montage, draft.in_loop, draft.scope.index);
+        draft.nodes.push(StepNode {
+            step: Step::Sequence,
+            parent: draft.parent,
+            end: index,
+        });
+        let outside = (
+            draft.parent,
+            draft.holder,
+            draft.montage,
+            draft.in_loop,
+            draft.scope.index,
+        );
         (draft.parent, draft.depth) = (index, draft.depth + 1);
         let step = compile(self, draft, index).unwrap_or(Step::Sequence);
-        (draft.parent, draft.holder, draft.montage, draft.in_loop, draft.scope.index) = outside;
+        (
+            draft.parent,
+            draft.holder,
+            draft.montage,
+            draft.in_loop,
+            draft.scope.index,
+        ) = outside;
         draft.depth -= 1;
-        draft.nodes[usize::from(index)] = StepNode { step, parent: draft.parent, end: draft.nodes.len() as NodeIndex };
+        draft.nodes[usize::from(index)] = StepNode {
+            step,
+            parent: draft.parent,
+            end: draft.nodes.len() as NodeIndex,
+        };
         index
     }
 
     /// Adds a sequence of one step, a list of steps, or none.
     pub(super) fn block(&mut self, node: Option<&Node>, draft: &mut Draft) -> NodeIndex {
-        self.nest(node.map(|node| node.span).unwrap_or_default(), draft, |compiler, draft, _| {
-            let steps = super::read::items(node);
-            for (step, next) in steps.iter().zip(steps.iter().skip(1).map(Some).chain([None])) {
-                let index = compiler.step(step, draft);
-                if let Some(next) = next.filter(|_| never_finishes(&draft.nodes, index)) {
-                    compiler.report.warn(next.span, "this step cannot be reached: the one before it never finishes");
+        self.nest(
+            node.map(|node| node.span).unwrap_or_default(),
+            draft,
+            |compiler, draft, _| {
+                let steps = super::read::items(node);
+                for (step, next) in steps
+                    .iter()
+                    .zip(steps.iter().skip(1).map(Some).chain([None]))
+                {
+                    let index = compiler.step(step, draft);
+                    if let Some(next) = next.filter(|_| never_finishes(&draft.nodes, index)) {
+                        compiler.report.warn(
+                            next.span,
+                            "this step cannot be reached: the one before it never finishes",
+                        );
+                    }
                 }
-            }
-            Some(Step::Sequence)
-        })
+                Some(Step::Sequence)
+            },
+        )
     }
 
     fn step(&mut self, node: &Node, draft: &mut Draft) -> NodeIndex {
@@ -185,24 +272,44 @@ impl Compiler<'_> {
         step.inspect(|_| self.done(fields))
     }
 
-    fn control(&mut self, name: &str, fields: &mut Fields, index: NodeIndex, draft: &mut Draft) -> Option<Step> {
+    fn control(
+        &mut self,
+        name: &str,
+        fields: &mut Fields,
+        index: NodeIndex,
+        draft: &mut Draft,
+    ) -> Option<Step> {
         Some(match name {
             "If" => {
                 let condition = self.needed(fields, "when", Type::Bool, draft.scope);
                 let branches = [fields.arg("then"), fields.arg("else")];
-                if let Some(dead) = condition.constant().and_then(|holds| branches[usize::from(holds != 0.0)]) {
+                if let Some(dead) = condition
+                    .constant()
+                    .and_then(|holds| branches[usize::from(holds != 0.0)])
+                {
                     // One use of a fragment may leave out what another needs.
                     if draft.fragments.is_empty() {
-                        self.report.warn(dead.span, "this branch cannot be reached: the condition is constant");
+                        self.report.warn(
+                            dead.span,
+                            "this branch cannot be reached: the condition is constant",
+                        );
                     }
                 }
-                branches.into_iter().for_each(|branch| _ = self.block(branch, draft));
+                branches
+                    .into_iter()
+                    .for_each(|branch| _ = self.block(branch, draft));
                 Step::If(condition)
             }
             "Repeat" | "While" | "Loop" => {
-                let times = (name == "Repeat").then(|| self.needed_amount(fields, "times", draft.scope));
-                let condition = (name == "While").then(|| self.needed(fields, "when", Type::Bool, draft.scope));
-                Step::Repeat { times, condition, index: self.loop_body(fields, index, draft) }
+                let times =
+                    (name == "Repeat").then(|| self.needed_amount(fields, "times", draft.scope));
+                let condition =
+                    (name == "While").then(|| self.needed(fields, "when", Type::Bool, draft.scope));
+                Step::Repeat {
+                    times,
+                    condition,
+                    index: self.loop_body(fields, index, draft),
+                }
             }
             "ForEach" => {
                 let list = self.needed(fields, "of", Type::Targets, draft.scope);
@@ -213,16 +320,27 @@ impl Compiler<'_> {
             }
             "Parallel" | "Race" => {
                 let branches = self.need(fields, "branches");
-                self.list(branches).iter().for_each(|branch| _ = self.step(branch, draft));
-                if name == "Race" { Step::Race } else { Step::Parallel }
+                self.list(branches)
+                    .iter()
+                    .for_each(|branch| _ = self.step(branch, draft));
+                if name == "Race" {
+                    Step::Race
+                } else {
+                    Step::Parallel
+                }
             }
             "Scope" => {
-                let (hold, seconds) = (self.hold(fields), self.amount(fields.get("for"), draft.scope));
+                let (hold, seconds) = (
+                    self.hold(fields),
+                    self.amount(fields.get("for"), draft.scope),
+                );
                 let steps = fields.get("steps");
                 draft.holder = index;
                 match steps {
                     Some(_) => self.block(steps, draft),
-                    None => self.nest(fields.span, draft, |_, _, _| Some(Step::Task(Task::Forever))),
+                    None => self.nest(fields.span, draft, |_, _, _| {
+                        Some(Step::Task(Task::Forever))
+                    }),
                 };
                 Step::Scope { hold, seconds }
             }
@@ -237,10 +355,16 @@ impl Compiler<'_> {
                 draft.fragments.pop();
                 Step::Sequence
             }
-            "Break" => Step::Break(draft.in_loop.or_else(|| self.misplaced(fields, "`Break` must be inside a loop"))?),
+            "Break" => Step::Break(
+                draft
+                    .in_loop
+                    .or_else(|| self.misplaced(fields, "`Break` must be inside a loop"))?,
+            ),
             "End" => Step::End,
             "Fail" => Step::Fail,
-            "Commit" if !draft.owner.is_activation => self.misplaced(fields, "only an ability's `steps` can `Commit`")?,
+            "Commit" if !draft.owner.is_activation => {
+                self.misplaced(fields, "only an ability's `steps` can `Commit`")?
+            }
             "Commit" => {
                 draft.commits = true;
                 self.optional_block(fields.arg("else"), draft);
@@ -255,13 +379,19 @@ impl Compiler<'_> {
         })
     }
 
-    pub(super) fn optional_block(&mut self, node: Option<&Node>, draft: &mut Draft) -> Option<NodeIndex> {
+    pub(super) fn optional_block(
+        &mut self,
+        node: Option<&Node>,
+        draft: &mut Draft,
+    ) -> Option<NodeIndex> {
         node.map(|node| self.block(Some(node), draft))
     }
 
     /// Returns the slot of its counter.
     fn loop_body(&mut self, fields: &mut Fields, index: NodeIndex, draft: &mut Draft) -> u16 {
-        let counter = draft.scope.declare_local("(index)", Type::Number, Start::Unset);
+        let counter = draft
+            .scope
+            .declare_local("(index)", Type::Number, Start::Unset);
         (draft.in_loop, draft.scope.index) = (Some(index), Some(counter));
         let steps = self.need(fields, "steps");
         self.block(steps, draft);
@@ -274,23 +404,42 @@ impl Compiler<'_> {
     }
 
     /// Whom a step acts on: what the field says, or else the targets, where some have been chosen.
-    pub(super) fn recipients(&mut self, fields: &mut Fields, name: &'static str, draft: &mut Draft) -> Expr {
+    pub(super) fn recipients(
+        &mut self,
+        fields: &mut Fields,
+        name: &'static str,
+        draft: &mut Draft,
+    ) -> Expr {
         let node = fields.arg(name);
         if node.is_none() && !draft.has_targets {
-            let fix = format!("put a `Target` step first, or give `{name}`, such as \"self\" or \"targets\"");
-            self.error(fields.span, format!("this step has nobody to act on: {fix}"));
+            let fix = format!(
+                "put a `Target` step first, or give `{name}`, such as \"self\" or \"targets\""
+            );
+            self.error(
+                fields.span,
+                format!("this step has nobody to act on: {fix}"),
+            );
         }
-        self.expr(node, Type::Targets, draft.scope).unwrap_or(Expr::Word(crate::expr::Word::Targets))
+        self.expr(node, Type::Targets, draft.scope)
+            .unwrap_or(Expr::Word(crate::expr::Word::Targets))
     }
 }
 
 fn never_finishes(nodes: &[StepNode], index: NodeIndex) -> bool {
-    let Some(node) = nodes.get(usize::from(index)).filter(|_| index > 0) else { return false };
+    let Some(node) = nodes.get(usize::from(index)).filter(|_| index > 0) else {
+        return false;
+    };
     match node.step {
         Step::End | Step::Fail | Step::Break(_) | Step::Task(Task::Forever) => true,
-        Step::Repeat { times: None, condition: None, .. } => {
+        Step::Repeat {
+            times: None,
+            condition: None,
+            ..
+        } => {
             let inside = &nodes[usize::from(index)..];
-            !inside.iter().any(|inner| matches!(inner.step, Step::Break(target) if target == index))
+            !inside
+                .iter()
+                .any(|inner| matches!(inner.step, Step::Break(target) if target == index))
         }
         _ => false,
     }

@@ -10,11 +10,23 @@ use crate::content::files::Node;
 use crate::expr::{Expr, Type, Uses, Word};
 use crate::scene::Channels;
 
-const SHAPES: [&str; 9] = ["Myself", "Listed", "Everyone", "Ray", "Sweep", "Radius", "Cone", "Box", "Ground"];
+const SHAPES: [&str; 9] = [
+    "Myself", "Listed", "Everyone", "Ray", "Sweep", "Radius", "Cone", "Box", "Ground",
+];
 
 /// The fields that every target actor takes.
-const COMMON: [&str; 10] =
-    ["from", "toward", "teams", "when", "ignore", "include_self", "through_walls", "channels", "order", "limit"];
+const COMMON: [&str; 10] = [
+    "from",
+    "toward",
+    "teams",
+    "when",
+    "ignore",
+    "include_self",
+    "through_walls",
+    "channels",
+    "order",
+    "limit",
+];
 
 impl Compiler<'_> {
     pub(super) fn selector(&mut self, node: &Node, scope: &mut Scope) -> Option<Selector> {
@@ -27,16 +39,29 @@ impl Compiler<'_> {
             None => return self.unknown(node, "target actor", &SHAPES, &[Role::TargetActor]),
         };
         let mut filter = self.filter(&mut fields, scope);
-        let is_spatial = !matches!(shape, SelectorShape::Listed(_) | SelectorShape::Everyone | SelectorShape::Custom(_));
+        let is_spatial = !matches!(
+            shape,
+            SelectorShape::Listed(_) | SelectorShape::Everyone | SelectorShape::Custom(_)
+        );
         if !is_spatial {
-            filter.includes_self = self.flag_or(fields.get("include_self"), !matches!(shape, SelectorShape::Everyone));
+            filter.includes_self = self.flag_or(
+                fields.get("include_self"),
+                !matches!(shape, SelectorShape::Everyone),
+            );
             filter.through_walls = self.flag_or(fields.get("through_walls"), true);
         }
         let first_only = matches!(shape, SelectorShape::Sweep { .. }).then_some(Expr::Number(1.0));
         let selector = Selector {
             from: self.expr(fields.get("from"), Type::Point, scope),
             toward: self.expr(fields.get("toward"), Type::Point, scope),
-            order: fields.get("order").and_then(|node| self.order(node, scope)).unwrap_or(if is_spatial { Order::Nearest } else { Order::AsFound }),
+            order: fields
+                .get("order")
+                .and_then(|node| self.order(node, scope))
+                .unwrap_or(if is_spatial {
+                    Order::Nearest
+                } else {
+                    Order::AsFound
+                }),
             limit: self.amount(fields.get("limit"), scope).or(first_only),
             shape,
             filter,
@@ -47,7 +72,12 @@ impl Compiler<'_> {
         Some(selector)
     }
 
-    fn selector_shape(&mut self, name: &str, fields: &mut Fields, scope: &mut Scope) -> SelectorShape {
+    fn selector_shape(
+        &mut self,
+        name: &str,
+        fields: &mut Fields,
+        scope: &mut Scope,
+    ) -> SelectorShape {
         match name {
             "Myself" => SelectorShape::Listed(Expr::ME),
             "Everyone" => SelectorShape::Everyone,
@@ -65,12 +95,20 @@ impl Compiler<'_> {
             "Box" => {
                 let length = self.needed_amount(fields, "length", scope);
                 let width = self.needed_amount(fields, "width", scope);
-                let height = self.amount(fields.arg("height"), scope).unwrap_or_else(|| width.clone());
-                SelectorShape::Box { length, width, height }
+                let height = self
+                    .amount(fields.arg("height"), scope)
+                    .unwrap_or_else(|| width.clone());
+                SelectorShape::Box {
+                    length,
+                    width,
+                    height,
+                }
             }
             _ => SelectorShape::Ground {
                 range: self.needed_amount(fields, "range", scope),
-                radius: self.amount(fields.arg("radius"), scope).unwrap_or(Expr::Number(0.0)),
+                radius: self
+                    .amount(fields.arg("radius"), scope)
+                    .unwrap_or(Expr::Number(0.0)),
                 clamps: self.flag(fields.get("clamp")),
             },
         }
@@ -79,7 +117,11 @@ impl Compiler<'_> {
     fn order(&mut self, node: &Node, scope: &mut Scope) -> Option<Order> {
         const ORDERS: [&str; 5] = ["Nearest", "Farthest", "Random", "Lowest", "Highest"];
         let (name, mut fields) = self.variant(node, "an order, such as `Nearest`");
-        let mut score = |compiler: &mut Self| scope.with(Uses::TARGET, |scope| compiler.needed(&mut fields, "by", Type::Number, scope));
+        let mut score = |compiler: &mut Self| {
+            scope.with(Uses::TARGET, |scope| {
+                compiler.needed(&mut fields, "by", Type::Number, scope)
+            })
+        };
         let order = match name {
             "Nearest" => Order::Nearest,
             "Farthest" => Order::Farthest,
@@ -93,26 +135,47 @@ impl Compiler<'_> {
     }
 
     pub(super) fn filter(&mut self, fields: &mut Fields, scope: &mut Scope) -> Filter {
-        let bits = self.list(fields.get("channels")).iter().filter_map(|bit| self.whole(Some(bit), 0, 31));
+        let bits = self
+            .list(fields.get("channels"))
+            .iter()
+            .filter_map(|bit| self.whole(Some(bit), 0, 31));
         let channels = Channels::from_bits_retain(bits.fold(0, |bits, bit| bits | 1 << bit));
         Filter {
             teams: self.attitudes(fields.get("teams")),
             condition: match fields.get("when") {
                 // A bare tag query is about the candidate, as nothing else would be of use here.
-                Some(node) if variant_name(node).is_some() => self.tag_query(node).map(|query| query_on(Word::Target, query)),
+                Some(node) if variant_name(node).is_some() => self
+                    .tag_query(node)
+                    .map(|query| query_on(Word::Target, query)),
                 node => scope.with(Uses::TARGET, |scope| self.condition(node, scope)),
             },
             ignore: self.expr(fields.get("ignore"), Type::Targets, scope),
             includes_self: self.flag(fields.get("include_self")),
             through_walls: self.flag(fields.get("through_walls")),
-            channels: if channels.is_empty() { Channels::ACTORS } else { channels },
+            channels: if channels.is_empty() {
+                Channels::ACTORS
+            } else {
+                channels
+            },
         }
     }
 
     /// `Friendly`, `Neutral`, `Hostile` or a list of them. Left out, it is all three.
     pub(super) fn attitudes(&mut self, node: Option<&Node>) -> Attitudes {
-        let choices = [("Friendly", Attitudes::FRIENDLY), ("Neutral", Attitudes::NEUTRAL), ("Hostile", Attitudes::HOSTILE)];
-        let chosen = self.list(node).iter().filter_map(|node| self.choice(Some(node), &choices)).collect();
-        if node.is_some() { chosen } else { Attitudes::all() }
+        let choices = [
+            ("Friendly", Attitudes::FRIENDLY),
+            ("Neutral", Attitudes::NEUTRAL),
+            ("Hostile", Attitudes::HOSTILE),
+        ];
+        let chosen = self
+            .list(node)
+            .iter()
+            .filter_map(|node| self.choice(Some(node), &choices))
+            .collect();
+        if node.is_some() {
+            chosen
+        } else {
+            Attitudes::all()
+        }
     }
 }

@@ -4,15 +4,27 @@ use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Owner;
 use super::variables::Scope;
-use crate::content::defs::{Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Start, Topic, TriggerDef};
+use crate::content::defs::{
+    Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Start, Topic, TriggerDef,
+};
 use crate::content::files::{Node, Value};
 use crate::events::Stage;
 use crate::expr::{Type, Uses};
 use crate::limits;
 
 const TOPICS: [&str; 12] = [
-    "Event", "TagAdded", "TagRemoved", "AttributeChanged", "EffectApplied", "EffectRemoved", "Activated", "Ended",
-    "Press", "Release", "Confirm", "Cancel",
+    "Event",
+    "TagAdded",
+    "TagRemoved",
+    "AttributeChanged",
+    "EffectApplied",
+    "EffectRemoved",
+    "Activated",
+    "Ended",
+    "Press",
+    "Release",
+    "Confirm",
+    "Cancel",
 ];
 
 impl Compiler<'_> {
@@ -29,12 +41,17 @@ impl Compiler<'_> {
     }
 
     fn named_topic(&mut self, node: &Node, others: &[&str]) -> Option<Topic> {
-        let (name, mut fields) = self.variant(node, "an event's tag, or a happening such as `TagAdded(\"A.B\")`");
+        let (name, mut fields) = self.variant(
+            node,
+            "an event's tag, or a happening such as `TagAdded(\"A.B\")`",
+        );
         let topic = match name {
             "Event" => self.needed_id(&mut fields, "tag").map(Topic::Event),
             "TagAdded" => self.needed_id(&mut fields, "tag").map(Topic::TagAdded),
             "TagRemoved" => self.needed_id(&mut fields, "tag").map(Topic::TagRemoved),
-            "AttributeChanged" => self.needed_id(&mut fields, "attribute").map(Topic::Attribute),
+            "AttributeChanged" => self
+                .needed_id(&mut fields, "attribute")
+                .map(Topic::Attribute),
             "EffectApplied" => Some(Topic::EffectApplied(self.optional_id(fields.arg("effect")))),
             "EffectRemoved" => Some(Topic::EffectRemoved(self.optional_id(fields.arg("effect")))),
             "Activated" => Some(Topic::Activated(self.optional_id(fields.arg("ability")))),
@@ -58,35 +75,70 @@ impl Compiler<'_> {
         let mut triggers = Vec::new();
         for (index, node) in nodes.into_iter().enumerate() {
             if index == limits::LIST_ENTRIES {
-                self.error(node.span, format!("a definition may have at most {index} triggers"));
+                self.error(
+                    node.span,
+                    format!("a definition may have at most {index} triggers"),
+                );
                 break;
             }
             let mut fields = self.fields(node, "a trigger");
-            let topic = self.need(&mut fields, "on").and_then(|node| self.topic(node, &[]));
+            let topic = self
+                .need(&mut fields, "on")
+                .and_then(|node| self.topic(node, &[]));
             let (condition, cooldown) = scope.with(Uses::EVENT | Uses::RANDOM, |scope| {
-                (self.condition(fields.get("when"), scope), self.internal_cooldown(&mut fields, scope))
+                (
+                    self.condition(fields.get("when"), scope),
+                    self.internal_cooldown(&mut fields, scope),
+                )
             });
             let steps = self.need(&mut fields, "steps");
-            let steps = self.program(steps, format!("triggers[{index}]"), owner, scope).id;
+            let steps = self
+                .program(steps, format!("triggers[{index}]"), owner, scope)
+                .id;
             self.done(fields);
-            triggers.extend(topic.map(|topic| TriggerDef { topic, condition, cooldown, steps }));
+            triggers.extend(topic.map(|topic| TriggerDef {
+                topic,
+                condition,
+                cooldown,
+                steps,
+            }));
         }
         triggers
     }
 
-    fn internal_cooldown(&mut self, fields: &mut Fields, scope: &mut Scope) -> Option<InternalCooldown> {
+    fn internal_cooldown(
+        &mut self,
+        fields: &mut Fields,
+        scope: &mut Scope,
+    ) -> Option<InternalCooldown> {
         let seconds = self.amount(fields.get("cooldown"), scope)?;
-        Some(InternalCooldown { seconds, slot: scope.declare_owned("(cooldown)", Type::Number, Start::Unset) })
-    }
-
-    pub(super) fn interceptors(&mut self, node: Option<&Node>, owner: Owner, scope: &mut Scope) -> Vec<InterceptorDef> {
-        scope.with(Uses::EVENT | Uses::RANDOM, |scope| {
-            let numbered = self.list(node).iter().enumerate();
-            numbered.map(|(index, node)| self.interceptor(node, index, owner, scope)).collect()
+        Some(InternalCooldown {
+            seconds,
+            slot: scope.declare_owned("(cooldown)", Type::Number, Start::Unset),
         })
     }
 
-    fn interceptor(&mut self, node: &Node, index: usize, owner: Owner, scope: &mut Scope) -> InterceptorDef {
+    pub(super) fn interceptors(
+        &mut self,
+        node: Option<&Node>,
+        owner: Owner,
+        scope: &mut Scope,
+    ) -> Vec<InterceptorDef> {
+        scope.with(Uses::EVENT | Uses::RANDOM, |scope| {
+            let numbered = self.list(node).iter().enumerate();
+            numbered
+                .map(|(index, node)| self.interceptor(node, index, owner, scope))
+                .collect()
+        })
+    }
+
+    fn interceptor(
+        &mut self,
+        node: &Node,
+        index: usize,
+        owner: Owner,
+        scope: &mut Scope,
+    ) -> InterceptorDef {
         use Intercepted::{Damage, Effect, Heal};
         use Stage::{Absorb, Amplify, Avoid, Lethal, Mitigate};
         let sides = [
@@ -97,10 +149,20 @@ impl Compiler<'_> {
             ("EffectTaken", (Effect, false)),
             ("EffectGiven", (Effect, true)),
         ];
-        let stages = [("Avoid", Avoid), ("Amplify", Amplify), ("Mitigate", Mitigate), ("Absorb", Absorb), ("Lethal", Lethal)];
+        let stages = [
+            ("Avoid", Avoid),
+            ("Amplify", Amplify),
+            ("Mitigate", Mitigate),
+            ("Absorb", Absorb),
+            ("Lethal", Lethal),
+        ];
         let mut fields = self.fields(node, "an interceptor");
-        let (what, is_outgoing) = self.choice(fields.get("on"), &sides).unwrap_or((Damage, false));
-        let stage = self.choice(fields.get("stage"), &stages).unwrap_or(if is_outgoing { Amplify } else { Mitigate });
+        let (what, is_outgoing) = self
+            .choice(fields.get("on"), &sides)
+            .unwrap_or((Damage, false));
+        let stage = self
+            .choice(fields.get("stage"), &stages)
+            .unwrap_or(if is_outgoing { Amplify } else { Mitigate });
         if stage == Lethal && what != Damage {
             self.error(node.span, "only damage has a `Lethal` stage");
         }
@@ -114,8 +176,14 @@ impl Compiler<'_> {
             condition: self.condition(fields.get("when"), scope),
             bypassed_by: self.ids(fields.get("bypassed_by")),
             cooldown: self.internal_cooldown(&mut fields, scope),
-            rules: rules.iter().filter_map(|node| self.rule(node, scope)).collect(),
-            then: (fields.get("then")).map(|node| self.program(Some(node), format!("interceptors[{index}]"), owner, scope).id),
+            rules: rules
+                .iter()
+                .filter_map(|node| self.rule(node, scope))
+                .collect(),
+            then: (fields.get("then")).map(|node| {
+                self.program(Some(node), format!("interceptors[{index}]"), owner, scope)
+                    .id
+            }),
         };
         self.done(fields);
         def
@@ -124,7 +192,9 @@ impl Compiler<'_> {
     fn rule(&mut self, node: &Node, scope: &mut Scope) -> Option<Rule> {
         let (name, mut fields) = self.variant(node, "a rule, such as `Scale(0.5)`");
         let rule = match name {
-            "Amount" | "Duration" => Some(Rule::Amount(self.needed_amount(&mut fields, "to", scope))),
+            "Amount" | "Duration" => {
+                Some(Rule::Amount(self.needed_amount(&mut fields, "to", scope)))
+            }
             "Scale" => Some(Rule::Scale(self.needed_amount(&mut fields, "by", scope))),
             "Tag" => self.needed_id(&mut fields, "tag").map(Rule::Tag),
             "Cancel" => Some(Rule::Cancel),
@@ -136,7 +206,15 @@ impl Compiler<'_> {
                 (slot, Type::Number) => Some(Rule::Absorb(slot)),
                 _ => self.misplaced(&fields, "`Absorb` needs a variable that is a number"),
             },
-            _ => return self.unknown_variant(node, "rule", &["Amount", "Duration", "Scale", "Absorb", "Tag", "Cancel", "Set"]),
+            _ => {
+                return self.unknown_variant(
+                    node,
+                    "rule",
+                    &[
+                        "Amount", "Duration", "Scale", "Absorb", "Tag", "Cancel", "Set",
+                    ],
+                );
+            }
         };
         self.done(fields);
         rule
@@ -149,7 +227,10 @@ impl Compiler<'_> {
             return Some((slot, of));
         }
         let hint = self.hint(name, scope.names());
-        self.error(node.span, format!("this effect's `vars` have no `{name}`{hint}"));
+        self.error(
+            node.span,
+            format!("this effect's `vars` have no `{name}`{hint}"),
+        );
         None
     }
 }

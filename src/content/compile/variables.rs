@@ -35,12 +35,20 @@ impl Default for Uses {
 
 impl Scope {
     pub fn new(allowed: Uses) -> Self {
-        Self { allowed, ..Self::default() }
+        Self {
+            allowed,
+            ..Self::default()
+        }
     }
 
     /// Of an effect or a spawn.
     pub fn of_owner(allowed: Uses, owned: Vec<Variable>) -> Self {
-        Self { allowed, owned, takes_snapshots: true, ..Self::default() }
+        Self {
+            allowed,
+            owned,
+            takes_snapshots: true,
+            ..Self::default()
+        }
     }
 
     /// Compiles something that may also read `more`.
@@ -57,14 +65,20 @@ impl Scope {
 
     pub fn find(&self, name: &str) -> Option<(Slot, Type)> {
         let among = |variables: &[Variable]| {
-            (0..).zip(variables).find(|(_, it)| *it.name == *name).map(|(slot, it)| (slot, it.of))
+            (0..)
+                .zip(variables)
+                .find(|(_, it)| *it.name == *name)
+                .map(|(slot, it)| (slot, it.of))
         };
         let local = among(&self.locals).map(|(slot, of)| (Slot::Local(slot), of));
         local.or(among(&self.owned).map(|(slot, of)| (Slot::Owned(slot), of)))
     }
 
     pub fn read(&mut self, name: &str) -> Option<(Expr, Type)> {
-        let counter = self.index.filter(|_| name == "index").map(|slot| (Slot::Local(slot), Type::Number));
+        let counter = self
+            .index
+            .filter(|_| name == "index")
+            .map(|slot| (Slot::Local(slot), Type::Number));
         Some(match self.find(name).or(counter)? {
             (Slot::Local(slot), of) => {
                 self.unread.retain(|unread| unread.0 != slot);
@@ -75,7 +89,11 @@ impl Scope {
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.locals.iter().chain(&self.owned).map(|variable| &*variable.name).filter(|name| is_word(name))
+        self.locals
+            .iter()
+            .chain(&self.owned)
+            .map(|variable| &*variable.name)
+            .filter(|name| is_word(name))
     }
 
     pub fn declare_local(&mut self, name: &str, of: Type, start: Start) -> u16 {
@@ -90,16 +108,27 @@ impl Scope {
         let mut reads_local = false;
         expr.walk(&mut |part| reads_local |= matches!(part, Expr::Word(Word::Local(_))));
         if !self.takes_snapshots || reads_local {
-            return Err("only an effect or a spawn takes snapshots, as it is made; here, `Set` a variable".into());
+            return Err(
+                "only an effect or a spawn takes snapshots, as it is made; here, `Set` a variable"
+                    .into(),
+            );
         }
-        Ok(Expr::Word(Word::Owned(self.declare_owned("(snapshot)", of, Start::From(expr)))))
+        Ok(Expr::Word(Word::Owned(self.declare_owned(
+            "(snapshot)",
+            of,
+            Start::From(expr),
+        ))))
     }
 }
 
 /// One past the limit is kept, so that [`Compiler::check_variable_count`] sees it.
 fn declare(variables: &mut Vec<Variable>, name: &str, of: Type, start: Start) -> u16 {
     variables.truncate(limits::LIST_ENTRIES);
-    variables.push(Variable { name: name.into(), of, start });
+    variables.push(Variable {
+        name: name.into(),
+        of,
+        start,
+    });
     (variables.len() - 1) as u16
 }
 
@@ -112,7 +141,11 @@ impl Compiler<'_> {
         }
         for kind in ["actors", "projectiles", "zones"] {
             for template in sections.map(kind) {
-                let line = if kind == "actors" { self.ancestry(template) } else { vec![template.node] };
+                let line = if kind == "actors" {
+                    self.ancestry(template)
+                } else {
+                    vec![template.node]
+                };
                 let variables = self.owner_variables(&line);
                 if let Some(id) = self.defs.templates.find(template.name) {
                     self.defs.templates[id].variables = variables;
@@ -123,16 +156,27 @@ impl Compiler<'_> {
 
     fn owner_variables(&mut self, definitions: &[&Node]) -> Vec<Variable> {
         let mut scope = Scope::of_owner(ANYWHERE | Uses::TARGET | Uses::RANDOM, Vec::new());
-        definitions.iter().for_each(|definition| self.declare_owned(definition, &mut scope));
+        definitions
+            .iter()
+            .for_each(|definition| self.declare_owned(definition, &mut scope));
         scope.owned
     }
 
     fn declare_owned(&mut self, definition: &Node, scope: &mut Scope) {
         let parameters: Vec<(&Node, Type)> = match peek(definition, "params") {
-            map @ Some(Node { value: Value::Map(_), .. }) => {
-                self.entries(map).into_iter().map(|(_, name, of)| (name, self.value_type(of))).collect()
-            }
-            list => self.list(list).iter().map(|name| (name, Type::Number)).collect(),
+            map @ Some(Node {
+                value: Value::Map(_),
+                ..
+            }) => self
+                .entries(map)
+                .into_iter()
+                .map(|(_, name, of)| (name, self.value_type(of)))
+                .collect(),
+            list => self
+                .list(list)
+                .iter()
+                .map(|name| (name, Type::Number))
+                .collect(),
         };
         for (name, of) in parameters {
             if let Some(name) = self.variable_name(name, scope) {
@@ -150,7 +194,9 @@ impl Compiler<'_> {
         declare: fn(&mut Scope, &str, Type, Start) -> u16,
     ) {
         for (_, name, value) in self.entries(node) {
-            let (start, of) = self.typed(value, None, scope).unwrap_or((Expr::Nothing, Type::Number));
+            let (start, of) = self
+                .typed(value, None, scope)
+                .unwrap_or((Expr::Nothing, Type::Number));
             if let Some(name) = self.variable_name(name, scope) {
                 declare(scope, name, of, Start::From(start));
             }
@@ -166,13 +212,22 @@ impl Compiler<'_> {
             _ if scope.find(name).is_some() => "another variable has that name",
             _ => return Some(name),
         };
-        self.error(node.span, format!("a variable cannot be called `{name}`: {why}"));
+        self.error(
+            node.span,
+            format!("a variable cannot be called `{name}`: {why}"),
+        );
         None
     }
 
     pub(super) fn check_variable_count(&mut self, variables: &[Variable], span: Span) {
         if variables.len() > limits::LIST_ENTRIES {
-            self.error(span, format!("a definition may have at most {} variables", limits::LIST_ENTRIES));
+            self.error(
+                span,
+                format!(
+                    "a definition may have at most {} variables",
+                    limits::LIST_ENTRIES
+                ),
+            );
         }
     }
 
@@ -186,18 +241,34 @@ impl Compiler<'_> {
     ) -> Vec<(u16, Expr)> {
         let mut given = Vec::new();
         for (name, key, value) in self.entries(with) {
-            match (0..).zip(variables).find(|(_, variable)| *variable.name == *name && is_word(name)) {
-                Some((slot, variable)) => given.extend(self.expr(Some(value), variable.of, scope).map(|it| (slot, it))),
+            match (0..)
+                .zip(variables)
+                .find(|(_, variable)| *variable.name == *name && is_word(name))
+            {
+                Some((slot, variable)) => given.extend(
+                    self.expr(Some(value), variable.of, scope)
+                        .map(|it| (slot, it)),
+                ),
                 None => {
                     let hint = self.hint(name, variables.iter().map(|variable| &*variable.name));
-                    self.error(key.span, format!("`{owner}` has no parameter or variable `{name}`{hint}"));
+                    self.error(
+                        key.span,
+                        format!("`{owner}` has no parameter or variable `{name}`{hint}"),
+                    );
                 }
             }
         }
         for (slot, variable) in (0..).zip(variables) {
-            if matches!(variable.start, Start::Required) && !given.iter().any(|given| given.0 == slot) {
+            if matches!(variable.start, Start::Required)
+                && !given.iter().any(|given| given.0 == slot)
+            {
                 let name = &variable.name;
-                self.error(span, format!("`{owner}` needs a value for `{name}`, given as `with: {{\"{name}\": ..}}`"));
+                self.error(
+                    span,
+                    format!(
+                        "`{owner}` needs a value for `{name}`, given as `with: {{\"{name}\": ..}}`"
+                    ),
+                );
             }
         }
         given
@@ -207,10 +278,18 @@ impl Compiler<'_> {
     pub(super) fn plain_effects(&mut self, node: Option<&Node>) -> Vec<EffectId> {
         let mut effects = Vec::new();
         for node in self.list(node) {
-            let Some(effect) = self.id::<EffectId>(node) else { continue };
+            let Some(effect) = self.id::<EffectId>(node) else {
+                continue;
+            };
             let variables = &self.defs.effects[effect].variables;
-            if let Some(needed) = variables.iter().find(|variable| matches!(variable.start, Start::Required)) {
-                let message = format!("this effect needs a value for `{}`, which only `Apply` can give", needed.name);
+            if let Some(needed) = variables
+                .iter()
+                .find(|variable| matches!(variable.start, Start::Required))
+            {
+                let message = format!(
+                    "this effect needs a value for `{}`, which only `Apply` can give",
+                    needed.name
+                );
                 self.error(node.span, message);
             }
             effects.push(effect);
@@ -221,7 +300,10 @@ impl Compiler<'_> {
     /// Effects that something holds and later lets go of.
     pub(super) fn held_effects(&mut self, node: Option<&Node>) -> Vec<EffectId> {
         let effects = self.plain_effects(node);
-        self.facts.held.extend(node.into_iter().flat_map(|node| effects.iter().map(|&effect| (effect, node.span))));
+        self.facts.held.extend(
+            node.into_iter()
+                .flat_map(|node| effects.iter().map(|&effect| (effect, node.span))),
+        );
         effects
     }
 }

@@ -80,7 +80,10 @@ pub(crate) struct Curve {
 impl Curve {
     pub fn at(&self, level: f64) -> f64 {
         let next = self.keys.partition_point(|&(key, _)| key <= level);
-        match (next.checked_sub(1).map(|at| self.keys[at]), self.keys.get(next)) {
+        match (
+            next.checked_sub(1).map(|at| self.keys[at]),
+            self.keys.get(next),
+        ) {
             (Some((from, low)), Some(&(to, high))) if !self.is_stepped => {
                 low + (high - low) * ((level - from) / (to - from))
             }

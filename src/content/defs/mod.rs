@@ -28,8 +28,8 @@ pub(crate) use templates::*;
 use super::registry::Registry;
 use crate::expr::Type;
 use crate::ids::{
-    AbilityId, AttributeId, CooldownId, CurveId, EffectId, InputId, KeyId, MontageId, TagId, TeamId,
-    TemplateId,
+    AbilityId, AttributeId, CooldownId, CurveId, EffectId, InputId, KeyId, MontageId, TagId,
+    TeamId, TemplateId,
 };
 use crate::tags::TagTree;
 

@@ -9,7 +9,8 @@ use super::montages::Mark;
 use super::targeting::{Filter, Selector};
 use crate::expr::{Expr, Type};
 use crate::ids::{
-    AbilityId, AttributeId, CooldownId, EffectId, InputId, KeyId, MontageId, QueryId, TagId, TemplateId,
+    AbilityId, AttributeId, CooldownId, EffectId, InputId, KeyId, MontageId, QueryId, TagId,
+    TemplateId,
 };
 use crate::tags::TagQuery;
 use crate::time::Time;
@@ -40,7 +41,9 @@ impl Program {
     pub fn children(&self, parent: NodeIndex) -> impl Iterator<Item = NodeIndex> + '_ {
         let end = self.node(parent).end;
         let within = move |child: NodeIndex| (child < end).then_some(child);
-        std::iter::successors(within(parent + 1), move |&child| within(self.node(child).end))
+        std::iter::successors(within(parent + 1), move |&child| {
+            within(self.node(child).end)
+        })
     }
 }
 
@@ -125,11 +128,21 @@ pub(crate) enum Step {
     /// Two children: then and else.
     If(Expr),
     /// Without `times` it is endless. `index` counts passes from 0.
-    Repeat { times: Option<Expr>, condition: Option<Expr>, index: u16 },
-    ForEach { list: Expr, index: u16 },
+    Repeat {
+        times: Option<Expr>,
+        condition: Option<Expr>,
+        index: u16,
+    },
+    ForEach {
+        list: Expr,
+        index: u16,
+    },
     Parallel,
     Race,
-    Scope { hold: Hold, seconds: Option<Expr> },
+    Scope {
+        hold: Hold,
+        seconds: Option<Expr>,
+    },
     /// Leaves the loop at this node.
     Break(NodeIndex),
     End,
@@ -145,32 +158,82 @@ pub(crate) enum Step {
 /// A step that takes no time.
 #[derive(Debug)]
 pub(crate) enum Action {
-    Hit { hit: HitDef, to: Expr, from: Option<Expr> },
+    Hit {
+        hit: HitDef,
+        to: Expr,
+        from: Option<Expr>,
+    },
     Radial(Box<RadialDef>),
     Apply(Box<ApplyDef>),
-    Remove { which: Removal, from: Expr, stacks: Option<Expr> },
+    Remove {
+        which: Removal,
+        from: Expr,
+        stacks: Option<Expr>,
+    },
     Set(Slot, Expr),
     /// Adds to a list whoever is not in it.
     Remember(Slot, Expr),
-    SetBase { attribute: AttributeId, value: Expr, on: Expr },
-    SetKey { key: KeyId, value: Expr, on: Expr },
+    SetBase {
+        attribute: AttributeId,
+        value: Expr,
+        on: Expr,
+    },
+    SetKey {
+        key: KeyId,
+        value: Expr,
+        on: Expr,
+    },
     /// Without `seconds`, every charge comes back.
-    AdjustCooldown { cooldown: CooldownId, seconds: Option<Expr>, on: Expr },
-    Send { tag: TagId, to: Expr, magnitude: Option<Expr>, targets: Expr },
-    Activate { ability: AbilityId, on: Expr, targets: Expr },
-    Cancel { tags: Vec<TagId>, on: Expr },
+    AdjustCooldown {
+        cooldown: CooldownId,
+        seconds: Option<Expr>,
+        on: Expr,
+    },
+    Send {
+        tag: TagId,
+        to: Expr,
+        magnitude: Option<Expr>,
+        targets: Expr,
+    },
+    Activate {
+        ability: AbilityId,
+        on: Expr,
+        targets: Expr,
+    },
+    Cancel {
+        tags: Vec<TagId>,
+        on: Expr,
+    },
     Spawn(Box<SpawnDef>),
     Despawn(Expr),
-    Cue { tag: TagId, at: Expr, magnitude: Option<Expr>, lasts: Option<Time> },
-    Teleport { who: Expr, to: Expr },
-    Face { who: Expr, toward: Expr },
-    Noise { at: Expr, loudness: Expr },
+    Cue {
+        tag: TagId,
+        at: Expr,
+        magnitude: Option<Expr>,
+        lasts: Option<Time>,
+    },
+    Teleport {
+        who: Expr,
+        to: Expr,
+    },
+    Face {
+        who: Expr,
+        toward: Expr,
+    },
+    Noise {
+        at: Expr,
+        loudness: Expr,
+    },
     Target(Box<Selector>),
     Query(QueryId),
     /// Confirms the run's target actor.
     Confirm,
     /// Jumps to a section of the run's montage, or sets which follows this one.
-    Section { montage: MontageId, section: u16, at_once: bool },
+    Section {
+        montage: MontageId,
+        section: u16,
+        at_once: bool,
+    },
     Custom(CustomCall),
 }
 
@@ -179,7 +242,10 @@ pub(crate) enum Action {
 pub(crate) enum Task {
     Delay(Expr),
     Forever,
-    Listen { topic: Topic, condition: Option<Expr> },
+    Listen {
+        topic: Topic,
+        condition: Option<Expr>,
+    },
     /// Without an input, the ability's own.
     Press(Option<InputId>),
     Release(Option<InputId>),
@@ -188,7 +254,11 @@ pub(crate) enum Task {
     Aim(Box<AimDef>),
     Dash(Box<DashDef>),
     /// A child, if it has one, runs when the goal cannot be reached. Without one the run fails.
-    MoveTo { goal: Expr, within: Expr, speed: Option<Expr> },
+    MoveTo {
+        goal: Expr,
+        within: Expr,
+        speed: Option<Expr>,
+    },
     Turn(Expr),
     Custom(CustomCall),
 }

@@ -42,7 +42,9 @@ impl<I: Id, T> Table<I, T> {
     }
 
     pub fn find(&self, name: &str) -> Option<I> {
-        self.by_name.get(&name.to_lowercase()).map(|&index| I::from_index(index))
+        self.by_name
+            .get(&name.to_lowercase())
+            .map(|&index| I::from_index(index))
     }
 
     /// `None` for an id from other content.

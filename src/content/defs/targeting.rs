@@ -70,12 +70,27 @@ pub(crate) enum SelectorShape {
     /// Every actor, wherever it is.
     Everyone,
     /// A ray when it has no radius.
-    Sweep { range: Expr, radius: Option<Expr>, reports_walls: bool },
+    Sweep {
+        range: Expr,
+        radius: Option<Expr>,
+        reports_walls: bool,
+    },
     Radius(Expr),
-    Cone { range: Expr, half_angle: Expr },
-    Box { length: Expr, width: Expr, height: Expr },
+    Cone {
+        range: Expr,
+        half_angle: Expr,
+    },
+    Box {
+        length: Expr,
+        width: Expr,
+        height: Expr,
+    },
     /// `radius` is only the size of the reticle.
-    Ground { range: Expr, radius: Expr, clamps: bool },
+    Ground {
+        range: Expr,
+        radius: Expr,
+        clamps: bool,
+    },
     Custom(CustomCall),
 }
 

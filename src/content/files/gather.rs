@@ -24,6 +24,8 @@ pub(crate) struct Files {
     /// Old name, then new name.
     pub redirects: Vec<(String, String, Span)>,
     pub curves: Vec<CurveRow>,
+    /// Whether an error cost a whole file, or part of a table, so that names may be missing.
+    pub is_incomplete: bool,
     /// Every file that was decoded.
     pub read: Vec<u32>,
 }
@@ -47,7 +49,10 @@ pub(crate) fn gather(origin: Origin, report: &mut Report) -> Files {
         entries: 0,
     };
     while let Some(task) = walk.tasks.pop() {
+        let (errors, waiting) = (walk.report.error_count(), walk.tasks.len());
         walk.run(task);
+        let is_parsed = matches!(walk.tasks.get(waiting), Some(Task::Finish(_)));
+        walk.files.is_incomplete |= walk.report.error_count() > errors && !is_parsed;
     }
     walk.files
 }
