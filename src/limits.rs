@@ -95,3 +95,21 @@ pub const QUEUED_INPUTS: usize = 1 << 20;
 
 /// The debug shapes that show at once.
 pub const DEBUG_SHAPES: usize = 100_000;
+
+/// The nodes and services of one behavior tree, with its subtrees written out.
+pub const TREE_NODES: usize = 10_000;
+
+/// How deep a tree's nodes may nest, with its subtrees written out.
+pub const TREE_DEPTH: usize = 64;
+
+/// The choices of one `Random` node.
+pub const RANDOM_CHOICES: usize = 64;
+
+/// The actors that one actor sees or remembers. Past it, the one sensed longest ago is forgotten.
+pub const PERCEIVED: usize = 256;
+
+/// The items that one run of a query may generate.
+pub const QUERY_ITEMS: usize = 10_000;
+
+/// The tests of one query.
+pub const QUERY_TESTS: usize = 32;

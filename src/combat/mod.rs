@@ -8,10 +8,12 @@ mod expression;
 mod housekeeping;
 mod info;
 mod input;
+mod queries;
 mod requests;
 mod simulation;
 mod value;
 mod view;
+mod view_ai;
 
 use std::time::Duration;
 
@@ -26,10 +28,12 @@ pub use info::{
     GrantInfo, MontageInfo, Reticle,
 };
 pub use input::{Aim, Buttons, InputState};
+pub use queries::{Querier, QueryItem, QueryResult, TestScore};
 pub use requests::{EffectSpec, Grant, Hit, Spawn};
 pub use simulation::Simulation;
 pub use value::Value;
 pub use view::View;
+pub use view_ai::Perceived;
 
 use crate::events::{DebugShape, Event, EventKey, EventKind, Fault};
 use crate::limits;

@@ -29,9 +29,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod ai;
 mod context;
 mod steps;
 
+pub use ai::{Candidate, Items, Keys, Service};
 pub use context::{Call, Context};
 pub use steps::Task;
 

@@ -1,14 +1,250 @@
 //! The running state of trees and senses.
 
+use glam::Vec3;
 use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
 
-use crate::handles::ThingId;
+use super::StateBytes;
+use crate::content::NodeIndex;
+use crate::expr::Value;
+use crate::handles::{Handle, RunHandle, ThingId};
+use crate::ids::TreeId;
+use crate::target_data::Found;
+use crate::time::Time;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct AiState {}
+pub(crate) struct AiState {
+    /// An agent is taken out of its row while it thinks.
+    pub agents: PerThing<Option<Agent>>,
+    pub senses: PerThing<Senses>,
+    /// Frames that wait for the next step, by token.
+    pub yielded: Vec<(ThingId, u32)>,
+    /// The last token given out. A token tells one visit to a node from every other.
+    pub tokens: u32,
+    #[serde(skip)]
+    pub buffers: AiBuffers,
+}
 
 /// At most 12 bytes of data, to keep a deadline small.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum AiTimer {
-    Think(ThingId),
+    /// By the token of the frame that waits.
+    Frame(ThingId, u32),
+    /// A cooldown that aborts other branches has run out.
+    Recheck(ThingId),
+    Look(ThingId),
+    Forget(ThingId),
+}
+
+/// One actor's place in a tree.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Agent {
+    /// None once it has been stopped.
+    pub tree: Option<TreeId>,
+    /// Whether it was started or stopped in place of its template's tree.
+    pub is_overridden: bool,
+    /// The active nodes, in node order.
+    pub frames: SmallVec<[Frame; 6]>,
+    /// In node order.
+    pub observers: SmallVec<[Observer; 2]>,
+    /// When each `Cooldown` that has been left is ready. A spent `Once` never is.
+    pub rests: SmallVec<[(NodeIndex, Time); 1]>,
+    /// What to undo if a node is aborted. A node that finishes leaves its own to its parent.
+    pub undos: SmallVec<[(NodeIndex, Undo); 1]>,
+    /// Of registered tasks and services, by token.
+    pub extensions: Vec<(u32, StateBytes)>,
+}
+
+impl Agent {
+    #[inline]
+    pub fn frame(&mut self, node: NodeIndex) -> Option<&mut Frame> {
+        self.frames.iter_mut().rfind(|frame| frame.node == node)
+    }
+
+    #[inline]
+    pub fn with_token(&self, token: u32) -> Option<Frame> {
+        self.frames
+            .iter()
+            .rfind(|frame| frame.token == token)
+            .copied()
+    }
+}
+
+/// One visit to a node.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Frame {
+    pub node: NodeIndex,
+    pub token: u32,
+    /// When it was entered, or when a loop's pass began.
+    pub since: Time,
+    pub memory: Memory,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Memory {
+    Nothing,
+    PassesLeft(u32),
+    /// A bit for each choice of a `Random` that has been drawn.
+    Drawn(u64),
+    Running(RunHandle),
+    Moving,
+    Holding,
+    Steering,
+    /// It has given input, and ends with this result once abilities have heard it.
+    Ending(bool),
+}
+
+/// A condition that is being watched, and how it last stood.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Observer {
+    pub node: NodeIndex,
+    /// The node whose exit ends the watch: `node` itself, or the selector that it may interrupt.
+    pub scope: NodeIndex,
+    pub holds: bool,
+    pub value: Value,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Undo {
+    Run(RunHandle),
+    Aim,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Senses {
+    /// Sorted by thing.
+    pub known: SmallVec<[Known; 2]>,
+    /// `Time::MAX` for one that has no sight.
+    pub next_look: Time,
+    pub next_forgetting: Time,
+}
+
+/// Someone who is seen or remembered.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Known {
+    pub thing: ThingId,
+    pub is_seen: bool,
+    /// Where and when it was last sensed. In a scene with no space it has no position.
+    pub position: Option<Vec3>,
+    pub sensed: Time,
+    pub forgotten: Time,
+}
+
+/// What an agent is told.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum News {
+    /// By token: a timer ran out, or the next step began.
+    Due(u32),
+    Moved(u32, bool),
+    RunEnded(RunHandle, bool),
+    Recheck,
+    Sensed,
+    /// Stop, and then start this tree, if any.
+    Switch(Option<TreeId>),
+    /// The actor died or is being despawned.
+    Retire,
+}
+
+/// A query's candidate.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Item {
+    pub target: Found,
+    pub position: Option<Vec3>,
+    /// Its place among those generated.
+    pub number: u32,
+    pub score: f64,
+}
+
+/// None of this is state, so a copy starts empty.
+#[derive(Debug, Default)]
+pub(crate) struct AiBuffers {
+    /// For agents that were thinking when it came. It is empty between calls.
+    pub news: Vec<(ThingId, News)>,
+    pub query: QueryBuffers,
+}
+
+#[derive(Debug, Default)]
+pub(crate) struct QueryBuffers {
+    pub items: Vec<Item>,
+    /// For each generated item, a value and a score for each test.
+    pub marks: Vec<(f64, f64)>,
+    pub path: Vec<Vec3>,
+}
+
+impl Clone for AiBuffers {
+    fn clone(&self) -> Self {
+        Self::default()
+    }
+}
+
+/// A row for only some things, found without a search.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct PerThing<T> {
+    rows: Vec<(ThingId, T)>,
+    /// By slot. An entry counts only if its row names the same thing.
+    #[serde(skip)]
+    places: Vec<u32>,
+}
+
+impl<T> Default for PerThing<T> {
+    fn default() -> Self {
+        Self {
+            rows: Vec::new(),
+            places: Vec::new(),
+        }
+    }
+}
+
+impl<T> PerThing<T> {
+    #[inline]
+    fn place(&self, thing: ThingId) -> Option<usize> {
+        let place = *self.places.get(thing.slot())? as usize;
+        (self.rows.get(place)?.0 == thing).then_some(place)
+    }
+
+    #[inline]
+    pub fn get(&self, thing: ThingId) -> Option<&T> {
+        self.place(thing).map(|place| &self.rows[place].1)
+    }
+
+    #[inline]
+    pub fn get_mut(&mut self, thing: ThingId) -> Option<&mut T> {
+        self.place(thing).map(|place| &mut self.rows[place].1)
+    }
+
+    /// It does nothing if the thing has a row.
+    pub fn add(&mut self, thing: ThingId, row: T) {
+        if self.place(thing).is_none() {
+            self.rows.push((thing, row));
+            self.index(self.rows.len() - 1);
+        }
+    }
+
+    pub fn remove(&mut self, thing: ThingId) {
+        if let Some(place) = self.place(thing) {
+            self.rows.swap_remove(place);
+            self.index(place);
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = (ThingId, &T)> {
+        self.rows.iter().map(|(thing, row)| (*thing, row))
+    }
+
+    /// Drops rows, and finds the rest again, which a table that was read from a save needs.
+    pub fn retain(&mut self, mut keep: impl FnMut(ThingId) -> bool) {
+        self.rows.retain(|row| keep(row.0));
+        (0..self.rows.len()).for_each(|place| self.index(place));
+    }
+
+    fn index(&mut self, place: usize) {
+        let Some(slot) = self.rows.get(place).map(|row| row.0.slot()) else {
+            return;
+        };
+        if self.places.len() <= slot {
+            self.places.resize(slot + 1, u32::MAX);
+        }
+        self.places[slot] = place as u32;
+    }
 }

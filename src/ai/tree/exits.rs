@@ -1,0 +1,149 @@
+//! The one way out of a node, whether it finishes or is aborted.
+
+use super::Thinker;
+use crate::content::{Behavior, Guard, NodeIndex, TreeTaskDef};
+use crate::events::{EndReason, EventKind};
+use crate::ids::{Id, InputId, TreeId};
+use crate::sim::TaskCall;
+use crate::state::{Aim, Frame, Input, Memory, Mover, Undo};
+
+impl Thinker<'_, '_> {
+    pub(super) fn abort(&mut self, node: NodeIndex) {
+        self.exit(node, None);
+    }
+
+    /// Aborts what is still active below `node`, deepest first, and then leaves it with `result`.
+    #[inline]
+    pub(super) fn exit(&mut self, node: NodeIndex, result: Option<bool>) {
+        let branch = node..self.tree.node(node).end;
+        while let Some(at) = self
+            .agent
+            .frames
+            .iter()
+            .rposition(|frame| branch.contains(&frame.node))
+        {
+            let frame = self.agent.frames.remove(at);
+            self.leave(frame, result.filter(|_| frame.node == node));
+        }
+    }
+
+    #[inline]
+    fn leave(&mut self, frame: Frame, result: Option<bool>) {
+        let (node, behavior) = (frame.node, self.behavior(frame.node));
+        if let (Behavior::Hold(input), Memory::Holding) = (behavior, frame.memory) {
+            self.adopt_runs(frame, *input);
+        }
+        // Abilities are cancelled before their input is let go, so that a charge is not fired.
+        if !self.agent.undos.is_empty() {
+            self.settle_undos(node, result.is_none());
+        }
+        match (behavior, frame.memory) {
+            (_, Memory::Moving) if result.is_none() => {
+                self.sim.stop_move(self.me, Mover::Tree(frame.token))
+            }
+            (_, Memory::Steering) => self.give(Input::Steer(glam::Vec3::ZERO)),
+            (Behavior::Hold(input), Memory::Holding) => self.let_go(*input),
+            (Behavior::Guard(Guard::Cooldown(seconds), aborts), _) => {
+                self.start_cooldown(node, seconds, *aborts)
+            }
+            (Behavior::Task(TreeTaskDef::Custom(call)), _) if result.is_none() => {
+                self.call_task(frame, call, TaskCall::Abort);
+            }
+            _ => {}
+        }
+        if !self.agent.observers.is_empty() {
+            self.agent
+                .observers
+                .retain(|observer| observer.scope != node);
+        }
+        self.agent
+            .extensions
+            .retain(|extension| extension.0 != frame.token);
+        self.trace(node, |tree, node| EventKind::NodeExited {
+            tree,
+            node,
+            succeeded: result,
+        });
+    }
+
+    fn settle_undos(&mut self, node: NodeIndex, is_aborted: bool) {
+        let (parent, runs) = (self.tree.node(node).parent, &self.sim.state.runs);
+        self.agent
+            .undos
+            .retain(|undo| !matches!(undo.1, Undo::Run(run) if runs.get(run).is_none()));
+        if !is_aborted {
+            return self
+                .agent
+                .undos
+                .iter_mut()
+                .filter(|undo| undo.0 == node)
+                .for_each(|undo| undo.0 = parent);
+        }
+        while let Some(at) = self.agent.undos.iter().rposition(|undo| undo.0 == node) {
+            match self.agent.undos.remove(at).1 {
+                // Death ends abilities itself, with its own reason, and spares some.
+                Undo::Run(_) if !self.sim.state.is_alive(self.me) => {}
+                Undo::Run(run) => {
+                    self.sim.end_run(run, EndReason::Cancelled);
+                    self.sim.flush();
+                }
+                Undo::Aim => self.give(Input::Aim(Aim::Ahead)),
+            }
+        }
+    }
+
+    /// Has `undo` done if `node`, or a branch that it has finished within, is aborted.
+    pub(super) fn undo_on_abort(&mut self, node: NodeIndex, undo: Undo) {
+        self.agent.undos.retain(|entry| entry.1 != undo);
+        self.agent.undos.push((node, undo));
+    }
+
+    /// Takes charge of the abilities that `input` has started since `frame` was entered.
+    pub(super) fn adopt_runs(&mut self, frame: Frame, input: InputId) {
+        let runs = self
+            .sim
+            .state
+            .things
+            .get(self.me)
+            .map(|thing| thing.runs.clone());
+        for handle in runs.unwrap_or_default() {
+            let run = self
+                .sim
+                .state
+                .runs
+                .get(handle)
+                .filter(|run| run.started >= frame.since);
+            if run.and_then(|run| run.activation?.input) == Some(input) {
+                self.undo_on_abort(frame.node, Undo::Run(handle));
+            }
+        }
+    }
+
+    fn let_go(&mut self, input: InputId) {
+        let is_alive = self.sim.state.is_alive(self.me);
+        let Some(thing) = self.sim.state.things.get_mut(self.me) else {
+            return;
+        };
+        thing
+            .controls
+            .buffered
+            .take_if(|buffered| buffered.0 == input);
+        if is_alive {
+            self.give(Input::Release(input));
+        } else {
+            // No steps may run while an actor dies.
+            thing.controls.held &= !(1 << input.index());
+        }
+    }
+
+    #[inline]
+    pub(super) fn trace(
+        &mut self,
+        node: NodeIndex,
+        event: impl FnOnce(TreeId, NodeIndex) -> EventKind,
+    ) {
+        if self.sim.out.traces_trees && self.tree.node(node).name.is_some() {
+            self.sim.emit(Some(self.me), event(self.id, node));
+        }
+    }
+}

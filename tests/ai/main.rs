@@ -1,0 +1,14 @@
+//! Behavior trees, perception and environment queries, through the public API.
+#![cfg(feature = "arena")]
+
+mod aborts;
+mod extensions;
+mod flow;
+mod generators;
+mod loading;
+mod perception;
+mod properties;
+mod scenes;
+mod scoring;
+mod support;
+mod tasks;
