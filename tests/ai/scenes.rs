@@ -282,7 +282,7 @@ fn five_waves_bring_sixty_enemies_between_7_and_13_from_the_moving_player() {
             fight.spawn("spawner_director", [0.0, 0.0]),
         );
         let (mut kinds, mut places) = (Vec::new(), BTreeSet::new());
-        while fight.view().tree(director).is_some() {
+        while fight.world.contains(director) {
             assert!(fight.combat.now().as_secs() < 40.0, "the waves stalled");
             fight.events.clear();
             fight.run_steps(1);
