@@ -21,6 +21,7 @@ mod hits;
 mod ids;
 mod lifecycle;
 pub mod limits;
+pub mod log;
 mod movement;
 mod scene;
 mod shared;
