@@ -87,6 +87,7 @@ impl Sim<'_> {
             Urgent::SyncGrants(effect) => self.sync_grants(effect),
             Urgent::DealHits(effect, stacks) => self.deal_effect_hits(effect, stacks),
             Urgent::FinishExpiry(effect) => _ = self.remove_effect(effect, RemovalReason::Expired),
+            Urgent::UseUp(effect) => self.use_up(effect),
             Urgent::RemoveOthers(effect) => self.remove_others(effect),
             Urgent::FollowUp(first, next) => self.apply_follow_up(first, next),
             Urgent::Die(thing) => _ = self.die(thing),

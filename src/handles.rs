@@ -28,7 +28,7 @@ macro_rules! handles {
         ///
         /// A handle is never used twice in a fight, and holds across snapshots and saves.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(transparent)]
+
         $visibility struct $name(NonZeroU64);
 
         impl Handle for $name {

@@ -18,7 +18,7 @@ macro_rules! ids {
         ///
         /// An id holds for the content that gave it. Look it up again after a reload.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-        #[serde(transparent)]
+
         $visibility struct $name(u16);
 
         impl Id for $name {

@@ -2,11 +2,12 @@
 
 use glam::Vec3;
 
-use crate::content::{Filter, Order, Selector, SelectorShape};
+use crate::content::{Filter, Finds, Order, Selector, SelectorShape};
 use crate::events::DebugFigure;
 use crate::handles::ThingId;
 use crate::scene::{Channels, Pose, Shape};
-use crate::sim::{Eval, SelectorHook};
+use crate::sim::{Eval, Look, SelectorHook};
+use crate::state::{Form, Life};
 use crate::target_data::{Found, Target};
 
 /// Where a target actor points, and whether it may be confirmed there.
@@ -30,6 +31,49 @@ pub(crate) fn sort_ranked(ranked: &mut Ranked) {
         a.total_cmp(b)
             .then_with(|| (first.actor(), place(first)).cmp(&(second.actor(), place(second))))
     });
+}
+
+impl Look<'_> {
+    fn is_one_of(&self, finds: Finds, thing: ThingId) -> bool {
+        self.state.things.get(thing).is_some_and(|thing| {
+            matches!(
+                (finds, thing.life, &thing.form),
+                (Finds::Living, Life::Alive, Form::Actor(_))
+                    | (Finds::Corpses, Life::Dead, _)
+                    | (Finds::Projectiles, Life::Alive, Form::Projectile(_))
+                    | (Finds::Zones, Life::Alive, Form::Zone(_))
+            )
+        })
+    }
+
+    /// Appends what has no body for the scene to find, oldest first. It visits everything in the fight.
+    fn centres_within(&self, shape: Shape, pose: Pose, finds: Finds, out: &mut Vec<ThingId>) {
+        let is_inside = |point: Vec3| {
+            let offset = point - pose.position;
+            match shape {
+                Shape::Sphere { radius } => offset.length() <= radius,
+                Shape::Box {
+                    length,
+                    width,
+                    height,
+                } => {
+                    let sides = [
+                        (pose.facing, length),
+                        (self.up.axis().cross(pose.facing), width),
+                        (self.up.axis(), height),
+                    ];
+                    sides
+                        .iter()
+                        .all(|&(axis, side)| offset.dot(axis).abs() <= side / 2.0)
+                }
+            }
+        };
+        let all = self.state.things.iter().map(|(thing, _)| thing);
+        out.extend(all.filter(|&thing| {
+            self.is_one_of(finds, thing) && self.position(thing).is_some_and(is_inside)
+        }));
+        out.sort_unstable();
+    }
 }
 
 impl Eval<'_> {
@@ -83,7 +127,7 @@ impl Eval<'_> {
             };
             let is_wall = matches!(target, Target::Hit { actor: None, .. });
             target.actor().is_none_or(|actor| {
-                self.look.is_living_actor(actor) && self.passes(&selector.filter, actor)
+                self.look.is_one_of(selector.finds, actor) && self.passes(&selector.filter, actor)
             }) && (is_wall
                 || origin
                     .zip(self.look.place_of(*target))
@@ -142,7 +186,10 @@ impl Eval<'_> {
         ) = (&self.look, pose);
         let mut overlap = |shape, pose, keeps: &dyn Fn(ThingId) -> bool| {
             let mut things = look.cells.things.take();
-            look.overlap(shape, pose, selector.filter.channels, &mut things);
+            match selector.finds {
+                Finds::Living => look.overlap(shape, pose, selector.filter.channels, &mut things),
+                finds => look.centres_within(shape, pose, finds, &mut things),
+            }
             out.extend(
                 things
                     .iter()

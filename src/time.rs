@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 #[derive(
     Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, Debug,
 )]
-#[serde(transparent)]
+
 pub struct Time(u64);
 
 const PER_SECOND: u64 = 705_600_000;

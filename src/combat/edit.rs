@@ -434,7 +434,7 @@ impl<'a> Edit<'a> {
     /// Removes the actor's effects whose own or granted tags match. Returns how many.
     pub fn remove_tagged(&mut self, actor: Entity, query: &TagQuery) -> Result<usize, Error> {
         let id = self.actor(actor)?;
-        Ok(self.change(|sim| sim.remove_tagged(id, query, u32::MAX, None)))
+        Ok(self.change(|sim| sim.remove_tagged(id, query, None)))
     }
 
     /// Deals damage or healing through the one hit path.
@@ -461,7 +461,7 @@ impl<'a> Edit<'a> {
             causer: None,
             origin: Origin::default(),
             tags: &hit.tags,
-            surface: [None; 2],
+            contact: None,
             effects: &hit.effects,
             level: 1.0,
         };
@@ -561,7 +561,7 @@ impl<'a> Edit<'a> {
                 .ids()
                 .for_each(|attribute| batch.rederive(attribute));
             sim.commit(id, batch, None);
-            sim.touch(id, Change::LEVEL);
+            sim.touch(id, Change::STANDING);
         });
         Ok(())
     }
@@ -577,8 +577,8 @@ impl<'a> Edit<'a> {
                 .things
                 .get_mut(id)
                 .into_iter()
-                .for_each(|thing| thing.team = team);
-            sim.touch(id, Change::LEVEL);
+                .for_each(|thing| thing.own_team = team);
+            sim.update_team(id);
         });
         Ok(())
     }

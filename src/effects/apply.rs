@@ -171,7 +171,7 @@ impl Sim<'_> {
         effect: &mut ActiveEffect,
     ) -> Result<(), EffectRefusal> {
         if self.look().is_guarded(effect.target, effect.source) {
-            if let Some(immunity) = self.immunity(def, effect) {
+            if let Some(immunity) = self.immunity(effect) {
                 return Err(EffectRefusal::Immune(immunity));
             }
             self.intercept_effect(effect)?;
@@ -192,18 +192,13 @@ impl Sim<'_> {
         Ok(())
     }
 
-    fn immunity(&self, def: &EffectDef, effect: &ActiveEffect) -> Option<EffectId> {
+    fn immunity(&self, effect: &ActiveEffect) -> Option<EffectId> {
         let guards = self.state.things.get(effect.target)?.guards.iter();
         guards
             .filter_map(|&guard| Some(self.state.effects.get(guard)?.def))
             .find(|&guard| {
                 let query = self.defs.effects[guard].immune_to.as_ref();
-                query.is_some_and(|it| {
-                    it.matches_lists(
-                        &self.defs.tag_tree,
-                        &[&def.tags, &def.grants, &effect.extra_tags],
-                    )
-                })
+                query.is_some_and(|it| effect.matches(self.defs, it))
             })
     }
 

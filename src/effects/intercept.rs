@@ -7,7 +7,7 @@ use crate::events::{Adjustment, Stage};
 use crate::expr::Value;
 use crate::handles::{EffectHandle, ThingId};
 use crate::ids::{AttributeId, EffectId};
-use crate::sim::{Eval, Look, Sim, Work};
+use crate::sim::{Eval, Look, Sim, Urgent, Work};
 use crate::state::{Host, Payload};
 
 /// A hit or an application on its way. The event's magnitude is its amount, or its seconds.
@@ -213,6 +213,8 @@ impl<'a> Sim<'a> {
                     .share(pending.event.tags.iter().chain([tag]).copied());
                 None
             }
+            Rule::Apply(effect) => return self.urge(Urgent::FollowUp(candidate.handle, *effect)),
+            Rule::UseUp => return self.urge(Urgent::UseUp(candidate.handle)),
             Rule::Cancel => {
                 pending.cancelled_by = Some(candidate.effect);
                 None

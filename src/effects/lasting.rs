@@ -6,7 +6,7 @@ use crate::attributes::Batch;
 use crate::content::{EffectDef, ModifierDef, Resume};
 use crate::events::{EventKind, RemovalReason};
 use crate::handles::{EffectHandle, ThingId};
-use crate::sim::{Eval, Look, Sim, Urgent};
+use crate::sim::{Change, Eval, Look, Sim, Urgent};
 use crate::state::{ActiveEffect, Listening, Modifier, Status, Watcher};
 
 pub(crate) type Modifiers = SmallVec<[Modifier; 4]>;
@@ -141,9 +141,7 @@ impl Sim<'_> {
             let at = thing.guards.partition_point(|&guard| guard < handle);
             thing.guards.insert(at, handle);
         }
-        if !def.abilities.is_empty() {
-            self.urge(Urgent::SyncGrants(handle));
-        }
+        self.note_switched(handle, def, target);
     }
 
     /// The one way in which an effect gives back what it gave. It leaves the effect with `status`.
@@ -173,9 +171,36 @@ impl Sim<'_> {
             .iter()
             .for_each(|&tag| self.remove_tag(target, tag));
         cues.into_iter().for_each(|cue| self.remove_cue(cue));
+        self.note_switched(handle, def, target);
+    }
+
+    #[inline]
+    fn note_switched(&mut self, handle: EffectHandle, def: &EffectDef, target: ThingId) {
         if !def.abilities.is_empty() {
             self.urge(Urgent::SyncGrants(handle));
         }
+        if def.charms {
+            self.update_team(target);
+        }
+    }
+
+    /// Puts an actor on the team of its newest charm's source, or else on its own.
+    pub fn update_team(&mut self, id: ThingId) -> Option<()> {
+        let thing = self.state.things.get(id)?;
+        let effects = thing
+            .effects
+            .iter()
+            .filter_map(|&effect| self.state.effects.get(effect));
+        let mut charms = effects.filter(|effect| {
+            effect.status == Status::Active && self.defs.effects[effect.def].charms
+        });
+        let charmer = charms
+            .next_back()
+            .and_then(|charm| self.state.things.get(charm.source?));
+        let team = charmer.map_or(thing.own_team, |charmer| charmer.team);
+        self.state.things.get_mut(id)?.team = team;
+        self.touch(id, Change::STANDING);
+        Some(())
     }
 
     fn set_modifiers(&mut self, handle: EffectHandle, target: ThingId, new: &[Modifier]) {

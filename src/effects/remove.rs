@@ -124,26 +124,32 @@ impl Sim<'_> {
         count
     }
 
-    /// Takes stacks off the effects whose own or granted tags match, sparing one. Returns how many matched.
+    /// Removes the effects whose own or granted tags match, sparing one. Returns how many matched.
     pub fn remove_tagged(
         &mut self,
         thing: ThingId,
         query: &TagQuery,
-        stacks: u32,
         spared: Option<EffectHandle>,
     ) -> usize {
         let defs = self.defs;
-        let matches = |handle, effect: &ActiveEffect| {
-            let def = &defs.effects[effect.def];
-            Some(handle) != spared
-                && query.matches_lists(
-                    &defs.tag_tree,
-                    &[&def.tags, &def.grants, &effect.extra_tags],
-                )
-        };
+        let matches =
+            |handle, effect: &ActiveEffect| Some(handle) != spared && effect.matches(defs, query);
         self.for_effects(thing, matches, |sim, handle| {
-            _ = sim.remove_stacks(handle, stacks)
+            _ = sim.remove_effect(handle, RemovalReason::Removed)
         })
+    }
+
+    /// Spends a stack for an interceptor's rule. Its `then` steps still run if that was the last.
+    pub fn use_up(&mut self, handle: EffectHandle) {
+        if self.remove_stacks(handle, 1)
+            && let Some(effect) = self
+                .state
+                .effects
+                .get_mut(handle)
+                .filter(|effect| effect.status == Status::Removed)
+        {
+            effect.status = Status::Lapsed;
+        }
     }
 
     pub fn remove_others(&mut self, handle: EffectHandle) {
@@ -151,7 +157,7 @@ impl Sim<'_> {
             return;
         };
         if let Some(query) = &self.defs.effects[effect.def].removes {
-            self.remove_tagged(effect.target, query, u32::MAX, Some(handle));
+            self.remove_tagged(effect.target, query, Some(handle));
         }
     }
 }

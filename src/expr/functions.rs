@@ -154,7 +154,13 @@ pub(super) const FUNCTIONS: [(&str, Callee, &[Type], Type); 32] = [
 type Lookup = (&'static str, NameKind, fn(usize) -> Property, Type);
 
 /// Functions of an actor, which may be left out for `self`, and the name of a definition.
-pub(super) const LOOKUPS: [Lookup; 15] = [
+pub(super) const LOOKUPS: [Lookup; 16] = [
+    (
+        "own_stacks",
+        NameKind::Effect,
+        |id| Property::OwnStacks(Id::from_index(id)),
+        Number,
+    ),
     (
         "has",
         NameKind::Tag,

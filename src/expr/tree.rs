@@ -73,6 +73,8 @@ pub(crate) enum Property {
     HasExact(TagId),
     TagCount(TagId),
     Stacks(EffectId),
+    /// Counting only what the expression's `source` applied.
+    OwnStacks(EffectId),
     Remaining(EffectId),
     Cooldown(AbilityId),
     Charges(AbilityId),

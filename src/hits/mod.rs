@@ -11,6 +11,7 @@ use crate::ids::{AttributeId, EffectId, TagId};
 use crate::shared::Shared;
 use crate::sim::{AiWork, Eval, Sim, Work};
 use crate::state::{Origin, Outcome, Payload};
+use crate::target_data::Found;
 
 /// A hit before anything has changed it.
 #[derive(Clone, Copy)]
@@ -23,8 +24,8 @@ pub(crate) struct Strike<'a> {
     pub causer: Option<ThingId>,
     pub origin: Origin,
     pub tags: &'a [TagId],
-    /// What the scene says was hit.
-    pub surface: [Option<TagId>; 2],
+    /// The trace's or the projectile's hit result, with its point and the tags of the surface.
+    pub contact: Option<&'a Found>,
     /// Applied at `level` unless the hit is cancelled.
     pub effects: &'a [EffectId],
     pub level: f64,
@@ -51,7 +52,7 @@ impl<'a> Strike<'a> {
             causer: None,
             origin,
             tags: &def.tags,
-            surface: [None; 2],
+            contact: None,
             effects: &def.effects,
             level,
         }
@@ -103,16 +104,21 @@ impl Sim<'_> {
                     .tags
                     .iter()
                     .copied()
-                    .chain(strike.surface.into_iter().flatten()),
+                    .chain(strike.contact.into_iter().flat_map(Found::tags)),
             ),
             adjustments: Shared::EMPTY,
         };
+        let contact = self.scratch.found.share(strike.contact.copied());
         let event = |magnitude, tags: &Shared<TagId>, outcome| Payload {
             instigator: attacker,
             target: Some(victim),
             causer,
             magnitude,
-            targets: Value::Thing(victim),
+            targets: if contact.is_empty() {
+                Value::Thing(victim)
+            } else {
+                Value::List(contact.clone())
+            },
             tags: tags.clone(),
             outcome,
             ..Payload::default()

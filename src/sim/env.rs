@@ -82,7 +82,9 @@ impl Env for Eval<'_> {
                 _ => f64::from(tags.count(&look.defs.tag_tree, tag)).into(),
             });
         }
-        thing.map_or(Value::None, |thing| look.property(id, thing, property))
+        thing.map_or(Value::None, |thing| {
+            look.property(id, thing, property, self.source)
+        })
     }
 
     fn position(&self, thing: ThingId) -> Option<Vec3> {
@@ -115,7 +117,12 @@ impl Eval<'_> {
             Value::Point(point) if is_sane(point) => Some(point),
             _ => None,
         };
-        let regards = |attitude| Some((look.attitude(thing(0)?, thing(1)?) == attitude).into());
+        let regards = |attitude| {
+            let (first, second) = (thing(0)?, thing(1)?);
+            look.note_read(first, Change::STANDING);
+            look.note_read(second, Change::STANDING);
+            Some((look.attitude(first, second) == attitude).into())
+        };
         if matches!(
             question,
             Question::Angle | Question::Gap | Question::Clear | Question::Custom(_)
@@ -220,7 +227,13 @@ impl<'a> Look<'a> {
             .any(|(_, running)| running == ability)
     }
 
-    fn property(&self, id: ThingId, thing: &'a Thing, property: Property) -> Value {
+    fn property(
+        &self,
+        id: ThingId,
+        thing: &'a Thing,
+        property: Property,
+        source: Option<ThingId>,
+    ) -> Value {
         let changes_with = |part: Change, value: Value| {
             self.note_read(id, part);
             value
@@ -238,9 +251,13 @@ impl<'a> Look<'a> {
                     .cloned()
                     .unwrap_or_default(),
             ),
-            Property::Stacks(def) => {
+            Property::Stacks(def) | Property::OwnStacks(def) => {
+                let counts = |effect: &&ActiveEffect| {
+                    property == Property::Stacks(def) || effect.source == source
+                };
                 let stacks: f64 = self
                     .copies(thing, def)
+                    .filter(counts)
                     .fold(0.0, |sum, effect| sum + f64::from(effect.stacks));
                 changes_with(Change::EFFECTS, stacks.into())
             }
@@ -287,7 +304,7 @@ impl<'a> Look<'a> {
             ),
             Property::Alive => changes_with(Change::LIFE, (thing.life == Life::Alive).into()),
             Property::Exists => changes_with(Change::LIFE, (thing.life != Life::Gone).into()),
-            Property::Level => changes_with(Change::LEVEL, thing.level.into()),
+            Property::Level => changes_with(Change::STANDING, thing.level.into()),
             Property::Is(template) => (thing.template == template).into(),
             Property::Owner => thing.owner.into(),
             Property::Home => Value::Point(thing.home.position),

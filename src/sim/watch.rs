@@ -24,7 +24,8 @@ impl Change {
     pub const CONTROLS: Self = Self(1 << 58);
     /// Whom it sees.
     pub const SENSES: Self = Self(1 << 57);
-    pub const LEVEL: Self = Self(1 << 56);
+    /// Its level and its team.
+    pub const STANDING: Self = Self(1 << 56);
 
     #[inline]
     pub fn attribute(attribute: AttributeId) -> Self {

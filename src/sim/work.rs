@@ -23,6 +23,7 @@ pub(crate) enum Urgent {
     DealHits(EffectHandle, u32),
     FinishExpiry(EffectHandle),
     RemoveOthers(EffectHandle),
+    UseUp(EffectHandle),
     /// Applies an effect from the same source to the same target as another.
     FollowUp(EffectHandle, EffectId),
     Die(ThingId),

@@ -112,6 +112,7 @@ impl Sim<'_> {
             .level
             .or(def.actor().and_then(|actor| actor.level))
             .unwrap_or(1.0);
+        (thing.own_team, thing.is_attached.0) = (thing.team, birth.entity.is_some());
         let id = self.state.things.insert(thing);
         self.state.attributes.reset(id);
         self.state.index.present += 1;

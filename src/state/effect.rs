@@ -4,10 +4,12 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::run::Origin;
+use crate::content::Defs;
 use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, ThingId};
 use crate::ids::{AbilityId, EffectId, InputId, TagId};
 use crate::shared::Shared;
+use crate::tags::TagQuery;
 use crate::time::Time;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -33,6 +35,14 @@ pub(crate) struct ActiveEffect {
     /// Given by its spec and by interceptors, beyond the definition's.
     pub extra_tags: Shared<TagId>,
     pub cues: SmallVec<[CueHandle; 1]>,
+}
+
+impl ActiveEffect {
+    /// Tests its own tags, those that it grants, and those that it was given, together.
+    pub fn matches(&self, defs: &Defs, query: &TagQuery) -> bool {
+        let def = &defs.effects[self.def];
+        query.matches_lists(&defs.tag_tree, &[&def.tags, &def.grants, &self.extra_tags])
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]

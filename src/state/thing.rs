@@ -25,6 +25,8 @@ pub(crate) struct Thing {
     pub template: TemplateId,
     pub team: Option<TeamId>,
     pub entity: Unhashed<Entity>,
+    /// Whether the game made its entity.
+    pub is_attached: Unhashed<bool>,
     pub event_counts: Unhashed<EventCounts>,
     /// Sorted by who listens.
     #[serde(skip)]
@@ -42,6 +44,8 @@ pub(crate) struct Thing {
     /// Added by the game, once for each count.
     pub loose_tags: Vec<TagId>,
     pub level: f64,
+    /// What `team` is when no effect lends it another.
+    pub own_team: Option<TeamId>,
     pub grants: SmallVec<[GrantHandle; 4]>,
     pub runs: SmallVec<[RunHandle; 2]>,
     pub cooldowns: SmallVec<[Cooldown; 2]>,
@@ -77,6 +81,7 @@ impl Thing {
             template,
             team: None,
             entity: Unhashed(entity),
+            is_attached: Unhashed(false),
             event_counts: Unhashed::default(),
             listeners: Vec::new(),
             watchers: Vec::new(),
@@ -86,6 +91,7 @@ impl Thing {
             tags: Tags::default(),
             loose_tags: Vec::new(),
             level: 1.0,
+            own_team: None,
             grants: SmallVec::new(),
             runs: SmallVec::new(),
             cooldowns: SmallVec::new(),

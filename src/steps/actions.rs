@@ -3,7 +3,8 @@
 use smallvec::SmallVec;
 
 use crate::content::{
-    Action, ApplyDef, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task, Topic,
+    Action, ApplyDef, Cooldowns, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task,
+    Topic,
 };
 use crate::effects::Application;
 use crate::events::{DebugColor, DebugFigure, DespawnReason, EventKind};
@@ -15,7 +16,9 @@ use crate::limits;
 use crate::scene::Pose;
 use crate::sim::{Eval, Sim, StepHook, Urgent, Work};
 use crate::spawns::Birth;
-use crate::state::{Held, Host, Listener, Listening, Outcome, Payload, Phase, Run, Timer};
+use crate::state::{
+    ActiveEffect, Held, Host, Listener, Listening, Outcome, Payload, Phase, Run, Timer,
+};
 use crate::target_data::{Found, Target};
 use crate::time::Time;
 
@@ -38,11 +41,14 @@ impl Sim<'_> {
                 which,
                 from,
                 stacks,
+                only_own,
             } => self.for_each(run, from, |sim, thing| {
                 let stacks = stacks.as_ref().map_or(u32::MAX, |stacks| {
                     sim.at(run).with_target(thing).count(stacks)
                 });
-                sim.remove_step(thing, which, host, stacks);
+                sim.remove_step(thing, which, host, stacks, |effect| {
+                    !only_own || effect.source == source
+                });
             }),
             Action::Set(slot, value) => self.store(run.into(), *slot, self.at(run).value(value)),
             Action::Remember(slot, who) => self.remember(run, *slot, who),
@@ -62,7 +68,7 @@ impl Sim<'_> {
                 });
             }
             Action::AdjustCooldown {
-                cooldown,
+                cooldowns,
                 seconds,
                 on,
             } => {
@@ -70,7 +76,7 @@ impl Sim<'_> {
                     .as_ref()
                     .map_or(Some(f64::MIN), |seconds| self.at(run).number(seconds))?;
                 self.for_each(run, on, |sim, thing| {
-                    sim.shift_cooldown(thing, *cooldown, seconds)
+                    sim.shift_cooldowns(thing, cooldowns, seconds)
                 });
             }
             Action::Send {
@@ -252,14 +258,10 @@ impl Sim<'_> {
             let Some(amount) = amount(self.at(run), victim, distance) else {
                 continue;
             };
-            let surface = if let Target::Hit { tags, .. } = target {
-                tags
-            } else {
-                [None; 2]
-            };
+            let contact = matches!(target, Target::Hit { .. }).then_some(&target);
             let strike = Strike {
                 causer: Some(me),
-                surface,
+                contact,
                 ..Strike::of(hit, amount, attacker, origin, level)
             };
             if let Some((_, outcome)) = self.strike(victim, &strike) {
@@ -297,19 +299,48 @@ impl Sim<'_> {
         self.apply_effect(&application).ok().map(|_| ())
     }
 
-    fn remove_step(&mut self, thing: ThingId, which: &Removal, host: Host, stacks: u32) {
-        match (which, host) {
-            (Removal::Host, Host::Effect(effect)) => _ = self.remove_stacks(effect, stacks),
-            (Removal::Host, _) => {}
-            (Removal::Effect(def), _) => {
-                self.for_effects(
-                    thing,
-                    |_, effect| effect.def == *def,
-                    |sim, effect| _ = sim.remove_stacks(effect, stacks),
-                );
-            }
-            (Removal::Tagged(query), _) => _ = self.remove_tagged(thing, query, stacks, None),
-        }
+    fn remove_step(
+        &mut self,
+        thing: ThingId,
+        which: &Removal,
+        host: Host,
+        stacks: u32,
+        counts: impl Fn(&ActiveEffect) -> bool,
+    ) {
+        let defs = self.defs;
+        let is_picked = |handle, effect: &ActiveEffect| {
+            counts(effect)
+                && match which {
+                    Removal::Host => host == Host::Effect(handle),
+                    Removal::Effect(def) => effect.def == *def,
+                    Removal::Tagged(query) => effect.matches(defs, query),
+                }
+        };
+        self.for_effects(thing, is_picked, |sim, effect| {
+            _ = sim.remove_stacks(effect, stacks)
+        });
+    }
+
+    fn shift_cooldowns(&mut self, thing: ThingId, which: &Cooldowns, seconds: f64) {
+        let tags = match which {
+            Cooldowns::Named(cooldown) => return self.shift_cooldown(thing, *cooldown, seconds),
+            Cooldowns::Tagged(tags) => tags,
+        };
+        let defs = self.defs;
+        let granted = self
+            .look()
+            .grants(thing)
+            .map(|(_, grant)| &defs.abilities[grant.ability]);
+        let tagged = granted.filter(|def| defs.tag_tree.first_match(&def.tags, tags).is_some());
+        let mut cooldowns: SmallVec<[_; 16]> = tagged
+            .flat_map(|def| &def.cooldowns)
+            .map(|cooldown| cooldown.id)
+            .collect();
+        cooldowns.sort_unstable();
+        cooldowns.dedup();
+        cooldowns
+            .into_iter()
+            .for_each(|cooldown| self.shift_cooldown(thing, cooldown, seconds));
     }
 
     fn remember(&mut self, run: RunHandle, slot: Slot, who: &Expr) {

@@ -4,7 +4,7 @@
 //! it, so each node that does more than one thing looks for its own token before it goes on.
 
 use super::{Go, ROOT};
-use crate::content::{NodeIndex, Program, Slot, Step};
+use crate::content::{NodeIndex, Program, Slot, Step, StepNode};
 use crate::events::EndReason;
 use crate::expr::{Expr, Value};
 use crate::handles::RunHandle;
@@ -398,9 +398,22 @@ impl<'a> Sim<'a> {
                 Step::Scope { .. } if is_timed => {
                     sim.abort(run, node);
                     let token = sim.open(run, node, NodeState::Open)?;
-                    sim.state
-                        .timers
-                        .schedule(sim.now(), Phase::Wake, Timer::Step(run, token));
+                    // One that follows at once opens as a window does, so that no hit falls between the two.
+                    let StepNode { parent, end, .. } = *program.node(node);
+                    let is_followed = end < program.node(parent).end
+                        && matches!(
+                            (&program.node(parent).step, &program.node(end).step),
+                            (Step::Sequence, Step::Scope { .. })
+                        );
+                    sim.state.timers.schedule(
+                        sim.now(),
+                        if is_followed {
+                            Phase::Open
+                        } else {
+                            Phase::Wake
+                        },
+                        Timer::Step(run, token),
+                    );
                     None
                 }
                 Step::Task(crate::content::Task::Custom(call)) => {

@@ -4,7 +4,9 @@ use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Draft;
 use super::variables::Scope;
-use crate::content::defs::{Action, ApplyDef, HitDef, RadialDef, Removal, Slot, SpawnDef, Start};
+use crate::content::defs::{
+    Action, ApplyDef, Cooldowns, HitDef, RadialDef, Removal, Slot, SpawnDef, Start,
+};
 use crate::content::files::{Span, Value};
 use crate::expr::{Expr, Type, Uses, Word};
 use crate::ids::{AttributeId, EffectId, KeyId, MontageId, TemplateId};
@@ -118,13 +120,16 @@ impl Compiler<'_> {
                 }
             }
             "AdjustCooldown" | "ResetCooldown" => {
-                let cooldown = self.needed_id(fields, "cooldown");
+                let cooldowns = match fields.get("tags") {
+                    None => self.needed_id(fields, "cooldown").map(Cooldowns::Named),
+                    tags => Some(Cooldowns::Tagged(self.ids(tags))),
+                };
                 let seconds = (name == "AdjustCooldown")
                     .then(|| self.needed(fields, "by", Type::Number, scope));
                 Action::AdjustCooldown {
                     seconds,
                     on: self.or_self(fields, "on", scope),
-                    cooldown: cooldown?,
+                    cooldowns: cooldowns?,
                 }
             }
             "Send" => {
@@ -324,6 +329,7 @@ impl Compiler<'_> {
         };
         Some(Action::Remove {
             from,
+            only_own: self.flag(fields.get("only_own")),
             stacks: self.at_least(fields.arg("stacks"), 1.0, draft.scope),
             which: which?,
         })

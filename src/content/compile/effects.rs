@@ -128,13 +128,14 @@ impl Compiler<'_> {
 
     /// What only an effect with a duration may have.
     fn lasting(&mut self, def: &mut EffectDef, fields: &mut Fields, scope: &mut Scope) {
-        const LASTING: [&str; 14] = [
+        const LASTING: [&str; 15] = [
             "period",
             "modifiers",
             "grants",
             "abilities",
             "looping_cue",
             "immune_to",
+            "charms",
             "ongoing",
             "remove_when",
             "stacking",
@@ -164,6 +165,7 @@ impl Compiler<'_> {
         def.immune_to = fields
             .get("immune_to")
             .and_then(|node| self.tag_query(node));
+        def.charms = self.flag(fields.get("charms"));
         def.ongoing = self.condition(fields.get("ongoing"), scope);
         def.remove_when = self.condition(fields.get("remove_when"), scope);
         def.stacking = fields.get("stacking").map(|node| self.stacking(node));

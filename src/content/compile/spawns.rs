@@ -9,8 +9,8 @@ use super::read::{Fields, Reader, items};
 use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
 use crate::content::defs::{
-    Bounce, Order, ProjectileDef, Selector, SelectorShape, TemplateDef, TemplateKind, ZoneDef,
-    label,
+    Bounce, Finds, Order, ProjectileDef, Selector, SelectorShape, TemplateDef, TemplateKind,
+    ZoneDef, label,
 };
 use crate::content::files::Node;
 use crate::expr::{Expr, Uses};
@@ -162,6 +162,7 @@ impl Compiler<'_> {
         // With no area it holds nobody, and is a timer with a place.
         let area = area.unwrap_or_else(|| Selector {
             shape: SelectorShape::Listed(Expr::Nothing),
+            finds: Finds::Living,
             from: None,
             toward: None,
             filter: self.filter(&mut Fields::none(), scope),

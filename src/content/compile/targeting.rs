@@ -5,7 +5,7 @@ use super::expressions::query_on;
 use super::read::{Fields, Reader, variant_name};
 use super::variables::Scope;
 use crate::content::Role;
-use crate::content::defs::{Attitudes, Filter, Order, Selector, SelectorShape};
+use crate::content::defs::{Attitudes, Filter, Finds, Order, Selector, SelectorShape};
 use crate::content::files::Node;
 use crate::expr::{Expr, Type, Uses, Word};
 use crate::scene::Channels;
@@ -15,7 +15,8 @@ const SHAPES: [&str; 9] = [
 ];
 
 /// The fields that every target actor takes.
-const COMMON: [&str; 10] = [
+const COMMON: [&str; 11] = [
+    "finds",
     "from",
     "toward",
     "teams",
@@ -51,7 +52,21 @@ impl Compiler<'_> {
             filter.through_walls = self.flag_or(fields.get("through_walls"), true);
         }
         let first_only = matches!(shape, SelectorShape::Sweep { .. }).then_some(Expr::Number(1.0));
+        let kinds = [
+            ("Living", Finds::Living),
+            ("Corpses", Finds::Corpses),
+            ("Projectiles", Finds::Projectiles),
+            ("Zones", Finds::Zones),
+        ];
+        let finds = self.choice(fields.get("finds"), &kinds).unwrap_or_default();
+        if finds != Finds::Living && first_only.is_some() {
+            self.error(
+                node.span,
+                "a ray or a sweep finds only the living, since nothing else has a body",
+            );
+        }
         let selector = Selector {
+            finds,
             from: self.expr(fields.get("from"), Type::Point, scope),
             toward: self.expr(fields.get("toward"), Type::Point, scope),
             order: fields

@@ -197,6 +197,13 @@ impl Compiler<'_> {
             }
             "Scale" => Some(Rule::Scale(self.needed_amount(&mut fields, "by", scope))),
             "Tag" => self.needed_id(&mut fields, "tag").map(Rule::Tag),
+            "Apply" => {
+                let effect = self
+                    .need(&mut fields, "effect")
+                    .filter(|node| self.text(node).is_some());
+                self.plain_effects(effect).pop().map(Rule::Apply)
+            }
+            "UseUp" => Some(Rule::UseUp),
             "Cancel" => Some(Rule::Cancel),
             "Set" => {
                 let (slot, of) = self.effect_variable(&mut fields, scope)?;
@@ -211,7 +218,8 @@ impl Compiler<'_> {
                     node,
                     "rule",
                     &[
-                        "Amount", "Duration", "Scale", "Absorb", "Tag", "Cancel", "Set",
+                        "Amount", "Duration", "Scale", "Absorb", "Tag", "Cancel", "Set", "Apply",
+                        "UseUp",
                     ],
                 );
             }

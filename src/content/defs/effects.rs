@@ -25,6 +25,8 @@ pub(crate) struct EffectDef {
     pub abilities: Vec<GrantDef>,
     pub looping_cues: Vec<TagId>,
     pub immune_to: Option<TagQuery>,
+    /// Whether its actor is on its source's team.
+    pub charms: bool,
     pub triggers: Vec<TriggerDef>,
     pub interceptors: Vec<InterceptorDef>,
 
@@ -156,5 +158,9 @@ pub(crate) enum Rule {
     Absorb(u16),
     Tag(TagId),
     Set(u16, Expr),
+    /// To the interceptor's own actor, straight after the hit.
+    Apply(EffectId),
+    /// Spends a stack of the interceptor's effect, straight after the hit.
+    UseUp,
     Cancel,
 }

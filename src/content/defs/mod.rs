@@ -22,7 +22,7 @@ pub(crate) use montages::*;
 pub(crate) use steps::*;
 pub(crate) use table::*;
 pub use targeting::Attitude;
-pub(crate) use targeting::{Attitudes, Filter, Order, Selector, SelectorShape, TeamDef};
+pub(crate) use targeting::{Attitudes, Filter, Finds, Order, Selector, SelectorShape, TeamDef};
 pub(crate) use templates::*;
 
 use super::registry::Registry;

@@ -165,10 +165,12 @@ pub(crate) enum Action {
     },
     Radial(Box<RadialDef>),
     Apply(Box<ApplyDef>),
+    /// With `only_own`, just what the run's source applied.
     Remove {
         which: Removal,
         from: Expr,
         stacks: Option<Expr>,
+        only_own: bool,
     },
     Set(Slot, Expr),
     /// Adds to a list whoever is not in it.
@@ -185,7 +187,7 @@ pub(crate) enum Action {
     },
     /// Without `seconds`, every charge comes back.
     AdjustCooldown {
-        cooldown: CooldownId,
+        cooldowns: Cooldowns,
         seconds: Option<Expr>,
         on: Expr,
     },
@@ -297,6 +299,13 @@ pub(crate) struct ApplyDef {
     pub duration: Option<Expr>,
     pub with: Vec<(u16, Expr)>,
     pub tags: Vec<TagId>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Cooldowns {
+    Named(CooldownId),
+    /// Those of the granted abilities that have one of these tags.
+    Tagged(Vec<TagId>),
 }
 
 #[derive(Debug)]

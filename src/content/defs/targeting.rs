@@ -56,6 +56,7 @@ pub(crate) struct Filter {
 #[derive(Debug)]
 pub(crate) struct Selector {
     pub shape: SelectorShape,
+    pub finds: Finds,
     pub from: Option<Expr>,
     pub toward: Option<Expr>,
     pub filter: Filter,
@@ -92,6 +93,16 @@ pub(crate) enum SelectorShape {
         clamps: bool,
     },
     Custom(CustomCall),
+}
+
+/// What a target actor looks for. Only the living have bodies: the rest are found by their centres.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) enum Finds {
+    #[default]
+    Living,
+    Corpses,
+    Projectiles,
+    Zones,
 }
 
 #[derive(Debug)]
