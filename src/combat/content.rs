@@ -31,7 +31,12 @@ pub struct Content {
 }
 
 /// The files of [`Content::starter`].
-const STARTER: [(&str, &str); 1] = [("core.ron", include_str!("../../abilities/core.ron"))];
+const STARTER: &[(&str, &str)] = &[
+    ("core.ron", include_str!("../../abilities/core.ron")),
+    ("patrol.ron", include_str!("../../abilities/patrol.ron")),
+    ("sentry.ron", include_str!("../../abilities/sentry.ron")),
+    ("spawner.ron", include_str!("../../abilities/spawner.ron")),
+];
 
 impl Content {
     /// Loads a file, or a folder and everything beneath it.
@@ -74,8 +79,8 @@ impl Content {
     /// The files of [`starter`](Self::starter), to add to or to write out.
     pub fn starter_sources() -> Sources {
         STARTER
-            .into_iter()
-            .fold(Sources::new(), |sources, (name, text)| {
+            .iter()
+            .fold(Sources::new(), |sources, &(name, text)| {
                 sources.with(name, text)
             })
     }
