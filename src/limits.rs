@@ -111,5 +111,8 @@ pub const PERCEIVED: usize = 256;
 /// The items that one run of a query may generate.
 pub const QUERY_ITEMS: usize = 10_000;
 
+/// A query's items times the contexts that one of its tests measures them from.
+pub const QUERY_PAIRS: usize = 100_000;
+
 /// The tests of one query.
 pub const QUERY_TESTS: usize = 32;

@@ -272,3 +272,16 @@ fn death_stops_a_tree_and_revival_starts_it_afresh() {
             .contains(&"1000 attack Died".to_owned())
     );
 }
+
+#[test]
+fn a_guard_is_asked_before_the_tree_moves_on_from_an_ability_that_the_same_blow_ended() {
+    let mut fight = Fight::new(
+        r#"abilities: { "stagger": (cancels: ["Ability.Attack"], holds: ["State.Hidden"], steps: Wait(1)) },
+        trees: { "main": Select([If(when: "has('State.Hidden')", abort: Both, then: Forever), Activate("attack"), Activate("jab")]) },
+        actors: { "agent": (extends: "able", abilities: ["stagger"], tree: "main") }"#,
+    );
+    let agent = fight.spawn("agent", [0.0, 0.0]);
+    fight.activate(agent, "stagger");
+    assert_eq!(fight.endings(agent), ["0 attack Cancelled"]);
+    assert_eq!(fight.number(agent, "cooldown('jab')"), 0.0);
+}

@@ -2,6 +2,7 @@
 #![cfg(feature = "arena")]
 
 mod aborts;
+mod allocations;
 mod extensions;
 mod flow;
 mod generators;

@@ -182,3 +182,20 @@ fn an_ability_summons_where_a_query_says() {
         [Vec3::X * 2.0]
     );
 }
+
+#[test]
+fn a_test_with_too_many_pairs_of_item_and_context_finds_nothing() {
+    let mut fight = Fight::new(
+        r#"queries: { "many": (items: Grid(20), pick: All), "q": (items: Grid(20), tests: [PathLength("key.crowd")]) },
+        trees: { "main": [Query("many", "crowd"), Forever] },
+        actors: { "asker": (tree: "main") }"#,
+    );
+    let asker = fight.spawn("asker", [0.0, 0.0]);
+    assert!(fight.points(asker).is_empty());
+    assert!(
+        fight
+            .events
+            .iter()
+            .any(|event| matches!(event.kind, hecs_gas::EventKind::Fault(_)))
+    );
+}

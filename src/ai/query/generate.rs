@@ -25,7 +25,6 @@ pub(super) struct Harvest<'a> {
     figures: Option<&'a mut SmallVec<[Figure; 4]>>,
     /// How many items have been considered, kept or not.
     considered: f64,
-    pub is_overflowing: bool,
 }
 
 impl<'a> Harvest<'a> {
@@ -34,15 +33,18 @@ impl<'a> Harvest<'a> {
             items,
             figures,
             considered: 0.0,
-            is_overflowing: false,
         }
     }
 
     /// Whether `count` more items are within the limit.
     fn admits(&mut self, count: f64) -> bool {
         self.considered += count;
-        self.is_overflowing |= self.considered > limits::QUERY_ITEMS as f64;
-        !self.is_overflowing
+        self.work().is_some()
+    }
+
+    /// How many items have been considered, or `None` if that is past the limit.
+    pub fn work(&self) -> Option<usize> {
+        (self.considered <= limits::QUERY_ITEMS as f64).then_some(self.considered as usize)
     }
 
     fn push(&mut self, target: Found, position: Option<Vec3>) {

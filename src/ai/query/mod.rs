@@ -11,8 +11,12 @@ use crate::content::{GeneratorDef, Pick, QueryDef};
 use crate::events::{DebugColor, DebugFigure};
 use crate::expr::Value;
 use crate::ids::QueryId;
+use crate::limits;
 use crate::sim::{Eval, Look, Place, Sim};
 use crate::state::{Item, QueryBuffers};
+
+/// So that the largest query is well within what one action may set off.
+const MEASUREMENTS_PER_UNIT: usize = 4;
 
 /// Who runs a query.
 pub(crate) struct Asker {
@@ -73,26 +77,29 @@ impl Sim<'_> {
             &mut found.items,
             self.out.is_debugging.then_some(&mut figures),
         );
+        let is_affordable = self.spend(1);
         let survey = Survey::new(self.look(), def, asker);
-        survey.generate(&mut harvest);
-        let (is_too_many, centres) = (harvest.is_overflowing, survey.centres);
-        if is_too_many {
-            self.limit_reached(None, "the items of one query");
+        if is_affordable {
+            survey.generate(&mut harvest);
         }
-        if is_too_many || !self.spend(found.items.len()) {
+        let generated = harvest.work();
+        let work = generated.and_then(|generated| {
+            Some(generated + survey.score(&mut found)? / MEASUREMENTS_PER_UNIT)
+        });
+        if work.is_none() {
             found.items.clear();
         }
-
-        let survey = Survey {
-            def,
-            eval: Survey::eval(self.look(), def, asker),
-            centres,
-        };
-        survey.score(&mut found);
         let picked = survey.pick(&mut found.items);
         if self.out.is_debugging {
             let centre = survey.centre();
             self.draw_query(def, centre, &figures, &found.items, picked);
+        }
+        match work {
+            Some(work) => _ = self.spend(work),
+            None => {
+                self.limit_reached(None, "the items of one query");
+                self.spend(limits::QUERY_ITEMS);
+            }
         }
         self.report_not_finite();
         let result = read(self, &found, picked);
@@ -136,24 +143,20 @@ impl Sim<'_> {
 
 impl<'a> Survey<'a> {
     fn new(look: Look<'a>, def: &'a QueryDef, asker: &'a Asker) -> Self {
-        let eval = Self::eval(look, def, asker);
+        let eval = asker
+            .place
+            .map_or_else(|| look.nowhere(), |place| look.at(place));
+        let eval = Eval {
+            label: Some(&def.label),
+            targets: asker.targets.as_ref().or(eval.targets),
+            ..eval
+        };
         let centres = match (&def.around, asker.origin) {
             (Some(around), _) => eval.checked(eval.value(around)).unwrap_or_default(),
             (None, Some(origin)) => Value::Point(origin),
             (None, None) => eval.me.into(),
         };
         Self { def, eval, centres }
-    }
-
-    fn eval(look: Look<'a>, def: &'a QueryDef, asker: &'a Asker) -> Eval<'a> {
-        let eval = asker
-            .place
-            .map_or_else(|| look.nowhere(), |place| look.at(place));
-        Eval {
-            label: Some(&def.label),
-            targets: asker.targets.as_ref().or(eval.targets),
-            ..eval
-        }
     }
 
     /// The first centre.

@@ -6,6 +6,7 @@ use super::Survey;
 use crate::ai::TestHook;
 use crate::content::{Measure, ScoreShape, TestDef};
 use crate::expr::{Expr, Value};
+use crate::limits;
 use crate::scene::{Channels, Pose, Shape, is_sane};
 use crate::state::{Item, QueryBuffers};
 use crate::target_data::Target;
@@ -20,7 +21,9 @@ struct Probe<'a> {
 
 impl Survey<'_> {
     /// Drops the items that fail a filter or that a test has no value for, and scores the rest.
-    pub(super) fn score(&self, found: &mut QueryBuffers) {
+    ///
+    /// Returns how many measurements that took, or `None` if a test would need too many.
+    pub(super) fn score(&self, found: &mut QueryBuffers) -> Option<usize> {
         let QueryBuffers { items, marks, path } = found;
         let tests = &self.def.tests;
         let mark = |item: &Item, test: usize| item.number as usize * tests.len() + test;
@@ -34,11 +37,14 @@ impl Survey<'_> {
                 .enumerate()
                 .filter(move |(_, test)| test.filters() == filter)
         };
+        let mut measurements = 0;
         for (index, test) in those_that(true).chain(those_that(false)) {
             if items.is_empty() {
-                return;
+                return Some(measurements);
             }
             let probe = self.probe(&test.measure);
+            let pairs = items.len().saturating_mul(probe.context.len().max(1));
+            measurements += Some(pairs).filter(|&pairs| pairs <= limits::QUERY_PAIRS)?;
             let allowed =
                 self.eval.number_or(&test.min, f64::MIN)..=self.eval.number_or(&test.max, f64::MAX);
             items.retain(|item| {
@@ -73,6 +79,7 @@ impl Survey<'_> {
                 item.score += *score;
             }
         }
+        Some(measurements)
     }
 
     fn probe<'m>(&self, measure: &'m Measure) -> Probe<'m> {

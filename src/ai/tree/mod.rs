@@ -126,6 +126,10 @@ impl<'t, 'a> Thinker<'t, 'a> {
     }
 
     fn hear(&mut self, news: News) {
+        // What ended a task may have tripped a guard too, and that news may be further back in the queue.
+        if let News::Moved(..) | News::RunEnded(..) = news {
+            self.recheck();
+        }
         let finish = |frame: Option<Frame>, result| {
             frame.map_or(Next::Rest, |it| Next::Finish(it.node, result))
         };

@@ -1,0 +1,64 @@
+//! Once warm, thinking, looking and asking allocate nothing.
+
+use std::alloc::{GlobalAlloc, Layout, System};
+use std::cell::Cell;
+
+use crate::support::Fight;
+
+thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
+
+struct Counting;
+
+// SAFETY: every call is passed straight to the system allocator.
+unsafe impl GlobalAlloc for Counting {
+    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
+        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
+        unsafe { System.alloc(layout) }
+    }
+
+    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
+        unsafe { System.dealloc(pointer, layout) }
+    }
+}
+
+#[global_allocator]
+static ALLOCATOR: Counting = Counting;
+
+#[test]
+fn a_warm_step_of_trees_sight_and_queries_allocates_nothing() {
+    let mut fight = Fight::new(
+        r#"queries: { "spot": (around: "self.home", items: Circle(3), tests: [Distance("self"), LineOfSight], pick: Random) },
+        trees: { "main": Select(services: [Perceive("enemy", "spot")], branches: [
+            If(when: "is_set(key.enemy)", watch: "key.enemy", abort: Both, then:
+                Cooldown(1, Parallel(Random([Activate("jab"), Hold("bow", Wait(0.3))]), [Turn("key.enemy"), Wait(0.1)]))),
+            [Query("spot", "crowd"), TimeLimit(1, MoveTo("key.crowd"))],
+        ]) },
+        actors: {
+            "red": (extends: "able", tree: "main", senses: (sight: (radius: 4, half_angle: 60), forget: 0.5)),
+            "blue": (extends: "red", team: "heroes"),
+        }"#,
+    );
+    for pair in 0..8 {
+        fight.spawn("red", [pair as f32 * 20.0, 0.0]);
+        fight.spawn("blue", [pair as f32 * 20.0, 2.0]);
+    }
+    let mut run = |steps| {
+        let step = |_| {
+            fight.combat.step(&mut fight.world, &mut fight.arena);
+            fight
+                .combat
+                .drain_events()
+                .filter(|event| matches!(event.kind, hecs_gas::EventKind::Gameplay(_)))
+                .count()
+        };
+        (0..steps).map(step).sum::<usize>()
+    };
+    run(6_000);
+    let before = ALLOCATIONS.get();
+    let sensed = run(600);
+    assert_eq!(ALLOCATIONS.get() - before, 0);
+    assert!(
+        sensed > 100,
+        "only {sensed} sightings, losses and forgettings"
+    );
+}
