@@ -33,6 +33,7 @@ pub struct Content {
 /// The files of [`Content::starter`].
 const STARTER: &[(&str, &str)] = &[
     ("core.ron", include_str!("../../abilities/core.ron")),
+    ("duel.ron", include_str!("../../abilities/duel.ron")),
     ("patrol.ron", include_str!("../../abilities/patrol.ron")),
     ("sentry.ron", include_str!("../../abilities/sentry.ron")),
     ("spawner.ron", include_str!("../../abilities/spawner.ron")),
