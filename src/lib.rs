@@ -23,6 +23,7 @@ mod lifecycle;
 pub mod limits;
 pub mod log;
 mod movement;
+pub mod persist;
 mod scene;
 mod shared;
 mod sim;

@@ -1,0 +1,249 @@
+//! Where two fights that should be the same first differ.
+
+use std::fmt::{self, Write};
+
+use hecs::Entity;
+
+use super::walk::{Leaf, Part, Visitor, walk};
+use crate::combat::View;
+use crate::content::Defs;
+use crate::handles::{Handle, ThingId};
+use crate::ids::*;
+use crate::sim::Look;
+use crate::time::Time;
+
+/// The first value in which two fights differ. Get one from [`View::first_difference`].
+///
+/// It prints as `` `boss` (1v1): health.base is 400 here and 388 there ``.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Difference {
+    /// Whose value it is, in this fight's world, if it is anybody's and they are in this fight.
+    pub entity: Option<Entity>,
+    /// The name of that actor, projectile or zone's definition.
+    pub name: Option<String>,
+    /// Which value. The wording is for people, and may change.
+    pub field: String,
+    /// The value in this fight.
+    pub here: String,
+    /// The value in the other.
+    pub there: String,
+}
+
+impl fmt::Display for Difference {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.name, self.entity) {
+            (Some(name), Some(entity)) => write!(f, "`{name}` ({entity:?}): ")?,
+            (Some(name), None) => write!(f, "`{name}`: ")?,
+            _ => {}
+        }
+        write!(
+            f,
+            "{} is {} here and {} there",
+            self.field, self.here, self.there
+        )
+    }
+}
+
+/// A value and the way to it. The end of a list has no value.
+struct Entry {
+    path: Vec<Part>,
+    leaf: Option<Leaf>,
+}
+
+#[derive(Default)]
+struct Listing {
+    path: Vec<Part>,
+    entries: Vec<Entry>,
+}
+
+impl Visitor for Listing {
+    fn leaf(&mut self, leaf: Leaf) {
+        self.entries.push(Entry {
+            path: self.path.clone(),
+            leaf: Some(leaf),
+        });
+    }
+
+    fn enter(&mut self, part: Part) {
+        self.path.push(part);
+    }
+
+    fn leave(&mut self) {
+        self.path.pop();
+    }
+
+    fn end_list(&mut self, _: usize) {
+        self.entries.push(Entry {
+            path: self.path.clone(),
+            leaf: None,
+        });
+    }
+}
+
+/// The parts of the state that say most about a difference come first. The rest, such as the
+/// generator and the deadlines, differ whenever anything does.
+const TELLING: [&str; 7] = [
+    "now",
+    "attributes",
+    "pose",
+    "effects",
+    "grants",
+    "runs",
+    "things",
+];
+
+fn list(look: &Look<'_>) -> Vec<Entry> {
+    let mut listing = Listing::default();
+    walk(look.state, &mut listing);
+    listing.enter(Part::Field("pose"));
+    walk(&look.actor_poses().collect::<Vec<_>>(), &mut listing);
+    let rank = |entry: &Entry| {
+        TELLING
+            .iter()
+            .position(|&name| entry.path.first() == Some(&Part::Field(name)))
+    };
+    listing
+        .entries
+        .sort_by_key(|entry| rank(entry).unwrap_or(TELLING.len()));
+    listing.entries
+}
+
+impl View<'_> {
+    /// The first value that makes this fight's [checksum](Self::checksum) differ from another's.
+    ///
+    /// To compare with a peer, load its [save](crate::Combat::save) into a spare world.
+    pub fn first_difference(&self, other: &View<'_>) -> Option<Difference> {
+        let (here, there) = (self.look(), other.look());
+        let differ = |(a, b): &(Entry, Entry)| a.leaf.map(Leaf::bits) != b.leaf.map(Leaf::bits);
+        let (ours, theirs) = list(&here).into_iter().zip(list(&there)).find(differ)?;
+        // What one side lacks is named by the other.
+        let named = |look: &Look<'_>, entry: &Entry| {
+            let (id, field) = locate(look, &entry.path);
+            let name = id
+                .and_then(|id| look.state.things.get(id))
+                .map(|it| look.defs.templates.name(it.template).to_owned());
+            (id, name, field)
+        };
+        let is_ours =
+            ours.leaf.is_some() && (theirs.leaf.is_none() || named(&here, &ours).0.is_some());
+        let (id, name, field) = if is_ours {
+            named(&here, &ours)
+        } else {
+            named(&there, &theirs)
+        };
+        Some(Difference {
+            entity: id.and_then(|id| here.state.entity_of(id)),
+            name,
+            field,
+            here: show(&here, &ours, theirs.leaf.is_none()),
+            there: show(&there, &theirs, ours.leaf.is_none()),
+        })
+    }
+}
+
+/// Whose value lies at `path`, and what to call it.
+fn locate(look: &Look<'_>, path: &[Part]) -> (Option<ThingId>, String) {
+    use Part::{Field, Item};
+    let (state, defs) = (look.state, look.defs);
+    let found = || match *path {
+        [Field("pose"), Item(slot), ref rest @ ..] => {
+            Some((state.things.handle_at(slot)?, "pose".to_owned(), rest))
+        }
+        [
+            Field("attributes"),
+            Field("cells"),
+            Item(cell),
+            ref rest @ ..,
+        ] => {
+            let width = state.attributes.width;
+            let name = defs
+                .attributes
+                .name(AttributeId::from_index(cell.checked_rem(width)?));
+            Some((state.things.handle_at(cell / width)?, name.to_owned(), rest))
+        }
+        [Field(table), Field("slots"), Item(slot), ref rest @ ..] => {
+            let (owner, name) = match table {
+                "things" => (state.things.handle_at(slot)?, String::new()),
+                "effects" => {
+                    let effect = state.effects.get(state.effects.handle_at(slot)?)?;
+                    (effect.target, defs.effects[effect.def].label.to_string())
+                }
+                "grants" => {
+                    let grant = state.grants.get(state.grants.handle_at(slot)?)?;
+                    (
+                        grant.owner,
+                        format!("ability `{}`", defs.abilities.name(grant.ability)),
+                    )
+                }
+                "runs" => {
+                    let run = state.runs.get(state.runs.handle_at(slot)?)?;
+                    let program = defs.program(run.program);
+                    (run.me, format!("{} {}", program.label, program.role))
+                }
+                _ => return None,
+            };
+            // A slot is a handle and a record.
+            Some((owner, name, rest.get(1..).unwrap_or_default()))
+        }
+        _ => None,
+    };
+    match found() {
+        Some((id, name, rest)) => (Some(id), spell(name, rest)),
+        None => (None, spell(String::new(), path)),
+    }
+}
+
+pub(super) fn spell(mut text: String, path: &[Part]) -> String {
+    for part in path {
+        _ = match part {
+            Part::Field(name) if text.is_empty() => write!(text, "{name}"),
+            Part::Field(name) => write!(text, ".{name}"),
+            Part::Item(index) => write!(text, "[{index}]"),
+            Part::Inside(_) => Ok(()),
+        };
+    }
+    if text.is_empty() {
+        "its record".to_owned()
+    } else {
+        text
+    }
+}
+
+fn show(look: &Look<'_>, entry: &Entry, other_is_absent: bool) -> String {
+    match (entry.leaf, entry.path.last()) {
+        (None, _) => "absent".to_owned(),
+        _ if other_is_absent => "present".to_owned(),
+        (Some(Leaf::Variant(_, "Some")), _) => "present".to_owned(),
+        (Some(Leaf::Variant(_, "None")), _) => "absent".to_owned(),
+        (Some(Leaf::Variant(_, name)), _) => name.to_owned(),
+        (Some(Leaf::Bool(flag)), _) => flag.to_string(),
+        (Some(Leaf::Single(number)), _) => number.to_string(),
+        (Some(Leaf::Double(number)), _) => number.to_string(),
+        (Some(Leaf::Whole(u64::MAX)), Some(Part::Inside("Time"))) => "never".to_owned(),
+        (Some(Leaf::Whole(flicks)), Some(Part::Inside("Time"))) => {
+            format!("{} s", Time::from_flicks(flicks).as_secs())
+        }
+        (Some(Leaf::Whole(index)), Some(Part::Inside(kind))) => name_of(look.defs, kind, index)
+            .map_or_else(|| index.to_string(), |name| format!("`{name}`")),
+        (Some(Leaf::Whole(number)), _) => number.to_string(),
+    }
+}
+
+/// `kind` is the name of an id's type.
+fn name_of<'a>(defs: &'a Defs, kind: &str, index: u64) -> Option<&'a str> {
+    let index = usize::try_from(index).ok()?;
+    match kind {
+        "TagId" => defs.tags.names().nth(index),
+        "AttributeId" => defs.attributes.names().nth(index),
+        "EffectId" => defs.effects.names().nth(index),
+        "AbilityId" => defs.abilities.names().nth(index),
+        "InputId" => defs.inputs.names().nth(index),
+        "TeamId" => defs.teams.names().nth(index),
+        "MontageId" => defs.montages.names().nth(index),
+        "TemplateId" => defs.templates.names().nth(index),
+        "KeyId" => defs.keys.names().nth(index),
+        "CooldownId" => defs.cooldowns.names().nth(index),
+        _ => None,
+    }
+}
