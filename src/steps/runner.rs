@@ -68,7 +68,7 @@ impl<'a> Sim<'a> {
     }
 
     /// Stops a node and everything beneath it, deepest first.
-    pub(super) fn abort(&mut self, run: RunHandle, node: NodeIndex) {
+    pub fn abort(&mut self, run: RunHandle, node: NodeIndex) {
         if let Some(program) = self.program_of(run) {
             self.abort_range(run, program, node..program.node(node).end);
         }
