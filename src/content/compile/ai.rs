@@ -3,6 +3,7 @@
 mod leaves;
 mod queries;
 mod reach;
+mod sapling;
 mod trees;
 
 use std::collections::BTreeSet;

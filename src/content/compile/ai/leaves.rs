@@ -1,7 +1,7 @@
 //! Compiles a tree's tasks and services.
 
 use super::THOUGHT;
-use super::trees::Sapling;
+use super::sapling::Sapling;
 use crate::content::Role;
 use crate::content::compile::Compiler;
 use crate::content::compile::declare::peek;

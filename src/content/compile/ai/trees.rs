@@ -1,20 +1,17 @@
 //! Compiles a tree's composites and decorators, writing out its subtrees.
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::THOUGHT;
 use super::leaves::TASKS;
 use super::reach::Endings;
+use super::sapling::Sapling;
 use crate::content::Role;
 use crate::content::compile::Compiler;
 use crate::content::compile::declare::{Declared, is_usable_name, peek};
 use crate::content::compile::fragments::size;
 use crate::content::compile::read::{Fields, Reader, items, variant_name};
-use crate::content::compile::variables::Scope;
-use crate::content::defs::{
-    Aborts, Behavior, Guard, NodeIndex, TreeDef, TreeNode, TreeTaskDef, label,
-};
+use crate::content::defs::{Aborts, Behavior, Guard, NodeIndex, TreeDef, TreeTaskDef, label};
 use crate::content::files::{Node, Span, Value};
 use crate::expr::{Expr, Type, Uses};
 use crate::ids::{AbilityId, Id, TreeId};
@@ -37,63 +34,6 @@ const DECORATORS: [&str; 12] = [
     "Subtree",
 ];
 
-/// A tree being written.
-pub(super) struct Sapling {
-    pub scope: Scope,
-    /// Where each ability is first named.
-    pub activated: BTreeMap<AbilityId, Span>,
-    nodes: Vec<TreeNode>,
-    /// For each node.
-    endings: Vec<Endings>,
-    parent: NodeIndex,
-    depth: usize,
-    /// This tree, and the subtrees that enclose the node being compiled.
-    within: Vec<TreeId>,
-}
-
-impl Sapling {
-    /// Adds a node, which is the parent of those that follow until it is closed.
-    fn open(&mut self, behavior: Behavior, name: Option<Arc<str>>) -> NodeIndex {
-        let index = self.nodes.len() as NodeIndex;
-        self.nodes.push(TreeNode {
-            behavior,
-            parent: self.parent,
-            end: index + 1,
-            name,
-        });
-        self.endings.push(Endings::EITHER);
-        self.parent = index;
-        index
-    }
-
-    fn close(&mut self, index: NodeIndex) {
-        let (at, end) = (usize::from(index), self.nodes.len());
-        let after = |&child: &usize| self.nodes.get(child).map(|node| usize::from(node.end));
-        let children = std::iter::successors(Some(at + 1), after).take_while(|&child| child < end);
-        self.endings[at] = Endings::of(
-            &self.nodes[at].behavior,
-            children.map(|child| self.endings[child]),
-        );
-        self.nodes[at].end = end as NodeIndex;
-        self.parent = self.nodes[at].parent;
-    }
-
-    /// Says what the open node is before its children are compiled, since they may ask.
-    fn define(&mut self, behavior: Behavior) {
-        self.nodes[usize::from(self.parent)].behavior = behavior;
-    }
-
-    /// Whether only decorators lie between the open node and a selector, or the root, which is
-    /// where another tree may put one.
-    fn heads_a_branch(&self) -> bool {
-        let parent = |&node: &NodeIndex| Some(self.nodes[usize::from(node)].parent);
-        let behavior = |node: NodeIndex| &self.nodes[usize::from(node)].behavior;
-        let above = std::iter::successors(parent(&self.parent), parent)
-            .find(|&node| !behavior(node).is_decorator());
-        above.is_some_and(|node| node == 0 || matches!(behavior(node), Behavior::Select))
-    }
-}
-
 impl Compiler<'_> {
     /// Also returns the abilities that it activates.
     pub(super) fn tree(
@@ -101,15 +41,7 @@ impl Compiler<'_> {
         id: TreeId,
         declared: &Declared,
     ) -> (TreeDef, Vec<(AbilityId, Span)>) {
-        let mut tree = Sapling {
-            scope: Scope::new(THOUGHT),
-            activated: BTreeMap::new(),
-            nodes: Vec::new(),
-            endings: Vec::new(),
-            parent: 0,
-            depth: 0,
-            within: vec![id],
-        };
+        let mut tree = Sapling::new(id);
         self.restarting(declared.node, &mut tree);
         self.facts.activated.extend(tree.activated.keys());
         (
