@@ -1,0 +1,49 @@
+//! What the terminal examples share: one command line, one loop and one view.
+//!
+//! An example describes its [`Stage`] and calls [`run`].
+#![allow(dead_code, reason = "each example uses a part of this")]
+
+pub mod controls;
+pub mod fight;
+mod headless;
+mod interactive;
+mod options;
+pub mod screen;
+mod session;
+pub mod view;
+
+use std::io::{self, IsTerminal};
+use std::process::ExitCode;
+
+use hecs_gas::Simulation;
+use hecs_gas::arena::Arena;
+
+pub use fight::{Fight, Role, Stage};
+
+pub type Sim = Simulation<Arena>;
+pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Reads the command line, and plays the stage in the terminal or prints it as a log.
+pub fn run(stage: &'static Stage) -> ExitCode {
+    let mut options = options::Options::read(stage);
+    let has_terminal = io::stdin().is_terminal() && io::stdout().is_terminal();
+    options.auto |= options.json || options.frame.is_some() || !has_terminal;
+    let play = if options.auto {
+        headless::play
+    } else {
+        interactive::play
+    };
+    match session::Session::open(stage, options).and_then(play) {
+        Ok(()) => ExitCode::SUCCESS,
+        // Whoever was reading has seen enough.
+        Err(error)
+            if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::BrokenPipe) =>
+        {
+            ExitCode::SUCCESS
+        }
+        Err(error) => {
+            eprintln!("{}: {}", stage.name, error.to_string().trim_end());
+            ExitCode::FAILURE
+        }
+    }
+}

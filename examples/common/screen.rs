@@ -1,0 +1,62 @@
+//! Takes over the terminal, and gives it back however the program ends.
+
+use std::io::{self, stdout};
+
+use ratatui::DefaultTerminal;
+use ratatui::crossterm::event::{
+    DisableFocusChange, DisableMouseCapture, EnableFocusChange, EnableMouseCapture,
+    KeyboardEnhancementFlags, PopKeyboardEnhancementFlags, PushKeyboardEnhancementFlags,
+};
+use ratatui::crossterm::{cursor, execute, terminal};
+
+/// The terminal in raw mode, until this is dropped or the program panics.
+pub struct Screen {
+    pub terminal: DefaultTerminal,
+    /// Whether the terminal says when a key is let go.
+    pub reports_releases: bool,
+}
+
+impl Screen {
+    pub fn open() -> io::Result<Self> {
+        // This also sets a panic hook, which leaves raw mode before the message is printed.
+        let terminal = ratatui::try_init().inspect_err(|_| ratatui::restore())?;
+        let has_protocol = terminal::supports_keyboard_enhancement().unwrap_or(false);
+        let screen = Self {
+            terminal,
+            reports_releases: has_protocol || cfg!(windows),
+        };
+        let restore = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            stop_reports(has_protocol);
+            restore(panic);
+        }));
+        execute!(stdout(), EnableMouseCapture, EnableFocusChange)?;
+        if has_protocol {
+            let flags = KeyboardEnhancementFlags::DISAMBIGUATE_ESCAPE_CODES
+                | KeyboardEnhancementFlags::REPORT_EVENT_TYPES;
+            execute!(stdout(), PushKeyboardEnhancementFlags(flags))?;
+        }
+        Ok(screen)
+    }
+}
+
+impl Drop for Screen {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            stop_reports(self.reports_releases);
+            _ = ratatui::try_restore();
+        }
+    }
+}
+
+fn stop_reports(pops_flags: bool) {
+    _ = execute!(
+        stdout(),
+        DisableMouseCapture,
+        DisableFocusChange,
+        cursor::Show
+    );
+    if pops_flags {
+        _ = execute!(stdout(), PopKeyboardEnhancementFlags);
+    }
+}

@@ -1,0 +1,51 @@
+//! Fight the boss in a terminal, or with `--auto` read how a tree does.
+//!
+//! Every rule of the fight is in `abilities/duel.ron`. This file only sets the stage.
+
+mod common;
+
+use common::{Role, Stage};
+
+const HERO: usize = 0;
+const BOSS: usize = 1;
+
+static DUEL: Stage = Stage {
+    name: "duel",
+    goal: "Slay the boss, and keep off the red ground",
+    arena: |arena| {
+        let pillars = [[-4.5, 3.0], [4.5, 3.0], [-4.5, -3.0], [4.5, -3.0]];
+        pillars
+            .into_iter()
+            .fold(arena.size(20.0, 13.0).agent_radius(0.8), |arena, at| {
+                arena.pillar(at, 0.8)
+            })
+    },
+    cast: &[
+        Role {
+            name: "hero",
+            template: "hero",
+            at: [-8.5, 0.0],
+            facing: 0.0,
+        },
+        Role {
+            name: "boss",
+            template: "boss",
+            at: [7.5, 0.0],
+            facing: 180.0,
+        },
+    ],
+    understudy: "hero.auto",
+    auto_length: 300.0,
+    shows_debug: false,
+    traces_trees: false,
+    winner: |fight| match (fight.is_alive(HERO), fight.is_alive(BOSS)) {
+        (false, _) => Some("boss"),
+        (_, false) => Some("hero"),
+        _ => None,
+    },
+    remark: |_, _| None,
+};
+
+fn main() -> std::process::ExitCode {
+    common::run(&DUEL)
+}
