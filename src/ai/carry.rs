@@ -183,6 +183,11 @@ impl Sim<'_> {
             match undo {
                 Undo::Run(run) => _ = self.end_run(run, EndReason::Reloaded),
                 Undo::Aim => self.handle_input(thing, Input::Aim(Aim::Ahead)),
+                Undo::Buffered(_, time) => {
+                    if let Some(actor) = self.state.things.get_mut(thing) {
+                        actor.controls.buffered.take_if(|press| press.1 == time);
+                    }
+                }
             }
         }
         for frame in agent.frames.iter().rev() {

@@ -108,6 +108,8 @@ pub(crate) struct Observer {
 pub(crate) enum Undo {
     Run(RunHandle),
     Aim,
+    /// The press of this node, at this time, was refused and kept, so it may yet start an ability.
+    Buffered(NodeIndex, Time),
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -224,14 +224,25 @@ fn the_manuals_snippets_load_or_are_excerpts_of_the_duel() {
     let unindented = |text: &str| text.lines().map(str::trim).collect::<Vec<_>>().join("\n");
     let duel = unindented(include_str!("../../abilities/duel.ron"));
     let mut sources = hecs_gas::Sources::new();
-    for (at, block) in include_str!("../../docs/ai.md").split("```").enumerate().skip(1).step_by(2) {
+    for (at, block) in include_str!("../../docs/ai.md")
+        .split("```")
+        .enumerate()
+        .skip(1)
+        .step_by(2)
+    {
         let (kind, text) = block.split_once('\n').unwrap();
         if kind.trim() == "ron,excerpt" {
             assert!(duel.contains(&unindented(text)), "the duel has no:\n{text}");
         } else {
             sources = sources.with(format!("{at}.ron"), text);
             let content = hecs_gas::Content::from_sources(&sources, &Default::default());
-            assert_eq!(content.unwrap_or_else(|error| panic!("{error}")).warnings().len(), 0);
+            assert_eq!(
+                content
+                    .unwrap_or_else(|error| panic!("{error}"))
+                    .warnings()
+                    .len(),
+                0
+            );
         }
     }
 }

@@ -219,3 +219,22 @@ fn a_query_task_writes_its_key_or_clears_it_and_fails() {
     );
     assert_eq!(fight.number(agent, "count(key.spot)"), 0.0);
 }
+
+#[test]
+fn an_abort_takes_back_a_buffered_press_before_or_after_it_fires() {
+    for (abort_at, expected) in [
+        (0.8, &["500 cut Completed"][..]),
+        (1.2, &["500 cut Completed", "1200 cut Cancelled"]),
+    ] {
+        let (mut fight, agent) = Fight::new(&format!(
+            r#"abilities: {{ "cut": (input: "spare", cooldown: 1, buffer: 0.5, steps: Wait(0.5)) }},
+            trees: {{ "main": Select([{INTERRUPT}, [Press("spare"), Wait(0.7), Press("spare"), Forever]]) }},
+            actors: {{ "agent": (abilities: ["cut"], tree: "main") }}"#
+        ))
+        .with("agent");
+        fight.run(abort_at);
+        fight.set(agent, "flag", true);
+        fight.run(2.0);
+        assert_eq!(fight.endings(agent), expected);
+    }
+}

@@ -6,6 +6,7 @@ use crate::events::{EndReason, EventKind};
 use crate::ids::{Id, InputId, TreeId};
 use crate::sim::TaskCall;
 use crate::state::{Aim, Frame, Input, Memory, Mover, Undo};
+use crate::time::Time;
 
 impl Thinker<'_, '_> {
     pub(super) fn abort(&mut self, node: NodeIndex) {
@@ -88,18 +89,58 @@ impl Thinker<'_, '_> {
                     self.sim.flush();
                 }
                 Undo::Aim => self.give(Input::Aim(Aim::Ahead)),
+                Undo::Buffered(presser, time) => _ = self.take_back_press(node, presser, time),
             }
         }
     }
 
     /// Has `undo` done if `node`, or a branch that it has finished within, is aborted.
     pub(super) fn undo_on_abort(&mut self, node: NodeIndex, undo: Undo) {
-        self.agent.undos.retain(|entry| entry.1 != undo);
+        let is_outdated = |old: Undo| match (old, undo) {
+            (Undo::Buffered(old, _), Undo::Buffered(new, _)) => old == new,
+            _ => old == undo,
+        };
+        self.agent.undos.retain(|entry| !is_outdated(entry.1));
         self.agent.undos.push((node, undo));
     }
 
-    /// Takes charge of the abilities that `input` has started since `frame` was entered.
+    /// Takes charge of what `input` has started since `frame` was entered, or is buffered to start.
     pub(super) fn adopt_runs(&mut self, frame: Frame, input: InputId) {
+        let controls = self
+            .sim
+            .state
+            .things
+            .get(self.me)
+            .map(|thing| thing.controls);
+        if controls.and_then(|it| it.buffered) == Some((input, frame.since)) {
+            self.undo_on_abort(frame.node, Undo::Buffered(frame.node, frame.since));
+        }
+        self.adopt_runs_that(frame.node, input, |started, _| started >= frame.since);
+    }
+
+    /// Forgets a buffered press, or else hands `node` the ability that it has since started.
+    fn take_back_press(&mut self, node: NodeIndex, presser: NodeIndex, time: Time) -> Option<()> {
+        let (Behavior::Hold(input) | Behavior::Task(TreeTaskDef::Press(input))) =
+            self.tree.nodes.get(usize::from(presser))?.behavior
+        else {
+            return None;
+        };
+        let buffered = &mut self.sim.state.things.get_mut(self.me)?.controls.buffered;
+        if buffered.take_if(|press| *press == (input, time)).is_none() {
+            self.adopt_runs_that(node, input, |started, buffer| {
+                (time..time + buffer).contains(&started)
+            });
+        }
+        Some(())
+    }
+
+    /// `qualifies` is given when a run on `input` started, and how long its ability buffers a press.
+    fn adopt_runs_that(
+        &mut self,
+        node: NodeIndex,
+        input: InputId,
+        qualifies: impl Fn(Time, Time) -> bool,
+    ) {
         let runs = self
             .sim
             .state
@@ -107,30 +148,22 @@ impl Thinker<'_, '_> {
             .get(self.me)
             .map(|thing| thing.runs.clone());
         for handle in runs.unwrap_or_default() {
-            let run = self
-                .sim
-                .state
-                .runs
-                .get(handle)
-                .filter(|run| run.started >= frame.since);
-            if run.and_then(|run| run.activation?.input) == Some(input) {
-                self.undo_on_abort(frame.node, Undo::Run(handle));
+            if let Some(run) = self.sim.state.runs.get(handle)
+                && let Some(activation) = run.activation.filter(|it| it.input == Some(input))
+                && qualifies(
+                    run.started,
+                    self.sim.defs.abilities[activation.ability].buffer,
+                )
+            {
+                self.undo_on_abort(node, Undo::Run(handle));
             }
         }
     }
 
     fn let_go(&mut self, input: InputId) {
-        let is_alive = self.sim.state.is_alive(self.me);
-        let Some(thing) = self.sim.state.things.get_mut(self.me) else {
-            return;
-        };
-        thing
-            .controls
-            .buffered
-            .take_if(|buffered| buffered.0 == input);
-        if is_alive {
+        if self.sim.state.is_alive(self.me) {
             self.give(Input::Release(input));
-        } else {
+        } else if let Some(thing) = self.sim.state.things.get_mut(self.me) {
             // No steps may run while an actor dies.
             thing.controls.held &= !(1 << input.index());
         }
