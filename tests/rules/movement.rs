@@ -1,0 +1,190 @@
+//! Walking, turning, steering and dashing.
+
+use crate::fight::*;
+
+#[test]
+fn a_walk_arrives_exactly_and_on_time() {
+    at_every_rate(&ability(r#"MoveTo("point(3.3, 4.4, 0)")"#, ""), |f| {
+        assert_eq!(
+            f.cast("it").run_to(3.0).log("ended"),
+            "ended it Completed@1.1"
+        );
+        assert_eq!(f.place(f.me), Vec3::new(3.3, 4.4, 0.0));
+    });
+}
+
+#[test]
+fn a_walk_follows_the_speed_attribute_and_stops_while_immobile() {
+    at_every_rate(
+        &ability(
+            r#"MoveTo("point(11, 0, 0)", 1)"#,
+            r#"tag_rules: { "Rooted": (immobile: true) }"#,
+        ),
+        |f| {
+            f.cast("it")
+                .run_to(1.0)
+                .tag("Rooted")
+                .run_to(4.0)
+                .untag("Rooted")
+                .set("speed", 10.0)
+                .run_to(6.0);
+            assert_eq!(f.log("ended"), "ended it Completed@4.5");
+        },
+    );
+}
+
+#[test]
+fn a_walk_goes_round_an_obstacle_with_either_axis_up() {
+    for up in [Up::Z, Up::Y] {
+        let mut f = Fight::within(
+            "",
+            open_ground()
+                .up(up)
+                .agent_radius(0.5)
+                .block([5.0, 0.0], [2.0, 6.0]),
+        );
+        let goal = up.point([10.0, 0.0], 0.0);
+        f.sim.edit().move_to(f.me, goal, 0.0).unwrap();
+        for _ in 0..180 {
+            f.sim.step();
+            let place = up.ground(f.place(f.me));
+            assert!(
+                (place.x - 5.0).abs() > 1.0 || place.y.abs() > 3.0,
+                "{place} is in the block"
+            );
+        }
+        assert_eq!(f.place(f.me), goal);
+    }
+}
+
+#[test]
+fn two_walkers_meeting_head_on_get_past_each_other() {
+    at_every_rate("", |f| {
+        let (me, other) = (f.me, f.foe(10.0, 0.0));
+        f.sim.edit().move_to(me, [10.0, 0.0, 0.0], 0.0).unwrap();
+        f.sim.edit().move_to(other, [0.0; 3], 0.0).unwrap();
+        assert_near(f.run_to(4.0).place(me), [10.0, 0.0, 0.0]);
+        assert_near(f.place(other), [0.0; 3]);
+    });
+}
+
+#[test]
+fn an_unreachable_goal_fails_the_walk() {
+    let split = || open_ground().wall([5.0, -101.0], [5.0, 101.0], 1.0);
+    for (more, log) in [
+        ("", "ended it Failed@0"),
+        (r#"else: [Cue("A")]"#, "cue A@0, ended it Completed@0"),
+    ] {
+        let mut f = Fight::within(
+            &ability(&format!(r#"MoveTo(goal: "point(10, 0, 0)", {more})"#), ""),
+            split(),
+        );
+        assert_eq!(f.cast("it").run_to(1.0).log("cue|ended"), log);
+        assert_eq!(
+            f.sim.edit().move_to(f.me, [10.0, 0.0, 0.0], 0.0),
+            Err(Error::Unreachable)
+        );
+    }
+}
+
+#[test]
+fn a_walk_to_a_spot_that_somebody_stands_on_gives_up() {
+    let mut f = Fight::new(&ability(r#"MoveTo("point(5, 0, 0)")"#, ""));
+    f.foe(5.0, 0.0);
+    assert_eq!(f.cast("it").run_to(10.0).count("ended it Failed"), 1);
+}
+
+#[test]
+fn a_walk_follows_an_actor_and_fails_when_it_goes() {
+    let mut f = Fight::new(&ability(r#"Target(Radius(50)), MoveTo("target", 2)"#, ""));
+    let foe = f.foe(10.0, 0.0);
+    f.cast("it")
+        .run_to(1.0)
+        .teleport(foe, 5.0, 12.0)
+        .run_to(4.0);
+    assert_near(f.place(f.me), [5.0, 10.0, 0.0]);
+    f.teleport(foe, 40.0, 0.0)
+        .cast("it")
+        .run_to(5.0)
+        .sim
+        .world
+        .despawn(foe)
+        .unwrap();
+    assert_eq!(f.run_to(6.0).count("ended it Failed"), 1);
+    assert_eq!(f.log("ended it Completed"), "ended it Completed@3");
+}
+
+#[test]
+fn a_turn_takes_as_long_as_its_rate_says() {
+    let text = ability(
+        r#"Turn("point(0, 19, 0)")"#,
+        r#"actors: { "tank": (extends: "dummy", turn_rate: 60) }"#,
+    );
+    at_every_rate(&text, |f| {
+        f.me = f.spawn("tank", "red", 0.0, 9.0);
+        assert!((f.cast("it").run_to(1.0).get("heading(self.facing)") - 60.0).abs() < 0.01);
+        assert!((f.run_to(2.0).times("ended")[0] - 1.5).abs() < 0.001);
+    });
+}
+
+#[test]
+fn steering_walks_at_most_at_full_speed_until_it_is_zero() {
+    at_every_rate("", |f| {
+        for (second, direction) in [[9.0, 0.0, 9.0], [0.0, 0.5, 0.0], [0.0; 3]]
+            .into_iter()
+            .enumerate()
+        {
+            f.sim.combat.steer(f.me, direction);
+            f.run_to(second as f64 + 1.0);
+        }
+        assert_near(f.place(f.me), [5.0, 2.5, 0.0]);
+        assert!(!f.holds("self.moving"));
+    });
+}
+
+#[test]
+fn a_dash_covers_its_distance_in_its_time() {
+    at_every_rate(
+        &ability(
+            r#"Wait(0.11), Dash(4, 0.25), Cue(tag: "A", magnitude: "round(self.x * 100)")"#,
+            "",
+        ),
+        |f| {
+            assert_eq!(f.cast("it").run_to(1.0).marks(), "A=400@0.36");
+            assert_near(f.place(f.me), [4.0, 0.0, 0.0]);
+        },
+    );
+}
+
+#[test]
+fn a_dash_stops_at_walls_and_at_actors_unless_it_goes_through_them() {
+    for (through, x) in [(false, 2.0), (true, 6.0)] {
+        let text = ability(
+            &format!("Dash(distance: 10, seconds: 0.5, through_actors: {through})"),
+            "",
+        );
+        let mut f = Fight::within(&text, open_ground().wall([7.0, -9.0], [7.0, 9.0], 1.0));
+        f.foe(3.0, 0.0);
+        assert_eq!(f.cast("it").run_to(1.0).times("ended"), [0.5]);
+        assert!((f.place(f.me).x - x).abs() < 0.02, "{}", f.place(f.me));
+    }
+}
+
+#[test]
+fn a_dash_may_push_somebody_else() {
+    let mut f = Fight::new(&ability(
+        r#"Target(Radius(5)), Dash(distance: 3, seconds: 0.5, direction: "direction(self, target)", who: "target")"#,
+        "",
+    ));
+    let foe = f.foe(0.0, 2.0);
+    assert_near(f.cast("it").run_to(1.0).place(foe), [0.0, 5.0, 0.0]);
+}
+
+#[test]
+fn a_dash_that_is_cut_short_stops_within_that_step() {
+    at_every_rate(&ability("Race([Dash(10, 1), Wait(0.255)])", ""), |f| {
+        let stride = 10.0 * f.sim.combat.step_length().as_secs().min(0.1);
+        let went = f.cast("it").run_to(2.0).get("self.x");
+        assert!((2.55..2.55 + stride).contains(&went), "{went}");
+    });
+}

@@ -1,0 +1,127 @@
+//! Zones, summons, and what all spawns share.
+
+use crate::fight::*;
+
+fn pool(fields: &str) -> String {
+    ability(
+        r#"Spawn("pool")"#,
+        &format!(
+            r#"zones: {{ "pool": ({fields}) }},
+        effects: {{ "slow": (duration: Infinite, grants: ["Slowed"]) }}"#
+        ),
+    )
+}
+
+#[test]
+fn a_zone_tells_of_entering_staying_and_leaving() {
+    let text = pool(
+        r#"area: Radius(3), lifetime: 4, period: 1, on_enter: [Cue("A")], on_leave: [Cue("B")], on_period: [Damage(5)]"#,
+    );
+    at_every_rate(&text, |f| {
+        let foe = f.foe(2.0, 0.0);
+        f.cast("it")
+            .run_to(1.5)
+            .teleport(foe, 9.0, 0.0)
+            .run_to(2.5)
+            .teleport(foe, 2.0, 0.0)
+            .run_to(6.0);
+        assert_eq!(f.times("hit"), [1.0, 3.0, 4.0]);
+        assert_eq!(f.marks(), "A@0, B@1.5, A@2.5, B@4");
+        assert_eq!(f.log("despawned"), "despawned pool Expired@4");
+    });
+}
+
+#[test]
+fn an_aura_follows_its_owner_and_its_effects_linger() {
+    at_every_rate(
+        &pool(
+            r#"area: Radius(radius: 3, teams: Friendly), follows_owner: true, effects: ["slow"], linger: 0.5"#,
+        ),
+        |f| {
+            let (me, friend, _) = (f.me, f.friend(10.0, 0.0), f.foe(10.0, 2.0));
+            f.cast("it")
+                .run_to(1.0)
+                .teleport(me, 8.0, 0.0)
+                .run_to(2.0)
+                .teleport(me, 0.0, 0.0)
+                .run_to(4.0);
+            assert_eq!(f.log("+|-"), "+Slowed@1, -Slowed@2.5");
+            assert_eq!(f.whom("+"), [friend]);
+        },
+    );
+}
+
+#[test]
+fn a_zone_that_the_game_despawns_lets_go_by_the_next_step() {
+    let mut f = Fight::new(&pool(
+        r#"area: Radius(3), effects: ["slow"], looping_cue: "A""#,
+    ));
+    f.foe(2.0, 0.0);
+    let zone = f.cast("it").all("pool")[0];
+    assert_near(
+        f.sim.world.get::<&Zone>(zone).unwrap().pose().position,
+        [0.0; 3],
+    );
+    f.sim.world.despawn(zone).unwrap();
+    f.sim.step();
+    assert_eq!(f.log("+|-"), "+Slowed@0, -Slowed@0");
+    let census = f.view().census();
+    assert_eq!((census.zones, census.effects, census.cues), (0, 0, 0));
+}
+
+#[test]
+fn a_cap_dismisses_the_oldest() {
+    let mut f = Fight::new(&pool("cap: 2"));
+    let first = f.cast("it").cast("it").all("pool");
+    assert_eq!(f.cast("it").whom("despawned pool Dismissed"), [first[0]]);
+    assert_eq!(f.get("spawned(pool)"), 2.0);
+}
+
+#[test]
+fn spawns_outlive_their_owner_unless_marked_not_to() {
+    for (fields, left) in [("", 1), ("ends_with_owner: true", 0)] {
+        for is_killed in [true, false] {
+            let mut f = Fight::new(&pool(fields));
+            f.cast("it");
+            if is_killed {
+                f.damage(f.me, 100.0);
+            } else {
+                f.sim.world.despawn(f.me).unwrap();
+            }
+            assert_eq!(f.run_to(0.1).all("pool").len(), left);
+        }
+    }
+}
+
+#[test]
+fn a_held_spawn_goes_with_its_scope() {
+    let text = ability(
+        r#"Scope(for: 1, steps: [Spawn(what: "pool", held: true), Forever]), Wait(5)"#,
+        r#"zones: { "pool": () }"#,
+    );
+    assert_eq!(
+        Fight::new(&text).cast("it").run_to(2.0).log("despawned"),
+        "despawned pool Orphaned@1"
+    );
+}
+
+#[test]
+fn a_summon_takes_its_team_and_values_and_credits_its_owner() {
+    let mut f = Fight::new(&ability(
+        r#"Spawn(what: "wolf", at: "self + point(0, 2, 0)", with: { "bite": "10 * attack" })"#,
+        r#"actors: { "wolf": (extends: "dummy", params: ["bite"], lifetime: 2, attributes: { "max_health": "source.max_health / 2" },
+            on_spawn: [Wait(1), Target(Radius(radius: 9, teams: Hostile)), Damage("bite")]) }"#,
+    ));
+    f.foe(3.0, 0.0);
+    let wolf = f.cast("it").all("wolf")[0];
+    assert_eq!(
+        (f.view().owner(wolf), f.view().team(wolf), f.health(wolf)),
+        (Some(f.me), Some(f.id("red")), 50.0)
+    );
+    assert_near(f.place(wolf), [0.0, 2.0, 0.0]);
+    assert_eq!(
+        f.run_to(3.0).log("died|despawned"),
+        "died@1, despawned wolf Expired@2"
+    );
+    assert!(matches!(f.event("died").kind, EventKind::Died { killer, .. } if killer == Some(f.me)));
+}
