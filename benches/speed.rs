@@ -1,0 +1,75 @@
+//! Our side of every workload. Each is counted in the units that the docs give it.
+
+#![allow(missing_docs)]
+
+mod workloads;
+
+use divan::Bencher;
+use workloads::battle::{BATTLE_STEPS, Battle};
+use workloads::effects::Effects;
+use workloads::hits::{HITS, Hits};
+use workloads::tags::{OWNERS, QUERIES, TagQueries};
+use workloads::trees::Trees;
+use workloads::{ACTORS, STEPS, Workload};
+
+fn main() {
+    divan::Divan::default().sample_count(5).sample_size(1).config_with_args().main();
+}
+
+/// Times a workload, and checks outside the timing that every sample ends as the first did.
+fn measure<W: Workload>(bencher: Bencher, units: usize, make: impl Fn() -> W) {
+    let mut finished = Vec::new();
+    bencher.counter(units).with_inputs(make).bench_local_values(|mut workload| {
+        workload.run();
+        finished.push(workload);
+    });
+    let outcomes: Vec<Vec<i64>> = finished.iter_mut().map(W::outcome).collect();
+    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0] && outcome[0] > 0));
+}
+
+#[divan::bench]
+fn effects_steady(bencher: Bencher) {
+    measure(bencher, ACTORS * STEPS, || Effects::new(ACTORS, false));
+}
+
+#[divan::bench]
+fn effects_churn(bencher: Bencher) {
+    measure(bencher, ACTORS * STEPS, || Effects::new(ACTORS, true));
+}
+
+#[divan::bench]
+fn instant_hits(bencher: Bencher) {
+    measure(bencher, HITS, Hits::default);
+}
+
+#[divan::bench]
+fn tag_query(bencher: Bencher) {
+    measure(bencher, OWNERS * QUERIES, TagQueries::default);
+}
+
+#[divan::bench]
+fn trees(bencher: Bencher) {
+    measure(bencher, ACTORS * STEPS, || Trees::new(ACTORS));
+}
+
+#[divan::bench(args = [1_000, 10_000])]
+fn battle(bencher: Bencher, actors: usize) {
+    measure(bencher, actors * BATTLE_STEPS, || Battle::new(actors));
+}
+
+/// One step of actors that wear effects and wait in trees, with nothing due.
+#[divan::bench(args = [0, 100_000], sample_count = 100, sample_size = 100)]
+fn idle_step(bencher: Bencher, actors: usize) {
+    let text = r#"(
+        attributes: { "armor": 0 },
+        effects: { "ward": (duration: 100000, modifiers: [Add("armor", 1)]) },
+        trees: { "sleep": Wait(100000) },
+        actors: { "sleeper": (effects: ["ward"], tree: "sleep") },
+    )"#;
+    let mut sim = hecs_gas::Simulation::new(hecs_gas::Content::from_ron(text).unwrap(), ());
+    (0..actors).for_each(|_| _ = sim.spawn("sleeper", [0.0; 3]).unwrap());
+    sim.step();
+    sim.combat.drain_events().for_each(drop);
+    bencher.bench_local(|| sim.step());
+    assert_eq!(sim.view().census().effects, actors);
+}
