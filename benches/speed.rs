@@ -13,18 +13,29 @@ use workloads::trees::Trees;
 use workloads::{ACTORS, STEPS, Workload};
 
 fn main() {
-    divan::Divan::default().sample_count(5).sample_size(1).config_with_args().main();
+    divan::Divan::default()
+        .sample_count(5)
+        .sample_size(1)
+        .config_with_args()
+        .main();
 }
 
 /// Times a workload, and checks outside the timing that every sample ends as the first did.
 fn measure<W: Workload>(bencher: Bencher, units: usize, make: impl Fn() -> W) {
     let mut finished = Vec::new();
-    bencher.counter(units).with_inputs(make).bench_local_values(|mut workload| {
-        workload.run();
-        finished.push(workload);
-    });
+    bencher
+        .counter(units)
+        .with_inputs(make)
+        .bench_local_values(|mut workload| {
+            workload.run();
+            finished.push(workload);
+        });
     let outcomes: Vec<Vec<i64>> = finished.iter_mut().map(W::outcome).collect();
-    assert!(outcomes.iter().all(|outcome| *outcome == outcomes[0] && outcome[0] > 0));
+    assert!(
+        outcomes
+            .iter()
+            .all(|outcome| *outcome == outcomes[0] && outcome[0] > 0)
+    );
 }
 
 #[divan::bench]

@@ -4,8 +4,9 @@ use smallvec::SmallVec;
 
 use crate::content::{AttributeDef, MaxChange, Operation, Topic};
 use crate::events::EventKind;
+use crate::expr::Expr;
 use crate::handles::ThingId;
-use crate::ids::{AttributeId, Id};
+use crate::ids::AttributeId;
 use crate::sim::{Change, Look, Sim, Stale, Urgent};
 use crate::state::{AttributeCell, Life, Modifier, Payload};
 
@@ -112,6 +113,26 @@ fn modified(base: f64, attribute: AttributeId, modifiers: &[Modifier]) -> f64 {
     fixed.unwrap_or((base + add) * (1.0 + percent / 100.0) * factor + last)
 }
 
+#[inline]
+fn bounded(
+    def: &AttributeDef,
+    base: f64,
+    min: f64,
+    max: f64,
+    modify: impl FnOnce(f64) -> f64,
+) -> AttributeCell {
+    let base = if def.is_pool {
+        clamp(base, min, max)
+    } else {
+        base
+    };
+    AttributeCell {
+        base,
+        current: clamp(modify(base), min, max),
+        max,
+    }
+}
+
 impl Look<'_> {
     /// `None` where there is no lower bound.
     #[inline]
@@ -121,7 +142,6 @@ impl Look<'_> {
     }
 
     /// The cell as it should be, given a base and the actor's modifiers now.
-    #[inline]
     pub fn worked_out(
         &self,
         id: ThingId,
@@ -155,14 +175,11 @@ impl Look<'_> {
             }
         }
         let min = self.minimum(id, def).unwrap_or(f64::NEG_INFINITY);
-        let base = if def.is_pool {
-            clamp(base, min, max)
-        } else {
-            base
-        };
-        let current = clamp(modified(base, attribute, &thing.modifiers), min, max);
+        let cell @ AttributeCell { base, current, .. } = bounded(def, base, min, max, |base| {
+            modified(base, attribute, &thing.modifiers)
+        });
         if base.is_finite() && current.is_finite() {
-            return AttributeCell { base, current, max };
+            return cell;
         }
         self.cells.not_finite.set(Some(crate::content::label(
             "attribute",
@@ -186,82 +203,96 @@ impl Sim<'_> {
         base: f64,
         instigator: Option<ThingId>,
     ) {
-        let mut batch = Batch::default();
-        if self.state.actor(thing).is_some() {
-            self.update(
-                thing,
-                Entry {
-                    attribute,
-                    base: Some(base),
-                    has_new_inputs: false,
-                },
-                &mut batch,
-                instigator,
+        let (def, Some(glance)) = (&self.defs.attributes[attribute], self.state.glance(thing))
+        else {
+            return;
+        };
+        // Most bases that move are pools that nothing modifies or derives from, and need no batch.
+        let is_plain = self.state.is_actor(thing)
+            && !glance.may_modify(attribute)
+            && def.dependents.is_empty()
+            && base.is_finite();
+        if is_plain
+            && let Some(min) = def
+                .min
+                .as_ref()
+                .map_or(Some(f64::NEG_INFINITY), Expr::constant)
+        {
+            let new = bounded(
+                def,
+                base,
+                min,
+                self.state.attributes.get(thing, attribute).max,
+                |base| modified(base, attribute, &[]),
             );
+            self.replace_cell(thing, attribute, new, instigator);
+        } else {
+            let mut batch = Batch::default();
+            batch.set_base(attribute, base);
             self.commit(thing, batch, instigator);
         }
     }
 
     /// Applies a batch, and whatever is derived from it. A ghost's attributes stay frozen.
-    #[inline]
     pub fn commit(&mut self, thing: ThingId, mut batch: Batch, instigator: Option<ThingId>) {
-        while let Some(entry) = batch
-            .entries
-            .pop()
-            .filter(|_| self.state.actor(thing).is_some())
+        while let Some(Entry {
+            attribute,
+            base,
+            has_new_inputs,
+        }) = batch.entries.pop()
+            && self.state.is_actor(thing)
         {
-            self.update(thing, entry, &mut batch, instigator);
+            let new = self
+                .look()
+                .worked_out(thing, attribute, base, has_new_inputs);
+            if self.replace_cell(thing, attribute, new, instigator) {
+                self.defs.attributes[attribute]
+                    .dependents
+                    .iter()
+                    .for_each(|&dependent| batch.rederive(dependent));
+            }
         }
     }
 
-    fn update(
+    /// Stores a cell and announces the change. Returns whether there was one.
+    #[inline(always)]
+    fn replace_cell(
         &mut self,
         thing: ThingId,
-        entry: Entry,
-        batch: &mut Batch,
+        attribute: AttributeId,
+        new: AttributeCell,
         instigator: Option<ThingId>,
-    ) {
-        let attribute = entry.attribute;
-        let new = self
-            .look()
-            .worked_out(thing, attribute, entry.base, entry.has_new_inputs);
+    ) -> bool {
         let old = std::mem::replace(self.state.attributes.get_mut(thing, attribute), new);
-        if old == new {
-            return;
-        }
-        self.defs.attributes[attribute]
-            .dependents
-            .iter()
-            .for_each(|&dependent| batch.rederive(dependent));
-        self.touch(thing, Change::attribute(attribute));
         let (from, to) = (old.current, new.current);
-        if from == to {
-            return;
+        if old != new {
+            self.touch(thing, Change::attribute(attribute));
         }
-        self.mark_stale(
-            thing,
-            Stale(1 << (attribute.index() % Stale::ATTRIBUTE_BITS)),
-        );
-        self.emit(
-            Some(thing),
-            EventKind::AttributeChanged {
-                attribute,
-                from,
-                to,
-            },
-        );
-        self.signal(thing, Topic::Attribute(attribute), |_| Payload {
-            instigator,
-            target: Some(thing),
-            magnitude: to - from,
-            ..Payload::default()
-        });
-        if Some(attribute) == self.defs.vital && (from <= 0.0) != (to <= 0.0) {
-            self.cross_zero(thing, to <= 0.0, instigator);
+        if from != to {
+            self.mark_stale(thing, Stale::attribute(attribute));
+            self.emit(
+                Some(thing),
+                EventKind::AttributeChanged {
+                    attribute,
+                    from,
+                    to,
+                },
+            );
+            self.signal(thing, Topic::Attribute(attribute), |_| Payload {
+                instigator,
+                target: Some(thing),
+                magnitude: to - from,
+                ..Payload::default()
+            });
+            if (from <= 0.0) != (to <= 0.0) && Some(attribute) == self.defs.vital {
+                self.cross_zero(thing, to <= 0.0, instigator);
+            }
         }
+        old != new
     }
 
     /// Death and revival take hold here, so that the next hit sees them. The rest is urgent work.
+    #[cold]
     fn cross_zero(&mut self, id: ThingId, is_depleted: bool, instigator: Option<ThingId>) {
         let defs = self.defs;
         let Some(thing) = self.state.things.get_mut(id) else {
@@ -276,6 +307,7 @@ impl Sim<'_> {
             Life::Alive
         };
         let was = std::mem::replace(&mut thing.life, life);
+        self.state.refresh_glance(id);
         let about = |instigator| {
             move |_: &mut Self| Payload {
                 instigator,

@@ -8,7 +8,7 @@ use crate::handles::{Handle, ThingId};
 use crate::ids::{AbilityId, AttributeId, Id, TemplateId};
 use crate::scene::Pose;
 use crate::sim::{Sim, Stale};
-use crate::state::{Form, State, Thing};
+use crate::state::{AttributeCell, Form, Life, State, Thing, Traits};
 use crate::tags::Tags;
 
 /// The component on every actor, projectile and zone.
@@ -29,13 +29,32 @@ impl Combatant {
 
 /// The component that holds the current values of an actor's attributes.
 #[derive(Debug, Default, PartialEq)]
-pub struct Attributes(Vec<f64>);
+pub struct Attributes(SmallVec<[f64; 7]>);
 
 impl Attributes {
     /// The current value. It is 0 for an id from other content.
     #[inline]
     pub fn get(&self, attribute: AttributeId) -> f64 {
         self.0.get(attribute.index()).copied().unwrap_or(0.0)
+    }
+}
+
+impl Attributes {
+    /// Copies the values whose bits are set.
+    #[inline]
+    fn refresh(&mut self, row: &[AttributeCell], stale: Stale) {
+        if self.0.len() != row.len() {
+            return self.0 = row.iter().map(|cell| cell.current).collect();
+        }
+        let (values, mut bits) = (self.0.as_mut_slice(), stale.0 & Stale::ATTRIBUTES.0);
+        while bits != 0 {
+            let mut at = bits.trailing_zeros() as usize;
+            while let (Some(value), Some(cell)) = (values.get_mut(at), row.get(at)) {
+                *value = cell.current;
+                at += Stale::ATTRIBUTE_BITS;
+            }
+            bits &= bits - 1;
+        }
     }
 }
 
@@ -140,13 +159,85 @@ impl Sim<'_> {
     }
 
     /// Brings the components of whatever changed up to date.
+    #[inline]
     pub fn publish(&mut self) {
-        for id in self.out.stale_things.drain(..) {
-            let stale = std::mem::take(&mut self.out.stale[id.slot()]);
+        if self.out.stale_things.is_empty() {
+            return;
+        }
+        self.publish_attributes_by_row();
+        for marked in self.out.stale_things.drain(..) {
             // The slot may have changed hands since it was marked.
-            let id = self.state.things.handle_at(id.slot()).unwrap_or(id);
-            if let Some(thing) = self.state.present(id) {
+            let Some(glance) = self
+                .state
+                .glances
+                .0
+                .get_mut(marked.slot())
+                .filter(|glance| glance.stale != 0)
+            else {
+                continue;
+            };
+            let (id, stale) = (glance.id, Stale(std::mem::take(&mut glance.stale)));
+            if let Some((id, thing)) = id.and_then(|id| Some((id, self.state.present(id)?))) {
                 publish_thing(self.state, self.world, id, thing, stale);
+            }
+        }
+        if self.out.row_misses > self.state.things.len() / 2 + 64 {
+            self.note_rows();
+        }
+    }
+
+    /// Writes straight into the archetypes' columns, which saves a search for each entity.
+    fn publish_attributes_by_row(&mut self) {
+        let (mut open, mut column) = (None, None);
+        for &marked in &self.out.stale_things {
+            let Some(glance) = self.state.glances.0.get_mut(marked.slot()) else {
+                continue;
+            };
+            if glance.id != Some(marked)
+                || !Stale(glance.stale).has(Stale::ATTRIBUTES)
+                || glance.life == Life::Gone
+                || !glance.traits.contains(Traits::ACTOR)
+            {
+                continue;
+            }
+            if open.replace(glance.archetype) != Some(glance.archetype) {
+                drop(column.take());
+                column = self
+                    .world
+                    .archetypes()
+                    .nth(glance.archetype.into())
+                    .and_then(|it| Some((it.ids(), it.get::<&mut Attributes>()?)));
+            }
+            match &mut column {
+                Some((ids, values))
+                    if ids.get(glance.row as usize) == Some(&glance.entity.id()) =>
+                {
+                    values[glance.row as usize]
+                        .refresh(self.state.attributes.row(marked), Stale(glance.stale));
+                    glance.stale &= !Stale::ATTRIBUTES.0;
+                }
+                _ => self.out.row_misses += 1,
+            }
+        }
+    }
+
+    fn note_rows(&mut self) {
+        self.out.row_misses = 0;
+        for (archetype, entities) in (0..u16::MAX)
+            .zip(self.world.archetypes())
+            .filter(|(_, it)| it.has::<Attributes>())
+        {
+            for (row, &entity) in (0..).zip(entities.ids()) {
+                let id = self
+                    .state
+                    .index
+                    .by_entity
+                    .get(entity as usize)
+                    .copied()
+                    .flatten();
+                if let Some(glance) = id.and_then(|id| self.state.glance_mut(id)) {
+                    (glance.archetype, glance.row) = (archetype, row);
+                }
             }
         }
     }
@@ -157,18 +248,9 @@ fn publish_thing(state: &State, world: &mut World, id: ThingId, thing: &Thing, s
     let entity = thing.entity.0;
     if stale.has(Stale::ATTRIBUTES)
         && thing.is_actor()
-        && let Ok(Attributes(values)) = world.query_one_mut::<&mut Attributes>(entity)
+        && let Ok(values) = world.query_one_mut::<&mut Attributes>(entity)
     {
-        let (row, mut bits) = (state.attributes.row(id), stale.0 & Stale::ATTRIBUTES.0);
-        values.resize(row.len(), 0.0);
-        while bits != 0 {
-            let mut at = bits.trailing_zeros() as usize;
-            while at < row.len() {
-                values[at] = row[at].current;
-                at += Stale::ATTRIBUTE_BITS;
-            }
-            bits &= bits - 1;
-        }
+        values.refresh(state.attributes.row(id), stale);
     }
     if stale.has(Stale::TAGS)
         && let Ok(tags) = world.query_one_mut::<&mut Tags>(entity)

@@ -56,7 +56,7 @@ impl Sim<'_> {
             let variables = match remains {
                 Host::Effect(effect) => self.state.effects.remove(effect).map(|it| it.variables),
                 Host::Grant(grant) => self.state.grants.remove(grant).map(|it| it.memory),
-                Host::Thing(thing) => self.state.things.remove(thing).map(|it| it.variables),
+                Host::Thing(thing) => self.state.forget(thing).map(|it| it.variables),
             };
             self.scratch.values.give(variables.unwrap_or_default());
         }
@@ -191,7 +191,7 @@ impl Sim<'_> {
     /// Works out an actor's or a projectile's motion to the end of the step.
     #[inline]
     pub fn advance(&mut self, thing: crate::handles::ThingId) {
-        _ = if self.state.actor(thing).is_some() {
+        _ = if self.state.is_actor(thing) {
             self.advance_actor(thing)
         } else {
             self.fly(thing)

@@ -123,6 +123,7 @@ impl Sim<'_> {
             thing.owner,
             thing.is_actor(),
         );
+        self.state.refresh_glance(id);
         self.state.index.present -= 1;
         if let Some(owner) = owner.and_then(|owner| self.state.things.get_mut(owner))
             && let Ok(at) = owner.spawns.binary_search(&id)

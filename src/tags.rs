@@ -57,7 +57,7 @@ impl TagTree {
 #[derive(Debug, Default, PartialEq, Eq)]
 pub struct Tags {
     /// A bit for each owned tag and each of its ancestors.
-    present: SmallVec<[u64; 6]>,
+    present: Bits,
     /// How many owners hold each tag by its own name, in id order.
     owned: SmallVec<[(TagId, u32); 4]>,
 }
@@ -65,13 +65,14 @@ pub struct Tags {
 impl Clone for Tags {
     fn clone(&self) -> Self {
         Self {
-            present: SmallVec::from_slice(&self.present),
+            present: self.present.clone(),
             owned: SmallVec::from_slice(&self.owned),
         }
     }
 
     fn clone_from(&mut self, other: &Self) {
-        self.present.clone_from(&other.present);
+        self.present.near = other.present.near;
+        self.present.far.clone_from(&other.present.far);
         self.owned.clone_from(&other.owned);
     }
 }
@@ -80,7 +81,7 @@ impl Tags {
     /// Whether the entity owns `tag` or a tag beneath it.
     #[inline]
     pub fn has(&self, tag: TagId) -> bool {
-        has_bit(&self.present, tag)
+        self.present.has(tag)
     }
 
     /// Whether the entity owns `tag` itself.
@@ -91,16 +92,14 @@ impl Tags {
     /// Whether it has any of `tags`. With none it is false.
     #[inline]
     pub fn has_any(&self, tags: &[TagId]) -> bool {
-        let present = self.present.as_slice();
         // No early exit: for a few tags a branch costs more than the tests that it saves.
-        (tags.iter()).fold(false, |found, &tag| found | has_bit(present, tag))
+        (tags.iter()).fold(false, |found, &tag| found | self.has(tag))
     }
 
     /// Whether it has all of `tags`. With none it is true.
     #[inline]
     pub fn has_all(&self, tags: &[TagId]) -> bool {
-        let present = self.present.as_slice();
-        (tags.iter()).fold(true, |found, &tag| found & has_bit(present, tag))
+        (tags.iter()).fold(true, |found, &tag| found & self.has(tag))
     }
 
     /// Whether the tags satisfy `query`.
@@ -134,7 +133,7 @@ impl Tags {
             .lineage(tag)
             .take_while(|&tag| !self.has(tag))
             .collect();
-        gained.iter().for_each(|&tag| self.flip(tag));
+        gained.iter().for_each(|&tag| self.present.flip(tag));
         gained
     }
 
@@ -149,27 +148,45 @@ impl Tags {
         }
         let is_unowned = |&tag: &TagId| self.count(tree, tag) == 0;
         let lost: TagList = tree.lineage(tag).take_while(is_unowned).collect();
-        lost.iter().for_each(|&tag| self.flip(tag));
-        // Equal sets must compare equal, whatever they once held.
-        while self.present.last() == Some(&0) {
-            self.present.pop();
-        }
-        lost
-    }
+        lost.iter().for_each(|&tag| self.present.flip(tag));
 
-    fn flip(&mut self, tag: TagId) {
-        let word = tag.index() / 64;
-        if self.present.len() <= word {
-            self.present.resize(word + 1, 0);
-        }
-        self.present[word] ^= 1 << (tag.index() % 64);
+        lost
     }
 }
 
-#[inline]
-fn has_bit(words: &[u64], tag: TagId) -> bool {
-    let word = words.get(tag.index() / 64).copied().unwrap_or(0);
-    word >> (tag.index() % 64) & 1 != 0
+/// The first 512 tags have a fixed place, which makes a test a load and a shift.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+struct Bits {
+    near: [u64; 8],
+    /// It never ends in 0, so that equal sets compare equal.
+    far: Vec<u64>,
+}
+
+impl Bits {
+    #[inline]
+    fn has(&self, tag: TagId) -> bool {
+        let at = tag.index() / 64;
+        let word = match self.near.get(at) {
+            Some(&word) => word,
+            None => self.far_word(at),
+        };
+        word >> (tag.index() % 64) & 1 != 0
+    }
+
+    #[cold]
+    fn far_word(&self, at: usize) -> u64 {
+        self.far.get(at - self.near.len()).copied().unwrap_or(0)
+    }
+
+    fn flip(&mut self, tag: TagId) {
+        let (at, bit) = (tag.index() / 64, 1 << (tag.index() % 64));
+        let Some(at) = at.checked_sub(self.near.len()) else {
+            return self.near[at] ^= bit;
+        };
+        self.far.resize(self.far.len().max(at + 1), 0);
+        self.far[at] ^= bit;
+        while self.far.pop_if(|word| *word == 0).is_some() {}
+    }
 }
 
 /// A nested test of a set of tags.

@@ -17,15 +17,24 @@ pub struct Hits {
 
 /// A sum that depends on who has what health, and not only on the total.
 pub fn weighted(healths: impl Iterator<Item = f64>) -> i64 {
-    healths.zip(1..).map(|(health, weight)| health as i64 * weight).sum()
+    healths
+        .zip(1..)
+        .map(|(health, weight)| health as i64 * weight)
+        .sum()
 }
 
 impl Default for Hits {
     fn default() -> Self {
         let mut sim = Simulation::new(content(effects::CONTENT), ());
-        let units = (0..ACTORS).map(|_| sim.spawn("unit", Pose::default()).unwrap()).collect();
+        let units = (0..ACTORS)
+            .map(|_| sim.spawn("unit", Pose::default()).unwrap())
+            .collect();
         sim.combat.drain_events().count();
-        Self { sim, units, order: scattered(HITS, ACTORS) }
+        Self {
+            sim,
+            units,
+            order: scattered(HITS, ACTORS),
+        }
     }
 }
 
@@ -34,15 +43,23 @@ impl Workload for Hits {
         let hit = Hit::damage(1.0);
         for frame in self.order.chunks(HITS_A_FRAME) {
             let mut edit = self.sim.edit();
-            frame.iter().for_each(|&victim| _ = edit.hit(self.units[victim], &hit).unwrap());
+            frame
+                .iter()
+                .for_each(|&victim| _ = edit.hit(self.units[victim], &hit).unwrap());
             drop(edit);
-            let reported = self.sim.combat.drain_events().filter(|event| matches!(event.kind, EventKind::Hit(_)));
+            let reported = self
+                .sim
+                .combat
+                .drain_events()
+                .filter(|event| matches!(event.kind, EventKind::Hit(_)));
             assert_eq!(reported.count(), frame.len());
         }
     }
 
     fn outcome(&mut self) -> Vec<i64> {
         let health = self.sim.content().attribute("health").unwrap();
-        vec![weighted(self.units.iter().map(|&unit| self.sim.world.get::<&Attributes>(unit).unwrap().get(health)))]
+        vec![weighted(self.units.iter().map(|&unit| {
+            self.sim.world.get::<&Attributes>(unit).unwrap().get(health)
+        }))]
     }
 }

@@ -30,7 +30,16 @@ fn content(text: &str) -> Content {
 
 /// `count` numbers below `bound`, in a fixed, scattered order.
 pub fn scattered(count: usize, bound: usize) -> Vec<usize> {
-    let next = |state: &u64| Some(state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1));
+    let next = |state: &u64| {
+        Some(
+            state
+                .wrapping_mul(6_364_136_223_846_793_005)
+                .wrapping_add(1),
+        )
+    };
     let states = std::iter::successors(Some(0x2545_F491_4F6C_DD1D), next);
-    states.take(count).map(|state| (state >> 33) as usize % bound).collect()
+    states
+        .take(count)
+        .map(|state| (state >> 33) as usize % bound)
+        .collect()
 }

@@ -14,8 +14,14 @@ pub const QUERIES: usize = 4_000;
 
 /// Each owner's leaves, and each query's parents, by number.
 pub fn cases() -> (Vec<[usize; 8]>, Vec<[usize; 3]>) {
-    let owned = scattered(OWNERS * 8, PARENTS * LEAVES_A_PARENT).as_chunks().0.to_vec();
-    (owned, scattered(QUERIES * 3, PARENTS).as_chunks().0.to_vec())
+    let owned = scattered(OWNERS * 8, PARENTS * LEAVES_A_PARENT)
+        .as_chunks()
+        .0
+        .to_vec();
+    (
+        owned,
+        scattered(QUERIES * 3, PARENTS).as_chunks().0.to_vec(),
+    )
 }
 
 pub struct TagQueries {
@@ -34,18 +40,32 @@ impl Default for TagQueries {
         let (owned, asked) = cases();
         let owners = owned.iter().map(|owned| {
             let unit = sim.spawn("unit", Pose::default()).unwrap();
-            owned.iter().for_each(|&leaf| sim.edit().add_tag(unit, content.tag(&leaves[leaf]).unwrap()).unwrap());
+            owned.iter().for_each(|&leaf| {
+                sim.edit()
+                    .add_tag(unit, content.tag(&leaves[leaf]).unwrap())
+                    .unwrap()
+            });
             Tags::clone(&sim.world.get::<&Tags>(unit).unwrap())
         });
-        let queries = asked.iter().map(|query| query.map(|number| content.tag(&parent(number)).unwrap()));
-        Self { owners: owners.collect(), queries: queries.collect(), matches: 0 }
+        let queries = asked
+            .iter()
+            .map(|query| query.map(|number| content.tag(&parent(number)).unwrap()));
+        Self {
+            owners: owners.collect(),
+            queries: queries.collect(),
+            matches: 0,
+        }
     }
 }
 
 impl Workload for TagQueries {
     fn run(&mut self) {
         for query in &self.queries {
-            self.matches += self.owners.iter().filter(|&tags| black_box(tags).has_any(black_box(query))).count() as i64;
+            self.matches += self
+                .owners
+                .iter()
+                .filter(|&tags| black_box(tags).has_any(black_box(query)))
+                .count() as i64;
         }
     }
 

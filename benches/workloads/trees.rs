@@ -18,7 +18,15 @@ impl Trees {
         let mut trees = Self(Simulation::new(content, ()));
         for phase in 0..STAGGER {
             for number in (phase..agents).step_by(STAGGER) {
-                trees.0.edit().spawn(&agent.clone().level(if is_senior(number) { 2.0 } else { 1.0 })).unwrap();
+                trees
+                    .0
+                    .edit()
+                    .spawn(
+                        &agent
+                            .clone()
+                            .level(if is_senior(number) { 2.0 } else { 1.0 }),
+                    )
+                    .unwrap();
             }
             trees.step();
         }
@@ -39,6 +47,11 @@ impl Workload for Trees {
     /// How many actions were begun.
     fn outcome(&mut self) -> Vec<i64> {
         let (view, actions) = (self.0.view(), self.0.content().key("actions").unwrap());
-        vec![view.entities().into_iter().map(|agent| view.key(agent, actions).as_number().unwrap() as i64).sum()]
+        vec![
+            view.entities()
+                .into_iter()
+                .map(|agent| view.key(agent, actions).as_number().unwrap() as i64)
+                .sum(),
+        ]
     }
 }

@@ -25,7 +25,7 @@ impl Sim<'_> {
         }
         for index in 0..self.state.inputs.len() {
             let (thing, input) = self.state.inputs[index];
-            if self.state.actor(thing).is_some() {
+            if self.state.is_actor(thing) {
                 self.scratch.chain.spent_earlier = 0;
                 self.handle_input(thing, input);
                 self.settle_instant();

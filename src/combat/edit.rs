@@ -127,7 +127,7 @@ impl<'a> Edit<'a> {
         self.sim
             .state
             .id_of(entity)
-            .filter(|&id| self.sim.state.actor(id).is_some())
+            .filter(|&id| self.sim.state.is_actor(id))
             .ok_or(Error::NoSuchActor(entity))
     }
 
@@ -465,7 +465,7 @@ impl<'a> Edit<'a> {
             effects: &hit.effects,
             level: 1.0,
         };
-        self.change(|sim| sim.strike(id, &strike))
+        self.change(|sim| sim.strike(id, &strike, HitReport::clone))
             .map(|(report, _)| report)
             .ok_or(Error::Dead(victim))
     }

@@ -39,7 +39,7 @@ impl Sim<'_> {
                 .things
                 .handle_at(slot)
                 .filter(|&id| self.state.present(id).is_none());
-            if let Some(ghost) = ghost.and_then(|ghost| self.state.things.remove(ghost)) {
+            if let Some(ghost) = ghost.and_then(|ghost| self.state.forget(ghost)) {
                 self.scratch.values.give(ghost.variables);
             }
         }

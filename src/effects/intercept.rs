@@ -8,7 +8,7 @@ use crate::expr::Value;
 use crate::handles::{EffectHandle, ThingId};
 use crate::ids::{AttributeId, EffectId};
 use crate::sim::{Eval, Look, Sim, Urgent, Work};
-use crate::state::{Host, Payload};
+use crate::state::{Host, Payload, Traits};
 
 /// A hit or an application on its way. The event's magnitude is its amount, or its seconds.
 pub(crate) struct Pending {
@@ -45,13 +45,8 @@ struct Candidate<'d> {
 impl Look<'_> {
     #[inline]
     pub fn is_guarded(&self, victim: ThingId, attacker: Option<ThingId>) -> bool {
-        let has_guards = |id: ThingId| {
-            self.state
-                .things
-                .get(id)
-                .is_some_and(|thing| !thing.guards.is_empty())
-        };
-        has_guards(victim) || attacker.is_some_and(has_guards)
+        self.state.may(victim, Traits::GUARDED)
+            || attacker.is_some_and(|it| self.state.may(it, Traits::GUARDED))
     }
 }
 

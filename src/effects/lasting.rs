@@ -7,7 +7,7 @@ use crate::content::{EffectDef, ModifierDef, Resume};
 use crate::events::{EventKind, RemovalReason};
 use crate::handles::{EffectHandle, ThingId};
 use crate::sim::{Change, Eval, Look, Sim, Urgent};
-use crate::state::{ActiveEffect, Listening, Modifier, Status, Watcher};
+use crate::state::{ActiveEffect, Listening, Modifier, Status, Traits, Watcher};
 
 pub(crate) type Modifiers = SmallVec<[Modifier; 4]>;
 
@@ -140,6 +140,7 @@ impl Sim<'_> {
         if let Some(thing) = self.state.things.get_mut(target).filter(|_| def.is_guard()) {
             let at = thing.guards.partition_point(|&guard| guard < handle);
             thing.guards.insert(at, handle);
+            self.state.note(target, Traits::GUARDED);
         }
         self.note_switched(handle, def, target);
     }
@@ -199,6 +200,7 @@ impl Sim<'_> {
             .and_then(|charm| self.state.things.get(charm.source?));
         let team = charmer.map_or(thing.own_team, |charmer| charmer.team);
         self.state.things.get_mut(id)?.team = team;
+        self.state.refresh_glance(id);
         self.touch(id, Change::STANDING);
         Some(())
     }
@@ -226,6 +228,10 @@ impl Sim<'_> {
         for (offset, modifier) in new.iter().enumerate() {
             batch.touch(modifier.attribute);
             thing.modifiers.insert(start + offset, *modifier);
+        }
+        if let Some(glance) = self.state.glance_mut(target) {
+            new.iter()
+                .for_each(|modifier| glance.note_modified(modifier.attribute));
         }
         let source = self
             .state

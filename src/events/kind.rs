@@ -192,7 +192,7 @@ impl EventKind {
 
     /// The family within which an actor's events of one instant are counted, and a number that
     /// tells this one's kind and subject from others there.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn identity(&self) -> (usize, u64) {
         let (family, variant, subject) = match self {
             Self::AbilityGranted { ability } => (0, 0, ability.index()),

@@ -10,7 +10,7 @@ use crate::handles::{EffectHandle, ThingId};
 use crate::ids::{AttributeId, EffectId, TagId};
 use crate::shared::Shared;
 use crate::sim::{AiWork, Eval, Sim, Work};
-use crate::state::{Origin, Outcome, Payload};
+use crate::state::{Origin, Outcome, Payload, Traits};
 use crate::target_data::Found;
 
 /// A hit before anything has changed it.
@@ -59,9 +59,21 @@ impl<'a> Strike<'a> {
     }
 }
 
+#[inline]
+fn positive(number: f64) -> f64 {
+    if number > 0.0 { number } else { 0.0 }
+}
+
 impl Sim<'_> {
-    /// `amount` must be finite. `None` when the victim is not a living actor.
-    pub fn strike(&mut self, victim: ThingId, strike: &Strike<'_>) -> Option<(HitReport, Outcome)> {
+    /// `amount` must be finite. Returns what `keep` takes from the report, or `None` when the victim
+    /// is not a living actor.
+    #[inline]
+    pub fn strike<T>(
+        &mut self,
+        victim: ThingId,
+        strike: &Strike<'_>,
+        keep: impl FnOnce(&HitReport) -> T,
+    ) -> Option<(T, Outcome)> {
         if !self.look().is_living_actor(victim) || !self.spend(1) {
             return None;
         }
@@ -69,15 +81,9 @@ impl Sim<'_> {
             kind,
             attribute,
             attacker,
-            causer,
             origin,
             ..
         } = strike;
-        let raw = if strike.amount > 0.0 {
-            strike.amount
-        } else {
-            0.0
-        };
         let cell = *self.state.attributes.get(victim, attribute);
         let (bound, sign) = match kind {
             HitKind::Heal => (cell.max, 1.0),
@@ -88,7 +94,10 @@ impl Sim<'_> {
                 -1.0,
             ),
         };
-        let room = ((bound - cell.base) * sign).max(0.0) + 0.0;
+        let (raw, room) = (
+            positive(strike.amount),
+            positive((bound - cell.base) * sign),
+        );
         let mut report = HitReport {
             kind,
             attribute,
@@ -99,57 +108,27 @@ impl Sim<'_> {
             dealt: 0.0,
             overkill: 0.0,
             cancelled: false,
-            tags: self.scratch.tags.share(
-                strike
-                    .tags
-                    .iter()
-                    .copied()
-                    .chain(strike.contact.into_iter().flat_map(Found::tags)),
-            ),
+            tags: if strike.tags.is_empty() && strike.contact.is_none() {
+                Shared::EMPTY
+            } else {
+                self.tags_of(strike)
+            },
             adjustments: Shared::EMPTY,
         };
-        let contact = self.scratch.found.share(strike.contact.copied());
-        let event = |magnitude, tags: &Shared<TagId>, outcome| Payload {
-            instigator: attacker,
-            target: Some(victim),
-            causer,
-            magnitude,
-            targets: if contact.is_empty() {
-                Value::Thing(victim)
-            } else {
-                Value::List(contact.clone())
-            },
-            tags: tags.clone(),
-            outcome,
-            ..Payload::default()
+        // Only a hit that something may intercept or react to needs an event to show it.
+        let is_involved = |id| {
+            self.state
+                .glance(id)
+                .is_some_and(|it| it.traits.intersects(Traits::GUARDED | Traits::LISTENS))
         };
-
-        let (mut amount, mut outcome, mut intercepted) = (
+        let mut outcome = Outcome {
             raw,
-            Outcome {
-                raw,
-                ..Outcome::default()
-            },
-            None,
-        );
-        if self.look().is_guarded(victim, attacker) {
-            let what = if kind == HitKind::Heal {
-                Intercepted::Heal
-            } else {
-                Intercepted::Damage
-            };
-            let pending = intercepted.insert(Pending::new(
-                what,
-                Some(attribute),
-                event(raw, &report.tags, outcome),
-            ));
-            self.intercept(pending, room);
-            (report.cancelled, report.tags) =
-                (pending.cancelled_by.is_some(), pending.event.tags.clone());
-            report.adjustments = self
-                .scratch
-                .adjustments
-                .share(pending.adjustments.iter().copied());
+            ..Outcome::default()
+        };
+        let mut pending = None;
+        let mut amount = raw;
+        if is_involved(victim) || attacker.is_some_and(is_involved) {
+            let pending = pending.insert(self.run_stages(victim, strike, &mut report, room));
             (amount, outcome) = (
                 if report.cancelled {
                     0.0
@@ -159,79 +138,125 @@ impl Sim<'_> {
                 pending.event.outcome,
             );
         }
-        report.dealt = amount.min(room);
-        report.overkill = amount - report.dealt;
+        let dealt = if amount < room { amount } else { room };
+        (report.dealt, report.overkill) = (dealt, amount - dealt);
         (outcome.dealt, outcome.overkill, outcome.landed) =
-            (report.dealt, report.overkill, !report.cancelled);
+            (dealt, amount - dealt, !report.cancelled);
         outcome.killed = Some(attribute) == self.defs.vital
             && cell.current > 0.0
-            && cell.current + sign * report.dealt <= 0.0;
+            && cell.current + sign * dealt <= 0.0;
 
-        let key = self.emit(Some(victim), EventKind::Hit(report.clone()));
-        self.because(Some(key), |sim| {
-            // Reactions are queued first, so that they hear of the hit before the death that it causes.
-            if let Some(pending) = &mut intercepted {
-                (pending.event.magnitude, pending.event.outcome) = (report.dealt, outcome);
-                sim.follow_interceptors(pending);
-            }
-            sim.react(victim, strike, &report, |_| {
-                event(report.dealt, &report.tags, outcome)
+        let kept = keep(&report);
+        let key = self.emit(Some(victim), EventKind::Hit(report));
+        let outer = self.scratch.cause.replace(key);
+        // Reactions are queued first, so that they hear of the hit before the death that it causes.
+        if let Some(pending) = &mut pending {
+            (pending.event.magnitude, pending.event.outcome) = (dealt, outcome);
+            self.react(victim, strike, pending);
+        }
+        if let Some(attacker) = attacker
+            .filter(|&attacker| outcome.landed && kind == HitKind::Damage && attacker != victim)
+        {
+            self.reveal(attacker, victim, dealt);
+        }
+        if dealt > 0.0 {
+            self.set_base(
+                victim,
+                attribute,
+                if amount < room {
+                    cell.base + sign * amount
+                } else {
+                    bound
+                },
+                attacker,
+            );
+        }
+        for &effect in strike.effects.iter().filter(|_| outcome.landed) {
+            _ = self.apply_effect(&Application {
+                origin,
+                ..Application::new(effect, victim, attacker, strike.level)
             });
-            if report.dealt > 0.0 {
-                sim.set_base(
-                    victim,
-                    attribute,
-                    if amount < room {
-                        cell.base + sign * amount
-                    } else {
-                        bound
-                    },
-                    attacker,
-                );
-            }
-            for &effect in strike.effects.iter().filter(|_| !report.cancelled) {
-                _ = sim.apply_effect(&Application {
-                    origin,
-                    ..Application::new(effect, victim, attacker, strike.level)
-                });
-            }
-        });
-        Some((report, outcome))
+        }
+        self.scratch.cause = outer;
+        Some((kept, outcome))
     }
 
-    #[inline]
-    fn react(
+    fn tags_of(&mut self, strike: &Strike<'_>) -> Shared<TagId> {
+        self.scratch.tags.share(
+            strike
+                .tags
+                .iter()
+                .copied()
+                .chain(strike.contact.into_iter().flat_map(Found::tags)),
+        )
+    }
+
+    /// Shows the hit to the interceptors, and notes in the report what they did.
+    fn run_stages(
         &mut self,
         victim: ThingId,
         strike: &Strike<'_>,
-        report: &HitReport,
-        event: impl Fn(&mut Self) -> Payload,
-    ) {
+        report: &mut HitReport,
+        lethal: f64,
+    ) -> Pending {
+        let event = Payload {
+            instigator: strike.attacker,
+            target: Some(victim),
+            causer: strike.causer,
+            magnitude: report.raw,
+            targets: strike.contact.map_or(Value::Thing(victim), |&contact| {
+                Value::List(self.scratch.found.share([contact]))
+            }),
+            tags: report.tags.clone(),
+            outcome: Outcome {
+                raw: report.raw,
+                ..Outcome::default()
+            },
+            ..Payload::default()
+        };
+        let what = if strike.kind == HitKind::Heal {
+            Intercepted::Heal
+        } else {
+            Intercepted::Damage
+        };
+        let mut pending = Pending::new(what, Some(strike.attribute), event);
+        self.intercept(&mut pending, lethal);
+        (report.cancelled, report.tags) =
+            (pending.cancelled_by.is_some(), pending.event.tags.clone());
+        report.adjustments = self
+            .scratch
+            .adjustments
+            .share(pending.adjustments.iter().copied());
+        pending
+    }
+
+    fn react(&mut self, victim: ThingId, strike: &Strike<'_>, hit: &Pending) {
+        self.follow_interceptors(hit);
         let tags = &self.defs.builtin;
-        let (taken, given) = match (report.kind, report.cancelled) {
-            (HitKind::Damage, false) => (tags.damaged, tags.dealt),
-            (HitKind::Damage, true) => (tags.avoided, tags.missed),
-            (HitKind::Heal, false) => (tags.healed, tags.gave_healing),
-            (HitKind::Heal, true) => return,
+        let (taken, given) = match (strike.kind, hit.event.outcome.landed) {
+            (HitKind::Damage, true) => (tags.damaged, tags.dealt),
+            (HitKind::Damage, false) => (tags.avoided, tags.missed),
+            (HitKind::Heal, true) => (tags.healed, tags.gave_healing),
+            (HitKind::Heal, false) => return,
         };
-        self.signal(victim, Topic::Event(taken), &event);
-        let Some(attacker) = strike.attacker else {
-            return;
-        };
-        self.signal(attacker, Topic::Event(given), &event);
+        self.signal(victim, Topic::Event(taken), |_| hit.event.clone());
+        if let Some(attacker) = strike.attacker {
+            self.signal(attacker, Topic::Event(given), |_| hit.event.clone());
+        }
+    }
+
+    /// Tells a victim that can feel damage who dealt it.
+    fn reveal(&mut self, attacker: ThingId, victim: ThingId, amount: f64) {
         let actor = self
             .state
             .things
             .get(victim)
             .and_then(|thing| self.defs.templates[thing.template].actor());
-        if taken == tags.damaged
-            && attacker != victim
-            && actor.is_some_and(|actor| actor.mind.feels_damage())
-        {
+        if actor.is_some_and(|actor| actor.mind.feels_damage()) {
             self.enqueue(Work::Ai(AiWork::Hurt {
                 victim,
                 attacker,
-                amount: report.dealt,
+                amount,
             }));
         }
     }
@@ -261,9 +286,11 @@ impl Sim<'_> {
             let amount = each * if hit.scales { f64::from(stacks) } else { 1.0 };
             if !amount.is_finite() {
                 eval().note_not_finite();
-            } else if let Some((_, outcome)) =
-                self.strike(target, &Strike::of(hit, amount, source, origin, level))
-            {
+            } else if let Some((_, outcome)) = self.strike(
+                target,
+                &Strike::of(hit, amount, source, origin, level),
+                |_| (),
+            ) {
                 change += if hit.is_heal {
                     outcome.dealt
                 } else {

@@ -140,4 +140,5 @@ pub(super) fn rebuild(defs: &Defs, state: &mut State) {
             .set(id.slot(), is_present && matches!(thing.form, Form::Zone(_)));
     }
     state.index = index;
+    state.refresh_glances();
 }

@@ -8,7 +8,7 @@ use crate::events::{
 };
 use crate::expr::Value;
 use crate::handles::{CueHandle, Handle, ThingId};
-use crate::ids::TagId;
+use crate::ids::{AttributeId, Id, TagId};
 use crate::limits;
 use crate::state::LoopingCue;
 use crate::target_data::TargetData;
@@ -23,8 +23,9 @@ pub(crate) struct Output {
     pub is_debugging: bool,
     pub traces_trees: bool,
     pub shapes: Vec<DebugShape>,
-    /// By slot, which of a thing's components are behind its state.
-    pub stale: Vec<Stale>,
+    /// How often a thing was not in the row where it was last found, since the rows were noted.
+    pub row_misses: usize,
+    /// Those whose components are behind their state.
     pub stale_things: Vec<ThingId>,
 }
 
@@ -33,11 +34,16 @@ pub(crate) struct Output {
 pub(crate) struct Stale(pub u64);
 
 impl Stale {
-    pub const ATTRIBUTE_BITS: usize = 60;
+    pub const ATTRIBUTE_BITS: usize = 32;
     pub const ATTRIBUTES: Self = Self((1 << Self::ATTRIBUTE_BITS) - 1);
     pub const TAGS: Self = Self(1 << 60);
     pub const ABILITIES: Self = Self(1 << 61);
     pub const POSE: Self = Self(1 << 62);
+
+    #[inline]
+    pub fn attribute(attribute: AttributeId) -> Self {
+        Self(1 << (attribute.index() % Self::ATTRIBUTE_BITS))
+    }
 
     #[inline]
     pub fn has(self, part: Self) -> bool {
@@ -46,24 +52,28 @@ impl Stale {
 }
 
 impl Sim<'_> {
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, thing: Option<ThingId>, kind: EventKind) -> EventKey {
-        let time = self.state.now;
-        let (family, what) = kind.identity();
-        let (actor, counts) = match thing.and_then(|id| self.state.things.get_mut(id)) {
-            Some(thing) => (Some(thing.entity.0), &mut thing.event_counts.0),
-            None => (None, &mut self.state.event_counts.0),
+        // Always inlined, so that the kind's identity is a constant and the event is built in place.
+        let (time, (family, what)) = (self.state.now, kind.identity());
+        let (actor, nth) = match thing.and_then(|id| self.state.glance_mut(id)) {
+            Some(glance) => (Some(glance.entity), glance.event_counts.next(time, family)),
+            None => (None, self.state.event_counts.0.next(time, family)),
         };
-        let nth = u64::from(counts.next(time, family));
-        let key = EventKey::new(time, thing.map_or(0, Handle::bits), nth << 32 | what);
-        if self.out.events.len() < self.out.event_capacity {
-            self.out.events.push(Event {
+        let key = EventKey::new(
+            time,
+            thing.map_or(0, Handle::bits),
+            u64::from(nth) << 32 | what,
+        );
+        let (events, cause) = (&mut self.out.events, self.scratch.cause);
+        if events.len() < self.out.event_capacity {
+            events.extend(std::iter::once_with(|| Event {
                 key,
-                cause: self.scratch.cause,
+                cause,
                 time,
                 actor,
                 kind,
-            });
+            }));
         } else {
             self.out.dropped_events += 1;
         }
@@ -92,14 +102,12 @@ impl Sim<'_> {
 
     #[inline]
     pub fn mark_stale(&mut self, thing: ThingId, part: Stale) {
-        if self.out.stale.len() <= thing.slot() {
-            self.out.stale.resize(thing.slot() + 1, Stale::default());
+        if let Some(glance) = self.state.glance_mut(thing) {
+            if glance.stale == 0 {
+                self.out.stale_things.push(thing);
+            }
+            glance.stale |= part.0;
         }
-        let stale = &mut self.out.stale[thing.slot()];
-        if stale.0 == 0 {
-            self.out.stale_things.push(thing);
-        }
-        stale.0 |= part.0;
     }
 
     pub fn execute_cue(

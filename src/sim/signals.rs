@@ -6,7 +6,7 @@ use crate::events::{EventKind, GameplayEvent};
 use crate::handles::ThingId;
 use crate::ids::TagId;
 use crate::shared::Shared;
-use crate::state::{Listener, Listening, Payload};
+use crate::state::{Listener, Listening, Payload, Traits};
 use crate::tags::TagTree;
 
 fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
@@ -21,7 +21,6 @@ fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
 }
 
 impl Look<'_> {
-    #[inline]
     pub fn is_heard(&self, thing: ThingId, topic: Topic) -> bool {
         let hears = |listener: &Listener| hears(&self.defs.tag_tree, listener.topic, topic);
         self.state
@@ -33,6 +32,7 @@ impl Look<'_> {
 
 impl Sim<'_> {
     pub fn listen(&mut self, thing: ThingId, who: Listening, topic: Topic) {
+        self.state.note(thing, Traits::LISTENS);
         if let Some(thing) = self.state.things.get_mut(thing) {
             let listener = Listener { who, topic };
             if let Err(at) = thing.listeners.binary_search(&listener) {
@@ -55,7 +55,7 @@ impl Sim<'_> {
         topic: Topic,
         payload: impl FnOnce(&mut Self) -> Payload,
     ) {
-        if self.look().is_heard(thing, topic) {
+        if self.state.may(thing, Traits::LISTENS) && self.look().is_heard(thing, topic) {
             let event = payload(self);
             self.deliver(thing, topic, event);
         }

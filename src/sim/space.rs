@@ -7,7 +7,7 @@ use crate::content::Attitude;
 use crate::handles::ThingId;
 use crate::ids::TagId;
 use crate::scene::{Channels, Pose, SceneHit, Shape, is_sane};
-use crate::state::{Aim, Goal, Life};
+use crate::state::{Aim, Goal};
 use crate::target_data::{Found, Target};
 
 /// A scene's hit, on an actor or else on a wall.
@@ -46,12 +46,11 @@ const GRAZE: f32 = 1e-4;
 impl Look<'_> {
     #[inline]
     pub fn pose(&self, id: ThingId) -> Option<Pose> {
-        let thing = self.state.things.get(id)?;
-        if !thing.is_actor() || thing.life == Life::Gone {
-            return thing.pose;
+        if !self.state.is_actor(id) {
+            return self.state.things.get(id)?.pose;
         }
         self.scene
-            .pose(self.world, thing.entity.0)
+            .pose(self.world, self.state.entity_of(id)?)
             .filter(Pose::is_sane)
     }
 
@@ -128,10 +127,7 @@ impl Look<'_> {
 
     #[inline]
     pub fn is_living_actor(&self, thing: ThingId) -> bool {
-        self.state
-            .things
-            .get(thing)
-            .is_some_and(|thing| thing.life == Life::Alive && thing.is_actor())
+        self.state.is_alive(thing) && self.state.is_actor(thing)
     }
 
     /// Appends what a sphere touches, nearest first. An actor may be there more than once, for
@@ -220,10 +216,15 @@ impl Look<'_> {
     /// How `thing` regards `other`. Everyone is friendly to itself, and to what it owns.
     #[inline]
     pub fn attitude(&self, thing: ThingId, other: ThingId) -> Attitude {
-        let (Some(first), Some(second)) =
-            (self.state.things.get(thing), self.state.things.get(other))
+        let (Some(first), Some(second)) = (self.state.glance(thing), self.state.glance(other))
         else {
             return Attitude::Neutral;
+        };
+        let owns = |owner, owned| {
+            self.state
+                .things
+                .get(owned)
+                .is_some_and(|it| it.owner == Some(owner))
         };
         match (first.team, second.team) {
             _ if thing == other => Attitude::Friendly,
@@ -239,7 +240,7 @@ impl Look<'_> {
                     .find(|entry| entry.0 == theirs);
                 exception.map_or(usual, |entry| entry.1)
             }
-            _ if first.owner == Some(other) || second.owner == Some(thing) => Attitude::Friendly,
+            _ if owns(thing, other) || owns(other, thing) => Attitude::Friendly,
             _ => Attitude::Neutral,
         }
     }

@@ -6,7 +6,7 @@ use super::{Look, Sim, Urgent, Work};
 use crate::expr::Value;
 use crate::handles::ThingId;
 use crate::ids::{AttributeId, Id, KeyId};
-use crate::state::Watcher;
+use crate::state::{Traits, Watcher};
 
 /// A part of a thing, as a bit. Attributes and keys share bits, which at worst costs a recheck.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -93,6 +93,7 @@ impl Sim<'_> {
     }
 
     fn subscribe(&mut self, id: ThingId, watcher: Watcher, mask: u64) {
+        self.state.note(id, Traits::WATCHED);
         let Some(thing) = self.state.things.get_mut(id) else {
             return;
         };
@@ -115,18 +116,16 @@ impl Sim<'_> {
     /// Tells those who watch that `part` of a thing has changed.
     #[inline]
     pub fn touch(&mut self, thing: ThingId, part: Change) {
-        if self
-            .state
-            .things
-            .get(thing)
-            .is_some_and(|thing| !thing.watchers.is_empty())
-        {
+        if self.state.may(thing, Traits::WATCHED) {
             self.tell_watchers(thing, part);
         }
     }
 
     fn tell_watchers(&mut self, thing: ThingId, part: Change) {
-        let Some(thing) = self.state.things.get_mut(thing) else {
+        let is_watched = |thing: &&mut crate::state::Thing| {
+            thing.watchers.iter().any(|entry| entry.1 & part.0 != 0)
+        };
+        let Some(thing) = self.state.things.get_mut(thing).filter(is_watched) else {
             return;
         };
         let mut told = self.scratch.watchers.take();

@@ -5,6 +5,7 @@
 
 mod ai;
 mod effect;
+mod glance;
 mod run;
 mod slab;
 mod thing;
@@ -17,12 +18,12 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use ai::*;
 pub(crate) use effect::*;
+pub(crate) use glance::{EventCounts, Glance, Traits};
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
 pub(crate) use thing::*;
 pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 
-use crate::events::EventKind;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, Handle, RunHandle, ThingId};
 use crate::ids::{AttributeId, Id, InputId, TagId};
 use crate::time::Time;
@@ -32,6 +33,8 @@ pub(crate) struct State {
     pub now: Time,
     pub rng: Pcg32,
     pub things: Slab<ThingId, Thing>,
+    /// By slot.
+    pub glances: Unhashed<Vec<Glance>>,
     pub attributes: AttributeTable,
     pub effects: Slab<EffectHandle, ActiveEffect>,
     pub grants: Slab<GrantHandle, Grant>,
@@ -77,6 +80,7 @@ impl State {
             now: Time::ZERO,
             rng: Pcg32::new(seed, STREAM),
             things: Slab::default(),
+            glances: Unhashed::default(),
             attributes: AttributeTable {
                 width: attributes,
                 cells: Vec::new(),
@@ -100,12 +104,12 @@ impl State {
     #[inline]
     pub fn id_of(&self, entity: Entity) -> Option<ThingId> {
         let id = (*self.index.by_entity.get(entity.id() as usize)?)?;
-        (self.things.get(id)?.entity.0 == entity).then_some(id)
+        (self.glance(id)?.entity == entity).then_some(id)
     }
 
     #[inline]
     pub fn entity_of(&self, id: ThingId) -> Option<Entity> {
-        Some(self.things.get(id)?.entity.0)
+        Some(self.glance(id)?.entity)
     }
 
     /// The thing, unless it has been despawned.
@@ -122,9 +126,14 @@ impl State {
 
     #[inline]
     pub fn is_alive(&self, id: ThingId) -> bool {
-        self.things
-            .get(id)
-            .is_some_and(|thing| thing.life == Life::Alive)
+        self.glance(id).is_some_and(|it| it.life == Life::Alive)
+    }
+
+    /// Whether [`Self::actor`] would find it.
+    #[inline]
+    pub fn is_actor(&self, id: ThingId) -> bool {
+        self.glance(id)
+            .is_some_and(|it| it.life != Life::Gone && it.traits.contains(Traits::ACTOR))
     }
 
     pub fn index_entity(&mut self, entity: Entity, id: ThingId) {
@@ -133,6 +142,7 @@ impl State {
             self.index.by_entity.resize(slot + 1, None);
         }
         self.index.by_entity[slot] = Some(id);
+        self.refresh_glance(id);
     }
 }
 
@@ -202,25 +212,4 @@ pub(crate) struct LoopingCue {
     pub started: Time,
     /// Only a cue that nothing holds has one.
     pub ends: Option<Time>,
-}
-
-/// How many events of each family somebody has had at one instant.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct EventCounts {
-    at: Time,
-    counts: [u16; EventKind::FAMILIES],
-}
-
-impl EventCounts {
-    #[inline]
-    pub fn next(&mut self, now: Time, family: usize) -> u16 {
-        if self.at != now {
-            *self = Self {
-                at: now,
-                ..Self::default()
-            };
-        }
-        self.counts[family] = self.counts[family].wrapping_add(1);
-        self.counts[family]
-    }
 }

@@ -5,8 +5,8 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use super::Unhashed;
 use super::run::Origin;
-use super::{EventCounts, Unhashed};
 use crate::content::{Operation, Topic};
 use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle, ThingId};
@@ -16,7 +16,7 @@ use crate::tags::Tags;
 use crate::target_data::Found;
 use crate::time::Time;
 
-/// Lists of handles are oldest first. What every hit reads comes first, to share cache lines.
+/// Lists of handles are oldest first. What effects change comes first, to share cache lines.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Thing {
@@ -27,7 +27,7 @@ pub(crate) struct Thing {
     pub entity: Unhashed<Entity>,
     /// Whether the game made its entity.
     pub is_attached: Unhashed<bool>,
-    pub event_counts: Unhashed<EventCounts>,
+
     /// Sorted by who listens.
     #[serde(skip)]
     pub listeners: Vec<Listener>,
@@ -82,7 +82,7 @@ impl Thing {
             team: None,
             entity: Unhashed(entity),
             is_attached: Unhashed(false),
-            event_counts: Unhashed::default(),
+
             listeners: Vec::new(),
             watchers: Vec::new(),
             guards: SmallVec::new(),

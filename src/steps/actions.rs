@@ -190,7 +190,7 @@ impl Sim<'_> {
         let (eval, targets) = (self.at(run), self.places(run, targets));
         let instigator = eval
             .me
-            .filter(|&me| self.state.actor(me).is_some())
+            .filter(|&me| self.state.is_actor(me))
             .or(eval.source);
         Payload {
             instigator,
@@ -264,7 +264,7 @@ impl Sim<'_> {
                 contact,
                 ..Strike::of(hit, amount, attacker, origin, level)
             };
-            if let Some((_, outcome)) = self.strike(victim, &strike) {
+            if let Some((_, outcome)) = self.strike(victim, &strike, |_| ()) {
                 total.add(&outcome);
             }
             self.flush();
@@ -428,9 +428,7 @@ impl Sim<'_> {
             }
             Some(lasts) => {
                 // It outlives a projectile, so it belongs to the place unless it is on an actor.
-                let on = at
-                    .actor()
-                    .filter(|&actor| self.state.actor(actor).is_some());
+                let on = at.actor().filter(|&actor| self.state.is_actor(actor));
                 let (cue, ends) = (
                     self.add_cue(tag, on, position, magnitude),
                     self.now() + lasts,

@@ -214,7 +214,7 @@ impl<'a> Sim<'a> {
             Step::Commit => return self.commit_ability(run),
             Step::Pay(costs) => {
                 let eval = self.at(run);
-                let payer = eval.me.filter(|&me| self.state.actor(me).is_some());
+                let payer = eval.me.filter(|&me| self.state.is_actor(me));
                 let (Ok(payment), Some(payer)) = (eval.check_costs(costs), payer) else {
                     return false;
                 };
