@@ -100,6 +100,14 @@ impl Content {
         }
     }
 
+    /// For a load that lists its warnings itself.
+    pub(crate) fn from_defs(defs: Defs) -> Self {
+        Self {
+            defs: Arc::new(defs),
+            warnings: Arc::default(),
+        }
+    }
+
     /// Likely slips, which did not stop it from loading.
     pub fn warnings(&self) -> &[Diagnostic] {
         &self.warnings

@@ -37,10 +37,34 @@ pub(crate) fn gather(origin: Origin, report: &mut Report) -> Files {
         .into_iter()
         .rev()
         .map(|root| Task::Visit(root, Reached::Named));
+    walk(store, visits.collect(), report)
+}
+
+/// Reads only what `paths` lead to, which are written in `file`, one of the origin's own.
+pub(crate) fn gather_for(
+    origin: Origin,
+    file: &str,
+    paths: &[(&str, Span)],
+    report: &mut Report,
+) -> Files {
+    let (store, roots) = Store::open(origin, report);
+    let file = roots.iter().find(|root| root.name == file);
+    let visits = paths.iter().rev().filter_map(|&(path, span)| {
+        let mut location = store.beside(file?, path);
+        if std::path::Path::new(path).is_absolute() {
+            location.name = path.to_owned();
+        }
+        Some(Task::Visit(location, Reached::Included(span)))
+    });
+    let visits = visits.collect();
+    walk(store, visits, report)
+}
+
+fn walk(store: Store, tasks: Vec<Task>, report: &mut Report) -> Files {
     let mut walk = Walk {
         store,
         report,
-        tasks: visits.collect(),
+        tasks,
         files: Files::default(),
         seen: BTreeSet::new(),
         folders: Vec::new(),

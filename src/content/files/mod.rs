@@ -15,7 +15,7 @@ mod tests;
 mod text;
 
 pub use diagnostics::{ContentError, Diagnostic, Severity};
-pub(crate) use gather::{Files, gather};
+pub(crate) use gather::{Files, gather, gather_for};
 pub(crate) use report::{Report, Span};
 pub(crate) use sources::Origin;
 pub use sources::Sources;

@@ -186,7 +186,7 @@ impl Report {
         format!("{}:{}", self.name(span.file), self.line(span))
     }
 
-    pub(super) fn line(&self, span: Span) -> usize {
+    pub fn line(&self, span: Span) -> usize {
         self.position(span).line
     }
 
