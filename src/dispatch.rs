@@ -129,6 +129,7 @@ impl Sim<'_> {
             Work::MoveEnded {
                 mover: Mover::Game, ..
             } => {}
+            Work::Spend(thing) => _ = self.despawn(thing, crate::events::DespawnReason::Impact),
             Work::Ai(work) => self.ai_work(work),
         }
     }

@@ -286,11 +286,12 @@ impl Checker<'_> {
         use Operator::{Add, And, Divide, Equal, Multiply, Or, Power, Remainder, Subtract};
         let (first, second) = (self.check(left)?, self.check(right)?);
         let (takes, gives) = match (operator, first.1, second.1) {
-            (Add | Subtract, Type::Point, _) => {
+            (Add | Subtract, Type::Point | Type::Actor | Type::Targets, _) => {
+                let first = self.convert(left, first, Type::Point)?;
                 let point = self.convert(right, second, Type::Point)?;
                 let sign = Expr::Number(if operator == Add { 1.0 } else { -1.0 });
                 return Ok((
-                    geometry(Geometry::Add, [first.0, scale(point, sign)]),
+                    geometry(Geometry::Add, [first, scale(point, sign)]),
                     Type::Point,
                 ));
             }

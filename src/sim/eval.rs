@@ -191,7 +191,12 @@ impl<'a> Look<'a> {
                 target: None,
                 targets: Some(&run.targets),
                 level: run.level,
-                started: run.started,
+                started: match run.host {
+                    Host::Effect(id) => self.state.effects.get(id).map(|it| it.started),
+                    Host::Thing(id) => self.state.things.get(id).map(|it| it.spawned),
+                    Host::Grant(_) => None,
+                }
+                .unwrap_or(run.started),
                 released: run.activation.and_then(|activation| activation.released),
                 locals: &run.variables,
                 event: Some(&run.event),

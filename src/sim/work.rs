@@ -56,6 +56,8 @@ pub(crate) enum Work {
         child: NodeIndex,
     },
     Recheck(Watcher),
+    /// Behind the projectile's last hook, so that the hit is told before the despawn.
+    Spend(ThingId),
     MoveEnded {
         thing: ThingId,
         mover: Mover,

@@ -233,7 +233,10 @@ impl<'a> Sim<'a> {
                 (None, Some(bounce)) if count <= bounce.limit => {
                     self.bounce(id, def, bounce, normal)?
                 }
-                _ => self.urge(Urgent::Despawn(id, DespawnReason::Impact)),
+                _ => {
+                    self.flight(id)?.0.is_resting = true;
+                    self.enqueue(Work::Spend(id));
+                }
             }
         }
         self.note_motion_changed(id);

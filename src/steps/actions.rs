@@ -244,18 +244,19 @@ impl Sim<'_> {
         victims: impl Iterator<Item = (f64, Found)>,
         amount: impl Fn(Eval<'_>, ThingId, f64) -> Option<f64>,
     ) {
-        let mut total = Outcome::default();
-        for (distance, target) in victims {
-            let (
-                Some(&Run {
-                    me, origin, level, ..
-                }),
-                Some(victim),
-            ) = (self.state.runs.get(run), target.actor())
-            else {
-                continue;
-            };
-            let Some(amount) = amount(self.at(run), victim, distance) else {
+        let Some(&Run {
+            me, origin, level, ..
+        }) = self.state.runs.get(run)
+        else {
+            return;
+        };
+        // All amounts come first, since a hit may end the run: a bomber is its own nearest victim.
+        let (mut total, mut amounts) = (Outcome::default(), self.cells.ranked.take());
+        amounts.extend(victims.filter_map(|(distance, target)| {
+            Some((amount(self.at(run), target.actor()?, distance)?, target))
+        }));
+        for &(amount, target) in &amounts {
+            let Some(victim) = target.actor() else {
                 continue;
             };
             let contact = matches!(target, Target::Hit { .. }).then_some(&target);
@@ -269,6 +270,7 @@ impl Sim<'_> {
             }
             self.flush();
         }
+        self.cells.ranked.give(amounts);
         if let Some(run) = self.state.runs.get_mut(run) {
             run.result = total;
         }

@@ -252,15 +252,22 @@ impl<'a> Sim<'a> {
         Some(match &program.node(parent).step {
             Step::Sequence if next < program.node(parent).end => Go::Enter(next),
             Step::Sequence | Step::If(_) => Go::Done(parent),
-            Step::Repeat { times: None, .. } => {
+            Step::Repeat {
+                times: None,
+                condition,
+                index,
+            } => {
                 let (now, state) = (self.now(), self.state.runs.get_mut(run)?);
                 let woken = state.wakes;
+                // A `While` is expected to end, so it is taken as endless only after many passes.
+                let passes = state.variables.get(usize::from(*index))?.number() + 1.0;
+                let is_endless = condition.is_none() || passes % 256.0 == 0.0;
                 match *state.at_node(parent)? {
                     Active {
                         token,
                         state: NodeState::Repeating { began, wakes, .. },
                         ..
-                    } if (began, wakes) == (now, woken) => {
+                    } if is_endless && (began, wakes) == (now, woken) => {
                         self.state.yielded.push((run, token));
                         Go::Stop
                     }

@@ -372,8 +372,23 @@ impl Sim<'_> {
     ) -> Progress {
         let arguments: smallvec::SmallVec<[Value; 4]> = self.at(run).values(&call.arguments);
         let task = self.defs.registry.code::<TaskHook>(call.index);
-        let progress =
+        let host = self.state.runs.get(run).map(|run| run.host);
+        let mut progress =
             task.and_then(|task| task(self, run.into(), call.index, &arguments, what, bytes));
+        // Its own poll has ended the run, so the host stands in as `self` for the abort.
+        if let (Some(task), Some(host), Some(Progress::Running | Progress::Sleep(_))) =
+            (task, host, progress)
+            && self.state.runs.get(run).is_none()
+        {
+            progress = task(
+                self,
+                host.into(),
+                call.index,
+                &arguments,
+                TaskCall::Abort,
+                bytes,
+            );
+        }
         progress.unwrap_or_else(|| {
             let (me, name) = (
                 self.at(run).me,

@@ -78,7 +78,14 @@ impl Compiler<'_> {
             "Aim" => {
                 let selector = self
                     .need(fields, "with")
-                    .and_then(|node| self.selector(node, draft.scope));
+                    .and_then(|node| self.selector(node, draft.scope))
+                    .map(|mut selector| {
+                        if selector.from.is_none() {
+                            let aim = Expr::ME.of(crate::expr::Property::Aim);
+                            selector.toward.get_or_insert(aim);
+                        }
+                        selector
+                    });
                 let by_user =
                     self.choice(fields.get("confirm"), &[("User", true), ("Ability", false)]);
                 let on_cancel = self.optional_block(fields.get("on_cancel"), draft);
