@@ -4,6 +4,7 @@ use std::fmt::{self, Write};
 
 use hecs::Entity;
 
+use super::manifest::Manifest;
 use super::walk::{Leaf, Part, Visitor, walk};
 use crate::combat::View;
 use crate::content::Defs;
@@ -224,26 +225,13 @@ fn show(look: &Look<'_>, entry: &Entry, other_is_absent: bool) -> String {
         (Some(Leaf::Whole(flicks)), Some(Part::Inside("Time"))) => {
             format!("{} s", Time::from_flicks(flicks).as_secs())
         }
-        (Some(Leaf::Whole(index)), Some(Part::Inside(kind))) => name_of(look.defs, kind, index)
-            .map_or_else(|| index.to_string(), |name| format!("`{name}`")),
+        (Some(Leaf::Whole(index)), Some(Part::Inside(kind))) => {
+            let manifest = Manifest::of(look.defs);
+            let entry = manifest
+                .table(kind)
+                .and_then(|table| table.get(index as usize));
+            entry.map_or_else(|| index.to_string(), |entry| format!("`{}`", entry.name))
+        }
         (Some(Leaf::Whole(number)), _) => number.to_string(),
-    }
-}
-
-/// `kind` is the name of an id's type.
-fn name_of<'a>(defs: &'a Defs, kind: &str, index: u64) -> Option<&'a str> {
-    let index = usize::try_from(index).ok()?;
-    match kind {
-        "TagId" => defs.tags.names().nth(index),
-        "AttributeId" => defs.attributes.names().nth(index),
-        "EffectId" => defs.effects.names().nth(index),
-        "AbilityId" => defs.abilities.names().nth(index),
-        "InputId" => defs.inputs.names().nth(index),
-        "TeamId" => defs.teams.names().nth(index),
-        "MontageId" => defs.montages.names().nth(index),
-        "TemplateId" => defs.templates.names().nth(index),
-        "KeyId" => defs.keys.names().nth(index),
-        "CooldownId" => defs.cooldowns.names().nth(index),
-        _ => None,
     }
 }

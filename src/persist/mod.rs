@@ -15,17 +15,39 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod carry;
 mod checksum;
 mod derived;
 mod difference;
 mod entities;
+mod envelope;
+mod export;
+mod file;
+mod fit;
+mod manifest;
+mod refit;
+mod reload;
+mod renames;
+mod replay;
+mod report;
+mod save;
+mod saved;
+mod shapes;
 mod snapshot;
+mod transfer;
+mod validate;
 mod walk;
 mod world;
 
 pub use difference::Difference;
 pub use entities::EntityMap;
+pub use envelope::LoadError;
+pub use export::Imported;
+pub use file::write_atomically;
+pub use replay::{Playback, Recorder, Replay, ReplayError};
+pub use report::{Carried, Change, Ended};
 pub use snapshot::{RestoreError, Snapshot};
 pub use world::{ComponentTypes, WorldSnapshot};
 
 pub(crate) use derived::Derived;
+pub(crate) use envelope::Envelope;
