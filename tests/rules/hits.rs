@@ -241,3 +241,17 @@ fn a_corpse_lasts_as_long_as_content_says() {
         },
     );
 }
+
+#[test]
+fn a_rule_may_use_its_effect_up_and_apply_another_before_the_next_hit() {
+    let mut f = Fight::new(
+        r#"effects: { "flurry": (damage: [500, 500]),
+        "safe": (duration: 1, interceptors: [(stage: Avoid, rules: [Cancel])]),
+        "cheat": (duration: 9, interceptors: [(stage: Lethal, rules: [Amount("health - 1"), Apply("safe"), UseUp], then: [Cue("A")])]) }"#,
+    );
+    assert_eq!(
+        f.apply("cheat").apply("flurry").log("hit|avoided|cue"),
+        "hit 99@0, avoided@0, cue A@0"
+    );
+    assert_eq!(f.get("stacks(cheat)"), 0.0);
+}

@@ -143,3 +143,73 @@ fn a_shot_keeps_its_snapshot_and_credit_after_its_owner_is_gone() {
     };
     assert_eq!((hit.attacker, hit.ability), (Some(f.me), Some(f.id("it"))));
 }
+
+#[test]
+fn a_shot_fired_inside_a_step_flies_from_then() {
+    let text = ability(
+        r#"Wait(0.123), Spawn("bolt")"#,
+        r#"projectiles: { "bolt": (speed: 10, radius: 0.5, on_hit: [Damage(1)]) }"#,
+    );
+    at_every_rate(&text, |f| {
+        f.foe(6.0, 0.0);
+        assert_eq!(f.cast("it").run_to(1.0).log("hit"), "hit 1@0.623");
+    });
+}
+
+#[test]
+fn a_shot_that_starts_inside_a_body_hits_it_at_once() {
+    let mut f = Fight::new(&shot("speed: 10, on_hit: [Damage(1)]"));
+    f.spawn("bolt", "blue", 0.2, 0.0);
+    assert_eq!(f.run_to(1.0).log("hit"), "hit 1@0");
+}
+
+#[test]
+fn a_shot_flies_on_through_whoever_an_earlier_one_has_killed() {
+    at_every_rate(&shot("speed: 100, on_hit: [Damage(100)]"), |f| {
+        let foes = [f.foe(3.0, 0.0), f.foe(6.0, 0.0)];
+        assert_eq!(f.cast("it").cast("it").run_to(1.0).whom("died"), foes);
+    });
+}
+
+#[test]
+fn a_shot_does_not_hit_past_its_lifetime() {
+    at_every_rate(
+        &shot("speed: 10, lifetime: 0.249, on_hit: [Damage(1)]"),
+        |f| {
+            f.foe(3.0, 0.0);
+            assert_eq!(
+                f.cast("it").run_to(1.0).log("hit|despawned"),
+                "despawned bolt Expired@0.249"
+            );
+        },
+    );
+}
+
+#[test]
+fn bounces_are_limited_and_hit_nobody_twice() {
+    let text = shot(
+        "speed: 10, pierce: 9, bounce: (limit: 2, bounciness: 1, friction: 0), on_hit: [Damage(1)]",
+    );
+    let walls = open_ground()
+        .block([6.0, 0.0], [2.0, 9.0])
+        .block([-6.0, 0.0], [2.0, 9.0]);
+    let mut f = Fight::within(&text, walls);
+    f.foe(3.0, 0.0);
+    assert_eq!(
+        f.cast("it").run_to(5.0).log("hit|impact wall|despawned"),
+        "hit 1@0.25, impact wall@0.5, impact wall@1.5, impact wall@2.5, despawned bolt Impact@2.5"
+    );
+}
+
+#[test]
+fn a_grenade_comes_to_rest_on_the_floor() {
+    let mut f = Fight::within(
+        &shot("speed: 3, gravity: 9.8, radius: 0.1, bounce: ()"),
+        open_ground().floor(-1.0),
+    );
+    let (position, velocity) = flight(f.cast("it").run_to(5.0));
+    assert!(
+        velocity == Vec3::ZERO && (position.z + 0.9).abs() < 0.01,
+        "{position} {velocity}"
+    );
+}
