@@ -185,7 +185,8 @@ fn one_ability_activates_and_cancels_another() {
 
 #[test]
 fn each_task_wakes_for_its_own_happening_only() {
-    let happenings: [(&str, fn(&mut Fight)); 11] = [
+    type Happen = fn(&mut Fight);
+    let happenings: [(&str, Happen); 11] = [
         (r#"WaitFor("Ping")"#, |f| _ = f.send("Ping")),
         (r#"WaitFor(TagAdded("B"))"#, |f| _ = f.tag("B")),
         (r#"WaitFor(TagRemoved("B"))"#, |f| _ = f.untag("B")),
