@@ -24,6 +24,7 @@ pub mod limits;
 pub mod log;
 mod movement;
 pub mod persist;
+pub mod scenario;
 mod scene;
 mod shared;
 mod sim;

@@ -1,0 +1,65 @@
+//! Finds and loads scenarios.
+
+use std::collections::BTreeSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use hecs_gas::scenario::Scenario;
+use hecs_gas::{Registry, limits};
+
+use crate::Error;
+
+pub fn is_scenario(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.to_ascii_lowercase().ends_with(".scenario.ron")
+}
+
+/// The scenarios beneath a folder, by name. Hidden files and editors' leavings are passed over.
+pub fn beneath(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let (mut found, mut pending, mut seen) = (Vec::new(), vec![folder.to_owned()], BTreeSet::new());
+    let mut entries = 0;
+    while let Some(folder) = pending.pop() {
+        let unreadable =
+            |error| Error::Message(format!("`{}` cannot be read: {error}", folder.display()));
+        // Links may lead to one folder twice, or in a circle.
+        if !seen.insert(fs::canonicalize(&folder).map_err(unreadable)?) {
+            continue;
+        }
+        for entry in fs::read_dir(&folder).map_err(unreadable)? {
+            let entry = entry.map_err(unreadable)?;
+            let (name, path) = (entry.file_name(), entry.path());
+            entries += 1;
+            if entries > limits::FOLDER_ENTRIES {
+                let most = limits::FOLDER_ENTRIES;
+                return Err(Error::Message(format!(
+                    "the folders hold more than {most} entries"
+                )));
+            } else if name.to_string_lossy().starts_with(['.', '~']) || name == "__MACOSX" {
+                continue;
+            } else if path.is_dir() {
+                pending.push(path);
+            } else if is_scenario(&path) {
+                found.push(path);
+            }
+        }
+    }
+    found.sort();
+    Ok(found)
+}
+
+/// Loads one file, with no extensions.
+pub fn load(path: &Path) -> Result<Scenario, Error> {
+    if path.is_file() && !is_scenario(path) {
+        let path = path.display();
+        return Err(Error::Message(format!(
+            "`{path}` is not a scenario: its name must end in .scenario.ron"
+        )));
+    }
+    Ok(Scenario::load(path, &Registry::new())?)
+}
+
+/// The case of this name, or with no name every case.
+pub fn cases(scenario: &Scenario, name: Option<&str>) -> Vec<Scenario> {
+    let is_chosen = |case: &Scenario| name.is_none() || case.case_name() == name;
+    scenario.cases().filter(is_chosen).collect()
+}
