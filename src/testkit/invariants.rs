@@ -1,0 +1,292 @@
+//! What must hold of any fight, whatever its content and whatever is done to it.
+
+mod attributes;
+mod books;
+mod costs;
+mod owners;
+mod repeats;
+mod stuck;
+mod tags;
+mod waits;
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::sync::Arc;
+
+use hecs::Entity;
+
+use crate::combat::{Simulation, View};
+use crate::content::{BuiltinTags, Defs};
+use crate::events::{Event, EventKind, Fault, Refusal};
+use crate::handles::{EffectHandle, ThingId};
+use crate::ids::{AbilityId, TagId};
+use crate::scene::Scene;
+use crate::sim::Look;
+use crate::time::Time;
+use books::Books;
+pub(crate) use repeats::Repeats;
+
+/// A flow's few actors never need this many records, unless something breeds.
+const RUNAWAY: usize = 2_000;
+
+/// What is wrong, if anything.
+type Verdict = Result<(), String>;
+
+type Custom = Arc<dyn Fn(&View<'_>, &[Event]) -> Verdict + Send + Sync>;
+
+/// Returns the message as an error unless the condition holds.
+macro_rules! require {
+    ($holds:expr, $($message:tt)+) => {
+        let holds: bool = $holds;
+        if !holds {
+            return Err(format!($($message)+));
+        }
+    };
+}
+use require;
+
+/// Watches one fight, and says when it breaks a rule.
+///
+/// [`Stress`](super::Stress) uses one for each flow. A game can also put one beside its own loop.
+///
+/// ```
+/// use hecs_gas::testkit::Invariants;
+/// use hecs_gas::{Content, Pose, Simulation};
+///
+/// let mut sim = Simulation::new(Content::starter(), ());
+/// let mut invariants = Invariants::new();
+/// sim.spawn("character", Pose::default())?;
+/// for _ in 0..60 {
+///     sim.step();
+///     let events: Vec<_> = sim.combat.drain_events().collect();
+///     invariants.check(&sim.view(), &events)?;
+/// }
+/// invariants.wind_down(&mut sim)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Default)]
+pub struct Invariants {
+    custom: Vec<(String, Custom)>,
+    /// In lower case.
+    may_last: BTreeSet<String>,
+    trusts_content: bool,
+    /// As of the last check.
+    books: Option<Books>,
+    /// The lasting effects that the game applied, which are the game's to remove.
+    from_game: BTreeSet<EffectHandle>,
+    /// Whether a chain was stopped part of the way, so that something due may not have happened.
+    was_cut_short: bool,
+}
+
+impl Invariants {
+    /// The built-in rules.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a rule of the game's. It gets the events since the last check, and says what is wrong.
+    #[must_use]
+    pub fn with(
+        mut self,
+        name: &str,
+        rule: impl Fn(&View<'_>, &[Event]) -> Result<(), String> + Send + Sync + 'static,
+    ) -> Self {
+        self.custom.push((name.to_owned(), Arc::new(rule)));
+        self
+    }
+
+    /// Says that the ability or the effect of this name is meant to go on for ever.
+    #[must_use]
+    pub fn may_last(mut self, name: &str) -> Self {
+        self.may_last.insert(name.to_lowercase());
+        self
+    }
+
+    /// Leaves out the rules `faults`, `stuck` and `runaway`, which judge the content and not the crate.
+    #[must_use]
+    pub fn ignoring_content_faults(mut self) -> Self {
+        self.trusts_content = true;
+        self
+    }
+
+    /// Checks a fight between steps. `events` must be all that was drained since the last check.
+    pub fn check(&mut self, view: &View<'_>, events: &[Event]) -> Result<(), Violation> {
+        let look = view.look();
+        let under = |rule: &'static str| move |message| Violation::new(rule, view.now(), message);
+        self.note(events).map_err(under("faults"))?;
+
+        tags::check(look).map_err(under("tags"))?;
+        attributes::check(look, self.was_cut_short).map_err(under("attributes"))?;
+        owners::check(look).map_err(under("owners"))?;
+        if !self.was_cut_short {
+            waits::check(look).map_err(under("waits"))?;
+        }
+        costs::check(look, events).map_err(under("costs"))?;
+        let now = Books::of(look);
+        if let Some(before) = self.books.take() {
+            before.check_released(look, &now).map_err(under("owners"))?;
+            before
+                .balance(look, events, &now)
+                .map_err(under("events"))?;
+        }
+        self.books = Some(now);
+
+        self.custom.iter().try_for_each(|(name, rule)| {
+            rule(view, events).map_err(|message| Violation::new(name, view.now(), message))
+        })
+    }
+
+    /// Forgets what it has seen. Call it after a restore, a load or a reload.
+    pub fn restart(&mut self) {
+        self.books = None;
+    }
+
+    fn note(&mut self, events: &[Event]) -> Verdict {
+        for event in events {
+            match &event.kind {
+                // After a restore, a handle may be given out again.
+                &EventKind::EffectApplied {
+                    handle: Some(handle),
+                    ..
+                } => {
+                    _ = match event.cause {
+                        None => self.from_game.insert(handle),
+                        Some(_) => self.from_game.remove(&handle),
+                    }
+                }
+                EventKind::Fault(fault) => {
+                    require!(self.trusts_content, "{fault}");
+                    self.was_cut_short |= matches!(fault, Fault::Loop { .. } | Fault::Limit { .. });
+                    if let Fault::EventsDropped { .. } = fault {
+                        self.restart();
+                    }
+                }
+                _ => {}
+            }
+        }
+        Ok(())
+    }
+
+    /// What to make of a flow that had to be given up.
+    pub(super) fn judge_runaway(&self, view: &View<'_>) -> Result<(), Violation> {
+        if self.trusts_content {
+            return Ok(());
+        }
+        let message =
+            format!("a few actors have made over {RUNAWAY} spawns, effects and running steps");
+        Err(Violation::new("runaway", view.now(), message))
+    }
+
+    fn drain_and_check<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
+        let events: Vec<Event> = sim.combat.drain_events().collect();
+        self.check(&sim.view(), &events)
+    }
+}
+
+/// Activates an ability, checking that the gate says the same when asked, and that a refusal changes nothing.
+pub(crate) fn activate<S: Scene>(
+    sim: &mut Simulation<S>,
+    actor: Entity,
+    ability: AbilityId,
+    target: Option<Entity>,
+) -> Result<(), Violation> {
+    // Queued input and despawns come first, and are no part of the activation.
+    drop(sim.edit());
+    let before = sim.checksum();
+    let asked = match target {
+        Some(target) => sim.view().can_activate_on(actor, ability, target),
+        None => sim.view().can_activate(actor, ability),
+    };
+    let done = match target {
+        Some(target) => sim.edit().activate_on(actor, ability, target),
+        None => sim.edit().activate(actor, ability),
+    };
+    let (content, name) = (sim.content(), sim.content().name(ability));
+    let say = |answer: Result<(), Refusal>| {
+        answer.map_or_else(|why| content.explain(why), |()| "yes".into())
+    };
+    let message = match done.map(|_| ()) {
+        answer if answer != asked => {
+            format!(
+                "asking about `{name}` gave \"{}\", and activating it \"{}\"",
+                say(asked),
+                say(answer)
+            )
+        }
+        Err(_) if sim.checksum() != before => {
+            format!(
+                "`{name}` was refused ({}), and yet the fight changed",
+                say(asked)
+            )
+        }
+        _ => return Ok(()),
+    };
+    Err(Violation::new("gate", sim.combat.now(), message))
+}
+
+impl fmt::Debug for Invariants {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let custom: Vec<&String> = self.custom.iter().map(|rule| &rule.0).collect();
+        (f.debug_struct("Invariants").field("custom", &custom)).finish_non_exhaustive()
+    }
+}
+
+/// A rule that a fight broke.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{rule}, at {time}: {message}")]
+pub struct Violation {
+    rule: String,
+    time: Time,
+    message: String,
+}
+
+impl Violation {
+    pub(crate) fn new(rule: &str, time: Time, message: String) -> Self {
+        Self {
+            rule: rule.to_owned(),
+            time,
+            message,
+        }
+    }
+
+    /// The rule's name: a built-in one such as `stuck`, or one given to [`Invariants::with`].
+    pub fn rule(&self) -> &str {
+        &self.rule
+    }
+
+    /// When it was noticed.
+    pub fn time(&self) -> Time {
+        self.time
+    }
+
+    /// What was wrong.
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+}
+
+pub(super) fn is_runaway(view: &View<'_>) -> bool {
+    let state = view.look().state;
+    state.index.present as usize + state.effects.len() + state.runs.len() > RUNAWAY
+}
+
+/// How messages name an actor, a projectile or a zone.
+fn who<'a>(look: Look<'a>, id: ThingId) -> &'a str {
+    let thing = look.state.things.get(id);
+    thing.map_or("something long gone", |thing| {
+        &look.defs.templates[thing.template].label
+    })
+}
+
+/// Equal but for the order in which sums were rounded.
+fn is_close(a: f64, b: f64) -> bool {
+    a == b || (a - b).abs() <= 1e-7 * a.abs().max(b.abs()).max(1.0)
+}
+
+/// Whether listening for `tag` hears an event that the fight itself sends, such as a hit or a sighting.
+pub(super) fn is_built_in(defs: &Defs, tag: TagId) -> bool {
+    let mut built_in = BuiltinTags::NAMES
+        .iter()
+        .filter_map(|name| defs.tags.find(name));
+    built_in.any(|it| defs.tag_tree.is_a(it, tag))
+}
