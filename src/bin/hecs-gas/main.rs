@@ -4,8 +4,10 @@ mod check;
 mod diagnostics;
 mod new;
 mod output;
+mod report;
 mod run;
 mod scenarios;
+mod sim;
 
 use std::process::ExitCode;
 
@@ -22,6 +24,8 @@ enum Command {
     Check(check::Args),
     /// Plays scenarios, and checks what they expect
     Run(run::Args),
+    /// Fights many seeds, for win rates, fight lengths and damage by ability
+    Sim(sim::Args),
 }
 
 /// Why a command did not succeed. Each gives the exit status 1.
@@ -68,6 +72,7 @@ fn main() -> ExitCode {
         Command::New(args) => new::run(args),
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
+        Command::Sim(args) => sim::run(args),
     };
     match result.inspect_err(Error::print) {
         Ok(()) => ExitCode::SUCCESS,

@@ -7,6 +7,7 @@ use hecs_gas::log::Record;
 use hecs_gas::scenario::{MAX_RATE, Outcome, Performed, Playback, Scenario};
 
 use crate::output::{self, counted};
+use crate::report::{Destination, Page, Recording};
 use crate::{Error, scenarios};
 
 #[derive(clap::Args)]
@@ -32,11 +33,15 @@ pub struct Args {
     /// Show every event in the timeline, not only the noteworthy
     #[arg(long, short, conflicts_with = "quiet")]
     verbose: bool,
+    /// Write a replay of the fight to this HTML file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
 }
 
 struct Runner<W> {
     args: Args,
     out: W,
+    report: Option<Destination>,
     outcomes: Vec<Outcome>,
     /// Paths that could not be played.
     errors: usize,
@@ -44,7 +49,14 @@ struct Runner<W> {
 
 pub fn run(mut args: Args) -> Result<(), Error> {
     let paths = std::mem::take(&mut args.paths);
+    if args.report.is_some() && (paths.len() > 1 || paths[0].is_dir()) {
+        return Err(Error::Message(
+            "a report shows one fight, so give --report one scenario file".into(),
+        ));
+    }
+    let report = args.report.as_deref().map(Destination::new).transpose()?;
     let mut runner = Runner {
+        report,
         args,
         out: output::stdout(),
         outcomes: Vec::new(),
@@ -89,6 +101,12 @@ impl<W: Write> Runner<W> {
                 |error| Error::Message(format!("`{}` at --rate {rate}: {error}", file.display()));
             scenario = scenario.with_rate(rate).map_err(explain)?;
         }
+        if self.report.is_some() {
+            return Ok(vec![scenarios::one_case(
+                &scenario,
+                self.args.case.as_deref(),
+            )?]);
+        }
         Ok(scenarios::cases(&scenario, self.args.case.as_deref()))
     }
 
@@ -106,15 +124,27 @@ impl<W: Write> Runner<W> {
                 case.rate()
             )?;
         }
-        let mut playback = if quiet {
+        let mut playback = if quiet && self.report.is_none() {
             case.start_quiet()
         } else {
             case.start()
         };
+        let mut recording = self
+            .report
+            .as_ref()
+            .map(|_| Recording::new(case, &mut playback));
         while playback.step() {
-            self.write_step(&playback)?;
+            if !quiet {
+                self.write_step(&playback)?;
+            }
+            if let Some(recording) = &mut recording {
+                recording.record(&playback);
+            }
         }
         let outcome = playback.finish();
+        if let Some((report, recording)) = self.report.as_ref().zip(recording) {
+            report.write(&Page::REPLAY, &recording.finish(&outcome))?;
+        }
         let verdict = if outcome.passed() { "passed" } else { "FAILED" };
         if json {
             let result = outcome.record().with("passed", outcome.passed());

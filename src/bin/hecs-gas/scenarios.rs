@@ -63,3 +63,19 @@ pub fn cases(scenario: &Scenario, name: Option<&str>) -> Vec<Scenario> {
     let is_chosen = |case: &Scenario| name.is_none() || case.case_name() == name;
     scenario.cases().filter(is_chosen).collect()
 }
+
+/// The case of this name, or with no name the only one.
+pub fn one_case(scenario: &Scenario, name: Option<&str>) -> Result<Scenario, Error> {
+    if let [only] = &cases(scenario, name)[..] {
+        return Ok(only.clone());
+    }
+    let names = scenario
+        .cases()
+        .filter_map(|case| Some(format!("{:?}", case.case_name()?)));
+    let (file, names) = (scenario.name(), names.collect::<Vec<_>>().join(", "));
+    Err(Error::Message(match name {
+        Some(_) if names.is_empty() => format!("`{file}` has no cases, so leave out --case"),
+        Some(name) => format!("no case is called {name:?}; `{file}` has {names}"),
+        None => format!("`{file}` has several cases, so choose one with --case: {names}"),
+    }))
+}

@@ -1,0 +1,118 @@
+// The recording, unpacked. Times are milliseconds. `recording.rs` writes what this reads.
+
+/** Splits a flat list into rows, whose first `summed` columns hold differences from the row before. */
+function rows(flat = [], width, summed) {
+  const all = [];
+  for (let start = 0; start < flat.length; start += width) {
+    const row = flat.slice(start, start + width);
+    for (let column = 0; column < summed && start > 0; column++) row[column] += all.at(-1)[column];
+    all.push(row);
+  }
+  return all;
+}
+
+/** The index of the last item that is not after `time`, or -1. */
+function indexAt(items, time, timeOf = (row) => row[0]) {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (timeOf(items[middle]) <= time) low = middle + 1;
+    else high = middle;
+  }
+  return low - 1;
+}
+
+const valueAt = (points, time) => points[indexAt(points, time)]?.[1];
+const pooled = (flat) => rows(flat, 2, 1).map(([time, index]) => [time, data.pool[index]]);
+const seconds = (time) => `${(time / 1000).toFixed(3)} s`;
+
+const things = data.things.map((thing) => {
+  const look = data.pool[thing.look];
+  return {
+    ...look,
+    color: teamColor(look.team),
+    from: thing.from,
+    to: thing.to ?? Infinity,
+    path: rows(thing.path, 4, 4),
+    areas: pooled(thing.areas),
+    tree: pooled(thing.tree),
+    fullHealth: rows(thing.full_health, 2, 1),
+    attributes: (thing.attributes ?? []).map(([name, flat]) => ({ name: data.pool[name], points: rows(flat, 2, 1) })),
+    spans: rows(thing.spans, 3, 1).map(([from, length, about]) => ({
+      ...data.pool[about],
+      from,
+      to: length < 0 ? Infinity : from + length,
+    })),
+    hits: [],
+  };
+});
+const actors = things.filter((thing) => thing.kind === "actor");
+
+const events = rows(data.events, 3, 1).map(([time, text, back]) => ({ time, text: data.pool[text], back }));
+events.forEach((event, index) => (event.cause = event.back > 0 ? events[index - event.back] : null));
+
+const hits = rows(data.hits, 4, 1).map(([index, victim, attacker, account], order) => {
+  const event = events[index];
+  event.hit = { ...data.pool[account], order, event, time: event.time, victim: things[victim], attacker: things[attacker] };
+  event.hit.victim.hits.push(event.hit);
+  return event.hit;
+});
+const hitIndexAt = (time) => indexAt(hits, time, (hit) => hit.time);
+
+const shapes = rows(data.shapes, 3, 1).map(([from, length, about]) => ({ ...data.pool[about], from, to: from + length }));
+
+const covers = (span, time) => span.from <= time && time < span.to;
+const healthOf = (actor) => actor.attributes.find(({ name }) => name === data.vital);
+const isDead = (actor, time) => actor.spans.some((span) => span.kind === "dead" && covers(span, time));
+
+/** Where a thing is, in hundredths of a unit, and its facing in radians. */
+function poseAt({ path }, time) {
+  if (path.length === 0) return null;
+  const index = Math.max(0, indexAt(path, time));
+  const [before, after] = [path[index], path[index + 1] ?? path[index]];
+  const share = after[0] > before[0] ? clamp((time - before[0]) / (after[0] - before[0]), 0, 1) : 0;
+  const between = (column) => before[column] + (after[column] - before[column]) * share;
+  return { x: between(1), y: between(2), angle: (between(3) * Math.PI) / 180 };
+}
+
+function describeHit(hit) {
+  const means = hit.ability ?? hit.effect;
+  return `${hit.attacker ? `${hit.attacker.name} ` : ""}→ ${hit.victim.name}${means === null ? "" : `, ${means}`}`;
+}
+
+const amountOf = (hit) => (hit.cancelled ? "cancelled" : `${hit.kind === "heal" ? "+" : "−"}${number(hit.dealt)}`);
+const describeSpan = (span) => (span.stacks > 1 ? `${span.name} ×${span.stacks}` : span.name);
+
+const namesByKind = new Map();
+
+/** A style that tells a span from others of its kind, and keeps it near that kind's colour. */
+function tintOf({ kind, name }) {
+  if (!namesByKind.has(kind)) namesByKind.set(kind, new Map());
+  const names = namesByKind.get(kind);
+  if (!names.has(name)) names.set(name, names.size);
+  const place = names.get(name);
+  return `--shift:${[0, -16, 14][place % 3]};--light:${[44, 34, 52, 39][place % 4]}%`;
+}
+
+/** A chart of a value that moves in steps, from zero up, with at most two corners for each column. */
+function stepChart(points, from, to, color) {
+  const [width, height] = [1000, 100];
+  const low = points.reduce((least, [, value]) => Math.min(least, value), 0);
+  const high = points.reduce((most, [, value]) => Math.max(most, value), 0);
+  const y = (value) => (height - 2 - ((value - low) / (high - low || 1)) * (height - 6)).toFixed(1);
+  const columns = new Map();
+  for (const [time, value] of points.slice(Math.max(0, indexAt(points, from)), indexAt(points, to) + 1)) {
+    const x = Math.round(Math.max(0, (time - from) / (to - from)) * width);
+    const { least = value, most = value } = (time > from && columns.get(x)) || {};
+    columns.set(x, { least: Math.min(least, value), most: Math.max(most, value), last: value });
+  }
+  const chart = svg("svg", { viewBox: `0 0 ${width} ${height}`, preserveAspectRatio: "none" });
+  if (columns.size === 0) return chart;
+  const [[left, first]] = columns;
+  const corners = [...columns].map(([x, { least, most, last }]) => `H${x}V${y(least)}V${y(most)}V${y(last)}`);
+  const line = `M${left} ${y(first.last)}${corners.join("")}H${width}`;
+  return filled(chart, {}, [
+    svg("path", { d: `${line}V${y(0)}H${left}Z`, fill: color, opacity: 0.14 }),
+    svg("path", { d: line, fill: "none", stroke: color, "stroke-width": 1.25 }),
+  ]);
+}

@@ -1,0 +1,226 @@
+// The fight from above. The map is in hundredths of a unit, with y upward.
+{
+  const canvas = byId("map");
+  const pen = canvas.getContext("2d");
+  const SHAPE_COLORS = { green: "#5fd99a", red: "#ff7a70", blue: "#6aa9ff" };
+  const NUMBER_LASTS = 900;
+  const TRAIL_LASTS = 160;
+  const extent = data.bounds ?? extentOfPaths();
+  const camera = { x: (extent[0] + extent[2]) / 2, y: (extent[1] + extent[3]) / 2, zoom: 1 };
+  /** Pixels to a hundredth of a unit. */
+  let scale = 1;
+
+  function extentOfPaths() {
+    let [left, bottom, right, top] = [Infinity, Infinity, -Infinity, -Infinity];
+    for (const { path, radius } of actors) {
+      const margin = Math.max(100, radius * 8);
+      for (const [, x, y] of path) {
+        [left, right] = [Math.min(left, x - margin), Math.max(right, x + margin)];
+        [bottom, top] = [Math.min(bottom, y - margin), Math.max(top, y + margin)];
+      }
+    }
+    return left < right ? [left, bottom, right, top] : [-500, -500, 500, 500];
+  }
+
+  const toScreen = ({ x, y }) => [
+    canvas.clientWidth / 2 + (x - camera.x) * scale,
+    canvas.clientHeight / 2 - (y - camera.y) * scale,
+  ];
+  const toMap = ({ offsetX, offsetY }) => ({
+    x: camera.x + (offsetX - canvas.clientWidth / 2) / scale,
+    y: camera.y - (offsetY - canvas.clientHeight / 2) / scale,
+  });
+  const drawnRadius = (thing) => Math.max(thing.radius, (thing.kind === "actor" ? 5 : 3) / scale);
+
+  /** Traces a figure as `figure.rs` writes it: a kind, a place, degrees, and two measures. */
+  function trace([kind, x, y, degrees, length, breadth]) {
+    pen.save();
+    pen.translate(x, y);
+    pen.rotate((degrees * Math.PI) / 180);
+    pen.beginPath();
+    if (kind === "box") {
+      pen.rect(-length / 2, -breadth / 2, length, breadth);
+    } else if (kind === "cone") {
+      const half = (Math.min(breadth, 180) * Math.PI) / 180;
+      if (breadth < 180) pen.moveTo(0, 0);
+      pen.arc(0, 0, Math.max(0, length), -half, half);
+    } else {
+      const radius = breadth > 0 || length > 0 ? Math.max(0, breadth) : 2 / scale;
+      pen.arc(0, 0, radius, Math.PI / 2, -Math.PI / 2);
+      pen.arc(length, 0, radius, -Math.PI / 2, Math.PI / 2);
+    }
+    pen.closePath();
+    pen.restore();
+  }
+
+  function paint(color, fillAlpha, strokeAlpha, width = 1) {
+    pen.fillStyle = pen.strokeStyle = color;
+    pen.lineWidth = width / scale;
+    pen.globalAlpha = fillAlpha;
+    pen.fill();
+    pen.globalAlpha = strokeAlpha;
+    pen.stroke();
+    pen.globalAlpha = 1;
+  }
+
+  const traceCircle = ({ x, y }, radius) => trace(["round", x, y, 0, 0, radius]);
+
+  function traceLines(...lines) {
+    pen.beginPath();
+    for (const [from, to] of lines) {
+      pen.moveTo(from.x, from.y);
+      pen.lineTo(to.x, to.y);
+    }
+  }
+
+  function drawGround() {
+    const [near, far] = [toMap({ offsetX: 0, offsetY: canvas.clientHeight }), toMap({ offsetX: canvas.clientWidth, offsetY: 0 })];
+    const [left, bottom, right, top] = data.bounds ?? [near.x, near.y, far.x, far.y];
+    pen.beginPath();
+    pen.rect(left, bottom, right - left, top - bottom);
+    paint("#141a24", 1, 0);
+    if (data.bounds) paint("#56637a", 0, 1, 2);
+    const cell = ticks(0, 400 / scale, 16)[1];
+    const lines = [];
+    for (let x = Math.ceil(Math.max(left, near.x) / cell) * cell; x < Math.min(right, far.x); x += cell) {
+      lines.push([{ x, y: bottom }, { x, y: top }]);
+    }
+    for (let y = Math.ceil(Math.max(bottom, near.y) / cell) * cell; y < Math.min(top, far.y); y += cell) {
+      lines.push([{ x: left, y }, { x: right, y }]);
+    }
+    traceLines(...lines);
+    paint("#ffffff", 0, 0.05);
+    byId("scale").textContent = `grid: ${number(cell / 100)}`;
+    for (const [figure, isSolid] of data.obstacles) {
+      trace(figure);
+      paint("#56637a", isSolid ? 0.7 : 0.2, 1);
+    }
+  }
+
+  function drawArea({ thing, pose }) {
+    const figure = valueAt(thing.areas, state.time);
+    if (!figure) return;
+    pen.save();
+    pen.translate(pose.x, pose.y);
+    pen.rotate(pose.angle);
+    trace(figure);
+    if (thing.kind === "actor") pen.setLineDash([5 / scale, 4 / scale]);
+    paint(thing.color, 0.13, 0.7, 1.5);
+    pen.restore();
+  }
+
+  function drawProjectile({ thing, pose }) {
+    traceLines([poseAt(thing, state.time - TRAIL_LASTS), pose]);
+    paint(thing.color, 0, 0.35, drawnRadius(thing) * scale);
+    traceCircle(pose, drawnRadius(thing));
+    paint(thing.color, 1, 0);
+    paint("#ffffff", 0.35, 0.9);
+  }
+
+  function drawActor({ thing, pose }) {
+    const [radius, dead] = [drawnRadius(thing), isDead(thing, state.time)];
+    if (thing === state.actor) {
+      traceCircle(pose, radius + 4 / scale);
+      paint("#ffd166", 0, 0.9, 1.5);
+    }
+    traceCircle(pose, radius);
+    paint(thing.color, dead ? 0.08 : 0.9, dead ? 0.45 : 1);
+    if (dead) return;
+    trace(["cone", pose.x, pose.y, (pose.angle * 180) / Math.PI, radius, 28]);
+    paint("#ffffff", 0.85, 0);
+  }
+
+  function write(text, x, y, color, font) {
+    Object.assign(pen, { font: `${font} system-ui, sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
+    Object.assign(pen, { strokeStyle: "#0a0d12", fillStyle: color });
+    pen.strokeText(text, x, y);
+    pen.fillText(text, x, y);
+  }
+
+  function labelActor({ thing, pose }) {
+    if (isDead(thing, state.time)) return;
+    const [[x, y], reach] = [toScreen(pose), drawnRadius(thing) * scale + 7];
+    const [health, full] = [healthOf(thing), valueAt(thing.fullHealth, state.time)];
+    if (health && full > 0) {
+      pen.fillStyle = "#05070a";
+      pen.fillRect(x - 16, y - reach - 5, 32, 5);
+      pen.fillStyle = thing.color;
+      pen.fillRect(x - 15, y - reach - 4, 30 * clamp(valueAt(health.points, state.time) / full, 0, 1), 3);
+    }
+    if (byId("show-names").checked || thing === state.actor) write(thing.name, x, y + reach + 10, "#e4e9f1", "11px");
+  }
+
+  /** Amounts rise from the victims. Those of one moment stack, so that each can be read. */
+  function labelHits() {
+    const ceilings = new Map();
+    for (const hit of hits.slice(hitIndexAt(state.time - NUMBER_LASTS) + 1, hitIndexAt(state.time) + 1).reverse()) {
+      const pose = poseAt(hit.victim, hit.time);
+      if (!pose) continue;
+      const [[x, y], age] = [toScreen(pose), (state.time - hit.time) / NUMBER_LASTS];
+      const rise = Math.max(age * 26, ceilings.get(hit.victim) ?? 0);
+      if (rise > 52) continue;
+      ceilings.set(hit.victim, rise + 13);
+      pen.globalAlpha = 1 - age ** 3;
+      const color = hit.cancelled ? "#c4ccda" : SHAPE_COLORS[hit.kind === "heal" ? "green" : "red"];
+      write(amountOf(hit), x, y - drawnRadius(hit.victim) * scale - 17 - rise, color, "bold 13px");
+    }
+    pen.globalAlpha = 1;
+  }
+
+  function placed() {
+    const present = things.filter((thing) => thing.from <= state.time && state.time <= thing.to && thing.path.length > 0);
+    return present.map((thing) => ({ thing, pose: poseAt(thing, state.time) }));
+  }
+
+  function draw() {
+    const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
+    if (width === 0 || height === 0) return;
+    [canvas.width, canvas.height] = [width * density, height * density];
+    scale = 0.9 * camera.zoom * Math.min(width / (extent[2] - extent[0]), height / (extent[3] - extent[1]));
+    const [x, y] = toScreen({ x: 0, y: 0 });
+    pen.setTransform(scale * density, 0, 0, -scale * density, x * density, y * density);
+    drawGround();
+    const all = placed();
+    const bodies = all.filter(({ thing }) => thing.kind === "actor");
+    all.forEach(drawArea);
+    for (const shape of byId("show-shapes").checked ? shapes : []) {
+      if (shape.from > state.time) break;
+      if (shape.to < state.time) continue;
+      const freshness = 1 - (0.8 * (state.time - shape.from)) / (shape.to - shape.from || 1);
+      trace(shape.figure);
+      // Senses reach across the map, and would tint all of it.
+      const isWide = Math.max(...shape.figure.slice(4)) * scale > height / 3;
+      paint(SHAPE_COLORS[shape.color], isWide ? 0 : 0.07 * freshness, (isWide ? 0.35 : 0.75) * freshness);
+    }
+    bodies.forEach(drawActor);
+    all.filter(({ thing }) => thing.kind === "projectile").forEach(drawProjectile);
+    pen.setTransform(density, 0, 0, density, 0, 0);
+    bodies.forEach(labelActor);
+    labelHits();
+  }
+
+  canvas.addEventListener("pointerdown", (press) => {
+    const point = toMap(press);
+    const gap = ({ thing, pose }) => Math.hypot(pose.x - point.x, pose.y - point.y) - drawnRadius(thing);
+    const [nearest] = placed().filter(({ thing }) => thing.kind === "actor").sort((a, b) => gap(a) - gap(b));
+    if (nearest && gap(nearest) < 8 / scale) change({ actor: nearest.thing });
+    const start = { ...camera };
+    whileDragging(({ clientX, clientY }) => {
+      camera.x = start.x - (clientX - press.clientX) / scale;
+      camera.y = start.y + (clientY - press.clientY) / scale;
+      draw();
+    });
+  });
+  canvas.addEventListener("wheel", (wheel) => {
+    wheel.preventDefault();
+    const [point, before] = [toMap(wheel), camera.zoom];
+    camera.zoom = clamp(before * (wheel.deltaY < 0 ? 1.15 : 1 / 1.15), 0.25, 64);
+    camera.x = point.x + ((camera.x - point.x) * before) / camera.zoom;
+    camera.y = point.y + ((camera.y - point.y) * before) / camera.zoom;
+    draw();
+  });
+  byId("show-names").checked = actors.length <= 12;
+  byId("layers").addEventListener("change", draw);
+  new ResizeObserver(draw).observe(canvas);
+  watch(["time", "actor"], draw);
+}
