@@ -3,6 +3,7 @@
 
 mod aborts;
 mod allocations;
+mod carrying;
 mod extensions;
 mod flow;
 mod generators;

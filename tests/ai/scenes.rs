@@ -250,7 +250,7 @@ fn the_guard_shows_a_red_sphere_or_a_green_one_with_a_line_and_a_point() {
 #[test]
 fn the_patrols_stand_in_is_chased_and_gets_away() {
     let (mut fight, guard) = scene("patrol").with("patrol_guard");
-    fight.spawn_facing("patrol_player_auto", [14.0, 0.0], Vec3::NEG_X);
+    fight.spawn_facing("patrol_player_auto", [20.0, 0.0], Vec3::NEG_X);
     fight.run(14.0);
     assert_eq!(
         (
