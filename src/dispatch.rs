@@ -20,6 +20,18 @@ impl Sim<'_> {
         self.report_not_finite();
     }
 
+    /// Finishes what was urged from position `next` on, so that an effect's next hit sees it.
+    /// Other effects' hits keep their turn, so this never nests.
+    pub fn flush_between_hits(&mut self, mut next: usize) {
+        while let Some(queued) = self.scratch.urgent.get(next) {
+            if matches!(queued.work, Urgent::DealHits(..)) {
+                next += 1;
+            } else if let Some(queued) = self.scratch.urgent.remove(next) {
+                self.take_up(queued, Self::do_urgent);
+            }
+        }
+    }
+
     /// Runs everything that is queued, and what that queues.
     ///
     /// Inside the queue it only flushes: what the queue starts runs to its first wait undisturbed.

@@ -68,6 +68,7 @@ impl Look<'_> {
                 }
             }
         };
+        self.note_searched(self.state.things.len() / 4);
         let all = self.state.things.iter().map(|(thing, _)| thing);
         out.extend(all.filter(|&thing| {
             self.is_one_of(finds, thing) && self.position(thing).is_some_and(is_inside)
@@ -121,6 +122,7 @@ impl Eval<'_> {
         if let Some(pose) = placed {
             self.find_in_space(selector, pose, toward, &mut placement, out);
         }
+        self.look.note_searched(out.len());
         out.retain(|(_, target)| {
             let is_exposed = |(from, to)| {
                 selector.filter.through_walls || self.look.is_clear(from, to, Channels::WALLS)

@@ -372,6 +372,17 @@ impl<'a> Edit<'a> {
         self.change(|sim| sim.apply_effect(&Application::new(effect, id, None, 1.0)))
     }
 
+    /// As [`apply`](Self::apply), from `source` and at its level. An entity that is not in the fight counts as nobody.
+    pub fn apply_from(
+        &mut self,
+        target: Entity,
+        effect: EffectId,
+        source: Entity,
+    ) -> Result<Option<EffectHandle>, EffectRefusal> {
+        let spec = self.view().spec(effect, source);
+        self.apply_spec(target, &spec)
+    }
+
     /// As [`apply`](Self::apply), with a spec's source, level and values.
     pub fn apply_spec(
         &mut self,
@@ -419,6 +430,14 @@ impl<'a> Edit<'a> {
                 ..plain
             })
         })
+    }
+
+    /// Removes every copy of an effect from an actor. Returns how many there were.
+    pub fn remove_all(&mut self, actor: Entity, effect: EffectId) -> Result<usize, Error> {
+        let id = self.actor(actor)?;
+        let remove =
+            |sim: &mut Sim<'a>, handle| _ = sim.remove_effect(handle, RemovalReason::Removed);
+        Ok(self.change(|sim| sim.for_effects(id, |_, copy| copy.def == effect, remove)))
     }
 
     /// Removes an effect. Returns false if it was already gone.

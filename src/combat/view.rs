@@ -7,7 +7,7 @@ use super::info::*;
 use crate::content::{Attitude, Defs, Operation, Step, Task};
 use crate::events::Refusal;
 use crate::handles::{RunHandle, ThingId};
-use crate::ids::{AbilityId, AttributeId, Id, KeyId, TagId, TeamId, TemplateId};
+use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId, TemplateId};
 use crate::scene::{Pose, Scene};
 use crate::sim::{Cells, Look};
 use crate::state::{Active, Form, Life, NodeState, Payload, Run, State, Status, Thing};
@@ -423,6 +423,13 @@ impl<'a> View<'a> {
                     is_inhibited: effect.status == Status::Inhibited,
                 })
             })
+    }
+
+    /// The stacks of an effect on an actor, over all its copies.
+    pub fn stacks(&self, actor: Entity, effect: EffectId) -> u32 {
+        self.effects(actor)
+            .filter(|copy| copy.effect == effect)
+            .fold(0, |sum, copy| sum.saturating_add(copy.stacks))
     }
 
     /// Every looping cue that is playing, so that a game can start them again after a load.

@@ -274,7 +274,11 @@ impl Sim<'_> {
             effect.level,
         );
         let mut change = 0.0;
-        for hit in &def.hits {
+        let earlier = self.scratch.urgent.len();
+        for (index, hit) in def.hits.iter().enumerate() {
+            if index > 0 {
+                self.flush_between_hits(earlier);
+            }
             let eval = || Eval {
                 stacks,
                 ..self.at(handle)

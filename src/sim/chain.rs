@@ -88,7 +88,7 @@ impl Sim<'_> {
     #[inline]
     pub fn spend(&mut self, units: usize) -> bool {
         let chain = &mut self.scratch.chain;
-        chain.spent += units;
+        chain.spent += units + self.cells.searched.take() / 2;
         chain.spent <= limits::CHAIN_WORK || self.has_work_left()
     }
 

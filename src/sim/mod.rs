@@ -172,6 +172,8 @@ pub(crate) struct Cells {
     /// Whose expression was last not finite, until it is reported.
     pub not_finite: Cell<Option<Arc<str>>>,
     pub reads: watch::Reads,
+    /// How many candidates searches have looked at, until it is counted as work.
+    pub searched: Cell<usize>,
     pub entities: Spare<Entity>,
     pub scene_hits: Spare<SceneHit>,
     pub contacts: Spare<Contact>,

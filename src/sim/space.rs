@@ -59,6 +59,13 @@ impl Look<'_> {
         self.pose(thing).map(|pose| pose.position)
     }
 
+    #[inline]
+    pub fn note_searched(&self, candidates: usize) {
+        self.cells
+            .searched
+            .set(self.cells.searched.get().saturating_add(candidates));
+    }
+
     /// Where a target is: the point of a hit or a location, or an actor's position.
     pub fn place_of(&self, target: Found) -> Option<Vec3> {
         target.point().or_else(|| self.position(target.actor()?))
@@ -120,6 +127,7 @@ impl Look<'_> {
             .iter()
             .filter_map(|&entity| self.state.id_of(entity));
         out.extend(things.filter(|&thing| self.is_living_actor(thing)));
+        self.note_searched(entities.len() / 2);
         self.cells.entities.give(entities);
         out.sort_unstable();
         out.dedup();
@@ -168,6 +176,7 @@ impl Look<'_> {
                     .then_with(|| rest(a).cmp(&rest(b)))
             });
         }
+        self.note_searched(hits.len());
         self.cells.scene_hits.give(hits);
     }
 

@@ -178,7 +178,10 @@ impl Sim<'_> {
 
     /// Finishes each one's change before the next, and stops if that ends the run.
     fn for_each(&mut self, run: RunHandle, who: &Expr, mut act: impl FnMut(&mut Self, ThingId)) {
-        for thing in self.at(run).value(who).things() {
+        let (me, who) = (self.at(run).me, self.at(run).value(who));
+        // Its own actor goes last, since what is done to that one may end the run.
+        let others = who.things().filter(|&thing| Some(thing) != me);
+        for thing in others.chain(who.things().filter(|&thing| Some(thing) == me)) {
             if self.state.runs.get(run).is_some() && self.spend(1) {
                 act(self, thing);
                 self.flush();
@@ -457,7 +460,7 @@ impl Sim<'_> {
         let targets = Value::List(self.scratch.found.share(found.iter().map(|found| found.1)));
         self.cells.ranked.give(found);
         (placement.is_valid || !must_be_valid).then_some(())?;
-        self.spend(targets.len() / 4);
+
         placement
             .figure
             .into_iter()

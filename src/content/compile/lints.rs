@@ -96,7 +96,7 @@ impl Compiler<'_> {
             let def = &self.defs.effects[effect];
             if !def.is_lasting() || def.stacking.is_some() {
                 let label = def.label.clone();
-                self.error(span, format!("to be held, {label} needs a `duration`, such as `Infinite`, and no `stacking`"));
+                self.error(span, format!("to be held, {label} needs a `duration`, such as `Infinite`, and no `stacking`; for copies that count once, give its modifiers a `group`"));
             }
         }
         for (effect, span) in std::mem::take(&mut self.facts.given_durations) {

@@ -301,20 +301,24 @@ impl Compiler<'_> {
                 Step::If(condition)
             }
             "Repeat" | "While" | "Loop" => {
+                // `times` is worked out before the loop, so its `index` is the outer one's; `when` sees this one's.
                 let times =
                     (name == "Repeat").then(|| self.needed_amount(fields, "times", draft.scope));
+                let counter = open_loop(index, draft);
                 let condition =
                     (name == "While").then(|| self.needed(fields, "when", Type::Bool, draft.scope));
+                self.loop_body(fields, draft);
                 Step::Repeat {
                     times,
                     condition,
-                    index: self.loop_body(fields, index, draft),
+                    index: counter,
                 }
             }
             "ForEach" => {
                 let list = self.needed(fields, "of", Type::Targets, draft.scope);
                 let had_targets = std::mem::replace(&mut draft.has_targets, true);
-                let index = self.loop_body(fields, index, draft);
+                let index = open_loop(index, draft);
+                self.loop_body(fields, draft);
                 draft.has_targets = had_targets;
                 Step::ForEach { list, index }
             }
@@ -387,15 +391,9 @@ impl Compiler<'_> {
         node.map(|node| self.block(Some(node), draft))
     }
 
-    /// Returns the slot of its counter.
-    fn loop_body(&mut self, fields: &mut Fields, index: NodeIndex, draft: &mut Draft) -> u16 {
-        let counter = draft
-            .scope
-            .declare_local("(index)", Type::Number, Start::Unset);
-        (draft.in_loop, draft.scope.index) = (Some(index), Some(counter));
+    fn loop_body(&mut self, fields: &mut Fields, draft: &mut Draft) {
         let steps = self.need(fields, "steps");
         self.block(steps, draft);
-        counter
     }
 
     pub(super) fn misplaced<T>(&mut self, fields: &Fields, message: &str) -> Option<T> {
@@ -423,6 +421,15 @@ impl Compiler<'_> {
         self.expr(node, Type::Targets, draft.scope)
             .unwrap_or(Expr::Word(crate::expr::Word::Targets))
     }
+}
+
+/// Makes a node the innermost loop, and returns the slot of its counter.
+fn open_loop(index: NodeIndex, draft: &mut Draft) -> u16 {
+    let counter = draft
+        .scope
+        .declare_local("(index)", Type::Number, Start::Unset);
+    (draft.in_loop, draft.scope.index) = (Some(index), Some(counter));
+    counter
 }
 
 fn never_finishes(nodes: &[StepNode], index: NodeIndex) -> bool {

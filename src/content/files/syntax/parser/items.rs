@@ -94,9 +94,10 @@ impl Parser<'_> {
             }
             let span = field.name.as_ref().map_or(field.node.span, |(_, span)| *span);
             if *are_named.get_or_insert(is_named) != is_named {
-                let message = "either every value in `( )` has a field name, as in `name: value`, or none has";
+                let message = "either every value in `( )` has a field name, as in `name: value`, or none has: name the earlier ones too";
                 parser.report.error(span, message);
-                return None;
+                // A named field after unnamed ones is still understood, and would be missed if dropped.
+                return is_named.then_some(field);
             }
             if let Some((name, _)) = &field.name
                 && !names.insert(name.clone())
