@@ -6,6 +6,7 @@
 
 use std::error::Error;
 use std::io::{self, BufRead, IsTerminal, Write};
+use std::process::ExitCode;
 
 use hecs_gas::hecs::Entity;
 use hecs_gas::{AbilityId, Content, EventKind, HitKind, Pose, Simulation, Time};
@@ -18,6 +19,16 @@ const DECKS: [(&str, &str); 2] = [
     ("Red", "rage flurry strike guard bomb strike mend flurry"),
     ("Blue", "venom guard strike venom bomb mend strike guard"),
 ];
+
+const CARDS: &str = "\
+Card    Energy
+strike  1       Deal 5.
+flurry  2       Deal 3, three times.
+guard   1       Block 6 until your next turn.
+venom   1       Deal 1 a turn for four turns. It stacks three times, and cannot be blocked.
+rage    1       Strikes and flurries deal 2 more, this turn and your next.
+mend    2       Cure venom, and heal 4.
+bomb    2       Deal 14 after three turns.";
 
 struct Player {
     name: &'static str,
@@ -51,6 +62,7 @@ impl<W: Write> Duel<W> {
     /// Plays to the end. Red's moves come from `input`; once that runs out, the computer takes over.
     fn run(&mut self, mut input: Option<impl BufRead>) -> Result<()> {
         let turn_started = self.sim.content().tag("Turn.Started")?;
+        writeln!(self.out, "{CARDS}")?;
         for (turn, side) in (1..).zip([0, 1].into_iter().cycle()) {
             let Player { name, entity, .. } = self.players[side];
             self.sim.edit().send(entity, turn_started)?;
@@ -193,15 +205,25 @@ impl<W: Write> Duel<W> {
     }
 }
 
-fn main() -> Result<()> {
+fn main() -> ExitCode {
     let arguments: Vec<_> = std::env::args_os().skip(1).collect();
     let has_human = match &arguments[..] {
         [] => io::stdin().is_terminal(),
         [flag] if flag == "--auto" => false,
         [flag] if flag == "--play" => true,
-        _ => return Err("usage: cards [--auto | --play]".into()),
+        _ => {
+            eprintln!("usage: cards [--auto | --play]");
+            return ExitCode::from(2);
+        }
     };
-    Duel::new(io::stdout())?.run(has_human.then(|| io::stdin().lock()))
+    let moves = has_human.then(|| io::stdin().lock());
+    match Duel::new(io::stdout()).and_then(|mut duel| duel.run(moves)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("cards: {error}");
+            ExitCode::FAILURE
+        }
+    }
 }
 
 #[cfg(test)]
