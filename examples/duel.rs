@@ -2,14 +2,14 @@
 //!
 //! Every rule of the fight is in `abilities/duel.ron`. This file only sets the stage.
 
-mod common;
+pub(crate) mod common;
 
 use common::{Role, Stage};
 
 const HERO: usize = 0;
 const BOSS: usize = 1;
 
-static DUEL: Stage = Stage {
+pub(crate) static DUEL: Stage = Stage {
     name: "duel",
     goal: "Slay the boss, and keep off the red ground",
     arena: |arena| {
@@ -37,6 +37,7 @@ static DUEL: Stage = Stage {
     understudy: "hero.auto",
     auto_length: 300.0,
     shows_debug: false,
+    debug_length: 5.0,
     traces_trees: false,
     winner: |fight| match (fight.is_alive(HERO), fight.is_alive(BOSS)) {
         (false, _) => Some("boss"),

@@ -16,31 +16,32 @@ static PATROL: Stage = Stage {
             .size(30.0, 19.5)
             .wall([2.0, 3.0], [2.0, 7.0], 0.8)
             .block([3.0, -5.0], [3.0, 2.0])
-            .pillar([-9.0, -4.0], 1.0)
+            .pillar([-11.0, -5.0], 1.0)
     },
     cast: &[
         Role {
             name: "player",
             template: "patrol_player",
-            at: [11.0, 0.0],
+            at: [13.5, 0.0],
             facing: 180.0,
         },
         Role {
             name: "guard",
             template: "patrol_guard",
-            at: [-4.0, -1.0],
+            at: [-7.0, -1.0],
             facing: 0.0,
         },
         Role {
             name: "mate",
             template: "patrol_guard",
-            at: [-9.0, 4.0],
+            at: [-10.0, 5.0],
             facing: 0.0,
         },
     ],
     understudy: "patrol_player_auto",
     auto_length: 30.0,
     shows_debug: true,
+    debug_length: 1.0,
     traces_trees: true,
     winner: |_| None,
     remark: change_of_branch,

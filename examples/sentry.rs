@@ -32,6 +32,7 @@ static SENTRY: Stage = Stage {
     understudy: "sentry_player_auto",
     auto_length: 30.0,
     shows_debug: true,
+    debug_length: 5.0,
     traces_trees: false,
     winner: |_| None,
     remark: |_, _| None,

@@ -39,6 +39,7 @@ static SPAWNER: Stage = Stage {
     understudy: "spawner_player_auto",
     auto_length: 180.0,
     shows_debug: true,
+    debug_length: 0.25,
     traces_trees: false,
     winner,
     remark: arrival,

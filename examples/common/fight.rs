@@ -1,9 +1,10 @@
 //! A stage, and one fight on it.
 
-use hecs_gas::arena::ArenaBuilder;
+use hecs_gas::arena::{Arena, ArenaBuilder};
 use hecs_gas::hecs::Entity;
 use hecs_gas::log::{Narrator, Record};
-use hecs_gas::{Combat, Content, Event, Pose, Simulation, Up};
+use hecs_gas::persist::Carried;
+use hecs_gas::{Combat, Content, Event, InputState, Pose, Simulation, Up};
 
 use super::{Result, Sim};
 
@@ -21,6 +22,8 @@ pub struct Stage {
     pub auto_length: f64,
     /// Whether debug shapes are drawn from the start.
     pub shows_debug: bool,
+    /// Seconds for which a debug shape is drawn at most, so that a busy stage stays readable.
+    pub debug_length: f64,
     /// Whether each node that a tree enters or leaves is an event.
     pub traces_trees: bool,
     /// The winner's name, once there is one.
@@ -70,7 +73,7 @@ impl Fight {
         seed: u64,
         is_auto: bool,
     ) -> Result<Self> {
-        let arena = (stage.arena)(hecs_gas::arena::Arena::builder()).build()?;
+        let arena = (stage.arena)(Arena::builder()).build()?;
         let mut narrator = Narrator::new(content.clone());
         let mut sim = Simulation::new(Combat::builder(content).seed(seed).build(), arena);
         sim.combat.set_debug(true);
@@ -94,6 +97,57 @@ impl Fight {
             cast,
             narrator,
         })
+    }
+
+    /// Goes on from a save, whether a person or a tree was playing when it was made.
+    pub fn resume(
+        stage: &'static Stage,
+        content: Content,
+        save: &[u8],
+        is_auto: bool,
+    ) -> Result<(Self, Carried)> {
+        let mut fight = Self::start(stage, content.clone(), 0, true)?;
+        let autopilot = fight.sim.view().tree(fight.player);
+        let carried = fight.sim.load(save)?;
+
+        // Everything has a new entity, so each role goes to the oldest that fits it.
+        let view = fight.sim.view();
+        let template = |entity| view.template(entity).map_or("", |it| content.name(it));
+        let mut extras = view.entities();
+        fight.narrator = Narrator::new(content.clone());
+        for (index, role) in stage.cast.iter().enumerate() {
+            let fits = |&it: &Entity| {
+                template(it) == role.template || index == 0 && template(it) == stage.understudy
+            };
+            fight.cast[index] = extras
+                .iter()
+                .position(fits)
+                .map_or(Entity::DANGLING, |at| extras.remove(at));
+            fight.narrator.name(fight.cast[index], role.name);
+        }
+        extras
+            .into_iter()
+            .for_each(|extra| fight.narrator.name(extra, template(extra)));
+        fight.player = fight.cast[0];
+        if fight.player == Entity::DANGLING {
+            return Err(format!("it is not a save of the {}", stage.name).into());
+        }
+
+        match (
+            view.tree(fight.player),
+            autopilot.filter(|_| is_auto && view.is_alive(fight.player)),
+        ) {
+            (Some(_), None) => fight.sim.edit().stop_tree(fight.player)?,
+            (None, Some(tree)) => {
+                fight
+                    .sim
+                    .combat
+                    .set_input(fight.player, InputState::default());
+                fight.sim.edit().start_tree(fight.player, tree)?;
+            }
+            _ => {}
+        }
+        Ok((fight, carried))
     }
 
     /// Takes what has happened since the last call.

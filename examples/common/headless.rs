@@ -1,6 +1,7 @@
 //! Plays without a screen, and prints a log.
 
 use std::io::{self, BufWriter, Write};
+use std::time::{Duration, Instant};
 
 use hecs_gas::log::Record;
 use hecs_gas::{InputState, Time};
@@ -16,7 +17,7 @@ use super::view::{Display, Status};
 /// The size of what `--frame` prints.
 const FRAME: Rect = Rect::new(0, 0, 96, 29);
 
-pub fn play(mut session: Session) -> Result<()> {
+pub fn play(session: &mut Session) -> Result<()> {
     if let Some(seconds) = session.options.frame {
         return print_frame(session, Time::from_secs(seconds));
     }
@@ -24,13 +25,10 @@ pub fn play(mut session: Session) -> Result<()> {
         out: BufWriter::new(io::stdout().lock()),
         is_json: session.options.json,
     };
-    if !log.is_json {
-        writeln!(
-            log.out,
-            "{}, seed {}",
-            session.fight.stage.name, session.seed
-        )?;
+    if let Some(seed) = session.seed.filter(|_| !log.is_json) {
+        writeln!(log.out, "{}, seed {seed}", session.fight.stage.name)?;
     }
+    let mut next_step = Instant::now();
     loop {
         for news in session.fight.news() {
             if log.is_json || news.remark.is_none() {
@@ -40,12 +38,23 @@ pub fn play(mut session: Session) -> Result<()> {
                 .iter()
                 .try_for_each(|remark| log.remark(news.event.time, remark))?;
         }
+        session.reload_if_edited();
+        let combat = &session.fight.sim.combat;
+        session
+            .remarks
+            .drain(..)
+            .try_for_each(|remark| log.remark(combat.now(), &remark))?;
         if session.is_over() {
             break;
         }
-        session.step(InputState::default());
+        if session.options.watch.is_some() {
+            log.out.flush()?;
+            next_step += Duration::from_secs_f64(combat.step_length().as_secs());
+            std::thread::sleep(next_step.saturating_duration_since(Instant::now()));
+        }
+        session.step(InputState::default())?;
     }
-    log.record(&session.fight.result().with("seed", session.seed))?;
+    log.record(&session.result())?;
     Ok(log.out.flush()?)
 }
 
@@ -87,10 +96,10 @@ impl<W: Write> Log<W> {
     }
 }
 
-fn print_frame(mut session: Session, time: Time) -> Result<()> {
+fn print_frame(session: &mut Session, time: Time) -> Result<()> {
     let mut display = Display::new(session.fight.stage);
     while session.fight.sim.combat.now() < time && !session.is_over() {
-        session.step(InputState::default());
+        session.step(InputState::default())?;
         for news in session.fight.news() {
             display.note(&session.fight, &news);
         }

@@ -14,15 +14,15 @@ use super::view::{Display, Status};
 /// After a stall the fight slows down, and does not jump ahead by more than this.
 const CATCH_UP: Duration = Duration::from_millis(150);
 
-struct Game {
-    session: Session,
+struct Game<'a> {
+    session: &'a mut Session,
     display: Display,
     controls: Controls,
     is_paused: bool,
     has_quit: bool,
 }
 
-pub fn play(session: Session) -> Result<()> {
+pub fn play(session: &mut Session) -> Result<()> {
     let mut screen = Screen::open()?;
     let (display, controls) = (
         Display::new(session.fight.stage),
@@ -41,13 +41,13 @@ pub fn play(session: Session) -> Result<()> {
         let now = Instant::now();
         next_step = next_step.max(now.checked_sub(CATCH_UP).unwrap_or(now));
         while next_step <= now {
-            game.step(now);
+            game.step(now)?;
             next_step += step;
         }
         let status = Status {
             is_paused: game.is_paused,
             is_over: game.session.is_over(),
-            ..Status::default()
+            errors: game.session.errors.as_deref(),
         };
         screen.terminal.draw(|frame| {
             game.display
@@ -58,26 +58,29 @@ pub fn play(session: Session) -> Result<()> {
         }
     }
     drop(screen);
-    if game.session.is_over() {
-        println!(
-            "{:#}, seed {}",
-            game.session.fight.result(),
-            game.session.seed
-        );
+    if let Some(seed) = game.session.seed.filter(|_| game.session.is_over()) {
+        println!("{:#}, seed {seed}", game.session.result());
     }
     Ok(())
 }
 
-impl Game {
-    fn step(&mut self, now: Instant) {
-        if !self.is_paused && !self.session.is_over() {
-            let fight = &self.session.fight;
-            self.session
-                .step(self.controls.take(&fight.sim, fight.player, now));
+impl Game<'_> {
+    fn step(&mut self, now: Instant) -> Result<()> {
+        let session = &mut *self.session;
+        if !self.is_paused && !session.is_over() {
+            session.step(
+                self.controls
+                    .take(&session.fight.sim, session.fight.player, now),
+            )?;
         }
-        for news in self.session.fight.news() {
-            self.display.note(&self.session.fight, &news);
+        for news in session.fight.news() {
+            self.display.note(&session.fight, &news);
         }
+        session.reload_if_edited();
+        for remark in session.remarks.drain(..) {
+            self.display.announce(&session.fight, &remark.sentence);
+        }
+        Ok(())
     }
 
     fn handle(&mut self, event: Event) -> Result<()> {
@@ -113,10 +116,23 @@ impl Game {
                 self.session.restart()?;
                 self.start_afresh();
             }
+            Some(KeyCode::F(5) | KeyCode::Char('5')) => self
+                .session
+                .save()
+                .unwrap_or_else(|error| self.complain(&error)),
+            Some(KeyCode::F(9) | KeyCode::Char('9')) => match self.session.load() {
+                Ok(()) => self.start_afresh(),
+                Err(error) => self.complain(&error),
+            },
             _ if self.is_paused => {}
             _ => self.controls.key(key, Instant::now()),
         }
         Ok(())
+    }
+
+    fn complain(&mut self, error: &impl ToString) {
+        self.display
+            .announce(&self.session.fight, &error.to_string());
     }
 
     fn start_afresh(&mut self) {

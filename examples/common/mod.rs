@@ -11,6 +11,7 @@ mod options;
 pub mod screen;
 mod session;
 pub mod view;
+mod watch;
 
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
@@ -33,7 +34,13 @@ pub fn run(stage: &'static Stage) -> ExitCode {
     } else {
         interactive::play
     };
-    match session::Session::open(stage, options).and_then(play) {
+    let played = session::Session::open(stage, options).and_then(|mut session| {
+        // A recording is kept however the fight stopped.
+        let played = play(&mut session);
+        let closed = session.close();
+        played.and(closed)
+    });
+    match played {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever was reading has seen enough.
         Err(error)

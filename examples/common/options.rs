@@ -26,6 +26,24 @@ pub struct Options {
     /// Load this folder or file in place of the starter content
     #[arg(long, value_name = "DIR")]
     pub content: Option<PathBuf>,
+    /// Load this folder, and again whenever it is edited. The log of --auto then comes in real time
+    #[arg(long, value_name = "DIR", conflicts_with_all = ["content", "record", "replay", "frame"])]
+    pub watch: Option<PathBuf>,
+    /// Write a replay of the last fight here, on leaving
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["replay", "load"])]
+    pub record: Option<PathBuf>,
+    /// Play a recorded fight again: on the screen, or with --auto as a log
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["seed", "load"])]
+    pub replay: Option<PathBuf>,
+    /// The file that F5 saves to and F9 loads [default: that of --load, or the example's name and .save]
+    #[arg(long, value_name = "FILE")]
+    pub save: Option<PathBuf>,
+    /// Save at this time of the fight, and play on
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    pub save_at: Option<f64>,
+    /// Go on from a save
+    #[arg(long, value_name = "FILE", conflicts_with = "seed")]
+    pub load: Option<PathBuf>,
 }
 
 impl Options {

@@ -18,12 +18,12 @@ const HELP: [(&str, &str); 12] = [
     ("l, right click", "aim the spell; again to cast it"),
     ("arrows, mouse", "move the reticle; x or Esc cancels"),
     ("g, Tab", "debug shapes and running trees"),
-    ("F5, F9", "save, load"),
+    ("F5 or 5, F9 or 9", "save, load"),
     ("p, r, q", "go on, restart, quit"),
     ("", ""),
     ("red ground", "is about to be hit: leave it"),
     ("bright red", "dodge through it for 3 s of focus"),
-    ("a hit of 20", "breaks the boss's attack, now and then"),
+    ("a hit of 20", "breaks the boss's attack, every 7 s"),
 ];
 
 pub fn keys(fight: &Fight) -> Line<'static> {
@@ -67,7 +67,7 @@ pub fn keys(fight: &Fight) -> Line<'static> {
 
 pub fn help(over: Rect, buffer: &mut Buffer) {
     let lines = HELP
-        .map(|(keys, does)| Line::from(vec![format!("{keys:<17}").fg(palette::GOLD), does.into()]));
+        .map(|(keys, does)| Line::from(vec![format!("{keys:<18}").fg(palette::GOLD), does.into()]));
     card(
         "PAUSED",
         palette::TEXT,

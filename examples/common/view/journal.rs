@@ -61,9 +61,12 @@ impl Journal {
                 ..
             } if is_player => palette::DIM,
             EventKind::AbilityActivated { .. } if !is_player => palette::FOE,
-            EventKind::EffectApplied { .. } | EventKind::Died { .. } | EventKind::Fault(_) => {
+            EventKind::EffectApplied { .. }
+                if event.actor.is_some_and(|it| fight.cast.contains(&it)) =>
+            {
                 palette::GOLD
             }
+            EventKind::Died { .. } | EventKind::Fault(_) => palette::GOLD,
             _ => return,
         };
         if record.is_noteworthy() {

@@ -18,7 +18,8 @@ pub struct Map<'a> {
     pub sim: &'a Sim,
     pub player: Entity,
     pub flashes: &'a Flashes,
-    pub shows_debug: bool,
+    /// Debug shapes younger than this many seconds are drawn.
+    pub debug_length: f64,
 }
 
 impl Map<'_> {
@@ -30,9 +31,7 @@ impl Map<'_> {
         for place in view.cues().filter_map(|cue| cue.position) {
             canvas.stipple(Patch::disc(place.truncate(), 1.0), palette::SCORCH);
         }
-        if self.shows_debug {
-            self.debug_shapes(canvas);
-        }
+        self.debug_shapes(canvas);
         let mut entities = view.entities();
         entities
             .iter()
@@ -48,7 +47,11 @@ impl Map<'_> {
     }
 
     fn debug_shapes(&self, canvas: &mut Canvas) {
-        for shape in self.sim.combat.debug_shapes() {
+        let (shapes, now) = (self.sim.combat.debug_shapes(), self.sim.combat.now());
+        for shape in shapes
+            .iter()
+            .filter(|shape| (now - shape.from).as_secs() < self.debug_length)
+        {
             let color = match shape.color {
                 DebugColor::Green => palette::GOOD,
                 DebugColor::Red => palette::DANGER,

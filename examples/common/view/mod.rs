@@ -177,7 +177,11 @@ impl Display {
             sim: &fight.sim,
             player: fight.player,
             flashes: &self.flashes,
-            shows_debug: self.shows_debug,
+            debug_length: if self.shows_debug {
+                fight.stage.debug_length
+            } else {
+                0.0
+            },
         };
         map.draw(&mut Canvas {
             buffer,

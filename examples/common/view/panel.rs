@@ -61,7 +61,12 @@ impl Panel<'_> {
     /// The nodes that an actor's tree is running, from the root down.
     pub fn tree_path(&mut self, name: &str, actor: Entity) {
         let view = self.sim.view();
-        for (depth, node) in view.tree_path(actor).enumerate() {
+        let is_plumbing = |node| matches!(node, "Sequence" | "Loop" | "ForceSuccess");
+        let path = view
+            .tree_path(actor)
+            .enumerate()
+            .filter(|&(depth, node)| depth == 0 || !is_plumbing(node));
+        for (depth, (_, node)) in path.enumerate() {
             let text = if depth == 0 {
                 format!("{name}'s tree")
             } else {

@@ -1,0 +1,20 @@
+//! The hit check and the boss as they ship, and the examples that play them.
+#![cfg(feature = "arena")]
+
+mod boss;
+mod chaos;
+#[allow(
+    dead_code,
+    reason = "its stage and its view are tested here, and its `main` as a program"
+)]
+#[path = "../../examples/duel.rs"]
+mod duel;
+mod hero;
+mod programs;
+mod rage;
+mod saves;
+mod screen;
+mod support;
+mod throw;
+
+use duel::common;
