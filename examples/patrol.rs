@@ -22,7 +22,7 @@ static PATROL: Stage = Stage {
         Role {
             name: "player",
             template: "patrol_player",
-            at: [13.5, 0.0],
+            at: [13.0, 0.0],
             facing: 180.0,
         },
         Role {

@@ -37,7 +37,7 @@ pub fn play(session: &mut Session) -> Result<()> {
     };
     let step = Duration::from_secs_f64(game.session.fight.sim.combat.step_length().as_secs());
     let mut next_step = Instant::now();
-    while !game.has_quit {
+    while !game.has_quit && !screen.must_close() {
         let now = Instant::now();
         next_step = next_step.max(now.checked_sub(CATCH_UP).unwrap_or(now));
         while next_step <= now {

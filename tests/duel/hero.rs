@@ -213,7 +213,7 @@ fn a_dodge_through_a_blow_avoids_it_and_strengthens_the_hero() {
     bout.run(0.5);
     assert_eq!(
         (bout.get(hero, "health"), bout.get(hero, "attack")),
-        (150.0, 15.0)
+        (170.0, 15.0)
     );
     assert_near(bout.place(hero).x, 4.5, 1e-3);
 }

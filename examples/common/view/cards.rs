@@ -84,7 +84,7 @@ pub fn result(fight: &Fight, tally: &Tally, over: Rect, buffer: &mut Buffer) {
         Some(_) => ("DEFEAT", palette::DANGER),
     };
     let rows = [
-        ("seconds", fight.sim.combat.now().as_secs()),
+        ("seconds", fight.sim.combat.now().as_secs().floor()),
         ("damage dealt", tally.dealt),
         ("damage taken", tally.taken),
         ("blows dodged", tally.dodged.into()),

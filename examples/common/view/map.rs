@@ -86,7 +86,6 @@ impl Map<'_> {
                 }
                 _ => continue,
             };
-            canvas.tint(patch, palette::FAINT);
             canvas.fill(patch, palette::WALL);
         }
     }

@@ -67,6 +67,9 @@ impl Panel<'_> {
             .enumerate()
             .filter(|&(depth, node)| depth == 0 || !is_plumbing(node));
         for (depth, (_, node)) in path.enumerate() {
+            let node = node
+                .strip_prefix("Activate(")
+                .map_or(node, |it| it.trim_end_matches(')'));
             let text = if depth == 0 {
                 format!("{name}'s tree")
             } else {
