@@ -22,7 +22,8 @@ macro_rules! fields {
 
 impl Narrator {
     pub(super) fn record(&self, event: &Event) -> Record {
-        let (name, own) = self.fields(&event.kind);
+        let (name, own) = (schema::name_of(&event.kind), self.fields(&event.kind));
+        let vital = self.content().vital();
         debug_assert!(schema::describes(name, &own), "the schema lacks {own:?}");
         let mut fields = fields![actor: self.who(event.actor)];
         fields.extend(own);
@@ -34,6 +35,7 @@ impl Narrator {
             time: event.time,
             event: name,
             fields,
+            names_attribute: matches!(&event.kind, EventKind::Hit(it) if Some(it.attribute) != vital),
         }
     }
 
@@ -50,85 +52,85 @@ impl Narrator {
     }
 
     #[rustfmt::skip]
-    fn fields(&self, kind: &EventKind) -> (&'static str, Fields) {
+    fn fields(&self, kind: &EventKind) -> Fields {
         use EventKind::*;
         match *kind {
             Spawned { template, owner, position } =>
-                ("spawned", fields![template: self.what(template), owner: self.who(owner), position: position]),
+                fields![template: self.what(template), owner: self.who(owner), position: position],
             Despawned { template, reason } =>
-                ("despawned", fields![template: self.what(template), reason: despawn_reason(reason)]),
-            AbilityGranted { ability } => ("ability_granted", fields![ability: self.what(ability)]),
-            AbilityRevoked { ability } => ("ability_revoked", fields![ability: self.what(ability)]),
+                fields![template: self.what(template), reason: despawn_reason(reason)],
+            AbilityGranted { ability } => fields![ability: self.what(ability)],
+            AbilityRevoked { ability } => fields![ability: self.what(ability)],
             AbilityActivated { ability, run } =>
-                ("ability_activated", fields![ability: self.what(ability), run: run.sequence()]),
+                fields![ability: self.what(ability), run: run.sequence()],
             AbilityCommitted { ability, run } =>
-                ("ability_committed", fields![ability: self.what(ability), run: run.sequence()]),
-            AbilityRefused { ability, reason } => ("ability_refused", self.refusal(ability, reason)),
+                fields![ability: self.what(ability), run: run.sequence()],
+            AbilityRefused { ability, reason } => self.refusal(ability, reason),
             AbilityEnded { ability, run, reason } =>
-                ("ability_ended", fields![ability: self.what(ability), run: run.sequence(), reason: end_reason(reason)]),
-            CooldownReady { ref name } => ("cooldown_ready", fields![cooldown: &**name]),
-            Targeted { ability, ref targets } => ("targeted", fields![
+                fields![ability: self.what(ability), run: run.sequence(), reason: end_reason(reason)],
+            CooldownReady { ref name } => fields![cooldown: &**name],
+            Targeted { ability, ref targets } => fields![
                 ability: ability.map(|it| self.what(it)),
                 targets: self.actors(targets),
                 points: targets.as_slice().iter().filter_map(|it| it.point()).collect::<Field>(),
-            ]),
-            EffectApplied { effect, handle, source, stacks } => ("effect_applied", fields![
+            ],
+            EffectApplied { effect, handle, source, stacks } => fields![
                 effect: self.what(effect),
                 handle: handle.map(Handle::sequence),
                 source: self.who(source),
                 stacks: stacks,
-            ]),
-            EffectRefused { effect, ref reason } => ("effect_refused", self.effect_refusal(effect, reason)),
+            ],
+            EffectRefused { effect, ref reason } => self.effect_refusal(effect, reason),
             EffectStacked { effect, handle, stacks } =>
-                ("effect_stacked", fields![effect: self.what(effect), handle: handle.sequence(), stacks: stacks]),
+                fields![effect: self.what(effect), handle: handle.sequence(), stacks: stacks],
             EffectOverflowed { effect, excess } =>
-                ("effect_overflowed", fields![effect: self.what(effect), excess: excess]),
+                fields![effect: self.what(effect), excess: excess],
             EffectInhibited { effect, handle } =>
-                ("effect_inhibited", fields![effect: self.what(effect), handle: handle.sequence()]),
+                fields![effect: self.what(effect), handle: handle.sequence()],
             EffectResumed { effect, handle } =>
-                ("effect_resumed", fields![effect: self.what(effect), handle: handle.sequence()]),
-            EffectRemoved { effect, handle, reason } => ("effect_removed", fields![
+                fields![effect: self.what(effect), handle: handle.sequence()],
+            EffectRemoved { effect, handle, reason } => fields![
                 effect: self.what(effect),
                 handle: handle.sequence(),
                 reason: removal_reason(reason),
-            ]),
-            TagAdded { tag } => ("tag_added", fields![tag: self.what(tag)]),
-            TagRemoved { tag } => ("tag_removed", fields![tag: self.what(tag)]),
+            ],
+            TagAdded { tag } => fields![tag: self.what(tag)],
+            TagRemoved { tag } => fields![tag: self.what(tag)],
             AttributeChanged { attribute, from, to } =>
-                ("attribute_changed", fields![attribute: self.what(attribute), from: from, to: to]),
-            Hit(ref hit) => ("hit", self.hit(hit)),
-            Depleted { instigator } => ("depleted", fields![instigator: self.who(instigator)]),
-            Died { killer } => ("died", fields![killer: self.who(killer)]),
-            Revived {} => ("revived", Vec::new()),
-            Gameplay(ref event) => ("gameplay_event", fields![
+                fields![attribute: self.what(attribute), from: from, to: to],
+            Hit(ref hit) => self.hit(hit),
+            Depleted { instigator } => fields![instigator: self.who(instigator)],
+            Died { killer } => fields![killer: self.who(killer)],
+            Revived {} => Vec::new(),
+            Gameplay(ref event) => fields![
                 tag: self.what(event.tag),
                 instigator: self.who(event.instigator),
                 target: self.who(event.target),
                 magnitude: event.magnitude,
                 targets: self.actors(&event.targets),
-            ]),
-            Cue { tag, phase, handle, magnitude, position } => ("cue", fields![
+            ],
+            Cue { tag, phase, handle, magnitude, position } => fields![
                 tag: self.what(tag),
                 phase: cue_phase(phase),
                 handle: handle.map(Handle::sequence),
                 magnitude: magnitude,
                 position: position,
-            ]),
+            ],
             MontagePlayed { montage, ref section, rate } =>
-                ("montage_played", fields![montage: self.what(montage), section: &**section, rate: rate]),
+                fields![montage: self.what(montage), section: &**section, rate: rate],
             MontageEnded { montage, interrupted } =>
-                ("montage_ended", fields![montage: self.what(montage), interrupted: interrupted]),
-            Notify { montage, ref name } => ("notify", fields![montage: self.what(montage), name: &**name]),
+                fields![montage: self.what(montage), interrupted: interrupted],
+            Notify { montage, ref name } => fields![montage: self.what(montage), name: &**name],
             WindowOpened { montage, ref name } =>
-                ("window_opened", fields![montage: self.what(montage), name: &**name]),
+                fields![montage: self.what(montage), name: &**name],
             WindowClosed { montage, ref name, interrupted } =>
-                ("window_closed", fields![montage: self.what(montage), name: &**name, interrupted: interrupted]),
+                fields![montage: self.what(montage), name: &**name, interrupted: interrupted],
             Impact { other, point, normal } =>
-                ("impact", fields![other: self.who(other), point: point, normal: normal]),
-            NodeEntered { tree, node } => ("node_entered", fields![tree: self.what(tree), node: u32::from(node)]),
+                fields![other: self.who(other), point: point, normal: normal],
+            NodeEntered { tree, node } => fields![tree: self.what(tree), node: u32::from(node)],
             NodeExited { tree, node, succeeded } =>
-                ("node_exited", fields![tree: self.what(tree), node: u32::from(node), succeeded: succeeded]),
-            Fault(ref fault) => ("fault", fields![reason: fault_reason(fault), message: fault.to_string()]),
+                fields![tree: self.what(tree), node: u32::from(node), succeeded: succeeded],
+            Fault(ref fault) => fields![reason: fault_reason(fault), message: fault.to_string()],
         }
     }
 

@@ -17,6 +17,8 @@ pub struct Record {
     pub(super) time: Time,
     pub(super) event: &'static str,
     pub(super) fields: Vec<(&'static str, Field)>,
+    /// Whether its line says which attribute was hit, as it need not for the vital one.
+    pub(super) names_attribute: bool,
 }
 
 /// The value of one of a [`Record`]'s fields.
@@ -48,6 +50,7 @@ impl Record {
             time,
             event: "result",
             fields: vec![("winner", winner.into()), ("hash", Field::hex(checksum))],
+            names_attribute: false,
         }
     }
 
@@ -101,11 +104,11 @@ impl Record {
     pub fn is_noteworthy(&self) -> bool {
         let reason = self.text("reason").unwrap_or_default();
         match self.event {
-            "ability_activated" | "ability_refused" | "effect_refused" | "effect_stacked"
-            | "effect_inhibited" | "effect_resumed" | "hit" | "died" | "revived" | "fault"
-            | "result" => true,
+            "ability_activated" | "ability_refused" | "effect_stacked" | "effect_inhibited"
+            | "effect_resumed" | "hit" | "died" | "revived" | "fault" | "result" => true,
             "spawned" => self.text("owner").is_some() || self.time > Time::ZERO,
             "despawned" => reason != "impact",
+            "effect_refused" => reason != "dead",
             "ability_ended" => !matches!(reason, "completed" | "despawned"),
             // What an instant effect does has events of its own, and an actor's outfit is no news.
             "effect_applied" => {

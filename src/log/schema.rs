@@ -1,5 +1,8 @@
 //! What each event's fields hold, so that a scenario's patterns can be checked as it loads.
 
+use self::Kind::*;
+use crate::events::EventKind;
+
 /// What a field holds when it is not empty.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -26,8 +29,6 @@ pub(crate) enum Kind {
     /// A list that no pattern can match.
     Detail,
 }
-
-use Kind::*;
 
 pub(crate) type Fields = &'static [(&'static str, Kind)];
 
@@ -111,6 +112,47 @@ pub(crate) const EVENTS: &[(&str, Fields)] = &[
         ("message", Message),
     ]),
 ];
+
+/// What a record calls this kind of event.
+pub(crate) fn name_of(kind: &EventKind) -> &'static str {
+    match kind {
+        EventKind::Spawned { .. } => "spawned",
+        EventKind::Despawned { .. } => "despawned",
+        EventKind::AbilityGranted { .. } => "ability_granted",
+        EventKind::AbilityRevoked { .. } => "ability_revoked",
+        EventKind::AbilityActivated { .. } => "ability_activated",
+        EventKind::AbilityCommitted { .. } => "ability_committed",
+        EventKind::AbilityRefused { .. } => "ability_refused",
+        EventKind::AbilityEnded { .. } => "ability_ended",
+        EventKind::CooldownReady { .. } => "cooldown_ready",
+        EventKind::Targeted { .. } => "targeted",
+        EventKind::EffectApplied { .. } => "effect_applied",
+        EventKind::EffectRefused { .. } => "effect_refused",
+        EventKind::EffectStacked { .. } => "effect_stacked",
+        EventKind::EffectOverflowed { .. } => "effect_overflowed",
+        EventKind::EffectInhibited { .. } => "effect_inhibited",
+        EventKind::EffectResumed { .. } => "effect_resumed",
+        EventKind::EffectRemoved { .. } => "effect_removed",
+        EventKind::TagAdded { .. } => "tag_added",
+        EventKind::TagRemoved { .. } => "tag_removed",
+        EventKind::AttributeChanged { .. } => "attribute_changed",
+        EventKind::Hit(_) => "hit",
+        EventKind::Depleted { .. } => "depleted",
+        EventKind::Died { .. } => "died",
+        EventKind::Revived { .. } => "revived",
+        EventKind::Gameplay(_) => "gameplay_event",
+        EventKind::Cue { .. } => "cue",
+        EventKind::MontagePlayed { .. } => "montage_played",
+        EventKind::MontageEnded { .. } => "montage_ended",
+        EventKind::Notify { .. } => "notify",
+        EventKind::WindowOpened { .. } => "window_opened",
+        EventKind::WindowClosed { .. } => "window_closed",
+        EventKind::Impact { .. } => "impact",
+        EventKind::NodeEntered { .. } => "node_entered",
+        EventKind::NodeExited { .. } => "node_exited",
+        EventKind::Fault(_) => "fault",
+    }
+}
 
 /// Whether an event's fields are the ones listed for it.
 pub(super) fn describes(event: &str, fields: &[(&str, super::Field)]) -> bool {

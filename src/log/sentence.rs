@@ -83,6 +83,16 @@ impl Record {
             (false, true, false) => "{actor} is healed for {dealt}",
         };
         self.fill(f, wording)?;
+        if self.names_attribute {
+            self.fill(
+                f,
+                if is_cancelled {
+                    " to {attribute}"
+                } else {
+                    " {attribute}"
+                },
+            )?;
+        }
         let means = if self.has("effect") {
             " with {effect}"
         } else {

@@ -27,8 +27,8 @@ pub(super) enum Test {
     Near(Vec3, f64),
     Text(String),
     Containing(String),
-    /// Any spawn of the definition of this name that the narrator has numbered.
-    SpawnOf(String),
+    /// Any spawn of the definition of this name: one that is numbered, or one of these members.
+    SpawnOf(String, Vec<String>),
     /// This tag, in lower case, or one beneath it.
     Tag(String),
     Exactly(Vec<Test>),
@@ -53,7 +53,9 @@ impl Test {
             }
             (Self::Text(wanted), Field::Text(text)) => wanted == text,
             (Self::Containing(part), Field::Text(text)) => text.contains(part),
-            (Self::SpawnOf(template), Field::Text(name)) => is_under(name, template, '#'),
+            (Self::SpawnOf(template, members), Field::Text(name)) => {
+                is_under(name, template, '#') || members.contains(name)
+            }
             (Self::Tag(wanted), Field::Text(tag)) => {
                 let tag = tag.to_lowercase();
                 tag == *wanted || is_under(&tag, wanted, '.')
@@ -134,6 +136,14 @@ pub(super) struct Tally {
 }
 
 impl EventCheck {
+    /// Whether it looks at events of this name.
+    pub fn concerns(&self, event: &str) -> bool {
+        match self {
+            Self::Count(of, _) | Self::Sum(of, ..) | Self::Each(of, _) => of.event == event,
+            Self::InOrder(patterns) => patterns.iter().any(|it| it.event == event),
+        }
+    }
+
     /// Whether it speaks of this event, which is then no surprise.
     pub fn names(&self, record: &Record) -> bool {
         match self {

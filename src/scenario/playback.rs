@@ -12,7 +12,7 @@ use super::{Failure, Input, Member, Outcome, Space, Stage, Variant};
 use crate::combat::{Combat, Expression, Simulation, Value};
 use crate::events::{Event, EventKind};
 use crate::ids::TeamId;
-use crate::log::{Field, Narrator, Record};
+use crate::log::{Field, Narrator, Record, schema};
 use crate::time::Time;
 
 /// How many unexpected faults are listed. The same one may come at every step.
@@ -84,8 +84,11 @@ impl Playback {
             cast[who].attributes.push((attribute, base));
         }
         let combat = Combat::builder(plan.content.clone()).seed(seed).rate(rate);
+        let mut combat = combat.build();
+        let is_expected = |event| case.events.iter().any(|it| it.concerns(event));
+        combat.set_tree_tracing(is_expected("node_entered") || is_expected("node_exited"));
         Self {
-            stage: Stage::new(combat.build(), case.space.clone()),
+            stage: Stage::new(combat, case.space.clone()),
             witnesses: Witnesses {
                 narrator: Narrator::new(plan.content.clone()),
                 audit: case.checks_invariants.then(Audit::default),
@@ -246,7 +249,8 @@ impl Playback {
 
     fn see(&mut self, event: &Event) {
         let is_fault = matches!(event.kind, EventKind::Fault(_));
-        if !self.keeps_log && !is_fault && self.tallies.is_empty() {
+        let name = schema::name_of(&event.kind);
+        if !self.keeps_log && !is_fault && !self.case.events.iter().any(|it| it.concerns(name)) {
             return self.witnesses.narrator.observe(event);
         }
         let record = self.witnesses.narrator.narrate(event);

@@ -44,7 +44,9 @@ pub fn beneath(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         }
     }
     found.sort();
-    Ok(found)
+    // As content files are named.
+    let plain = |path: PathBuf| path.strip_prefix(".").unwrap_or(&path).to_owned();
+    Ok(found.into_iter().map(plain).collect())
 }
 
 /// Loads one file, with no extensions.

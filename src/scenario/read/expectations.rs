@@ -73,7 +73,11 @@ impl Loader<'_> {
 
     fn check_named(&mut self, name: &str, fields: &mut Fields) -> Option<EventCheck> {
         if name == "InOrder" {
-            let patterns = items(self.need(fields, "patterns")).iter();
+            let listed = self.need(fields, "patterns")?;
+            if items(Some(listed)).is_empty() {
+                self.error(listed.span, "`InOrder` needs at least one pattern");
+            }
+            let patterns = items(Some(listed)).iter();
             let patterns = patterns.filter_map(|node| Some(self.pattern(node)?.0));
             return Some(EventCheck::InOrder(patterns.collect()));
         }
@@ -261,7 +265,11 @@ impl Loader<'_> {
             (Ok(id), Some((_, serial))) => {
                 Some(Test::Text(format!("{}#{serial}", content.name(id))))
             }
-            (Ok(id), None) => Some(Test::SpawnOf(content.name(id).to_owned())),
+            (Ok(id), None) => {
+                let members = self.templates.iter().filter(|it| it.1 == id);
+                let members = members.map(|it| it.0.clone()).collect();
+                Some(Test::SpawnOf(content.name(id).to_owned(), members))
+            }
             (Err(_), _) => {
                 let cast = self.names.clone();
                 let known = cast

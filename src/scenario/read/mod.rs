@@ -14,7 +14,7 @@ use crate::combat::Content;
 use crate::content::TemplateKind;
 use crate::content::files::{Node, Report, Span, Value};
 use crate::content::read::{Fields, Reader, items};
-use crate::ids::TeamId;
+use crate::ids::{TeamId, TemplateId};
 use crate::limits;
 use crate::time::Time;
 
@@ -24,6 +24,7 @@ pub(super) fn cases(mut file: Fields, content: &Content, report: &mut Report) ->
         report,
         content,
         names: Vec::new(),
+        templates: Vec::new(),
         latest: Time::ZERO,
         first_place: None,
         shared_space: None,
@@ -85,6 +86,8 @@ struct Loader<'a> {
     content: &'a Content,
     /// The cast of the case being read.
     names: Vec<String>,
+    /// What each of them is spawned from, unless that was a mistake.
+    templates: Vec<(String, TemplateId)>,
     /// The last time that its expected events speak of.
     latest: Time,
     /// Where it first gives somebody a position.
@@ -111,6 +114,7 @@ impl Loader<'_> {
         (self.latest, self.first_place) = (Time::ZERO, None);
         let rows = self.rows([shared.timeline, own.timeline]);
         let (cast, starters) = self.cast([shared.cast, own.cast], &rows);
+        self.templates = cast.iter().map(|it| (it.name.clone(), it.actor)).collect();
         let timeline = self.timeline(&rows);
         let events = [shared.events, own.events].map(|node| self.list(node));
         let events = events
@@ -252,15 +256,14 @@ impl Loader<'_> {
         Some(team)
     }
 
-    /// Read from the digits, since not every seed fits in a float.
+    /// A plain number holds 53 bits, so a larger seed is written in quotes.
     fn seed(&mut self, node: &Node) -> Option<u64> {
-        let digits = self.quote(node.span).text.replace('_', "");
-        let seed = match digits.strip_prefix("0x") {
-            Some(hex) => u64::from_str_radix(hex, 16),
-            None => digits.parse(),
+        let seed = match &node.value {
+            Value::Number(number) => number.to_string().parse().ok(),
+            Value::Text(digits) => digits.parse().ok(),
+            _ => None,
         };
-        seed.ok()
-            .or_else(|| self.expected(node, &format!("a whole number from 0 to {}", u64::MAX)))
+        seed.or_else(|| self.expected(node, &format!("a whole number from 0 to {}", u64::MAX)))
     }
 
     fn invariants(&mut self, node: Option<&Node>) -> bool {

@@ -1,0 +1,9 @@
+//! The `hecs-gas` program, end to end.
+#![cfg(feature = "cli")]
+
+mod check;
+mod new;
+mod run;
+mod slips;
+mod support;
+mod unreal;
