@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::Value;
+
 use crate::program::{hecs_gas, json_in, report, stderr};
 
 const DATA: &str = r#"<script id="data" type="application/json">"#;
@@ -98,4 +100,53 @@ fn a_report_changes_no_result_and_is_the_same_each_time() {
         hecs_gas(line, None).stdout
     );
     assert_eq!(fs::read_to_string(path).unwrap(), report(line));
+}
+
+#[test]
+fn a_report_shows_one_case_and_names_the_choices() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out.html");
+    for (line, cause) in [
+        (
+            "run rewind.scenario.ron",
+            r#"choose one with --case: "rewound", "straight""#,
+        ),
+        ("sim rewind.scenario.ron", "choose one with --case"),
+        (
+            "run rewind.scenario.ron --case bent",
+            r#"no case is called "bent""#,
+        ),
+        ("run .", "one scenario file"),
+    ] {
+        let output = hecs_gas(line, Some(&path));
+        assert!(!output.status.success() && !path.exists());
+        assert!(
+            stderr(&output).contains(cause),
+            "{line}: {}",
+            stderr(&output)
+        );
+    }
+}
+
+#[test]
+fn the_replays_time_goes_on_through_a_restore() {
+    let data = json_in(&report("run rewind.scenario.ron --case rewound"), DATA);
+    assert_eq!(data["end"], 2500);
+    let numbers = |list: &Value| serde_json::from_value::<Vec<i64>>(list.clone()).unwrap();
+    let knight = &data["things"][1];
+    // Each point is the time since the one before, and a value.
+    let health = numbers(&knight["attributes"][0][1]);
+    let landed = health[2];
+    assert_eq!(
+        health,
+        [0, 100, landed, 70, 1500 - landed, 100, landed - 750, 70]
+    );
+    let is_burn = |span: &&[i64]| data["pool"][span[2] as usize]["name"] == "a\u{2028}b {data}";
+    let spans = numbers(&knight["spans"]);
+    let burns: Vec<i64> = spans
+        .chunks(3)
+        .filter(is_burn)
+        .map(|span| span[1])
+        .collect();
+    assert_eq!(burns, [1500 - landed, -1]);
 }

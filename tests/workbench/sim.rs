@@ -171,3 +171,17 @@ fn nonsense_is_refused_with_its_cause() {
         );
     }
 }
+
+#[test]
+fn a_sweep_past_an_attributes_bound_is_warned_of() {
+    let warning = |range| {
+        stderr(&hecs_gas(
+            &format!("sim coins.scenario.ron --runs 1 --sweep red.health={range}"),
+            None,
+        ))
+    };
+    assert_eq!(warning("500..1000:500"), "");
+    assert!(
+        warning("500..1500:500").contains("red.health at 1500, but its bound holds it at 1000")
+    );
+}

@@ -1,6 +1,6 @@
 //! Watches a scenario being played, and keeps what the replay page shows. `web/fight.js` reads it.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use hecs_gas::hecs::Entity;
 use hecs_gas::log::Record;
@@ -179,7 +179,7 @@ impl Recording {
         let (content, mut notes) = (self.scenario.content(), Vec::new());
 
         let sizes: Vec<usize> = self.things.iter().flat_map(Thing::chart_sizes).collect();
-        let chart_points = chart_allowance(&sizes);
+        let chart_points = allowance(&sizes, MOST_CHART_POINTS);
         if sizes.iter().any(|&size| size > chart_points) {
             notes.push(format!(
                 "The busiest charts are thinned to {chart_points} points, extremes kept."
@@ -191,24 +191,21 @@ impl Recording {
             .map(|it| it.into_json(chart_points, content, &mut self.pool));
         let things: Value = things.collect();
 
-        let (stride, drawings) = (
-            self.shapes.len().div_ceil(MOST_SHAPES).max(1),
-            self.drawings.into_values(),
-        );
-        if stride > 1 {
-            notes.push(format!("One debug shape in {stride} is shown."));
+        let (drawings, recorded) = (self.drawings.into_values(), self.shapes.len());
+        let shapes = thin_shapes(self.shapes);
+        if shapes.len() < recorded {
+            notes.push(format!(
+                "{} of {recorded} debug shapes are shown.",
+                shapes.len()
+            ));
         }
-        let shapes = self
-            .shapes
-            .into_iter()
-            .step_by(stride)
-            .map(|[from, length, drawing]| {
-                [
-                    from,
-                    length,
-                    self.pool.add(drawings[drawing as usize].clone()),
-                ]
-            });
+        let shapes = shapes.into_iter().map(|[from, length, drawing]| {
+            [
+                from,
+                length,
+                self.pool.add(drawings[drawing as usize].clone()),
+            ]
+        });
         let shapes = flatten(shapes, 1);
 
         let end = millis(self.clock + self.rewound);
@@ -239,11 +236,44 @@ impl Recording {
     }
 }
 
-/// How many points a chart may keep, so that all of them together fit. Quiet charts lose nothing.
-fn chart_allowance(sizes: &[usize]) -> usize {
-    let mut most = MOST_CHART_POINTS;
-    while most > 64 && sizes.iter().map(|&size| size.min(most)).sum::<usize>() > MOST_CHART_POINTS {
+/// How much each of several things may keep, so that together they fit `budget`. Small ones lose nothing.
+fn allowance(sizes: &[usize], budget: usize) -> usize {
+    let mut most = budget;
+    while most > 64 && sizes.iter().map(|&size| size.min(most)).sum::<usize>() > budget {
         most -= most / 8;
     }
     most
+}
+
+/// Senses, traces and blasts show for different lengths of time. Each length is thinned apart, so
+/// that the senses' many shapes do not crowd out the few that explain a hit.
+fn thin_shapes(shapes: BTreeSet<[i64; 3]>) -> Vec<[i64; 3]> {
+    let mut by_length: BTreeMap<i64, Vec<[i64; 3]>> = BTreeMap::new();
+    for shape @ [_, length, _] in shapes {
+        by_length.entry(length).or_default().push(shape);
+    }
+    let sizes: Vec<usize> = by_length.values().map(Vec::len).collect();
+    let most = allowance(&sizes, MOST_SHAPES);
+    let kept = by_length
+        .values()
+        .flat_map(|alike| alike.iter().step_by(alike.len().div_ceil(most)));
+    let mut kept: Vec<_> = kept.copied().collect();
+    kept.sort_unstable();
+    kept
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn common_shapes_are_thinned_and_rare_ones_all_kept() {
+        let (looks, traces) = (
+            (0..90_000).map(|time| [time, 100, 0]),
+            (0..500).map(|time| [time, 5_000, 1]),
+        );
+        let kept = thin_shapes(looks.chain(traces).collect());
+        assert!((MOST_SHAPES / 2..=MOST_SHAPES).contains(&kept.len()) && kept.is_sorted());
+        assert_eq!(kept.iter().filter(|shape| shape[1] == 5_000).count(), 500);
+    }
 }

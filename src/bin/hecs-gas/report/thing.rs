@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use hecs_gas::hecs::Entity;
 use hecs_gas::log::Record;
-use hecs_gas::{AttributeId, Content, Event, EventKind, TemplateId, Up, View};
+use hecs_gas::{AttributeId, Content, Event, EventKind, TeamId, TemplateId, Up, View};
 use serde_json::{Value, json};
 
 use super::figure::{Figure, hundredths};
@@ -21,6 +21,8 @@ pub struct Thing {
     path: Path,
     /// A zone's area, or an actor's reticle.
     areas: Series<i64>,
+    /// A charm can change it.
+    team: Series<Option<TeamId>>,
     tree: Series<i64>,
     /// The names that `tree` last took, to see a change cheaply.
     running_path: Vec<String>,
@@ -62,6 +64,7 @@ impl Thing {
             to: None,
             path: Path::new(radius),
             areas: Series::default(),
+            team: Series::default(),
             tree: Series::default(),
             running_path: Vec::new(),
             attributes: BTreeMap::new(),
@@ -135,6 +138,7 @@ impl Thing {
         if !self.is_actor {
             return;
         }
+        self.team.set(now, view.team(entity));
         if let Some(tags) = view.tags(entity) {
             self.spans.follow_tags(now, tags, content, pool);
         }
@@ -176,6 +180,10 @@ impl Thing {
             });
             thing["attributes"] = charts.collect();
             thing["full_health"] = self.full_health.flat(chart_points).into();
+            thing["teams"] = self
+                .team
+                .flat_by(|team| pool.add(team.map(|it| content.name(it))))
+                .into();
             thing["tree"] = self.tree.flat().into();
             thing["spans"] = self.spans.into_flat(self.to, pool).into();
         }

@@ -110,11 +110,20 @@ impl<T: PartialEq> Series<T> {
     pub fn len(&self) -> usize {
         self.points.len()
     }
+
+    pub fn flat_by(&self, mut number: impl FnMut(&T) -> i64) -> Vec<i64> {
+        flatten(
+            self.points
+                .iter()
+                .map(|(time, value)| [*time, number(value)]),
+            1,
+        )
+    }
 }
 
 impl Series<i64> {
     pub fn flat(&self) -> Vec<i64> {
-        flatten(self.points.iter().map(|&(time, value)| [time, value]), 1)
+        self.flat_by(|&value| value)
     }
 }
 

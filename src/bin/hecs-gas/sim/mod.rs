@@ -88,6 +88,9 @@ pub fn run(args: Args) -> Result<(), Error> {
         .unwrap_or_default();
     let report = args.report.as_deref().map(Destination::new).transpose()?;
 
+    if let Some(sweep) = &args.sweep {
+        warn_of_clamping(sweep, &variants);
+    }
     let mut batches = play_all(
         [&scenario].into_iter().chain(&variants).collect(),
         first_seed..=last_seed,
@@ -163,6 +166,34 @@ fn vary(scenario: &Scenario, sweep: &Sweep) -> Result<Vec<Scenario>, Error> {
     };
     let variants: Result<_, _> = sweep.values.iter().map(with).collect();
     variants.map_err(|error| Error::Message(format!("--sweep: {error}")))
+}
+
+/// Sweeping `health` past its maximum would give a flat line with nothing to say why.
+fn warn_of_clamping(sweep: &Sweep, variants: &[Scenario]) {
+    let Sweep {
+        actor,
+        attribute,
+        values,
+    } = sweep;
+    let clamped = values.iter().zip(variants).find_map(|(&value, scenario)| {
+        let mut playback = scenario.start_quiet();
+        playback.step();
+        let id = scenario.content().attribute(attribute).ok()?;
+        let info = playback
+            .simulation()
+            .view()
+            .attribute_info(playback.entity(actor)?, id)?;
+        let passed = info
+            .max
+            .filter(|&max| value > max)
+            .or(info.min.filter(|&min| value < min));
+        Some((value, passed?))
+    });
+    if let Some((value, bound)) = clamped {
+        output::complain(format_args!(
+            "warning: --sweep tries {actor}.{attribute} at {value}, but its bound holds it at {bound}"
+        ));
+    }
 }
 
 /// A batch for each scenario, in order.

@@ -35,6 +35,7 @@ const things = data.things.map((thing) => {
     to: thing.to ?? Infinity,
     path: rows(thing.path, 4, 4),
     areas: pooled(thing.areas),
+    teams: pooled(thing.teams),
     tree: pooled(thing.tree),
     fullHealth: rows(thing.full_health, 2, 1),
     attributes: (thing.attributes ?? []).map(([name, flat]) => ({ name: data.pool[name], points: rows(flat, 2, 1) })),
@@ -63,6 +64,7 @@ const shapes = rows(data.shapes, 3, 1).map(([from, length, about]) => ({ ...data
 
 const covers = (span, time) => span.from <= time && time < span.to;
 const healthOf = (actor) => actor.attributes.find(({ name }) => name === data.vital);
+const colorAt = (actor, time) => teamColor(valueAt(actor.teams, time) ?? actor.team);
 const isDead = (actor, time) => actor.spans.some((span) => span.kind === "dead" && covers(span, time));
 
 /** Where a thing is, in hundredths of a unit, and its facing in radians. */

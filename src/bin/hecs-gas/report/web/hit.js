@@ -1,6 +1,7 @@
 // The chosen hit: what each stage did to it, and what led to it.
 {
   const NEARBY = 5;
+  const LINKS = 40;
   let listed = null;
 
   function breakdown(hit) {
@@ -21,7 +22,8 @@
     );
   }
 
-  function causes(hit) {
+  /** The last `shown` links, since a chain reaction can have thousands. */
+  function causes(hit, shown = LINKS) {
     const chain = [];
     for (let event = hit.event; event; event = event.cause) chain.push(event);
     const link = ({ time, text, hit: earlier }) => {
@@ -29,7 +31,9 @@
       if (earlier) line.addEventListener("click", () => chooseHit(earlier));
       return html("li", {}, line);
     };
-    return html("ol", { id: "causes" }, chain.reverse().map(link));
+    const click = () => byId("causes").replaceWith(causes(hit, shown * 4));
+    const more = chain.length > shown ? html("li", {}, html("button", { click }, counted(chain.length - shown, "earlier event"))) : null;
+    return html("ol", { id: "causes" }, more, chain.slice(0, shown).reverse().map(link));
   }
 
   function drawAccount() {

@@ -4,6 +4,8 @@
   const KINDS = [["ability", "abilities"], ["effect", "effects"], ["tag", "tags"]];
   const [HEAD, ROW, MARK_GAP, THINNEST, LETTER] = [32, 17, 5, 3, 6.5];
   const inView = () => [state.from, state.to];
+  /** In a crowd, only the chosen actor's lane shows more than its hits. */
+  const isOpen = (actor) => !IS_CROWD || actor === state.actor;
   let width = 1;
   const xOf = (time) => ((time - state.from) / (state.to - state.from)) * width;
 
@@ -28,7 +30,6 @@
       if (packed.length > 0) node.append(html("span", { class: "kind", style: `top:${HEAD + spanRows.length * ROW}px` }, heading));
       packed.forEach((row) => spanRows.push(row));
     }
-    node.style.height = `${HEAD + spanRows.length * ROW + 4}px`;
     return { actor, node, track, spanRows, isDrawn: false };
   });
   fill(list, lanes.map(({ node }) => node));
@@ -80,7 +81,7 @@
       track,
       health ? stepChart(health.points, state.from, state.to, actor.color) : null,
       drawSpans(actor.spans.filter((span) => span.kind === "dead"), 8),
-      spanRows.map((row, index) => drawSpans(row, HEAD + index * ROW)),
+      (isOpen(actor) ? spanRows : []).map((row, index) => drawSpans(row, HEAD + index * ROW)),
       drawMarks(actor),
     );
   }
@@ -127,12 +128,16 @@
     wheel.preventDefault();
   });
   new ResizeObserver(drawAll).observe(list);
-  watch(["from", "to", "hit"], drawAll);
-  watch(["time"], drawCursor);
   watch(["actor"], () => {
-    for (const { actor, node } of lanes) node.classList.toggle("chosen", actor === state.actor);
+    for (const { actor, node, spanRows } of lanes) {
+      node.classList.toggle("chosen", actor === state.actor);
+      node.style.height = `${HEAD + (isOpen(actor) ? spanRows.length * ROW + 4 : 0)}px`;
+    }
     const node = list.querySelector(".lane.chosen");
     const isHidden = node && (node.offsetTop < list.scrollTop || node.offsetTop + HEAD > list.scrollTop + list.clientHeight);
     if (isHidden) list.scrollTop = node.offsetTop;
+    drawAll();
   });
+  watch(["from", "to", "hit"], drawAll);
+  watch(["time"], drawCursor);
 }

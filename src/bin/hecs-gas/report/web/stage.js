@@ -9,6 +9,7 @@
   const camera = { x: (extent[0] + extent[2]) / 2, y: (extent[1] + extent[3]) / 2, zoom: 1 };
   /** Pixels to a hundredth of a unit. */
   let scale = 1;
+  let [width, height, density] = [0, 0, 1];
 
   function extentOfPaths() {
     let [left, bottom, right, top] = [Infinity, Infinity, -Infinity, -Infinity];
@@ -23,12 +24,12 @@
   }
 
   const toScreen = ({ x, y }) => [
-    canvas.clientWidth / 2 + (x - camera.x) * scale,
-    canvas.clientHeight / 2 - (y - camera.y) * scale,
+    width / 2 + (x - camera.x) * scale,
+    height / 2 - (y - camera.y) * scale,
   ];
   const toMap = ({ offsetX, offsetY }) => ({
-    x: camera.x + (offsetX - canvas.clientWidth / 2) / scale,
-    y: camera.y - (offsetY - canvas.clientHeight / 2) / scale,
+    x: camera.x + (offsetX - width / 2) / scale,
+    y: camera.y - (offsetY - height / 2) / scale,
   });
   const drawnRadius = (thing) => Math.max(thing.radius, (thing.kind === "actor" ? 5 : 3) / scale);
 
@@ -53,9 +54,9 @@
     pen.restore();
   }
 
-  function paint(color, fillAlpha, strokeAlpha, width = 1) {
+  function paint(color, fillAlpha, strokeAlpha, pixels = 1) {
     pen.fillStyle = pen.strokeStyle = color;
-    pen.lineWidth = width / scale;
+    pen.lineWidth = pixels / scale;
     pen.globalAlpha = fillAlpha;
     pen.fill();
     pen.globalAlpha = strokeAlpha;
@@ -74,7 +75,7 @@
   }
 
   function drawGround() {
-    const [near, far] = [toMap({ offsetX: 0, offsetY: canvas.clientHeight }), toMap({ offsetX: canvas.clientWidth, offsetY: 0 })];
+    const [near, far] = [toMap({ offsetX: 0, offsetY: height }), toMap({ offsetX: width, offsetY: 0 })];
     const [left, bottom, right, top] = data.bounds ?? [near.x, near.y, far.x, far.y];
     pen.beginPath();
     pen.rect(left, bottom, right - left, top - bottom);
@@ -124,7 +125,7 @@
       paint("#ffd166", 0, 0.9, 1.5);
     }
     traceCircle(pose, radius);
-    paint(thing.color, dead ? 0.08 : 0.9, dead ? 0.45 : 1);
+    paint(colorAt(thing, state.time), dead ? 0.08 : 0.9, dead ? 0.45 : 1);
     if (dead) return;
     trace(["cone", pose.x, pose.y, (pose.angle * 180) / Math.PI, radius, 28]);
     paint("#ffffff", 0.85, 0);
@@ -142,27 +143,28 @@
     const [[x, y], reach] = [toScreen(pose), drawnRadius(thing) * scale + 7];
     const [health, full] = [healthOf(thing), valueAt(thing.fullHealth, state.time)];
     if (health && full > 0) {
+      const half = clamp(reach - 4, 8, 24);
       pen.fillStyle = "#05070a";
-      pen.fillRect(x - 16, y - reach - 5, 32, 5);
-      pen.fillStyle = thing.color;
-      pen.fillRect(x - 15, y - reach - 4, 30 * clamp(valueAt(health.points, state.time) / full, 0, 1), 3);
+      pen.fillRect(x - half - 1, y - reach - 5, 2 * half + 2, 5);
+      pen.fillStyle = colorAt(thing, state.time);
+      pen.fillRect(x - half, y - reach - 4, 2 * half * clamp(valueAt(health.points, state.time) / full, 0, 1), 3);
     }
     if (byId("show-names").checked || thing === state.actor) write(thing.name, x, y + reach + 10, "#e4e9f1", "11px");
   }
 
-  /** Amounts rise from the victims. Those of one moment stack, so that each can be read. */
+  /** Amounts rise from the victims. One that would cover another is left out: the chosen hit goes first, and then the newest. */
   function labelHits() {
-    const ceilings = new Map();
-    for (const hit of hits.slice(hitIndexAt(state.time - NUMBER_LASTS) + 1, hitIndexAt(state.time) + 1).reverse()) {
+    const recent = hits.slice(hitIndexAt(state.time - NUMBER_LASTS) + 1, hitIndexAt(state.time) + 1).reverse();
+    const taken = [];
+    for (const hit of recent.sort((a, b) => (b === state.hit) - (a === state.hit))) {
       const pose = poseAt(hit.victim, hit.time);
       if (!pose) continue;
-      const [[x, y], age] = [toScreen(pose), (state.time - hit.time) / NUMBER_LASTS];
-      const rise = Math.max(age * 26, ceilings.get(hit.victim) ?? 0);
-      if (rise > 52) continue;
-      ceilings.set(hit.victim, rise + 13);
+      const [[x, middle], age] = [toScreen(pose), (state.time - hit.time) / NUMBER_LASTS];
+      const [y, reach] = [middle - drawnRadius(hit.victim) * scale - 17 - age * 40, amountOf(hit).length * 4.5];
+      if (taken.some((other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < 13)) continue;
+      taken.push({ x, y, reach });
       pen.globalAlpha = 1 - age ** 3;
-      const color = hit.cancelled ? "#c4ccda" : SHAPE_COLORS[hit.kind === "heal" ? "green" : "red"];
-      write(amountOf(hit), x, y - drawnRadius(hit.victim) * scale - 17 - rise, color, "bold 13px");
+      write(amountOf(hit), x, y, hit.cancelled ? "#c4ccda" : SHAPE_COLORS[hit.kind === "heal" ? "green" : "red"], "bold 13px");
     }
     pen.globalAlpha = 1;
   }
@@ -172,10 +174,16 @@
     return present.map((thing) => ({ thing, pose: poseAt(thing, state.time) }));
   }
 
-  function draw() {
-    const [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
-    if (width === 0 || height === 0) return;
+  function resize() {
+    [width, height, density] = [canvas.clientWidth, canvas.clientHeight, devicePixelRatio];
     [canvas.width, canvas.height] = [width * density, height * density];
+    draw();
+  }
+
+  function draw() {
+    if (width === 0 || height === 0) return;
+    pen.setTransform(density, 0, 0, density, 0, 0);
+    pen.clearRect(0, 0, width, height);
     scale = 0.9 * camera.zoom * Math.min(width / (extent[2] - extent[0]), height / (extent[3] - extent[1]));
     const [x, y] = toScreen({ x: 0, y: 0 });
     pen.setTransform(scale * density, 0, 0, -scale * density, x * density, y * density);
@@ -219,8 +227,9 @@
     camera.y = point.y + ((camera.y - point.y) * before) / camera.zoom;
     draw();
   });
-  byId("show-names").checked = actors.length <= 12;
+  byId("show-names").checked = !IS_CROWD;
   byId("layers").addEventListener("change", draw);
-  new ResizeObserver(draw).observe(canvas);
-  watch(["time", "actor"], draw);
+  new ResizeObserver(resize).observe(canvas);
+  resize();
+  watch(["time", "actor", "hit"], draw);
 }

@@ -2,6 +2,7 @@
 
 const END = Math.max(1, data.end);
 const state = { time: 0, actor: actors[0], hit: null, from: 0, to: END, isPlaying: false };
+const IS_CROWD = actors.length > 8;
 const watchers = [];
 
 /** Calls `redraw` whenever one of these fields of `state` changes. */
@@ -37,7 +38,9 @@ function zoom(factor, about = state.time) {
 }
 
 function chooseHit(hit) {
-  if (hit) seek(hit.time, { hit, isPlaying: false });
+  if (!hit) return;
+  const actor = state.actor === hit.attacker ? state.actor : hit.victim;
+  seek(hit.time, { hit, actor, isPlaying: false });
 }
 
 /** Lets a press or a drag on `node` move the cursor. `range` gives the times at its two edges. */
