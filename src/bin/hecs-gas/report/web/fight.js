@@ -48,6 +48,9 @@ const things = data.things.map((thing) => {
   };
 });
 const actors = things.filter((thing) => thing.kind === "actor");
+for (const { spans, to } of actors.filter(({ to }) => to < Infinity)) {
+  spans.push({ kind: "dead", name: "despawned", note: "", from: to, to: Infinity });
+}
 
 const events = rows(data.events, 3, 1).map(([time, text, back]) => ({ time, text: data.pool[text], back }));
 events.forEach((event, index) => (event.cause = event.back > 0 ? events[index - event.back] : null));
@@ -79,7 +82,7 @@ function poseAt({ path }, time) {
 
 function describeHit(hit) {
   const means = hit.ability ?? hit.effect;
-  return `${hit.attacker ? `${hit.attacker.name} ` : ""}→ ${hit.victim.name}${means === null ? "" : `, ${means}`}`;
+  return `${hit.attacker?.name ?? "nobody"} → ${hit.victim.name}${means === null ? "" : `, ${means}`}`;
 }
 
 const amountOf = (hit) => (hit.cancelled ? "cancelled" : `${hit.kind === "heal" ? "+" : "−"}${number(hit.dealt)}`);

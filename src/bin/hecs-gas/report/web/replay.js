@@ -12,7 +12,7 @@
     byId("verdict").className = failed > 0 ? "damage" : "heal";
     byId("verdict").textContent = failed > 0 ? `✗ ${counted(failed, "failure")}` : "✓ Nothing failed";
     byId("problems").hidden = failed === 0;
-    fill(byId("problems"), data.failures.map(({ time, message }) => moment(time, html("span", {}, message))));
+    fill(byId("problems"), data.failures.map(({ time, message }) => moment(time, html("span", {}, message.replaceAll("\n", " · ")))));
     byId("notes").textContent = data.notes.join(" ");
   }
 

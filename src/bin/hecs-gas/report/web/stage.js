@@ -5,6 +5,7 @@
   const SHAPE_COLORS = { green: "#5fd99a", red: "#ff7a70", blue: "#6aa9ff" };
   const NUMBER_LASTS = 900;
   const TRAIL_LASTS = 160;
+  const HAS_SPACE = things.some(({ path }) => path.length > 0);
   const extent = data.bounds ?? extentOfPaths();
   const camera = { x: (extent[0] + extent[2]) / 2, y: (extent[1] + extent[3]) / 2, zoom: 1 };
   /** Pixels to a hundredth of a unit. */
@@ -205,6 +206,7 @@
     pen.setTransform(density, 0, 0, density, 0, 0);
     bodies.forEach(labelActor);
     labelHits();
+    if (!HAS_SPACE) write("Nobody here has a position.", width / 2, height / 2, "#94a0b4", "13px");
   }
 
   canvas.addEventListener("pointerdown", (press) => {
