@@ -44,11 +44,8 @@ fn is_owned_by_root(_: &Path) -> bool {
 pub fn drive(page: &str, driver: &str) -> Option<Value> {
     let Some(chromium) = find_chromium() else {
         // Written directly, since the harness hides what a passing test prints.
-        writeln!(
-            std::io::stderr(),
-            "skipped a browser test: there is no Chromium on PATH"
-        )
-        .unwrap();
+        let notice = b"skipped a browser test: there is no Chromium on PATH\n";
+        std::io::stderr().write_all(notice).unwrap();
         return None;
     };
     let folder = tempfile::tempdir().unwrap();
