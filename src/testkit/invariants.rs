@@ -3,6 +3,7 @@
 mod attributes;
 mod books;
 mod costs;
+mod indexes;
 mod owners;
 mod repeats;
 mod stuck;
@@ -15,7 +16,7 @@ use std::sync::Arc;
 
 use hecs::Entity;
 
-use crate::combat::{Simulation, View};
+use crate::combat::{Combat, Simulation, View};
 use crate::content::{BuiltinTags, Defs};
 use crate::events::{Event, EventKind, Fault, Refusal};
 use crate::handles::{EffectHandle, ThingId};
@@ -26,8 +27,9 @@ use crate::time::Time;
 use books::Books;
 pub(crate) use repeats::Repeats;
 
-/// A flow's few actors never need this many records, unless something breeds.
-const RUNAWAY: usize = 2_000;
+/// A flow's few actors never need more than these, unless something breeds.
+const MOST_RECORDS: usize = 1_000;
+const MOST_EVENTS: usize = 20_000;
 
 /// What is wrong, if anything.
 type Verdict = Result<(), String>;
@@ -118,6 +120,7 @@ impl Invariants {
         tags::check(look).map_err(under("tags"))?;
         attributes::check(look, self.was_cut_short).map_err(under("attributes"))?;
         owners::check(look).map_err(under("owners"))?;
+        indexes::check(look).map_err(under("indexes"))?;
         if !self.was_cut_short {
             waits::check(look).map_err(under("waits"))?;
         }
@@ -168,13 +171,17 @@ impl Invariants {
     }
 
     /// What to make of a flow that had to be given up.
-    pub(super) fn judge_runaway(&self, view: &View<'_>) -> Result<(), Violation> {
+    pub(crate) fn judge_runaway(&self, combat: &Combat) -> Result<(), Violation> {
         if self.trusts_content {
             return Ok(());
         }
-        let message =
-            format!("a few actors have made over {RUNAWAY} spawns, effects and running steps");
-        Err(Violation::new("runaway", view.now(), message))
+        // A fault names the definitions at the root of it.
+        let verdict = self.clone().note(&combat.out.events);
+        verdict.map_err(|message| Violation::new("faults", combat.now(), message))?;
+        let message = format!(
+            "a few actors have made over {MOST_RECORDS} spawns, effects and running steps, or over {MOST_EVENTS} events at once"
+        );
+        Err(Violation::new("runaway", combat.now(), message))
     }
 
     fn drain_and_check<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
@@ -265,9 +272,10 @@ impl Violation {
     }
 }
 
-pub(super) fn is_runaway(view: &View<'_>) -> bool {
-    let state = view.look().state;
-    state.index.present as usize + state.effects.len() + state.runs.len() > RUNAWAY
+pub(crate) fn is_runaway(combat: &Combat) -> bool {
+    let state = &combat.state;
+    let records = state.index.present as usize + state.effects.len() + state.runs.len();
+    records > MOST_RECORDS || combat.out.events.len() > MOST_EVENTS
 }
 
 /// How messages name an actor, a projectile or a zone.

@@ -95,11 +95,11 @@ impl<S: Scene + Clone> Player<'_, S> {
             self.perform(action)?;
             // Input and despawns take effect now, as in a scenario.
             drop(self.sim.edit());
+            if is_runaway(&self.sim.combat) {
+                return self.invariants.judge_runaway(&self.sim.combat);
+            }
             self.check()?;
             let view = self.sim.view();
-            if is_runaway(&view) {
-                return self.invariants.judge_runaway(&view);
-            }
             match action {
                 Action::Snapshot => self.repeats.snapshot(&view),
                 Action::Restore => self.repeats.restored(&view)?,
