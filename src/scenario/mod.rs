@@ -38,7 +38,7 @@ pub use playback::{Performed, Playback};
 pub use space::Space;
 
 pub(crate) use input::{Facing, Given, Input, Member, Place};
-pub(crate) use stage::Stage;
+pub(crate) use stage::{Stage, TurnedDown};
 pub(crate) use write::Script;
 
 use self::plan::{Case, Plan};

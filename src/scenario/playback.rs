@@ -195,14 +195,20 @@ impl Playback {
 
     /// Returns why it was turned down, if it was.
     fn perform(&mut self, input: &Input) -> Option<String> {
-        let refusal = self
-            .stage
-            .perform(&self.cast, input)
-            .err()
-            .map(|it| it.to_string());
+        let done = match &mut self.witnesses.audit {
+            Some(audit) => audit.perform(&mut self.stage, &self.cast, input),
+            None => self.stage.perform(&self.cast, input),
+        };
+        let refusal = done.err().map(|it| it.to_string());
         match (input, &self.kept) {
             (Input::Snapshot, _) => self.kept = Some(self.witnesses.clone()),
-            (Input::Restore, Some(kept)) if refusal.is_none() => self.witnesses = kept.clone(),
+            (Input::Restore, Some(kept)) if refusal.is_none() => {
+                let audit = self.witnesses.audit.take();
+                self.witnesses = Witnesses {
+                    audit,
+                    ..kept.clone()
+                };
+            }
             (&Input::Spawn(who), _) => self.introduce(who, refusal.as_deref()),
             _ => {}
         }

@@ -10,12 +10,14 @@ use crate::combat::{Content, Definition};
 use crate::content::files::quote;
 use crate::events::HitKind;
 
-/// Displays as the text of a scenario on open ground. Time passes only by [`Input::Step`].
+/// Displays as the text of a scenario. Time passes only by [`Input::Step`].
 pub(crate) struct Script<'a> {
     pub content: &'a Content,
     /// The content's files and folders, relative to where the text will be.
     pub paths: &'a [String],
     pub seed: u64,
+    /// As a scenario spells it.
+    pub arena: &'a str,
     pub checks_invariants: bool,
     /// Those that an [`Input::Spawn`] brings in are not there from the start.
     pub cast: &'a [Member],
@@ -31,6 +33,7 @@ impl fmt::Display for Script<'_> {
         writeln!(f, "(\n    version: {VERSION},")?;
         writeln!(f, "    content: [{}],", paths.join(", "))?;
         writeln!(f, "    seed: {},", self.seed)?;
+        writeln!(f, "    arena: {},", self.arena)?;
         if self.checks_invariants {
             writeln!(f, "    invariants: true,")?;
         }
@@ -148,7 +151,7 @@ impl Script<'_> {
     }
 
     #[rustfmt::skip]
-    fn input(&self, input: &Input) -> String {
+    pub fn input(&self, input: &Input) -> String {
         use Input::*;
         match *input {
             Press(who, input) => call!("Press", who: self.who(who), input: self.name(input)),

@@ -1,13 +1,13 @@
 //! A list of actions over some content, and the strategy that draws one.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::fmt;
 
 use proptest::prelude::{Strategy, any};
 
-use super::action::{Action, quote};
 use super::writer::{self, Dice};
 use crate::combat::Content;
+use crate::scenario::{Input, Member, Place, Script};
 
 /// Flows of up to about `actions` actions, for a game's own property tests.
 ///
@@ -34,16 +34,19 @@ pub fn flows(content: &Content, actions: usize) -> impl Strategy<Value = Flow> +
 pub struct Flow {
     pub(super) content: Content,
     pub(super) seed: u8,
-    pub(super) actions: Vec<Action>,
+    pub(super) cast: Vec<Member>,
+    pub(super) actions: Vec<Input>,
 }
 
 impl Flow {
     /// The flow that some bytes stand for, for a fuzzer. Any bytes will do, and eight make about one action.
     pub fn from_bytes(content: &Content, bytes: &[u8]) -> Self {
+        let (cast, actions) = writer::write(&content.defs, bytes.as_chunks().0);
         Self {
             content: content.clone(),
             seed: bytes.first().copied().unwrap_or(0),
-            actions: writer::write(&content.defs, bytes.as_chunks().0),
+            cast,
+            actions,
         }
     }
 
@@ -61,46 +64,98 @@ impl Flow {
     ///
     /// `content` lists the content's files or folders, as seen from where the file will be.
     pub fn to_scenario(&self, content: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-        let content: Vec<String> = content
-            .into_iter()
-            .map(|path| quote(path.as_ref()))
-            .collect();
-        let mut text = format!(
-            "(\n    version: 1,\n    content: [{}],\n",
-            content.join(", ")
-        );
-        text += &format!(
-            "    seed: {},\n    arena: {},\n",
-            self.seed,
-            super::player::ARENA
-        );
-        text += "    invariants: true,\n    timeline: [\n";
-        for action in &self.actions {
-            text += &format!("        (0, {}),\n", action.to_ron(&self.content));
+        let paths: Vec<String> = content.into_iter().map(|it| it.as_ref().into()).collect();
+        self.script(&paths).to_string()
+    }
+
+    fn script<'a>(&'a self, paths: &'a [String]) -> Script<'a> {
+        Script {
+            content: &self.content,
+            paths,
+            seed: self.seed.into(),
+            arena: super::player::ARENA,
+            checks_invariants: true,
+            cast: &self.cast,
+            inputs: &self.actions,
         }
-        text + "    ],\n)\n"
     }
 
     /// With other actions, less those that name a member whom none of them has spawned.
-    pub(super) fn with_actions(&self, mut actions: Vec<Action>) -> Self {
-        let (mut spawned, mut has_snapshot) = (BTreeSet::new(), false);
-        actions.retain(|action| {
-            spawned.extend(action.spawns());
-            has_snapshot |= *action == Action::Snapshot;
-            (has_snapshot || *action != Action::Restore)
-                && action.members().all(|it| spawned.contains(&it))
-        });
+    pub(super) fn with_actions(&self, actions: Vec<Input>) -> Self {
+        let (mut cast, mut places, mut kept) = (Vec::new(), BTreeMap::new(), Vec::new());
+        for mut action in actions {
+            if let Input::Spawn(who) = action {
+                places.insert(who, cast.len());
+                cast.push(self.cast[who].clone());
+            }
+            let renumber = |who: &mut usize| places.get(who).map(|place| *who = *place).is_some();
+            let has_snapshot = action != Input::Restore || kept.contains(&Input::Snapshot);
+            if has_snapshot && members(&mut action).into_iter().flatten().all(renumber) {
+                kept.push(action);
+            }
+        }
         Self {
             content: self.content.clone(),
             seed: self.seed,
-            actions,
+            cast,
+            actions: kept,
         }
+    }
+}
+
+/// The places in the cast that one of the writer's actions names.
+fn members(action: &mut Input) -> [Option<&mut usize>; 3] {
+    use Input::*;
+    match action {
+        Send {
+            who,
+            instigator,
+            target,
+            ..
+        } => [Some(who), instigator.as_mut(), target.as_mut()],
+        Activate {
+            who, target: other, ..
+        }
+        | Apply {
+            who, source: other, ..
+        }
+        | Hit {
+            who,
+            attacker: other,
+            ..
+        } => [Some(who), other.as_mut(), None],
+        Aim(who, Some(Place::Member(other))) => [Some(who), Some(other), None],
+        Press(who, _)
+        | Release(who, _)
+        | Tap(who, _)
+        | Aim(who, _)
+        | Confirm(who)
+        | Cancel(who)
+        | Steer(who, _)
+        | MoveTo { who, .. }
+        | Teleport(who, _)
+        | Face(who, _)
+        | CancelAbility(who, _)
+        | CancelTagged(who, _)
+        | Remove { who, .. }
+        | AddTag(who, _)
+        | RemoveTag(who, _)
+        | SetBase(who, ..)
+        | SetKey(who, ..)
+        | SetLevel(who, _)
+        | SetTeam(who, _)
+        | Grant { who, .. }
+        | Revoke(who, _)
+        | Spawn(who)
+        | Despawn(who) => [Some(who), None, None],
+        Step(_) | Snapshot | Restore => [None, None, None],
     }
 }
 
 impl fmt::Display for Flow {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        (self.actions.iter()).try_for_each(|action| writeln!(f, "{}", action.to_ron(&self.content)))
+        let script = self.script(&[]);
+        (self.actions.iter()).try_for_each(|action| writeln!(f, "{}", script.input(action)))
     }
 }
 

@@ -14,22 +14,16 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::sync::Arc;
 
-use hecs::Entity;
-
-use crate::combat::{Combat, Simulation, View};
+use crate::combat::{Simulation, View};
 use crate::content::{BuiltinTags, Defs};
-use crate::events::{Event, EventKind, Fault, Refusal};
+use crate::events::{Event, EventKind, Fault};
 use crate::handles::{EffectHandle, ThingId};
-use crate::ids::{AbilityId, TagId};
+use crate::ids::TagId;
 use crate::scene::Scene;
 use crate::sim::Look;
 use crate::time::Time;
 use books::Books;
-pub(crate) use repeats::Repeats;
-
-/// A flow's few actors never need more than these, unless something breeds.
-const MOST_RECORDS: usize = 1_000;
-const MOST_EVENTS: usize = 20_000;
+pub(super) use repeats::Repeats;
 
 /// What is wrong, if anything.
 type Verdict = Result<(), String>;
@@ -72,6 +66,8 @@ pub struct Invariants {
     /// In lower case.
     may_last: BTreeSet<String>,
     trusts_content: bool,
+    excuses_faults: bool,
+    has_had_faults: bool,
     /// As of the last check.
     books: Option<Books>,
     /// The lasting effects that the game applied, which are the game's to remove.
@@ -158,7 +154,8 @@ impl Invariants {
                     }
                 }
                 EventKind::Fault(fault) => {
-                    require!(self.trusts_content, "{fault}");
+                    require!(self.trusts_content || self.excuses_faults, "{fault}");
+                    self.has_had_faults = true;
                     self.was_cut_short |= matches!(fault, Fault::Loop { .. } | Fault::Limit { .. });
                     if let Fault::EventsDropped { .. } = fault {
                         self.restart();
@@ -170,65 +167,20 @@ impl Invariants {
         Ok(())
     }
 
-    /// What to make of a flow that had to be given up.
-    pub(crate) fn judge_runaway(&self, combat: &Combat) -> Result<(), Violation> {
-        if self.trusts_content {
-            return Ok(());
-        }
-        // A fault names the definitions at the root of it.
-        let verdict = self.clone().note(&combat.out.events);
-        verdict.map_err(|message| Violation::new("faults", combat.now(), message))?;
-        let message = format!(
-            "a few actors have made over {MOST_RECORDS} spawns, effects and running steps, or over {MOST_EVENTS} events at once"
-        );
-        Err(Violation::new("runaway", combat.now(), message))
+    /// Leaves `faults` out until the wind-down, and then too if there have been any.
+    pub(crate) fn leaving_faults_to_caller(mut self) -> Self {
+        self.excuses_faults = true;
+        self
+    }
+
+    pub(super) fn judges_content(&self) -> bool {
+        !self.trusts_content
     }
 
     fn drain_and_check<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
         let events: Vec<Event> = sim.combat.drain_events().collect();
         self.check(&sim.view(), &events)
     }
-}
-
-/// Activates an ability, checking that the gate says the same when asked, and that a refusal changes nothing.
-pub(crate) fn activate<S: Scene>(
-    sim: &mut Simulation<S>,
-    actor: Entity,
-    ability: AbilityId,
-    target: Option<Entity>,
-) -> Result<(), Violation> {
-    // Queued input and despawns come first, and are no part of the activation.
-    drop(sim.edit());
-    let before = sim.checksum();
-    let asked = match target {
-        Some(target) => sim.view().can_activate_on(actor, ability, target),
-        None => sim.view().can_activate(actor, ability),
-    };
-    let done = match target {
-        Some(target) => sim.edit().activate_on(actor, ability, target),
-        None => sim.edit().activate(actor, ability),
-    };
-    let (content, name) = (sim.content(), sim.content().name(ability));
-    let say = |answer: Result<(), Refusal>| {
-        answer.map_or_else(|why| content.explain(why), |()| "yes".into())
-    };
-    let message = match done.map(|_| ()) {
-        answer if answer != asked => {
-            format!(
-                "asking about `{name}` gave \"{}\", and activating it \"{}\"",
-                say(asked),
-                say(answer)
-            )
-        }
-        Err(_) if sim.checksum() != before => {
-            format!(
-                "`{name}` was refused ({}), and yet the fight changed",
-                say(asked)
-            )
-        }
-        _ => return Ok(()),
-    };
-    Err(Violation::new("gate", sim.combat.now(), message))
 }
 
 impl fmt::Debug for Invariants {
@@ -270,12 +222,6 @@ impl Violation {
     pub fn message(&self) -> &str {
         &self.message
     }
-}
-
-pub(crate) fn is_runaway(combat: &Combat) -> bool {
-    let state = &combat.state;
-    let records = state.index.present as usize + state.effects.len() + state.runs.len();
-    records > MOST_RECORDS || combat.out.events.len() > MOST_EVENTS
 }
 
 /// How messages name an actor, a projectile or a zone.

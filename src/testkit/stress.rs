@@ -96,7 +96,7 @@ impl Stress {
         let (mut actions, mut activated) = (0, BTreeSet::new());
         for tree in (0..self.flows).filter_map(|_| strategy.new_tree(&mut runner).ok()) {
             let flow = tree.current();
-            if let Err(violation) = flow.play(&self.invariants, &mut activated) {
+            if let Err(violation) = flow.check_noting(&self.invariants, &mut activated) {
                 return Err(self.shrink(Finding { violation, flow }));
             }
             actions += flow.len();

@@ -1,20 +1,24 @@
 //! Turns random bytes into actions that make sense for some content.
 
-use super::action::{Action, Deed, Member, Spot, Values};
+use glam::Vec3;
+
 use crate::content::{Defs, Start, Step, Task, Topic, Variable};
+use crate::events::HitKind;
 use crate::expr::Type;
 use crate::ids::{AbilityId, EffectId, InputId, TagId, TemplateId};
+use crate::scenario::{Facing, Given, Input, Member, Place};
+use crate::time::Time;
 
 /// The bytes of one action.
 pub(super) type Dice = [u8; 8];
 
-const MOST_MEMBERS: usize = 12;
+pub(super) const MOST_MEMBERS: usize = 12;
 
 /// A repeat after a restore is no longer than this, so that a flow stays in proportion to its bytes.
 const LONGEST_REPEAT: usize = 12;
 
 /// In milliseconds: the usual steps, round times that meet deadlines exactly, and long hitches.
-const STEPS: [u32; 16] = [
+const STEPS: [u64; 16] = [
     100, 16, 17, 33, 1, 0, 50, 200, 250, 300, 333, 500, 700, 1000, 2000, 5000,
 ];
 
@@ -74,7 +78,7 @@ const ODDS: [(Kind, usize); 23] = [
     (Kind::Restore, 4),
 ];
 
-pub(super) fn write(defs: &Defs, dice: &[Dice]) -> Vec<Action> {
+pub(super) fn write(defs: &Defs, dice: &[Dice]) -> (Vec<Member>, Vec<Input>) {
     let templates = defs.templates.iter();
     let actors =
         templates.filter(|(_, it)| it.actor().is_some() && values(&it.variables, 0).is_some());
@@ -83,20 +87,20 @@ pub(super) fn write(defs: &Defs, dice: &[Dice]) -> Vec<Action> {
         actors: actors.map(|(id, _)| id).collect(),
         events: awaited_events(defs),
         cast: Vec::new(),
-        spawned: 0,
+        members: Vec::new(),
         snapshot: None,
         actions: Vec::new(),
     };
     for &dice in dice {
         writer.roll(dice);
     }
-    writer.actions
+    (writer.members, writer.actions)
 }
 
 /// What a member is likely to have, so that most actions on it do something.
 #[derive(Clone)]
 struct Role {
-    member: Member,
+    member: usize,
     abilities: Vec<AbilityId>,
     effects: Vec<EffectId>,
     pressed: Vec<InputId>,
@@ -106,11 +110,12 @@ struct Writer<'a> {
     defs: &'a Defs,
     actors: Vec<TemplateId>,
     events: Vec<TagId>,
+    /// Of the members that are still there.
     cast: Vec<Role>,
-    spawned: usize,
+    members: Vec<Member>,
     /// Where the actions after the last snapshot start, and the cast then.
     snapshot: Option<(usize, Vec<Role>)>,
-    actions: Vec<Action>,
+    actions: Vec<Input>,
 }
 
 impl Writer<'_> {
@@ -118,73 +123,72 @@ impl Writer<'_> {
         let mut kinds = ODDS
             .iter()
             .flat_map(|&(kind, odds)| std::iter::repeat_n(kind, odds));
-        let has_company = self.cast.len() >= 2 || self.spawned == MOST_MEMBERS;
-        let kind = if has_company {
+        let has_company = self.cast.len() >= 2 || self.members.len() == MOST_MEMBERS;
+        match if has_company {
             kinds.nth(dice[0].into())?
         } else {
             Kind::Spawn
-        };
-        match kind {
-            Kind::Step => self
-                .actions
-                .push(Action::Step(pick(&STEPS, dice[3].into())?)),
+        } {
+            Kind::Step => self.actions.push(Input::Step(Time::from_millis(pick(
+                &STEPS,
+                dice[3].into(),
+            )?))),
             Kind::Spawn => self.spawn(dice)?,
             Kind::Snapshot => {
-                self.actions.push(Action::Snapshot);
+                self.actions.push(Input::Snapshot);
                 self.snapshot = Some((self.actions.len(), self.cast.clone()));
             }
             Kind::Restore => {
                 let (start, cast) = self.snapshot.clone()?;
                 let since = self.actions[start..].iter().take(LONGEST_REPEAT);
-                let again = since.take_while(|it| it.spawns().is_none() && **it != Action::Restore);
-                let again: Vec<Action> = again.cloned().collect();
+                let again = since.take_while(|it| !matches!(it, Input::Spawn(_) | Input::Restore));
+                let again: Vec<Input> = again.cloned().collect();
                 self.cast = cast;
-                self.actions.push(Action::Restore);
+                self.actions.push(Input::Restore);
                 self.actions.extend(again);
             }
-            _ => self.act(kind, dice)?,
+            kind => {
+                let action = self.action(kind, dice)?;
+                self.actions.push(action);
+            }
         }
         Some(())
     }
 
     fn spawn(&mut self, [_, _, team, low, high, amount, x, y]: Dice) -> Option<()> {
-        let template =
-            pick(&self.actors, number(low, high)).filter(|_| self.spawned < MOST_MEMBERS)?;
-        let (def, member) = (&self.defs.templates[template], self.spawned);
-        let actor = def.actor()?;
+        let place = self.members.len();
+        let template = pick(&self.actors, number(low, high)).filter(|_| place < MOST_MEMBERS)?;
+        let def = &self.defs.templates[template];
+        let (actor, mut member) = (
+            def.actor()?,
+            Member::new(&format!("actor_{}", place + 1), template),
+        );
         // The first two are mostly foes.
-        let team = nth(self.defs.teams.ids(), member + usize::from(team / 224))
+        member.team = nth(self.defs.teams.ids(), place + usize::from(team / 224))
             .filter(|_| actor.team.is_none());
+        member.values = values(&def.variables, amount)?;
         // They start close and face the middle, so that their blows meet.
         let at = spot(x, y, 0.25);
-        let facing = if at == [0.0; 2] {
-            [1.0, 0.0]
-        } else {
-            at.map(|it| 0.0 - it)
-        };
-        let values = values(&def.variables, amount)?;
-        self.actions.push(Action::On(
-            member,
-            Deed::Spawn {
-                template,
-                team,
-                at,
-                facing,
-                values,
-            },
-        ));
+        if cfg!(feature = "arena") && at != Vec3::ZERO {
+            (member.at, member.facing) = (at, Facing::Direction(Vec3::ZERO - at));
+        }
+        self.members.push(member);
+        self.actions.push(Input::Spawn(place));
         let abilities = actor.abilities.iter().map(|it| it.ability).collect();
         self.cast.push(Role {
-            member,
+            member: place,
             abilities,
             effects: Vec::new(),
             pressed: Vec::new(),
         });
-        self.spawned += 1;
         Some(())
     }
 
-    fn act(&mut self, kind: Kind, [_, who, other, low, high, amount, x, y]: Dice) -> Option<()> {
+    fn action(
+        &mut self,
+        kind: Kind,
+        [_, who, other, low, high, amount, x, y]: Dice,
+    ) -> Option<Input> {
         let (defs, choice, at) = (
             self.defs,
             number(low, high),
@@ -192,75 +196,120 @@ impl Writer<'_> {
         );
         let other = nth(self.cast.iter(), other.into())?.member;
         let role = &mut self.cast[at];
-        let (member, figure) = (role.member, pick(&AMOUNTS, amount.into())?);
+        let (who, figure) = (role.member, pick(&AMOUNTS, amount.into())?);
         let own = pick(&role.abilities, choice);
         let bound = own
             .and_then(|it| defs.abilities[it].input)
             .filter(|_| x < 208);
         let input = bound.or_else(|| nth(defs.inputs.ids(), y.into()));
-        let mut push = |deed| self.actions.push(Action::On(member, deed));
-        match kind {
-            Kind::Activate => push(activation(defs, own?, other, x)),
+        let activation = |ability: AbilityId| {
+            // One that a player's input starts mostly has no target.
+            let odds = if defs.abilities[ability].input.is_some() {
+                64
+            } else {
+                208
+            };
+            Input::Activate {
+                who,
+                ability,
+                target: (x < odds).then_some(other),
+            }
+        };
+        let hit = |kind| {
+            let (attacker, tags, effects) = (Some(other), Vec::new(), Vec::new());
+            (defs.vital).map(|_| Input::Hit {
+                who,
+                kind,
+                amount: figure,
+                attacker,
+                tags,
+                effects,
+                attribute: None,
+            })
+        };
+        Some(match kind {
+            Kind::Activate => activation(own?),
             Kind::Press => {
                 role.pressed.push(input?);
-                push(Deed::Press(input?));
+                Input::Press(who, input?)
             }
-            Kind::Tap => [Deed::Press(input?), Deed::Release(input?)]
-                .into_iter()
-                .for_each(push),
-            Kind::Release => push(Deed::Release(role.pressed.pop().or(input)?)),
-            Kind::Confirm => push(Deed::Confirm),
-            Kind::Cancel => push(Deed::Cancel),
-            Kind::Aim if low < 160 => push(Deed::AimAt(other)),
-            Kind::Aim => push(Deed::AimAtSpot(spot(x, y, 1.0))),
-            Kind::Steer => push(Deed::Steer(if low < 96 {
-                [0.0; 2]
-            } else {
-                spot(x, y, 0.125)
-            })),
-            Kind::Teleport if cfg!(feature = "arena") => push(Deed::Teleport(spot(
-                x,
-                y,
-                if low < 128 { 0.25 } else { 2.0 },
-            ))),
-            Kind::CancelAbility => push(Deed::CancelAbility(own?)),
+            Kind::Tap => Input::Tap(who, input?),
+            Kind::Release => Input::Release(who, role.pressed.pop().or(input)?),
+            Kind::Confirm => Input::Confirm(who),
+            Kind::Cancel => Input::Cancel(who),
+            Kind::Aim if low < 160 => Input::Aim(who, Some(Place::Member(other))),
+            Kind::Aim => Input::Aim(who, Some(Place::Point(spot(x, y, 1.0)))),
+            Kind::Steer => Input::Steer(
+                who,
+                if low < 96 {
+                    Vec3::ZERO
+                } else {
+                    spot(x, y, 0.125)
+                },
+            ),
+            Kind::Teleport => Input::Teleport(
+                who,
+                Place::Point(spot(x, y, if low < 128 { 0.25 } else { 2.0 })),
+            ),
+            Kind::CancelAbility => Input::CancelAbility(who, own?),
             Kind::Grant => {
                 let ability = nth(defs.abilities.ids(), choice)?;
                 role.abilities.push(ability);
-                push(Deed::Grant(ability));
-                if y < 160 {
-                    push(activation(defs, ability, other, x));
+                let grant = Input::Grant {
+                    who,
+                    ability,
+                    level: None,
+                    input: None,
+                };
+                if y >= 160 {
+                    return Some(grant);
                 }
+                self.actions.push(grant);
+                activation(ability)
             }
-            Kind::Revoke => push(Deed::Revoke(own?)),
+            Kind::Revoke => Input::Revoke(who, own?),
             Kind::Apply => {
                 let again = pick(&role.effects, choice).filter(|_| x < 80);
                 let effect = again.or_else(|| nth(defs.effects.ids(), choice))?;
-                let values = values(&defs.effects[effect].variables, amount)?;
+                let (values, stacks) = (
+                    values(&defs.effects[effect].variables, amount)?,
+                    if y < 224 { 1 } else { 3 },
+                );
                 role.effects.push(effect);
                 role.abilities
                     .extend(defs.effects[effect].abilities.iter().map(|it| it.ability));
-                push(Deed::Apply {
+                Input::Apply {
+                    who,
                     effect,
-                    source: other,
-                    stacks: 1 + u32::from(y / 224) * 2,
+                    source: Some(other),
+                    level: None,
+                    stacks,
+                    duration: None,
                     values,
-                });
+                    tags: Vec::new(),
+                }
             }
             Kind::Remove => {
-                let effect = pick(&role.effects, choice).filter(|_| x < 192);
-                push(Deed::Remove(
-                    effect.or_else(|| nth(defs.effects.ids(), choice))?,
-                    (y >= 160).then_some(1),
-                ));
+                let applied = pick(&role.effects, choice).filter(|_| x < 192);
+                let effect = applied.or_else(|| nth(defs.effects.ids(), choice))?;
+                Input::Remove {
+                    who,
+                    effect,
+                    stacks: (y >= 160).then_some(1),
+                }
             }
-            Kind::Damage if defs.vital.is_some() => push(Deed::Damage(figure, other)),
-            Kind::Heal if defs.vital.is_some() => push(Deed::Heal(figure, other)),
-            Kind::Send => push(Deed::Send {
-                event: pick(&self.events, choice)?,
-                magnitude: figure,
-                instigator: other,
-            }),
+            Kind::Damage => hit(HitKind::Damage)?,
+            Kind::Heal => hit(HitKind::Heal)?,
+            Kind::Send => {
+                let (event, other) = (pick(&self.events, choice)?, Some(other));
+                Input::Send {
+                    who,
+                    event,
+                    magnitude: figure,
+                    instigator: other,
+                    target: other,
+                }
+            }
             Kind::SetBase => {
                 // Any figure is fair for a pool. Other attributes may have ranges that only the designer knows.
                 let pools: Vec<_> = defs
@@ -268,26 +317,12 @@ impl Writer<'_> {
                     .ids()
                     .filter(|&it| defs.attributes[it].is_pool)
                     .collect();
-                push(Deed::SetBase(pick(&pools, choice)?, figure));
+                Input::SetBase(who, pick(&pools, choice)?, figure)
             }
-            Kind::Despawn => {
-                push(Deed::Despawn);
-                self.cast.remove(at);
-            }
-            _ => {}
-        }
-        Some(())
+            Kind::Despawn => Input::Despawn(self.cast.remove(at).member),
+            Kind::Step | Kind::Spawn | Kind::Snapshot | Kind::Restore => return None,
+        })
     }
-}
-
-/// One that a player's input starts mostly has no target.
-fn activation(defs: &Defs, ability: AbilityId, other: Member, die: u8) -> Deed {
-    let odds = if defs.abilities[ability].input.is_some() {
-        64
-    } else {
-        208
-    };
-    Deed::Activate(ability, (die < odds).then_some(other))
 }
 
 /// The events that something listens for, but for the built-in ones, which the fight itself sends.
@@ -315,13 +350,13 @@ fn awaited_events(defs: &Defs) -> Vec<TagId> {
 }
 
 /// `None` when a parameter is not a number, so that only content can give it.
-fn values(variables: &[Variable], die: u8) -> Option<Values> {
+fn values(variables: &[Variable], die: u8) -> Option<Vec<(String, Given)>> {
     let required = variables
         .iter()
         .filter(|it| matches!(it.start, Start::Required));
     let value = [5.0, 1.0, 20.0][usize::from(die) % 3];
     required
-        .map(|it| (it.of == Type::Number).then(|| (it.name.to_string(), value)))
+        .map(|it| (it.of == Type::Number).then(|| (it.name.to_string(), Given::Number(value))))
         .collect()
 }
 
@@ -338,6 +373,7 @@ fn pick<T: Copy>(items: &[T], choice: usize) -> Option<T> {
 }
 
 /// Up to seven `unit`s from the origin along each axis.
-fn spot(x: u8, y: u8, unit: f32) -> Spot {
-    [x, y].map(|die| (f32::from(die % 15) - 7.0) * unit)
+fn spot(x: u8, y: u8, unit: f32) -> Vec3 {
+    let [x, y] = [x, y].map(|die| (f32::from(die % 15) - 7.0) * unit);
+    Vec3::new(x, y, 0.0)
 }

@@ -8,6 +8,7 @@ mod report;
 mod run;
 mod scenarios;
 mod sim;
+mod stress;
 
 use std::process::ExitCode;
 
@@ -26,6 +27,8 @@ enum Command {
     Run(run::Args),
     /// Fights many seeds, for win rates, fight lengths and damage by ability
     Sim(sim::Args),
+    /// Plays random flows over content, and reports what gets stuck or goes wrong
+    Stress(stress::Args),
 }
 
 /// Why a command did not succeed. Each gives the exit status 1.
@@ -73,6 +76,7 @@ fn main() -> ExitCode {
         Command::Check(args) => check::run(args),
         Command::Run(args) => run::run(args),
         Command::Sim(args) => sim::run(args),
+        Command::Stress(args) => stress::run(args),
     };
     match result.inspect_err(Error::print) {
         Ok(()) => ExitCode::SUCCESS,

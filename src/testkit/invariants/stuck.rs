@@ -37,6 +37,7 @@ impl Invariants {
     /// An ability that goes on although it is not a passive, or a tag that still blocks or immobilises a living
     /// actor, breaks the rule `stuck`. Then it despawns everything, and nothing may be left.
     pub fn wind_down<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
+        self.excuses_faults &= self.has_had_faults;
         drop(sim.edit());
         self.drain_and_check(sim)?;
         if !self.trusts_content {

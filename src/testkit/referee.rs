@@ -1,0 +1,139 @@
+//! Gives inputs with invariants watching. Flows and scenarios share it, so that they find the same things.
+
+use super::invariants::Repeats;
+use super::{Invariants, Violation};
+use crate::combat::Simulation;
+use crate::events::{Event, Refusal};
+use crate::scenario::{Input, Member, Space, Stage, TurnedDown};
+
+/// A cast of a flow's size never needs more spawns, effects and runs than this, unless something breeds.
+const MOST_RECORDS: usize = 1_000;
+
+#[derive(Clone, Debug)]
+pub(crate) struct Referee {
+    pub invariants: Invariants,
+    /// As they were at the latest snapshot.
+    kept: Option<Invariants>,
+    repeats: Repeats,
+    /// Since the last check. With none, time has passed.
+    input: Option<Input>,
+    /// What the input showed about the gate, for the next check to report.
+    doubt: Option<String>,
+    is_crowd: bool,
+}
+
+impl Referee {
+    pub fn new(invariants: Invariants) -> Self {
+        Self {
+            invariants,
+            kept: None,
+            repeats: Repeats::default(),
+            input: None,
+            doubt: None,
+            is_crowd: false,
+        }
+    }
+
+    /// As [`Stage::perform`]. A check must follow.
+    pub fn perform(
+        &mut self,
+        stage: &mut Stage,
+        cast: &[Member],
+        input: &Input,
+    ) -> Result<(), TurnedDown> {
+        let asked = ask_gate(stage, input);
+        let done = stage.perform(cast, input);
+        self.doubt = asked.and_then(|asked| doubt_gate(&stage.sim, asked, &done));
+        self.is_crowd |= matches!(*input, Input::Spawn(who) if who >= super::writer::MOST_MEMBERS);
+        self.input = Some(input.clone());
+        match (input, &self.kept) {
+            (Input::Snapshot, _) => self.kept = Some(self.invariants.clone()),
+            (Input::Restore, Some(kept)) => self.invariants = kept.clone(),
+            _ => {}
+        }
+        done
+    }
+
+    /// After each input and each step, with the events since the last call.
+    pub fn check(&mut self, sim: &Simulation<Space>, events: &[Event]) -> Result<(), Violation> {
+        let view = sim.view();
+        if let Some(doubt) = self.doubt.take() {
+            return Err(Violation::new("gate", view.now(), doubt));
+        }
+        self.invariants.check(&view, events)?;
+        if is_runaway(sim) && !self.is_crowd && self.invariants.judges_content() {
+            let message = format!(
+                "a few actors have made over {MOST_RECORDS} spawns, effects and running steps"
+            );
+            return Err(Violation::new("runaway", view.now(), message));
+        }
+        match self.input.take() {
+            Some(Input::Snapshot) => {
+                self.repeats.snapshot(&view);
+                Ok(())
+            }
+            Some(Input::Restore) => self.repeats.restored(&view),
+            Some(Input::Step(_)) | None => self.repeats.after(&view.now(), &view),
+            Some(input) => self.repeats.after(&input, &view),
+        }
+    }
+}
+
+pub(super) fn is_runaway(sim: &Simulation<Space>) -> bool {
+    let state = &sim.combat.state;
+    state.index.present as usize + state.effects.len() + state.runs.len() > MOST_RECORDS
+}
+
+/// What the gate says of an activation beforehand.
+struct Asked {
+    name: String,
+    answer: Result<(), Refusal>,
+    checksum: u64,
+}
+
+fn ask_gate(stage: &Stage, input: &Input) -> Option<Asked> {
+    let &Input::Activate {
+        who,
+        ability,
+        target,
+    } = input
+    else {
+        return None;
+    };
+    let (view, actor) = (stage.sim.view(), stage.entity(who)?);
+    let answer = match target.and_then(|target| stage.entity(target)) {
+        Some(target) => view.can_activate_on(actor, ability, target),
+        None => view.can_activate(actor, ability),
+    };
+    Some(Asked {
+        name: stage.sim.content().name(ability).into(),
+        answer,
+        checksum: view.checksum(),
+    })
+}
+
+/// Asking must agree with activating, and a refusal must change nothing.
+fn doubt_gate(
+    sim: &Simulation<Space>,
+    asked: Asked,
+    done: &Result<(), TurnedDown>,
+) -> Option<String> {
+    let Asked {
+        name,
+        answer,
+        checksum,
+    } = asked;
+    let done = match done {
+        Err(TurnedDown::Gate(refusal)) => Err(*refusal),
+        _ => Ok(()),
+    };
+    let [said, did] = [answer, done]
+        .map(|it| it.map_or_else(|why| sim.content().explain(why), |()| "yes".into()));
+    if done != answer {
+        return Some(format!(
+            "asking about `{name}` gave \"{said}\", and activating it \"{did}\""
+        ));
+    }
+    (done.is_err() && sim.checksum() != checksum)
+        .then(|| format!("`{name}` was refused ({did}), and yet the fight changed"))
+}
