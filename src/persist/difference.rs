@@ -47,6 +47,7 @@ impl fmt::Display for Difference {
 }
 
 /// A value and the way to it. The end of a list has no value.
+#[derive(Clone)]
 struct Entry {
     path: Vec<Part>,
     leaf: Option<Leaf>,
@@ -94,52 +95,57 @@ const TELLING: [&str; 7] = [
     "things",
 ];
 
-fn list(look: &Look<'_>) -> Vec<Entry> {
+/// The entries of each field of the state, and of the poses.
+fn sections(look: &Look<'_>) -> Vec<Vec<Entry>> {
     let mut listing = Listing::default();
     walk(look.state, &mut listing);
     listing.enter(Part::Field("pose"));
     walk(&look.actor_poses().collect::<Vec<_>>(), &mut listing);
-    let rank = |entry: &Entry| {
+    let sections = listing
+        .entries
+        .chunk_by(|a, b| a.path.first() == b.path.first());
+    let mut sections: Vec<Vec<Entry>> = sections.map(<[Entry]>::to_vec).collect();
+    let rank = |section: &Vec<Entry>| {
         TELLING
             .iter()
-            .position(|&name| entry.path.first() == Some(&Part::Field(name)))
+            .position(|&name| section[0].path.first() == Some(&Part::Field(name)))
     };
-    listing
-        .entries
-        .sort_by_key(|entry| rank(entry).unwrap_or(TELLING.len()));
-    listing.entries
+    sections.sort_by_key(|section| rank(section).unwrap_or(TELLING.len()));
+    sections
 }
 
 impl View<'_> {
-    /// The first value that makes this fight's [checksum](Self::checksum) differ from another's.
+    /// A value that makes this fight's [checksum](Self::checksum) differ from another's: the time,
+    /// or else the first that is an entity's, or else the first.
     ///
     /// To compare with a peer, load its [save](crate::Combat::save) into a spare world.
     pub fn first_difference(&self, other: &View<'_>) -> Option<Difference> {
         let (here, there) = (self.look(), other.look());
         let differ = |(a, b): &(Entry, Entry)| a.leaf.map(Leaf::bits) != b.leaf.map(Leaf::bits);
-        let (ours, theirs) = list(&here).into_iter().zip(list(&there)).find(differ)?;
-        // What one side lacks is named by the other.
-        let named = |look: &Look<'_>, entry: &Entry| {
-            let (id, field) = locate(look, &entry.path);
-            let name = id
-                .and_then(|id| look.state.things.get(id))
-                .map(|it| look.defs.templates.name(it.template).to_owned());
-            (id, name, field)
-        };
-        let is_ours =
-            ours.leaf.is_some() && (theirs.leaf.is_none() || named(&here, &ours).0.is_some());
-        let (id, name, field) = if is_ours {
-            named(&here, &ours)
-        } else {
-            named(&there, &theirs)
-        };
-        Some(Difference {
-            entity: id.and_then(|id| here.state.entity_of(id)),
-            name,
-            field,
-            here: show(&here, &ours, theirs.leaf.is_none()),
-            there: show(&there, &theirs, ours.leaf.is_none()),
-        })
+        (sections(&here).into_iter().zip(sections(&there)))
+            .filter_map(|(ours, theirs)| ours.into_iter().zip(theirs).find(differ))
+            .map(|(ours, theirs)| describe((&here, &ours), (&there, &theirs)))
+            .min_by_key(|difference| difference.name.is_none() && difference.field != "now")
+    }
+}
+
+fn describe((here, ours): (&Look<'_>, &Entry), (there, theirs): (&Look<'_>, &Entry)) -> Difference {
+    // What one side lacks is named by the other.
+    let is_ours =
+        ours.leaf.is_some() && (theirs.leaf.is_none() || locate(here, &ours.path).0.is_some());
+    let (look, entry) = if is_ours {
+        (here, ours)
+    } else {
+        (there, theirs)
+    };
+    let (id, field) = locate(look, &entry.path);
+    let thing = id.and_then(|id| look.state.things.get(id));
+    Difference {
+        entity: id.and_then(|id| here.state.entity_of(id)),
+        name: thing.map(|it| look.defs.templates.name(it.template).to_owned()),
+        field,
+        here: show(here, ours, theirs.leaf.is_none()),
+        there: show(there, theirs, ours.leaf.is_none()),
     }
 }
 

@@ -172,6 +172,7 @@ impl Sim<'_> {
             .flat_map(|(handle, effect)| look.modifiers_of(handle, effect))
             .collect();
         self.state.things.get_mut(id)?.modifiers = modifiers;
+        self.state.refresh_glance(id);
         let mut batch = Batch::default();
         self.defs
             .attributes

@@ -179,6 +179,7 @@ impl Sim<'_> {
             let entity = self.world.spawn(());
             _ = self.world.despawn(entity);
             thing.entity.0 = entity;
+            self.state.refresh_glance(note.id);
             return None;
         }
         self.embody(note.id, home);

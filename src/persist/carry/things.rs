@@ -42,8 +42,7 @@ impl Carrier<'_> {
     fn cut_thing(&mut self, id: ThingId, change: Change) -> Option<()> {
         let thing = self
             .state
-            .things
-            .remove(id)
+            .forget(id)
             .filter(|thing| thing.life != Life::Gone)?;
         let kind = match &thing.form {
             Form::Actor(_) => "actor",

@@ -1,0 +1,15 @@
+//! Snapshots, checksums, saves, reloads and replays.
+#![cfg(feature = "arena")]
+
+mod checksums;
+mod damage;
+mod exports;
+mod extensions;
+mod reloads;
+mod replays;
+mod rollback;
+mod saves;
+mod scenarios;
+mod scenes;
+mod snapshots;
+mod support;

@@ -1,0 +1,64 @@
+//! Fights whose results must be the same on every platform. `check.sh` compares them.
+
+use hecs_gas::arena::Arena;
+use hecs_gas::{Combat, Content, Simulation};
+
+const STEPS: u32 = 1_200;
+
+const CASTS: [&[(&str, [f32; 2])]; 4] = [
+    &[("hero.auto", [-3.0, 0.0]), ("boss", [3.0, 0.0])],
+    &[
+        ("sentry_player_auto", [-8.0, 0.0]),
+        ("sentry", [2.0, 4.0]),
+        ("sentry_hound", [-12.0, 2.0]),
+    ],
+    &[
+        ("patrol_player_auto", [-4.0, 0.0]),
+        ("patrol_guard", [2.0, 4.0]),
+    ],
+    &[
+        ("spawner_player_auto", [0.0, 0.0]),
+        ("spawner_director", [0.0, 0.0]),
+    ],
+];
+
+/// How many fights there are.
+#[unsafe(no_mangle)]
+pub extern "C" fn fights() -> u32 {
+    CASTS.len() as u32
+}
+
+/// Plays a fight, with a save and a rollback on the way, and folds the checksums of all its steps into one.
+#[unsafe(no_mangle)]
+pub extern "C" fn checksum(fight: u32) -> u64 {
+    let arena = Arena::builder()
+        .size(36.0, 30.0)
+        .pillar([4.5, 3.0], 0.8)
+        .wall([-6.0, -6.0], [-5.0, -2.0], 0.5);
+    let combat = Combat::builder(Content::starter())
+        .seed(fight.into())
+        .build();
+    let mut sim = Simulation::new(combat, arena.build().expect("the level is valid"));
+    for &(name, [x, y]) in CASTS[fight as usize] {
+        sim.spawn(name, [x, y, 0.0])
+            .expect("the starter content has the cast");
+    }
+    let mut sum = sim.content().hash();
+    for step in 0..STEPS {
+        if step == STEPS / 3 {
+            sim.load(&sim.save()).expect("its own save loads");
+        }
+        if step == STEPS / 2 {
+            let snapshot = sim.snapshot();
+            (0..7).for_each(|_| sim.step());
+            sim.restore(&snapshot).expect("its own snapshot fits");
+        }
+        sim.step();
+        sum = sum.rotate_left(7) ^ sim.checksum();
+        sum = sim
+            .combat
+            .drain_events()
+            .fold(sum, |sum, event| sum.rotate_left(1) ^ event.key.to_bits());
+    }
+    sum
+}
