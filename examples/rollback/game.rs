@@ -48,6 +48,7 @@ static STAGE: Stage = Stage {
     understudy: "hero",
     auto_length: 300.0,
     shows_debug: false,
+    debug_length: 5.0,
     traces_trees: false,
     winner: |fight| match (
         (0..PLAYERS).any(|player| fight.is_alive(player)),

@@ -26,6 +26,7 @@ use crate::state::{Held, Input, Mover, Slab, State, Timer};
 pub(super) struct Aftermath {
     /// Each with whose it was. No entity is filled in.
     pub ended: Vec<(ThingId, Ended)>,
+    /// Oldest first.
     pub removed: Vec<Removed>,
     pub events: Vec<(ThingId, EventKind)>,
     /// What was held by something that was cut out, and by whom.

@@ -164,20 +164,29 @@ impl<'a> Renames<'a> {
     ///
     /// Hidden variables share a name, and are told apart by their order while there are as many of them.
     pub fn variables(&self, values: &[Value], old: &Entry, new: &[Variable]) -> Vec<(u16, Value)> {
+        let renamed = |value: &Value| {
+            let mut value = value.clone();
+            self.value(&mut value);
+            value
+        };
+        let is_same = old
+            .variables
+            .iter()
+            .map(|(name, of)| (&**name, *of))
+            .eq(new.iter().map(|it| (&*it.name, it.of)));
+        if is_same {
+            return (0..new.len() as u16)
+                .zip(values.iter().map(renamed))
+                .collect();
+        }
         let carried = |(slot, variable): (u16, &Variable)| {
             let is_kin = |it: &&Variable| it.name == variable.name && it.of == variable.of;
             let earlier = (old.variables.iter().zip(values))
                 .filter(|((name, of), _)| **name == *variable.name && *of == variable.of);
             let is_same_count = earlier.clone().count() == new.iter().filter(is_kin).count();
             let nth = new[..usize::from(slot)].iter().filter(is_kin).count();
-            let mut value = earlier
-                .clone()
-                .nth(nth)
-                .filter(|_| is_same_count)?
-                .1
-                .clone();
-            self.value(&mut value);
-            Some((slot, value))
+            let (_, value) = earlier.clone().nth(nth).filter(|_| is_same_count)?;
+            Some((slot, renamed(value)))
         };
         (0..).zip(new).filter_map(carried).collect()
     }

@@ -24,7 +24,7 @@ const CHECK_EVERY: u32 = 60;
 ///
 /// let content = Content::from_ron(r#"(
 ///     inputs: ["blink"],
-///     abilities: { "blink": (input: "blink", cooldown: "1 + random()") },
+///     abilities: { "blink": (input: "blink", cooldown: "random(1, 2)") },
 ///     actors: { "mage": (abilities: ["blink"]) },
 /// )"#)?;
 /// let mut sim = Simulation::new(Combat::builder(content.clone()).seed(7).build(), ());
@@ -174,7 +174,7 @@ fn is_in_range(input: Input) -> bool {
 
 fn rate_of(combat: &Combat) -> u32 {
     let step = combat.step_length().as_flicks().max(1);
-    (Time::from_hz(1).as_flicks() / step) as u32
+    Time::from_hz(1).as_flicks().div_ceil(step) as u32
 }
 
 /// Makes a [`Replay`] of the input that a fight is given, by any of [`Combat`]'s input methods.

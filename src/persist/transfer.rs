@@ -68,7 +68,11 @@ impl<'a> Transfer<'a> {
         } = self;
         let mut ended = std::mem::take(&mut after.ended);
         for (id, ended) in &mut ended {
-            let removed = after.removed.iter().find(|it| it.id == *id);
+            let removed = after
+                .removed
+                .binary_search_by_key(id, |it| it.id)
+                .ok()
+                .map(|at| &after.removed[at]);
             ended.entity = sim.state.entity_of(*id).or(removed.map(|it| it.entity));
         }
         for removed in &after.removed {

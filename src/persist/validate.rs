@@ -121,7 +121,7 @@ impl Visitor for Checker<'_> {
     fn leaf(&mut self, leaf: Leaf) {
         let is_valid = match (leaf, &self.path[..]) {
             (Leaf::Whole(bits), [.., Part::Inside("ThingId")]) => {
-                ThingId::new(bits as usize & 0xFF_FFFF, 1).slot() < self.thing_slots
+                ThingId::new(bits as usize, 0).slot() < self.thing_slots
             }
             (Leaf::Whole(index), [.., Part::Inside(id_type)]) => self
                 .manifest

@@ -8,6 +8,7 @@ mod extensions;
 mod reloads;
 mod replays;
 mod rollback;
+mod samples;
 mod saves;
 mod scenarios;
 mod scenes;

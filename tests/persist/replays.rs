@@ -107,3 +107,10 @@ fn a_replay_says_when_the_content_the_set_up_or_the_fight_is_another() {
         Err(ReplayError::Diverged(120))
     );
 }
+
+#[test]
+fn a_replay_keeps_a_rate_that_does_not_divide_a_second() {
+    let sim = Simulation::new(Combat::builder(load("()")).rate(59).build(), ());
+    let recorder = Recorder::new(&sim.combat, &sim.world, &(), 0, "");
+    assert_eq!(recorder.replay(&sim.combat, &sim.world, &()).rate(), 59);
+}

@@ -16,7 +16,13 @@ static EXAMPLE: LazyLock<PathBuf> = LazyLock::new(|| {
         ),
     ];
     let output = Command::new(env!("CARGO"))
-        .args(["build", "--example", "rollback", "--message-format", "json"])
+        .args([
+            "build",
+            "--example",
+            "rollback",
+            "--message-format",
+            "json-render-diagnostics",
+        ])
         .args(
             features
                 .iter()
