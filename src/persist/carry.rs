@@ -8,7 +8,6 @@ mod things;
 
 use hecs::Entity;
 
-use super::fit::form_fits;
 use super::manifest::Entry;
 use super::renames::Renames;
 use super::report::{Change, Ended};

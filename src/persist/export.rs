@@ -8,7 +8,6 @@ use super::manifest::Manifest;
 use super::saved::{Note, Saved};
 use super::{Ended, LoadError};
 use crate::combat::{Combat, Error};
-use crate::components::Combatant;
 use crate::content::{Defs, InternalCooldown, TriggerDef};
 use crate::events::EventKind;
 use crate::expr::Value;

@@ -4,19 +4,18 @@
 use smallvec::SmallVec;
 
 use super::carry::{Aftermath, handles};
-use super::derived::rebuild;
 use super::fit::step_at;
 use super::manifest::Kit;
 use super::renames::Renames;
 use super::saved::Note;
 use crate::attributes::Batch;
-use crate::content::{ActorDef, Revocation, Step, Task};
+use crate::content::{Revocation, Step, Task};
 use crate::effects::Application;
-use crate::events::{DespawnReason, EndReason, EventKind};
+use crate::events::{DespawnReason, EndReason};
 use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, ThingId};
 use crate::ids::{AttributeId, EffectId, Id, TagId};
-use crate::sim::{Eval, Place, Sim, Urgent};
+use crate::sim::{Place, Sim, Urgent};
 use crate::state::{Host, Life, Status, Watcher};
 use crate::tags::Tags;
 use crate::time::Time;

@@ -3,8 +3,6 @@
 use hecs::World;
 
 use super::Carried;
-use super::manifest::Manifest;
-use super::renames::Renames;
 use super::saved::Saved;
 use super::snapshot::present;
 use super::transfer::Transfer;

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::manifest::{Entry, Manifest};
 use super::report::Change;
-use crate::content::{Defs, ProgramId, Table, Topic, Variable};
+use crate::content::{Defs, ProgramId, Table, Variable};
 use crate::expr::Value;
 use crate::ids::*;
 use crate::shared::Shared;

@@ -1,14 +1,12 @@
 //! The path that a load, a reload and an import share: from saved state to a running fight.
 
-use hecs::World;
-
 use super::LoadError;
 use super::carry::{Aftermath, carry};
 use super::derived::rebuild;
 use super::manifest::Manifest;
 use super::renames::Renames;
 use super::report::Ended;
-use super::saved::{Note, Saved};
+use super::saved::Note;
 use crate::content::Defs;
 use crate::events::{DespawnReason, EventKind};
 use crate::handles::ThingId;

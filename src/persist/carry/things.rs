@@ -2,7 +2,7 @@
 
 use super::{Carrier, Placed, Removed};
 use crate::expr::Value;
-use crate::handles::{Handle, ThingId};
+use crate::handles::ThingId;
 use crate::ids::{Id, KeyId};
 use crate::persist::fit::form_fits;
 use crate::persist::renames::Renames;
