@@ -27,6 +27,7 @@ mod playback;
 mod read;
 mod space;
 mod stage;
+#[cfg(feature = "testkit")]
 mod write;
 
 use std::fmt;
@@ -39,6 +40,7 @@ pub use space::Space;
 
 pub(crate) use input::{Facing, Given, Input, Member, Place};
 pub(crate) use stage::{Stage, TurnedDown};
+#[cfg(feature = "testkit")]
 pub(crate) use write::Script;
 
 use self::plan::{Case, Plan};

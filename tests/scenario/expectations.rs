@@ -154,3 +154,14 @@ fn every_case_is_run_from_the_start_with_what_the_file_shares() {
         "a.scenario.ron:5: `bob.health` at 0.000 s, in \"wrong\"\n  expected: 20\n    actual: 60"
     );
 }
+
+#[test]
+fn invariants_are_checked_on_request_and_need_the_test_kit() {
+    let fields = format!("{BLOWS} invariants: true, events: Count(Hit, 3)");
+    if cfg!(feature = "testkit") {
+        assert_passes(&fields);
+    } else {
+        let error = crate::support::try_load(&fields).unwrap_err().to_string();
+        assert!(error.contains("needs the `testkit` feature"), "{error}");
+    }
+}

@@ -9,7 +9,7 @@ mod values;
 use std::sync::Arc;
 
 use super::plan::{Case, Entry, Task};
-use super::{Input, MAX_RATE, Member, Space, Variant, audit};
+use super::{Input, MAX_RATE, Member, Variant, audit};
 use crate::combat::Content;
 use crate::content::TemplateKind;
 use crate::content::files::{Node, Report, Span, Value};
@@ -27,6 +27,7 @@ pub(super) fn cases(mut file: Fields, content: &Content, report: &mut Report) ->
         templates: Vec::new(),
         latest: Time::ZERO,
         first_place: None,
+        #[cfg(feature = "arena")]
         shared_space: None,
     };
     let listed = file.get("cases");
@@ -93,7 +94,8 @@ struct Loader<'a> {
     /// Where it first gives somebody a position.
     first_place: Option<Span>,
     /// The latest arena, and where it is written, so that cases need not build it again.
-    shared_space: Option<(Span, Space)>,
+    #[cfg(feature = "arena")]
+    shared_space: Option<(Span, super::Space)>,
 }
 
 impl Reader for Loader<'_> {
