@@ -423,7 +423,7 @@ impl Checker<'_> {
         if arguments.len() != takes.len() {
             let wanted: Vec<String> = takes.iter().map(Type::to_string).collect();
             let (wanted, given) = (wanted.join(", "), arguments.len());
-            let message = format!("`{name}` takes ({wanted}), but is given {given} values");
+            let message = format!("`{name}` takes ({wanted}), but is given {given}");
             return Err(Mistake::new(&syntax.at, message));
         }
         let pairs = arguments.iter().zip(takes);

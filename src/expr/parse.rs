@@ -231,6 +231,9 @@ impl<'t> Parser<'t> {
                     Form::Word(word)
                 }
             }
+            None if self.text.trim_end().ends_with('%') => {
+                return Err(self.mistake("there are no percentages: write 20% as 0.2"));
+            }
             _ => return Err(self.mistake("expected a number, a name or `(`")),
         };
         self.node(start, form)

@@ -41,13 +41,15 @@ impl<'a> Compiler<'a> {
                 self.error(node.span, format!("unknown actor `{name}`{hint}"));
                 break;
             };
-            if line.iter().any(|known| known.span == parent.node.span)
-                || line.len() == limits::STEP_DEPTH
-            {
+            if line.iter().any(|known| known.span == parent.node.span) {
+                self.error(node.span, format!("`{name}` extends itself"));
+                break;
+            }
+            if line.len() == limits::STEP_DEPTH {
                 self.error(
                     node.span,
                     format!(
-                        "`{name}` extends itself, or a line of over {} actors",
+                        "a line of `extends` may be at most {} actors long",
                         limits::STEP_DEPTH
                     ),
                 );

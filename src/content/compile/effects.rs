@@ -45,6 +45,9 @@ impl Compiler<'_> {
             def.lifetime = match fields.get("duration") {
                 None => Lifetime::Instant,
                 Some(node) if variant_name(node) == Some("Infinite") => Lifetime::Infinite,
+                Some(node) if variant_name(node).is_some() => self
+                    .expected(node, "seconds, an expression in quotes or `Infinite`")
+                    .unwrap_or(Lifetime::Infinite),
                 node => Lifetime::Timed(self.at_least(node, 0.001, scope).unwrap_or(Expr::Nothing)),
             };
             def.requires = self.condition(fields.get("requires"), scope);

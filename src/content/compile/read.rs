@@ -1,5 +1,7 @@
 //! Takes typed values out of syntax. A mistake is reported, and a stand-in lets reading go on.
 
+use std::collections::{BTreeSet, HashMap};
+
 use crate::content::files::{Field, Node, Report, Span, Value, did_you_mean};
 use crate::limits;
 use crate::time::Time;
@@ -129,7 +131,7 @@ pub(crate) trait Reader {
     fn unknown_variant<T>(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<T> {
         let name = variant_name(node)?;
         let mut hint = did_you_mean(name, known.iter().copied());
-        if hint.is_empty() && known.len() <= 12 {
+        if hint.is_empty() {
             hint = format!("; expected one of {}", known.join(", "));
         }
         self.report()
@@ -148,7 +150,11 @@ pub(crate) trait Reader {
         for (index, field) in fields.fields.iter().enumerate() {
             match &field.name {
                 Some((name, span)) if !asked.contains(&name.as_str()) => {
-                    let hint = did_you_mean(name, asked.iter().copied());
+                    let mut hint = did_you_mean(name, asked.iter().copied());
+                    if hint.is_empty() && !asked.is_empty() {
+                        let known: BTreeSet<&str> = asked.iter().copied().collect();
+                        hint = format!("; it has {}", Vec::from_iter(known).join(", "));
+                    }
                     self.error(*span, format!("{what} has no field `{name}`{hint}"));
                 }
                 None if index == *positions => {
@@ -262,7 +268,7 @@ pub(crate) trait Reader {
             Value::Map(pairs) => Some(pairs),
             _ => self.expected(node, "a map, written `{\"name\": value, ..}`"),
         });
-        let mut seen = std::collections::HashMap::new();
+        let mut seen = HashMap::new();
         let mut entries = Vec::new();
         for (key, value) in pairs.into_iter().flatten() {
             let Some(name) = self.text(key) else { continue };

@@ -17,10 +17,11 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
     let length = word.chars().count();
     let tolerance = (length / 3).clamp(1, 3);
     let mut comparisons = 0;
-    known
-        .into_iter()
-        .take(NAMES)
+    let known = known.into_iter().take(NAMES);
+    let known: Vec<&str> = known
         .filter(|name| *name != word && name.len() <= WORD_BYTES)
+        .collect();
+    let misspelt = (known.iter().copied())
         .filter(|name| name.chars().count().abs_diff(length) <= tolerance)
         .take_while(|_| {
             comparisons += length * length;
@@ -28,7 +29,16 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
         })
         .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
         .filter(|&(distance, _)| distance <= tolerance && distance < length)
-        .min()
-        .map(|(_, name)| format!("; did you mean `{name}`?"))
+        .min();
+    // `Stunned` for `State.Stunned`.
+    let ends_in_word = |name: &&str| {
+        name.rsplit_once('.')
+            .is_some_and(|(_, last)| last.to_lowercase() == lower)
+    };
+    let meant = misspelt
+        .map(|(_, name)| name)
+        .or_else(|| known.into_iter().filter(ends_in_word).min());
+    meant
+        .map(|name| format!("; did you mean `{name}`?"))
         .unwrap_or_default()
 }

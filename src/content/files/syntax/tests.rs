@@ -90,7 +90,7 @@ fn a_slip_gives_one_message_and_the_rest_is_kept() {
         ("[Damage(12+3)]", 9, "expression", "[Damage(?)]"),
         ("(a: 1, a: 2)", 8, "given twice", "(a:1)"),
         ("(a: 1, 2)", 8, "field name", "(a:1)"),
-        ("(1, a: 2)", 5, "field name", "(1)"),
+        ("(1, a: 2)", 5, "field name", "(1 a:2)"),
         ("(\"a\": 1)", 2, "no quotes", "(a:1)"),
         ("{\"a\" 1, \"b\": 2}", 2, "expected `:`", "{<a>:1 <b>:2}"),
         ("[\"a\": 1, 2]", 5, "named entries", "[<a> 2]"),

@@ -1,0 +1,75 @@
+//! A warm step allocates nothing, and an actor is small. The allocator counts for each thread.
+
+#![cfg(feature = "arena")]
+
+#[allow(dead_code, reason = "only some of the workloads are used here")]
+#[path = "../../benches/workloads/mod.rs"]
+mod workloads;
+
+use allocation_counter::measure;
+use hecs_gas::arena::Arena;
+use hecs_gas::{Content, Pose, Simulation, Spawn};
+use workloads::battle::Battle;
+use workloads::effects::Effects;
+use workloads::trees::Trees;
+
+fn allocations_once_warm(warm: usize, counted: usize, mut step: impl FnMut()) -> u64 {
+    (0..warm).for_each(|_| step());
+    measure(|| (0..counted).for_each(|_| step())).count_total
+}
+
+#[test]
+fn effects_that_tick_expire_and_are_applied_again_allocate_nothing() {
+    let mut effects = Effects::new(300, true);
+    assert_eq!(allocations_once_warm(1_500, 720, || effects.step()), 0);
+}
+
+#[test]
+fn trees_allocate_nothing() {
+    let mut trees = Trees::new(300);
+    assert_eq!(allocations_once_warm(1_200, 600, || trees.step()), 0);
+}
+
+/// The battle's own units, with sight, trees, montages, sweeps, arrows and blasts. They stand on
+/// open ground, since path finding is exempt, and cannot die, so that the fight never cools.
+#[test]
+fn a_fight_allocates_nothing() {
+    let content =
+        Content::from_ron(include_str!("../../benches/workloads/content/battle.ron")).unwrap();
+    let mut sim = Simulation::new(content.clone(), Arena::default());
+    for (team, side) in [("red", -1.0), ("blue", 1.0)] {
+        for (rank, kind) in ["soldier", "archer", "soldier", "mage", "soldier"]
+            .into_iter()
+            .enumerate()
+        {
+            let spawn = Spawn::new(content.template(kind).unwrap())
+                .team(content.team(team).unwrap())
+                .attribute(content.attribute("max_health").unwrap(), 1e9)
+                .at(Pose::at([side * 3.0, rank as f32 * 1.5, 0.0]).facing([-side, 0.0, 0.0]));
+            sim.edit().spawn(&spawn).unwrap();
+        }
+    }
+    let mut hits = 0;
+    let allocations = allocations_once_warm(12_000, 1_200, || {
+        sim.step();
+        hits += sim
+            .combat
+            .drain_events()
+            .filter(|event| matches!(event.kind, hecs_gas::EventKind::Hit(_)))
+            .count();
+    });
+    assert!(hits > 2_000, "only {hits} hits");
+    assert_eq!(allocations, 0);
+}
+
+/// Everything that a battle holds, with its world, its arena and its buffers, by the actor.
+#[test]
+fn a_battle_actor_takes_a_few_kilobytes() {
+    let held = |actors: usize| {
+        let mut battle = None;
+        measure(|| battle = Some(Battle::new(actors))).bytes_current
+    };
+    let each = (held(440) - held(220)) / 220;
+    println!("{each} bytes for each battle actor");
+    assert!((500..8_192).contains(&each), "{each} bytes");
+}
