@@ -8,6 +8,7 @@ use divan::Bencher;
 use workloads::battle::{BATTLE_STEPS, Battle};
 use workloads::effects::Effects;
 use workloads::hits::{HITS, Hits};
+use workloads::rollback::{ROLLBACK_ACTORS, ROLLBACKS, Rollback};
 use workloads::tags::{OWNERS, QUERIES, TagQueries};
 use workloads::trees::Trees;
 use workloads::{ACTORS, STEPS, Workload};
@@ -66,6 +67,16 @@ fn trees(bencher: Bencher) {
 #[divan::bench(args = [1_000, 10_000])]
 fn battle(bencher: Bencher, actors: usize) {
     measure(bencher, actors * BATTLE_STEPS, || Battle::new(actors));
+}
+
+#[divan::bench]
+fn rollback(bencher: Bencher) {
+    measure(bencher, ROLLBACKS, Rollback::default);
+}
+
+#[divan::bench]
+fn rollback_step(bencher: Bencher) {
+    measure(bencher, BATTLE_STEPS, || Battle::new(ROLLBACK_ACTORS));
 }
 
 /// One step of actors that wear effects and wait in trees, with nothing due.

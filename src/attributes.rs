@@ -4,7 +4,7 @@ use smallvec::SmallVec;
 
 use crate::content::{AttributeDef, MaxChange, Operation, Topic};
 use crate::events::EventKind;
-use crate::expr::Expr;
+
 use crate::handles::ThingId;
 use crate::ids::AttributeId;
 use crate::sim::{Change, Look, Sim, Stale, Urgent};
@@ -195,7 +195,6 @@ impl Look<'_> {
 }
 
 impl Sim<'_> {
-    #[inline]
     pub fn set_base(
         &mut self,
         thing: ThingId,
@@ -203,34 +202,42 @@ impl Sim<'_> {
         base: f64,
         instigator: Option<ThingId>,
     ) {
-        let (def, Some(glance)) = (&self.defs.attributes[attribute], self.state.glance(thing))
-        else {
-            return;
-        };
-        // Most bases that move are pools that nothing modifies or derives from, and need no batch.
-        let is_plain = self.state.is_actor(thing)
-            && !glance.may_modify(attribute)
-            && def.dependents.is_empty()
-            && base.is_finite();
-        if is_plain
-            && let Some(min) = def
-                .min
-                .as_ref()
-                .map_or(Some(f64::NEG_INFINITY), Expr::constant)
+        self.update_one(thing, attribute, Some(base), instigator);
+    }
+
+    /// As a batch of one: it sets the base, or else only notes that the modifiers have changed.
+    #[inline]
+    pub fn update_one(
+        &mut self,
+        thing: ThingId,
+        attribute: AttributeId,
+        base: Option<f64>,
+        instigator: Option<ThingId>,
+    ) {
+        let def = &self.defs.attributes[attribute];
+        if let Some(min) = def.plain_minimum()
+            && self.state.is_actor(thing)
         {
-            let new = bounded(
-                def,
-                base,
-                min,
-                self.state.attributes.get(thing, attribute).max,
-                |base| modified(base, attribute, &[]),
-            );
-            self.replace_cell(thing, attribute, new, instigator);
-        } else {
-            let mut batch = Batch::default();
-            batch.set_base(attribute, base);
-            self.commit(thing, batch, instigator);
+            let is_modified = self
+                .state
+                .glance(thing)
+                .is_some_and(|glance| glance.may_modify(attribute));
+            let modifiers = is_modified
+                .then(|| self.state.things.get(thing))
+                .flatten()
+                .map_or(&[][..], |it| &it.modifiers);
+            let old = self.state.attributes.get(thing, attribute);
+            let new = bounded(def, base.unwrap_or(old.base), min, old.max, |base| {
+                modified(base, attribute, modifiers)
+            });
+            if new.base.is_finite() && new.current.is_finite() {
+                self.replace_cell(thing, attribute, new, instigator);
+                return;
+            }
         }
+        let mut batch = Batch::default();
+        batch.entry(attribute).base = base;
+        self.commit(thing, batch, instigator);
     }
 
     /// Applies a batch, and whatever is derived from it. A ghost's attributes stay frozen.
@@ -255,7 +262,7 @@ impl Sim<'_> {
     }
 
     /// Stores a cell and announces the change. Returns whether there was one.
-    #[inline(always)]
+    #[inline]
     fn replace_cell(
         &mut self,
         thing: ThingId,

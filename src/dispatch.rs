@@ -8,16 +8,20 @@ use crate::time::Time;
 
 impl Sim<'_> {
     /// Finishes the changes that have begun.
-    #[inline]
+    #[inline(always)]
     pub fn flush(&mut self) {
         if !self.scratch.urgent.is_empty() && !self.scratch.is_flushing {
-            self.scratch.is_flushing = true;
-            while let Some(queued) = self.scratch.urgent.pop_front() {
-                self.take_up(queued, Self::do_urgent);
-            }
-            self.scratch.is_flushing = false;
+            self.do_all_urgent();
         }
         self.report_not_finite();
+    }
+
+    fn do_all_urgent(&mut self) {
+        self.scratch.is_flushing = true;
+        while let Some(queued) = self.scratch.urgent.pop_front() {
+            self.take_up(queued, Self::do_urgent);
+        }
+        self.scratch.is_flushing = false;
     }
 
     /// Finishes what was urged from position `next` on, so that an effect's next hit sees it.
@@ -35,18 +39,22 @@ impl Sim<'_> {
     /// Runs everything that is queued, and what that queues.
     ///
     /// Inside the queue it only flushes: what the queue starts runs to its first wait undisturbed.
-    #[inline]
+    #[inline(always)]
     pub fn drain(&mut self) {
         self.flush();
         if !self.scratch.queue.is_empty() && !self.scratch.is_draining && !self.scratch.is_flushing
         {
-            self.scratch.is_draining = true;
-            while let Some(queued) = self.scratch.queue.pop_front() {
-                self.take_up(queued, Self::do_work);
-                self.flush();
-            }
-            self.scratch.is_draining = false;
+            self.do_all_work();
         }
+    }
+
+    fn do_all_work(&mut self) {
+        self.scratch.is_draining = true;
+        while let Some(queued) = self.scratch.queue.pop_front() {
+            self.take_up(queued, Self::do_work);
+            self.flush();
+        }
+        self.scratch.is_draining = false;
     }
 
     #[inline]
@@ -64,6 +72,14 @@ impl Sim<'_> {
     #[inline]
     pub fn settle(&mut self) {
         self.drain();
+        if !self.scratch.remains.is_empty() {
+            self.free_remains();
+        }
+        self.scratch.chain.finish();
+        self.scratch.cause = None;
+    }
+
+    fn free_remains(&mut self) {
         while let Some(remains) = self.scratch.remains.pop() {
             let variables = match remains {
                 Host::Effect(effect) => self.state.effects.remove(effect).map(|it| it.variables),
@@ -72,8 +88,6 @@ impl Sim<'_> {
             };
             self.scratch.values.give(variables.unwrap_or_default());
         }
-        self.scratch.chain.finish();
-        self.scratch.cause = None;
     }
 
     fn do_urgent(&mut self, work: Urgent) {
@@ -186,7 +200,11 @@ impl Sim<'_> {
         self.spend(1);
         match timer {
             Timer::EffectEnd(effect) => self.on_effect_end(effect),
-            Timer::EffectPeriod(effect) => self.on_period(effect),
+            Timer::EffectPeriod(effect) => {
+                if let Some(stacks) = self.on_period(effect) {
+                    self.deal_effect_hits(effect, stacks);
+                }
+            }
             Timer::Step(run, token) => self.on_step_timer(run, token),
             Timer::Montage(run, token) => _ = self.on_montage_timer(run, token),
             Timer::Cooldown(thing, cooldown) => self.on_cooldown_end(thing, cooldown),

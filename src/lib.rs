@@ -50,6 +50,6 @@ pub use expr::Type;
 pub use handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
 pub use ids::*;
 pub use scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
-pub use tags::{TagQuery, Tags};
+pub use tags::{TagQuery, TagSet, Tags};
 pub use target_data::{Target, TargetData};
 pub use time::Time;

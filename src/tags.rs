@@ -102,6 +102,19 @@ impl Tags {
         (tags.iter()).fold(true, |found, &tag| found & self.has(tag))
     }
 
+    /// As [`has_any`](Self::has_any), and faster when the same tags are asked about many times.
+    #[inline]
+    pub fn intersects(&self, set: &TagSet) -> bool {
+        let shared = |own: &[u64], asked: &[u64]| {
+            own.iter()
+                .zip(asked)
+                .fold(0, |bits, (own, asked)| bits | own & asked)
+                != 0
+        };
+        shared(&self.present.near, &set.0.near)
+            | (!set.0.far.is_empty() && shared(&self.present.far, &set.0.far))
+    }
+
     /// Whether the tags satisfy `query`.
     pub fn matches(&self, query: &TagQuery) -> bool {
         query.test(&|tag, exact| {
@@ -151,6 +164,22 @@ impl Tags {
         lost.iter().for_each(|&tag| self.present.flip(tag));
 
         lost
+    }
+}
+
+/// Some tags, made ready for [`Tags::intersects`]. Make one by collecting [`TagId`]s.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TagSet(Bits);
+
+impl FromIterator<TagId> for TagSet {
+    fn from_iter<I: IntoIterator<Item = TagId>>(tags: I) -> Self {
+        let mut bits = Bits::default();
+        for tag in tags {
+            if !bits.has(tag) {
+                bits.flip(tag);
+            }
+        }
+        Self(bits)
     }
 }
 

@@ -5,6 +5,7 @@
 pub mod battle;
 pub mod effects;
 pub mod hits;
+pub mod rollback;
 pub mod tags;
 pub mod trees;
 

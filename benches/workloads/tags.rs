@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use hecs_gas::{Pose, Simulation, TagId, Tags};
+use hecs_gas::{Pose, Simulation, TagSet, Tags};
 
 use super::{Workload, content, scattered};
 
@@ -26,7 +26,7 @@ pub fn cases() -> (Vec<[usize; 8]>, Vec<[usize; 3]>) {
 
 pub struct TagQueries {
     owners: Vec<Tags>,
-    queries: Vec<[TagId; 3]>,
+    queries: Vec<TagSet>,
     matches: i64,
 }
 
@@ -47,9 +47,12 @@ impl Default for TagQueries {
             });
             Tags::clone(&sim.world.get::<&Tags>(unit).unwrap())
         });
-        let queries = asked
-            .iter()
-            .map(|query| query.map(|number| content.tag(&parent(number)).unwrap()));
+        let queries = asked.iter().map(|query| {
+            query
+                .iter()
+                .map(|&number| content.tag(&parent(number)).unwrap())
+                .collect()
+        });
         Self {
             owners: owners.collect(),
             queries: queries.collect(),
@@ -64,7 +67,7 @@ impl Workload for TagQueries {
             self.matches += self
                 .owners
                 .iter()
-                .filter(|&tags| black_box(tags).has_any(black_box(query)))
+                .filter(|&tags| black_box(tags).intersects(black_box(query)))
                 .count() as i64;
         }
     }

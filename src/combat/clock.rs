@@ -69,7 +69,9 @@ impl Sim<'_> {
         if std::mem::take(&mut self.scratch.has_jumped) {
             self.scan_zones();
         }
-        self.run_deadlines(self.now(), Phase::Wake);
+        if self.state.timers.may_have_due(self.now()) {
+            self.run_deadlines(self.now(), Phase::Wake);
+        }
     }
 
     pub fn run_step(&mut self, length: Time) {

@@ -7,7 +7,7 @@ use crate::content::{EffectDef, ModifierDef, Resume};
 use crate::events::{EventKind, RemovalReason};
 use crate::handles::{EffectHandle, ThingId};
 use crate::sim::{Change, Eval, Look, Sim, Urgent};
-use crate::state::{ActiveEffect, Listening, Modifier, Status, Traits, Watcher};
+use crate::state::{ActiveEffect, Listening, Modifier, Status, Thing, Traits, Watcher};
 
 pub(crate) type Modifiers = SmallVec<[Modifier; 4]>;
 
@@ -119,13 +119,16 @@ impl Sim<'_> {
         target: ThingId,
         modifiers: &[Modifier],
     ) {
-        let cues = def
-            .looping_cues
-            .iter()
-            .map(|&tag| self.add_cue(tag, Some(target), None, 0.0))
-            .collect();
         if let Some(effect) = self.state.effects.get_mut(handle) {
-            (effect.status, effect.cues) = (Status::Active, cues);
+            effect.status = Status::Active;
+        }
+        for &tag in &def.looping_cues {
+            let cue = self.add_cue(tag, Some(target), None, 0.0);
+            self.state
+                .effects
+                .get_mut(handle)
+                .into_iter()
+                .for_each(|effect| effect.cues.push(cue));
         }
         def.grants.iter().for_each(|&tag| self.add_tag(target, tag));
         self.set_modifiers(handle, target, modifiers);
@@ -206,38 +209,46 @@ impl Sim<'_> {
     }
 
     fn set_modifiers(&mut self, handle: EffectHandle, target: ThingId, new: &[Modifier]) {
-        let Some(thing) = self.state.things.get_mut(target) else {
-            return;
-        };
-        let start = thing
-            .modifiers
-            .iter()
-            .take_while(|modifier| modifier.effect < handle)
-            .count();
-        let count = thing.modifiers[start..]
-            .iter()
-            .take_while(|modifier| modifier.effect == handle)
-            .count();
-        if thing.modifiers[start..start + count] == *new {
-            return;
-        }
-        let mut batch = Batch::default();
-        for _ in 0..count {
-            batch.touch(thing.modifiers.remove(start).attribute);
-        }
-        for (offset, modifier) in new.iter().enumerate() {
-            batch.touch(modifier.attribute);
-            thing.modifiers.insert(start + offset, *modifier);
-        }
-        if let Some(glance) = self.state.glance_mut(target) {
-            new.iter()
-                .for_each(|modifier| glance.note_modified(modifier.attribute));
-        }
         let source = self
             .state
             .effects
             .get(handle)
             .and_then(|effect| effect.source);
-        self.commit(target, batch, source);
+        if let Some(glance) = self.state.glance_mut(target) {
+            new.iter()
+                .for_each(|modifier| glance.note_modified(modifier.attribute));
+        }
+        let Some(Thing { modifiers, .. }) = self.state.things.get_mut(target) else {
+            return;
+        };
+        let all = modifiers.as_slice();
+        let start = all
+            .iter()
+            .take_while(|modifier| modifier.effect < handle)
+            .count();
+        let end = start
+            + all[start..]
+                .iter()
+                .take_while(|modifier| modifier.effect == handle)
+                .count();
+        let attribute = match (&all[start..end], new) {
+            // Most effects have one modifier, which comes last or goes.
+            ([], &[only]) if start == all.len() => {
+                modifiers.push(only);
+                only.attribute
+            }
+            ([_], []) => modifiers.remove(start).attribute,
+            (old, _) if old == new => return,
+            (old, _) => {
+                let mut batch = Batch::default();
+                old.iter()
+                    .chain(new)
+                    .for_each(|modifier| batch.touch(modifier.attribute));
+                modifiers.drain(start..end);
+                modifiers.insert_from_slice(start, new);
+                return self.commit(target, batch, source);
+            }
+        };
+        self.update_one(target, attribute, None, source);
     }
 }

@@ -50,18 +50,25 @@ impl Sim<'_> {
         }
     }
 
+    /// For an effect whose period is one hit and nothing else, it returns the stacks that count and
+    /// leaves the hit to its caller, which saves queueing it.
     #[inline]
-    pub fn on_period(&mut self, handle: EffectHandle) {
-        let Some(effect) = self
+    #[must_use]
+    pub fn on_period(&mut self, handle: EffectHandle) -> Option<u32> {
+        let effect = self
             .state
             .effects
             .get(handle)
-            .filter(|it| it.next_period <= self.now())
-        else {
-            return;
-        };
+            .filter(|it| it.next_period <= self.now())?;
+        let def = &self.defs.effects[effect.def];
+        let is_one_hit = def.hits.len() == 1 && def.changes.is_empty() && def.on_period.is_none();
         self.scratch.cause = effect.origin.cause;
         match effect.status {
+            Status::Active if is_one_hit && !effect.has_parting_stack => {
+                let stacks = effect.stacks;
+                self.restart_period(handle, false);
+                return Some(stacks);
+            }
             Status::Active | Status::Inhibited => self.restart_period(handle, true),
             Status::Expiring => {
                 self.execute_effect(handle, effect.stacks);
@@ -69,6 +76,7 @@ impl Sim<'_> {
             }
             Status::Lapsed | Status::Removed => {}
         }
+        None
     }
 
     pub fn on_effect_end(&mut self, handle: EffectHandle) {

@@ -1,5 +1,6 @@
 //! The one path for damage and healing: avoid, amplify, mitigate, absorb, lethal check, commit, react.
 
+mod quiet;
 mod radial;
 
 use crate::content::{HitDef, Intercepted, Topic};
@@ -72,6 +73,17 @@ impl Sim<'_> {
         &mut self,
         victim: ThingId,
         strike: &Strike<'_>,
+        keep: impl Fn(&HitReport) -> T,
+    ) -> Option<(T, Outcome)> {
+        self.strike_quietly(victim, strike, &keep)
+            .or_else(|| self.strike_in_full(victim, strike, keep))
+    }
+
+    #[inline(never)]
+    fn strike_in_full<T>(
+        &mut self,
+        victim: ThingId,
+        strike: &Strike<'_>,
         keep: impl FnOnce(&HitReport) -> T,
     ) -> Option<(T, Outcome)> {
         if !self.look().is_living_actor(victim) || !self.spend(1) {
@@ -98,36 +110,14 @@ impl Sim<'_> {
             positive(strike.amount),
             positive((bound - cell.base) * sign),
         );
-        let mut report = HitReport {
-            kind,
-            attribute,
-            attacker: attacker.and_then(|attacker| self.state.entity_of(attacker)),
-            ability: origin.ability,
-            effect: origin.effect,
-            raw,
-            dealt: 0.0,
-            overkill: 0.0,
-            cancelled: false,
-            tags: if strike.tags.is_empty() && strike.contact.is_none() {
-                Shared::EMPTY
-            } else {
-                self.tags_of(strike)
-            },
-            adjustments: Shared::EMPTY,
-        };
-        // Only a hit that something may intercept or react to needs an event to show it.
-        let is_involved = |id| {
-            self.state
-                .glance(id)
-                .is_some_and(|it| it.traits.intersects(Traits::GUARDED | Traits::LISTENS))
-        };
+        let mut report = self.report(strike, raw);
         let mut outcome = Outcome {
             raw,
             ..Outcome::default()
         };
         let mut pending = None;
         let mut amount = raw;
-        if is_involved(victim) || attacker.is_some_and(is_involved) {
+        if self.is_involved(victim) || attacker.is_some_and(|it| self.is_involved(it)) {
             let pending = pending.insert(self.run_stages(victim, strike, &mut report, room));
             (amount, outcome) = (
                 if report.cancelled {
@@ -154,10 +144,17 @@ impl Sim<'_> {
             (pending.event.magnitude, pending.event.outcome) = (dealt, outcome);
             self.react(victim, strike, pending);
         }
-        if let Some(attacker) = attacker
-            .filter(|&attacker| outcome.landed && kind == HitKind::Damage && attacker != victim)
-        {
-            self.reveal(attacker, victim, dealt);
+        if let Some(attacker) = attacker.filter(|&attacker| {
+            outcome.landed
+                && kind == HitKind::Damage
+                && attacker != victim
+                && self.feels_damage(victim)
+        }) {
+            self.enqueue(Work::Ai(AiWork::Hurt {
+                victim,
+                attacker,
+                amount: dealt,
+            }));
         }
         if dealt > 0.0 {
             self.set_base(
@@ -179,6 +176,38 @@ impl Sim<'_> {
         }
         self.scratch.cause = outer;
         Some((kept, outcome))
+    }
+
+    /// Whether it may intercept a hit or react to one, so that it must be shown an event.
+    #[inline]
+    fn is_involved(&self, id: ThingId) -> bool {
+        self.state
+            .glance(id)
+            .is_some_and(|it| it.traits.intersects(Traits::GUARDED | Traits::LISTENS))
+    }
+
+    /// Of a hit that has done nothing yet.
+    #[inline]
+    fn report(&mut self, strike: &Strike<'_>, raw: f64) -> HitReport {
+        HitReport {
+            kind: strike.kind,
+            attribute: strike.attribute,
+            attacker: strike
+                .attacker
+                .and_then(|attacker| self.state.entity_of(attacker)),
+            ability: strike.origin.ability,
+            effect: strike.origin.effect,
+            raw,
+            dealt: 0.0,
+            overkill: 0.0,
+            cancelled: false,
+            tags: if strike.tags.is_empty() && strike.contact.is_none() {
+                Shared::EMPTY
+            } else {
+                self.tags_of(strike)
+            },
+            adjustments: Shared::EMPTY,
+        }
     }
 
     fn tags_of(&mut self, strike: &Strike<'_>) -> Shared<TagId> {
@@ -245,20 +274,13 @@ impl Sim<'_> {
         }
     }
 
-    /// Tells a victim that can feel damage who dealt it.
-    fn reveal(&mut self, attacker: ThingId, victim: ThingId, amount: f64) {
+    fn feels_damage(&self, victim: ThingId) -> bool {
         let actor = self
             .state
             .things
             .get(victim)
             .and_then(|thing| self.defs.templates[thing.template].actor());
-        if actor.is_some_and(|actor| actor.mind.feels_damage()) {
-            self.enqueue(Work::Ai(AiWork::Hurt {
-                victim,
-                attacker,
-                amount,
-            }));
-        }
+        actor.is_some_and(|actor| actor.mind.feels_damage())
     }
 
     /// Deals an effect's damage and healing, and plays its cues with the change that they made.

@@ -55,25 +55,26 @@ impl Sim<'_> {
     #[inline(always)]
     pub fn emit(&mut self, thing: Option<ThingId>, kind: EventKind) -> EventKey {
         // Always inlined, so that the kind's identity is a constant and the event is built in place.
-        let (time, (family, what)) = (self.state.now, kind.identity());
-        let (actor, nth) = match thing.and_then(|id| self.state.glance_mut(id)) {
-            Some(glance) => (Some(glance.entity), glance.event_counts.next(time, family)),
-            None => (None, self.state.event_counts.0.next(time, family)),
+        let (actor, counts) = match thing.and_then(|id| {
+            self.state
+                .glances
+                .0
+                .get_mut(id.slot())
+                .filter(|it| it.id == thing)
+        }) {
+            Some(glance) => (Some(glance.entity), &mut glance.event_counts),
+            None => (None, &mut self.state.event_counts.0),
         };
-        let key = EventKey::new(
-            time,
-            thing.map_or(0, Handle::bits),
-            u64::from(nth) << 32 | what,
-        );
+        let (time, key) = (self.state.now, counts.key(self.state.now, thing, &kind));
         let (events, cause) = (&mut self.out.events, self.scratch.cause);
         if events.len() < self.out.event_capacity {
-            events.extend(std::iter::once_with(|| Event {
+            events.push(Event {
                 key,
                 cause,
                 time,
                 actor,
                 kind,
-            }));
+            });
         } else {
             self.out.dropped_events += 1;
         }

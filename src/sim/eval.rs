@@ -311,7 +311,10 @@ impl<'a> Eval<'a> {
 
     #[inline]
     pub fn finite(&self, number: f64) -> Option<f64> {
-        self.checked(Value::Number(number)).map(|_| number)
+        if !number.is_finite() {
+            self.note_not_finite();
+        }
+        number.is_finite().then_some(number)
     }
 
     #[inline]

@@ -8,7 +8,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use super::{Life, State, Thing};
-use crate::events::EventKind;
+use crate::events::{EventKey, EventKind};
 use crate::handles::{Handle, ThingId};
 use crate::ids::{AttributeId, Id, TeamId};
 use crate::time::Time;
@@ -166,15 +166,21 @@ pub(crate) struct EventCounts {
 }
 
 impl EventCounts {
-    #[inline]
-    pub fn next(&mut self, now: Time, family: usize) -> u16 {
+    /// Counts an event of `thing`, or of nobody, and returns its key.
+    #[inline(always)]
+    pub fn key(&mut self, now: Time, thing: Option<ThingId>, kind: &EventKind) -> EventKey {
         if self.at != now {
             *self = Self {
                 at: now,
                 ..Self::default()
             };
         }
+        let (family, what) = kind.identity();
         self.counts[family] = self.counts[family].wrapping_add(1);
-        self.counts[family]
+        EventKey::new(
+            now,
+            thing.map_or(0, Handle::bits),
+            u64::from(self.counts[family]) << 32 | what,
+        )
     }
 }

@@ -181,6 +181,14 @@ impl Timers {
         self.occupied.set(slot, true);
     }
 
+    /// False only if nothing is due by `time`.
+    #[inline]
+    pub fn may_have_due(&self, time: Time) -> bool {
+        self.cursor < bucket_of(time)
+            || self.due.last().is_some_and(|it| it.time <= time)
+            || self.others.peek().is_some_and(|it| it.0.time <= time)
+    }
+
     /// Takes the earliest deadline, if it comes no later than `phase` at `time`.
     #[inline]
     pub fn pop(&mut self, time: Time, phase: Phase) -> Option<Deadline> {

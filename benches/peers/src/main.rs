@@ -14,6 +14,7 @@ use cpu_time::ThreadTime;
 use workloads::battle::{BATTLE_STEPS, Battle};
 use workloads::effects::Effects;
 use workloads::hits::{HITS, Hits};
+use workloads::rollback::{ROLLBACK_ACTORS, ROLLBACKS, Rollback};
 use workloads::tags::{OWNERS, QUERIES, TagQueries};
 use workloads::trees::Trees;
 use workloads::{ACTORS, STEPS, Workload};
@@ -48,7 +49,8 @@ fn rows() -> Vec<Row> {
         row("tag_query", OWNERS * QUERIES, [side(TagQueries::default), None, side(floors::TagQueries::default)]),
         row("trees", ACTORS * STEPS, [side(|| Trees::new(ACTORS)), side(bonsai::Trees::default), side(floors::Trees::default)]),
         battle("battle_1000", 1_000),
-        battle("battle_10000", 10_000),
+        battle("battle_10000", 10_000),row("rollback", ROLLBACKS, [side(Rollback::default), None, None]),
+row("rollback_step", BATTLE_STEPS, [side(|| Battle::new(ROLLBACK_ACTORS)), None, None]),
     ]
 }
 
