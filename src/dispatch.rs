@@ -1,6 +1,6 @@
 //! Hands queued work and deadlines to the rules that they are for.
 
-use crate::events::RemovalReason;
+use crate::events::{EventKind, RemovalReason};
 use crate::limits;
 use crate::sim::{Culprit, Queued, Sim, Urgent, Work};
 use crate::state::{Host, Mover, Phase, Timer, Watcher};
@@ -153,8 +153,11 @@ impl Sim<'_> {
                 arrived,
             } => self.ai_move_ended(thing, token, arrived),
             Work::MoveEnded {
-                mover: Mover::Game, ..
-            } => {}
+                thing,
+                mover: Mover::Game,
+                arrived,
+            } => _ = self.emit(Some(thing), EventKind::MoveEnded { arrived }),
+            Work::AnnounceDespawn(thing, reason) => self.announce_despawn(thing, reason),
             Work::Spend(thing) => _ = self.despawn(thing, crate::events::DespawnReason::Impact),
             Work::Ai(work) => self.ai_work(work),
         }

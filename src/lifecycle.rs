@@ -5,7 +5,7 @@ use crate::expr::Value;
 use crate::handles::{Handle, ThingId};
 use crate::scene::Channels;
 use crate::sim::{AiWork, Change, Sim, Urgent, Work};
-use crate::state::{Host, Life};
+use crate::state::{Host, Life, Thing};
 use crate::time::Time;
 
 impl Sim<'_> {
@@ -142,7 +142,11 @@ impl Sim<'_> {
             Host::Thing(id),
             Value::None,
         );
-        self.emit(Some(id), EventKind::Despawned { template, reason });
+        if def.on_end.is_some() || def.on_expire.is_some() {
+            self.enqueue(Work::AnnounceDespawn(id, reason));
+        } else {
+            self.announce_despawn(id, reason);
+        }
         if is_actor {
             self.scene.remove_body(self.world, entity);
         } else {
@@ -155,6 +159,20 @@ impl Sim<'_> {
         }
         self.state.index.moving.set(id.slot(), false);
         Some(())
+    }
+
+    pub fn announce_despawn(&mut self, id: ThingId, reason: DespawnReason) {
+        if let Some(&Thing { template, pose, .. }) = self.state.things.get(id) {
+            let position = pose.map(|pose| pose.position);
+            self.emit(
+                Some(id),
+                EventKind::Despawned {
+                    template,
+                    reason,
+                    position,
+                },
+            );
+        }
     }
 
     fn give_back(&mut self, id: ThingId, was_dead: bool) -> Option<()> {

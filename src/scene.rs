@@ -15,6 +15,8 @@ use crate::ids::TagId;
 /// it shares a channel with it.
 ///
 /// A body's position is its centre. Rays between actors, and projectiles, start there.
+/// Queries must see an added, moved or teleported body at once. Of a body's several colliders, a
+/// trace takes the nearest, with its tags.
 #[allow(unused_variables)]
 pub trait Scene {
     /// Which axis points up. It must not change during a fight.
@@ -82,6 +84,7 @@ pub trait Scene {
     }
 
     /// Gives an actor a body, replacing any that it has from an earlier call.
+    /// The entity already has its [`Combatant`](crate::Combatant), which says what it is.
     fn add_body(&mut self, world: &mut World, entity: Entity, body: Body, pose: Pose) {}
 
     /// Forgets a body. The entity may already be despawned, or have none.
@@ -334,12 +337,17 @@ pub struct SceneHit {
 
 impl SceneHit {
     /// A hit with no tags.
-    pub fn new(entity: Option<Entity>, distance: f32, point: Vec3, normal: Vec3) -> Self {
+    pub fn new(
+        entity: Option<Entity>,
+        distance: f32,
+        point: impl Into<Vec3>,
+        normal: impl Into<Vec3>,
+    ) -> Self {
         Self {
             entity,
             distance,
-            point,
-            normal,
+            point: point.into(),
+            normal: normal.into(),
             tags: [None; 2],
         }
     }

@@ -150,6 +150,8 @@ impl Combat {
     }
 
     /// Gives the whole state of an actor's controls. Aim and steering take effect before the buttons.
+    ///
+    /// A confirm or a cancel that answers an aim swallows the presses that come with it.
     pub fn set_input(&mut self, actor: Entity, input: InputState) {
         self.aim(actor, input.aim.map_or(Aim::Ahead, Aim::Point));
         self.steer(actor, input.steer);

@@ -246,10 +246,27 @@ impl Combat {
         self.edit(world, scene).spawn(&spawn)
     }
 
+    /// What has happened since the last drain, oldest first, to read beside a [`View`].
+    pub fn events(&self) -> &[Event] {
+        &self.out.events
+    }
+
+    /// Drops the events that wait, once [`events`](Self::events) has been read. If some did not fit,
+    /// one that says how many is left for the next reading.
+    pub fn clear_events(&mut self) {
+        self.out.events.clear();
+        self.note_dropped_events();
+    }
+
     /// Takes what has happened since the last call, oldest first.
     ///
     /// If more [waited than there is room for](CombatBuilder::event_capacity), the last says how many were dropped.
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
+        self.note_dropped_events();
+        self.out.events.drain(..)
+    }
+
+    fn note_dropped_events(&mut self) {
         if let count @ 1.. = std::mem::take(&mut self.out.dropped_events) {
             let (time, kind) = (
                 self.state.now,
@@ -263,7 +280,6 @@ impl Combat {
                 kind,
             });
         }
-        self.out.events.drain(..)
     }
 
     /// Keeps [debug shapes](Self::debug_shapes), or stops and clears them. It changes no result.

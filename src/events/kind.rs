@@ -24,11 +24,12 @@ pub enum EventKind {
         owner: Option<Entity>,
         position: Vec3,
     },
-    /// It is gone.
+    /// It is gone from `position`, which is not known if the game despawned it. This follows its last hooks.
     #[non_exhaustive]
     Despawned {
         template: TemplateId,
         reason: DespawnReason,
+        position: Option<Vec3>,
     },
     /// The actor was given an ability.
     #[non_exhaustive]
@@ -172,6 +173,9 @@ pub enum EventKind {
         point: Vec3,
         normal: Vec3,
     },
+    /// A walk that the game asked for is over: it `arrived`, or gave up, or another took its place.
+    #[non_exhaustive]
+    MoveEnded { arrived: bool },
     /// The actor's tree entered a node. It is sent only while trees are traced.
     #[non_exhaustive]
     NodeEntered { tree: TreeId, node: u16 },
@@ -225,6 +229,7 @@ impl EventKind {
             Self::Died { .. } => (6, 4, 0),
             Self::Revived { .. } => (6, 5, 0),
             Self::Impact { .. } => (6, 6, 0),
+            Self::MoveEnded { .. } => (6, 7, 0),
             // These change nothing, so they must not shift the keys of events that do.
             Self::AbilityRefused { ability, .. } => (7, 0, ability.index()),
             Self::EffectRefused { effect, .. } => (7, 1, effect.index()),

@@ -57,8 +57,8 @@ impl Narrator {
         match *kind {
             Spawned { template, owner, position } =>
                 fields![template: self.what(template), owner: self.who(owner), position: position],
-            Despawned { template, reason } =>
-                fields![template: self.what(template), reason: despawn_reason(reason)],
+            Despawned { template, reason, position } =>
+                fields![template: self.what(template), reason: despawn_reason(reason), position: position],
             AbilityGranted { ability } => fields![ability: self.what(ability)],
             AbilityRevoked { ability } => fields![ability: self.what(ability)],
             AbilityActivated { ability, run } =>
@@ -127,6 +127,7 @@ impl Narrator {
                 fields![montage: self.what(montage), name: &**name, interrupted: interrupted],
             Impact { other, point, normal } =>
                 fields![other: self.who(other), point: point, normal: normal],
+            MoveEnded { arrived } => fields![arrived: arrived],
             NodeEntered { tree, node } => fields![tree: self.what(tree), node: u32::from(node)],
             NodeExited { tree, node, succeeded } =>
                 fields![tree: self.what(tree), node: u32::from(node), succeeded: succeeded],

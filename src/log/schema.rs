@@ -39,6 +39,7 @@ pub(crate) const EVENTS: &[(&str, Fields)] = &[
     ("despawned", &[
         ("template", Template),
         ("reason", Word(&["game", "dismissed", "expired", "impact", "orphaned", "died", "reloaded"])),
+        ("position", Point),
     ]),
     ("ability_granted", &[("ability", Ability)]),
     ("ability_revoked", &[("ability", Ability)]),
@@ -105,6 +106,7 @@ pub(crate) const EVENTS: &[(&str, Fields)] = &[
     ("window_opened", &[("montage", Montage), ("name", Label)]),
     ("window_closed", &[("montage", Montage), ("name", Label), ("interrupted", Bool)]),
     ("impact", &[("other", Entity), ("point", Point), ("normal", Point)]),
+    ("move_ended", &[("arrived", Bool)]),
     ("node_entered", &[("tree", Tree), ("node", Number)]),
     ("node_exited", &[("tree", Tree), ("node", Number), ("succeeded", Bool)]),
     ("fault", &[
@@ -148,6 +150,7 @@ pub(crate) fn name_of(kind: &EventKind) -> &'static str {
         EventKind::WindowOpened { .. } => "window_opened",
         EventKind::WindowClosed { .. } => "window_closed",
         EventKind::Impact { .. } => "impact",
+        EventKind::MoveEnded { .. } => "move_ended",
         EventKind::NodeEntered { .. } => "node_entered",
         EventKind::NodeExited { .. } => "node_exited",
         EventKind::Fault(_) => "fault",

@@ -60,6 +60,8 @@ impl Record {
             "window_closed" => "{actor}'s {montage} closes {name}",
             "impact" if self.has("other") => "{actor} strikes {other} at {point}",
             "impact" => "{actor} strikes a wall at {point}",
+            "move_ended" if is("arrived", true) => "{actor} arrives",
+            "move_ended" => "{actor} stops short of its goal",
             "node_entered" => "{actor} enters node {node} of {tree}",
             "node_exited" if is("succeeded", true) => "{actor} succeeds at node {node} of {tree}",
             "node_exited" if is("succeeded", false) => "{actor} fails at node {node} of {tree}",

@@ -71,7 +71,7 @@ impl<'a> Sim<'a> {
     }
 
     fn tell_mover(&mut self, thing: ThingId, mover: Option<Mover>, arrived: bool) {
-        if let Some(mover) = mover.filter(|&mover| mover != Mover::Game) {
+        if let Some(mover) = mover {
             self.enqueue(Work::MoveEnded {
                 thing,
                 mover,

@@ -100,7 +100,14 @@ impl Sim<'_> {
     /// No event can name a template that no longer exists.
     fn announce_removal(&mut self, removed: &super::carry::Removed) -> Option<()> {
         let (template, reason) = (removed.template?, DespawnReason::Reloaded);
-        let key = self.emit(Some(removed.id), EventKind::Despawned { template, reason });
+        let key = self.emit(
+            Some(removed.id),
+            EventKind::Despawned {
+                template,
+                reason,
+                position: None,
+            },
+        );
         self.out
             .events
             .last_mut()

@@ -55,6 +55,8 @@ pub(crate) enum Work {
         token: u32,
         child: NodeIndex,
     },
+    /// Queued behind its last hooks, so that `Despawned` follows what they do.
+    AnnounceDespawn(ThingId, DespawnReason),
     Recheck(Watcher),
     /// Behind the projectile's last hook, so that the hit is told before the despawn.
     Spend(ThingId),

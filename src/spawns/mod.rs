@@ -190,8 +190,12 @@ impl Sim<'_> {
             given(it).or_else(|| sim.at_birth(id, birth).number(own(it)?))
         });
         if let Some(thing) = self.state.things.get(id) {
-            self.scene
-                .add_body(self.world, thing.entity.0, def.body(), thing.home);
+            let (entity, home) = (thing.entity.0, thing.home);
+            self.scene.add_body(self.world, entity, def.body(), home);
+            // The game puts its own where it means to; a summon may have been aimed into a wall.
+            if birth.owner.is_some() {
+                self.scene.teleport(self.world, entity, home.position);
+            }
         }
         self.scratch.has_jumped = true;
         self.apply_innate_effects(id, def);

@@ -7,7 +7,7 @@ use crate::events::EndReason;
 use crate::handles::{GrantHandle, ThingId};
 use crate::ids::{Id, InputId};
 use crate::sim::{Change, Sim};
-use crate::state::{Grant, Host, Input, Listening, Payload, Phase, Run, Timer, Watcher};
+use crate::state::{Grant, Host, Input, Listener, Listening, Payload, Phase, Run, Timer, Watcher};
 
 type Bound = SmallVec<[(GrantHandle, InputMode); 8]>;
 
@@ -39,10 +39,21 @@ impl Sim<'_> {
             } => {
                 let [had_confirm, had_cancel] =
                     std::mem::replace(&mut thing.controls.held_answers, [confirm, cancel]);
-                let (released, pressed) = (
+                let (released, mut pressed) = (
                     thing.controls.held & !now_held,
                     now_held & !thing.controls.held,
                 );
+                // One button is often both an attack and confirm: an answer to an aim swallows its presses.
+                let is_aiming = |it: &Listener| {
+                    it.topic == Topic::Cancel && matches!(it.who, Listening::Step(..))
+                };
+                let answers = [
+                    (confirm && !had_confirm, Input::Confirm),
+                    (cancel && !had_cancel, Input::Cancel),
+                ];
+                if answers.iter().any(|answer| answer.0) && thing.listeners.iter().any(is_aiming) {
+                    thing.controls.held |= std::mem::take(&mut pressed);
+                }
                 for (changed, is_press) in [(released, false), (pressed, true)] {
                     for input in self
                         .defs
@@ -61,10 +72,6 @@ impl Sim<'_> {
                         self.drain();
                     }
                 }
-                let answers = [
-                    (confirm && !had_confirm, Input::Confirm),
-                    (cancel && !had_cancel, Input::Cancel),
-                ];
                 answers
                     .into_iter()
                     .filter(|answer| answer.0)

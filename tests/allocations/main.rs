@@ -62,14 +62,13 @@ fn a_fight_allocates_nothing() {
     assert_eq!(allocations, 0);
 }
 
-/// Everything that a battle holds, with its world, its arena and its buffers, by the actor.
+/// A guard against growth. Run it with `--nocapture` for the figures in docs/performance.md.
 #[test]
 fn a_battle_actor_takes_a_few_kilobytes() {
-    let held = |actors: usize| {
-        let mut battle = None;
-        measure(|| battle = Some(Battle::new(actors))).bytes_current
-    };
-    let each = (held(440) - held(220)) / 220;
-    println!("{each} bytes for each battle actor");
-    assert!((500..8_192).contains(&each), "{each} bytes");
+    const ACTORS: i64 = 480;
+    let (mut battle, mut snapshot) = (None, None);
+    let all = measure(|| battle = Some(Battle::new(ACTORS as usize))).bytes_current / ACTORS;
+    let state = measure(|| snapshot = battle.as_ref().map(|it| it.sim.combat.snapshot())).bytes_current / ACTORS;
+    println!("each battle actor: {state} bytes of state, {all} with the world, the arena, buffers and spare room");
+    assert!((500..5_000).contains(&state) && (state..12_000).contains(&all));
 }
