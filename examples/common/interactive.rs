@@ -48,6 +48,7 @@ pub fn play(session: &mut Session) -> Result<()> {
             is_paused: game.is_paused,
             is_over: game.session.is_over(),
             errors: game.session.errors.as_deref(),
+            ..Status::default()
         };
         screen.terminal.draw(|frame| {
             game.display

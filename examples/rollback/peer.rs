@@ -117,6 +117,7 @@ impl Peer {
             let fight = &self.game.fight;
             let status = Status {
                 is_over: fight.winner().is_some(),
+                is_networked: true,
                 ..Status::default()
             };
             screen

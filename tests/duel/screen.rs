@@ -203,6 +203,7 @@ fn every_card_is_drawn_at_every_size_and_the_map_says_when_it_has_no_room() {
                         is_paused,
                         is_over,
                         errors,
+                        ..Status::default()
                     },
                 );
                 let text: String = buffer.content.iter().map(|cell| cell.symbol()).collect();

@@ -7,7 +7,7 @@ use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Widget, Wrap};
 
 use super::journal::Tally;
-use super::palette;
+use super::{Status, palette};
 use crate::common::Fight;
 use crate::common::controls::BUTTONS;
 
@@ -26,7 +26,7 @@ const HELP: [(&str, &str); 12] = [
     ("a hit of 20", "breaks the boss's attack, every 7 s"),
 ];
 
-pub fn keys(fight: &Fight) -> Line<'static> {
+pub fn keys(fight: &Fight, status: &Status) -> Line<'static> {
     let (view, content) = (fight.sim.view(), fight.sim.content());
     let mut keys = vec![("wasd".to_owned(), "move")];
     if view.reticle(fight.player).is_some() {
@@ -56,6 +56,7 @@ pub fn keys(fight: &Fight) -> Line<'static> {
         );
     }
     keys.into_iter()
+        .filter(|key| !(status.is_networked && matches!(key.1, "pause" | "restart")))
         .flat_map(|(key, does)| {
             [
                 key.fg(palette::GOLD).bold(),
@@ -77,7 +78,7 @@ pub fn help(over: Rect, buffer: &mut Buffer) {
     );
 }
 
-pub fn result(fight: &Fight, tally: &Tally, over: Rect, buffer: &mut Buffer) {
+pub fn result(fight: &Fight, status: &Status, tally: &Tally, over: Rect, buffer: &mut Buffer) {
     let (title, color) = match fight.winner() {
         None => ("THE END", palette::TEXT),
         Some(_) if fight.sim.view().is_alive(fight.player) => ("VICTORY", palette::GOOD),
@@ -93,10 +94,12 @@ pub fn result(fight: &Fight, tally: &Tally, over: Rect, buffer: &mut Buffer) {
         .iter()
         .map(|(what, count)| format!("{what:<16}{count:>6.0}"))
         .collect();
-    text.extend([
-        Line::default(),
-        "r fight again   q quit".fg(palette::GOLD).into(),
-    ]);
+    let choices = if status.is_networked {
+        "q quit"
+    } else {
+        "r fight again   q quit"
+    };
+    text.extend([Line::default(), choices.fg(palette::GOLD).into()]);
     card(title, color, text, over, buffer);
 }
 

@@ -30,6 +30,8 @@ const LEAST_LOG_ROWS: u16 = 3;
 pub struct Status<'a> {
     pub is_paused: bool,
     pub is_over: bool,
+    /// A fight between peers cannot be paused or restarted.
+    pub is_networked: bool,
     /// Mistakes in edited content.
     pub errors: Option<&'a str>,
 }
@@ -123,13 +125,15 @@ impl Display {
         };
         let log = Rect::new(1, map.bottom(), log_width, keys.y - map.bottom());
         self.journal.latest(log.height.into()).render(log, buffer);
-        cards::keys(fight).render(keys, buffer);
+        cards::keys(fight, status).render(keys, buffer);
         match status {
             Status {
                 errors: Some(errors),
                 ..
             } => cards::errors(errors, screen, buffer),
-            Status { is_over: true, .. } => cards::result(fight, &self.journal.tally, map, buffer),
+            Status { is_over: true, .. } => {
+                cards::result(fight, status, &self.journal.tally, map, buffer)
+            }
             Status {
                 is_paused: true, ..
             } => cards::help(screen, buffer),
