@@ -1,11 +1,16 @@
 //! Rules about moving and teleporting.
 
-use super::Rule;
 use super::trial::{ORIGIN, RADIUS, Trial, WALL};
+use super::{Rule, Wall};
 use crate::scene::Channels;
 
 const WALLS: Channels = Channels::MOVEMENT;
 const EVERYTHING: Channels = WALLS.union(Channels::ACTORS);
+/// Its near face is at x = 6.9.
+const THIN_WALL: Wall = Wall {
+    height: 6.0,
+    ..Wall::new([7.0, 0.0], [0.2, 6.0])
+};
 
 pub(super) const RULES: &[Rule] = &[
     Rule {
@@ -17,6 +22,11 @@ pub(super) const RULES: &[Rule] = &[
         name: "a wall stops a move of any length",
         walls: &[WALL],
         check: stopped,
+    },
+    Rule {
+        name: "a body that keeps pushing at a thin wall never gets into it",
+        walls: &[THIN_WALL],
+        check: pushing,
     },
     Rule {
         name: "a move slides along a wall",
@@ -72,6 +82,23 @@ fn stopped(t: &mut Trial) {
         [4.0 - RADIUS, 0.0, 0.0],
         at,
     );
+}
+
+/// Iterative shape casts can miss a wall that they start a hair away from, at some places only.
+fn pushing(t: &mut Trial) {
+    let (body, limit) = (t.spawn(ORIGIN), 6.9 - RADIUS + t.tolerance);
+    for speed in [3.0, 6.0, 15.0, 120.0] {
+        let (stride, mut furthest) = (speed * (1.0 / 60.0), f32::MIN);
+        for lane in -4..=4 {
+            t.add_body(body, [0.0, lane as f32 * 0.5, 0.0]);
+            for _ in 0..(limit / stride) as u32 + 10 {
+                let at = t.walk(body, [stride, 0.0, 0.0], WALLS);
+                furthest = furthest.max(at.map_or(f32::MAX, |[x, ..]| x));
+            }
+        }
+        let question = format!("its greatest x, at a speed of {speed} and 60 steps a second");
+        t.require(&question, "6.5 or less", furthest, furthest <= limit);
+    }
 }
 
 fn slide(t: &mut Trial) {

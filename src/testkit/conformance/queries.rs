@@ -42,6 +42,11 @@ pub(super) const RULES: &[Rule] = &[
         check: wall,
     },
     Rule {
+        name: "a sweep that starts a hair away from a wall still hits it",
+        walls: &[WALL],
+        check: close,
+    },
+    Rule {
         name: "the nearest point of a body is on its surface, or the point itself inside it",
         walls: &[],
         check: nearest,
@@ -211,6 +216,22 @@ fn wall(t: &mut Trial) {
         vec![],
         bounced,
     );
+}
+
+fn close(t: &mut Trial) {
+    for gap in [1e-5, 1e-4, 1e-3, 1e-2] {
+        let misses = |y: &f32| {
+            let hits = t.cast([4.6 - gap, *y, 0.0], [8.0, *y, 0.0], 0.4, Channels::WALLS);
+            hits.first()
+                .is_none_or(|hit| hit.distance > gap + t.tolerance)
+        };
+        let missed = (-16..=16).map(|lane| lane as f32 * 0.25).find(misses);
+        t.equal(
+            &format!("a y at which it misses from {gap} off"),
+            None,
+            missed,
+        );
+    }
 }
 
 fn nearest(t: &mut Trial) {
