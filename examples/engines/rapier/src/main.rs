@@ -15,6 +15,7 @@ use scene::PhysicsScene;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Sim = Simulation<PhysicsScene>;
+type Check = fn(&Content) -> Result;
 
 /// Actors are 1.8 tall, with their centres at height 0.
 const FLOOR: f32 = -0.9;
@@ -24,7 +25,7 @@ const BROW: Vec3 = Vec3::new(8.0, 0.0, 0.75);
 fn main() -> Result {
     let sources = Content::starter_sources().with("range.ron", include_str!("../range.ron"));
     let content = Content::from_sources(&sources, &Registry::new())?;
-    let checks: [(&str, fn(&Content) -> Result); 7] = [
+    let checks: [(&str, Check); 7] = [
         ("the scene keeps the crate's rules", conforms),
         ("a head shot deals double, and a body shot does not", shots),
         ("a blast hits a body of four colliders once", blast),
