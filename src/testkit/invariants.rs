@@ -3,6 +3,7 @@
 mod attributes;
 mod books;
 mod costs;
+mod gate;
 mod indexes;
 mod owners;
 mod repeats;
@@ -10,7 +11,7 @@ mod stuck;
 mod tags;
 mod waits;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::sync::Arc;
 
@@ -24,6 +25,9 @@ use crate::sim::Look;
 use crate::time::Time;
 use books::Books;
 pub(super) use repeats::Repeats;
+
+/// A flow's few actors never make more spawns, effects and runs than this, unless something breeds.
+pub(super) const MOST_RECORDS: usize = 1_000;
 
 /// What is wrong, if anything.
 type Verdict = Result<(), String>;
@@ -121,6 +125,7 @@ impl Invariants {
             waits::check(look).map_err(under("waits"))?;
         }
         costs::check(look, events).map_err(under("costs"))?;
+        gate::check(look, events).map_err(under("gate"))?;
         let now = Books::of(look);
         if let Some(before) = self.books.take() {
             before.check_released(look, &now).map_err(under("owners"))?;
@@ -177,6 +182,39 @@ impl Invariants {
         !self.trusts_content
     }
 
+    /// `before` is how many [`records`] are no cause for doubt.
+    pub(super) fn check_growth(&self, view: &View<'_>, before: usize) -> Result<(), Violation> {
+        if self.trusts_content || records(view) <= before + MOST_RECORDS {
+            return Ok(());
+        }
+        let look = view.look();
+        let mut counts = BTreeMap::<&str, usize>::new();
+        let things = look.state.things.iter().map(|(id, _)| who(look, id));
+        let effects = look
+            .state
+            .effects
+            .iter()
+            .map(|(_, it)| &*look.defs.effects[it.def].label);
+        let runs = look
+            .state
+            .runs
+            .iter()
+            .map(|(_, it)| &*look.defs.program(it.program).label);
+        things
+            .chain(effects)
+            .chain(runs)
+            .for_each(|label| *counts.entry(label).or_default() += 1);
+        let most = counts
+            .into_iter()
+            .max_by_key(|it| it.1)
+            .unwrap_or_default()
+            .0;
+        let message = format!(
+            "over {MOST_RECORDS} spawns, effects and running steps have piled up, mostly of {most}"
+        );
+        Err(Violation::new("runaway", view.now(), message))
+    }
+
     fn drain_and_check<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
         let events: Vec<Event> = sim.combat.drain_events().collect();
         self.check(&sim.view(), &events)
@@ -222,6 +260,12 @@ impl Violation {
     pub fn message(&self) -> &str {
         &self.message
     }
+}
+
+/// How many spawns, effects and runs there are.
+pub(super) fn records(view: &View<'_>) -> usize {
+    let state = view.look().state;
+    state.index.present as usize + state.effects.len() + state.runs.len()
 }
 
 /// How messages name an actor, a projectile or a zone.

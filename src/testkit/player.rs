@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::referee::is_runaway;
+use super::invariants::{MOST_RECORDS, records};
 use super::{Flow, Invariants, Referee, Violation};
 use crate::combat::Combat;
 use crate::events::{Event, EventKind};
@@ -80,7 +80,7 @@ impl Flow {
             _ = referee.perform(stage, &self.cast, action);
             let events: Vec<Event> = stage.sim.combat.drain_events().collect();
             if !referee.invariants.judges_content()
-                && (events.len() > MOST_EVENTS || is_runaway(&stage.sim))
+                && (events.len() > MOST_EVENTS || records(&stage.sim.view()) > MOST_RECORDS)
             {
                 return Ok(());
             }

@@ -6,9 +6,6 @@ use crate::combat::Simulation;
 use crate::events::{Event, Refusal};
 use crate::scenario::{Input, Member, Space, Stage, TurnedDown};
 
-/// A cast of a flow's size never needs more spawns, effects and runs than this, unless something breeds.
-const MOST_RECORDS: usize = 1_000;
-
 #[derive(Clone, Debug)]
 pub(crate) struct Referee {
     pub invariants: Invariants,
@@ -60,13 +57,11 @@ impl Referee {
         if let Some(doubt) = self.doubt.take() {
             return Err(Violation::new("gate", view.now(), doubt));
         }
-        self.invariants.check(&view, events)?;
-        if is_runaway(sim) && !self.is_crowd && self.invariants.judges_content() {
-            let message = format!(
-                "a few actors have made over {MOST_RECORDS} spawns, effects and running steps"
-            );
-            return Err(Violation::new("runaway", view.now(), message));
+        // First, since checking a fight that has run away takes long.
+        if !self.is_crowd {
+            self.invariants.check_growth(&view, 0)?;
         }
+        self.invariants.check(&view, events)?;
         match self.input.take() {
             Some(Input::Snapshot) => {
                 self.repeats.snapshot(&view);
@@ -77,11 +72,6 @@ impl Referee {
             Some(input) => self.repeats.after(&input, &view),
         }
     }
-}
-
-pub(super) fn is_runaway(sim: &Simulation<Space>) -> bool {
-    let state = &sim.combat.state;
-    state.index.present as usize + state.effects.len() + state.runs.len() > MOST_RECORDS
 }
 
 /// What the gate says of an activation beforehand.

@@ -210,7 +210,11 @@ impl Books {
             Kind::TagRemoved { tag } => (Entry::Tag(tag), false),
             Kind::AbilityGranted { ability } => (Entry::Grant(ability), true),
             Kind::AbilityRevoked { ability } => (Entry::Grant(ability), false),
-            Kind::AbilityActivated { ability, run } => (Entry::Activation(ability, run), true),
+            Kind::AbilityActivated { ability, run } => {
+                let has = |tag| self.open.get(&(actor, Entry::Tag(tag))) > Some(&0);
+                super::gate::check_admitted(look.defs, ability, has)?;
+                (Entry::Activation(ability, run), true)
+            }
             Kind::AbilityEnded { ability, run, .. } => (Entry::Activation(ability, run), false),
             Kind::EffectApplied {
                 effect,

@@ -61,12 +61,14 @@ impl Invariants {
 
     fn find_stuck<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
         let (began, mut suspects) = (sim.combat.now(), Vec::new());
+        let before = super::records(&sim.view());
         for round in 0..ROUNDS {
             self.calm(sim);
             if round >= FIRST_STRUGGLE {
                 suspects.iter().for_each(|&suspect| struggle(sim, suspect));
             }
             sim.step_by(FIRST_WAIT.times(1 << round));
+            self.check_growth(&sim.view(), before)?;
             self.drain_and_check(sim)?;
             // What begins later and keeps being replaced is the fight going on, not something stuck.
             let found = self.suspects(sim.view().look(), began);

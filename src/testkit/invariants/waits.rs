@@ -1,7 +1,7 @@
 //! Nothing is overdue: no deadline has passed unhandled, and no condition holds unnoticed.
 
 use super::{Verdict, require, who};
-use crate::content::{Step, Task};
+use crate::content::{InputMode, Step, Task};
 use crate::sim::Look;
 use crate::state::{Life, NodeState, Status, Watcher};
 
@@ -39,6 +39,15 @@ pub(super) fn check(look: Look<'_>) -> Verdict {
 
     for (handle, run) in state.runs.iter() {
         let program = defs.program(run.program);
+        let is_let_go = (run.activation).is_some_and(|it| {
+            it.released.is_some() && defs.abilities[it.ability].input_mode == InputMode::WhileHeld
+        });
+        require!(
+            !is_let_go,
+            "{} on {} goes on, though its input was let go",
+            program.label,
+            who(look, run.me)
+        );
         for active in &run.active {
             let is_over = match (&active.state, &program.node(active.node).step) {
                 (NodeState::Timed { ends, .. }, _) => *ends <= now,

@@ -1,0 +1,70 @@
+use std::collections::{BTreeMap, BTreeSet};
+
+use hecs_gas::Content;
+use hecs_gas::testkit::{Invariants, Stress};
+
+use crate::generator::{Definitions, generate};
+
+fn stress(content: &Content, seed: u64) -> Stress {
+    let invariants = Invariants::new().ignoring_content_faults();
+    Stress::new(content)
+        .invariants(invariants)
+        .seed(seed)
+        .flows(4)
+        .actions(60)
+}
+
+/// Empties every part of the content that the flow does not need in order to break the rule.
+fn shrunk(mut definitions: Definitions, seed: u64, rule: &str) -> String {
+    let finding = |definitions: &Definitions| {
+        let content = Content::from_ron(&definitions.to_ron()).ok()?;
+        stress(&content, seed)
+            .run()
+            .err()
+            .filter(|it| it.violation().rule() == rule)
+    };
+    definitions.shrink(|smaller| finding(smaller).is_some());
+    let (finding, content) = (finding(&definitions).unwrap(), definitions.own_part());
+    format!("seed {seed}: {finding}with, beside what all random content has:\n{content}\n")
+}
+
+#[test]
+fn random_content_keeps_every_invariant() {
+    let mut findings = BTreeMap::new();
+    for seed in 0..u64::from(60 * crate::effort()) {
+        let definitions = generate(seed);
+        let content = Content::from_ron(&definitions.to_ron())
+            .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
+        if let Err(finding) = stress(&content, seed).run() {
+            // One of each kind is enough to read.
+            let (rule, message) = (finding.violation().rule(), finding.violation().message());
+            let words = message.split('`').step_by(2).flat_map(str::chars);
+            let kind: String = words.filter(|it| it.is_alphabetic()).collect();
+            findings
+                .entry(kind)
+                .or_insert_with(|| shrunk(definitions, seed, rule));
+        }
+    }
+    assert!(
+        findings.is_empty(),
+        "{}",
+        findings.into_values().collect::<String>()
+    );
+}
+
+#[test]
+fn random_content_uses_every_step() {
+    let text: String = (0..60).map(|seed| generate(seed).to_ron()).collect();
+    let words: BTreeSet<&str> = text
+        .split(|it: char| !it.is_alphanumeric() && it != '_')
+        .collect();
+    let wanted = "If Repeat While Loop ForEach Parallel Race Scope Use Break End Fail Commit Pay Damage Heal Radial \
+        Apply Remove RemoveTagged RemoveSelf Set Remember SetBase SetKey AdjustCooldown ResetCooldown Send Activate \
+        Cancel Spawn Despawn Cue Teleport Face Noise Target Query Confirm JumpTo NextSection Wait Forever WaitFor \
+        WaitPress WaitRelease Until Montage Aim Dash MoveTo Turn stacking ongoing interceptors triggers snapshot";
+    let unused: Vec<&str> = wanted
+        .split_whitespace()
+        .filter(|it| !words.contains(it))
+        .collect();
+    assert_eq!(unused, [""; 0]);
+}
