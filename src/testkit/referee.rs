@@ -5,6 +5,7 @@ use super::{Invariants, Violation};
 use crate::combat::Simulation;
 use crate::events::{Event, Refusal};
 use crate::scenario::{Input, Member, Space, Stage, TurnedDown};
+use crate::scene::Scene;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Referee {
@@ -65,13 +66,27 @@ impl Referee {
         match self.input.take() {
             Some(Input::Snapshot) => {
                 self.repeats.snapshot(&view);
-                Ok(())
+                check_save(sim).map_err(|message| Violation::new("saves", view.now(), message))
             }
             Some(Input::Restore) => self.repeats.restored(&view),
             Some(Input::Step(_)) | None => self.repeats.after(&view.now(), &view),
             Some(input) => self.repeats.after(&input, &view),
         }
     }
+}
+
+/// A save must load into an empty world as the same fight.
+fn check_save(sim: &Simulation<Space>) -> Result<(), String> {
+    let mut copy = Simulation::new(sim.content().clone(), sim.scene.clone());
+    for entity in sim.view().entities() {
+        copy.scene.remove_body(&mut copy.world, entity);
+    }
+    copy.load(&sim.save())
+        .map_err(|error| format!("a save does not load: {error}"))?;
+    let difference = sim.view().first_difference(&copy.view());
+    difference.map_or(Ok(()), |difference| {
+        Err(format!("a save loads as another fight: {difference}"))
+    })
 }
 
 /// What the gate says of an activation beforehand.
