@@ -1,0 +1,7 @@
+//! Past each limit there is a clear refusal, and nothing that a game passes in does harm.
+
+mod content;
+mod fights;
+mod memory;
+mod nonsense;
+mod support;
