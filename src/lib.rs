@@ -1,6 +1,35 @@
-//! Gameplay abilities, effects and behavior trees on hecs.
+//! Gameplay abilities, effects and behavior trees on [hecs]: data-driven, deterministic, and ready
+//! for rollback.
+//!
+//! Designers write [`Content`] as RON files. A game lends its world and its [`Scene`] to a
+//! [`Combat`], gives it input, steps it, and drains its [`Event`]s. It changes the fight through an
+//! [`Edit`] and reads it through a [`View`]. A [`Simulation`] is all of that in one value, for a game
+//! that has no hecs world of its own:
+//!
+//! ```
+//! use hecs_gas::{Content, Pose, Simulation, Time};
+//!
+//! let content = Content::from_ron(r#"(
+//!     attributes: { "health": (max: 100) },
+//!     vital: "health",
+//!     effects: { "poison": (duration: 4, period: 1, damage: "5 * level") },
+//!     abilities: { "sting": (cooldown: 2, steps: [Wait(0.5), Apply("poison", "target")]) },
+//!     actors: { "wasp": (level: 2, abilities: ["sting"]), "bear": () },
+//! )"#)?;
+//! let mut sim = Simulation::new(content.clone(), ());
+//! let wasp = sim.spawn("wasp", Pose::default())?;
+//! let bear = sim.spawn("bear", Pose::default())?;
+//!
+//! sim.edit().activate_on(wasp, content.ability("sting")?, bear)?;
+//! sim.step_by(Time::from_secs(10.0));
+//! assert_eq!(sim.view().attribute(bear, content.attribute("health")?), Some(60.0));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! The manual, with the content reference, is the package's `docs` folder. The features are `arena`
+//! (on by default: the built-in scene), `enhanced-determinism`, `testkit` and `cli`.
+
 #![forbid(unsafe_code)]
-#![allow(dead_code, unused_imports)]
 
 mod abilities;
 mod ai;
@@ -53,3 +82,19 @@ pub use scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
 pub use tags::{TagQuery, TagSet, Tags};
 pub use target_data::{Target, TargetData};
 pub use time::Time;
+
+/// The manual's Rust snippets, as doctests.
+#[cfg(all(doctest, feature = "cli"))]
+mod manual {
+#[doc = include_str!("../README.md")]
+struct Readme;
+
+#[doc = include_str!("../docs/determinism.md")]
+struct Determinism;
+
+#[doc = include_str!("../docs/getting-started.md")]
+struct GettingStarted;
+
+#[doc = include_str!("../docs/scenarios.md")]
+struct Scenarios;
+}

@@ -3,6 +3,9 @@
 mod clock;
 mod content;
 mod edit;
+mod edit_actors;
+mod edit_effects;
+mod edit_abilities;
 mod error;
 mod expression;
 mod housekeeping;
@@ -13,6 +16,7 @@ mod requests;
 mod simulation;
 mod value;
 mod view;
+mod view_abilities;
 mod view_ai;
 
 use std::time::Duration;

@@ -4,6 +4,7 @@ mod apply;
 mod intercept;
 mod lasting;
 mod remove;
+mod stacking;
 mod timing;
 
 pub(crate) use apply::Application;

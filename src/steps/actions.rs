@@ -22,9 +22,8 @@ use crate::state::{
 use crate::target_data::{Found, Target};
 use crate::time::Time;
 
-/// How long the shapes of a trace, and of a blast, stay up for debugging.
+/// How long a trace's shape stays up for debugging.
 const TRACE_SHOWN: Time = Time::from_millis(5000);
-const BLAST_SHOWN: Time = Time::from_millis(1000);
 
 impl Sim<'_> {
     pub(super) fn act(&mut self, run: RunHandle, action: &Action) -> Option<()> {
@@ -171,7 +170,7 @@ impl Sim<'_> {
         Some(())
     }
 
-    fn places(&self, run: RunHandle, list: &Expr) -> Value {
+    pub(super) fn places(&self, run: RunHandle, list: &Expr) -> Value {
         let eval = self.at(run);
         eval.checked(eval.value(list)).unwrap_or_default()
     }
@@ -204,105 +203,9 @@ impl Sim<'_> {
         }
     }
 
-    fn hit_each(&mut self, run: RunHandle, hit: &HitDef, to: &Expr, from: Option<&Expr>) {
-        let eval = self.at(run);
-        let (attacker, victims) = (
-            from.map_or(eval.source, |from| eval.value(from).thing()),
-            eval.value(to),
-        );
-        let ranked = victims.targets().map(|target| (0.0, target));
-        self.deal(run, hit, attacker, ranked, |eval, victim, _| {
-            eval.acting_on(victim, to).number(&hit.amount)
-        });
-    }
 
-    fn blast(&mut self, run: RunHandle, def: &RadialDef) {
-        let eval = self.at(run);
-        let Some(center) = eval.point(&def.at) else {
-            return;
-        };
-        let (attacker, mut victims) = (eval.source, self.cells.ranked.take());
-        let radius = eval.blast_victims(def, center, &mut victims);
-        self.draw(
-            DebugFigure::Sphere { center, radius },
-            verdict(!victims.is_empty()),
-            BLAST_SHOWN,
-        );
-        self.deal(
-            run,
-            &def.hit,
-            attacker,
-            victims.iter().copied(),
-            |eval, victim, distance| eval.with_target(victim).blast_damage(def, distance, radius),
-        );
-        self.cells.ranked.give(victims);
-    }
 
-    /// Hits each victim in turn, and leaves the sum as the run's `result`.
-    fn deal(
-        &mut self,
-        run: RunHandle,
-        hit: &HitDef,
-        attacker: Option<ThingId>,
-        victims: impl Iterator<Item = (f64, Found)>,
-        amount: impl Fn(Eval<'_>, ThingId, f64) -> Option<f64>,
-    ) {
-        let Some(&Run {
-            me, origin, level, ..
-        }) = self.state.runs.get(run)
-        else {
-            return;
-        };
-        // All amounts come first, since a hit may end the run: a bomber is its own nearest victim.
-        let (mut total, mut amounts) = (Outcome::default(), self.cells.ranked.take());
-        amounts.extend(victims.filter_map(|(distance, target)| {
-            Some((amount(self.at(run), target.actor()?, distance)?, target))
-        }));
-        for &(amount, target) in &amounts {
-            let Some(victim) = target.actor() else {
-                continue;
-            };
-            let contact = matches!(target, Target::Hit { .. }).then_some(&target);
-            let strike = Strike {
-                causer: Some(me),
-                contact,
-                ..Strike::of(hit, amount, attacker, origin, level)
-            };
-            if let Some((_, outcome)) = self.strike(victim, &strike, |_| ()) {
-                total.add(&outcome);
-            }
-            self.flush();
-        }
-        self.cells.ranked.give(amounts);
-        if let Some(run) = self.state.runs.get_mut(run) {
-            run.result = total;
-        }
-    }
 
-    fn apply_step(&mut self, run: RunHandle, def: &ApplyDef, target: ThingId) -> Option<()> {
-        let (eval, origin) = (
-            self.at(run).acting_on(target, &def.to),
-            self.state.runs.get(run)?.origin,
-        );
-        let given = eval.given(&def.with)?;
-        let level = def
-            .level
-            .as_ref()
-            .map_or(Some(eval.level), |level| eval.number(level))?;
-        let application = Application {
-            origin,
-            stacks: def.stacks.as_ref().map_or(Some(1), |stacks| {
-                Some(eval.count(stacks)).filter(|&stacks| stacks > 0)
-            })?,
-            duration: def.duration.as_ref().map_or(Some(None), |it| {
-                eval.number(it).map(|it| Some(Time::from_secs(it)))
-            })?,
-            given: &given,
-            tags: &def.tags,
-            ..Application::new(def.effect, target, eval.source, level)
-        };
-        self.apply_effect(&application).ok().map(|_| ())
-    }
 
     fn remove_step(
         &mut self,
@@ -374,79 +277,7 @@ impl Sim<'_> {
         self.store(run.into(), slot, Value::List(list));
     }
 
-    fn spawn_step(&mut self, run: RunHandle, def: &SpawnDef, at: Found) -> Option<()> {
-        let (
-            eval,
-            &Run {
-                me,
-                origin,
-                level,
-                source,
-                ..
-            },
-        ) = (self.at(run), self.state.runs.get(run)?);
-        let facing = self.look().pose(me).unwrap_or_default().facing;
-        let mut pose = Pose::new(self.look().place_of(at).unwrap_or_default(), facing);
-        let target = def
-            .target
-            .as_ref()
-            .and_then(|target| eval.value(target).thing());
-        let toward = def.toward.as_ref().and_then(|toward| eval.point(toward));
-        if let Some(toward) = toward.or_else(|| self.look().position(target?)) {
-            pose = pose.facing(toward - pose.position);
-        }
-        let (given, owner) = (eval.given(&def.with)?, source);
-        let birth = Birth {
-            template: def.template,
-            pose,
-            entity: None,
-            owner,
-            target,
-            origin,
-            level: Some(level),
-            team: None,
-            given: &given,
-            bases: &[],
-        };
-        let spawn = self.spawn(&birth)?;
-        if let Some(holder) = def.held_by {
-            let held = &mut self.state.runs.get_mut(run)?.held;
-            held.retain(|held| !matches!(held.what, Held::Spawn(old) if self.state.things.get(old).is_none()));
-            self.keep(run, me, holder, None, Held::Spawn(spawn));
-        }
-        Some(())
-    }
 
-    fn cue_step(
-        &mut self,
-        me: ThingId,
-        tag: TagId,
-        at: Found,
-        magnitude: f64,
-        lasts: Option<Time>,
-    ) {
-        let (on, position) = (at.actor().or(Some(me)), self.look().place_of(at));
-        match lasts {
-            None => self.execute_cue(tag, on, position, magnitude),
-            Some(_) if self.state.cues.len() >= limits::RECORDS => {
-                self.limit_reached(on, "timed cues")
-            }
-            Some(lasts) => {
-                // It outlives a projectile, so it belongs to the place unless it is on an actor.
-                let on = at.actor().filter(|&actor| self.state.is_actor(actor));
-                let (cue, ends) = (
-                    self.add_cue(tag, on, position, magnitude),
-                    self.now() + lasts,
-                );
-                if let Some(cue) = self.state.cues.get_mut(cue) {
-                    cue.ends = Some(ends);
-                }
-                self.state
-                    .timers
-                    .schedule(ends, Phase::End, Timer::CueEnd(cue));
-            }
-        }
-    }
 
     /// Makes what a target actor finds the run's `targets`. `None` if it `must_be_valid` and is not.
     pub(super) fn choose_targets(
@@ -498,14 +329,14 @@ impl Sim<'_> {
 
 impl Eval<'_> {
     /// `None` when one of them is not finite.
-    fn given(&self, with: &[(u16, Expr)]) -> Option<SmallVec<[(u16, Value); 4]>> {
+    pub(super) fn given(&self, with: &[(u16, Expr)]) -> Option<SmallVec<[(u16, Value); 4]>> {
         with.iter()
             .map(|(slot, value)| Some((*slot, self.checked(self.value(value))?)))
             .collect()
     }
 
     /// `target` is whoever a step acts on, unless that is plainly `self`: then it stays the run's.
-    fn acting_on(self, thing: ThingId, who: &Expr) -> Self {
+    pub(super) fn acting_on(self, thing: ThingId, who: &Expr) -> Self {
         if *who == Expr::ME {
             self
         } else {
@@ -514,7 +345,7 @@ impl Eval<'_> {
     }
 }
 
-fn verdict(has_found: bool) -> DebugColor {
+pub(super) fn verdict(has_found: bool) -> DebugColor {
     if has_found {
         DebugColor::Green
     } else {

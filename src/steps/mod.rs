@@ -3,6 +3,8 @@
 mod actions;
 mod activation;
 mod input;
+mod making;
+mod strikes;
 mod montage;
 mod runner;
 mod runs;

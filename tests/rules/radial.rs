@@ -52,7 +52,7 @@ fn filters_choose_the_victims() {
         ("include_self: true", &[0, 1, 2]),
         ("teams: Hostile", &[2]),
         ("teams: Friendly", &[1]),
-        (r#"when: None(["A"])"#, &[1]),
+        (r#"when: NoneOf(["A"])"#, &[1]),
         (r#"ignore: "self", include_self: true"#, &[1, 2]),
         (r#"at: "point(3, 0, 0)""#, &[2, 1]),
     ] {

@@ -34,10 +34,10 @@ fn queries_nest_and_empty_lists_have_fixed_answers() {
     for (query, matches) in [
         ("Any([])", false),
         ("All([])", true),
-        ("None([])", true),
+        ("NoneOf([])", true),
         (r#"Exact("Attack")"#, false),
-        (r#"All(["Attack", None(["B"]), Any(["C", "A"])])"#, true),
-        (r#"Any([All(["A", "B"]), None(["Attack"])])"#, false),
+        (r#"All(["Attack", NoneOf(["B"]), Any(["C", "A"])])"#, true),
+        (r#"Any([All(["A", "B"]), NoneOf(["Attack"])])"#, false),
     ] {
         let mut f = Fight::new(&format!(r#"effects: {{ "e": (requires: {query}) }}"#));
         f.tag("A").tag("Attack.Heavy");

@@ -265,7 +265,7 @@ impl Compiler<'_> {
         self.choice(Some(node), &types).unwrap_or(Number)
     }
 
-    /// A tag, a list of tags (any of them), or `Any`, `All`, `None` or `Exact`.
+    /// A tag, a list of tags (any of them), or `Any`, `All`, `NoneOf` or `Exact`.
     pub(super) fn tag_query(&mut self, node: &Node) -> Option<TagQuery> {
         let parts = |compiler: &mut Self, list| -> Vec<TagQuery> {
             compiler
@@ -283,9 +283,9 @@ impl Compiler<'_> {
         let query = match name {
             "Any" => Some(TagQuery::Any(parts(self, fields.arg("of")))),
             "All" => Some(TagQuery::All(parts(self, fields.arg("of")))),
-            "None" => Some(TagQuery::None(parts(self, fields.arg("of")))),
+            "NoneOf" => Some(TagQuery::None(parts(self, fields.arg("of")))),
             "Exact" => self.needed_id(&mut fields, "tag").map(TagQuery::Exact),
-            _ => return self.unknown_variant(node, "tag query", &["Any", "All", "None", "Exact"]),
+            _ => return self.unknown_variant(node, "tag query", &["Any", "All", "NoneOf", "Exact"]),
         };
         self.done(fields);
         query

@@ -1,0 +1,155 @@
+//! Activates, cancels, grants and revokes abilities between steps.
+
+use glam::Vec3;
+use hecs::{Entity, World};
+use super::edit::{Edit, finite, known};
+use super::{Aim, EffectSpec, Error, Grant, Hit, Spawn, Value, View};
+use crate::attributes::Batch;
+use crate::components::Combatant;
+use crate::content::{Start, Table, Variable};
+use crate::effects::Application;
+use crate::events::{
+    DespawnReason, EffectRefusal, EndReason, GameplayEvent, HitReport, Refusal, RemovalReason,
+};
+use crate::expr;
+use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
+use crate::hits::Strike;
+use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId};
+use crate::movement::Started;
+use crate::scene::is_sane;
+use crate::sim::{Change, Sim};
+use crate::spawns::Birth;
+use crate::state::{Goal, Mover, Origin, Payload};
+use crate::tags::TagQuery;
+
+impl Edit<'_> {
+    /// Takes an ability through the gate, and runs its steps up to their first wait.
+    pub fn activate(&mut self, actor: Entity, ability: AbilityId) -> Result<RunHandle, Refusal> {
+        self.activate_by(actor, ability, Payload::default())
+    }
+
+    /// As [`activate`](Self::activate), with `target` as the ability's `targets` and its event's target.
+    pub fn activate_on(
+        &mut self,
+        actor: Entity,
+        ability: AbilityId,
+        target: Entity,
+    ) -> Result<RunHandle, Refusal> {
+        let (instigator, target) = (self.sim.state.id_of(actor), self.sim.state.id_of(target));
+        self.activate_by(
+            actor,
+            ability,
+            Payload {
+                instigator,
+                target,
+                ..Payload::default()
+            },
+        )
+    }
+
+    fn activate_by(
+        &mut self,
+        actor: Entity,
+        ability: AbilityId,
+        event: Payload,
+    ) -> Result<RunHandle, Refusal> {
+        let id = self
+            .actor(actor)
+            .ok()
+            .filter(|_| self.sim.defs.abilities.contains(ability))
+            .ok_or(Refusal::NotGranted)?;
+        self.change(|sim| sim.activate_ability(id, ability, event, false))
+    }
+
+    /// Activates the oldest of the actor's abilities that has `tag`, or a tag beneath it, and passes
+    /// the gate. If none does, the refusal is the oldest one's.
+    pub fn activate_tagged(&mut self, actor: Entity, tag: TagId) -> Result<RunHandle, Refusal> {
+        let (look, id) = (
+            self.sim.look(),
+            self.actor(actor).map_err(|_| Refusal::NotGranted)?,
+        );
+        let tagged = look.grants(id).filter(|(_, it)| {
+            look.defs
+                .tag_tree
+                .any_is_a(&look.defs.abilities[it.ability].tags, tag)
+        });
+        let chosen = tagged
+            .map(|(grant, _)| grant)
+            .min_by_key(|&grant| look.check_grant(grant, &Payload::default()).is_err());
+        let grant = chosen.ok_or(Refusal::NotGranted)?;
+        self.change(|sim| sim.activate_grant(grant, Payload::default(), false))
+    }
+
+    /// Cancels an activation. Returns false if it had already ended.
+    pub fn cancel(&mut self, run: RunHandle) -> bool {
+        self.change(|sim| sim.end_run(run, EndReason::Cancelled))
+    }
+
+    /// Cancels the actor's running abilities that have `tag`, or a tag beneath it. Returns how many.
+    pub fn cancel_tagged(&mut self, actor: Entity, tag: TagId) -> Result<usize, Error> {
+        let id = self.actor(actor)?;
+        Ok(self.change(|sim| sim.cancel_tagged(id, &[tag])))
+    }
+
+    /// Gives an actor an ability.
+    pub fn grant(&mut self, actor: Entity, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
+        let (
+            id,
+            Grant {
+                ability,
+                level,
+                input,
+            },
+        ) = (self.actor(actor)?, grant.into());
+        known(&self.sim.defs.abilities, ability)?;
+        input
+            .map(|input| known(&self.sim.defs.inputs, input))
+            .transpose()?;
+        let level = finite(level.unwrap_or(self.sim.at(id).level), "level")?;
+        self.change(|sim| sim.grant(id, ability, level, input))
+            .ok_or(Error::Limit)
+    }
+
+    /// Takes an ability away, and cancels it if it is running. Returns false if it was already gone.
+    pub fn revoke(&mut self, grant: GrantHandle) -> bool {
+        self.change(|sim| sim.revoke(grant, false))
+    }
+
+    /// Moves the running cooldowns of an ability by `seconds`, which is negative to shorten them.
+    /// `f64::MIN` gives every charge back.
+    pub fn adjust_cooldown(
+        &mut self,
+        actor: Entity,
+        ability: AbilityId,
+        seconds: f64,
+    ) -> Result<(), Error> {
+        let (id, def) = (
+            self.actor(actor)?,
+            known(&self.sim.defs.abilities, ability)?,
+        );
+        finite(seconds, "time")?;
+        self.change(|sim| {
+            def.cooldowns
+                .iter()
+                .for_each(|cooldown| sim.shift_cooldown(id, cooldown.id, seconds))
+        });
+        Ok(())
+    }
+
+    /// Sends a gameplay event, which triggers abilities and wakes tasks. A [`TagId`] converts to one.
+    pub fn send(&mut self, to: Entity, event: impl Into<GameplayEvent>) -> Result<(), Error> {
+        let (id, event, look) = (self.present(to)?, event.into(), self.sim.look());
+        known(&look.defs.tags, event.tag)?;
+        let payload = Payload {
+            instigator: event.instigator.and_then(|it| look.state.id_of(it)),
+            target: event.target.and_then(|it| look.state.id_of(it)),
+            magnitude: finite(event.magnitude, "magnitude")?,
+            targets: look
+                .import(&Value::Targets(event.targets), expr::Type::Targets)
+                .unwrap_or_default(),
+            ..Payload::default()
+        };
+        self.change(|sim| sim.send(id, event.tag, payload));
+        Ok(())
+    }
+}

@@ -1,0 +1,159 @@
+//! Applies and removes effects, and deals hits, between steps.
+
+use glam::Vec3;
+use hecs::{Entity, World};
+use super::edit::{Edit, finite, known};
+use super::{Aim, EffectSpec, Error, Grant, Hit, Spawn, Value, View};
+use crate::attributes::Batch;
+use crate::components::Combatant;
+use crate::content::{Start, Table, Variable};
+use crate::effects::Application;
+use crate::events::{
+    DespawnReason, EffectRefusal, EndReason, GameplayEvent, HitReport, Refusal, RemovalReason,
+};
+use crate::expr;
+use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
+use crate::hits::Strike;
+use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId};
+use crate::movement::Started;
+use crate::scene::is_sane;
+use crate::sim::{Change, Sim};
+use crate::spawns::Birth;
+use crate::state::{Goal, Mover, Origin, Payload};
+use crate::tags::TagQuery;
+
+impl<'a> Edit<'a> {
+    /// Applies one stack of an effect at level 1, from nobody.
+    ///
+    /// Returns the handle of a lasting effect, or of the stack that it joined.
+    #[inline]
+    pub fn apply(
+        &mut self,
+        target: Entity,
+        effect: EffectId,
+    ) -> Result<Option<EffectHandle>, EffectRefusal> {
+        let id = self
+            .actor(target)
+            .ok()
+            .filter(|_| self.sim.defs.effects.contains(effect))
+            .ok_or(EffectRefusal::Unknown)?;
+        self.change(|sim| sim.apply_effect(&Application::new(effect, id, None, 1.0)))
+    }
+
+    /// As [`apply`](Self::apply), from `source` and at its level. An entity that is not in the fight counts as nobody.
+    pub fn apply_from(
+        &mut self,
+        target: Entity,
+        effect: EffectId,
+        source: Entity,
+    ) -> Result<Option<EffectHandle>, EffectRefusal> {
+        let spec = self.view().spec(effect, source);
+        self.apply_spec(target, &spec)
+    }
+
+    /// As [`apply`](Self::apply), with a spec's source, level and values.
+    pub fn apply_spec(
+        &mut self,
+        target: Entity,
+        spec: &EffectSpec,
+    ) -> Result<Option<EffectHandle>, EffectRefusal> {
+        let (defs, state) = (self.sim.defs, &*self.sim.state);
+        let def = defs
+            .effects
+            .get(spec.effect)
+            .filter(|_| spec.tags.iter().all(|&tag| defs.tags.contains(tag)));
+        let (id, def) = self
+            .actor(target)
+            .ok()
+            .zip(def)
+            .ok_or(EffectRefusal::Unknown)?;
+        let given = finite(spec.level, "level")
+            .and(self.given(&def.variables, &spec.values))
+            .map_err(|error| match error {
+                Error::MissingValue(name) => EffectRefusal::MissingValue(name.into()),
+                Error::UnknownValue(name) => EffectRefusal::UnknownValue(name.into()),
+                _ => EffectRefusal::NotFinite,
+            })?;
+        // A source that is long gone still lends its snapshot, but one from another fight does not.
+        let source = spec.source.as_ref().filter(|(entity, it)| {
+            state
+                .entity_of(it.thing)
+                .is_none_or(|known| known == *entity)
+        });
+        let frozen = source.map(|(_, frozen)| &**frozen);
+        let plain = Application::new(
+            spec.effect,
+            id,
+            frozen.map(|frozen| frozen.thing),
+            spec.level,
+        );
+        let (stacks, duration, given, tags) = (spec.stacks, spec.duration, &*given, &*spec.tags);
+        self.change(|sim| {
+            sim.apply_effect(&Application {
+                stacks,
+                duration,
+                given,
+                tags,
+                frozen,
+                ..plain
+            })
+        })
+    }
+
+    /// Removes every copy of an effect from an actor. Returns how many there were.
+    pub fn remove_all(&mut self, actor: Entity, effect: EffectId) -> Result<usize, Error> {
+        let id = self.actor(actor)?;
+        let remove =
+            |sim: &mut Sim<'a>, handle| _ = sim.remove_effect(handle, RemovalReason::Removed);
+        Ok(self.change(|sim| sim.for_effects(id, |_, copy| copy.def == effect, remove)))
+    }
+
+    /// Removes an effect. Returns false if it was already gone.
+    pub fn remove_effect(&mut self, effect: EffectHandle) -> bool {
+        self.change(|sim| sim.remove_effect(effect, RemovalReason::Removed))
+    }
+
+    /// Takes stacks off an effect, and removes it if none are left. Returns false if it was already gone.
+    pub fn remove_stacks(&mut self, effect: EffectHandle, stacks: u32) -> bool {
+        self.change(|sim| sim.remove_stacks(effect, stacks))
+    }
+
+    /// Removes the actor's effects whose own or granted tags match. Returns how many.
+    pub fn remove_tagged(&mut self, actor: Entity, query: &TagQuery) -> Result<usize, Error> {
+        let id = self.actor(actor)?;
+        Ok(self.change(|sim| sim.remove_tagged(id, query, None)))
+    }
+
+    /// Deals damage or healing through the one hit path.
+    #[inline]
+    pub fn hit(&mut self, victim: Entity, hit: &Hit) -> Result<HitReport, Error> {
+        let (defs, id) = (self.sim.defs, self.actor(victim)?);
+        hit.tags
+            .iter()
+            .try_for_each(|&tag| known(&defs.tags, tag).map(|_| ()))?;
+        hit.effects
+            .iter()
+            .try_for_each(|&effect| known(&defs.effects, effect).map(|_| ()))?;
+        let strike = Strike {
+            kind: hit.kind,
+            amount: finite(hit.amount, "amount")?,
+            attribute: self.changeable(
+                hit.attribute
+                    .or(defs.vital)
+                    .ok_or(Error::NoVitalAttribute)?,
+            )?,
+            attacker: hit
+                .attacker
+                .and_then(|attacker| self.sim.state.id_of(attacker)),
+            causer: None,
+            origin: Origin::default(),
+            tags: &hit.tags,
+            contact: None,
+            effects: &hit.effects,
+            level: 1.0,
+        };
+        self.change(|sim| sim.strike(id, &strike, HitReport::clone))
+            .map(|(report, _)| report)
+            .ok_or(Error::Dead(victim))
+    }
+}
