@@ -3,24 +3,17 @@
 use glam::Vec3;
 use hecs::{Entity, World};
 
-use super::{Aim, EffectSpec, Error, Grant, Hit, Spawn, Value, View};
-use crate::attributes::Batch;
+use super::{Error, Spawn, Value, View};
 use crate::components::Combatant;
 use crate::content::{Start, Table, Variable};
-use crate::effects::Application;
-use crate::events::{
-    DespawnReason, EffectRefusal, EndReason, GameplayEvent, HitReport, Refusal, RemovalReason,
-};
+use crate::events::DespawnReason;
 use crate::expr;
-use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
-use crate::hits::Strike;
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId};
-use crate::movement::Started;
+use crate::handles::ThingId;
+use crate::ids::{AttributeId, Id};
 use crate::scene::is_sane;
-use crate::sim::{Change, Sim};
+use crate::sim::Sim;
 use crate::spawns::Birth;
-use crate::state::{Goal, Mover, Origin, Payload};
-use crate::tags::TagQuery;
+use crate::state::Origin;
 
 /// Changes a fight at its present time. Get one from [`Combat::edit`](super::Combat::edit).
 ///

@@ -1,26 +1,15 @@
 //! Activates, cancels, grants and revokes abilities between steps.
 
-use glam::Vec3;
-use hecs::{Entity, World};
+use hecs::Entity;
 use super::edit::{Edit, finite, known};
-use super::{Aim, EffectSpec, Error, Grant, Hit, Spawn, Value, View};
-use crate::attributes::Batch;
-use crate::components::Combatant;
-use crate::content::{Start, Table, Variable};
-use crate::effects::Application;
+use super::{Error, Grant, Value};
 use crate::events::{
-    DespawnReason, EffectRefusal, EndReason, GameplayEvent, HitReport, Refusal, RemovalReason,
+    EndReason, GameplayEvent, Refusal,
 };
 use crate::expr;
-use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
-use crate::hits::Strike;
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId};
-use crate::movement::Started;
-use crate::scene::is_sane;
-use crate::sim::{Change, Sim};
-use crate::spawns::Birth;
-use crate::state::{Goal, Mover, Origin, Payload};
-use crate::tags::TagQuery;
+use crate::handles::{GrantHandle, RunHandle};
+use crate::ids::{AbilityId, TagId};
+use crate::state::Payload;
 
 impl Edit<'_> {
     /// Takes an ability through the gate, and runs its steps up to their first wait.

@@ -1,26 +1,14 @@
 //! Sets an actor's tags, attributes, team, keys and place between steps.
 
 use glam::Vec3;
-use hecs::{Entity, World};
+use hecs::Entity;
 use super::edit::{Edit, finite, known, sane};
-use super::{Aim, EffectSpec, Error, Grant, Hit, Spawn, Value, View};
+use super::{Aim, Error, Value};
 use crate::attributes::Batch;
-use crate::components::Combatant;
-use crate::content::{Start, Table, Variable};
-use crate::effects::Application;
-use crate::events::{
-    DespawnReason, EffectRefusal, EndReason, GameplayEvent, HitReport, Refusal, RemovalReason,
-};
-use crate::expr;
-use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
-use crate::hits::Strike;
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId};
+use crate::ids::{AttributeId, KeyId, TagId, TeamId};
 use crate::movement::Started;
-use crate::scene::is_sane;
-use crate::sim::{Change, Sim};
-use crate::spawns::Birth;
-use crate::state::{Goal, Mover, Origin, Payload};
-use crate::tags::TagQuery;
+use crate::sim::Change;
+use crate::state::{Goal, Mover};
 
 impl Edit<'_> {
     /// Adds one count of a tag, which stays until [`remove_tag`](Self::remove_tag) takes it.
@@ -148,7 +136,10 @@ impl Edit<'_> {
             sane(Vec3::splat(within), "distance")?.x.max(0.0),
         );
         let goal = match goal.into() {
-            Aim::Ahead => return Ok(self.change(|sim| sim.stop_move(id, Mover::Game))),
+            Aim::Ahead => return {
+                self.change(|sim| sim.stop_move(id, Mover::Game));
+                Ok(())
+            },
             Aim::Point(point) => Goal::Point(sane(point, "position")?),
             Aim::Actor(other) => Goal::Thing(self.present(other)?),
         };

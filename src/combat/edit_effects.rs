@@ -1,25 +1,17 @@
 //! Applies and removes effects, and deals hits, between steps.
 
-use glam::Vec3;
-use hecs::{Entity, World};
+use hecs::Entity;
 use super::edit::{Edit, finite, known};
-use super::{Aim, EffectSpec, Error, Grant, Hit, Spawn, Value, View};
-use crate::attributes::Batch;
-use crate::components::Combatant;
-use crate::content::{Start, Table, Variable};
+use super::{EffectSpec, Error, Hit};
 use crate::effects::Application;
 use crate::events::{
-    DespawnReason, EffectRefusal, EndReason, GameplayEvent, HitReport, Refusal, RemovalReason,
+    EffectRefusal, HitReport, RemovalReason,
 };
-use crate::expr;
-use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
+use crate::handles::EffectHandle;
 use crate::hits::Strike;
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId};
-use crate::movement::Started;
-use crate::scene::is_sane;
-use crate::sim::{Change, Sim};
-use crate::spawns::Birth;
-use crate::state::{Goal, Mover, Origin, Payload};
+use crate::ids::{EffectId};
+use crate::sim::Sim;
+use crate::state::Origin;
 use crate::tags::TagQuery;
 
 impl<'a> Edit<'a> {

@@ -4,13 +4,12 @@ use hecs::{Entity, World};
 
 use super::Value;
 use super::info::*;
-use crate::content::{Attitude, Defs, Operation, Step, Task};
-use crate::events::Refusal;
-use crate::handles::{RunHandle, ThingId};
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId, TemplateId};
+use crate::content::{Attitude, Defs, Operation, Task};
+use crate::handles::ThingId;
+use crate::ids::{AttributeId, EffectId, Id, KeyId, TagId, TeamId, TemplateId};
 use crate::scene::{Pose, Scene};
 use crate::sim::{Cells, Look};
-use crate::state::{Active, Form, Life, NodeState, Payload, Run, State, Status, Thing};
+use crate::state::{Form, Life, NodeState, State, Status, Thing};
 use crate::tags::Tags;
 use crate::time::Time;
 

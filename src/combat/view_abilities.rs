@@ -1,17 +1,13 @@
 //! Reads an actor's abilities: the gate, cooldowns, casts, montages and reticles.
 
-use hecs::{Entity, World};
+use hecs::Entity;
 use super::View;
-use super::Value;
 use super::info::*;
-use crate::content::{Attitude, Defs, Operation, Step, Task};
+use crate::content::{Step, Task};
 use crate::events::Refusal;
-use crate::handles::{RunHandle, ThingId};
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, KeyId, TagId, TeamId, TemplateId};
-use crate::scene::{Pose, Scene};
-use crate::sim::{Cells, Look};
-use crate::state::{Active, Form, Life, NodeState, Payload, Run, State, Status, Thing};
-use crate::tags::Tags;
+use crate::handles::RunHandle;
+use crate::ids::{AbilityId};
+use crate::state::{Active, NodeState, Payload, Run};
 use crate::time::Time;
 
 impl<'a> View<'a> {

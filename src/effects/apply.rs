@@ -3,8 +3,8 @@
 use smallvec::SmallVec;
 
 use super::intercept::Pending;
-use crate::content::{EffectDef, Intercepted, Lifetime, Restack, Stacking, Start, Topic};
-use crate::events::{EffectRefusal, EventKind, RemovalReason};
+use crate::content::{EffectDef, Intercepted, Lifetime, Start, Topic};
+use crate::events::{EffectRefusal, EventKind};
 use crate::expr::Value;
 use crate::handles::{EffectHandle, ThingId};
 use crate::ids::{EffectId, TagId};

@@ -1,17 +1,11 @@
 //! Joins an application to the stack that is already there.
 
-use smallvec::SmallVec;
 use super::apply::Applied;
-use super::intercept::Pending;
-use crate::content::{EffectDef, Intercepted, Lifetime, Restack, Stacking, Start, Topic};
+use crate::content::{EffectDef, Restack, Stacking, Start};
 use crate::events::{EffectRefusal, EventKind, RemovalReason};
-use crate::expr::Value;
-use crate::handles::{EffectHandle, ThingId};
-use crate::ids::{EffectId, TagId};
-use crate::limits;
-use crate::sim::{Change, Eval, Frozen, Sim, Urgent};
-use crate::state::{ActiveEffect, Host, Life, Origin, Payload, Status};
-use crate::time::Time;
+use crate::handles::EffectHandle;
+use crate::sim::{Sim, Urgent};
+use crate::state::ActiveEffect;
 
 impl Sim<'_> {
     pub(super) fn stack_for(&self, new: &ActiveEffect, stacking: &Stacking) -> Option<EffectHandle> {

@@ -50,4 +50,3 @@ pub use snapshot::{RestoreError, Snapshot};
 pub use world::{ComponentTypes, WorldSnapshot};
 
 pub(crate) use derived::Derived;
-pub(crate) use envelope::Envelope;

@@ -3,23 +3,17 @@
 use smallvec::SmallVec;
 
 use crate::content::{
-    Action, ApplyDef, Cooldowns, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task,
+    Action, Cooldowns, Removal, Selector, Slot, Step, Task,
     Topic,
 };
-use crate::effects::Application;
-use crate::events::{DebugColor, DebugFigure, DespawnReason, EventKind};
+use crate::events::{DebugColor, DespawnReason, EventKind};
 use crate::expr::{Expr, Value};
 use crate::handles::{RunHandle, ThingId};
-use crate::hits::Strike;
-use crate::ids::TagId;
 use crate::limits;
-use crate::scene::Pose;
 use crate::sim::{Eval, Sim, StepHook, Urgent, Work};
-use crate::spawns::Birth;
 use crate::state::{
-    ActiveEffect, Held, Host, Listener, Listening, Outcome, Payload, Phase, Run, Timer,
+    ActiveEffect, Host, Listener, Listening, Payload, Run,
 };
-use crate::target_data::{Found, Target};
 use crate::time::Time;
 
 /// How long a trace's shape stays up for debugging.

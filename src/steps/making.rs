@@ -1,24 +1,19 @@
 //! The steps that make something that lasts: effects, spawns and cues.
 
-use smallvec::SmallVec;
 use crate::content::{
-    Action, ApplyDef, Cooldowns, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task,
-    Topic,
+    ApplyDef, SpawnDef,
 };
 use crate::effects::Application;
-use crate::events::{DebugColor, DebugFigure, DespawnReason, EventKind};
-use crate::expr::{Expr, Value};
 use crate::handles::{RunHandle, ThingId};
-use crate::hits::Strike;
 use crate::ids::TagId;
 use crate::limits;
 use crate::scene::Pose;
-use crate::sim::{Eval, Sim, StepHook, Urgent, Work};
+use crate::sim::Sim;
 use crate::spawns::Birth;
 use crate::state::{
-    ActiveEffect, Held, Host, Listener, Listening, Outcome, Payload, Phase, Run, Timer,
+    Held, Phase, Run, Timer,
 };
-use crate::target_data::{Found, Target};
+use crate::target_data::Found;
 use crate::time::Time;
 
 impl Sim<'_> {

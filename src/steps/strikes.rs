@@ -1,23 +1,16 @@
 //! The steps that deal damage and healing.
 
-use smallvec::SmallVec;
 use super::actions::verdict;
 use crate::content::{
-    Action, ApplyDef, Cooldowns, HitDef, RadialDef, Removal, Selector, Slot, SpawnDef, Step, Task,
-    Topic,
+    HitDef, RadialDef,
 };
-use crate::effects::Application;
-use crate::events::{DebugColor, DebugFigure, DespawnReason, EventKind};
-use crate::expr::{Expr, Value};
+use crate::events::DebugFigure;
+use crate::expr::Expr;
 use crate::handles::{RunHandle, ThingId};
 use crate::hits::Strike;
-use crate::ids::TagId;
-use crate::limits;
-use crate::scene::Pose;
-use crate::sim::{Eval, Sim, StepHook, Urgent, Work};
-use crate::spawns::Birth;
+use crate::sim::{Eval, Sim};
 use crate::state::{
-    ActiveEffect, Held, Host, Listener, Listening, Outcome, Payload, Phase, Run, Timer,
+    Outcome, Run,
 };
 use crate::target_data::{Found, Target};
 use crate::time::Time;

@@ -13,7 +13,10 @@ impl Sim<'_> {
         let (defs, state) = (self.defs, &*self.state);
         let (host, triggers, index) = match listener.who {
             Listening::Step(run, token) => {
-                return Some(self.wake(run, token, listener.topic, event));
+                return {
+                    self.wake(run, token, listener.topic, event);
+                    Some(())
+                };
             }
             Listening::Activation(grant) => {
                 return self.activate_by_signal(grant, listener.topic, event);
