@@ -86,15 +86,18 @@ pub use time::Time;
 /// The manual's Rust snippets, as doctests.
 #[cfg(all(doctest, feature = "cli"))]
 mod manual {
-#[doc = include_str!("../README.md")]
-struct Readme;
+    #[doc = include_str!("../README.md")]
+    struct Readme;
 
-#[doc = include_str!("../docs/determinism.md")]
-struct Determinism;
+    #[doc = include_str!("../docs/determinism.md")]
+    struct Determinism;
 
-#[doc = include_str!("../docs/getting-started.md")]
-struct GettingStarted;
+    #[doc = include_str!("../docs/embedding.md")]
+    struct Embedding;
 
-#[doc = include_str!("../docs/scenarios.md")]
-struct Scenarios;
+    #[doc = include_str!("../docs/getting-started.md")]
+    struct GettingStarted;
+
+    #[doc = include_str!("../docs/scenarios.md")]
+    struct Scenarios;
 }

@@ -14,7 +14,7 @@ use crate::ids::TagId;
 /// de-duplicates the answers, and drops those that are not finite. A body matches a query when
 /// it shares a channel with it.
 ///
-/// A body's position is its centre. Rays between actors, and projectiles, start there.
+/// A body's position is its center. Rays between actors, and projectiles, start there.
 /// Queries must see an added, moved or teleported body at once. Of a body's several colliders, a
 /// trace takes the nearest, with its tags.
 #[allow(unused_variables)]
@@ -215,7 +215,7 @@ impl Up {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Pose {
-    /// The centre of the body.
+    /// The center of the body.
     pub position: Vec3,
     /// A level unit direction.
     pub facing: Vec3,
@@ -277,12 +277,12 @@ pub(crate) fn is_sane(point: Vec3) -> bool {
     point.abs().cmple(Vec3::splat(MAX_EXTENT)).all()
 }
 
-/// A volume to test for overlap, centred on a pose.
+/// A volume to test for overlap, centered on a pose.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     /// A ball.
     Sphere {
-        /// From the centre to the surface.
+        /// From the center to the surface.
         radius: f32,
     },
     /// An upright box, turned to the pose's facing.
@@ -325,7 +325,7 @@ impl Body {
 pub struct SceneHit {
     /// Whose body it is, or `None` for the level itself.
     pub entity: Option<Entity>,
-    /// How far the sphere's centre had travelled.
+    /// How far the sphere's center had travelled.
     pub distance: f32,
     /// Where the two touch.
     pub point: Vec3,

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use crate::content::{Filter, Finds, Order, Selector, SelectorShape};
-use crate::events::DebugFigure;
+use crate::events::Figure;
 use crate::handles::ThingId;
 use crate::scene::{Channels, Pose, Shape};
 use crate::sim::{Eval, Look, SelectorHook};
@@ -14,7 +14,7 @@ use crate::target_data::{Found, Target};
 #[derive(Clone, Copy)]
 pub(crate) struct Placement {
     pub position: Vec3,
-    pub figure: Option<DebugFigure>,
+    pub figure: Option<Figure>,
     pub is_valid: bool,
 }
 
@@ -47,7 +47,7 @@ impl Look<'_> {
     }
 
     /// Appends what has no body for the scene to find, oldest first. It visits everything in the fight.
-    fn centres_within(&self, shape: Shape, pose: Pose, finds: Finds, out: &mut Vec<ThingId>) {
+    fn centers_within(&self, shape: Shape, pose: Pose, finds: Finds, out: &mut Vec<ThingId>) {
         let is_inside = |point: Vec3| {
             let offset = point - pose.position;
             match shape {
@@ -190,7 +190,7 @@ impl Eval<'_> {
             let mut things = look.cells.things.take();
             match selector.finds {
                 Finds::Living => look.overlap(shape, pose, selector.filter.channels, &mut things),
-                finds => look.centres_within(shape, pose, finds, &mut things),
+                finds => look.centers_within(shape, pose, finds, &mut things),
             }
             out.extend(
                 things
@@ -204,7 +204,7 @@ impl Eval<'_> {
             SelectorShape::Radius(radius) => {
                 let radius = self.length(radius);
                 overlap(Shape::Sphere { radius }, pose, &|_| true);
-                DebugFigure::Sphere {
+                Figure::Sphere {
                     center: origin,
                     radius,
                 }
@@ -218,7 +218,7 @@ impl Eval<'_> {
                 overlap(Shape::Sphere { radius: range }, pose, &|thing| {
                     look.position(thing).is_some_and(is_inside)
                 });
-                DebugFigure::Cone {
+                Figure::Cone {
                     apex: origin,
                     direction,
                     range,
@@ -242,7 +242,7 @@ impl Eval<'_> {
                     Pose::new(center, direction),
                     &|_| true,
                 );
-                DebugFigure::Box {
+                Figure::Box {
                     center,
                     direction,
                     length,
@@ -278,9 +278,9 @@ impl Eval<'_> {
                 );
                 placement.position = to;
                 if radius > 0.0 {
-                    DebugFigure::Capsule { from, to, radius }
+                    Figure::Capsule { from, to, radius }
                 } else {
-                    DebugFigure::Line { from, to }
+                    Figure::Line { from, to }
                 }
             }
             SelectorShape::Ground {
@@ -302,7 +302,7 @@ impl Eval<'_> {
                     out.push((0.0, Target::Location { start: origin, end }));
                 }
                 placement.position = end;
-                DebugFigure::Sphere {
+                Figure::Sphere {
                     center: end,
                     radius: self.length(radius),
                 }

@@ -24,17 +24,17 @@ impl Battle {
     pub fn new(actors: usize) -> Self {
         let fields = actors / (2 * A_SIDE);
         let columns = (fields as f32).sqrt().ceil() as usize;
-        let centre =
+        let center =
             |field: usize| [field % columns, field / columns].map(|at| (at as f32 + 0.5) * FIELD);
         let bounded = Arena::builder().bounds([0.0; 2], [columns as f32 * FIELD; 2]);
         let arena = (0..fields)
-            .fold(bounded, |arena, field| arena.pillar(centre(field), 0.6))
+            .fold(bounded, |arena, field| arena.pillar(center(field), 0.6))
             .build()
             .unwrap();
         let content = content(include_str!("content/battle.ron"));
         let mut sim = Simulation::new(content.clone(), arena);
         for number in 0..actors {
-            let ([x, y], rank) = (centre(number / (2 * A_SIDE)), number % A_SIDE);
+            let ([x, y], rank) = (center(number / (2 * A_SIDE)), number % A_SIDE);
             let (team, side) = if number % (2 * A_SIDE) < A_SIDE {
                 ("red", -1.0)
             } else {

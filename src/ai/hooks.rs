@@ -4,7 +4,7 @@
 
 use glam::Vec3;
 
-use crate::events::{DebugColor, DebugFigure};
+use crate::events::{DebugColor, Figure};
 use crate::expr::Value;
 use crate::ids::KeyId;
 use crate::sim::Eval;
@@ -25,10 +25,10 @@ pub(crate) type ServiceHook = Box<
 pub(crate) trait ItemSink {
     fn add(&mut self, item: Found);
 
-    fn draw(&mut self, figure: DebugFigure, color: DebugColor);
+    fn draw(&mut self, figure: Figure, color: DebugColor);
 }
 
-/// It is called for each centre.
+/// It is called for each center.
 pub(crate) type GeneratorHook =
     Box<dyn Fn(&Eval<'_>, u16, &[Value], Vec3, &mut dyn ItemSink) + Send + Sync>;
 

@@ -28,7 +28,7 @@ pub(super) struct Placed {
 }
 
 impl Placed {
-    /// From the capsule's centre to the centre of either cap.
+    /// From the capsule's center to the center of either cap.
     #[inline]
     pub fn stem(&self) -> f64 {
         (f64::from(self.body.height) / 2.0 - f64::from(self.body.radius)).max(0.0)

@@ -44,7 +44,7 @@ impl ArenaBuilder {
         self
     }
 
-    /// Walls in a rectangle centred on the origin.
+    /// Walls in a rectangle centered on the origin.
     pub fn size(self, width: f32, depth: f32) -> Self {
         let half = Vec2::new(width, depth) / 2.0;
         self.bounds(-half, half)
@@ -62,13 +62,13 @@ impl ArenaBuilder {
     }
 
     /// Adds a solid box along the map's axes.
-    pub fn block(self, centre: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
-        self.obstacle(Obstacle::block(centre, size))
+    pub fn block(self, center: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
+        self.obstacle(Obstacle::block(center, size))
     }
 
     /// Adds a solid cylinder.
-    pub fn pillar(self, centre: impl Into<Vec2>, radius: f32) -> Self {
-        self.obstacle(Obstacle::pillar(centre, radius))
+    pub fn pillar(self, center: impl Into<Vec2>, radius: f32) -> Self {
+        self.obstacle(Obstacle::pillar(center, radius))
     }
 
     /// Adds any obstacle. It may overlap others, and cross the boundary.
@@ -79,7 +79,7 @@ impl ArenaBuilder {
 
     /// Adds a solid floor for projectiles to land on.
     ///
-    /// Actors' centres are at height 0, so the floor under actors 1.8 tall is at -0.9.
+    /// Actors' centers are at height 0, so the floor under actors 1.8 tall is at -0.9.
     pub fn floor(mut self, height: f32) -> Self {
         self.floor = Some(height);
         self
@@ -186,13 +186,13 @@ fn numbers_of(obstacle: &Obstacle) -> Vec<Number> {
             numbers.push(Number::positive("length", from.distance(to)));
             numbers.push(Number::positive("thickness", thickness));
         }
-        Footprint::Block { centre, size } => {
-            numbers.extend(Number::places("coordinate", [centre]));
+        Footprint::Block { center, size } => {
+            numbers.extend(Number::places("coordinate", [center]));
             numbers.push(Number::positive("width", size.x));
             numbers.push(Number::positive("depth", size.y));
         }
-        Footprint::Pillar { centre, radius } => {
-            numbers.extend(Number::places("coordinate", [centre]));
+        Footprint::Pillar { center, radius } => {
+            numbers.extend(Number::places("coordinate", [center]));
             numbers.push(Number::positive("radius", radius));
         }
     }
@@ -222,7 +222,7 @@ impl Number {
         Self {
             name,
             value,
-            expected: "from -1e9 to 0, the height of actors' centres",
+            expected: "from -1e9 to 0, the height of actors' centers",
             fits: (-MAX_EXTENT..=0.0).contains(&value),
         }
     }

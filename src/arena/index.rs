@@ -54,7 +54,7 @@ impl Area {
     }
 
     #[inline]
-    pub fn centre(&self) -> DVec2 {
+    pub fn center(&self) -> DVec2 {
         self.min.midpoint(self.max)
     }
 
@@ -100,7 +100,7 @@ impl Index {
             };
             let straddles_line = || {
                 let half = area.size() / 2.0 + margin;
-                (area.centre() - from).dot(across).abs() <= half.dot(across.abs())
+                (area.center() - from).dot(across).abs() <= half.dot(across.abs())
             };
             if !(area.meets(&reach) && straddles_line()) {
                 return TraversalAction::Prune;

@@ -46,7 +46,7 @@ impl Frame {
         let unit = agent_radius / 2.0;
         let power = (libm::ilogb(extent / unit) - 20).max(-9);
         Self {
-            origin: region.centre(),
+            origin: region.center(),
             unit,
             step: libm::scalbn(1.0, power),
         }
@@ -200,7 +200,7 @@ fn check_overlaps(blockers: &[Solid]) -> Result<(), ArenaError> {
             DVec2::Y
         } * long
             / 2.0;
-        let spine = [area.centre() - half, area.centre() + half];
+        let spine = [area.center() - half, area.center() + half];
         let margin = area.size().min_element() / 2.0;
         index.along(spine, margin, |other| pairs += usize::from(other < own));
         if pairs > MAX_OVERLAPS {

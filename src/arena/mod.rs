@@ -48,7 +48,7 @@ use level::Level;
 
 /// A [`Scene`](crate::Scene) for games with no physics of their own.
 ///
-/// Actors walk with their centres on the plane at height 0. The arena keeps their poses itself and
+/// Actors walk with their centers on the plane at height 0. The arena keeps their poses itself and
 /// writes no components. Its answers depend only on the level and on where the bodies are now, so
 /// the same bodies added to a fresh arena, in any order, continue bit for bit. A call with a number
 /// that is not finite, or is beyond a billion, does nothing.

@@ -29,14 +29,14 @@ pub enum Footprint {
     /// A rectangle along the map's axes.
     Block {
         /// Its middle.
-        centre: Vec2,
+        center: Vec2,
         /// From side to side.
         size: Vec2,
     },
     /// A circle.
     Pillar {
         /// Its middle.
-        centre: Vec2,
+        center: Vec2,
         /// From the middle to the edge.
         radius: f32,
     },
@@ -53,15 +53,15 @@ impl Obstacle {
     }
 
     /// A solid box along the map's axes.
-    pub fn block(centre: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
-        let (centre, size) = (centre.into(), size.into());
-        Self::new(Footprint::Block { centre, size })
+    pub fn block(center: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
+        let (center, size) = (center.into(), size.into());
+        Self::new(Footprint::Block { center, size })
     }
 
     /// A solid cylinder.
-    pub fn pillar(centre: impl Into<Vec2>, radius: f32) -> Self {
-        let centre = centre.into();
-        Self::new(Footprint::Pillar { centre, radius })
+    pub fn pillar(center: impl Into<Vec2>, radius: f32) -> Self {
+        let center = center.into();
+        Self::new(Footprint::Pillar { center, radius })
     }
 
     fn new(footprint: Footprint) -> Self {
@@ -117,10 +117,10 @@ impl Obstacle {
                 let size = DVec2::new(from.distance(to), thickness.into());
                 Solid::rectangle(from.midpoint(to), to - from, size)
             }
-            Footprint::Block { centre, size } => {
-                Solid::rectangle(centre.as_dvec2(), DVec2::X, size.as_dvec2())
+            Footprint::Block { center, size } => {
+                Solid::rectangle(center.as_dvec2(), DVec2::X, size.as_dvec2())
             }
-            Footprint::Pillar { centre, radius } => Solid::circle(centre.as_dvec2(), radius.into()),
+            Footprint::Pillar { center, radius } => Solid::circle(center.as_dvec2(), radius.into()),
         };
         column.below(self.height)
     }

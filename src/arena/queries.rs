@@ -33,10 +33,10 @@ impl Scene for Arena {
         if !pose.is_sane() {
             return;
         }
-        let centre = self.level.to_map(pose.position);
+        let center = self.level.to_map(pose.position);
         match shape {
             Shape::Sphere { radius } if is_length(radius) => {
-                self.overlap_sphere(centre, radius.into(), channels, out);
+                self.overlap_sphere(center, radius.into(), channels, out);
             }
             Shape::Box {
                 length,
@@ -44,7 +44,7 @@ impl Scene for Arena {
                 height,
             } if [length, width, height].into_iter().all(is_length) => {
                 let size = Vec3::new(length, width, height).as_dvec3();
-                self.overlap_box(centre, self.level.ground(pose.facing), size, channels, out);
+                self.overlap_box(center, self.level.ground(pose.facing), size, channels, out);
             }
             _ => {}
         }
@@ -178,8 +178,8 @@ impl Scene for Arena {
 impl Arena {
     #[inline]
     pub(super) fn capsule(&self, placed: &Placed) -> Solid {
-        let centre = self.level.to_map(placed.pose.position);
-        Solid::capsule(centre, placed.body.radius.into(), placed.stem())
+        let center = self.level.to_map(placed.pose.position);
+        Solid::capsule(center, placed.body.radius.into(), placed.stem())
     }
 
     fn overlap_sphere(&self, at: DVec3, radius: f64, channels: Channels, out: &mut Vec<Entity>) {
@@ -196,15 +196,15 @@ impl Arena {
 
     fn overlap_box(
         &self,
-        centre: DVec3,
+        center: DVec3,
         facing: DVec2,
         size: DVec3,
         channels: Channels,
         out: &mut Vec<Entity>,
     ) {
-        let (place, half) = (centre.truncate(), size / 2.0);
+        let (place, half) = (center.truncate(), size / 2.0);
         let solid = Solid::rectangle(place, facing, size.truncate())
-            .spanning(centre.z - half.z, centre.z + half.z);
+            .spanning(center.z - half.z, center.z + half.z);
         let ahead = solid.axis() * half.x;
         self.bodies
             .along([place - ahead, place + ahead], half.y, channels, |placed| {

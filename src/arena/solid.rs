@@ -97,9 +97,9 @@ impl Solid {
     }
 
     /// An endless column whose `size.x` runs along `direction`.
-    pub fn rectangle(centre: DVec2, direction: DVec2, size: DVec2) -> Self {
+    pub fn rectangle(center: DVec2, direction: DVec2, size: DVec2) -> Self {
         Self {
-            origin: centre,
+            origin: center,
             axis: direction.normalize_or(DVec2::X),
             ..Self::over(Area::between(size / -2.0, size / 2.0))
         }
@@ -107,20 +107,20 @@ impl Solid {
 
     /// An endless round column.
     #[inline]
-    pub fn circle(centre: DVec2, radius: f64) -> Self {
+    pub fn circle(center: DVec2, radius: f64) -> Self {
         Self {
-            origin: centre,
+            origin: center,
             rim: radius,
             ..Self::over(Area::between(DVec2::ZERO, DVec2::ZERO))
         }
     }
 
-    /// `stem` is the distance from the centre to the centre of either cap.
+    /// `stem` is the distance from the center to the center of either cap.
     #[inline]
-    pub fn capsule(centre: DVec3, radius: f64, stem: f64) -> Self {
+    pub fn capsule(center: DVec3, radius: f64, stem: f64) -> Self {
         Self {
             coat: radius,
-            ..Self::circle(centre.truncate(), 0.0).spanning(centre.z - stem, centre.z + stem)
+            ..Self::circle(center.truncate(), 0.0).spanning(center.z - stem, center.z + stem)
         }
     }
 

@@ -235,23 +235,6 @@ impl<'a> Edit<'a> {
         Ok(())
     }
 
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
-
     #[inline]
     pub(super) fn changeable(&self, attribute: AttributeId) -> Result<AttributeId, Error> {
         if known(&self.sim.defs.attributes, attribute)?
@@ -263,14 +246,4 @@ impl<'a> Edit<'a> {
             Ok(attribute)
         }
     }
-
-
-
-
-
-
-
-
-
-
 }

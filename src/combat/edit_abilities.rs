@@ -1,15 +1,13 @@
 //! Activates, cancels, grants and revokes abilities between steps.
 
-use hecs::Entity;
 use super::edit::{Edit, finite, known};
 use super::{Error, Grant, Value};
-use crate::events::{
-    EndReason, GameplayEvent, Refusal,
-};
+use crate::events::{EndReason, GameplayEvent, Refusal};
 use crate::expr;
 use crate::handles::{GrantHandle, RunHandle};
 use crate::ids::{AbilityId, TagId};
 use crate::state::Payload;
+use hecs::Entity;
 
 impl Edit<'_> {
     /// Takes an ability through the gate, and runs its steps up to their first wait.

@@ -1,7 +1,5 @@
 //! Sets an actor's tags, attributes, team, keys and place between steps.
 
-use glam::Vec3;
-use hecs::Entity;
 use super::edit::{Edit, finite, known, sane};
 use super::{Aim, Error, Value};
 use crate::attributes::Batch;
@@ -9,6 +7,8 @@ use crate::ids::{AttributeId, KeyId, TagId, TeamId};
 use crate::movement::Started;
 use crate::sim::Change;
 use crate::state::{Goal, Mover};
+use glam::Vec3;
+use hecs::Entity;
 
 impl Edit<'_> {
     /// Adds one count of a tag, which stays until [`remove_tag`](Self::remove_tag) takes it.
@@ -136,10 +136,12 @@ impl Edit<'_> {
             sane(Vec3::splat(within), "distance")?.x.max(0.0),
         );
         let goal = match goal.into() {
-            Aim::Ahead => return {
-                self.change(|sim| sim.stop_move(id, Mover::Game));
-                Ok(())
-            },
+            Aim::Ahead => {
+                return {
+                    self.change(|sim| sim.stop_move(id, Mover::Game));
+                    Ok(())
+                };
+            }
             Aim::Point(point) => Goal::Point(sane(point, "position")?),
             Aim::Actor(other) => Goal::Thing(self.present(other)?),
         };

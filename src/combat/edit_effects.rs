@@ -1,18 +1,16 @@
 //! Applies and removes effects, and deals hits, between steps.
 
-use hecs::Entity;
 use super::edit::{Edit, finite, known};
 use super::{EffectSpec, Error, Hit};
 use crate::effects::Application;
-use crate::events::{
-    EffectRefusal, HitReport, RemovalReason,
-};
+use crate::events::{EffectRefusal, HitReport, RemovalReason};
 use crate::handles::EffectHandle;
 use crate::hits::Strike;
-use crate::ids::{EffectId};
+use crate::ids::EffectId;
 use crate::sim::Sim;
 use crate::state::Origin;
 use crate::tags::TagQuery;
+use hecs::Entity;
 
 impl<'a> Edit<'a> {
     /// Applies one stack of an effect at level 1, from nobody.

@@ -4,7 +4,7 @@ use glam::Vec3;
 use hecs::Entity;
 
 use crate::content::Operation;
-use crate::events::DebugFigure;
+use crate::events::Figure;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
 use crate::ids::{AbilityId, EffectId, InputId, MontageId, TagId};
 use crate::target_data::TargetData;
@@ -155,7 +155,7 @@ pub struct Reticle {
     /// The point aimed at.
     pub position: Vec3,
     /// The area, if it has one.
-    pub figure: Option<DebugFigure>,
+    pub figure: Option<Figure>,
     /// Whether a confirm would be taken.
     pub is_valid: bool,
     /// What a confirm would give.

@@ -140,12 +140,12 @@ impl Combat {
     }
 
     /// Confirms the target actor that is aiming.
-    pub fn confirm(&mut self, actor: Entity) {
+    pub fn confirm_aim(&mut self, actor: Entity) {
         self.queue(actor, Some(Input::Confirm));
     }
 
     /// Cancels the target actor that is aiming.
-    pub fn cancel(&mut self, actor: Entity) {
+    pub fn cancel_aim(&mut self, actor: Entity) {
         self.queue(actor, Some(Input::Cancel));
     }
 

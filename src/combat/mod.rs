@@ -3,9 +3,9 @@
 mod clock;
 mod content;
 mod edit;
+mod edit_abilities;
 mod edit_actors;
 mod edit_effects;
-mod edit_abilities;
 mod error;
 mod expression;
 mod housekeeping;

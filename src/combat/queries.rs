@@ -17,14 +17,14 @@ use crate::target_data::{Target, TargetData};
 #[must_use]
 pub struct Querier {
     actor: Option<Entity>,
-    centre: Option<Vec3>,
+    center: Option<Vec3>,
     target: Option<Entity>,
 }
 
 impl Querier {
-    /// Makes this the centre of a query that has no `around`, in place of the querier.
-    pub fn at(mut self, centre: impl Into<Vec3>) -> Self {
-        self.centre = Some(centre.into());
+    /// Makes this the center of a query that has no `around`, in place of the querier.
+    pub fn at(mut self, center: impl Into<Vec3>) -> Self {
+        self.center = Some(center.into());
         self
     }
 
@@ -36,7 +36,7 @@ impl Querier {
 }
 
 impl From<Entity> for Querier {
-    /// The query's `self`, and its centre.
+    /// The query's `self`, and its center.
     fn from(actor: Entity) -> Self {
         Self {
             actor: Some(actor),
@@ -46,15 +46,15 @@ impl From<Entity> for Querier {
 }
 
 impl From<Vec3> for Querier {
-    /// A centre, with no `self`.
-    fn from(centre: Vec3) -> Self {
-        Self::default().at(centre)
+    /// A center, with no `self`.
+    fn from(center: Vec3) -> Self {
+        Self::default().at(center)
     }
 }
 
 impl From<[f32; 3]> for Querier {
-    fn from(centre: [f32; 3]) -> Self {
-        Self::default().at(centre)
+    fn from(center: [f32; 3]) -> Self {
+        Self::default().at(center)
     }
 }
 
@@ -148,12 +148,12 @@ impl Edit<'_> {
         let tests = &known(&self.sim.defs.ai.queries, query)?.tests;
         let Querier {
             actor,
-            centre,
+            center,
             target,
         } = querier.into();
         let [actor, target] =
             [actor, target].map(|entity| entity.map(|entity| self.present(entity)).transpose());
-        let origin = centre.map(|centre| sane(centre, "centre")).transpose()?;
+        let origin = center.map(|center| sane(center, "center")).transpose()?;
         let asker = Asker {
             place: actor?.map(Into::into),
             origin,

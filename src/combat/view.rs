@@ -143,7 +143,7 @@ impl<'a> View<'a> {
     }
 
     /// The area that a zone covers.
-    pub fn area(&self, zone: Entity) -> Option<crate::events::DebugFigure> {
+    pub fn area(&self, zone: Entity) -> Option<crate::events::Figure> {
         let (id, thing) = self.thing(zone)?;
         self.look()
             .at(id)
@@ -261,16 +261,6 @@ impl<'a> View<'a> {
         })
     }
 
-
-
-
-
-
-
-
-
-
-
     /// An actor's lasting effects, oldest first.
     pub fn effects(&self, actor: Entity) -> impl Iterator<Item = EffectInfo> + '_ {
         self.thing(actor)
@@ -314,8 +304,6 @@ impl<'a> View<'a> {
             elapsed: self.now() - cue.started,
         })
     }
-
-
 
     /// Counts everything in the fight.
     pub fn census(&self) -> Census {

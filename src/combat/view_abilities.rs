@@ -1,14 +1,14 @@
 //! Reads an actor's abilities: the gate, cooldowns, casts, montages and reticles.
 
-use hecs::Entity;
 use super::View;
 use super::info::*;
 use crate::content::{Step, Task};
 use crate::events::Refusal;
 use crate::handles::RunHandle;
-use crate::ids::{AbilityId};
+use crate::ids::AbilityId;
 use crate::state::{Active, NodeState, Payload, Run};
 use crate::time::Time;
+use hecs::Entity;
 
 impl<'a> View<'a> {
     /// Whether the gate would let an ability through now, and if not, why not.
@@ -148,7 +148,10 @@ impl<'a> View<'a> {
         })
     }
 
-    pub(super) fn tasks(&self, run: &'a Run) -> impl Iterator<Item = (&'a Task, &'a NodeState)> + use<'a> {
+    pub(super) fn tasks(
+        &self,
+        run: &'a Run,
+    ) -> impl Iterator<Item = (&'a Task, &'a NodeState)> + use<'a> {
         let program = self.defs.program(run.program);
         run.active
             .iter()

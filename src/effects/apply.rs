@@ -267,7 +267,6 @@ impl Sim<'_> {
         });
     }
 
-
     fn attach(&mut self, def: &EffectDef, mut effect: ActiveEffect) -> Option<EffectHandle> {
         let limit = def
             .stacking
@@ -329,7 +328,6 @@ impl Sim<'_> {
         lasting
     }
 
-
     #[inline]
     pub(super) fn finish_application(
         &mut self,
@@ -348,7 +346,6 @@ impl Sim<'_> {
         self.hook(def.on_apply, Host::Effect(handle), Value::Thing(target));
         self.signal_effect(handle, target, Topic::EffectApplied(Some(id)));
     }
-
 
     pub fn apply_follow_up(&mut self, first: EffectHandle, next: EffectId) {
         if let Some(&ActiveEffect {

@@ -8,7 +8,11 @@ use crate::sim::{Sim, Urgent};
 use crate::state::ActiveEffect;
 
 impl Sim<'_> {
-    pub(super) fn stack_for(&self, new: &ActiveEffect, stacking: &Stacking) -> Option<EffectHandle> {
+    pub(super) fn stack_for(
+        &self,
+        new: &ActiveEffect,
+        stacking: &Stacking,
+    ) -> Option<EffectHandle> {
         let joins = |old: &ActiveEffect| {
             old.def == new.def
                 && old.status.is_on()

@@ -10,7 +10,7 @@ use crate::time::Time;
 #[non_exhaustive]
 pub struct DebugShape {
     /// What to draw.
-    pub figure: DebugFigure,
+    pub figure: Figure,
     /// In what colour.
     pub color: DebugColor,
     /// When it appeared.
@@ -19,11 +19,11 @@ pub struct DebugShape {
     pub until: Time,
 }
 
-/// The geometry of a [`DebugShape`].
+/// An area or a line to draw: of a reticle, a zone or a [`DebugShape`].
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's own line explains its fields")]
-pub enum DebugFigure {
+pub enum Figure {
     /// A dot.
     Point { at: Vec3 },
     /// A straight line.

@@ -8,7 +8,7 @@ mod reasons;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
-pub use debug::{DebugColor, DebugFigure, DebugShape};
+pub use debug::{DebugColor, DebugShape, Figure};
 pub use hit::{Adjustment, HitKind, HitReport, Stage};
 pub use kind::{CuePhase, EventKind, GameplayEvent};
 pub use reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};

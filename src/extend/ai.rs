@@ -10,7 +10,7 @@ use super::{Call, Task};
 use crate::ai::{DecoratorHook, GeneratorHook, ItemSink, KeyWrites, ServiceHook, TestHook};
 use crate::combat::{Error, Value};
 use crate::content::{Registry, Role};
-use crate::events::{DebugColor, DebugFigure};
+use crate::events::{DebugColor, Figure};
 use crate::expr::Type;
 use crate::ids::{Id, KeyId};
 use crate::sim::Look;
@@ -65,26 +65,26 @@ impl std::fmt::Debug for Keys<'_> {
     }
 }
 
-/// Takes what a [generator](Registry::generator) makes around one centre.
+/// Takes what a [generator](Registry::generator) makes around one center.
 ///
 /// Points that are not finite, and entities that are not in the fight, are left out. Past
 /// [`QUERY_ITEMS`](crate::limits::QUERY_ITEMS) the query finds nothing, and reports a fault.
 pub struct Items<'a> {
     look: Look<'a>,
-    centre: Vec3,
+    center: Vec3,
     sink: &'a mut dyn ItemSink,
 }
 
 impl Items<'_> {
     /// The place to generate around.
-    pub fn centre(&self) -> Vec3 {
-        self.centre
+    pub fn center(&self) -> Vec3 {
+        self.center
     }
 
     /// Adds a point, which is projected if the query says so.
     pub fn add_point(&mut self, point: impl Into<Vec3>) {
         self.sink.add(Target::Location {
-            start: self.centre,
+            start: self.center,
             end: point.into(),
         });
     }
@@ -102,7 +102,7 @@ impl Items<'_> {
     }
 
     /// Shows a debug shape for as long as the query's own.
-    pub fn draw(&mut self, figure: DebugFigure, color: DebugColor) {
+    pub fn draw(&mut self, figure: Figure, color: DebugColor) {
         self.sink.draw(figure, color);
     }
 }
@@ -110,7 +110,7 @@ impl Items<'_> {
 impl std::fmt::Debug for Items<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         f.debug_struct("Items")
-            .field("centre", &self.centre)
+            .field("center", &self.center)
             .finish_non_exhaustive()
     }
 }
@@ -171,14 +171,14 @@ impl Registry {
         self.add(Role::Service, name, parameters, hook)
     }
 
-    /// Adds a generator to queries. It is called once for each centre.
+    /// Adds a generator to queries. It is called once for each center.
     ///
     /// ```
     /// use hecs_gas::{Content, Registry, Simulation, Sources, Type, Vec3};
     ///
     /// let registry = Registry::new().generator("Row", &[("count", Type::Number)], |call, items| {
     ///     for step in 0..call.number(0).min(100.0) as u32 {
-    ///         items.add_point(items.centre() + Vec3::X * step as f32);
+    ///         items.add_point(items.center() + Vec3::X * step as f32);
     ///     }
     /// });
     /// let text = r#"(queries: { "far_end": (items: Row(count: 5), tests: [Distance]) })"#;
@@ -196,12 +196,12 @@ impl Registry {
         parameters: &[(&str, Type)],
         generate: impl Fn(&Call<'_>, &mut Items<'_>) + Send + Sync + 'static,
     ) -> Self {
-        let hook: GeneratorHook = Box::new(move |eval, extension, arguments, centre, sink| {
+        let hook: GeneratorHook = Box::new(move |eval, extension, arguments, center, sink| {
             generate(
                 &Call::new(*eval, extension, arguments),
                 &mut Items {
                     look: eval.look,
-                    centre,
+                    center,
                     sink,
                 },
             );

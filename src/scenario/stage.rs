@@ -115,8 +115,8 @@ impl Stage {
                 self.sim.combat.release(self.actor(who)?, input);
             }
             Input::Aim(who, at) => self.sim.combat.aim(self.actor(who)?, self.aim(at)?),
-            Input::Confirm(who) => self.sim.combat.confirm(self.actor(who)?),
-            Input::Cancel(who) => self.sim.combat.cancel(self.actor(who)?),
+            Input::Confirm(who) => self.sim.combat.confirm_aim(self.actor(who)?),
+            Input::Cancel(who) => self.sim.combat.cancel_aim(self.actor(who)?),
             Input::Steer(who, direction) => self.sim.combat.steer(self.actor(who)?, direction),
             Input::MoveTo { who, to, within } => {
                 let (actor, goal) = (self.actor(who)?, self.aim(to)?);

@@ -3,9 +3,7 @@
 use glam::Vec3;
 
 use super::Sim;
-use crate::events::{
-    CuePhase, DebugColor, DebugFigure, DebugShape, Event, EventKey, EventKind, Fault,
-};
+use crate::events::{CuePhase, DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure};
 use crate::expr::Value;
 use crate::handles::{CueHandle, Handle, ThingId};
 use crate::ids::{AttributeId, Id, TagId};
@@ -177,7 +175,7 @@ impl Sim<'_> {
     }
 
     #[inline]
-    pub fn draw(&mut self, figure: DebugFigure, color: DebugColor, lasts: Time) {
+    pub fn draw(&mut self, figure: Figure, color: DebugColor, lasts: Time) {
         if self.out.is_debugging && self.out.shapes.len() < limits::DEBUG_SHAPES {
             let from = self.now();
             self.out.shapes.push(DebugShape {

@@ -91,8 +91,8 @@ impl Look<'_> {
 
     /// The distance between two bodies' surfaces.
     pub fn gap(&self, first: ThingId, second: ThingId) -> Option<f64> {
-        let centres = self.position(first)?.distance(self.position(second)?);
-        Some(f64::from(centres - self.radius(first) - self.radius(second)).max(0.0))
+        let centers = self.position(first)?.distance(self.position(second)?);
+        Some(f64::from(centers - self.radius(first) - self.radius(second)).max(0.0))
     }
 
     /// Where it aims. With no aim, that is one unit ahead.

@@ -275,7 +275,7 @@ pub(crate) enum Goal {
 pub(crate) struct Walk {
     pub mover: Mover,
     pub goal: Goal,
-    /// How near the goal's centre is near enough.
+    /// How near the goal's center is near enough.
     pub within: f32,
     /// In place of the actor's own.
     pub speed: Option<f32>,

@@ -2,18 +2,13 @@
 
 use smallvec::SmallVec;
 
-use crate::content::{
-    Action, Cooldowns, Removal, Selector, Slot, Step, Task,
-    Topic,
-};
+use crate::content::{Action, Cooldowns, Removal, Selector, Slot, Step, Task, Topic};
 use crate::events::{DebugColor, DespawnReason, EventKind};
 use crate::expr::{Expr, Value};
 use crate::handles::{RunHandle, ThingId};
 use crate::limits;
 use crate::sim::{Eval, Sim, StepHook, Urgent, Work};
-use crate::state::{
-    ActiveEffect, Host, Listener, Listening, Payload, Run,
-};
+use crate::state::{ActiveEffect, Host, Listener, Listening, Payload, Run};
 use crate::time::Time;
 
 /// How long a trace's shape stays up for debugging.
@@ -197,10 +192,6 @@ impl Sim<'_> {
         }
     }
 
-
-
-
-
     fn remove_step(
         &mut self,
         thing: ThingId,
@@ -270,8 +261,6 @@ impl Sim<'_> {
         }
         self.store(run.into(), slot, Value::List(list));
     }
-
-
 
     /// Makes what a target actor finds the run's `targets`. `None` if it `must_be_valid` and is not.
     pub(super) fn choose_targets(

@@ -1,8 +1,6 @@
 //! The steps that make something that lasts: effects, spawns and cues.
 
-use crate::content::{
-    ApplyDef, SpawnDef,
-};
+use crate::content::{ApplyDef, SpawnDef};
 use crate::effects::Application;
 use crate::handles::{RunHandle, ThingId};
 use crate::ids::TagId;
@@ -10,14 +8,17 @@ use crate::limits;
 use crate::scene::Pose;
 use crate::sim::Sim;
 use crate::spawns::Birth;
-use crate::state::{
-    Held, Phase, Run, Timer,
-};
+use crate::state::{Held, Phase, Run, Timer};
 use crate::target_data::Found;
 use crate::time::Time;
 
 impl Sim<'_> {
-    pub(super) fn apply_step(&mut self, run: RunHandle, def: &ApplyDef, target: ThingId) -> Option<()> {
+    pub(super) fn apply_step(
+        &mut self,
+        run: RunHandle,
+        def: &ApplyDef,
+        target: ThingId,
+    ) -> Option<()> {
         let (eval, origin) = (
             self.at(run).acting_on(target, &def.to),
             self.state.runs.get(run)?.origin,

@@ -4,10 +4,10 @@ mod actions;
 mod activation;
 mod input;
 mod making;
-mod strikes;
 mod montage;
 mod runner;
 mod runs;
+mod strikes;
 mod tasks;
 mod triggers;
 

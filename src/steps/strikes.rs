@@ -1,17 +1,13 @@
 //! The steps that deal damage and healing.
 
 use super::actions::verdict;
-use crate::content::{
-    HitDef, RadialDef,
-};
-use crate::events::DebugFigure;
+use crate::content::{HitDef, RadialDef};
+use crate::events::Figure;
 use crate::expr::Expr;
 use crate::handles::{RunHandle, ThingId};
 use crate::hits::Strike;
 use crate::sim::{Eval, Sim};
-use crate::state::{
-    Outcome, Run,
-};
+use crate::state::{Outcome, Run};
 use crate::target_data::{Found, Target};
 use crate::time::Time;
 
@@ -19,7 +15,13 @@ use crate::time::Time;
 const BLAST_SHOWN: Time = Time::from_millis(1000);
 
 impl Sim<'_> {
-    pub(super) fn hit_each(&mut self, run: RunHandle, hit: &HitDef, to: &Expr, from: Option<&Expr>) {
+    pub(super) fn hit_each(
+        &mut self,
+        run: RunHandle,
+        hit: &HitDef,
+        to: &Expr,
+        from: Option<&Expr>,
+    ) {
         let eval = self.at(run);
         let (attacker, victims) = (
             from.map_or(eval.source, |from| eval.value(from).thing()),
@@ -39,7 +41,7 @@ impl Sim<'_> {
         let (attacker, mut victims) = (eval.source, self.cells.ranked.take());
         let radius = eval.blast_victims(def, center, &mut victims);
         self.draw(
-            DebugFigure::Sphere { center, radius },
+            Figure::Sphere { center, radius },
             verdict(!victims.is_empty()),
             BLAST_SHOWN,
         );

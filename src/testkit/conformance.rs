@@ -1,7 +1,7 @@
 //! Checks that a game's own [`Scene`] keeps the rules that the crate relies on.
 //!
 //! The game builds an empty scene with the walls it is given, and the suite adds the bodies. Lengths
-//! are metres, and actors' centres are at height 0. A scene that navigates must cover the square
+//! are metres, and actors' centers are at height 0. A scene that navigates must cover the square
 //! from -20 to 20, with a clearance between 0.3 and 0.7.
 //!
 //! ```
@@ -12,7 +12,7 @@
 //! check_scene(|walls| {
 //!     let mut level = Arena::builder().size(40.0, 40.0);
 //!     for wall in walls {
-//!         let block = Obstacle::block(wall.centre, wall.size);
+//!         let block = Obstacle::block(wall.center, wall.size);
 //!         level = level.obstacle(block.with_height(wall.height / 2.0));
 //!     }
 //!     level.build().unwrap()
@@ -43,18 +43,18 @@ pub fn check_scene<S: Scene>(make: impl FnMut(&[Wall]) -> S) -> Result<(), Failu
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Wall {
-    /// Its middle on the map. In space that is `up.point(centre, 0.0)`.
-    pub centre: Vec2,
+    /// Its middle on the map. In space that is `up.point(center, 0.0)`.
+    pub center: Vec2,
     /// From side to side, on the map.
     pub size: Vec2,
-    /// From bottom to top. Half of it is below the plane of actors' centres.
+    /// From bottom to top. Half of it is below the plane of actors' centers.
     pub height: f32,
 }
 
 impl Wall {
-    const fn new(centre: [f32; 2], size: [f32; 2]) -> Self {
+    const fn new(center: [f32; 2], size: [f32; 2]) -> Self {
         Self {
-            centre: Vec2::from_array(centre),
+            center: Vec2::from_array(center),
             size: Vec2::from_array(size),
             height: 10.0,
         }

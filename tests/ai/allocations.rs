@@ -1,28 +1,6 @@
 //! Once warm, thinking, looking and asking allocate nothing.
 
-use std::alloc::{GlobalAlloc, Layout, System};
-use std::cell::Cell;
-
 use crate::support::Fight;
-
-thread_local!(static ALLOCATIONS: Cell<usize> = const { Cell::new(0) });
-
-struct Counting;
-
-// SAFETY: every call is passed straight to the system allocator.
-unsafe impl GlobalAlloc for Counting {
-    unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
-        ALLOCATIONS.set(ALLOCATIONS.get() + 1);
-        unsafe { System.alloc(layout) }
-    }
-
-    unsafe fn dealloc(&self, pointer: *mut u8, layout: Layout) {
-        unsafe { System.dealloc(pointer, layout) }
-    }
-}
-
-#[global_allocator]
-static ALLOCATOR: Counting = Counting;
 
 #[test]
 fn a_warm_step_of_trees_sight_and_queries_allocates_nothing() {
@@ -54,9 +32,11 @@ fn a_warm_step_of_trees_sight_and_queries_allocates_nothing() {
         (0..steps).map(step).sum::<usize>()
     };
     run(6_000);
-    let before = ALLOCATIONS.get();
-    let sensed = run(600);
-    assert_eq!(ALLOCATIONS.get() - before, 0);
+    let mut sensed = 0;
+    let allocations = allocation_counter::measure(|| {
+        sensed = run(600);
+    });
+    assert_eq!(allocations.count_total, 0);
     assert!(
         sensed > 100,
         "only {sensed} sightings, losses and forgettings"

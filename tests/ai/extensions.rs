@@ -2,7 +2,7 @@
 
 use hecs_gas::arena::Arena;
 use hecs_gas::extend::{Call, Context, Items, Keys, Progress, Service, Task};
-use hecs_gas::{DebugColor, DebugFigure, Error, Querier, Registry, Time, Type, Vec3};
+use hecs_gas::{DebugColor, Error, Figure, Querier, Registry, Time, Type, Vec3};
 
 use crate::support::{Fight, load};
 
@@ -153,12 +153,12 @@ fn a_games_service_keeps_state_until_its_branch_is_left() {
 
 /// The random donut, as a game would write it.
 fn scatter(call: &Call<'_>, items: &mut Items<'_>) {
-    let (inner, outer, centre) = (call.number(0), call.number(1), items.centre());
+    let (inner, outer, center) = (call.number(0), call.number(1), items.center());
     let scene = call.view().scene();
     for radius in [inner, outer] {
         items.draw(
-            DebugFigure::Sphere {
-                center: centre,
+            Figure::Sphere {
+                center: center,
                 radius: radius as f32,
             },
             DebugColor::Blue,
@@ -166,9 +166,9 @@ fn scatter(call: &Call<'_>, items: &mut Items<'_>) {
     }
     for _ in 0..call.number(2) as u32 {
         let direction = scene.up().direction((360.0 * call.random()) as f32);
-        let point = centre + direction * (inner + (outer - inner) * call.random()) as f32;
+        let point = center + direction * (inner + (outer - inner) * call.random()) as f32;
         let projected = scene.project(call.world(), point, outer as f32);
-        if let Some(point) = projected.filter(|point| point.distance(centre) >= inner as f32) {
+        if let Some(point) = projected.filter(|point| point.distance(center) >= inner as f32) {
             items.add_point(point);
         }
     }
@@ -247,7 +247,7 @@ fn calls_with_stale_entities_foreign_ids_or_no_place_are_errors() {
     assert_eq!(edit.run_query(query, gone), Err(Error::NoSuchActor(gone)));
     assert_eq!(
         edit.run_query(query, Vec3::NAN),
-        Err(Error::NotFinite("centre"))
+        Err(Error::NotFinite("center"))
     );
     assert_eq!(
         edit.run_query(other.query("b").unwrap(), alive),

@@ -1,7 +1,7 @@
 //! Where the stock generators put their items.
 
 use hecs_gas::arena::Arena;
-use hecs_gas::{DebugFigure, EventKind, Fault, Time, Up, Vec3};
+use hecs_gas::{EventKind, Fault, Figure, Time, Up, Vec3};
 
 use crate::support::{Fight, assert_near};
 
@@ -78,7 +78,7 @@ fn one_ring_lies_at_the_inner_radius() {
 }
 
 #[test]
-fn a_donut_is_made_around_each_centre() {
+fn a_donut_is_made_around_each_center() {
     let mut fight = Fight::new(&format!(
         r#"queries: {{ "q": (around: "key.crowd", items: Donut({DONUT}), pick: All), "crowd": (items: Actors(50), pick: All) }},
         trees: {{ "main": [Query("crowd", "crowd"), Forever] }},
@@ -179,7 +179,7 @@ fn a_random_donut_has_ten_points_and_shows_both_circles_for_three_seconds() {
         .debug_shapes()
         .iter()
         .filter_map(|shape| match shape.figure {
-            DebugFigure::Sphere { radius, .. } => Some((radius, shape.until)),
+            Figure::Sphere { radius, .. } => Some((radius, shape.until)),
             _ => None,
         });
     assert!(circles.eq([700.0, 1300.0].map(|radius| (radius, Time::from_secs(3.0)))));

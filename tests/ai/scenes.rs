@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::Entity;
-use hecs_gas::{Content, DebugColor, DebugFigure, EventKind, Registry, Value, Vec3};
+use hecs_gas::{Content, DebugColor, EventKind, Figure, Registry, Value, Vec3};
 
 use crate::support::Fight;
 
@@ -224,7 +224,7 @@ fn the_guard_shows_a_red_sphere_or_a_green_one_with_a_line_and_a_point() {
     let sphere = |fight: &Fight| {
         let mut shapes = fight.combat.debug_shapes().iter();
         shapes
-            .find(|shape| matches!(shape.figure, DebugFigure::Sphere { radius: 6.0, .. }))
+            .find(|shape| matches!(shape.figure, Figure::Sphere { radius: 6.0, .. }))
             .unwrap()
             .color
     };
@@ -233,10 +233,7 @@ fn the_guard_shows_a_red_sphere_or_a_green_one_with_a_line_and_a_point() {
     appear(&mut fight, guard, &[(player, 4.0)]);
     assert_eq!(sphere(&fight), DebugColor::Green);
     let (from, at) = (fight.pose(guard).position, fight.pose(player).position);
-    for figure in [
-        DebugFigure::Line { from, to: at },
-        DebugFigure::Point { at },
-    ] {
+    for figure in [Figure::Line { from, to: at }, Figure::Point { at }] {
         assert!(
             fight
                 .combat

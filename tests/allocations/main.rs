@@ -68,7 +68,11 @@ fn a_battle_actor_takes_a_few_kilobytes() {
     const ACTORS: i64 = 480;
     let (mut battle, mut snapshot) = (None, None);
     let all = measure(|| battle = Some(Battle::new(ACTORS as usize))).bytes_current / ACTORS;
-    let state = measure(|| snapshot = battle.as_ref().map(|it| it.sim.combat.snapshot())).bytes_current / ACTORS;
-    println!("each battle actor: {state} bytes of state, {all} with the world, the arena, buffers and spare room");
+    let state = measure(|| snapshot = battle.as_ref().map(|it| it.sim.combat.snapshot()))
+        .bytes_current
+        / ACTORS;
+    println!(
+        "each battle actor: {state} bytes of state, {all} with the world, the arena, buffers and spare room"
+    );
     assert!((500..5_000).contains(&state) && (state..12_000).contains(&all));
 }

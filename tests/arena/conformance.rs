@@ -5,7 +5,7 @@ use hecs_gas::{Body, Channels, Pose, Scene, SceneHit, Shape, Up, Vec3};
 
 fn arena(up: Up, agent_radius: f32, walls: &[Wall]) -> Arena {
     let block =
-        |wall: &Wall| Obstacle::block(wall.centre, wall.size).with_height(wall.height / 2.0);
+        |wall: &Wall| Obstacle::block(wall.center, wall.size).with_height(wall.height / 2.0);
     let level = Arena::builder()
         .up(up)
         .size(40.0, 40.0)
@@ -39,7 +39,7 @@ enum Flaw {
     InwardNormals,
     ClearsOut,
     IgnoresFacing,
-    CentreForNearest,
+    CenterForNearest,
     KeepsRemoved,
     KeepsChannels,
     ReturnsTheWish,
@@ -99,7 +99,7 @@ impl Scene for Flawed {
 
     fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3> {
         match self.1 {
-            Flaw::CentreForNearest => Some(self.pose(world, entity)?.position),
+            Flaw::CenterForNearest => Some(self.pose(world, entity)?.position),
             _ => self.0.nearest_point(world, entity, point),
         }
     }
@@ -178,7 +178,7 @@ fn each_flaw_is_reported_under_the_rule_that_it_breaks() {
         (Flaw::InwardNormals, "hit on its surface"),
         (Flaw::ClearsOut, "append"),
         (Flaw::IgnoresFacing, "along its facing"),
-        (Flaw::CentreForNearest, "nearest point"),
+        (Flaw::CenterForNearest, "nearest point"),
         (Flaw::KeepsRemoved, "removed body"),
         (Flaw::KeepsChannels, "share a channel"),
         (Flaw::ReturnsTheWish, "a wall stops a move"),

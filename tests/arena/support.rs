@@ -82,8 +82,8 @@ impl Stage {
         found
     }
 
-    pub fn sphere(&self, centre: Vec3, radius: f32) -> Vec<Entity> {
-        self.overlap(Shape::Sphere { radius }, Pose::at(centre))
+    pub fn sphere(&self, center: Vec3, radius: f32) -> Vec<Entity> {
+        self.overlap(Shape::Sphere { radius }, Pose::at(center))
     }
 
     pub fn project(&self, point: Vec3, reach: f32) -> Option<Vec3> {
@@ -106,8 +106,8 @@ impl Stage {
             .obstacles()
             .iter()
             .map(|it| match it.footprint() {
-                Footprint::Pillar { centre, radius } => place.distance(centre) - radius,
-                Footprint::Block { centre, size } => to_box(place - centre, size),
+                Footprint::Pillar { center, radius } => place.distance(center) - radius,
+                Footprint::Block { center, size } => to_box(place - center, size),
                 Footprint::Wall {
                     from,
                     to,
@@ -160,13 +160,13 @@ impl Dice {
             }
         };
         for _ in 0..obstacles {
-            let centre = snap(self.point(16.0).truncate());
+            let center = snap(self.point(16.0).truncate());
             let size = snap(Vec2::new(self.between(0.3, 4.0), self.between(0.3, 4.0)));
-            let end = centre + snap(self.point(8.0).truncate());
+            let end = center + snap(self.point(8.0).truncate());
             level = match self.below(3) {
-                0 if end != centre => level.wall(centre, end, size.x / 4.0),
-                1 => level.pillar(centre, size.x / 2.0),
-                _ => level.block(centre, size),
+                0 if end != center => level.wall(center, end, size.x / 4.0),
+                1 => level.pillar(center, size.x / 2.0),
+                _ => level.block(center, size),
             };
         }
         level

@@ -57,8 +57,8 @@ fn perform(bout: &mut Bout, act: Act) {
             .release(pick(who), content.input(input).unwrap()),
         Act::Steer(who, [x, y]) => bout.combat.steer(pick(who), [x, y, 0.0]),
         Act::Aim(who, [x, y]) => bout.combat.aim(pick(who), [x, y, 0.0]),
-        Act::Confirm(who) => bout.combat.confirm(pick(who)),
-        Act::Cancel(who) => bout.combat.cancel(pick(who)),
+        Act::Confirm(who) => bout.combat.confirm_aim(pick(who)),
+        Act::Cancel(who) => bout.combat.cancel_aim(pick(who)),
         Act::Damage(who, amount) => _ = bout.edit().hit(pick(who), &Hit::damage(amount)),
         Act::Stun(who) => {
             _ = bout
@@ -83,7 +83,7 @@ fn calm(bout: &mut Bout) {
         bout.view()
             .entities()
             .into_iter()
-            .for_each(|entity| bout.combat.cancel(entity));
+            .for_each(|entity| bout.combat.cancel_aim(entity));
         bout.step_by(Time::from_secs(6.0));
     }
     bout.run(0.1);

@@ -1,7 +1,7 @@
 //! The hit check, the dodge and the aimed spell.
 
 use hecs_gas::hecs::Entity;
-use hecs_gas::{Content, DebugColor, DebugFigure, Registry, Time, Vec3};
+use hecs_gas::{Content, DebugColor, Figure, Registry, Time, Vec3};
 
 use crate::support::{Bout, assert_near};
 
@@ -128,7 +128,7 @@ fn the_debug_capsule_is_green_for_a_hit_and_red_for_a_miss_and_lasts_five_second
         let &[shape] = bout.combat.debug_shapes() else {
             panic!("one swing draws one shape")
         };
-        let capsule = DebugFigure::Capsule {
+        let capsule = Figure::Capsule {
             from: Vec3::X * 0.4,
             to: Vec3::X * 1.4,
             radius: 0.5,
@@ -166,7 +166,7 @@ fn cancelling_the_aim_costs_nothing() {
     let (mut bout, hero) = with_hero();
     bout.tap(hero, "spell");
     bout.run(0.1);
-    bout.combat.cancel(hero);
+    bout.combat.cancel_aim(hero);
     bout.run(0.1);
     assert_eq!(bout.get(hero, "stamina"), 100.0);
     assert_eq!(
@@ -185,7 +185,7 @@ fn confirming_the_aim_pays_and_the_meteor_falls_there() {
     bout.combat.aim(hero, boss);
     bout.tap(hero, "spell");
     bout.run(0.1);
-    bout.combat.confirm(hero);
+    bout.combat.confirm_aim(hero);
     bout.run(0.1);
     let cooldown = bout
         .view()

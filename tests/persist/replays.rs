@@ -35,7 +35,7 @@ fn recorded() -> (Replay, Vec<EventKey>) {
             1 => combat.press(hero, input),
             2 => combat.release(hero, input),
             3 => combat.aim(hero, boss),
-            4 => combat.confirm(hero),
+            4 => combat.confirm_aim(hero),
             _ => {}
         }
         recorder.step(combat, world, scene);

@@ -15,7 +15,7 @@ fn aim(f: &mut Fight, x: f32) -> Reticle {
 }
 
 fn confirm(f: &mut Fight) -> &mut Fight {
-    f.sim.combat.confirm(f.me);
+    f.sim.combat.confirm_aim(f.me);
     f.sim.step_by(Time::ZERO);
     f
 }
@@ -26,13 +26,7 @@ fn the_reticle_follows_the_aim_and_only_a_valid_one_is_confirmed() {
     assert!(!aim(&mut f, 11.0).is_valid);
     assert_eq!(confirm(&mut f).marks(), "");
     let reticle = aim(f.run_to(1.0), 7.0);
-    assert!(
-        reticle.is_valid
-            && matches!(
-                reticle.figure,
-                Some(DebugFigure::Sphere { radius: 2.0, .. })
-            )
-    );
+    assert!(reticle.is_valid && matches!(reticle.figure, Some(Figure::Sphere { radius: 2.0, .. })));
     assert_near(reticle.position, [7.0, 0.0, 0.0]);
     assert_eq!(confirm(&mut f).marks(), "A=7@1");
     assert_eq!(f.view().reticle(f.me), None);
@@ -55,7 +49,7 @@ fn cancelling_ends_the_ability_or_takes_its_branch() {
         ),
     ] {
         let mut f = aiming(&format!(r#"Aim(with: Ray(5), {more}), Cue("A")"#));
-        f.sim.combat.cancel(f.me);
+        f.sim.combat.cancel_aim(f.me);
         assert_eq!(f.run_to(1.0).log("cue|ended"), log);
     }
 }

@@ -200,8 +200,8 @@ fn each_task_wakes_for_its_own_happening_only() {
         }),
         (r#"WaitPress("alt")"#, |f| _ = f.press("alt")),
         (r#"WaitFor(Release("alt"))"#, |f| _ = f.release("alt")),
-        ("WaitFor(Confirm)", |f| f.sim.combat.confirm(f.me)),
-        ("WaitFor(Cancel)", |f| f.sim.combat.cancel(f.me)),
+        ("WaitFor(Confirm)", |f| f.sim.combat.confirm_aim(f.me)),
+        ("WaitFor(Cancel)", |f| f.sim.combat.cancel_aim(f.me)),
     ];
     for (own, (task, _)) in happenings.iter().enumerate() {
         let mut f = after(task);

@@ -1,7 +1,7 @@
 //! Draws on the map in braille dots, which are square: two across a cell and four down.
 
 use hecs_gas::glam::{IVec2, Vec2};
-use hecs_gas::{DebugFigure, Vec3};
+use hecs_gas::{Figure, Vec3};
 use ratatui::buffer::{Buffer, Cell};
 use ratatui::layout::{Position, Rect};
 use ratatui::style::{Color, Style};
@@ -15,7 +15,7 @@ const BRAILLE_BITS: [[u32; 2]; 4] = [[0x01, 0x08], [0x02, 0x10], [0x04, 0x20], [
 pub struct Projection {
     /// The cells that the arena covers.
     pub area: Rect,
-    centre: Vec2,
+    center: Vec2,
     dots_per_metre: f32,
 }
 
@@ -28,7 +28,7 @@ impl Projection {
         let area = Rect::new(room.x, room.y, cells.x as u16, cells.y as u16);
         Self {
             area,
-            centre: (min + max) / 2.0,
+            center: (min + max) / 2.0,
             dots_per_metre,
         }
     }
@@ -46,12 +46,12 @@ impl Projection {
     }
 
     fn dot(&self, place: Vec2) -> IVec2 {
-        let offset = (place - self.centre) * Vec2::new(1.0, -1.0) * self.dots_per_metre;
+        let offset = (place - self.center) * Vec2::new(1.0, -1.0) * self.dots_per_metre;
         (self.size().as_vec2() / 2.0 + offset).floor().as_ivec2()
     }
 
     fn place(&self, dot: Vec2) -> Vec2 {
-        self.centre
+        self.center
             + (dot - self.size().as_vec2() / 2.0) * Vec2::new(1.0, -1.0) / self.dots_per_metre
     }
 }
@@ -72,31 +72,31 @@ pub enum Patch {
 }
 
 impl Patch {
-    pub fn disc(centre: Vec2, radius: f32) -> Self {
+    pub fn disc(center: Vec2, radius: f32) -> Self {
         Self::Capsule {
-            from: centre,
-            to: centre,
+            from: center,
+            to: center,
             radius,
         }
     }
 
     /// A figure, seen from above.
-    pub fn under(figure: DebugFigure) -> Option<Self> {
+    pub fn under(figure: Figure) -> Option<Self> {
         let flat = Vec3::truncate;
         Some(match figure {
-            DebugFigure::Point { at } => Self::disc(flat(at), 0.0),
-            DebugFigure::Sphere { center, radius } => Self::disc(flat(center), radius),
-            DebugFigure::Line { from, to } => Self::Capsule {
+            Figure::Point { at } => Self::disc(flat(at), 0.0),
+            Figure::Sphere { center, radius } => Self::disc(flat(center), radius),
+            Figure::Line { from, to } => Self::Capsule {
                 from: flat(from),
                 to: flat(to),
                 radius: 0.0,
             },
-            DebugFigure::Capsule { from, to, radius } => Self::Capsule {
+            Figure::Capsule { from, to, radius } => Self::Capsule {
                 from: flat(from),
                 to: flat(to),
                 radius,
             },
-            DebugFigure::Cone {
+            Figure::Cone {
                 apex,
                 direction,
                 range,
@@ -106,7 +106,7 @@ impl Patch {
                 to: flat(apex + direction * range),
                 half_angle: half_angle.to_radians(),
             },
-            DebugFigure::Box {
+            Figure::Box {
                 center,
                 direction,
                 length,
@@ -234,7 +234,7 @@ impl Canvas<'_> {
             .for_each(|dot| self.plot(dot, color));
     }
 
-    /// Writes text centred on a place.
+    /// Writes text centered on a place.
     pub fn text(&mut self, place: Vec2, text: &str, style: Style) {
         let start =
             self.projection.dot(place) - IVec2::X * DOTS * (text.chars().count() as i32 / 2);

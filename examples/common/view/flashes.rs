@@ -94,17 +94,17 @@ impl Flashes {
                 },
                 _,
             ) if phase != CuePhase::Removed => {
-                let centre = position
+                let center = position
                     .map(|it| it.truncate())
                     .or(place)
                     .unwrap_or_default();
                 match sim.content().name(tag) {
                     "Cue.Duel.Explosion" | "Cue.Duel.Meteor" => {
-                        show(0.35, Look::Blast(Patch::disc(centre, magnitude as f32)))
+                        show(0.35, Look::Blast(Patch::disc(center, magnitude as f32)))
                     }
-                    "Cue.Duel.Launch" => show(0.2, Look::Ring(Patch::disc(centre, 1.6))),
+                    "Cue.Duel.Launch" => show(0.2, Look::Ring(Patch::disc(center, 1.6))),
                     "Cue.Duel.Roar" => {
-                        show(1.2, Look::Ring(Patch::disc(centre, 14.0)));
+                        show(1.2, Look::Ring(Patch::disc(center, 14.0)));
                         show(2.5, Look::Banner("THE BOSS IS ENRAGED".into()));
                     }
                     "Cue.Spawner.Wave" => show(2.0, Look::Banner(format!("WAVE {magnitude}"))),

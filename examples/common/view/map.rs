@@ -66,7 +66,7 @@ impl Map<'_> {
     fn walls(&self, canvas: &mut Canvas) {
         for obstacle in self.sim.scene.obstacles() {
             let patch = match obstacle.footprint() {
-                Footprint::Pillar { centre, radius } => Patch::disc(centre, radius),
+                Footprint::Pillar { center, radius } => Patch::disc(center, radius),
                 Footprint::Wall {
                     from,
                     to,
@@ -76,11 +76,11 @@ impl Map<'_> {
                     to,
                     width: thickness,
                 },
-                Footprint::Block { centre, size } => {
+                Footprint::Block { center, size } => {
                     let half = Vec2::X * size / 2.0;
                     Patch::Strip {
-                        from: centre - half,
-                        to: centre + half,
+                        from: center - half,
+                        to: center + half,
                         width: size.y,
                     }
                 }

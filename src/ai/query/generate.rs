@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 use super::Survey;
 use crate::ai::{GeneratorHook, ItemSink};
 use crate::content::{Attitudes, GeneratorDef, RingsDef, Spread, grid_reach};
-use crate::events::{DebugColor, DebugFigure};
+use crate::events::{DebugColor, Figure};
 use crate::expr::Expr;
 use crate::limits;
 use crate::scene::{Channels, MAX_EXTENT, Pose, Shape, is_sane};
@@ -16,19 +16,19 @@ use crate::target_data::{Found, Target};
 /// Lets a spoke that is exactly on the edge of an arc count as inside it, in degrees.
 const EDGE: f64 = 1e-6;
 
-pub(super) type Figure = (DebugFigure, Option<DebugColor>);
+pub(super) type Outline = (Figure, Option<DebugColor>);
 
 /// What a generator has made so far.
 pub(super) struct Harvest<'a> {
     items: &'a mut Vec<Item>,
     /// Only while debugging.
-    figures: Option<&'a mut SmallVec<[Figure; 4]>>,
+    figures: Option<&'a mut SmallVec<[Outline; 4]>>,
     /// How many items have been considered, kept or not.
     considered: f64,
 }
 
 impl<'a> Harvest<'a> {
-    pub fn new(items: &'a mut Vec<Item>, figures: Option<&'a mut SmallVec<[Figure; 4]>>) -> Self {
+    pub fn new(items: &'a mut Vec<Item>, figures: Option<&'a mut SmallVec<[Outline; 4]>>) -> Self {
         Self {
             items,
             figures,
@@ -56,13 +56,13 @@ impl<'a> Harvest<'a> {
         });
     }
 
-    fn push_point(&mut self, centre: Vec3, point: Option<Vec3>) {
+    fn push_point(&mut self, center: Vec3, point: Option<Vec3>) {
         if let Some(end) = point.filter(|&point| is_sane(point)) {
-            self.push(Target::Location { start: centre, end }, Some(end));
+            self.push(Target::Location { start: center, end }, Some(end));
         }
     }
 
-    fn show(&mut self, figure: DebugFigure, color: Option<DebugColor>) {
+    fn show(&mut self, figure: Figure, color: Option<DebugColor>) {
         if let Some(figures) = self
             .figures
             .as_mut()
@@ -75,7 +75,7 @@ impl<'a> Harvest<'a> {
     fn show_circles(&mut self, center: Vec3, radii: &[f64]) {
         for &radius in radii {
             self.show(
-                DebugFigure::Sphere {
+                Figure::Sphere {
                     center,
                     radius: radius as f32,
                 },
@@ -99,7 +99,7 @@ impl ItemSink for Intake<'_, '_> {
         }
     }
 
-    fn draw(&mut self, figure: DebugFigure, color: DebugColor) {
+    fn draw(&mut self, figure: Figure, color: DebugColor) {
         self.harvest.show(figure, Some(color));
     }
 }
@@ -109,12 +109,12 @@ impl Survey<'_> {
         let eval = &self.eval;
         let reach = self.def.project.as_ref().map(|reach| eval.length(reach));
         match &self.def.generator {
-            GeneratorDef::Centres if harvest.admits(self.centres.len() as f64) => {
-                self.centres
+            GeneratorDef::Centers if harvest.admits(self.centers.len() as f64) => {
+                self.centers
                     .targets()
-                    .for_each(|centre| self.add(centre, reach, harvest));
+                    .for_each(|center| self.add(center, reach, harvest));
             }
-            GeneratorDef::Centres => {}
+            GeneratorDef::Centers => {}
             GeneratorDef::Rings(rings) => {
                 self.rings(rings, reach, harvest);
             }
@@ -124,9 +124,9 @@ impl Survey<'_> {
                 points,
                 by_area,
             } => {
-                if let Some((radii, centre)) = self.radii(inner, outer).zip(self.centre()) {
+                if let Some((radii, center)) = self.radii(inner, outer).zip(self.center()) {
                     self.random_donut(
-                        centre,
+                        center,
                         radii,
                         (eval.count(points), eval.holds(by_area)),
                         reach,
@@ -150,12 +150,12 @@ impl Survey<'_> {
                     return;
                 };
                 let arguments = eval.values(&call.arguments);
-                for centre in self.centre_points() {
+                for center in self.center_points() {
                     hook(
                         eval,
                         call.index,
                         &arguments,
-                        centre,
+                        center,
                         &mut Intake {
                             survey: self,
                             harvest,
@@ -167,10 +167,10 @@ impl Survey<'_> {
         }
     }
 
-    fn centre_points(&self) -> impl Iterator<Item = Vec3> + '_ {
-        self.centres
+    fn center_points(&self) -> impl Iterator<Item = Vec3> + '_ {
+        self.centers
             .targets()
-            .filter_map(|centre| self.eval.look.place_of(centre))
+            .filter_map(|center| self.eval.look.place_of(center))
     }
 
     fn add(&self, item: Found, reach: Option<f32>, harvest: &mut Harvest<'_>) {
@@ -216,7 +216,7 @@ impl Survey<'_> {
         let forward = match (&def.direction, &def.spread) {
             (Some(direction), _) => up.level(eval.point(direction)?).try_normalize()?,
             (None, Spread::Whole) => Vec3::X,
-            (None, _) => self.facing(&self.centres),
+            (None, _) => self.facing(&self.centers),
         };
         let between_spokes = 360.0 / f64::from(points);
         let angle_of = |ring: u32, spoke: u32| match def.spread {
@@ -227,11 +227,11 @@ impl Survey<'_> {
             }
             _ => between_spokes * f64::from(spoke),
         };
-        for centre in self.centre_points() {
+        for center in self.center_points() {
             harvest
                 .admits(f64::from(rings) * f64::from(points))
                 .then_some(())?;
-            harvest.show_circles(centre, &[inner, outer][usize::from(def.inner.is_none())..]);
+            harvest.show_circles(center, &[inner, outer][usize::from(def.inner.is_none())..]);
             for index in 0..rings * points {
                 let (ring, spoke) = if is_spiral {
                     (index / points, index % points)
@@ -242,8 +242,8 @@ impl Survey<'_> {
                 if angle.abs().min(360.0 - angle) <= half_angle + EDGE {
                     let radius =
                         inner + (outer - inner) * f64::from(ring) / f64::from((rings - 1).max(1));
-                    let point = centre + up.turn(forward, angle as f32) * radius as f32;
-                    harvest.push_point(centre, self.projected(point, reach));
+                    let point = center + up.turn(forward, angle as f32) * radius as f32;
+                    harvest.push_point(center, self.projected(point, reach));
                 }
             }
         }
@@ -252,7 +252,7 @@ impl Survey<'_> {
 
     fn random_donut(
         &self,
-        centre: Vec3,
+        center: Vec3,
         (inner, outer): (f64, f64),
         (points, by_area): (u32, bool),
         reach: Option<f32>,
@@ -262,7 +262,7 @@ impl Survey<'_> {
             return;
         }
         let look = self.eval.look;
-        harvest.show_circles(centre, &[inner, outer]);
+        harvest.show_circles(center, &[inner, outer]);
         for _ in 0..points {
             let (direction, share) = (
                 look.up.direction((360.0 * look.cells.random()) as f32),
@@ -272,12 +272,12 @@ impl Survey<'_> {
                 true => (inner * inner + (outer * outer - inner * inner) * share).sqrt(),
                 false => inner + (outer - inner) * share,
             };
-            let drawn = centre + direction * radius as f32;
-            let is_outside = |&point: &Vec3| look.up.level(point - centre).length() >= inner as f32;
+            let drawn = center + direction * radius as f32;
+            let is_outside = |&point: &Vec3| look.up.level(point - center).length() >= inner as f32;
             // With no width to the ring, rounding alone would drop half of its points.
             let is_kept = |point: &Vec3| is_outside(point) || inner == outer && *point == drawn;
             harvest.push_point(
-                centre,
+                center,
                 self.projected(drawn, reach.or(Some(outer as f32)))
                     .filter(is_kept),
             );
@@ -289,13 +289,13 @@ impl Survey<'_> {
             return;
         }
         let each_way = grid_reach(radius.into(), spacing.into());
-        for center in self.centre_points() {
+        for center in self.center_points() {
             if !harvest.admits((2.0 * each_way + 1.0) * (2.0 * each_way + 1.0)) {
                 return;
             }
             let (length, width, height) = (2.0 * radius, 2.0 * radius, 0.0);
             harvest.show(
-                DebugFigure::Box {
+                Figure::Box {
                     center,
                     direction: Vec3::X,
                     length,
@@ -324,8 +324,8 @@ impl Survey<'_> {
     ) {
         let (look, me) = (self.eval.look, self.eval.me);
         let (mut all, mut near) = (look.cells.things.take(), look.cells.things.take());
-        for center in self.centre_points() {
-            harvest.show(DebugFigure::Sphere { center, radius }, None);
+        for center in self.center_points() {
+            harvest.show(Figure::Sphere { center, radius }, None);
             near.clear();
             look.overlap(
                 Shape::Sphere { radius },
@@ -357,7 +357,7 @@ impl Survey<'_> {
 
     /// Someone out of sight is where they were last sensed.
     fn perceived(&self, teams: Attitudes, unseen: bool, harvest: &mut Harvest<'_>) {
-        let (look, Some(me)) = (self.eval.look, self.centres.thing()) else {
+        let (look, Some(me)) = (self.eval.look, self.centers.thing()) else {
             return;
         };
         for known in look

@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 
 use self::generate::Harvest;
 use crate::content::{GeneratorDef, Pick, QueryDef};
-use crate::events::{DebugColor, DebugFigure};
+use crate::events::{DebugColor, Figure};
 use crate::expr::Value;
 use crate::ids::QueryId;
 use crate::limits;
@@ -22,7 +22,7 @@ const MEASUREMENTS_PER_UNIT: usize = 4;
 pub(crate) struct Asker {
     /// Whose `self` its expressions read.
     pub place: Option<Place>,
-    /// The default centre, in place of `self`.
+    /// The default center, in place of `self`.
     pub origin: Option<Vec3>,
     /// In place of the place's own.
     pub targets: Option<Value>,
@@ -32,7 +32,7 @@ pub(crate) struct Asker {
 struct Survey<'a> {
     def: &'a QueryDef,
     eval: Eval<'a>,
-    centres: Value,
+    centers: Value,
 }
 
 impl Sim<'_> {
@@ -91,8 +91,8 @@ impl Sim<'_> {
         }
         let picked = survey.pick(&mut found.items);
         if self.out.is_debugging {
-            let centre = survey.centre();
-            self.draw_query(def, centre, &figures, &found.items, picked);
+            let center = survey.center();
+            self.draw_query(def, center, &figures, &found.items, picked);
         }
         match work {
             Some(work) => _ = self.spend(work),
@@ -111,8 +111,8 @@ impl Sim<'_> {
     fn draw_query(
         &mut self,
         def: &QueryDef,
-        centre: Option<Vec3>,
-        figures: &[generate::Figure],
+        center: Option<Vec3>,
+        figures: &[generate::Outline],
         items: &[Item],
         picked: usize,
     ) {
@@ -129,10 +129,10 @@ impl Sim<'_> {
             GeneratorDef::Actors { .. } | GeneratorDef::Perceived { .. }
         );
         for at in items[..picked].iter().filter_map(|item| item.position) {
-            self.draw(DebugFigure::Point { at }, DebugColor::Green, def.shown_for);
-            if let Some(from) = centre.filter(|_| finds_actors) {
+            self.draw(Figure::Point { at }, DebugColor::Green, def.shown_for);
+            if let Some(from) = center.filter(|_| finds_actors) {
                 self.draw(
-                    DebugFigure::Line { from, to: at },
+                    Figure::Line { from, to: at },
                     DebugColor::Green,
                     def.shown_for,
                 );
@@ -151,17 +151,17 @@ impl<'a> Survey<'a> {
             targets: asker.targets.as_ref().or(eval.targets),
             ..eval
         };
-        let centres = match (&def.around, asker.origin) {
+        let centers = match (&def.around, asker.origin) {
             (Some(around), _) => eval.checked(eval.value(around)).unwrap_or_default(),
             (None, Some(origin)) => Value::Point(origin),
             (None, None) => eval.me.into(),
         };
-        Self { def, eval, centres }
+        Self { def, eval, centers }
     }
 
-    /// The first centre.
-    fn centre(&self) -> Option<Vec3> {
-        self.eval.look.place_of(self.centres.get(0)?)
+    /// The first center.
+    fn center(&self) -> Option<Vec3> {
+        self.eval.look.place_of(self.centers.get(0)?)
     }
 
     /// Which way the first actor of `context` faces, or else the querier, or else +X.

@@ -86,7 +86,7 @@ impl Survey<'_> {
         let eval = &self.eval;
         let context = |expr: &Option<Expr>| match expr {
             Some(expr) => eval.checked(eval.value(expr)).unwrap_or_default(),
-            None => self.centres.clone(),
+            None => self.centers.clone(),
         };
         let probe = Probe {
             measure,

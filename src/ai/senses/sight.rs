@@ -4,7 +4,7 @@ use glam::Vec3;
 
 use crate::ai::LEAST_INTERVAL;
 use crate::content::{SensesDef, SightDef};
-use crate::events::{DebugColor, DebugFigure};
+use crate::events::{DebugColor, Figure};
 use crate::handles::ThingId;
 use crate::limits;
 use crate::scene::{Channels, Pose, Shape};
@@ -88,7 +88,7 @@ impl Sim<'_> {
             half_angle,
             ..
         } = *field;
-        let cone = DebugFigure::Cone {
+        let cone = Figure::Cone {
             apex: eye.position,
             direction: eye.facing,
             range: radius,

@@ -285,7 +285,9 @@ impl Compiler<'_> {
             "All" => Some(TagQuery::All(parts(self, fields.arg("of")))),
             "NoneOf" => Some(TagQuery::None(parts(self, fields.arg("of")))),
             "Exact" => self.needed_id(&mut fields, "tag").map(TagQuery::Exact),
-            _ => return self.unknown_variant(node, "tag query", &["Any", "All", "NoneOf", "Exact"]),
+            _ => {
+                return self.unknown_variant(node, "tag query", &["Any", "All", "NoneOf", "Exact"]);
+            }
         };
         self.done(fields);
         query

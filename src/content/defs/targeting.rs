@@ -95,7 +95,7 @@ pub(crate) enum SelectorShape {
     Custom(CustomCall),
 }
 
-/// What a target actor looks for. Only the living have bodies: the rest are found by their centres.
+/// What a target actor looks for. Only the living have bodies: the rest are found by their centers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Finds {
     #[default]

@@ -153,7 +153,7 @@ fn length(from: Point, corners: &[Point]) -> f32 {
 }
 
 fn distance_to_wall(place: Vec2) -> f32 {
-    ((place - WALL.centre).abs() - WALL.size / 2.0)
+    ((place - WALL.center).abs() - WALL.size / 2.0)
         .max(Vec2::ZERO)
         .length()
 }

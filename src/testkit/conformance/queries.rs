@@ -150,7 +150,7 @@ fn everything(t: &mut Trial) {
 fn inside(t: &mut Trial) {
     t.spawn(ORIGIN);
     for (what, from, to, radius) in [
-        ("a sweep from its centre", ORIGIN, [3.0, 0.0, 0.0], 0.2),
+        ("a sweep from its center", ORIGIN, [3.0, 0.0, 0.0], 0.2),
         (
             "a sweep that leaves it",
             [0.5, 0.0, 0.0],

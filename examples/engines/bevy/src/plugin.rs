@@ -113,7 +113,7 @@ fn forward_events(
         let entity = event.actor.and_then(|actor| links.get(&actor).copied());
         messages.write(CombatEvent { entity, event });
     }
-    // Last, because the events of a projectile's `on_end` follow its `Despawned`.
+    // Last, so that every event of this step still finds its entity.
     for entity in gone.iter().filter_map(|actor| links.0.remove(actor)) {
         if let Ok(mut entity) = commands.get_entity(entity) {
             entity.try_despawn();

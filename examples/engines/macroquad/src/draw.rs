@@ -3,7 +3,7 @@
 use std::f32::consts::TAU;
 
 use hecs::Entity;
-use hecs_gas::{DebugFigure, Projectile, Tags, Zone};
+use hecs_gas::{Figure, Projectile, Tags, Zone};
 use macroquad::prelude::*;
 
 use crate::effects::{Fading, Flourish, Look};
@@ -73,10 +73,10 @@ fn warnings(game: &Game) {
     }
 }
 
-fn figure(figure: DebugFigure, color: Color) {
+fn figure(figure: Figure, color: Color) {
     match figure {
-        DebugFigure::Sphere { center, radius } => disc(from_fight(center), radius, color),
-        DebugFigure::Box {
+        Figure::Sphere { center, radius } => disc(from_fight(center), radius, color),
+        Figure::Box {
             center,
             direction,
             length,
@@ -86,7 +86,7 @@ fn figure(figure: DebugFigure, color: Color) {
             let (center, half) = (from_fight(center), from_fight(direction) * length / 2.0);
             line(center - half, center + half, width, color);
         }
-        DebugFigure::Cone {
+        Figure::Cone {
             apex,
             direction,
             range,

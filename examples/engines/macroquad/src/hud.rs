@@ -40,13 +40,13 @@ pub fn overlay(game: &Game) {
 
     for (fading, label) in &mut game.world.query::<(&Fading, &Label)>() {
         let at = camera().world_to_screen(fading.at + Vec2::Y * (0.9 + fading.progress()));
-        centred(&label.0, at, 32, fading.faded());
+        centered(&label.0, at, 32, fading.faded());
     }
     let middle = vec2(screen_width(), screen_height()) / 2.0;
-    centred(HELP, vec2(middle.x, screen_height() - GAP), 20, GRAY);
+    centered(HELP, vec2(middle.x, screen_height() - GAP), 20, GRAY);
     match (view.is_alive(game.hero), view.is_alive(game.boss)) {
-        (false, _) => centred("You died", middle, 96, RED),
-        (_, false) => centred("Victory", middle, 96, GOLD),
+        (false, _) => centered("You died", middle, 96, RED),
+        (_, false) => centered("Victory", middle, 96, GOLD),
         _ => {}
     }
 }
@@ -66,7 +66,7 @@ fn bar(area: Rect, share: f64, color: Color, text: &str) {
     draw_text(text, area.x + 6.0, area.center().y + 5.0, 20.0, WHITE);
 }
 
-fn centred(text: &str, at: Vec2, size: u16, color: Color) {
+fn centered(text: &str, at: Vec2, size: u16, color: Color) {
     let width = measure_text(text, None, size, 1.0).width;
     draw_text(text, at.x - width / 2.0, at.y, size.into(), color);
 }

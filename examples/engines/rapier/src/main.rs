@@ -17,7 +17,7 @@ type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Sim = Simulation<PhysicsScene>;
 type Check = fn(&Content) -> Result;
 
-/// Actors are 1.8 tall, with their centres at height 0.
+/// Actors are 1.8 tall, with their centers at height 0.
 const FLOOR: f32 = -0.9;
 const CHEST: Vec3 = Vec3::new(8.0, 0.0, 0.2);
 const BROW: Vec3 = Vec3::new(8.0, 0.0, 0.75);
@@ -41,17 +41,17 @@ fn main() -> Result {
     Ok(())
 }
 
-/// Walls, each a centre and a size on the map, and a navigation mesh 40 square around them.
+/// Walls, each a center and a size on the map, and a navigation mesh 40 square around them.
 fn level(content: &Content, walls: &[(Vec2, Vec2)], height: f32) -> Result<PhysicsScene> {
     let mut navigation = Arena::builder().size(40.0, 40.0);
-    for &(centre, size) in walls {
-        navigation = navigation.block(centre, size);
+    for &(center, size) in walls {
+        navigation = navigation.block(center, size);
     }
     let mut scene = PhysicsScene::new(navigation.build()?, content.tag("Hit.Head")?);
     let fixed = |at| RigidBodyBuilder::fixed().translation(at);
-    for &(centre, size) in walls {
+    for &(center, size) in walls {
         scene.add_box(
-            fixed(centre.extend(0.0)),
+            fixed(center.extend(0.0)),
             size.extend(height),
             Channels::SOLID,
         );
@@ -124,7 +124,7 @@ impl Range {
 fn conforms(content: &Content) -> Result {
     Ok(check_scene(|walls| {
         let height = walls.first().map_or(0.0, |wall| wall.height);
-        let walls: Vec<_> = walls.iter().map(|wall| (wall.centre, wall.size)).collect();
+        let walls: Vec<_> = walls.iter().map(|wall| (wall.center, wall.size)).collect();
         level(content, &walls, height).expect("the suite's walls make a level")
     })?)
 }

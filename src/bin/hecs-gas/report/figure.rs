@@ -2,13 +2,13 @@
 
 use hecs_gas::arena::Footprint;
 use hecs_gas::glam::Vec2;
-use hecs_gas::{DebugFigure, Pose, Up};
+use hecs_gas::{Figure, Pose, Up};
 use serde_json::{Value, json};
 
 /// A shape on the ground.
 #[derive(Clone, Copy)]
-pub struct Figure {
-    /// `round` runs `length` from `at`, with a radius of `breadth`. `box` is centred on `at`.
+pub struct Drawing {
+    /// `round` runs `length` from `at`, with a radius of `breadth`. `box` is centered on `at`.
     /// `cone` reaches `length`, and `breadth` degrees to each side.
     kind: &'static str,
     at: Vec2,
@@ -25,7 +25,7 @@ fn degrees_of(direction: Vec2) -> f32 {
     Up::Z.angle(direction.extend(0.0))
 }
 
-impl Figure {
+impl Drawing {
     fn new(kind: &'static str, at: Vec2, direction: Vec2, length: f32, breadth: f32) -> Self {
         let degrees = degrees_of(direction);
         Self {
@@ -41,14 +41,14 @@ impl Figure {
         Self::new("round", from, to - from, from.distance(to), radius)
     }
 
-    pub fn of_shape(figure: DebugFigure, up: Up) -> Option<Self> {
+    pub fn of_shape(figure: Figure, up: Up) -> Option<Self> {
         let round = |from, to, radius| Self::round(up.ground(from), up.ground(to), radius);
         Some(match figure {
-            DebugFigure::Point { at } => round(at, at, 0.0),
-            DebugFigure::Line { from, to } => round(from, to, 0.0),
-            DebugFigure::Sphere { center, radius } => round(center, center, radius),
-            DebugFigure::Capsule { from, to, radius } => round(from, to, radius),
-            DebugFigure::Cone {
+            Figure::Point { at } => round(at, at, 0.0),
+            Figure::Line { from, to } => round(from, to, 0.0),
+            Figure::Sphere { center, radius } => round(center, center, radius),
+            Figure::Capsule { from, to, radius } => round(from, to, radius),
+            Figure::Cone {
                 apex,
                 direction,
                 range,
@@ -60,7 +60,7 @@ impl Figure {
                 range,
                 half_angle,
             ),
-            DebugFigure::Box {
+            Figure::Box {
                 center,
                 direction,
                 length,
@@ -90,8 +90,8 @@ impl Figure {
                 from.distance(to),
                 thickness,
             ),
-            Footprint::Block { centre, size } => Self::new("box", centre, Vec2::X, size.x, size.y),
-            Footprint::Pillar { centre, radius } => Self::round(centre, centre, radius),
+            Footprint::Block { center, size } => Self::new("box", center, Vec2::X, size.x, size.y),
+            Footprint::Pillar { center, radius } => Self::round(center, center, radius),
             _ => return None,
         })
     }
@@ -110,9 +110,9 @@ impl Figure {
     }
 }
 
-impl From<Figure> for Value {
-    fn from(figure: Figure) -> Self {
-        let Figure {
+impl From<Drawing> for Value {
+    fn from(figure: Drawing) -> Self {
+        let Drawing {
             kind,
             at,
             degrees,

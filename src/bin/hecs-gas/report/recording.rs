@@ -11,7 +11,7 @@ use hecs_gas::{
 use serde_json::{Value, json};
 
 use super::causes::{Causes, account};
-use super::figure::{Figure, hundredths};
+use super::figure::{Drawing, hundredths};
 use super::millis;
 use super::pool::{Pool, flatten};
 use super::thing::Thing;
@@ -47,7 +47,7 @@ impl Recording {
             .into_iter()
             .flat_map(|it| it.obstacles())
             .filter_map(|obstacle| {
-                let figure = Value::from(Figure::of_footprint(obstacle.footprint())?);
+                let figure = Value::from(Drawing::of_footprint(obstacle.footprint())?);
                 Some(json!([
                     figure,
                     obstacle.channels().contains(Channels::SOLID)
@@ -155,7 +155,7 @@ impl Recording {
 
     fn keep_shapes(&mut self, shapes: &[DebugShape], up: Up) {
         for shape in shapes.iter().filter(|shape| shape.from >= self.clock) {
-            let Some(figure) = Figure::of_shape(shape.figure, up) else {
+            let Some(figure) = Drawing::of_shape(shape.figure, up) else {
                 continue;
             };
             let color = match shape.color {

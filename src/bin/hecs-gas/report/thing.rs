@@ -7,7 +7,7 @@ use hecs_gas::log::Record;
 use hecs_gas::{AttributeId, Content, Event, EventKind, TeamId, TemplateId, Up, View};
 use serde_json::{Value, json};
 
-use super::figure::{Figure, hundredths};
+use super::figure::{Drawing, hundredths};
 use super::pool::Pool;
 use super::spans::Spans;
 use super::track::{Path, Series};
@@ -129,7 +129,7 @@ impl Thing {
             self.path
                 .add(now, up.ground(pose.position), Some(up.angle(pose.facing)));
             let area = view.area(entity).or_else(|| view.reticle(entity)?.figure);
-            let area = area.and_then(|it| Figure::of_shape(it, up));
+            let area = area.and_then(|it| Drawing::of_shape(it, up));
             if area.is_some() || self.areas.last().is_some() {
                 self.areas
                     .set(now, pool.add(area.map(|it| it.relative_to(pose, up))));

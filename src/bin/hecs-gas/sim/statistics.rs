@@ -21,7 +21,7 @@ pub struct Rate {
 impl Rate {
     pub fn new(count: u64, runs: u64) -> Self {
         let (n, rate) = (runs as f64, count as f64 / runs as f64);
-        let centre = rate + Z * Z / (2.0 * n);
+        let center = rate + Z * Z / (2.0 * n);
         let reach = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
         let scale = 1.0 + Z * Z / n;
         Self {
@@ -29,12 +29,12 @@ impl Rate {
             low: if count == 0 {
                 0.0
             } else {
-                (centre - reach) / scale
+                (center - reach) / scale
             },
             high: if count == runs {
                 1.0
             } else {
-                (centre + reach) / scale
+                (center + reach) / scale
             },
         }
     }

@@ -11,7 +11,7 @@ use crate::time::Time;
 #[derive(Debug, Default)]
 pub(crate) struct QueryDef {
     pub label: Arc<str>,
-    /// The centres. Without any, the querier.
+    /// The centers. Without any, the querier.
     pub around: Option<Expr>,
     pub generator: GeneratorDef,
     /// How far a point may be moved to put it on the navigation mesh.
@@ -24,9 +24,9 @@ pub(crate) struct QueryDef {
 
 #[derive(Debug, Default)]
 pub(crate) enum GeneratorDef {
-    /// The centres themselves.
+    /// The centers themselves.
     #[default]
-    Centres,
+    Centers,
     /// Donuts, circles and cones.
     Rings(Box<RingsDef>),
     RandomDonut {
@@ -53,7 +53,7 @@ pub(crate) enum GeneratorDef {
 
 #[derive(Debug)]
 pub(crate) struct RingsDef {
-    /// Without one the rings are evenly spaced out from the centre, which has none.
+    /// Without one the rings are evenly spaced out from the center, which has none.
     pub inner: Option<Expr>,
     pub outer: Expr,
     pub rings: Expr,
@@ -94,7 +94,7 @@ impl TestDef {
     }
 }
 
-/// What a test works out for an item. A context that is left out is the query's centres.
+/// What a test works out for an item. A context that is left out is the query's centers.
 #[derive(Debug)]
 pub(crate) enum Measure {
     Distance(Option<Expr>),
@@ -135,7 +135,7 @@ pub(crate) enum Pick {
     All(Option<Expr>),
 }
 
-/// How many points a grid has to each side of its centre. Rounding does not cost it its edge.
+/// How many points a grid has to each side of its center. Rounding does not cost it its edge.
 pub(crate) fn grid_reach(radius: f64, spacing: f64) -> f64 {
     libm::floor(radius / spacing * (1.0 + 1e-6))
 }
