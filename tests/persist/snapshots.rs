@@ -179,3 +179,17 @@ fn an_event_keeps_its_key_when_somebody_elses_input_is_corrected() {
     assert!(!guessed.is_empty());
     assert_eq!(mine(f.wait(0.6)), guessed);
 }
+
+#[test]
+fn a_reused_snapshot_of_a_busier_or_a_quieter_moment_is_exact() {
+    let mut sim = scene(SCENES[3], 2);
+    let mut snapshot = sim.snapshot();
+    for _ in 0..12 {
+        run(&mut sim, 45);
+        let bytes = sim.save();
+        sim.snapshot_into(&mut snapshot);
+        run(&mut sim, 30);
+        sim.restore(&snapshot).unwrap();
+        assert_eq!(sim.save(), bytes);
+    }
+}
