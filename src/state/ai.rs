@@ -9,10 +9,12 @@ use crate::content::NodeIndex;
 use crate::expr::Value;
 use crate::handles::{Handle, RunHandle, ThingId};
 use crate::ids::TreeId;
+use crate::state::reuse::clone_in_place;
+use crate::state::reuse::copy_each;
 use crate::target_data::Found;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AiState {
     /// An agent is taken out of its row while it thinks.
     pub agents: PerThing<Option<Agent>>,
@@ -23,6 +25,12 @@ pub(crate) struct AiState {
     pub tokens: u32,
     #[serde(skip)]
     pub buffers: AiBuffers,
+}
+
+clone_in_place! {
+    AiState {
+        agents, senses, yielded, tokens, buffers
+    }
 }
 
 /// At most 12 bytes of data, to keep a deadline small.
@@ -37,7 +45,7 @@ pub(crate) enum AiTimer {
 }
 
 /// One actor's place in a tree.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Agent {
     /// None once it has been stopped.
     pub tree: Option<TreeId>,
@@ -53,6 +61,15 @@ pub(crate) struct Agent {
     pub undos: SmallVec<[(NodeIndex, Undo); 1]>,
     /// Of registered tasks and services, by token.
     pub extensions: Vec<(u32, StateBytes)>,
+}
+
+clone_in_place! {
+    Agent {
+        tree, is_overridden, observers, extensions
+    }
+    slices {
+        frames, rests, undos
+    }
 }
 
 impl Agent {
@@ -112,13 +129,22 @@ pub(crate) enum Undo {
     Buffered(NodeIndex, Time),
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Senses {
     /// Sorted by thing.
     pub known: SmallVec<[Known; 2]>,
     /// `Time::MAX` for one that has no sight.
     pub next_look: Time,
     pub next_forgetting: Time,
+}
+
+clone_in_place! {
+    Senses {
+        next_look, next_forgetting
+    }
+    slices {
+        known
+    }
 }
 
 /// Someone who is seen or remembered.
@@ -180,13 +206,30 @@ impl Clone for AiBuffers {
 }
 
 /// A row for only some things, found without a search.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[serde(transparent)]
 pub(crate) struct PerThing<T> {
     rows: Vec<(ThingId, T)>,
     /// By slot. An entry counts only if its row names the same thing.
     #[serde(skip)]
     places: Vec<u32>,
+}
+
+impl<T: Clone> Clone for PerThing<T> {
+    fn clone(&self) -> Self {
+        Self {
+            rows: self.rows.clone(),
+            places: self.places.clone(),
+        }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        copy_each(&mut self.rows, &other.rows, |to, from| {
+            to.0 = from.0;
+            to.1.clone_from(&from.1);
+        });
+        self.places.clone_from(&other.places);
+    }
 }
 
 impl<T> Default for PerThing<T> {

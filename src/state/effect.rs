@@ -9,10 +9,11 @@ use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, ThingId};
 use crate::ids::{AbilityId, EffectId, InputId, TagId};
 use crate::shared::Shared;
+use crate::state::reuse::clone_in_place;
 use crate::tags::TagQuery;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ActiveEffect {
     pub def: EffectId,
     pub status: Status,
@@ -35,6 +36,16 @@ pub(crate) struct ActiveEffect {
     /// Given by its spec and by interceptors, beyond the definition's.
     pub extra_tags: Shared<TagId>,
     pub cues: SmallVec<[CueHandle; 1]>,
+}
+
+clone_in_place! {
+    ActiveEffect {
+        def, status, stacks, target, source, origin, level, started, duration, ends, period,
+        next_period, has_parting_stack, variables, extra_tags
+    }
+    slices {
+        cues
+    }
 }
 
 impl ActiveEffect {

@@ -6,6 +6,7 @@
 mod ai;
 mod effect;
 mod glance;
+pub(crate) mod reuse;
 mod run;
 mod slab;
 mod thing;
@@ -26,9 +27,10 @@ pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, Handle, RunHandle, ThingId};
 use crate::ids::{AttributeId, Id, InputId, TagId};
+use crate::state::reuse::clone_in_place;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct State {
     pub now: Time,
     pub rng: Pcg32,
@@ -56,8 +58,15 @@ pub(crate) struct State {
     pub index: Index,
 }
 
+clone_in_place! {
+    State {
+        now, rng, things, glances, attributes, effects, grants, runs, cues, timers, inputs,
+        polled, yielded, ghosts_kept, ai, event_counts, index
+    }
+}
+
 /// Ways to find things without a search.
-#[derive(Clone, Debug, Default)]
+#[derive(Debug, Default)]
 pub(crate) struct Index {
     /// By entity id.
     pub by_entity: Vec<Option<ThingId>>,
@@ -68,9 +77,25 @@ pub(crate) struct Index {
     pub zones: SlotSet,
 }
 
+clone_in_place! {
+    Index {
+        by_entity, present, moving, zones
+    }
+}
+
 /// Saved, but not part of the checksum: peers may differ in it and still be in step.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Unhashed<T>(pub T);
+
+impl<T: Clone> Clone for Unhashed<T> {
+    fn clone(&self) -> Self {
+        Self(self.0.clone())
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        self.0.clone_from(&other.0);
+    }
+}
 
 impl State {
     pub fn new(seed: u64, attributes: usize) -> Self {
@@ -147,10 +172,16 @@ impl State {
 }
 
 /// Every thing's attributes, a row for each slot.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct AttributeTable {
     pub width: usize,
     pub cells: Vec<AttributeCell>,
+}
+
+clone_in_place! {
+    AttributeTable {
+        width, cells
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]

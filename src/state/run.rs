@@ -9,9 +9,10 @@ use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, ThingId};
 use crate::ids::{AbilityId, EffectId, InputId, MontageId, TagId};
 use crate::shared::Shared;
+use crate::state::reuse::clone_in_place;
 use crate::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub program: ProgramId,
     pub host: Host,
@@ -37,6 +38,13 @@ pub(crate) struct Run {
     pub tokens: u32,
     /// How many signals have woken it, by which a loop knows that a pass waited.
     pub wakes: u32,
+}
+
+clone_in_place! {
+    Run {
+        program, host, me, source, origin, level, started, activation, variables, targets,
+        event, result, active, held, montage, tokens, wakes
+    }
 }
 
 impl Run {

@@ -2,14 +2,37 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::reuse::copy_each;
 use crate::handles::Handle;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Slab<H, T> {
     slots: Vec<Option<(H, T)>>,
     /// The last is used next.
     free: Vec<u32>,
     inserted: u64,
+}
+
+impl<H: Copy, T: Clone> Clone for Slab<H, T> {
+    fn clone(&self) -> Self {
+        Self {
+            slots: self.slots.clone(),
+            free: self.free.clone(),
+            inserted: self.inserted,
+        }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        copy_each(&mut self.slots, &other.slots, |to, from| match (to, from) {
+            (Some(to), Some(from)) => {
+                to.0 = from.0;
+                to.1.clone_from(&from.1);
+            }
+            (to, from) => to.clone_from(from),
+        });
+        self.free.clone_from(&other.free);
+        self.inserted = other.inserted;
+    }
 }
 
 impl<H, T> Default for Slab<H, T> {

@@ -12,12 +12,13 @@ use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle, ThingId};
 use crate::ids::{AttributeId, CooldownId, InputId, TagId, TeamId, TemplateId};
 use crate::scene::Pose;
+use crate::state::reuse::clone_in_place;
 use crate::tags::Tags;
 use crate::target_data::Found;
 use crate::time::Time;
 
 /// Lists of handles are oldest first. What effects change comes first, to share cache lines.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 #[repr(C)]
 pub(crate) struct Thing {
     pub life: Life,
@@ -70,6 +71,17 @@ pub(crate) struct Thing {
     pub variables: Vec<Value>,
     pub cues: SmallVec<[CueHandle; 1]>,
     pub form: Form,
+}
+
+clone_in_place! {
+    Thing {
+        life, is_actor, template, team, entity, is_attached, listeners, watchers, tags,
+        loose_tags, level, own_team, montage, controls, blackboard, owner, credit, origin,
+        spawned, ends, home, pose, variables, form
+    }
+    slices {
+        guards, modifiers, effects, grants, runs, cooldowns, spawns, cues
+    }
 }
 
 impl Thing {
@@ -163,11 +175,28 @@ pub(crate) enum Life {
     Gone,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Form {
     Actor(Motion),
     Projectile(Flight),
     Zone(Area),
+}
+
+impl Clone for Form {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Actor(motion) => Self::Actor(motion.clone()),
+            Self::Projectile(flight) => Self::Projectile(flight.clone()),
+            Self::Zone(area) => Self::Zone(area.clone()),
+        }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Actor(to), Self::Actor(from)) => to.clone_from(from),
+            (to, from) => *to = from.clone(),
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -241,7 +270,7 @@ pub(crate) enum Aim {
 }
 
 /// A dash comes before a walk, and a walk before steering.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Motion {
     pub walk: Option<Walk>,
     pub dash: Option<Dash>,
@@ -252,6 +281,12 @@ pub(crate) struct Motion {
     pub moved_until: Time,
     /// Over the last step in which it moved.
     pub velocity: Vec3,
+}
+
+clone_in_place! {
+    Motion {
+        walk, dash, turn, path, moved_until, velocity
+    }
 }
 
 /// Who asked for a move, and hears how it ended.

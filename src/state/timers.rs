@@ -9,6 +9,7 @@ use super::ai::AiTimer;
 use super::slab::SlotSet;
 use crate::handles::{CueHandle, EffectHandle, RunHandle, ThingId};
 use crate::ids::CooldownId;
+use crate::state::reuse::clone_in_place;
 use crate::time::Time;
 
 /// The order of deadlines within one instant.
@@ -108,7 +109,7 @@ fn bucket_of(time: Time) -> u64 {
     time.as_flicks() >> BUCKET_SHIFT
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Timers {
     /// Whatever falls in this bucket, or before it, is in `due` or `others`.
     cursor: u64,
@@ -125,6 +126,12 @@ pub(crate) struct Timers {
     scheduled: u64,
     /// How many were left by the last purge.
     kept: usize,
+}
+
+clone_in_place! {
+    Timers {
+        cursor, due, others, heads, occupied, nodes, free, len, scheduled, kept
+    }
 }
 
 impl Default for Timers {
