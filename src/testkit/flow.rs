@@ -80,13 +80,27 @@ impl Flow {
         }
     }
 
+    /// With one member in the part of another too.
+    pub(super) fn doubling(&self, kept: usize, dropped: usize) -> Self {
+        let mut actions = self.actions.clone();
+        actions.retain(|action| *action != Input::Spawn(dropped));
+        let named = actions.iter_mut().flat_map(members).flatten();
+        named
+            .filter(|who| **who == dropped)
+            .for_each(|who| *who = kept);
+        self.with_actions(actions)
+    }
+
     /// With other actions, less those that name a member whom none of them has spawned.
     pub(super) fn with_actions(&self, actions: Vec<Input>) -> Self {
         let (mut cast, mut places, mut kept) = (Vec::new(), BTreeMap::new(), Vec::new());
         for mut action in actions {
             if let Input::Spawn(who) = action {
                 places.insert(who, cast.len());
-                cast.push(self.cast[who].clone());
+                cast.push(Member {
+                    name: writer::name(cast.len()),
+                    ..self.cast[who].clone()
+                });
             }
             let renumber = |who: &mut usize| places.get(who).map(|place| *who = *place).is_some();
             let has_snapshot = action != Input::Restore || kept.contains(&Input::Snapshot);

@@ -113,30 +113,46 @@ impl Stress {
         })
     }
 
-    /// Leaves out ever shorter stretches, until no one action can go with the same rule still broken.
-    ///
     /// proptest would shrink the bytes, where dropping one action changes the meaning of those after it.
     fn shrink(&self, mut best: Finding) -> Finding {
+        loop {
+            self.drop_stretches(&mut best);
+            let size = best.flow.cast.len();
+            let mut pairs =
+                (0..size).flat_map(|kept| (0..size).map(move |dropped| (kept, dropped)));
+            let mut doubles = |(kept, dropped)| {
+                let flow = best.flow.doubling(kept, dropped);
+                kept != dropped && self.adopt(&mut best, flow)
+            };
+            if !pairs.any(&mut doubles) {
+                return best;
+            }
+        }
+    }
+
+    /// Leaves out ever shorter stretches, until no one action can go.
+    fn drop_stretches(&self, best: &mut Finding) {
         let mut stretch = best.flow.len().div_ceil(2);
         while stretch > 0 {
             let (before, mut end) = (best.flow.len(), best.flow.len());
             while end > 0 {
                 let (mut actions, start) = (best.flow.actions.clone(), end.saturating_sub(stretch));
                 actions.drain(start..end);
-                let flow = best.flow.with_actions(actions);
-                match flow.check(&self.invariants) {
-                    Err(violation) if violation.rule() == best.violation.rule() => {
-                        best = Finding { violation, flow }
-                    }
-                    _ => {}
-                }
+                self.adopt(best, best.flow.with_actions(actions));
                 end = start.min(best.flow.len());
             }
             if stretch > 1 || best.flow.len() == before {
                 stretch /= 2;
             }
         }
-        best
+    }
+
+    /// Takes a shorter flow if it breaks the same rule.
+    fn adopt(&self, best: &mut Finding, flow: Flow) -> bool {
+        let violation = flow.check(&self.invariants).err();
+        let same = violation.filter(|it| it.rule() == best.violation.rule());
+        same.map(|violation| *best = Finding { violation, flow })
+            .is_some()
     }
 }
 

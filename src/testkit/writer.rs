@@ -97,6 +97,10 @@ pub(super) fn write(defs: &Defs, dice: &[Dice]) -> (Vec<Member>, Vec<Input>) {
     (writer.members, writer.actions)
 }
 
+pub(super) fn name(place: usize) -> String {
+    format!("actor_{}", place + 1)
+}
+
 /// What a member is likely to have, so that most actions on it do something.
 #[derive(Clone)]
 struct Role {
@@ -159,10 +163,7 @@ impl Writer<'_> {
         let place = self.members.len();
         let template = pick(&self.actors, number(low, high)).filter(|_| place < MOST_MEMBERS)?;
         let def = &self.defs.templates[template];
-        let (actor, mut member) = (
-            def.actor()?,
-            Member::new(&format!("actor_{}", place + 1), template),
-        );
+        let (actor, mut member) = (def.actor()?, Member::new(&name(place), template));
         // The first two are mostly foes.
         member.team = nth(self.defs.teams.ids(), place + usize::from(team / 224))
             .filter(|_| actor.team.is_none());

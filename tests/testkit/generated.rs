@@ -1,4 +1,4 @@
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use hecs_gas::Content;
 use hecs_gas::testkit::{Invariants, Stress};
@@ -30,26 +30,16 @@ fn shrunk(mut definitions: Definitions, seed: u64, rule: &str) -> String {
 
 #[test]
 fn random_content_keeps_every_invariant() {
-    let mut findings = BTreeMap::new();
     for seed in 0..u64::from(60 * crate::effort()) {
         let definitions = generate(seed);
         let content = Content::from_ron(&definitions.to_ron())
             .unwrap_or_else(|error| panic!("seed {seed}: {error}"));
         if let Err(finding) = stress(&content, seed).run() {
-            // One of each kind is enough to read.
-            let (rule, message) = (finding.violation().rule(), finding.violation().message());
-            let words = message.split('`').step_by(2).flat_map(str::chars);
-            let kind: String = words.filter(|it| it.is_alphabetic()).collect();
-            findings
-                .entry(kind)
-                .or_insert_with(|| shrunk(definitions, seed, rule));
+            // Shrinking the content takes a while, so what is known is said first.
+            eprintln!("seed {seed}: {}", finding.violation());
+            panic!("{}", shrunk(definitions, seed, finding.violation().rule()));
         }
     }
-    assert!(
-        findings.is_empty(),
-        "{}",
-        findings.into_values().collect::<String>()
-    );
 }
 
 #[test]

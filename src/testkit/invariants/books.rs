@@ -60,8 +60,8 @@ pub(super) struct Books {
     open: BTreeMap<(Option<Entity>, Entry), u32>,
     values: BTreeMap<(Entity, AttributeId), f64>,
     stacks: BTreeMap<EffectHandle, u32>,
-    /// What runs and zones hold, which must go when they let go.
-    held_effects: BTreeSet<EffectHandle>,
+    /// What runs and zones hold, with how long it may linger once they let go.
+    held_effects: BTreeMap<EffectHandle, Time>,
     held_spawns: BTreeSet<ThingId>,
 }
 
@@ -86,7 +86,10 @@ impl Books {
                 ),
                 Form::Zone(area) => {
                     let inside = area.effects.iter().filter(|it| area.inside.contains(&it.0));
-                    books.held_effects.extend(inside.map(|it| it.1));
+                    let linger = defs.templates[thing.template]
+                        .zone()
+                        .map_or(Time::ZERO, |it| it.linger);
+                    books.held_effects.extend(inside.map(|it| (it.1, linger)));
                 }
                 Form::Projectile(_) => {}
             }
@@ -116,7 +119,7 @@ impl Books {
             }
             for held in &run.held {
                 match held.what {
-                    Held::Effect(effect) => _ = books.held_effects.insert(effect),
+                    Held::Effect(effect) => _ = books.held_effects.insert(effect, Time::ZERO),
                     Held::Spawn(spawn) => _ = books.held_spawns.insert(spawn),
                     Held::Tag(_) | Held::Cue(_) => {}
                 }
@@ -137,13 +140,19 @@ impl Books {
 
     /// What was held and is no longer must be gone, or on its way.
     pub fn check_released(&self, look: Look<'_>, now: &Self) -> Verdict {
-        let released = self.held_effects.difference(&now.held_effects);
-        for effect in released.filter_map(|&it| look.state.effects.get(it)) {
-            let label = &look.defs.effects[effect.def].label;
-            require!(
-                effect.ends < Time::MAX,
-                "{label} has outlived the scope, window or zone that held it"
-            );
+        for (handle, &linger) in &self.held_effects {
+            let released = look
+                .state
+                .effects
+                .get(*handle)
+                .filter(|_| !now.held_effects.contains_key(handle));
+            if let Some(effect) = released {
+                let label = &look.defs.effects[effect.def].label;
+                require!(
+                    effect.ends <= now.time + linger,
+                    "{label} has outlived the scope, window or zone that held it"
+                );
+            }
         }
         for &spawn in self.held_spawns.difference(&now.held_spawns) {
             let who = super::who(look, spawn);
