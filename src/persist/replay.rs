@@ -24,7 +24,7 @@ const CHECK_EVERY: u32 = 60;
 ///
 /// let content = Content::from_ron(r#"(
 ///     inputs: ["blink"],
-///     abilities: { "blink": (input: "blink", cooldown: "random(1, 2)") },
+///     abilities: { "blink": (input: "blink", cooldown: 8) },
 ///     actors: { "mage": (abilities: ["blink"]) },
 /// )"#)?;
 /// let mut sim = Simulation::new(Combat::builder(content.clone()).seed(7).build(), ());
