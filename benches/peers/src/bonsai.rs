@@ -28,7 +28,9 @@ fn run_leaf(leaf: ActionArgs<Event, Leaf>, board: &mut Blackboard) -> (Status, f
         Leaf::IsSenior => {}
         Leaf::Count => board.actions += 1,
         Leaf::Wait(steps) => {
-            board.steps_left = board.steps_left.map_or(Some(steps), |left| Some(left - 1).filter(|&left| left > 0));
+            board.steps_left = board
+                .steps_left
+                .map_or(Some(steps), |left| Some(left - 1).filter(|&left| left > 0));
             if board.steps_left.is_some() {
                 return RUNNING;
             }
@@ -40,14 +42,21 @@ fn run_leaf(leaf: ActionArgs<Event, Leaf>, board: &mut Blackboard) -> (Status, f
 fn tick(tree: &mut BT<Leaf, Blackboard>) {
     let event: Event = UpdateArgs { dt: 1.0 / 60.0 }.into();
     // A finished tree does nothing until it is reset.
-    while tree.tick(&event, &mut run_leaf).is_none_or(|(status, _)| status != Status::Running) {
+    while tree
+        .tick(&event, &mut run_leaf)
+        .is_none_or(|(status, _)| status != Status::Running)
+    {
         tree.reset_bt();
     }
 }
 
 impl Default for Trees {
     fn default() -> Self {
-        let (is_senior_leaf, count, wait) = (|| Action(Leaf::IsSenior), || Action(Leaf::Count), |steps| Action(Leaf::Wait(steps)));
+        let (is_senior_leaf, count, wait) = (
+            || Action(Leaf::IsSenior),
+            || Action(Leaf::Count),
+            |steps| Action(Leaf::Wait(steps)),
+        );
         let inner = Select(vec![is_senior_leaf(), Sequence(vec![count(), wait(60)])]);
         let chores = Select(vec![
             Sequence(vec![is_senior_leaf(), count(), wait(45)]),
@@ -56,7 +65,14 @@ impl Default for Trees {
         let mut trees = Vec::new();
         for phase in 0..STAGGER {
             for number in (phase..ACTORS).step_by(STAGGER) {
-                let mut tree = BT::new(chores.clone(), Blackboard { is_senior: is_senior(number), actions: 0, steps_left: None });
+                let mut tree = BT::new(
+                    chores.clone(),
+                    Blackboard {
+                        is_senior: is_senior(number),
+                        actions: 0,
+                        steps_left: None,
+                    },
+                );
                 tick(&mut tree);
                 trees.push(tree);
             }

@@ -28,7 +28,12 @@ impl Effects {
                 wheel[(unit % STAGGER + EVERY[timer]) % WHEEL].push((unit as u32, timer as u8));
             }
         }
-        let mut effects = Self { units: vec![[1000.0, 220.0, 96.0]; ACTORS], wheel, step: 0, reapplied: 0 };
+        let mut effects = Self {
+            units: vec![[1000.0, 220.0, 96.0]; ACTORS],
+            wheel,
+            step: 0,
+            reapplied: 0,
+        };
         (0..STAGGER).for_each(|_| effects.step());
         effects
     }
@@ -56,7 +61,10 @@ impl Workload for Effects {
     }
 
     fn outcome(&mut self) -> Vec<i64> {
-        (0..3).map(|stat| self.units.iter().map(|unit| unit[stat] as i64).sum()).chain([self.reapplied]).collect()
+        (0..3)
+            .map(|stat| self.units.iter().map(|unit| unit[stat] as i64).sum())
+            .chain([self.reapplied])
+            .collect()
     }
 }
 
@@ -71,18 +79,28 @@ impl Default for Hits {
     fn default() -> Self {
         let mut world = World::new();
         let units = (0..ACTORS).map(|_| world.spawn((1000.0_f64,))).collect();
-        Self { world, units, order: scattered(HITS, ACTORS) }
+        Self {
+            world,
+            units,
+            order: scattered(HITS, ACTORS),
+        }
     }
 }
 
 impl Workload for Hits {
     fn run(&mut self) {
         let mut healths = self.world.view_mut::<&mut f64>();
-        self.order.iter().for_each(|&victim| *healths.get_mut(self.units[victim]).unwrap() -= 1.0);
+        self.order
+            .iter()
+            .for_each(|&victim| *healths.get_mut(self.units[victim]).unwrap() -= 1.0);
     }
 
     fn outcome(&mut self) -> Vec<i64> {
-        vec![weighted(self.units.iter().map(|&unit| *self.world.get::<&f64>(unit).unwrap()))]
+        vec![weighted(
+            self.units
+                .iter()
+                .map(|&unit| *self.world.get::<&f64>(unit).unwrap()),
+        )]
     }
 }
 
@@ -97,23 +115,39 @@ type Bits = [u64; 6];
 
 fn parent_bits(parents: impl Iterator<Item = usize>) -> Bits {
     let mut bits = Bits::default();
-    parents.map(|parent| parent * (LEAVES_A_PARENT + 1)).for_each(|bit| bits[bit / 64] |= 1 << (bit % 64));
+    parents
+        .map(|parent| parent * (LEAVES_A_PARENT + 1))
+        .for_each(|bit| bits[bit / 64] |= 1 << (bit % 64));
     bits
 }
 
 impl Default for TagQueries {
     fn default() -> Self {
         let (owned, asked) = cases();
-        let owners = owned.iter().map(|leaves| parent_bits(leaves.iter().map(|leaf| leaf / LEAVES_A_PARENT)));
-        Self { owners: owners.collect(), queries: asked.iter().map(|it| parent_bits(it.iter().copied())).collect(), matches: 0 }
+        let owners = owned
+            .iter()
+            .map(|leaves| parent_bits(leaves.iter().map(|leaf| leaf / LEAVES_A_PARENT)));
+        Self {
+            owners: owners.collect(),
+            queries: asked
+                .iter()
+                .map(|it| parent_bits(it.iter().copied()))
+                .collect(),
+            matches: 0,
+        }
     }
 }
 
 impl Workload for TagQueries {
     fn run(&mut self) {
-        let meet = |a: &Bits, b: &Bits| a.iter().zip(b).fold(0, |shared, (a, b)| shared | a & b) != 0;
+        let meet =
+            |a: &Bits, b: &Bits| a.iter().zip(b).fold(0, |shared, (a, b)| shared | a & b) != 0;
         for query in &self.queries {
-            self.matches += self.owners.iter().filter(|&bits| meet(black_box(bits), black_box(query))).count() as i64;
+            self.matches += self
+                .owners
+                .iter()
+                .filter(|&bits| meet(black_box(bits), black_box(query)))
+                .count() as i64;
         }
     }
 
@@ -131,7 +165,11 @@ pub struct Trees {
 impl Default for Trees {
     fn default() -> Self {
         let first = |number| if is_senior(number) { 45 } else { 21 };
-        let mut trees = Self { agents: (0..ACTORS).map(|number| (first(number) + (number % STAGGER) as u32, 1)).collect() };
+        let mut trees = Self {
+            agents: (0..ACTORS)
+                .map(|number| (first(number) + (number % STAGGER) as u32, 1))
+                .collect(),
+        };
         (0..STAGGER).for_each(|_| trees.step());
         trees
     }
@@ -142,7 +180,11 @@ impl Trees {
         for (number, (left, begun)) in self.agents.iter_mut().enumerate() {
             *left -= 1;
             if *left == 0 {
-                *left = if is_senior(number) { 45 } else { [21, 60, 30][*begun as usize % 3] };
+                *left = if is_senior(number) {
+                    45
+                } else {
+                    [21, 60, 30][*begun as usize % 3]
+                };
                 *begun += 1;
             }
         }

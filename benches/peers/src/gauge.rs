@@ -19,7 +19,9 @@ impl Default for Hits {
         let mut app = App::new();
         app.add_plugins(AttributesPlugin);
         let world = app.world_mut();
-        let units: Vec<Entity> = (0..ACTORS).map(|_| world.spawn(Attributes::new()).id()).collect();
+        let units: Vec<Entity> = (0..ACTORS)
+            .map(|_| world.spawn(Attributes::new()).id())
+            .collect();
         let mut access = SystemState::<AttributesMut>::new(world);
         let mut attributes = access.get_mut(world).unwrap();
         for &unit in &units {
@@ -27,7 +29,12 @@ impl Default for Hits {
                 attributes.flat_attribute(unit, name, base);
             }
         }
-        Self { app, access, units, order: scattered(HITS, ACTORS) }
+        Self {
+            app,
+            access,
+            units,
+            order: scattered(HITS, ACTORS),
+        }
     }
 }
 
@@ -37,11 +44,21 @@ impl Workload for Hits {
         let mut hit = InstantModifierSet::new();
         hit.push_sub("health", 1.0);
         let evaluated = attributes.evaluate_instant(&hit, &[], self.units[0]);
-        self.order.iter().for_each(|&victim| attributes.apply_evaluated_instant(&evaluated, self.units[victim]));
+        self.order
+            .iter()
+            .for_each(|&victim| attributes.apply_evaluated_instant(&evaluated, self.units[victim]));
     }
 
     fn outcome(&mut self) -> Vec<i64> {
-        let health = |&unit| f64::from(self.app.world().get::<Attributes>(unit).unwrap().value("health"));
+        let health = |&unit| {
+            f64::from(
+                self.app
+                    .world()
+                    .get::<Attributes>(unit)
+                    .unwrap()
+                    .value("health"),
+            )
+        };
         vec![weighted(self.units.iter().map(health))]
     }
 }

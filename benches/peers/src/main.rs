@@ -36,21 +36,70 @@ fn side<W: Workload + 'static>(make: impl Fn() -> W + 'static) -> Option<Make> {
 }
 
 fn rows() -> Vec<Row> {
-    let row = |name, units, sides| Row { name, units, sides, samples: Default::default(), outcome: None };
+    let row = |name, units, sides| Row {
+        name,
+        units,
+        sides,
+        samples: Default::default(),
+        outcome: None,
+    };
     let effects = |name, churns| {
         let ours = side(move || Effects::new(ACTORS, churns));
-        row(name, ACTORS * STEPS, [ours, side(move || alchemy::Effects::new(churns)), side(move || floors::Effects::new(churns))])
+        row(
+            name,
+            ACTORS * STEPS,
+            [
+                ours,
+                side(move || alchemy::Effects::new(churns)),
+                side(move || floors::Effects::new(churns)),
+            ],
+        )
     };
-    let battle = |name, actors| row(name, actors * BATTLE_STEPS, [side(move || Battle::new(actors)), None, None]);
+    let battle = |name, actors| {
+        row(
+            name,
+            actors * BATTLE_STEPS,
+            [side(move || Battle::new(actors)), None, None],
+        )
+    };
     vec![
         effects("effects_steady", false),
         effects("effects_churn", true),
-        row("instant_hits", HITS, [side(Hits::default), side(gauge::Hits::default), side(floors::Hits::default)]),
-        row("tag_query", OWNERS * QUERIES, [side(TagQueries::default), None, side(floors::TagQueries::default)]),
-        row("trees", ACTORS * STEPS, [side(|| Trees::new(ACTORS)), side(bonsai::Trees::default), side(floors::Trees::default)]),
+        row(
+            "instant_hits",
+            HITS,
+            [
+                side(Hits::default),
+                side(gauge::Hits::default),
+                side(floors::Hits::default),
+            ],
+        ),
+        row(
+            "tag_query",
+            OWNERS * QUERIES,
+            [
+                side(TagQueries::default),
+                None,
+                side(floors::TagQueries::default),
+            ],
+        ),
+        row(
+            "trees",
+            ACTORS * STEPS,
+            [
+                side(|| Trees::new(ACTORS)),
+                side(bonsai::Trees::default),
+                side(floors::Trees::default),
+            ],
+        ),
         battle("battle_1000", 1_000),
-        battle("battle_10000", 10_000),row("rollback", ROLLBACKS, [side(Rollback::default), None, None]),
-row("rollback_step", BATTLE_STEPS, [side(|| Battle::new(ROLLBACK_ACTORS)), None, None]),
+        battle("battle_10000", 10_000),
+        row("rollback", ROLLBACKS, [side(Rollback::default), None, None]),
+        row(
+            "rollback_step",
+            BATTLE_STEPS,
+            [side(|| Battle::new(ROLLBACK_ACTORS)), None, None],
+        ),
     ]
 }
 
@@ -58,12 +107,19 @@ impl Row {
     /// Time is the thread's own, so that other programs on the machine count for less.
     fn sample(&mut self, sides: usize) {
         for (make, samples) in self.sides.iter().zip(&mut self.samples).take(sides) {
-            let Some(mut workload) = make.as_ref().map(|make| make()) else { continue };
+            let Some(mut workload) = make.as_ref().map(|make| make()) else {
+                continue;
+            };
             let start = ThreadTime::now();
             workload.run();
             samples.push(start.elapsed().as_nanos() as f64 / self.units as f64);
             let outcome = workload.outcome();
-            assert_eq!(*self.outcome.get_or_insert_with(|| outcome.clone()), outcome, "outcomes of {} differ", self.name);
+            assert_eq!(
+                *self.outcome.get_or_insert_with(|| outcome.clone()),
+                outcome,
+                "outcomes of {} differ",
+                self.name
+            );
         }
     }
 
@@ -87,7 +143,9 @@ fn main() {
                 _ => refuse("--rounds takes a whole number from 1"),
             },
             name if rows.iter().any(|row| row.name == name) => names.push(argument),
-            _ => refuse(&format!("`{argument}` is not --json, --ours, --rounds or a workload")),
+            _ => refuse(&format!(
+                "`{argument}` is not --json, --ours, --rounds or a workload"
+            )),
         }
     }
     rows.retain(|row| names.is_empty() || names.iter().any(|name| name == row.name));
@@ -95,7 +153,11 @@ fn main() {
         eprintln!("round {round} of {rounds}");
         rows.iter_mut().for_each(|row| row.sample(sides));
     }
-    if is_json { print_json(&mut rows) } else { print_table(&mut rows) }
+    if is_json {
+        print_json(&mut rows)
+    } else {
+        print_table(&mut rows)
+    }
 }
 
 fn refuse(message: &str) -> ! {
@@ -105,18 +167,34 @@ fn refuse(message: &str) -> ! {
 
 fn print_json(rows: &mut [Row]) {
     for row in rows {
-        let [ours, peer, floor] = row.medians().map(|median| median.map_or("null".into(), |it| format!("{it:.2}")));
-        println!(r#"{{"workload":"{}","ours_ns":{ours},"peer_ns":{peer},"floor_ns":{floor}}}"#, row.name);
+        let [ours, peer, floor] = row
+            .medians()
+            .map(|median| median.map_or("null".into(), |it| format!("{it:.2}")));
+        println!(
+            r#"{{"workload":"{}","ours_ns":{ours},"peer_ns":{peer},"floor_ns":{floor}}}"#,
+            row.name
+        );
     }
 }
 
 fn print_table(rows: &mut [Row]) {
-    let line = |name: &str, cells: [String; 5]| println!("{name:<16}{}", cells.map(|cell| format!("{cell:>12}")).concat());
-    line("workload", ["ours ns", "peer ns", "floor ns", "peer/ours", "ours/floor"].map(String::from));
+    let line = |name: &str, cells: [String; 5]| {
+        println!(
+            "{name:<16}{}",
+            cells.map(|cell| format!("{cell:>12}")).concat()
+        )
+    };
+    line(
+        "workload",
+        ["ours ns", "peer ns", "floor ns", "peer/ours", "ours/floor"].map(String::from),
+    );
     for row in rows {
         let [ours, peer, floor] = row.medians();
         let ratio = |above: Option<f64>, below: Option<f64>| Some(above? / below?);
         let cells = [ours, peer, floor, ratio(peer, ours), ratio(ours, floor)];
-        line(row.name, cells.map(|cell| cell.map_or("-".into(), |number| format!("{number:.2}"))));
+        line(
+            row.name,
+            cells.map(|cell| cell.map_or("-".into(), |number| format!("{number:.2}"))),
+        );
     }
 }
