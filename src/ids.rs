@@ -16,7 +16,7 @@ macro_rules! ids {
     ($($(#[$doc:meta])* $visibility:vis $name:ident $kind:literal,)*) => {$(
         $(#[$doc])*
         ///
-        /// An id holds for the content that gave it. Look it up again after a reload.
+        /// An id holds for the content that gave it. Look it up again after a reload, and store its name, not it.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 
         $visibility struct $name(u16);

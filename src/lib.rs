@@ -98,6 +98,9 @@ mod manual {
     #[doc = include_str!("../docs/getting-started.md")]
     struct GettingStarted;
 
+    #[doc = include_str!("../docs/testing.md")]
+    struct Testing;
+
     #[doc = include_str!("../docs/scenarios.md")]
     struct Scenarios;
 }

@@ -1,7 +1,7 @@
 //! Limits, set well above real use.
 //!
 //! Past a limit on content, loading stops with an error that names it. Past one on a fight, the
-//! request is refused and a [`Fault`](crate::Fault) says so.
+//! request is refused and a [`Fault`](crate::Fault) says so. A release may raise any of them.
 
 /// The size of one content file, in bytes.
 pub const FILE_BYTES: usize = 8 << 20;

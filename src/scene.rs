@@ -277,7 +277,7 @@ pub(crate) fn is_sane(point: Vec3) -> bool {
     point.abs().cmple(Vec3::splat(MAX_EXTENT)).all()
 }
 
-/// A volume to test for overlap, centered on a pose.
+/// A volume to test for overlap, centered on a pose. Every scene must answer for each, so there will be no others.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Shape {
     /// A ball.
@@ -331,8 +331,7 @@ pub struct SceneHit {
     pub point: Vec3,
     /// The unit normal of the surface that was hit, pointing out of it.
     pub normal: Vec3,
-    /// What the surface is, such as a head. Damage dealt through this hit carries these tags.
-    pub tags: [Option<TagId>; 2],
+    pub(crate) tags: [Option<TagId>; 2],
 }
 
 impl SceneHit {
@@ -350,6 +349,11 @@ impl SceneHit {
             normal: normal.into(),
             tags: [None; 2],
         }
+    }
+
+    /// What the surface is, such as a head. Damage dealt through this hit carries these tags.
+    pub fn tags(&self) -> impl Iterator<Item = TagId> + use<> {
+        self.tags.into_iter().flatten()
     }
 
     /// Adds a tag. A hit holds two, and a third replaces the second.

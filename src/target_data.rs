@@ -23,7 +23,8 @@ pub enum Target<A = Entity> {
         normal: Vec3,
         /// How far the trace had gone.
         distance: f32,
-        /// What the scene says the surface is.
+        /// Read it with [`Target::tags`].
+        #[doc(hidden)]
         tags: [Option<TagId>; 2],
     },
     /// An actor, as an area finds them.
@@ -39,7 +40,7 @@ pub enum Target<A = Entity> {
 
 impl<A: Copy> Target<A> {
     /// A hit with no tags.
-    pub fn hit(actor: Option<A>, point: Vec3, normal: Vec3, distance: f32) -> Self {
+    pub fn hit(actor: Option<A>, distance: f32, point: Vec3, normal: Vec3) -> Self {
         Self::Hit {
             actor,
             point,

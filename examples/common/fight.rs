@@ -87,7 +87,7 @@ impl Fight {
             };
             let pose = Pose::at(Up::Z.point(role.at, 0.0)).facing(Up::Z.direction(role.facing));
             let entity = sim.spawn(template, pose)?;
-            narrator.name(entity, role.name);
+            narrator.set_name(entity, role.name);
             cast.push(entity);
         }
         Ok(Self {
@@ -123,11 +123,11 @@ impl Fight {
                 .iter()
                 .position(fits)
                 .map_or(Entity::DANGLING, |at| extras.remove(at));
-            fight.narrator.name(fight.cast[index], role.name);
+            fight.narrator.set_name(fight.cast[index], role.name);
         }
         extras
             .into_iter()
-            .for_each(|extra| fight.narrator.name(extra, template(extra)));
+            .for_each(|extra| fight.narrator.set_name(extra, template(extra)));
         fight.player = fight.cast[0];
         if fight.player == Entity::DANGLING {
             return Err(format!("it is not a save of the {}", stage.name).into());

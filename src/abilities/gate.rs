@@ -42,7 +42,7 @@ impl<'a> Look<'a> {
         let payment = eval.check_commit(def)?;
         self.check_own_tags(thing, def)?;
         self.check_party(event.instigator, &def.instigator)
-            .map_err(Refusal::SourceTags)?;
+            .map_err(Refusal::InstigatorTags)?;
         self.check_party(event.target, &def.target)
             .map_err(Refusal::TargetTags)?;
         let targets = event.chosen_targets();
@@ -82,19 +82,19 @@ impl<'a> Look<'a> {
             .copied()
             .filter(|&tag| thing.tags.has(tag));
         if let Some(tag) = owned.chain(ruled.map(|rule| rule.tag)).next() {
-            return Err(Refusal::Blocked(tag));
+            return Err(Refusal::BlockedByTag(tag));
         }
         if let Some((_, other)) = self
             .activations(thing)
             .find(|&(_, other)| blocks(&self.defs.abilities[other].blocks))
         {
-            return Err(Refusal::BlockedBy(other));
+            return Err(Refusal::BlockedByAbility(other));
         }
         def.own
             .required
             .iter()
             .find(|&&tag| !thing.tags.has(tag))
-            .map_or(Ok(()), |&tag| Err(Refusal::Missing(tag)))
+            .map_or(Ok(()), |&tag| Err(Refusal::MissingTag(tag)))
     }
 
     /// Nobody has no tags. The error is the tag at fault.

@@ -210,10 +210,10 @@ impl Content {
                 self.name(attribute),
                 (short * 100.0).round() / 100.0
             ),
-            Refusal::Blocked(tag) => format!("blocked by {}", self.name(tag)),
-            Refusal::BlockedBy(ability) => format!("blocked by {}", self.name(ability)),
-            Refusal::Missing(tag) => format!("needs {}", self.name(tag)),
-            Refusal::SourceTags(tag) | Refusal::TargetTags(tag) => {
+            Refusal::BlockedByTag(tag) => format!("blocked by {}", self.name(tag)),
+            Refusal::BlockedByAbility(ability) => format!("blocked by {}", self.name(ability)),
+            Refusal::MissingTag(tag) => format!("needs {}", self.name(tag)),
+            Refusal::InstigatorTags(tag) | Refusal::TargetTags(tag) => {
                 format!("{refusal}: {}", self.name(tag))
             }
             _ => refusal.to_string(),

@@ -124,7 +124,8 @@ impl Edit<'_> {
     }
 
     /// Walks an actor along a path to a point or another actor, as a click does, until it is
-    /// `within` that far. [`Aim::Ahead`] stops such a walk.
+    /// `within` that far. A [`MoveEnded`](crate::EventKind::MoveEnded) event says how a walk that began has ended.
+    /// [`Aim::Ahead`] is no place, and is unreachable.
     pub fn move_to(
         &mut self,
         actor: Entity,
@@ -136,12 +137,7 @@ impl Edit<'_> {
             sane(Vec3::splat(within), "distance")?.x.max(0.0),
         );
         let goal = match goal.into() {
-            Aim::Ahead => {
-                return {
-                    self.change(|sim| sim.stop_move(id, Mover::Game));
-                    Ok(())
-                };
-            }
+            Aim::Ahead => return Err(Error::Unreachable),
             Aim::Point(point) => Goal::Point(sane(point, "position")?),
             Aim::Actor(other) => Goal::Thing(self.present(other)?),
         };
@@ -151,5 +147,12 @@ impl Edit<'_> {
         } else {
             Ok(())
         }
+    }
+
+    /// Stops a walk that [`move_to`](Self::move_to) began.
+    pub fn stop_moving(&mut self, actor: Entity) -> Result<(), Error> {
+        let id = self.actor(actor)?;
+        self.change(|sim| sim.stop_move(id, Mover::Game));
+        Ok(())
     }
 }

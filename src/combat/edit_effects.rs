@@ -91,7 +91,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Removes every copy of an effect from an actor. Returns how many there were.
-    pub fn remove_all(&mut self, actor: Entity, effect: EffectId) -> Result<usize, Error> {
+    pub fn remove_copies(&mut self, actor: Entity, effect: EffectId) -> Result<usize, Error> {
         let id = self.actor(actor)?;
         let remove =
             |sim: &mut Sim<'a>, handle| _ = sim.remove_effect(handle, RemovalReason::Removed);

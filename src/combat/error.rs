@@ -4,7 +4,7 @@ use hecs::Entity;
 
 use super::content::UnknownName;
 
-/// Why a change was not made. Nothing was changed.
+/// Why a change was not made. Nothing was changed. The text in a variant is for people, and its wording may change.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

@@ -71,7 +71,7 @@ pub struct GrantInfo {
     /// The input that activates it.
     pub input: Option<InputId>,
     /// The effect that gave it, and will take it back.
-    pub source: Option<EffectHandle>,
+    pub granted_by: Option<EffectHandle>,
 }
 
 /// An ability that is running.

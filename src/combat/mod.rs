@@ -178,7 +178,7 @@ impl Combat {
 
     /// Moves time on by any length, such as a turn. Every deadline in it is handled at its own time.
     ///
-    /// While anything moves, a long step is taken in slices of a tenth of a second.
+    /// While anything moves, a long step is taken in slices of a tenth of a second, or in 10,000 slices if that is fewer.
     pub fn step_by(&mut self, world: &mut World, scene: &mut dyn Scene, length: Time) {
         self.edit(world, scene).sim.run_step(length);
     }

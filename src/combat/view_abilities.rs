@@ -70,7 +70,7 @@ impl<'a> View<'a> {
             ability: it.ability,
             level: it.level,
             input: it.input,
-            source: it.given_by.map(|by| by.0),
+            granted_by: it.given_by.map(|by| by.0),
         })
     }
 

@@ -35,16 +35,16 @@ pub enum Refusal {
     },
     /// The actor has a tag that blocks it.
     #[error("blocked by a tag")]
-    Blocked(TagId),
+    BlockedByTag(TagId),
     /// A running ability blocks it.
     #[error("blocked by a running ability")]
-    BlockedBy(AbilityId),
+    BlockedByAbility(AbilityId),
     /// The actor lacks a tag that it requires.
     #[error("a required tag is missing")]
-    Missing(TagId),
+    MissingTag(TagId),
     /// The event's instigator has a blocked tag, or lacks a required one.
     #[error("the instigator's tags do not allow it")]
-    SourceTags(TagId),
+    InstigatorTags(TagId),
     /// The event's target has a blocked tag, or lacks a required one.
     #[error("the target's tags do not allow it")]
     TargetTags(TagId),

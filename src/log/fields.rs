@@ -177,13 +177,13 @@ impl Narrator {
                 cost = Some((self.what(attribute), short));
                 ("cost", None)
             }
-            Refusal::Blocked(tag) => ("blocked", Some(tag)),
-            Refusal::BlockedBy(blocker) => {
+            Refusal::BlockedByTag(tag) => ("blocked", Some(tag)),
+            Refusal::BlockedByAbility(blocker) => {
                 by = Some(self.what(blocker));
                 ("blocked_by", None)
             }
-            Refusal::Missing(tag) => ("missing", Some(tag)),
-            Refusal::SourceTags(tag) => ("source_tags", Some(tag)),
+            Refusal::MissingTag(tag) => ("missing", Some(tag)),
+            Refusal::InstigatorTags(tag) => ("instigator_tags", Some(tag)),
             Refusal::TargetTags(tag) => ("target_tags", Some(tag)),
             Refusal::Condition => ("condition", None),
             Refusal::AlreadyRunning => ("already_running", None),

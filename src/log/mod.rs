@@ -9,7 +9,7 @@
 //! let mut narrator = Narrator::new(content.clone());
 //! let mut sim = Simulation::new(content, ());
 //! let (alpha, other) = (sim.spawn("wolf", Pose::default())?, sim.spawn("wolf", Pose::default())?);
-//! narrator.name(alpha, "alpha");
+//! narrator.set_name(alpha, "alpha");
 //!
 //! sim.edit().hit(other, &Hit::damage(30.0).attacker(alpha))?;
 //! let records: Vec<_> = sim.combat.drain_events().map(|event| narrator.narrate(&event)).collect();

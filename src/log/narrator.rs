@@ -45,7 +45,7 @@ impl Narrator {
     }
 
     /// Gives an entity a name. Do it before narrating the event of its spawning.
-    pub fn name(&mut self, entity: Entity, name: &str) {
+    pub fn set_name(&mut self, entity: Entity, name: &str) {
         let (text, is_given) = (name.into(), true);
         self.names.insert(entity, Name { text, is_given });
     }

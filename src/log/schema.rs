@@ -49,7 +49,7 @@ pub(crate) const EVENTS: &[(&str, Fields)] = &[
         ("ability", Ability),
         ("reason", Word(&[
             "not_granted", "dead", "cooldown", "cost", "blocked", "blocked_by", "missing",
-            "source_tags", "target_tags", "condition", "already_running", "limit",
+            "instigator_tags", "target_tags", "condition", "already_running", "limit",
         ])),
         ("message", Message), ("left", Number), ("attribute", Attribute), ("short", Number),
         ("tag", Tag), ("by", Ability),

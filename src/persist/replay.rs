@@ -78,7 +78,7 @@ pub enum ReplayError {
     #[error(
         "the fight is not set up as it was for the recording: its seed, its rate or its actors differ"
     )]
-    OtherSetUp,
+    OtherSetup,
     /// The fight has gone another way within the 60 steps up to this one, because the game or its scene did.
     #[error("the fight has gone another way than the recording by step {0}")]
     Diverged(u32),
@@ -151,7 +151,7 @@ impl Replay {
         if rate_of(combat) != self.0.rate
             || self.0.checks.first() != Some(&combat.checksum(world, scene))
         {
-            return Err(ReplayError::OtherSetUp);
+            return Err(ReplayError::OtherSetup);
         }
         Ok(Playback {
             tape: self.0.clone(),

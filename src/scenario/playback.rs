@@ -219,7 +219,7 @@ impl Playback {
     fn introduce(&mut self, who: usize, refusal: Option<&str>) {
         let name = &self.cast[who].name;
         if let Some(entity) = self.stage.entity(who) {
-            self.witnesses.narrator.name(entity, name);
+            self.witnesses.narrator.set_name(entity, name);
         }
         // Expectations about a member who is not as the cast says would mislead.
         if let Some(refusal) = refusal {

@@ -7,13 +7,9 @@ use crate::events::EndReason;
 use crate::handles::{GrantHandle, ThingId};
 use crate::ids::{Id, InputId};
 use crate::sim::{Change, Sim};
-use crate::state::{Grant, Host, Input, Listener, Listening, Payload, Phase, Run, Timer, Watcher};
+use crate::state::{Activation, Grant, Input, Listener, Listening, Payload, Phase, Timer, Watcher};
 
 type Bound = SmallVec<[(GrantHandle, InputMode); 8]>;
-
-fn is_activation_of(grant: GrantHandle) -> impl Fn(&Run) -> bool {
-    move |run| run.host == Host::Grant(grant) && run.activation.is_some()
-}
 
 impl Sim<'_> {
     pub fn handle_input(&mut self, id: ThingId, input: Input) {
@@ -118,11 +114,11 @@ impl Sim<'_> {
         if is_awaited {
             return;
         }
-        let (mut was_used, mut may_retry, mut may_buffer) = (false, false, false);
+        let is_toggled_off = self.end_by_input(id, input, InputMode::Toggle);
+        let (mut was_used, mut may_retry, mut may_buffer) = (is_toggled_off, false, false);
         for (grant, mode) in self.bound_to(id, input) {
-            let is_toggled_off = mode == InputMode::Toggle
-                && self.end_runs(id, EndReason::Released, is_activation_of(grant)) > 0;
-            was_used |= is_toggled_off || self.start_by_input(grant);
+            was_used |=
+                !(is_toggled_off && mode == InputMode::Toggle) && self.start_by_input(grant);
             may_retry |= mode == InputMode::WhileHeld;
             may_buffer |= self
                 .state
@@ -184,13 +180,18 @@ impl Sim<'_> {
         });
         // What waits for the release hears of it before a held ability is ended.
         self.drain();
-        for (grant, _) in self
-            .bound_to(id, input)
-            .into_iter()
-            .filter(|bound| bound.1 == InputMode::WhileHeld)
-        {
-            self.end_runs(id, EndReason::Released, is_activation_of(grant));
-        }
+        self.end_by_input(id, input, InputMode::WhileHeld);
+    }
+
+    /// Ends what this input runs in this mode, even if its grant is only being let finish. Returns whether there was any.
+    fn end_by_input(&mut self, id: ThingId, input: InputId, mode: InputMode) -> bool {
+        let defs = self.defs;
+        let is_bound = |it: Activation| {
+            it.input == Some(input) && defs.abilities[it.ability].input_mode == mode
+        };
+        self.end_runs(id, EndReason::Released, |run| {
+            run.activation.is_some_and(is_bound)
+        }) > 0
     }
 
     pub fn schedule_retry(&mut self, id: ThingId) {

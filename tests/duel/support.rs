@@ -46,7 +46,7 @@ impl Bout {
     /// It faces +X.
     pub fn add(&mut self, name: &str, template: &str, [x, y]: [f32; 2]) -> Entity {
         let entity = self.spawn(template, Pose::at([x, y, 0.0])).unwrap();
-        self.narrator.name(entity, name);
+        self.narrator.set_name(entity, name);
         entity
     }
 

@@ -139,7 +139,8 @@ fn a_trigger_that_feeds_itself_is_stopped_and_named() {
 
 #[test]
 fn a_query_that_computes_too_many_items_finds_nothing_and_says_so() {
-    let query = r#"queries: {"q": (around: "point(0, 0, 0)", items: Grid(radius: "health * 1e6"))},"#;
+    let query =
+        r#"queries: {"q": (around: "point(0, 0, 0)", items: Grid(radius: "health * 1e6"))},"#;
     assert_limit(&faults_of(r#"steps: Query("q")"#, query), "query");
 }
 

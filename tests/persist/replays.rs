@@ -95,7 +95,7 @@ fn a_replay_says_when_the_content_the_set_up_or_the_fight_is_another() {
     );
     assert_eq!(
         play(&replay, &mut scene(CAST, 12), |_, _| {}),
-        Err(ReplayError::OtherSetUp)
+        Err(ReplayError::OtherSetup)
     );
     let interfere = |sim: &mut Sim, step| {
         if step == 70 {

@@ -34,9 +34,9 @@ fn the_gate_reports_its_first_failure() {
     ));
     assert_eq!(
         refusal(f.set("mana", 60.0)),
-        Refusal::Blocked(f.id("Stunned"))
+        Refusal::BlockedByTag(f.id("Stunned"))
     );
-    assert_eq!(refusal(f.untag("Stunned")), Refusal::Missing(f.id("A")));
+    assert_eq!(refusal(f.untag("Stunned")), Refusal::MissingTag(f.id("A")));
     assert_eq!(refusal(f.tag("A")), Refusal::Condition);
     assert_eq!(refusal(f.set("armor", 0.0)), Refusal::AlreadyRunning);
 }
@@ -50,7 +50,7 @@ fn the_gate_checks_the_tags_of_instigator_and_target() {
     f.sim.edit().add_tag(foe, b).unwrap();
     assert_eq!(
         f.view().can_activate_on(me, it, foe),
-        Err(Refusal::SourceTags(f.id("A")))
+        Err(Refusal::InstigatorTags(f.id("A")))
     );
     assert_eq!(
         f.tag("A").view().can_activate_on(me, it, foe),
@@ -175,7 +175,10 @@ fn blocking_a_tag_blocks_its_descendants_and_not_its_ancestors() {
         "wide": (blocks: ["Attack"], steps: [Wait(1)]), "narrow": (blocks: ["Attack.Heavy"], steps: [Wait(1)]) }"#,
     );
     f.cast("plain").cast("heavy").cast("wide");
-    assert_eq!(f.activate("heavy"), Err(Refusal::BlockedBy(f.id("wide"))));
+    assert_eq!(
+        f.activate("heavy"),
+        Err(Refusal::BlockedByAbility(f.id("wide")))
+    );
     assert!(
         f.run_to(1.0)
             .cast("narrow")
@@ -208,7 +211,10 @@ fn one_table_says_what_a_stun_stops() {
         "ended it Cancelled@1"
     );
     for _ in 0..100 {
-        assert_eq!(f.activate("it"), Err(Refusal::Blocked(f.id("Stunned"))));
+        assert_eq!(
+            f.activate("it"),
+            Err(Refusal::BlockedByTag(f.id("Stunned")))
+        );
     }
     assert_eq!((f.count("refused"), f.view().census().runs), (100, 0));
     assert!(f.holds("mana == 99 and cooldown(it) == 0"));

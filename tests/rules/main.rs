@@ -5,6 +5,7 @@ mod abilities;
 mod aiming;
 mod attributes;
 mod chains;
+mod controls;
 mod crowds;
 mod effects;
 mod expressions;

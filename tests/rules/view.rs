@@ -105,7 +105,7 @@ fn effects_show_stacks_source_time_and_grants() {
         view.cues().next().unwrap(),
     );
     assert_eq!(
-        (grant.level, grant.source),
+        (grant.level, grant.granted_by),
         (4.0, view.effects(f.me).next().map(|it| it.handle))
     );
     assert_eq!(

@@ -85,7 +85,7 @@ fn serial_numbers_ignore_entity_ids_and_the_long_despawned_are_forgotten() {
     for index in 0..=2_000 {
         let entity = sim.spawn("mark", Pose::default()).unwrap();
         if index == 0 {
-            narrator.name(entity, "first");
+            narrator.set_name(entity, "first");
         }
         sim.edit().despawn(entity).unwrap();
         sim.combat

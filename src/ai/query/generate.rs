@@ -369,7 +369,7 @@ impl Survey<'_> {
                     harvest.push(Target::Actor(known.thing), look.position(known.thing))
                 }
                 Some(at) if unseen => harvest.push(
-                    Target::hit(Some(known.thing), at, Vec3::ZERO, 0.0),
+                    Target::hit(Some(known.thing), 0.0, at, Vec3::ZERO),
                     Some(at),
                 ),
                 None if unseen => harvest.push(Target::Actor(known.thing), None),

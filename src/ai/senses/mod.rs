@@ -234,7 +234,7 @@ impl Sim<'_> {
                     .look()
                     .position(me)
                     .map_or(Vec3::ZERO, |here| here - point);
-                let hit = Target::hit(who, point, offset.normalize_or_zero(), offset.length());
+                let hit = Target::hit(who, offset.length(), point, offset.normalize_or_zero());
                 Value::List(self.scratch.found.share([hit]))
             }
             (Some(_), None) => who.into(),

@@ -192,7 +192,7 @@ impl Field {
             {
                 seen.push((
                     distance.into(),
-                    Target::hit(Some(thing), position, Vec3::ZERO, distance),
+                    Target::hit(Some(thing), distance, position, Vec3::ZERO),
                 ));
             }
         }
