@@ -167,7 +167,7 @@ fn input_with_no_step_stops_growing_and_the_loss_is_announced() {
     let (mut sim, actor) = fight("", "");
     (0..=limits::QUEUED_INPUTS).for_each(|_| sim.combat.aim(actor, [1.0, 0.0, 0.0]));
     let full = live_bytes();
-    (0..limits::QUEUED_INPUTS).for_each(|_| sim.combat.confirm(actor));
+    (0..limits::QUEUED_INPUTS).for_each(|_| sim.combat.confirm_aim(actor));
     assert_eq!(live_bytes(), full);
     sim.step();
     assert_limit(&faults(&mut sim), "input");
