@@ -118,6 +118,10 @@ impl Stage {
             Input::Confirm(who) => self.sim.combat.confirm_aim(self.actor(who)?),
             Input::Cancel(who) => self.sim.combat.cancel_aim(self.actor(who)?),
             Input::Steer(who, direction) => self.sim.combat.steer(self.actor(who)?, direction),
+            Input::MoveTo { who, to: None, .. } => {
+                let actor = self.actor(who)?;
+                self.sim.edit().stop_moving(actor)?;
+            }
             Input::MoveTo { who, to, within } => {
                 let (actor, goal) = (self.actor(who)?, self.aim(to)?);
                 self.sim.edit().move_to(actor, goal, within)?;
