@@ -97,7 +97,10 @@ impl Stress {
         for tree in (0..self.flows).filter_map(|_| strategy.new_tree(&mut runner).ok()) {
             let flow = tree.current();
             if let Err(violation) = flow.check_noting(&self.invariants, &mut activated) {
-                return Err(self.shrink(Finding { violation, flow }));
+                return Err(self.shrink(Finding {
+                    violation,
+                    flow: Box::new(flow),
+                }));
             }
             actions += flow.len();
             progress();
@@ -151,8 +154,13 @@ impl Stress {
     fn adopt(&self, best: &mut Finding, flow: Flow) -> bool {
         let violation = flow.check(&self.invariants).err();
         let same = violation.filter(|it| it.rule() == best.violation.rule());
-        same.map(|violation| *best = Finding { violation, flow })
-            .is_some()
+        same.map(|violation| {
+            *best = Finding {
+                violation,
+                flow: Box::new(flow),
+            }
+        })
+        .is_some()
     }
 }
 
@@ -171,7 +179,7 @@ pub struct Summary {
 #[error("{violation}\nafter:\n{flow}")]
 pub struct Finding {
     violation: Violation,
-    flow: Flow,
+    flow: Box<Flow>,
 }
 
 impl Finding {

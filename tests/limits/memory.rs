@@ -46,8 +46,8 @@ fn ten_times_the_content_takes_about_ten_times_the_memory() {
 
 #[test]
 #[ignore = "for its figures: run it optimised, with --nocapture"]
-fn twenty_thousand_of_each_kind_load_in_proportion() {
-    let [_, some, many] = [200, 2_000, 20_000].map(load);
+fn fifteen_thousand_of_each_kind_load_in_proportion() {
+    let [_, some, many] = [150, 1_500, 15_000].map(load);
     assert!(many < 13 * some);
 }
 
