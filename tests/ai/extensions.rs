@@ -158,7 +158,7 @@ fn scatter(call: &Call<'_>, items: &mut Items<'_>) {
     for radius in [inner, outer] {
         items.draw(
             Figure::Sphere {
-                center: center,
+                center,
                 radius: radius as f32,
             },
             DebugColor::Blue,

@@ -267,7 +267,12 @@ fn the_deepest_content_that_loads_also_runs_on_a_small_stack() {
     let kinds: [&(dyn Fn(usize) -> String + Sync); 5] = [
         &|depth| ability(&nested(depth, "[", &format!("Wait({deep_sum:?})"), "]")),
         &|depth| ability(&nested(depth, "Parallel(", r#"Send("A")"#, ")")),
-        &|depth| ability(&format!("Until({})", nested(depth, "None(", r#""A""#, ")"))),
+        &|depth| {
+            ability(&format!(
+                "Until({})",
+                nested(depth, "NoneOf(", r#""A""#, ")")
+            ))
+        },
         &|depth| fragments(depth, 1),
         &|depth| subtrees(depth, 1),
     ];
