@@ -48,6 +48,8 @@ mod fnv;
 mod handles;
 mod hits;
 mod ids;
+#[cfg(feature = "testkit")]
+mod invariants;
 mod lifecycle;
 pub mod limits;
 pub mod log;

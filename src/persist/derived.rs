@@ -46,6 +46,7 @@ impl Derived {
     }
 
     /// What they are.
+    #[cfg(feature = "testkit")]
     pub fn held_by(thing: &Thing) -> Self {
         Self {
             tags: thing.tags.clone(),

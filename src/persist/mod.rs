@@ -49,4 +49,5 @@ pub use report::{Carried, Change, Ended};
 pub use snapshot::{RestoreError, Snapshot};
 pub use world::{ComponentTypes, WorldSnapshot};
 
+#[cfg(feature = "testkit")]
 pub(crate) use derived::Derived;

@@ -4,7 +4,7 @@ use super::{Input, Member, Space, Stage, TurnedDown};
 use crate::combat::Simulation;
 use crate::events::Event;
 #[cfg(feature = "testkit")]
-use crate::testkit::{Invariants, Referee};
+use {super::Referee, crate::invariants::Invariants};
 
 /// Whether this build can check them.
 pub(super) const IS_AVAILABLE: bool = cfg!(feature = "testkit");

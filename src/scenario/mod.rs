@@ -25,6 +25,8 @@ mod outcome;
 mod plan;
 mod playback;
 mod read;
+#[cfg(feature = "testkit")]
+mod referee;
 mod space;
 mod stage;
 #[cfg(feature = "testkit")]
@@ -41,7 +43,10 @@ pub use space::Space;
 pub(crate) use input::{Facing, Given, Input, Member, Place};
 pub(crate) use stage::{Stage, TurnedDown};
 #[cfg(feature = "testkit")]
-pub(crate) use write::Script;
+pub(crate) use {
+    referee::{MOST_MEMBERS, Referee},
+    write::Script,
+};
 
 use self::plan::{Case, Plan};
 use crate::combat::{Content, UnknownName};

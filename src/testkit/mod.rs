@@ -5,14 +5,12 @@
 
 pub mod conformance;
 mod flow;
-mod invariants;
 mod player;
-mod referee;
 mod stress;
 mod writer;
 
+pub use crate::invariants::{Invariants, Violation};
 pub use flow::{Flow, flows};
-pub use invariants::{Invariants, Violation};
 pub use proptest;
-pub(crate) use referee::Referee;
+
 pub use stress::{Finding, Stress, Summary};

@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use super::invariants::{MOST_RECORDS, records};
-use super::{Flow, Invariants, Referee, Violation};
+use super::Flow;
 use crate::combat::Combat;
 use crate::events::{Event, EventKind};
 use crate::ids::AbilityId;
-use crate::scenario::{Space, Stage};
+use crate::invariants::{Invariants, MOST_RECORDS, Violation, records};
+use crate::scenario::{Referee, Space, Stage};
 
 /// Content that is not being judged may loop, and a flow in which one action gives this many events is given up.
 const MOST_EVENTS: usize = 20_000;

@@ -6,13 +6,11 @@ use crate::content::{Defs, Start, Step, Task, Topic, Variable};
 use crate::events::HitKind;
 use crate::expr::Type;
 use crate::ids::{AbilityId, EffectId, InputId, TagId, TemplateId};
-use crate::scenario::{Facing, Given, Input, Member, Place};
+use crate::scenario::{Facing, Given, Input, MOST_MEMBERS, Member, Place};
 use crate::time::Time;
 
 /// The bytes of one action.
 pub(super) type Dice = [u8; 8];
-
-pub(super) const MOST_MEMBERS: usize = 12;
 
 /// A repeat after a restore is no longer than this, so that a flow stays in proportion to its bytes.
 const LONGEST_REPEAT: usize = 12;
@@ -341,7 +339,7 @@ fn awaited_events(defs: &Defs) -> Vec<TagId> {
         .chain(abilities().flat_map(|it| it.activated_by.iter().copied()));
     let mut events: Vec<TagId> = topics
         .filter_map(|topic| match topic {
-            Topic::Event(tag) if !super::invariants::is_built_in(defs, tag) => Some(tag),
+            Topic::Event(tag) if !crate::invariants::is_built_in(defs, tag) => Some(tag),
             _ => None,
         })
         .collect();

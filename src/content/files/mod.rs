@@ -20,6 +20,8 @@ pub(crate) use report::{Report, Span};
 pub(crate) use sources::Origin;
 pub use sources::Sources;
 pub(crate) use suggest::did_you_mean;
-pub(crate) use syntax::{Field, Node, Value, parse, quote, span_in_text};
+#[cfg(any(test, feature = "testkit"))]
+pub(crate) use syntax::quote;
+pub(crate) use syntax::{Field, Node, Value, parse, span_in_text};
 pub(crate) use tables::CurveRow;
 pub(crate) use text::decode;

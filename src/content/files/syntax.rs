@@ -9,7 +9,9 @@ mod parser;
 mod tests;
 mod tokens;
 
-pub(crate) use literals::{quote, span_in_text};
+#[cfg(any(test, feature = "testkit"))]
+pub(crate) use literals::quote;
+pub(crate) use literals::span_in_text;
 
 use super::{Report, Span};
 

@@ -118,6 +118,7 @@ pub(super) fn text(literal: &str) -> Result<String, Range<usize>> {
 }
 
 /// A RON string literal whose value is `text`.
+#[cfg(any(test, feature = "testkit"))]
 pub(crate) fn quote(text: &str) -> String {
     let mut literal = String::from('"');
     for c in text.chars() {

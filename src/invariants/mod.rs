@@ -24,10 +24,10 @@ use crate::scene::Scene;
 use crate::sim::Look;
 use crate::time::Time;
 use books::Books;
-pub(super) use repeats::Repeats;
+pub(crate) use repeats::Repeats;
 
 /// A flow's few actors never make more spawns, effects and runs than this, unless something breeds.
-pub(super) const MOST_RECORDS: usize = 1_000;
+pub(crate) const MOST_RECORDS: usize = 1_000;
 
 /// What is wrong, if anything.
 type Verdict = Result<(), String>;
@@ -47,7 +47,7 @@ use require;
 
 /// Watches one fight, and says when it breaks a rule.
 ///
-/// [`Stress`](super::Stress) uses one for each flow. A game can also put one beside its own loop.
+/// [`Stress`](crate::testkit::Stress) uses one for each flow. A game can also put one beside its own loop.
 ///
 /// ```
 /// use hecs_gas::testkit::Invariants;
@@ -178,12 +178,12 @@ impl Invariants {
         self
     }
 
-    pub(super) fn judges_content(&self) -> bool {
+    pub(crate) fn judges_content(&self) -> bool {
         !self.trusts_content
     }
 
     /// `before` is how many [`records`] are no cause for doubt.
-    pub(super) fn check_growth(&self, view: &View<'_>, before: usize) -> Result<(), Violation> {
+    pub(crate) fn check_growth(&self, view: &View<'_>, before: usize) -> Result<(), Violation> {
         if self.trusts_content || records(view) <= before + MOST_RECORDS {
             return Ok(());
         }
@@ -263,7 +263,7 @@ impl Violation {
 }
 
 /// How many spawns, effects and runs there are.
-pub(super) fn records(view: &View<'_>) -> usize {
+pub(crate) fn records(view: &View<'_>) -> usize {
     let state = view.look().state;
     state.index.present as usize + state.effects.len() + state.runs.len()
 }
@@ -282,7 +282,7 @@ fn is_close(a: f64, b: f64) -> bool {
 }
 
 /// Whether listening for `tag` hears an event that the fight itself sends, such as a hit or a sighting.
-pub(super) fn is_built_in(defs: &Defs, tag: TagId) -> bool {
+pub(crate) fn is_built_in(defs: &Defs, tag: TagId) -> bool {
     let mut built_in = BuiltinTags::NAMES
         .iter()
         .filter_map(|name| defs.tags.find(name));

@@ -1,11 +1,13 @@
 //! Gives inputs with invariants watching. Flows and scenarios share it, so that they find the same things.
 
-use super::invariants::Repeats;
-use super::{Invariants, Violation};
+use super::{Input, Member, Space, Stage, TurnedDown};
 use crate::combat::Simulation;
 use crate::events::{Event, Refusal};
-use crate::scenario::{Input, Member, Space, Stage, TurnedDown};
+use crate::invariants::{Invariants, Repeats, Violation};
 use crate::scene::Scene;
+
+/// The most that a flow spawns. A larger cast is a crowd, whose growth is not judged.
+pub(crate) const MOST_MEMBERS: usize = 12;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Referee {
@@ -42,7 +44,7 @@ impl Referee {
         let asked = ask_gate(stage, input);
         let done = stage.perform(cast, input);
         self.doubt = asked.and_then(|asked| doubt_gate(&stage.sim, asked, &done));
-        self.is_crowd |= matches!(*input, Input::Spawn(who) if who >= super::writer::MOST_MEMBERS);
+        self.is_crowd |= matches!(*input, Input::Spawn(who) if who >= MOST_MEMBERS);
         self.input = Some(input.clone());
         match (input, &self.kept) {
             (Input::Snapshot, _) => self.kept = Some(self.invariants.clone()),
