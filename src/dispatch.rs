@@ -116,6 +116,9 @@ impl Sim<'_> {
             Urgent::UseUp(effect) => self.use_up(effect),
             Urgent::RemoveOthers(effect) => self.remove_others(effect),
             Urgent::FollowUp(first, next) => self.apply_follow_up(first, next),
+            Urgent::FollowUpWith(first, next, start, end) => {
+                _ = self.apply_follow_up_with(first, next, start..end)
+            }
             Urgent::Die(thing) => _ = self.die(thing),
             Urgent::Revive(thing) => _ = self.revive(thing),
             Urgent::Despawn(thing, reason) => _ = self.despawn(thing, reason),
@@ -157,8 +160,13 @@ impl Sim<'_> {
                 mover: Mover::Game,
                 arrived,
             } => _ = self.emit(Some(thing), EventKind::MoveEnded { arrived }),
+            Work::DashCut {
+                run,
+                token,
+                is_blocked,
+            } => self.on_dash_cut(run, token, is_blocked),
             Work::AnnounceDespawn(thing, reason) => self.announce_despawn(thing, reason),
-            Work::Spend(thing) => _ = self.despawn(thing, crate::events::DespawnReason::Impact),
+            Work::Spend(thing) => self.spend_projectile(thing),
             Work::Ai(work) => self.ai_work(work),
         }
     }

@@ -1,11 +1,15 @@
 //! Target actors: finds, filters and orders what a shape touches. Nothing here changes state.
 
+mod volume;
+
 use glam::Vec3;
+
+pub(crate) use volume::Volume;
 
 use crate::content::{Filter, Finds, Order, Selector, SelectorShape};
 use crate::events::Figure;
 use crate::handles::ThingId;
-use crate::scene::{Channels, Pose, Shape};
+use crate::scene::{Channels, Pose};
 use crate::sim::{Eval, Look, SelectorHook};
 use crate::state::{Form, Life};
 use crate::target_data::{Found, Target};
@@ -47,27 +51,8 @@ impl Look<'_> {
     }
 
     /// Appends what has no body for the scene to find, oldest first. It visits everything in the fight.
-    fn centers_within(&self, shape: Shape, pose: Pose, finds: Finds, out: &mut Vec<ThingId>) {
-        let is_inside = |point: Vec3| {
-            let offset = point - pose.position;
-            match shape {
-                Shape::Sphere { radius } => offset.length() <= radius,
-                Shape::Box {
-                    length,
-                    width,
-                    height,
-                } => {
-                    let sides = [
-                        (pose.facing, length),
-                        (self.up.axis().cross(pose.facing), width),
-                        (self.up.axis(), height),
-                    ];
-                    sides
-                        .iter()
-                        .all(|&(axis, side)| offset.dot(axis).abs() <= side / 2.0)
-                }
-            }
-        };
+    fn centers_within(&self, volume: &Volume, finds: Finds, out: &mut Vec<ThingId>) {
+        let is_inside = |point| volume.contains(self.up, point);
         self.note_searched(self.state.things.len() / 4);
         let all = self.state.things.iter().map(|(thing, _)| thing);
         out.extend(all.filter(|&thing| {
@@ -98,8 +83,9 @@ impl Eval<'_> {
             && self.with_target(candidate).allows(&filter.condition)
     }
 
-    /// Appends what a target actor finds, in its order. `out` must be empty.
-    pub fn select(&self, selector: &Selector, out: &mut Ranked) -> Placement {
+    /// Where a target actor starts and faces, and the point that it was told to face.
+    #[inline]
+    fn place(&self, selector: &Selector) -> (Option<Pose>, Option<Vec3>) {
         let pose = self.me.and_then(|me| self.look.pose(me));
         let origin = match &selector.from {
             Some(from) => self.point(from),
@@ -113,6 +99,18 @@ impl Eval<'_> {
             let facing = Pose::new(origin, pose.map_or(Vec3::X, |pose| pose.facing));
             toward.map_or(facing, |toward| facing.facing(toward - origin))
         });
+        (placed, toward)
+    }
+
+    /// The space that a target actor takes up, if it is one that has any.
+    pub fn volume(&self, selector: &Selector) -> Option<Volume> {
+        self.volume_at(&selector.shape, self.place(selector).0?)
+    }
+
+    /// Appends what a target actor finds, in its order. `out` must be empty.
+    pub fn select(&self, selector: &Selector, out: &mut Ranked) -> Placement {
+        let (placed, toward) = self.place(selector);
+        let origin = placed.map(|pose| pose.position);
         let mut placement = Placement {
             position: origin.unwrap_or_default(),
             figure: None,
@@ -186,70 +184,11 @@ impl Eval<'_> {
                 facing: direction,
             },
         ) = (&self.look, pose);
-        let mut overlap = |shape, pose, keeps: &dyn Fn(ThingId) -> bool| {
-            let mut things = look.cells.things.take();
-            match selector.finds {
-                Finds::Living => look.overlap(shape, pose, selector.filter.channels, &mut things),
-                finds => look.centers_within(shape, pose, finds, &mut things),
-            }
-            out.extend(
-                things
-                    .iter()
-                    .filter(|&&thing| keeps(thing))
-                    .map(|&thing| (0.0, Target::Actor(thing))),
-            );
-            look.cells.things.give(things);
-        };
+        if let Some(volume) = self.volume_at(&selector.shape, pose) {
+            placement.figure = Some(volume.figure());
+            return self.find_within(selector, &volume, out);
+        }
         placement.figure = Some(match &selector.shape {
-            SelectorShape::Radius(radius) => {
-                let radius = self.length(radius);
-                overlap(Shape::Sphere { radius }, pose, &|_| true);
-                Figure::Sphere {
-                    center: origin,
-                    radius,
-                }
-            }
-            SelectorShape::Cone { range, half_angle } => {
-                let (range, half_angle) = (self.length(range), self.length(half_angle));
-                let is_inside = |to: Vec3| {
-                    look.up.angle_between(direction, to - origin).abs()
-                        <= f64::from(half_angle) + 1e-4
-                };
-                overlap(Shape::Sphere { radius: range }, pose, &|thing| {
-                    look.position(thing).is_some_and(is_inside)
-                });
-                Figure::Cone {
-                    apex: origin,
-                    direction,
-                    range,
-                    half_angle,
-                }
-            }
-            SelectorShape::Box {
-                length,
-                width,
-                height,
-            } => {
-                let [length, width, height] = [length, width, height].map(|side| self.length(side));
-                let direction = look.up.level(direction).normalize_or(Vec3::X);
-                let center = origin + direction * (length / 2.0);
-                overlap(
-                    Shape::Box {
-                        length,
-                        width,
-                        height,
-                    },
-                    Pose::new(center, direction),
-                    &|_| true,
-                );
-                Figure::Box {
-                    center,
-                    direction,
-                    length,
-                    width,
-                    height,
-                }
-            }
             SelectorShape::Sweep {
                 range,
                 radius,
@@ -307,8 +246,27 @@ impl Eval<'_> {
                     radius: self.length(radius),
                 }
             }
-            SelectorShape::Listed(_) | SelectorShape::Everyone | SelectorShape::Custom(_) => return,
+            _ => return,
         });
+    }
+
+    fn find_within(&self, selector: &Selector, volume: &Volume, out: &mut Ranked) {
+        let (look, mut things) = (&self.look, self.look.cells.things.take());
+        match selector.finds {
+            Finds::Living => look.overlap(
+                volume.shape,
+                volume.pose,
+                selector.filter.channels,
+                &mut things,
+            ),
+            finds => look.centers_within(volume, finds, &mut things),
+        }
+        if volume.is_cone() {
+            let is_inside = |point| volume.is_within_angle(look.up, point);
+            things.retain(|&thing| look.position(thing).is_some_and(is_inside));
+        }
+        out.extend(things.iter().map(|&thing| (0.0, Target::Actor(thing))));
+        look.cells.things.give(things);
     }
 
     /// Each actor once, at its nearest collider, and the first wall if asked.

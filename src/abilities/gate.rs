@@ -39,7 +39,10 @@ impl<'a> Look<'a> {
             return Err(Refusal::Dead);
         }
         let eval = self.at(handle);
-        let payment = eval.check_commit(def)?;
+        let payment = match event.is_echo {
+            true => Batch::default(),
+            false => eval.check_commit(def)?,
+        };
         self.check_own_tags(thing, def)?;
         self.check_party(event.instigator, &def.instigator)
             .map_err(Refusal::InstigatorTags)?;

@@ -126,6 +126,9 @@ impl Edit<'_> {
     /// Walks an actor along a path to a point or another actor, as a click does, until it is
     /// `within` that far. A [`MoveEnded`](crate::EventKind::MoveEnded) event says how a walk that began has ended.
     /// [`Aim::Ahead`] is no place, and is unreachable.
+    ///
+    /// A point off the walkable ground stands for the nearest one on it. While a tag rule makes the
+    /// actor `uncontrolled`, the order is ignored, and the event says at once that it did not arrive.
     pub fn move_to(
         &mut self,
         actor: Entity,

@@ -79,6 +79,7 @@ impl Look<'_> {
                     .is_some_and(|motion| {
                         let ends = [
                             motion.dash.map(|it| it.ends),
+                            motion.dash.and_then(|it| it.blocked),
                             motion.walk.and_then(|it| it.arrives),
                             motion.turn.and_then(|it| it.arrives),
                         ];

@@ -17,7 +17,8 @@ pub(crate) struct Pending {
     pub event: Payload,
     pub cancelled_by: Option<EffectId>,
     pub adjustments: SmallVec<[Adjustment; 8]>,
-    follow_ups: SmallVec<[(EffectHandle, ProgramId); 4]>,
+    /// Each with the change that its interceptor made.
+    follow_ups: SmallVec<[(EffectHandle, ProgramId, f64); 4]>,
 }
 
 impl Pending {
@@ -29,6 +30,14 @@ impl Pending {
             cancelled_by: None,
             adjustments: SmallVec::new(),
             follow_ups: SmallVec::new(),
+        }
+    }
+
+    fn amount(&self) -> f64 {
+        if self.cancelled_by.is_some() {
+            0.0
+        } else {
+            self.event.magnitude
         }
     }
 }
@@ -97,22 +106,19 @@ impl<'a> Sim<'a> {
                 continue;
             }
             let before = pending.event.magnitude;
-            def.rules
-                .iter()
-                .for_each(|rule| self.apply_rule(rule, &candidate, pending));
+            for rule in &def.rules {
+                self.apply_rule(rule, &candidate, pending);
+                pending.event.change = (pending.amount() - before).abs();
+            }
             self.start_internal_cooldown(
                 Host::Effect(candidate.handle),
                 &def.cooldown,
                 &pending.event,
             );
+            let (after, change) = (pending.amount(), std::mem::take(&mut pending.event.change));
             pending
                 .follow_ups
-                .extend(def.then.map(|steps| (candidate.handle, steps)));
-            let after = if pending.cancelled_by.is_some() {
-                0.0
-            } else {
-                pending.event.magnitude
-            };
+                .extend(def.then.map(|steps| (candidate.handle, steps, change)));
             if after != before || pending.cancelled_by.is_some() {
                 pending.adjustments.push(Adjustment {
                     stage: def.stage,
@@ -183,18 +189,9 @@ impl<'a> Sim<'a> {
         let changed = match rule {
             Rule::Amount(to) => eval.number(to),
             Rule::Scale(by) => eval.finite(amount * by.number(&eval)),
-            Rule::Absorb(slot) => {
-                let left = eval
-                    .owned
-                    .get(usize::from(*slot))
-                    .map_or(0.0, Value::number);
-                let soaked = if left > 0.0 { left.min(amount) } else { 0.0 };
-                self.store(
-                    candidate.handle.into(),
-                    Slot::Owned(*slot),
-                    Value::Number(left - soaked),
-                );
-                Some(amount - soaked)
+            Rule::Absorb { store, ratio } => {
+                let ratio = eval.number(ratio).filter(|&ratio| ratio > 0.0);
+                ratio.and_then(|ratio| self.absorb(candidate.handle, *store, ratio, &pending.event))
             }
             Rule::Set(slot, value) => {
                 let value = eval.value(value);
@@ -208,7 +205,12 @@ impl<'a> Sim<'a> {
                     .share(pending.event.tags.iter().chain([tag]).copied());
                 None
             }
-            Rule::Apply(effect) => return self.urge(Urgent::FollowUp(candidate.handle, *effect)),
+            Rule::Apply(effect, with) => {
+                if let Some(values) = eval.given(with) {
+                    self.urge_application(candidate.handle, *effect, values);
+                }
+                None
+            }
             Rule::UseUp => return self.urge(Urgent::UseUp(candidate.handle)),
             Rule::Cancel => {
                 pending.cancelled_by = Some(candidate.effect);
@@ -222,7 +224,7 @@ impl<'a> Sim<'a> {
 
     /// Queues the `then` steps of the interceptors that fired, with the event as it ended.
     pub fn follow_interceptors(&mut self, pending: &Pending) {
-        for &(handle, program) in &pending.follow_ups {
+        for &(handle, program, change) in &pending.follow_ups {
             let targets = self
                 .state
                 .effects
@@ -233,7 +235,10 @@ impl<'a> Sim<'a> {
                 program,
                 host: Host::Effect(handle),
                 targets,
-                event: pending.event.clone(),
+                event: Payload {
+                    change,
+                    ..pending.event.clone()
+                },
             });
         }
     }

@@ -1,9 +1,11 @@
 //! Effects: applying and stacking them, what they do while they last, and their ends.
 
 mod apply;
+mod chosen;
 mod intercept;
 mod lasting;
 mod remove;
+mod rules;
 mod stacking;
 mod timing;
 

@@ -19,7 +19,7 @@ pub(super) const WORDS: [(&str, Word, Type); 11] = [
 ];
 
 /// The fields of `event` and `hit`. Those from [`FIRST_RESULT_FIELD`] on are also `result`'s.
-pub(super) const FIELDS: [(&str, Field, Type); 16] = [
+pub(super) const FIELDS: [(&str, Field, Type); 17] = [
     ("instigator", Field::Instigator, Actor),
     ("attacker", Field::Instigator, Actor),
     ("target", Field::Target, Actor),
@@ -29,6 +29,7 @@ pub(super) const FIELDS: [(&str, Field, Type); 16] = [
     ("magnitude", Field::Magnitude, Number),
     ("amount", Field::Magnitude, Number),
     ("duration", Field::Magnitude, Number),
+    ("change", Field::Change, Number),
     ("raw", Field::Raw, Number),
     ("mitigated", Field::Mitigated, Number),
     ("absorbed", Field::Absorbed, Number),
@@ -37,7 +38,7 @@ pub(super) const FIELDS: [(&str, Field, Type); 16] = [
     ("landed", Field::Landed, Bool),
     ("killed", Field::Killed, Bool),
 ];
-pub(super) const FIRST_RESULT_FIELD: usize = 9;
+pub(super) const FIRST_RESULT_FIELD: usize = 10;
 
 /// What follows an actor and a dot. An attribute of the same name comes first.
 pub(super) const MEMBERS: [(&str, Property, Type); 10] = [
@@ -154,7 +155,7 @@ pub(super) const FUNCTIONS: [(&str, Callee, &[Type], Type); 32] = [
 type Lookup = (&'static str, NameKind, fn(usize) -> Property, Type);
 
 /// Functions of an actor, which may be left out for `self`, and the name of a definition.
-pub(super) const LOOKUPS: [Lookup; 16] = [
+pub(super) const LOOKUPS: [Lookup; 17] = [
     (
         "own_stacks",
         NameKind::Effect,
@@ -195,6 +196,12 @@ pub(super) const LOOKUPS: [Lookup; 16] = [
         "stacks",
         NameKind::Effect,
         |id| Property::Stacks(Id::from_index(id)),
+        Number,
+    ),
+    (
+        "effect_count",
+        NameKind::Tag,
+        |id| Property::EffectCount(Id::from_index(id)),
         Number,
     ),
     (

@@ -53,6 +53,7 @@ pub(crate) enum Field {
     Target,
     Causer,
     Magnitude,
+    Change,
     Targets,
     Raw,
     Mitigated,
@@ -76,6 +77,8 @@ pub(crate) enum Property {
     /// Counting only what the expression's `source` applied.
     OwnStacks(EffectId),
     Remaining(EffectId),
+    /// How many effects have the tag, or grant it.
+    EffectCount(TagId),
     Cooldown(AbilityId),
     Charges(AbilityId),
     Granted(AbilityId),

@@ -1,17 +1,30 @@
 //! What tags and cooldowns say of abilities has happened.
 
+use std::collections::BTreeSet;
+
 use hecs::Entity;
 
 use super::{Verdict, require};
 use crate::content::{AbilityDef, Defs, Instancing};
 use crate::events::{Event, EventKind};
+use crate::handles::RunHandle;
 use crate::ids::{AbilityId, TagId};
 use crate::sim::Look;
 use crate::state::Thing;
 use crate::time::Time;
 
-pub(super) fn check(look: Look<'_>, events: &[Event]) -> Verdict {
+/// `committed` is kept from one check to the next: the activations that have committed and not ended.
+pub(super) fn check(
+    look: Look<'_>,
+    events: &[Event],
+    committed: &mut BTreeSet<RunHandle>,
+) -> Verdict {
     for (at, event) in events.iter().enumerate() {
+        let has_committed = match event.kind {
+            EventKind::AbilityCommitted { run, .. } => committed.insert(run),
+            EventKind::AbilityEnded { run, .. } => committed.remove(&run),
+            _ => false,
+        };
         let present = |actor| Some((actor, look.state.actor(look.state.id_of(actor)?)?));
         let Some((entity, actor)) = event.actor.and_then(present) else {
             continue;
@@ -26,7 +39,7 @@ pub(super) fn check(look: Look<'_>, events: &[Event]) -> Verdict {
             EventKind::TagAdded { tag } => since.check_cancelled(tag)?,
             EventKind::AbilityCommitted { ability, .. } => since.check_cooling(ability, false)?,
             EventKind::AbilityEnded { ability, .. }
-                if look.defs.abilities[ability].commits_at_once =>
+                if has_committed && look.defs.abilities[ability].commits_at_once =>
             {
                 since.check_cooling(ability, true)?;
             }

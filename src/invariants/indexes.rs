@@ -44,6 +44,11 @@ pub(super) fn check(look: Look<'_>) -> Verdict {
             is_zone == state.index.zones.contains(id.slot()),
             "the list of zones is wrong about {who}"
         );
+        let catches = is_present && look.defs.templates[thing.template].catches_projectiles();
+        require!(
+            catches == state.index.catchers.contains(id.slot()),
+            "the list of zones that find projectiles is wrong about {who}"
+        );
     }
     Ok(())
 }

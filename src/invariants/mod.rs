@@ -18,7 +18,7 @@ use std::sync::Arc;
 use crate::combat::{Simulation, View};
 use crate::content::{BuiltinTags, Defs};
 use crate::events::{Event, EventKind, Fault};
-use crate::handles::{EffectHandle, ThingId};
+use crate::handles::{EffectHandle, RunHandle, ThingId};
 use crate::ids::TagId;
 use crate::scene::Scene;
 use crate::sim::Look;
@@ -76,6 +76,7 @@ pub struct Invariants {
     books: Option<Books>,
     /// The lasting effects that the game applied, which are the game's to remove.
     from_game: BTreeSet<EffectHandle>,
+    committed: BTreeSet<RunHandle>,
     /// Whether a chain was stopped part of the way, so that something due may not have happened.
     was_cut_short: bool,
 }
@@ -125,7 +126,7 @@ impl Invariants {
             waits::check(look).map_err(under("waits"))?;
         }
         costs::check(look, events).map_err(under("costs"))?;
-        gate::check(look, events).map_err(under("gate"))?;
+        gate::check(look, events, &mut self.committed).map_err(under("gate"))?;
         let now = Books::of(look);
         if let Some(before) = self.books.take() {
             before.check_released(look, &now).map_err(under("owners"))?;

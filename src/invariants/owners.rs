@@ -218,6 +218,13 @@ fn check_thing(look: Look<'_>, id: ThingId, thing: &Thing) -> Verdict {
     {
         require!(state.is_alive(owner), "{who} has outlived its owner");
     }
+    let is_listed = |owner: &Thing| owner.spawns.contains(&id);
+    let is_own = |&spawn: &ThingId| state.present(spawn).is_some_and(|it| it.owner == Some(id));
+    require!(
+        (thing.owner.and_then(|owner| state.present(owner))).is_none_or(is_listed)
+            && thing.spawns.iter().all(is_own),
+        "{who} disagrees with its owner or its spawns on who owns whom"
+    );
     let is_placed = look
         .pose(id)
         .is_none_or(|it| it.position.is_finite() && it.facing.is_finite());

@@ -3,16 +3,19 @@
 //! Motion is worked out to the end of the step before the step's deadlines run, so they see that
 //! step's poses. An arrival becomes a deadline at its own time.
 
+mod dash;
 mod turn;
 mod walk;
 
 use glam::Vec3;
 
-use crate::content::ActorDef;
+pub(crate) use dash::Manner;
+
+use crate::content::{ActorDef, TagRule};
 use crate::handles::ThingId;
 use crate::scene::{Channels, MAX_EXTENT, is_sane};
 use crate::sim::{Sim, Work};
-use crate::state::{Dash, Life, Motion, Mover, Phase, Thing, Timer};
+use crate::state::{Life, Motion, Mover, Thing};
 use crate::time::Time;
 
 /// What came of asking for a move. Only after `Moving` does its mover hear more.
@@ -24,6 +27,22 @@ pub(crate) enum Started {
 }
 
 const SOLID: Channels = Channels::MOVEMENT.union(Channels::ACTORS);
+
+/// Rounding in a distance, as a share of the coordinates.
+const ROUNDING: f32 = 1e-6;
+/// Rounding in the time of an arrival: a tenth of a millisecond.
+const TIME_ROUNDING: Time = Time::from_hz(10_000);
+
+fn slack(point: Vec3) -> f32 {
+    ROUNDING * (10.0 + point.abs().max_element())
+}
+
+/// Makes a move last whole milliseconds, as every other duration does. It rounds up, since an
+/// earlier time may lie in a step that is over.
+fn arrival(began: Time, exact: Time) -> Time {
+    let length = (exact - began - TIME_ROUNDING).as_flicks();
+    began + Time::from_millis(length.div_ceil(Time::from_millis(1).as_flicks()))
+}
 
 impl<'a> Sim<'a> {
     #[inline]
@@ -41,11 +60,30 @@ impl<'a> Sim<'a> {
     }
 
     #[inline]
-    fn is_immobile(&self, thing: &Thing) -> bool {
-        self.defs
-            .tag_rules
-            .iter()
-            .any(|rule| rule.immobile && thing.tags.has(rule.tag))
+    fn is_ruled(&self, id: ThingId, says: impl Fn(&TagRule) -> bool) -> bool {
+        let mut rules = self.defs.tag_rules.iter();
+        (self.state.things.get(id))
+            .is_some_and(|thing| rules.any(|rule| says(rule) && thing.tags.has(rule.tag)))
+    }
+
+    /// Whether only steps may move it.
+    #[inline]
+    fn is_uncontrolled(&self, id: ThingId) -> bool {
+        self.is_ruled(id, |rule| rule.uncontrolled)
+    }
+
+    /// Whether a walk that `mover` asked for must wait. Steering counts as the game's.
+    #[inline]
+    fn is_held_back(&self, id: ThingId, mover: Mover) -> bool {
+        self.is_ruled(id, |rule| {
+            rule.immobile || rule.uncontrolled && !mover.is_step()
+        })
+    }
+
+    /// Where its controls steer it, if they count.
+    pub fn steering(&self, id: ThingId) -> Vec3 {
+        let thing = self.state.things.get(id);
+        (thing.filter(|_| !self.is_uncontrolled(id))).map_or(Vec3::ZERO, |it| it.controls.steer)
     }
 
     #[inline]
@@ -80,54 +118,12 @@ impl<'a> Sim<'a> {
         }
     }
 
-    /// Covers `offset` in `length`, in place of any dash that it is on.
-    pub fn dash(
-        &mut self,
-        id: ThingId,
-        mover: Mover,
-        offset: Vec3,
-        length: Time,
-        through_actors: bool,
-    ) -> Started {
-        let since = self.now();
-        let Some(motion) = self.motion(id) else {
-            return Started::Failed;
-        };
-        motion.path.clear();
-        if length == Time::ZERO {
-            self.push(
-                id,
-                offset,
-                if through_actors {
-                    Channels::MOVEMENT
-                } else {
-                    SOLID
-                },
-            );
-            self.scratch.has_jumped = true;
-            return Started::Arrived;
-        }
-        let (velocity, ends) = (
-            (offset / length.as_secs() as f32).clamp_length_max(MAX_EXTENT),
-            since + length,
-        );
-        let replaced = motion.dash.replace(Dash {
-            mover,
-            velocity,
-            since,
-            ends,
-            through_actors,
-        });
-        self.tell_mover(id, replaced.map(|dash| dash.mover), false);
-        self.state
-            .timers
-            .schedule(ends, Phase::Wake, Timer::Arrival(id));
-        self.note_motion_changed(id);
-        Started::Moving
-    }
-
     /// Stops whatever `mover` asked for, without telling it.
     pub fn stop_move(&mut self, id: ThingId, mover: Mover) {
+        let dash = self.motion(id).and_then(|motion| motion.dash);
+        if dash.is_some_and(|dash| dash.mover == mover) {
+            self.rewind_dash(id);
+        }
         if let Some(motion) = self.motion(id) {
             motion.walk.take_if(|walk| walk.mover == mover);
             motion.dash.take_if(|dash| dash.mover == mover);
@@ -138,6 +134,9 @@ impl<'a> Sim<'a> {
 
     /// Fails every move of an actor that has died or is being despawned.
     pub fn halt(&mut self, id: ThingId) {
+        if self.state.present(id).is_some() {
+            self.rewind_dash(id);
+        }
         if let Some(motion) = self.state.things.get_mut(id).and_then(Thing::motion_mut) {
             let (walk, dash, turn) = (motion.walk.take(), motion.dash.take(), motion.turn.take());
             for mover in [
@@ -157,6 +156,7 @@ impl<'a> Sim<'a> {
             return;
         };
         let is_due = |arrives: Option<Time>| arrives.is_some_and(|arrives| arrives <= now);
+        let blocked = motion.dash.take_if(|dash| is_due(dash.blocked));
         let dash = motion
             .dash
             .take_if(|dash| dash.ends <= now)
@@ -169,6 +169,14 @@ impl<'a> Sim<'a> {
             .turn
             .take_if(|turn| is_due(turn.arrives))
             .map(|turn| turn.mover);
+        // It has stood still since, so the rest of the step is free for whatever comes next.
+        let is_still = motion.walk.is_none() && motion.velocity == Vec3::ZERO;
+        if walk.is_some() || turn.is_some() && is_still {
+            motion.moved_until = now;
+        }
+        if let Some(dash) = blocked {
+            self.cut_dash(dash.mover, true);
+        }
         [dash, walk, turn]
             .into_iter()
             .for_each(|mover| self.tell_mover(id, mover, true));
@@ -177,11 +185,10 @@ impl<'a> Sim<'a> {
 
     /// Returns where it is now.
     pub fn teleport(&mut self, id: ThingId, to: Vec3) -> Option<Vec3> {
-        let thing = self
-            .state
-            .things
-            .get_mut(id)
-            .filter(|thing| thing.life != Life::Gone)?;
+        self.state.present(id)?;
+        self.rewind_dash(id);
+        self.rewind_flight(id);
+        let thing = self.state.things.get_mut(id)?;
         self.scratch.has_jumped = true;
         let entity = thing.entity.0;
         if let Some(motion) = thing.motion_mut() {
@@ -193,30 +200,19 @@ impl<'a> Sim<'a> {
         }
         thing.pose.as_mut()?.position = to;
         self.mark_stale(id, crate::sim::Stale::POSE);
+        self.scan_zone(id);
         Some(to)
     }
 
     /// Works out an actor's motion to the end of the step.
     pub fn advance_actor(&mut self, id: ThingId) -> Option<()> {
         let (def, now, until) = (self.actor_def(id)?, self.now(), self.scratch.step_end);
-        if let Some(dash) = &mut self.motion(id)?.dash {
-            let (reached, velocity) = (until.min(dash.ends), dash.velocity);
-            let seconds = (reached - std::mem::replace(&mut dash.since, reached)).as_secs() as f32;
-            let blocked_by = if dash.through_actors {
-                Channels::MOVEMENT
-            } else {
-                SOLID
-            };
-            self.push(id, velocity * seconds, blocked_by);
-            let motion = self.motion(id)?;
-            (motion.velocity, motion.moved_until) = (velocity, motion.moved_until.max(reached));
+        // Whatever follows a dash catches up with the step when the dash ends.
+        if let Some(dash) = self.motion(id)?.dash {
+            return self.advance_dash(id, dash);
         }
         let thing = self.state.things.get(id)?;
-        let (motion, steer, is_immobile) = (
-            thing.motion()?,
-            thing.controls.steer,
-            self.is_immobile(thing),
-        );
+        let (motion, steer) = (thing.motion()?, thing.controls.steer);
         let (from, walks, turns) = (
             motion.moved_until.max(now),
             motion.walk.is_some(),
@@ -228,8 +224,8 @@ impl<'a> Sim<'a> {
         self.motion(id)?.moved_until = until;
         let seconds = (until - from).as_secs() as f32;
         let heading = match walks {
-            true => self.advance_walk(id, def, from, is_immobile),
-            false if is_immobile || steer == Vec3::ZERO => None,
+            true => self.advance_walk(id, def, from),
+            false if steer == Vec3::ZERO || self.is_held_back(id, Mover::Game) => None,
             false => Some((
                 steer,
                 self.push(id, steer * (self.speed(id, def) * seconds), SOLID),
@@ -239,7 +235,7 @@ impl<'a> Sim<'a> {
             (went / seconds).clamp_length_max(MAX_EXTENT)
         });
         if turns {
-            self.advance_turn(id, def, from, is_immobile);
+            self.advance_turn(id, def, from);
         } else {
             self.turn_toward(id, def, heading?.0, seconds);
         }

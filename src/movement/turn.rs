@@ -2,10 +2,10 @@
 
 use glam::Vec3;
 
-use super::Started;
+use super::{Started, arrival};
 use crate::content::ActorDef;
 use crate::handles::ThingId;
-use crate::sim::Sim;
+use crate::sim::{Sim, Stale};
 use crate::state::{Goal, Mover, Phase, Timer, Turn};
 use crate::time::Time;
 
@@ -15,10 +15,15 @@ const ALIGNED: f32 = 1.0 - 1e-6;
 impl Sim<'_> {
     /// Turns at once.
     pub fn face(&mut self, id: ThingId, direction: Vec3) -> Option<()> {
+        self.turn_flight(id, direction);
         let direction = self.up.level(direction).try_normalize()?;
         let entity = self.state.present(id)?.entity.0;
         match &mut self.state.things.get_mut(id)?.pose {
-            Some(pose) => pose.facing = direction,
+            Some(pose) => {
+                pose.facing = direction;
+                self.mark_stale(id, Stale::POSE);
+                self.scan_zone(id);
+            }
             None => self.scene.face(self.world, entity, direction),
         }
         Some(())
@@ -36,11 +41,7 @@ impl Sim<'_> {
             .up
             .level(point - pose.position)
             .normalize_or(pose.facing);
-        let is_free = self
-            .state
-            .things
-            .get(id)
-            .is_some_and(|thing| may_turn(mover, self.is_immobile(thing)));
+        let (is_free, began) = (self.may_turn(id, mover), self.now());
         let Some(motion) = self.motion(id) else {
             return Started::Failed;
         };
@@ -50,6 +51,7 @@ impl Sim<'_> {
             (!is_done).then_some(Turn {
                 mover,
                 toward,
+                began,
                 arrives: None,
             }),
         );
@@ -65,18 +67,12 @@ impl Sim<'_> {
         }
     }
 
-    pub(super) fn advance_turn(
-        &mut self,
-        id: ThingId,
-        def: &ActorDef,
-        from: Time,
-        is_immobile: bool,
-    ) -> Option<()> {
+    pub(super) fn advance_turn(&mut self, id: ThingId, def: &ActorDef, from: Time) -> Option<()> {
         let until = self.scratch.step_end;
         let turn = self
             .motion(id)?
             .turn
-            .filter(|turn| turn.arrives.is_none() && may_turn(turn.mover, is_immobile))?;
+            .filter(|turn| turn.arrives.is_none() && self.may_turn(id, turn.mover))?;
         let Some((position, point)) = self
             .look()
             .position(id)
@@ -88,7 +84,7 @@ impl Sim<'_> {
             return None;
         };
         let took = self.turn_toward(id, def, point - position, (until - from).as_secs() as f32)?;
-        let arrives = (from + Time::from_exact_secs(took.into())).min(until);
+        let arrives = arrival(turn.began, from + Time::from_exact_secs(took.into())).max(from);
         let motion = self.motion(id)?;
         motion.turn = Some(Turn {
             arrives: Some(arrives),
@@ -137,9 +133,9 @@ impl Sim<'_> {
         }
         took
     }
-}
 
-/// An ability may turn an actor that it has itself made immobile, as a wind-up does.
-fn may_turn(mover: Mover, is_immobile: bool) -> bool {
-    !is_immobile || matches!(mover, Mover::Step(..))
+    /// An ability may turn an actor that it has itself made immobile, as a wind-up does.
+    fn may_turn(&self, id: ThingId, mover: Mover) -> bool {
+        mover.is_step() || !self.is_held_back(id, mover)
+    }
 }

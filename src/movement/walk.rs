@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{SOLID, Started};
+use super::{SOLID, Started, arrival, slack};
 use crate::content::ActorDef;
 use crate::handles::ThingId;
 use crate::scene::is_sane;
@@ -15,8 +15,6 @@ const PATIENCE: Time = Time::from_millis(1500);
 const LEAST_PROGRESS: f32 = 0.05;
 /// A goal that has moved by this share of its distance is planned for again.
 const DRIFT: f32 = 0.2;
-/// Rounding in a distance, as a share of the coordinates.
-const ROUNDING: f32 = 1e-6;
 
 /// How one step of a walk ended.
 enum Leg {
@@ -35,6 +33,14 @@ impl Sim<'_> {
         within: f32,
         speed: Option<f32>,
     ) -> Started {
+        if !mover.is_step() && self.motion(id).is_some() && self.is_uncontrolled(id) {
+            // A click is input, so that ignoring it is no error.
+            if mover == Mover::Game {
+                self.tell_mover(id, Some(mover), false);
+                return Started::Moving;
+            }
+            return Started::Failed;
+        }
         let Some(motion) = self.motion(id) else {
             return Started::Failed;
         };
@@ -56,7 +62,7 @@ impl Sim<'_> {
         speed: Option<f32>,
     ) -> Option<Started> {
         let look = self.look();
-        let (position, point) = (look.position(id)?, look.goal_point(goal)?);
+        let (position, mut point) = (look.position(id)?, look.goal_point(goal)?);
         let within = match goal {
             Goal::Thing(other) => within.max((look.radius(id) + look.radius(other)) * 1.02),
             Goal::Point(_) => within,
@@ -65,15 +71,24 @@ impl Sim<'_> {
             return Some(Started::Arrived);
         }
         (speed.is_some() || self.actor_def(id)?.speed.is_some()).then_some(())?;
-        self.plan(id, position, point)?;
-        let progress = (self.now(), position);
+        let mut goal = goal;
+        if self.plan(id, position, point).is_none() {
+            // A point that nobody can stand on gives way to the nearest that they can.
+            matches!(goal, Goal::Point(_)).then_some(())?;
+            let reach = position.distance(point);
+            point = (self.look().project(point, reach + slack(point))).filter(|&it| it != point)?;
+            goal = Goal::Point(point);
+            self.plan(id, position, point)?;
+        }
+        let began = self.now();
         self.motion(id)?.walk = Some(Walk {
             mover,
             goal,
             within,
             speed,
             planned_for: point,
-            progress,
+            began,
+            progress: (began, position),
             arrives: None,
         });
         Some(Started::Moving)
@@ -98,14 +113,13 @@ impl Sim<'_> {
         id: ThingId,
         def: &ActorDef,
         from: Time,
-        is_immobile: bool,
     ) -> Option<(Vec3, Vec3)> {
         let until = self.scratch.step_end;
         let mut walk = self
             .motion(id)?
             .walk
             .filter(|walk| walk.arrives.is_none())?;
-        let speed = if is_immobile {
+        let speed = if self.is_held_back(id, walk.mover) {
             0.0
         } else {
             walk.speed.unwrap_or_else(|| self.speed(id, def))
@@ -120,7 +134,8 @@ impl Sim<'_> {
             &mut went,
         );
         if let Some(Leg::Arrived(spare)) = leg {
-            let arrives = (until - Time::from_exact_secs((spare / speed).into())).max(from);
+            let exact = until - Time::from_exact_secs((spare / speed).into());
+            let arrives = arrival(walk.began, exact).max(from);
             walk.arrives = Some(arrives);
             self.motion(id)?.moved_until = arrives;
             self.state
@@ -230,8 +245,4 @@ impl Sim<'_> {
         }
         Some(Leg::Going)
     }
-}
-
-fn slack(point: Vec3) -> f32 {
-    ROUNDING * (10.0 + point.abs().max_element())
 }

@@ -139,6 +139,8 @@ pub(super) fn rebuild(defs: &Defs, state: &mut State) {
         index
             .zones
             .set(id.slot(), is_present && matches!(thing.form, Form::Zone(_)));
+        let catches = defs.templates[thing.template].catches_projectiles();
+        index.catchers.set(id.slot(), is_present && catches);
     }
     state.index = index;
     state.refresh_glances();

@@ -143,6 +143,7 @@ impl<'a> Renames<'a> {
 
     pub fn payload(&self, event: &mut Payload) {
         self.tags.update(&mut event.tag);
+        self.abilities.update(&mut event.ability);
         self.value(&mut event.targets);
         for tags in [
             &mut event.tags,

@@ -81,7 +81,10 @@ fn write_task(task: &Task, defs: &Defs, hash: &mut Fnv) -> &'static str {
         Task::Press(_) => "press",
         Task::Release(_) => "release",
         Task::Until(_) => "until",
-        Task::Dash(_) => "dash",
+        Task::Dash(dash) => {
+            hash.number(child(dash.on_blocked) << 16 | child(dash.on_interrupt));
+            "dash"
+        }
         Task::MoveTo { .. } => "move",
         Task::Turn(_) => "turn",
         Task::Montage(play) => {

@@ -186,10 +186,17 @@ fn check_thing(state: &State, id: ThingId, thing: &Thing) -> Result<(), LoadErro
         owns(&thing.runs, &state.runs, |it| it.me == id),
         "an entity lists steps that are not its own",
     )?;
+    // Only a projectile changes hands.
+    let may_own = |owner: ThingId, spawn: ThingId| {
+        owner < spawn
+            || owner != spawn
+                && (state.things.get(spawn))
+                    .is_some_and(|it| matches!(it.form, Form::Projectile(_)))
+    };
     require(
         ascends(&thing.spawns)
-            && thing.spawns.iter().all(|&spawn| spawn > id)
-            && thing.owner.is_none_or(|owner| owner < id),
+            && thing.spawns.iter().all(|&spawn| may_own(id, spawn))
+            && thing.owner.is_none_or(|owner| may_own(owner, id)),
         "an entity is older than its owner",
     )?;
     let is_active = |effect| {

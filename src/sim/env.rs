@@ -9,6 +9,7 @@ use crate::handles::ThingId;
 use crate::ids::{AbilityId, EffectId, Id};
 use crate::scene::{Channels, is_sane};
 use crate::state::{ActiveEffect, Form, Life, Outcome, Payload, Thing};
+use crate::tags::TagQuery;
 use crate::time::Time;
 
 impl Env for Eval<'_> {
@@ -175,6 +176,7 @@ fn event_field(event: &Payload, field: Field) -> Value {
         Field::Target => event.target.into(),
         Field::Causer => event.causer.or(event.instigator).into(),
         Field::Magnitude => event.magnitude.into(),
+        Field::Change => event.change.into(),
         Field::Targets => event.targets.clone(),
         _ => outcome_field(&event.outcome, field),
     }
@@ -261,6 +263,12 @@ impl<'a> Look<'a> {
                     .fold(0.0, |sum, effect| sum + f64::from(effect.stacks));
                 changes_with(Change::EFFECTS, stacks.into())
             }
+            Property::EffectCount(tag) => {
+                let query = TagQuery::Has(tag);
+                let effects = (thing.effects.iter()).filter_map(|&it| self.state.effects.get(it));
+                let found = effects.filter(|it| it.status.is_on() && it.matches(self.defs, &query));
+                changes_with(Change::EFFECTS, (found.count() as f64).into())
+            }
             Property::Remaining(def) => {
                 let ends = self.copies(thing, def).map(|effect| effect.ends).max();
                 changes_with(
@@ -306,7 +314,7 @@ impl<'a> Look<'a> {
             Property::Exists => changes_with(Change::LIFE, (thing.life != Life::Gone).into()),
             Property::Level => changes_with(Change::STANDING, thing.level.into()),
             Property::Is(template) => (thing.template == template).into(),
-            Property::Owner => thing.owner.into(),
+            Property::Owner => changes_with(Change::STANDING, thing.owner.into()),
             Property::Home => Value::Point(thing.home.position),
             Property::HomeFacing => Value::Point(thing.home.facing),
             Property::Radius => f64::from(self.radius(id)).into(),

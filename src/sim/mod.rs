@@ -124,6 +124,8 @@ pub(crate) struct Scratch {
     pub remains: Vec<Host>,
     /// Whether a body was put somewhere, so that zones must look again at once.
     pub has_jumped: bool,
+    /// The values that urgent applications are to be given.
+    pub given: Vec<(u16, Value)>,
 
     pub found: Pool<Found>,
     pub targets: Pool<Target>,
@@ -133,6 +135,7 @@ pub(crate) struct Scratch {
     pub actives: Spare<Active>,
     pub holdings: Spare<Holding>,
     pub watchers: Spare<Watcher>,
+    pub chosen: Spare<(u64, crate::handles::EffectHandle)>,
     pub polled: Vec<Watcher>,
     /// By slot, for the sweep of ghosts.
     pub marks: Vec<bool>,

@@ -26,6 +26,8 @@ pub(crate) enum Urgent {
     UseUp(EffectHandle),
     /// Applies an effect from the same source to the same target as another.
     FollowUp(EffectHandle, EffectId),
+    /// Likewise, with the values in this range of [`super::Scratch::given`].
+    FollowUpWith(EffectHandle, EffectId, u32, u32),
     Die(ThingId),
     Revive(ThingId),
     Despawn(ThingId, DespawnReason),
@@ -64,6 +66,12 @@ pub(crate) enum Work {
         thing: ThingId,
         mover: Mover,
         arrived: bool,
+    },
+    /// Something has stopped a step's dash, or else another run's dash has replaced it.
+    DashCut {
+        run: RunHandle,
+        token: u32,
+        is_blocked: bool,
     },
     Ai(AiWork),
 }

@@ -1,6 +1,8 @@
 //! Brings actors, projectiles and zones into being.
 
+mod catching;
 mod projectile;
+mod redirect;
 mod zone;
 
 use glam::Vec3;
@@ -94,6 +96,9 @@ impl Sim<'_> {
                 already_hit: SmallVec::new(),
                 bounces: 0,
                 is_resting: false,
+                is_at_zone: false,
+                met_zone: None,
+                earliest: Time::ZERO,
             }),
         };
         let home = Pose::new(

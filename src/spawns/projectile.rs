@@ -22,7 +22,7 @@ const CLEARANCE: f32 = 1e-4;
 const SHORTEST_HOP: f32 = 0.04;
 
 impl<'a> Sim<'a> {
-    fn flight(&mut self, id: ThingId) -> Option<(&mut Flight, &mut Pose)> {
+    pub(super) fn flight(&mut self, id: ThingId) -> Option<(&mut Flight, &mut Pose)> {
         let thing = self.state.things.get_mut(id)?;
         match (&mut thing.form, &mut thing.pose) {
             (Form::Projectile(flight), Some(pose)) => Some((flight, pose)),
@@ -30,7 +30,7 @@ impl<'a> Sim<'a> {
         }
     }
 
-    fn projectile_def(&self, id: ThingId) -> Option<&'a ProjectileDef> {
+    pub(super) fn projectile_def(&self, id: ThingId) -> Option<&'a ProjectileDef> {
         self.defs.templates[self.state.present(id)?.template].projectile()
     }
 
@@ -60,13 +60,32 @@ impl<'a> Sim<'a> {
         self.up.axis() * -(pull as f32).clamp(-MAX_EXTENT, MAX_EXTENT)
     }
 
-    /// Sweeps it to the end of the step or of its life, or to its first impact.
+    /// Its acceleration at `from`.
+    #[inline]
+    pub(super) fn pull(
+        &self,
+        id: ThingId,
+        def: &ProjectileDef,
+        from: Vec3,
+        target: Option<ThingId>,
+    ) -> Vec3 {
+        let mut pull = self.gravity(id, def);
+        let prey = target
+            .filter(|&target| self.state.is_alive(target))
+            .and_then(|target| self.look().position(target));
+        if let (Some(homing), Some(prey)) = (&def.homing, prey) {
+            pull += (prey - from).normalize_or_zero() * self.at(id).length(homing);
+        }
+        pull
+    }
+
+    /// Sweeps it to the end of the step or of its life, or to the first thing that it reaches.
     pub fn fly(&mut self, id: ThingId) -> Option<()> {
         let def = self.projectile_def(id)?;
         let until = self.scratch.step_end.min(self.state.things.get(id)?.ends);
         let (flight, _) = self
             .flight(id)
-            .filter(|(flight, _)| flight.impact.is_none() && !flight.is_resting)?;
+            .filter(|(flight, _)| !flight.is_resting && flight.is_free())?;
         let chord = match def.gravity.is_some() || def.homing.is_some() {
             true => CHORD.max(Time::from_flicks(
                 (until - flight.since).as_flicks() / MOST_CHORDS,
@@ -77,7 +96,7 @@ impl<'a> Sim<'a> {
         loop {
             let (flight, _) = self
                 .flight(id)
-                .filter(|(flight, _)| flight.impact.is_none() && flight.since < until)?;
+                .filter(|(flight, _)| flight.is_free() && flight.since < until)?;
             let span = chord.min(until - flight.since);
             self.fly_chord(id, def, span)?;
         }
@@ -90,17 +109,13 @@ impl<'a> Sim<'a> {
                 target,
                 since,
                 bounces,
+                earliest,
+                met_zone,
                 ..
             },
             &mut Pose { position: from, .. },
         ) = self.flight(id)?;
-        let mut pull = self.gravity(id, def);
-        let prey = target
-            .filter(|&target| self.state.is_alive(target))
-            .and_then(|target| self.look().position(target));
-        if let (Some(homing), Some(prey)) = (&def.homing, prey) {
-            pull += (prey - from).normalize_or_zero() * self.at(id).length(homing);
-        }
+        let pull = self.pull(id, def, from, target);
         let seconds = span.as_secs() as f32;
         let last_velocity = self.capped(id, def, velocity + pull * seconds);
         let to = from + (velocity + last_velocity) * (0.5 * seconds);
@@ -112,29 +127,27 @@ impl<'a> Sim<'a> {
         let share = contact.map_or(1.0, |contact| {
             (contact.distance / from.distance(to).max(f32::MIN_POSITIVE)).min(1.0)
         });
-        let (up, now) = (self.up, self.now());
+        let zone = self
+            .first_zone(id, from, to, met_zone == Some(since))
+            .filter(|&zone| zone <= share);
+        let (contact, share) = (contact.filter(|_| zone.is_none()), zone.unwrap_or(share));
+        let (up, now, stops) = (self.up, self.now(), contact.is_some() || zone.is_some());
         let (flight, pose) = self.flight(id)?;
-        flight.velocity = if contact.is_some() {
+        flight.velocity = if stops {
             velocity + (last_velocity - velocity) * share
         } else {
             last_velocity
         };
         *pose = pose.facing(up.level(flight.velocity));
         (pose.position, flight.since) = (to, since + span);
-        if let Some(contact) = contact {
-            let clearance = if contact.actor.is_none() {
-                contact.normal * CLEARANCE
-            } else {
-                Vec3::ZERO
-            };
+        if stops {
+            let wall = contact.filter(|contact| contact.actor.is_none());
+            let clearance = wall.map_or(Vec3::ZERO, |wall| wall.normal * CLEARANCE);
             // A bounce takes at least a millisecond, or one caught in a corner would stop the clock.
-            let least = Time::from_millis((bounces > 0 && contact.actor.is_none()).into());
-            let at = (since + span.scaled(share.into()).max(least)).max(now);
-            (pose.position, flight.since, flight.impact) = (
-                from + (to - from) * share + clearance,
-                at,
-                Some(contact.into()),
-            );
+            let least = Time::from_millis((bounces > 0 && wall.is_some()).into());
+            let at = (since + span.scaled(share.into()).max(least)).max(now.max(earliest));
+            (pose.position, flight.since) = (from + (to - from) * share + clearance, at);
+            (flight.impact, flight.is_at_zone) = (contact.map(Into::into), zone.is_some());
             self.state
                 .timers
                 .schedule(at, Phase::Wake, Timer::Impact(id));
@@ -181,6 +194,12 @@ impl<'a> Sim<'a> {
     pub fn on_impact(&mut self, id: ThingId) -> Option<()> {
         let (def, now) = (self.projectile_def(id)?, self.now());
         let (flight, _) = self.flight(id).filter(|(flight, _)| flight.since <= now)?;
+        if std::mem::take(&mut flight.is_at_zone) {
+            flight.met_zone = Some(now);
+            self.cross_zones(id);
+            self.note_motion_changed(id);
+            return Some(());
+        }
         let hit @ Target::Hit {
             actor,
             point,
@@ -190,6 +209,7 @@ impl<'a> Sim<'a> {
         else {
             return None;
         };
+        self.cross_zones(id);
         // Whoever has died since the sweep is no longer in the way.
         if actor.is_none_or(|actor| self.state.is_alive(actor)) {
             self.scratch.cause = self.state.things.get(id)?.origin.cause;
@@ -241,6 +261,13 @@ impl<'a> Sim<'a> {
         }
         self.note_motion_changed(id);
         Some(())
+    }
+
+    /// Despawns one that its impact stopped, unless its steps have sent it on.
+    pub fn spend_projectile(&mut self, id: ThingId) {
+        if self.flight(id).is_some_and(|(flight, _)| flight.is_resting) {
+            self.urge(Urgent::Despawn(id, DespawnReason::Impact));
+        }
     }
 
     fn bounce(

@@ -11,19 +11,23 @@ use crate::target_data::Target;
 use crate::time::Time;
 
 impl<'a> Sim<'a> {
-    fn area(&mut self, zone: ThingId) -> Option<&mut Area> {
+    pub(super) fn area(&mut self, zone: ThingId) -> Option<&mut Area> {
         match &mut self.state.things.get_mut(zone)?.form {
             Form::Zone(area) => Some(area),
             _ => None,
         }
     }
 
-    fn zone_def(&self, zone: ThingId) -> Option<&'a ZoneDef> {
+    pub(super) fn zone_def(&self, zone: ThingId) -> Option<&'a ZoneDef> {
         self.defs.templates[self.state.things.get(zone)?.template].zone()
     }
 
     pub(super) fn open_zone(&mut self, zone: ThingId, def: &ZoneDef) {
         self.state.index.zones.set(zone.slot(), true);
+        self.state
+            .index
+            .catchers
+            .set(zone.slot(), def.catches_projectiles());
         self.mark_stale(zone, Stale::POSE);
         self.schedule_zone_period(zone, def);
         self.scan_zone(zone);
@@ -61,17 +65,19 @@ impl<'a> Sim<'a> {
         Some(())
     }
 
-    /// Finds who has come and who has gone.
+    /// Brings a zone that follows its owner to where the owner is.
+    pub(super) fn follow_owner(&mut self, zone: ThingId, def: &ZoneDef) -> Option<()> {
+        let owner = self.state.present(zone)?.owner;
+        let pose = self.look().pose(owner.filter(|_| def.follows_owner)?)?;
+        self.state.things.get_mut(zone)?.pose = Some(pose);
+        self.mark_stale(zone, Stale::POSE);
+        Some(())
+    }
+
+    /// Finds who has come and who has gone. `None` if it is no zone.
     pub fn scan_zone(&mut self, zone: ThingId) -> Option<()> {
-        let (def, thing) = (self.zone_def(zone)?, self.state.present(zone)?);
-        let (owner, cause) = (
-            thing.owner.filter(|_| def.follows_owner),
-            thing.origin.cause,
-        );
-        if let Some(pose) = owner.and_then(|owner| self.look().pose(owner)) {
-            self.state.things.get_mut(zone)?.pose = Some(pose);
-            self.mark_stale(zone, Stale::POSE);
-        }
+        let (def, cause) = (self.zone_def(zone)?, self.state.present(zone)?.origin.cause);
+        self.follow_owner(zone, def);
         let (mut found, mut inside) = (self.cells.ranked.take(), self.cells.things.take());
         self.at(zone).select(&def.area, &mut found);
         inside.extend(found.iter().filter_map(|(_, target)| target.actor()));
@@ -87,11 +93,17 @@ impl<'a> Sim<'a> {
     pub fn close_zone(&mut self, zone: ThingId) {
         if let Some(def) = self.zone_def(zone) {
             self.state.index.zones.set(zone.slot(), false);
+            self.state.index.catchers.set(zone.slot(), false);
             self.set_inside(zone, def, &[]);
         }
     }
 
-    fn set_inside(&mut self, zone: ThingId, def: &ZoneDef, inside: &[ThingId]) -> Option<()> {
+    pub(super) fn set_inside(
+        &mut self,
+        zone: ThingId,
+        def: &ZoneDef,
+        inside: &[ThingId],
+    ) -> Option<()> {
         let area = self.area(zone).filter(|area| area.inside != inside)?;
         let mut area = Area {
             inside: std::mem::take(&mut area.inside),

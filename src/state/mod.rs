@@ -75,11 +75,13 @@ pub(crate) struct Index {
     /// Actors that steer, walk, dash or turn, and projectiles.
     pub moving: SlotSet,
     pub zones: SlotSet,
+    /// The zones that find projectiles.
+    pub catchers: SlotSet,
 }
 
 clone_in_place! {
     Index {
-        by_entity, present, moving, zones
+        by_entity, present, moving, zones, catchers
     }
 }
 

@@ -83,6 +83,8 @@ pub(crate) struct Activation {
     pub released: Option<Time>,
     /// Whether its actor's tree wants to hear of its end.
     pub is_for_tree: bool,
+    /// An echo never commits, and no trigger hears it start or end.
+    pub is_echo: bool,
 }
 
 /// What an event, a pending hit or a finished one carries.
@@ -94,6 +96,12 @@ pub(crate) struct Payload {
     /// The projectile or zone in between.
     pub causer: Option<ThingId>,
     pub magnitude: f64,
+    /// How far the interceptor whose rules or steps read it has moved the amount, up or down.
+    pub change: f64,
+    /// The one that was activated or has ended.
+    pub ability: Option<AbilityId>,
+    /// Whether the activation that it asks for is an echo.
+    pub is_echo: bool,
     pub targets: Value,
     /// Of the hit, the effect or the ability.
     pub tags: Shared<TagId>,

@@ -299,6 +299,13 @@ pub(crate) enum Mover {
     Game,
 }
 
+impl Mover {
+    #[inline]
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Step(..))
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum Goal {
     Point(Vec3),
@@ -316,6 +323,7 @@ pub(crate) struct Walk {
     pub speed: Option<f32>,
     /// Where the goal was when the path was found.
     pub planned_for: Vec3,
+    pub began: Time,
     /// When it last got on, and where it was then.
     pub progress: (Time, Vec3),
     /// When it gets there, once that is known.
@@ -326,16 +334,24 @@ pub(crate) struct Walk {
 pub(crate) struct Dash {
     pub mover: Mover,
     pub velocity: Vec3,
+    pub began: Time,
     /// How far it has been worked out.
     pub since: Time,
+    /// When the travel up to `since` began, and what it came to, so that it can be taken back.
+    pub last_leg: (Time, Vec3),
     pub ends: Time,
+    /// When something stops it, once that is known.
+    pub blocked: Option<Time>,
     pub through_actors: bool,
+    /// Whether what is in its way ends it.
+    pub stops: bool,
 }
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub(crate) struct Turn {
     pub mover: Mover,
     pub toward: Goal,
+    pub began: Time,
     /// When it faces that way, once that is known.
     pub arrives: Option<Time>,
 }
@@ -350,8 +366,22 @@ pub(crate) struct Flight {
     pub impact: Option<Found>,
     pub already_hit: SmallVec<[ThingId; 4]>,
     pub bounces: u32,
-    /// Whether it has bounced to a stop.
+    /// Whether it has bounced to a stop, or is spent.
     pub is_resting: bool,
+    /// Whether it reaches a zone at `since`.
+    pub is_at_zone: bool,
+    /// When it last reached one, so that a zone which turns it down cannot hold it there.
+    pub met_zone: Option<Time>,
+    /// It reaches nothing before this, so that two reflectors cannot stop the clock between them.
+    pub earliest: Time,
+}
+
+impl Flight {
+    /// Whether it has reached nothing that it must wait at for the clock.
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        self.impact.is_none() && !self.is_at_zone
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

@@ -2,13 +2,14 @@
 
 use smallvec::SmallVec;
 
-use crate::content::{Action, Cooldowns, Removal, Selector, Slot, Step, Task, Topic};
+use crate::content::{Action, Cooldowns, Selector, Slot, Step, Task, Topic};
 use crate::events::{DebugColor, DespawnReason, EventKind};
 use crate::expr::{Expr, Value};
 use crate::handles::{RunHandle, ThingId};
+use crate::ids::AbilityId;
 use crate::limits;
 use crate::sim::{Eval, Sim, StepHook, Urgent, Work};
-use crate::state::{ActiveEffect, Host, Listener, Listening, Payload, Run};
+use crate::state::{Listener, Listening, Payload, Run};
 use crate::time::Time;
 
 /// How long a trace's shape stays up for debugging.
@@ -16,9 +17,7 @@ const TRACE_SHOWN: Time = Time::from_millis(5000);
 
 impl Sim<'_> {
     pub(super) fn act(&mut self, run: RunHandle, action: &Action) -> Option<()> {
-        let &Run {
-            me, host, source, ..
-        } = self.state.runs.get(run)?;
+        let &Run { me, source, .. } = self.state.runs.get(run)?;
         match action {
             Action::Hit { hit, to, from } => self.hit_each(run, hit, to, from.as_ref()),
             Action::Radial(def) => self.blast(run, def),
@@ -29,15 +28,28 @@ impl Sim<'_> {
                 which,
                 from,
                 stacks,
-                only_own,
             } => self.for_each(run, from, |sim, thing| {
                 let stacks = stacks.as_ref().map_or(u32::MAX, |stacks| {
                     sim.at(run).with_target(thing).count(stacks)
                 });
-                sim.remove_step(thing, which, host, stacks, |effect| {
-                    !only_own || effect.source == source
-                });
+                sim.remove_step(run, (thing, from), which, stacks);
             }),
+            Action::AdjustDuration { which, seconds, on } => {
+                self.for_each(run, on, |sim, thing| {
+                    _ = sim.adjust_duration_step(run, (thing, on), which, seconds)
+                })
+            }
+            Action::CopyEffects {
+                which,
+                from,
+                to,
+                removes,
+            } => {
+                let to = self.at(run).value(to);
+                self.for_each(run, from, |sim, thing| {
+                    _ = sim.copy_step(run, (thing, from), which, &to, *removes)
+                });
+            }
             Action::Set(slot, value) => self.store(run.into(), *slot, self.at(run).value(value)),
             Action::Remember(slot, who) => self.remember(run, *slot, who),
             Action::SetBase {
@@ -83,19 +95,14 @@ impl Sim<'_> {
                 ability,
                 on,
                 targets,
-            } => {
-                let event = self.passing_on(run, targets);
-                self.for_each(run, on, |sim, thing| {
-                    match sim.look().grant_of(thing, *ability) {
-                        Some(grant) => sim.enqueue(Work::Activate {
-                            grant,
-                            event: event.clone(),
-                        }),
-                        None => {
-                            _ = sim.activate_ability(thing, *ability, Payload::default(), false)
-                        }
-                    }
-                });
+            } => self.activate_step(run, *ability, on, self.passing_on(run, targets)),
+            Action::Echo { on, targets } => {
+                let ability = self.state.runs.get(run)?.event.ability?;
+                let event = Payload {
+                    is_echo: true,
+                    ..self.passing_on(run, targets)
+                };
+                self.activate_step(run, ability, on, event);
             }
             Action::Cancel { tags, on } => {
                 self.for_each(run, on, |sim, thing| _ = sim.cancel_tagged(thing, tags))
@@ -125,12 +132,19 @@ impl Sim<'_> {
             Action::Face { who, toward } => {
                 let toward = self.at(run).point(toward)?;
                 self.for_each(run, who, |sim, thing| {
+                    sim.rewind_flight(thing);
                     _ = sim
                         .look()
                         .position(thing)
                         .map(|at| sim.face(thing, toward - at))
                 });
             }
+            Action::Redirect { who, toward, owner } => self.for_each(run, who, |sim, thing| {
+                let eval = sim.at(run).acting_on(thing, who);
+                let goal = toward.as_ref().and_then(|toward| eval.goal(toward));
+                let owner = owner.as_ref().and_then(|owner| eval.value(owner).thing());
+                sim.redirect(thing, goal, owner);
+            }),
             Action::Noise { at, loudness } => self.make_noise(
                 source,
                 self.at(run).point(at)?,
@@ -192,25 +206,15 @@ impl Sim<'_> {
         }
     }
 
-    fn remove_step(
-        &mut self,
-        thing: ThingId,
-        which: &Removal,
-        host: Host,
-        stacks: u32,
-        counts: impl Fn(&ActiveEffect) -> bool,
-    ) {
-        let defs = self.defs;
-        let is_picked = |handle, effect: &ActiveEffect| {
-            counts(effect)
-                && match which {
-                    Removal::Host => host == Host::Effect(handle),
-                    Removal::Effect(def) => effect.def == *def,
-                    Removal::Tagged(query) => effect.matches(defs, query),
-                }
-        };
-        self.for_effects(thing, is_picked, |sim, effect| {
-            _ = sim.remove_stacks(effect, stacks)
+    fn activate_step(&mut self, run: RunHandle, ability: AbilityId, on: &Expr, event: Payload) {
+        self.for_each(run, on, |sim, thing| {
+            match sim.look().grant_of(thing, ability) {
+                Some(grant) => sim.enqueue(Work::Activate {
+                    grant,
+                    event: event.clone(),
+                }),
+                None => _ = sim.activate_ability(thing, ability, Payload::default(), false),
+            }
         });
     }
 
@@ -311,13 +315,6 @@ impl Sim<'_> {
 }
 
 impl Eval<'_> {
-    /// `None` when one of them is not finite.
-    pub(super) fn given(&self, with: &[(u16, Expr)]) -> Option<SmallVec<[(u16, Value); 4]>> {
-        with.iter()
-            .map(|(slot, value)| Some((*slot, self.checked(self.value(value))?)))
-            .collect()
-    }
-
     /// `target` is whoever a step acts on, unless that is plainly `self`: then it stays the run's.
     pub(super) fn acting_on(self, thing: ThingId, who: &Expr) -> Self {
         if *who == Expr::ME {

@@ -56,6 +56,7 @@ impl Sim<'_> {
             is_committed: false,
             released: None,
             is_for_tree,
+            is_echo: event.is_echo,
         };
         let run = self.new_run(
             def.steps,
@@ -75,12 +76,14 @@ impl Sim<'_> {
                 sim.add_tag(owner, tag);
                 sim.keep(run, owner, ROOT, None, Held::Tag(tag));
             }
-            if def.commits_at_once {
-                sim.pay(run, def, payment);
+            if !activation.is_echo {
+                if def.commits_at_once {
+                    sim.pay(run, def, payment);
+                }
+                sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
+                    sim.about_ability(run, owner, activation, 0.0)
+                });
             }
-            sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
-                sim.about_ability(owner, def, 0.0)
-            });
             sim.drain();
             Go::Enter(ROOT)
         });
@@ -92,11 +95,24 @@ impl Sim<'_> {
         reason
     }
 
-    fn about_ability(&mut self, owner: ThingId, def: &AbilityDef, magnitude: f64) -> Payload {
+    fn about_ability(
+        &mut self,
+        run: RunHandle,
+        owner: ThingId,
+        activation: Activation,
+        magnitude: f64,
+    ) -> Payload {
+        let def = &self.defs.abilities[activation.ability];
         let tags = self.scratch.tags.share(def.tags.iter().copied());
+        let targets = self.state.runs.get(run).map(|run| run.targets.clone());
+        let targets = targets.unwrap_or_default();
         Payload {
             instigator: Some(owner),
+            target: targets.thing(),
             magnitude,
+            // An echo has no echo.
+            ability: (!activation.is_echo).then_some(activation.ability),
+            targets,
             tags,
             ..Payload::default()
         }
@@ -107,13 +123,18 @@ impl Sim<'_> {
         let Some(&Run {
             me,
             host,
-            activation: Some(Activation { ability, .. }),
+            activation: Some(Activation {
+                ability, is_echo, ..
+            }),
             ..
         }) = self.state.runs.get(run)
         else {
             return false;
         };
         let def = &self.defs.abilities[ability];
+        if is_echo {
+            return true;
+        }
         match self.at(host).check_commit(def) {
             Ok(payment) => self.pay(run, def, payment),
             Err(reason) => {
@@ -163,13 +184,8 @@ impl Sim<'_> {
         self.because(Some(key), |sim| {
             let completed = f64::from(reason == EndReason::Completed);
             if let Some(program) = def.on_end {
-                let targets = sim
-                    .state
-                    .runs
-                    .get(run)
-                    .map(|run| run.targets.clone())
-                    .unwrap_or_default();
-                let event = sim.about_ability(me, def, completed);
+                let event = sim.about_ability(run, me, activation, completed);
+                let targets = event.targets.clone();
                 sim.enqueue(Work::Hook {
                     program,
                     host: Host::Grant(grant),
@@ -177,9 +193,11 @@ impl Sim<'_> {
                     event,
                 });
             }
-            sim.signal(me, Topic::Ended(Some(ability)), |sim| {
-                sim.about_ability(me, def, completed)
-            });
+            if !activation.is_echo {
+                sim.signal(me, Topic::Ended(Some(ability)), |sim| {
+                    sim.about_ability(run, me, activation, completed)
+                });
+            }
             if activation.is_for_tree {
                 sim.enqueue(Work::Ai(AiWork::RunEnded {
                     thing: me,

@@ -2,9 +2,11 @@
 
 mod actions;
 mod activation;
+mod altering;
 mod input;
 mod making;
 mod montage;
+mod moves;
 mod runner;
 mod runs;
 mod strikes;

@@ -1,14 +1,13 @@
 //! The steps that wait, and what wakes them.
 
 use super::Go;
-use crate::content::{AimDef, CustomCall, DashDef, NodeIndex, Program, Step, Task, Topic};
+use crate::content::{AimDef, CustomCall, NodeIndex, Program, Step, Task, Topic};
 use crate::events::{EndReason, EventKind, Fault};
 use crate::expr::{Expr, Value};
 use crate::handles::{RunHandle, ThingId};
 use crate::ids::Id;
-use crate::movement::Started;
-use crate::sim::{Culprit, Eval, Progress, Sim, TaskCall, TaskHook};
-use crate::state::{Goal, Listening, Mover, NodeState, Payload, Phase, StateBytes, Timer, Watcher};
+use crate::sim::{Culprit, Progress, Sim, TaskCall, TaskHook};
+use crate::state::{Listening, Mover, NodeState, Payload, Phase, StateBytes, Timer, Watcher};
 use crate::time::Time;
 
 /// Whether a task is over when this child is. Its other children are handlers, which come and go.
@@ -17,17 +16,6 @@ pub(super) fn is_ended_by(task: &Task, child: NodeIndex) -> bool {
         Task::Montage(play) => play.on_interrupt == Some(child),
         Task::Aim(aim) => aim.on_cancel == Some(child),
         _ => true,
-    }
-}
-
-impl Eval<'_> {
-    /// An actor is followed as it moves; anything else is a fixed point.
-    pub fn goal(&self, goal: &Expr) -> Option<Goal> {
-        let first = self.checked(self.value(goal))?.get(0)?;
-        first
-            .actor()
-            .map(Goal::Thing)
-            .or(first.point().map(Goal::Point))
     }
 }
 
@@ -213,105 +201,6 @@ impl Sim<'_> {
                 Step::Task(Task::Custom(call)) => sim.poll_custom(run, node, token, call, false),
                 _ => None,
             }
-        });
-    }
-
-    fn start_move(
-        &mut self,
-        run: RunHandle,
-        program: &Program,
-        node: NodeIndex,
-        me: ThingId,
-        task: &Task,
-    ) -> Option<Go> {
-        let who = if let Task::Dash(dash) = task {
-            self.at(run).value(&dash.who).thing()
-        } else {
-            Some(me)
-        };
-        let Some(who) = who else {
-            return Some(Go::Done(node));
-        };
-        let token = self.open(run, node, NodeState::Moving(who))?;
-        let (mover, eval) = (Mover::Step(run, token), self.at(run));
-        let started = match task {
-            Task::Dash(dash) => self.start_dash(run, who, mover, dash),
-            Task::MoveTo {
-                goal,
-                within,
-                speed,
-            } => {
-                let (within, speed) = (
-                    eval.length(within),
-                    speed.as_ref().map(|speed| eval.length(speed)),
-                );
-                eval.goal(goal)
-                    .map(|goal| self.walk(who, mover, goal, within, speed))
-            }
-            Task::Turn(toward) => eval
-                .goal(toward)
-                .map(|toward| self.turn(who, mover, toward)),
-            _ => None,
-        };
-        match started.unwrap_or(Started::Failed) {
-            Started::Moving => None,
-            ended => Some(self.end_move(run, program, node, ended == Started::Arrived)),
-        }
-    }
-
-    fn start_dash(
-        &mut self,
-        run: RunHandle,
-        who: ThingId,
-        mover: Mover,
-        dash: &DashDef,
-    ) -> Option<Started> {
-        let eval = self.at(run);
-        let steer = self.state.things.get(who)?.controls.steer;
-        let wanted = dash
-            .direction
-            .as_ref()
-            .and_then(|direction| eval.point(direction))
-            .unwrap_or(steer);
-        let facing = self.look().pose(who).unwrap_or_default().facing;
-        let offset = self.up.level(wanted).normalize_or(facing) * eval.length(&dash.distance);
-        Some(self.dash(
-            who,
-            mover,
-            offset,
-            eval.seconds(&dash.seconds),
-            dash.through_actors,
-        ))
-    }
-
-    /// Only a walk can fail: a dash or a turn that is cut short is simply over.
-    fn end_move(
-        &mut self,
-        run: RunHandle,
-        program: &Program,
-        node: NodeIndex,
-        arrived: bool,
-    ) -> Go {
-        self.abort(run, node);
-        let has_failed =
-            !arrived && matches!(program.node(node).step, Step::Task(Task::MoveTo { .. }));
-        if has_failed {
-            self.fail_over(run, program, node)
-        } else {
-            Go::Done(node)
-        }
-    }
-
-    pub fn on_step_move_ended(&mut self, run: RunHandle, token: u32, arrived: bool) {
-        self.resume(run, token, |sim, program, node| {
-            let &crate::state::Run {
-                me, program: id, ..
-            } = sim.state.runs.get(run)?;
-            // Two walks that keep replacing each other would otherwise never stop.
-            Some(match sim.admit(me, Culprit::Program(id)) {
-                true => sim.end_move(run, program, node, arrived),
-                false => sim.finish(run, EndReason::Failed),
-            })
         });
     }
 

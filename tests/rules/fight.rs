@@ -290,6 +290,11 @@ impl Fight {
         self.view().pose(entity).unwrap().position
     }
 
+    #[track_caller]
+    pub fn my_place(&self) -> Vec3 {
+        self.place(self.me)
+    }
+
     pub fn all(&self, template: &str) -> Vec<Entity> {
         let mut entities = self.view().entities();
         entities.retain(|&entity| self.view().template(entity) == Some(self.id(template)));

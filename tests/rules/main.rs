@@ -3,10 +3,13 @@
 
 mod abilities;
 mod aiming;
+mod altering;
 mod attributes;
 mod chains;
 mod controls;
 mod crowds;
+mod dashes;
+mod echoes;
 mod effects;
 mod expressions;
 mod extensions;
@@ -14,11 +17,13 @@ mod fight;
 mod game;
 mod hits;
 mod input;
+mod interceptors;
 mod interplay;
 mod montages;
 mod movement;
 mod projectiles;
 mod radial;
+mod redirects;
 mod scenes;
 mod stacking;
 mod steps;

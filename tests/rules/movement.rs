@@ -143,48 +143,73 @@ fn steering_walks_at_most_at_full_speed_until_it_is_zero() {
 }
 
 #[test]
-fn a_dash_covers_its_distance_in_its_time() {
-    at_every_rate(
-        &ability(
-            r#"Wait(0.11), Dash(4, 0.25), Cue(tag: "A", magnitude: "round(self.x * 100)")"#,
-            "",
-        ),
-        |f| {
-            assert_eq!(f.cast("it").run_to(1.0).marks(), "A=400@0.36");
-            assert_near(f.place(f.me), [4.0, 0.0, 0.0]);
-        },
+fn a_walk_and_a_turn_last_whole_milliseconds() {
+    let text = ability(
+        r#"Wait(0.007), MoveTo("point(6.5, 9, 0)", 1.5), Cue("A"), MoveTo("point(5, 9.333, 0)"), Cue("B"),
+           Turn("point(-50, 9.333, 0)"), Cue("C"), MoveTo("point(0, 9.333, 0)"), Cue("D")"#,
+        r#"actors: { "tank": (extends: "dummy", turn_rate: 100000) }"#,
     );
+    at_every_rate(&text, |f| {
+        f.me = f.spawn("tank", "red", 0.0, 9.0);
+        let times = f.cast("it").run_to(3.0).times("cue");
+        assert_eq!(times, [1.007, 1.074, 1.075, 2.075]);
+    });
 }
 
 #[test]
-fn a_dash_stops_at_walls_and_at_actors_unless_it_goes_through_them() {
-    for (through, x) in [(false, 2.0), (true, 6.0)] {
-        let text = ability(
-            &format!("Dash(distance: 10, seconds: 0.5, through_actors: {through})"),
-            "",
-        );
-        let mut f = Fight::within(&text, open_ground().wall([7.0, -9.0], [7.0, 9.0], 1.0));
-        f.foe(3.0, 0.0);
-        assert_eq!(f.cast("it").run_to(1.0).times("ended"), [0.5]);
-        assert!((f.place(f.me).x - x).abs() < 0.02, "{}", f.place(f.me));
+fn a_walk_to_a_point_outside_the_arena_ends_at_the_nearest_one_inside() {
+    let mut f = Fight::within(
+        &ability(r#"MoveTo("point(40, 0, 0)")"#, ""),
+        open_ground().size(11.0, 11.0).agent_radius(0.5),
+    );
+    assert_eq!(
+        f.cast("it").run_to(3.0).log("ended"),
+        "ended it Completed@1"
+    );
+    assert_near(f.place(f.me), [5.0, 0.0, 0.0]);
+}
+
+const FEAR: &str = r#"
+    tag_rules: { "Rooted": (uncontrolled: true) },
+    effects: {
+        "fear": (duration: 2, grants: ["Rooted"], on_apply: MoveTo("point(50, 0, 0)")),
+        "daze": (duration: 2, grants: ["Rooted"]),
+    }"#;
+
+#[test]
+fn the_uncontrolled_ignore_the_games_walk_and_keep_an_effects() {
+    at_every_rate(FEAR, |f| {
+        f.apply("fear").run_to(1.0);
+        f.sim.edit().move_to(f.me, [0.0, 9.0, 0.0], 0.0).unwrap();
+        assert_eq!(f.log("MoveEnded"), "MoveEnded { arrived: false }@1");
+        assert_near(f.run_to(3.0).my_place(), [10.0, 0.0, 0.0]);
+    });
+}
+
+#[test]
+fn steering_and_an_earlier_walk_wait_for_control_to_come_back() {
+    for steers in [true, false] {
+        at_every_rate(FEAR, |f| {
+            if steers {
+                f.sim.combat.steer(f.me, [0.0, 1.0, 0.0]);
+            } else {
+                f.sim.edit().move_to(f.me, [0.0, 50.0, 0.0], 0.0).unwrap();
+            }
+            assert_near(f.apply("daze").run_to(1.9).my_place(), [0.0; 3]);
+            assert_near(f.run_to(2.0).run_to(3.0).my_place(), [0.0, 5.0, 0.0]);
+        });
     }
 }
 
 #[test]
-fn a_dash_may_push_somebody_else() {
-    let mut f = Fight::new(&ability(
-        r#"Target(Radius(5)), Dash(distance: 3, seconds: 0.5, direction: "direction(self, target)", who: "target")"#,
-        "",
-    ));
-    let foe = f.foe(0.0, 2.0);
-    assert_near(f.cast("it").run_to(1.0).place(foe), [0.0, 5.0, 0.0]);
-}
-
-#[test]
-fn a_dash_that_is_cut_short_stops_within_that_step() {
-    at_every_rate(&ability("Race([Dash(10, 1), Wait(0.255)])", ""), |f| {
-        let stride = 10.0 * f.sim.combat.step_length().as_secs().min(0.1);
-        let went = f.cast("it").run_to(2.0).get("self.x");
-        assert!((2.55..2.55 + stride).contains(&went), "{went}");
+fn a_tree_cannot_walk_the_uncontrolled() {
+    let text = format!(
+        r#"{FEAR}, trees: {{ "away": [Wait(0.5), MoveTo("point(0, -50, 0)")] }},
+        actors: {{ "bot": (extends: "dummy", tree: "away") }}"#
+    );
+    at_every_rate(&text, |f| {
+        f.teleport(f.me, -9.0, 0.0);
+        f.me = f.spawn("bot", "blue", 0.0, 0.0);
+        assert_near(f.apply("fear").run_to(1.9).my_place(), [9.5, 0.0, 0.0]);
     });
 }

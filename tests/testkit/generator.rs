@@ -14,7 +14,7 @@ const GRAMMAR: &str = include_str!("content.grammar");
 /// What every random content has.
 const COMMON: &str = r#"
     tags: ["S.A", "S.A.X", "S.B", "S.Stun", "K.A", "K.A.X", "K.B", "E.A", "E.A.X", "E.B", "Cue.A"],
-    tag_rules: {"S.Stun": (blocks: ["K"], cancels: ["K.A"], immobile: true)},
+    tag_rules: {"S.Stun": (blocks: ["K"], cancels: ["K.A"], immobile: true), "S.B": (uncontrolled: true)},
     teams: {"red": (), "blue": ()},
     inputs: ["i0", "i1"],
     keys: {"foe": Actor, "count": Number},

@@ -4,14 +4,12 @@ use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Draft;
 use super::variables::Scope;
-use crate::content::defs::{
-    Action, ApplyDef, Cooldowns, HitDef, RadialDef, Removal, Slot, SpawnDef, Start,
-};
+use crate::content::defs::{Action, ApplyDef, Cooldowns, HitDef, RadialDef, Slot, SpawnDef, Start};
 use crate::content::files::{Span, Value};
-use crate::expr::{Expr, Type, Uses, Word};
+use crate::expr::{Expr, Field, Type, Uses, Word};
 use crate::ids::{AttributeId, EffectId, KeyId, MontageId, TemplateId};
 
-pub(super) const ACTIONS: [&str; 27] = [
+pub(super) const ACTIONS: [&str; 31] = [
     "Damage",
     "Heal",
     "Radial",
@@ -19,6 +17,8 @@ pub(super) const ACTIONS: [&str; 27] = [
     "Remove",
     "RemoveTagged",
     "RemoveSelf",
+    "AdjustDuration",
+    "CopyEffects",
     "Set",
     "Remember",
     "SetBase",
@@ -27,12 +27,14 @@ pub(super) const ACTIONS: [&str; 27] = [
     "ResetCooldown",
     "Send",
     "Activate",
+    "Echo",
     "Cancel",
     "Spawn",
     "Despawn",
     "Cue",
     "Teleport",
     "Face",
+    "Redirect",
     "Noise",
     "Target",
     "Query",
@@ -61,6 +63,8 @@ impl Compiler<'_> {
             "Radial" => self.radial(fields, draft.scope)?,
             "Apply" => self.apply(fields, draft)?,
             "Remove" | "RemoveTagged" | "RemoveSelf" => self.remove(name, fields, draft)?,
+            "AdjustDuration" => self.adjust_duration(fields, draft.scope)?,
+            "CopyEffects" => self.copy_effects(fields, draft)?,
             "Set" | "Remember" => self.set(name == "Remember", fields, draft.scope)?,
             "Spawn" => self.spawn(fields, draft)?,
             "Target" => {
@@ -153,6 +157,17 @@ impl Compiler<'_> {
                     ability: ability?,
                 }
             }
+            "Echo" => Action::Echo {
+                on: self.or_self(fields, "on", scope),
+                targets: self
+                    .expr(fields.get("targets"), Type::Targets, scope)
+                    .unwrap_or(Expr::Word(Word::Event(Field::Targets))),
+            },
+            "Redirect" => Action::Redirect {
+                toward: self.expr(fields.arg("toward"), Type::Targets, scope),
+                who: self.or_self(fields, "who", scope),
+                owner: self.expr(fields.get("owner"), Type::Actor, scope),
+            },
             "Cancel" => {
                 let tags = self.need(fields, "tags");
                 Action::Cancel {
@@ -312,29 +327,6 @@ impl Compiler<'_> {
         })))
     }
 
-    fn remove(&mut self, name: &str, fields: &mut Fields, draft: &mut Draft) -> Option<Action> {
-        let which = match name {
-            "Remove" => self.needed_id(fields, "effect").map(Removal::Effect),
-            "RemoveTagged" => self
-                .need(fields, "tags")
-                .and_then(|node| self.tag_query(node))
-                .map(Removal::Tagged),
-            _ if draft.owner.is_effect => Some(Removal::Host),
-            _ => self.misplaced(fields, "only an effect's steps can `RemoveSelf`"),
-        };
-        let from = if name == "RemoveSelf" {
-            Expr::ME
-        } else {
-            self.recipients(fields, "from", draft)
-        };
-        Some(Action::Remove {
-            from,
-            only_own: self.flag(fields.get("only_own")),
-            stacks: self.at_least(fields.arg("stacks"), 1.0, draft.scope),
-            which: which?,
-        })
-    }
-
     /// The first `Set` or `Remember` of a name declares it, for the rest of the program.
     fn set(&mut self, appends: bool, fields: &mut Fields, scope: &mut Scope) -> Option<Action> {
         let named = self.need(fields, "name");
@@ -344,6 +336,12 @@ impl Compiler<'_> {
             self.need(fields, "to")
         };
         let known = match &named?.value {
+            Value::Text(name) if !appends && self.defs.attributes.find(name).is_some() => {
+                let message =
+                    format!("`{name}` is an attribute, and `Set` writes variables; use `SetBase`");
+                self.error(named?.span, message);
+                return None;
+            }
             Value::Text(name) => scope.find(name),
             _ => None,
         };

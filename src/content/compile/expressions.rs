@@ -125,6 +125,11 @@ impl Vocabulary for Names<'_> {
         {
             return String::new();
         }
+        if kind == Some(NameKind::Effect) && self.defs.tags.find(name).is_some() {
+            return format!(
+                "; that is a tag, and `effect_count({name})` counts the effects that have it"
+            );
+        }
         let mut known = others.to_vec();
         if let Some(kind) = kind {
             for_kind!(kind, I => known.extend(I::names(self.defs)));

@@ -7,6 +7,7 @@ mod abilities;
 mod actions;
 mod actors;
 mod ai;
+mod altering;
 mod attributes;
 mod declare;
 mod effects;

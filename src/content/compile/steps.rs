@@ -411,7 +411,7 @@ impl Compiler<'_> {
         let node = fields.arg(name);
         if node.is_none() && !draft.has_targets {
             let fix = format!(
-                "put a `Target` step first, or give `{name}`, such as \"self\" or \"targets\""
+                "put a `Target` step first, or give `{name}`: \"self\", or \"targets\" for those that it was activated or triggered with"
             );
             self.error(
                 fields.span,

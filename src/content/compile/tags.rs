@@ -156,6 +156,7 @@ impl Compiler<'_> {
                 self.ids(fields.get("cancels")),
             );
             let immobile = self.flag(fields.get("immobile"));
+            let uncontrolled = self.flag(fields.get("uncontrolled"));
             self.done(fields);
             if let Some(tag) = self.id_named(rule.name, rule.span) {
                 self.defs.tags[tag].has_rule = true;
@@ -164,6 +165,7 @@ impl Compiler<'_> {
                     blocks,
                     cancels,
                     immobile,
+                    uncontrolled,
                 });
             }
         }

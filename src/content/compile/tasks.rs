@@ -106,6 +106,8 @@ impl Compiler<'_> {
                     .expr(fields.get("who"), Type::Actor, draft.scope)
                     .unwrap_or(Expr::ME),
                 through_actors: self.flag(fields.get("through_actors")),
+                on_blocked: self.optional_block(fields.get("on_blocked"), draft),
+                on_interrupt: self.optional_block(fields.get("on_interrupt"), draft),
             })),
             "MoveTo" => {
                 let goal = self.needed(fields, "goal", Type::Targets, draft.scope);

@@ -1,15 +1,18 @@
 //! Compiles what reacts: triggers, interceptors, and the topics that they listen for.
 
+use std::collections::BTreeSet;
+
 use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Owner;
 use super::variables::Scope;
 use crate::content::defs::{
-    Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Start, Topic, TriggerDef,
+    Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Start, Store, Topic, TriggerDef,
 };
 use crate::content::files::{Node, Value};
 use crate::events::Stage;
-use crate::expr::{Type, Uses};
+use crate::expr::{Expr, Type, Uses};
+use crate::ids::{AttributeId, EffectId};
 use crate::limits;
 
 const TOPICS: [&str; 12] = [
@@ -167,18 +170,19 @@ impl Compiler<'_> {
             self.error(node.span, "only damage has a `Lethal` stage");
         }
         let rules = self.list(fields.get("rules"));
+        let attribute = self.optional_id(fields.get("attribute"));
         let def = InterceptorDef {
             what,
             is_outgoing,
             stage,
-            attribute: self.optional_id(fields.get("attribute")),
+            attribute,
             order: self.number(fields.get("order"), scope),
             condition: self.condition(fields.get("when"), scope),
             bypassed_by: self.ids(fields.get("bypassed_by")),
             cooldown: self.internal_cooldown(&mut fields, scope),
             rules: rules
                 .iter()
-                .filter_map(|node| self.rule(node, scope))
+                .filter_map(|node| self.rule(node, attribute, scope))
                 .collect(),
             then: (fields.get("then")).map(|node| {
                 self.program(Some(node), format!("interceptors[{index}]"), owner, scope)
@@ -189,7 +193,8 @@ impl Compiler<'_> {
         def
     }
 
-    fn rule(&mut self, node: &Node, scope: &mut Scope) -> Option<Rule> {
+    /// `hit` is the attribute whose hits it sees, if that is not the vital one.
+    fn rule(&mut self, node: &Node, hit: Option<AttributeId>, scope: &mut Scope) -> Option<Rule> {
         let (name, mut fields) = self.variant(node, "a rule, such as `Scale(0.5)`");
         let rule = match name {
             "Amount" | "Duration" => {
@@ -198,21 +203,30 @@ impl Compiler<'_> {
             "Scale" => Some(Rule::Scale(self.needed_amount(&mut fields, "by", scope))),
             "Tag" => self.needed_id(&mut fields, "tag").map(Rule::Tag),
             "Apply" => {
-                let effect = self
-                    .need(&mut fields, "effect")
-                    .filter(|node| self.text(node).is_some());
-                self.plain_effects(effect).pop().map(Rule::Apply)
+                let effect: EffectId = self.needed_id(&mut fields, "effect")?;
+                let (name, variables) = (
+                    self.defs.effects.shared_name(effect),
+                    self.defs.effects[effect].variables.clone(),
+                );
+                let with = self.given(fields.arg("with"), (&name, &variables), fields.span, scope);
+                Some(Rule::Apply(effect, with))
             }
             "UseUp" => Some(Rule::UseUp),
             "Cancel" => Some(Rule::Cancel),
             "Set" => {
-                let (slot, of) = self.effect_variable(&mut fields, scope)?;
+                let named = self.need(&mut fields, "name")?;
+                let (slot, of) = self.effect_variable(named, scope)?;
                 Some(Rule::Set(slot, self.needed(&mut fields, "to", of, scope)))
             }
-            "Absorb" => match self.effect_variable(&mut fields, scope)? {
-                (slot, Type::Number) => Some(Rule::Absorb(slot)),
-                _ => self.misplaced(&fields, "`Absorb` needs a variable that is a number"),
-            },
+            "Absorb" => {
+                let named = self.need(&mut fields, "name")?;
+                let store = self.absorbing_store(named, hit, scope)?;
+                let ratio = self.amount(fields.arg("ratio"), scope);
+                Some(Rule::Absorb {
+                    store,
+                    ratio: ratio.unwrap_or(Expr::Number(1.0)),
+                })
+            }
             _ => {
                 return self.unknown_variant(
                     node,
@@ -228,13 +242,51 @@ impl Compiler<'_> {
         rule
     }
 
-    fn effect_variable(&mut self, fields: &mut Fields, scope: &Scope) -> Option<(u16, Type)> {
-        let node = self.need(fields, "name")?;
+    fn absorbing_store(
+        &mut self,
+        node: &Node,
+        hit: Option<AttributeId>,
+        scope: &Scope,
+    ) -> Option<Store> {
+        let name = self.text(node)?;
+        if self.defs.attributes.find(name).is_none() {
+            let (slot, of) = self.effect_variable(node, scope)?;
+            if of != Type::Number {
+                self.error(node.span, "`Absorb` needs a variable that is a number");
+            }
+            return Some(Store::Variable(slot));
+        }
+        let attribute = self.changeable(Some(node))?;
+        // A hit has measured its attribute before the rules run, and nobody may die inside one.
+        let (mut moved, mut pending) = (BTreeSet::new(), vec![attribute]);
+        while let Some(next) = pending.pop() {
+            if moved.insert(next) {
+                pending.extend(&self.defs.attributes[next].dependents);
+            }
+        }
+        if let Some(clash) = hit
+            .into_iter()
+            .chain(self.defs.vital)
+            .find(|it| moved.contains(it))
+        {
+            let clash = self.defs.attributes.name(clash);
+            self.error(
+                node.span,
+                format!("spending `{name}` would change `{clash}` in the middle of a hit; do that in `then`"),
+            );
+        }
+        Some(Store::Attribute(attribute))
+    }
+
+    fn effect_variable(&mut self, node: &Node, scope: &Scope) -> Option<(u16, Type)> {
         let name = self.text(node)?;
         if let Some((Slot::Owned(slot), of)) = scope.find(name) {
             return Some((slot, of));
         }
-        let hint = self.hint(name, scope.names());
+        let hint = match self.defs.attributes.find(name) {
+            Some(_) => "; to write an attribute, put `SetBase` in `then`".into(),
+            None => self.hint(name, scope.names()),
+        };
         self.error(
             node.span,
             format!("this effect's `vars` have no `{name}`{hint}"),

@@ -287,7 +287,7 @@ impl Compiler<'_> {
                 .find(|variable| matches!(variable.start, Start::Required))
             {
                 let message = format!(
-                    "this effect needs a value for `{}`, which only `Apply` can give",
+                    "this effect needs a value for `{}`, which only an `Apply` step or rule can give, in `with`",
                     needed.name
                 );
                 self.error(node.span, message);

@@ -154,13 +154,25 @@ pub(crate) enum Rule {
     /// The amount of a hit, or the duration of an effect.
     Amount(Expr),
     Scale(Expr),
-    /// Moves as much of the amount as it can out of a variable.
-    Absorb(u16),
+    /// Pays for as much of the amount as it can, each point of the store stopping `ratio` of it.
+    Absorb {
+        store: Store,
+        ratio: Expr,
+    },
     Tag(TagId),
     Set(u16, Expr),
     /// To the interceptor's own actor, straight after the hit.
-    Apply(EffectId),
+    Apply(EffectId, Vec<(u16, Expr)>),
     /// Spends a stack of the interceptor's effect, straight after the hit.
     UseUp,
     Cancel,
+}
+
+/// What an `Absorb` rule spends.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Store {
+    /// Of the interceptor's effect.
+    Variable(u16),
+    /// Of the interceptor's actor.
+    Attribute(AttributeId),
 }

@@ -85,6 +85,8 @@ pub(crate) struct TagRule {
     pub cancels: Vec<TagId>,
     /// It stops walking and turning.
     pub immobile: bool,
+    /// Only steps walk and turn it: its steering, its tree and the game do not.
+    pub uncontrolled: bool,
 }
 
 macro_rules! builtin_tags {

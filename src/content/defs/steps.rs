@@ -165,12 +165,22 @@ pub(crate) enum Action {
     },
     Radial(Box<RadialDef>),
     Apply(Box<ApplyDef>),
-    /// With `only_own`, just what the run's source applied.
     Remove {
-        which: Removal,
+        which: Box<Choice>,
         from: Expr,
         stacks: Option<Expr>,
-        only_own: bool,
+    },
+    AdjustDuration {
+        which: Box<Choice>,
+        seconds: Expr,
+        on: Expr,
+    },
+    /// With `removes`, what has been copied is taken from where it was.
+    CopyEffects {
+        which: Box<Choice>,
+        from: Expr,
+        to: Expr,
+        removes: bool,
     },
     Set(Slot, Expr),
     /// Adds to a list whoever is not in it.
@@ -202,6 +212,11 @@ pub(crate) enum Action {
         on: Expr,
         targets: Expr,
     },
+    /// Activates again, for nothing, the ability that the run's event is about.
+    Echo {
+        on: Expr,
+        targets: Expr,
+    },
     Cancel {
         tags: Vec<TagId>,
         on: Expr,
@@ -221,6 +236,11 @@ pub(crate) enum Action {
     Face {
         who: Expr,
         toward: Expr,
+    },
+    Redirect {
+        who: Expr,
+        toward: Option<Expr>,
+        owner: Option<Expr>,
     },
     Noise {
         at: Expr,
@@ -308,12 +328,33 @@ pub(crate) enum Cooldowns {
     Tagged(Vec<TagId>),
 }
 
+/// Which of an actor's effects a step acts on.
 #[derive(Debug)]
-pub(crate) enum Removal {
+pub(crate) struct Choice {
+    pub among: Among,
+    /// Just what the run's source applied.
+    pub only_own: bool,
+    pub order: EffectOrder,
+    pub limit: Option<Expr>,
+}
+
+#[derive(Debug)]
+pub(crate) enum Among {
     /// The effect that the run belongs to.
     Host,
     Effect(EffectId),
     Tagged(TagQuery),
+}
+
+/// Ties go to the oldest.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum EffectOrder {
+    Oldest,
+    Newest,
+    /// By the time left.
+    Shortest,
+    Longest,
+    Random,
 }
 
 #[derive(Debug)]
@@ -359,4 +400,8 @@ pub(crate) struct DashDef {
     pub distance: Expr,
     pub seconds: Expr,
     pub through_actors: bool,
+    /// The child that runs when something stops the body. Without one it slides, and uses up its time.
+    pub on_blocked: Option<NodeIndex>,
+    /// The child that runs when another run's dash takes over. Without one the run ends.
+    pub on_interrupt: Option<NodeIndex>,
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::abilities::GrantDef;
 use super::ai::MindDef;
 use super::steps::{ProgramId, TriggerDef, Variable};
-use super::targeting::{Filter, Selector};
+use super::targeting::{Filter, Finds, Selector};
 use crate::expr::Expr;
 use crate::ids::{AttributeId, EffectId, TagId, TeamId};
 use crate::scene::Body;
@@ -43,6 +43,10 @@ impl TemplateDef {
             TemplateKind::Projectile(projectile) => Some(projectile),
             _ => None,
         }
+    }
+
+    pub fn catches_projectiles(&self) -> bool {
+        self.zone().is_some_and(ZoneDef::catches_projectiles)
     }
 
     pub fn zone(&self) -> Option<&ZoneDef> {
@@ -129,4 +133,10 @@ pub(crate) struct ZoneDef {
     pub on_enter: Option<ProgramId>,
     pub on_leave: Option<ProgramId>,
     pub on_period: Option<ProgramId>,
+}
+
+impl ZoneDef {
+    pub fn catches_projectiles(&self) -> bool {
+        self.area.finds == Finds::Projectiles
+    }
 }
