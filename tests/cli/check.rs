@@ -93,3 +93,17 @@ fn the_shipped_content_has_no_mistakes_and_no_warnings() {
     let ran = Folder::new().run(&["check", concat!(env!("CARGO_MANIFEST_DIR"), "/abilities")]);
     assert_eq!((ran.code, &*ran.err), (0, ""));
 }
+
+#[test]
+fn a_scenario_named_without_a_folder_may_play_by_its_own_folder() {
+    for content in [".", "./", "sub/.."] {
+        let folder = Folder::new().with("game.ron", GAME).with(
+            "a.scenario.ron",
+            format!(r#"(version: 1, content: "{content}", cast: {{"knight": ()}})"#),
+        );
+        for args in [["check", "a.scenario.ron"], ["check", "."], ["run", "."]] {
+            let ran = folder.run(&args);
+            assert_eq!((ran.code, &*ran.err), (0, ""), "{content} {args:?}");
+        }
+    }
+}

@@ -147,10 +147,13 @@ impl<'a> Store<'a> {
     pub fn beside(&self, file: &Location, relative: &str) -> Location {
         let folder = file.path.parent().unwrap_or(Path::new(""));
         let path = folder.join(simplify(relative));
+        // An empty path is the root of the sources, but to a system or a reader it is nothing.
+        let or_here = |text: String| if text.is_empty() { ".".into() } else { text };
         Location {
-            name: simplify(&format!("{}/../{relative}", file.name)),
+            name: or_here(simplify(&format!("{}/../{relative}", file.name))),
             path: match self {
                 Self::Memory(_) => simplify(&path.to_string_lossy()).into(),
+                Self::Disk if path.as_os_str().is_empty() => ".".into(),
                 Self::Disk => path,
             },
         }
