@@ -12,6 +12,8 @@ pub(super) struct Cell {
     /// Without quotes or surrounding space.
     pub text: String,
     pub span: Span,
+    /// Whether an empty row lies directly above this cell's.
+    pub follows_gap: bool,
 }
 
 /// At least one cell, from left to right.
@@ -41,6 +43,7 @@ pub(super) fn split(file: u32, text: &str, range: Range<usize>, separator: u8) -
     let mut record = csv::ByteRecord::new();
     let mut rows = Vec::new();
     let mut room = limits::VALUES + 1;
+    let mut follows_gap = false;
     // Reading bytes from memory, in rows of any length, cannot fail.
     while room > 0 && reader.read_byte_record(&mut record).unwrap_or(false) {
         // The reader places only records, and counts the blank lines before one as part of it.
@@ -49,6 +52,7 @@ pub(super) fn split(file: u32, text: &str, range: Range<usize>, separator: u8) -
             .map_or(0, |position| position.byte() as usize);
         while bytes.get(start) == Some(&b'\n') {
             start += 1;
+            follows_gap = true;
         }
         let mut row = Row::new();
         for (column, value) in record.iter().enumerate() {
@@ -65,11 +69,13 @@ pub(super) fn split(file: u32, text: &str, range: Range<usize>, separator: u8) -
                     column,
                     text: text.to_owned(),
                     span,
+                    follows_gap,
                 });
                 room -= 1;
             }
             start += value.len() + quotes + 1;
         }
+        follows_gap = row.is_empty();
         if !row.is_empty() {
             row.shrink_to_fit();
             rows.push(row);

@@ -2,7 +2,7 @@
 
 use super::cells::{Cell, Row, last_column, split};
 use super::is_space;
-use super::numbers::is_number;
+use super::numbers::{is_number, whole};
 
 /// The separator is chosen from this much of a file.
 const SAMPLE_BYTES: usize = 16 << 10;
@@ -34,6 +34,12 @@ pub(super) fn has_usual_heading(row: &Row) -> bool {
     USUAL_HEADINGS
         .iter()
         .any(|usual| usual.eq_ignore_ascii_case(&row[0].text))
+}
+
+/// A row's cells after the first, if they are whole numbers that rise, as a header's are.
+pub(super) fn rising_levels(row: &Row) -> Option<Vec<f64>> {
+    let levels: Option<Vec<f64>> = row[1..].iter().map(|cell| whole(&cell.text)).collect();
+    levels.filter(|levels| !levels.is_empty() && levels.is_sorted_by(|a, b| a < b))
 }
 
 /// Reads Excel's first line `sep=;`.
@@ -101,15 +107,19 @@ fn level_header(rows: &[Row]) -> Option<usize> {
         .iter()
         .position(|row| has_usual_heading(row) && is_curve_like(row))
     {
-        let is_title =
-            |row: &Row| !is_curve_like(row) || (row.len() == 2 && rows[header].len() > 2);
-        if rows[..header].iter().all(is_title) {
+        let is_narrow = |row: &Row| row.len() == 2 && rows[header].len() > 2;
+        let mut numeric = rows[..header].iter().filter(|row| is_curve_like(row));
+        // One row of numbers is no table. Several may be, and are then refused as a second one.
+        if numeric.clone().count() < 2 || numeric.all(is_narrow) {
             return Some(header);
         }
     }
     // Under `Name,Lv1,Lv2` the first curve would pass for the header, and its values for levels.
     // So a row of words that looks like a header is taken for one, and its words are refused.
     let first = rows.iter().position(|row| row.iter().any(is_numeric))?;
+    if (rows.get(first + 1)).is_some_and(|next| is_numbered_title(&rows[first], next)) {
+        return Some(first + 1);
+    }
     let numeric = &rows[first];
     let is_header = |row: &Row| {
         let headings = row
@@ -120,4 +130,16 @@ fn level_header(rows: &[Row]) -> Option<usize> {
         has_usual_heading(row) || (headings > 0 && is_as_wide)
     };
     Some(rows[..first].iter().rposition(is_header).unwrap_or(first))
+}
+
+/// Whether a row such as `Balance,2024` stands above a header that has no usual heading.
+fn is_numbered_title(row: &Row, next: &Row) -> bool {
+    let Some(&[number]) = rising_levels(row).as_deref() else {
+        return false;
+    };
+    let is_year = (1900.0..2200.0).contains(&number);
+    let stands_apart = number > 1.0 && next[0].follows_gap && next.len() > row.len();
+    (is_year || stands_apart)
+        && !has_usual_heading(row)
+        && rising_levels(next).is_some_and(|levels| levels[0] <= 1.0)
 }

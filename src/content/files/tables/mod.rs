@@ -1,6 +1,7 @@
 //! Tag lists and curve tables, as Unreal and spreadsheets write them.
 
 mod cells;
+mod doubts;
 mod ini;
 mod json;
 mod layout;

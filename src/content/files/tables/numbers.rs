@@ -49,6 +49,12 @@ pub(super) fn is_number(text: &str) -> bool {
     read(text).is_some()
 }
 
+/// The value of a cell that is a whole number and nothing else, as levels nearly always are.
+pub(super) fn whole(text: &str) -> Option<f64> {
+    let value = read(text)?.value;
+    (value >= 0.0 && value.fract() == 0.0).then_some(value)
+}
+
 struct Number {
     value: f64,
     decimal: Option<char>,

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cells::{Cell, Row, last_column, split};
 use super::layout::{self, Header, has_usual_heading, is_tag_heading};
 use super::numbers::{Notation, is_number};
-use super::{CurveRow, report_repeated_levels};
+use super::{CurveRow, doubts, report_repeated_levels};
 use crate::content::files::{Report, Span};
 
 pub(crate) fn read_csv(
@@ -32,11 +32,8 @@ pub(crate) fn read_csv(
     match layout::header(rows) {
         Some(Header::Tags(header)) => read_tags(report, &rows[header], &rows[header + 1..], tags),
         Some(Header::Levels(header)) => {
-            let table = CurveTable::new(report, &rows[header..], separator);
-            if header > 0 {
-                table.doubt_header(report);
-            }
-            table.read(report, curves);
+            doubts::titles(report, &rows[..header]);
+            CurveTable::new(report, &rows[header..], separator).read(report, curves);
         }
         None if rows.is_empty() => report.error(top, "the file is empty"),
         None => report.error(
@@ -50,7 +47,8 @@ pub(crate) fn read_csv(
 /// Whether a row is the header again, as where two tables were pasted together.
 fn repeats(header: &Row, row: &Row) -> bool {
     let same = |(a, b): (&Cell, &Cell)| a.column == b.column && a.text == b.text;
-    header.len() == row.len() && header.iter().zip(row).all(same)
+    let headings = usize::from(has_usual_heading(header) && has_usual_heading(row));
+    header.len() == row.len() && header.iter().zip(row).skip(headings).all(same)
 }
 
 fn beyond_header(report: &mut Report, header: &Row, cell: &Cell) {
@@ -72,15 +70,18 @@ fn read_tags(report: &mut Report, header: &Row, rows: &[Row], tags: &mut Vec<(St
     if rows.is_empty() {
         report.warn(header[0].span, "no tag follows this header");
     }
+    let mut read = Vec::new();
     for row in rows.iter().filter(|row| !repeats(header, row)) {
         if let Some(extra) = row.iter().find(|cell| cell.column > last_column(header)) {
             beyond_header(report, header, extra);
         } else if let Some(tag) = row.iter().find(|cell| cell.column == column) {
             tags.push((tag.text.clone(), tag.span));
+            read.push((row, tag));
         } else {
             report.error(row[0].span, "this row has nothing in the `Tag` column");
         }
     }
+    doubts::tags(report, &read);
 }
 
 struct CurveTable<'a> {
@@ -119,6 +120,11 @@ impl<'a> CurveTable<'a> {
             let message = "the levels do not rise from left to right; if this row is a curve, \
                            the table needs a header such as `Name,1,2,3` above it";
             report.warn(pair[1].1, message);
+        } else if rows.len() > 1
+            && found.len() == levels.len()
+            && found.is_sorted_by(|a, b| a.0 < b.0)
+        {
+            doubts::header(report, &rows[0]);
         }
         report_repeated_levels(report, found);
         Self {
@@ -130,26 +136,20 @@ impl<'a> CurveTable<'a> {
         }
     }
 
-    /// Warns where a header that lost its only level would look the same as a title.
-    fn doubt_header(&self, report: &mut Report) {
-        let is_odd = |level: &f64| *level != 0.0 && *level != 1.0;
-        if self.levels.len() == 1
-            && self.levels.values().flatten().any(is_odd)
-            && !has_usual_heading(self.header)
-        {
-            let message = "this row is read as the header, and those above it as titles; \
-                           if that is right, write `Name` in its first cell";
-            report.warn(self.header[0].span, message);
-        }
-    }
-
     fn read(&self, report: &mut Report, curves: &mut Vec<CurveRow>) {
         if self.rows.is_empty() {
             let message = "no curve follows this row, which is read as the header of levels";
             report.error(self.header[0].span, message);
         }
         let rows = self.rows.iter().filter(|row| !repeats(self.header, row));
-        curves.extend(rows.filter_map(|row| self.curve(report, row)));
+        let mut read = Vec::new();
+        for row in rows {
+            if let Some(curve) = self.curve(report, row) {
+                curves.push(curve);
+                read.push(row);
+            }
+        }
+        doubts::curves(report, &read);
     }
 
     fn curve(&self, report: &mut Report, row: &Row) -> Option<CurveRow> {
@@ -161,18 +161,11 @@ impl<'a> CurveTable<'a> {
             );
             return None;
         }
-        if name.text == heading.text {
+        if name.text == heading.text || has_usual_heading(row) {
             let message = "this row looks like a second header, with other levels; \
                            give each table a file of its own";
             report.error(name.span, message);
             return None;
-        }
-        if ["Total", "Totals", "Grand Total", "Sum"]
-            .iter()
-            .any(|sum| sum.eq_ignore_ascii_case(&name.text))
-        {
-            let message = "this row is read as a curve; remove it if it is the sheet's totals, or else rename it";
-            report.warn(name.span, message);
         }
         let keys: Vec<_> = row[1..].iter().map(|cell| self.key(report, cell)).collect();
         let keys = keys.into_iter().collect::<Option<_>>()?;

@@ -54,6 +54,10 @@ fn a_curve_table_reads_the_same_however_it_was_saved() {
         " Name , 1 ,\u{A0}5\nFire\u{A0}, 10.5 ,30\u{200B}\n 氷, ,-2 ",
         "\"Name\",\"1\",\"5\"\n\"Fire\", \"10,5\" ,\"30\"\n\"氷\",\"\",\"-2\"",
         "Name,1,5\nFire,10.5,30\nName,1,5\n氷,,-2",
+        "Name,1,5\nFire,10.5,30\n\n---,1,5\n氷,,-2",
+        "Balance,2024,12\nName,1,5\nFire,10.5,30\n氷,,-2",
+        "Balance,2024\nSpell,1,5\nFire,10.5,30\n氷,,-2",
+        "Season,3\n\nSpell,1,5\nFire,10.5,30\n氷,,-2",
     ] {
         assert_eq!(curves("t.csv", text), fire_and_ice(), "in {text:?}");
     }
@@ -77,7 +81,7 @@ fn a_mark_is_read_as_decimal_or_thousands_only_where_that_is_certain() {
         ("N;1\nA;1,234", 1.234),
         (";0,5\nA;1,5", 1.5),
         ("N,１\nA,－１．５", -1.5),
-        ("N;0,5\nA;1,5", 1.5),
+        ("Name;0,5\nA;1,5", 1.5),
         ("N;1;2\nA;1.234;0.5", 1.234),
         ("N\t1\t2\nA\t1,234\t0,5", 1.234),
         ("N\t1\nA\t0.125", 0.125),
@@ -133,6 +137,7 @@ fn a_doubtful_curve_table_is_refused_at_the_cell() {
             ("N,Lv1\nA,10\nB,20", (1, 3), "the header holds levels"),
             ("Fire,10,20", (1, 1), "no curve follows"),
             ("N,1\nA,5\nN,2\nB,6", (3, 1), "second header"),
+            ("N,1\nA,5\n\nName,2\nB,6", (4, 1), "second header"),
             ("N,1\n\"A,5\nB,6", (2, 1), "not closed"),
             ("N 1 2\nA 3 4", (1, 1), "no header"),
             ("", (1, 1), "empty"),
@@ -312,4 +317,51 @@ fn a_table_that_may_not_be_what_was_meant_is_warned_of() {
             "{found:?}"
         );
     }
+}
+
+#[test]
+fn a_title_with_a_number_is_not_the_header_of_a_table_of_one_level() {
+    for text in [
+        "Balance,2024\n\nName,1\nFire,10",
+        "Weapons\t2024\nName\t1\nFire\t10",
+        "Balance,2024\nInfo,1\nFire,10",
+    ] {
+        assert_eq!(curves("t.csv", text), [("Fire".into(), vec![(1.0, 10.0)])]);
+    }
+}
+
+#[test]
+fn a_row_that_may_be_something_else_is_warned_of() {
+    for (text, line, words) in [
+        ("Fire,10,20,30\nIce,1,2,3", 1, "read as the header"),
+        ("Player.Armor,0,10\nIce,1,2", 1, "read as the header"),
+        ("Regen,1,1.5\nIce,1,2", 1, "read as the header"),
+        ("Version,3\nInfo,0\nPeriod,0.5", 1, "read as the header"),
+        ("Info,0\nA,5\n\nName,1,2\nB,3,4", 1, "skipped as titles"),
+        ("N,1,2\nA,1,2\n\nFoes,5,10\nB,3,4", 4, "a second table"),
+        ("N;1;2\nA;1;2\n;;\nFoes;1;2\nB;3;4", 4, "a second table"),
+        ("Tag,Note\nA.B,x\n\nDamage tags,\nD.F,y", 4, "a title"),
+        ("Tag,Note\nA.B,x\n\nDamage,\nD.F,y", 4, "a title"),
+        ("Tag\nA.B\nTotal: 1", 3, "a footer"),
+        ("Name,Tag\nx,A.B\nCount,1", 3, "a footer"),
+    ] {
+        let found = load(&[("t.csv", text)]).1;
+        assert!(
+            matches!(&found[..], [only] if only.line() == line && only.message().contains(words)),
+            "{text:?} gave {found:?}"
+        );
+    }
+}
+
+#[test]
+fn empty_rows_within_one_table_are_harmless() {
+    for text in [
+        "Name,1,2\n\nA,1,2\nB,3,4\nC,5,6",
+        "Name,1,2\n\nA,1,2\n\nB,3,4\n\nC,5,6",
+        "Name,1,2\nA,1,2\n\nFoe.B,3,4\nC,5,6",
+        "Name,1,2\nA,1,2\n\nB,100,150\nC,5,6",
+    ] {
+        assert_eq!(curves("t.csv", text).len(), 3);
+    }
+    assert_eq!(tags("t.csv", "Tag\nA\n\nB\n\nState.On Fire").len(), 3);
 }
