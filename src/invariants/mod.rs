@@ -4,6 +4,7 @@ mod attributes;
 mod books;
 mod costs;
 mod gate;
+mod hindrance;
 mod indexes;
 mod owners;
 mod repeats;

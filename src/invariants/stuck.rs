@@ -1,14 +1,14 @@
 //! Lets a fight come to rest, finds what never ends, and then empties it.
 
-use super::{Invariants, Verdict, Violation, require, who};
+use super::{Invariants, Verdict, Violation, hindrance, require, who};
 use crate::combat::Simulation;
 use crate::content::{AbilityDef, Defs, InputMode, Topic};
-use crate::events::{EndReason, RemovalReason};
+use crate::events::{EndReason, Event, EventKind, RemovalReason};
 use crate::handles::{EffectHandle, RunHandle, ThingId};
 use crate::ids::{InputId, TagId};
 use crate::scene::Scene;
 use crate::sim::{Look, Sim};
-use crate::state::{ActiveEffect, Form, Held, Input, Life, NodeState, Run, Status};
+use crate::state::{ActiveEffect, Form, Held, Input, Life, NodeState, Run};
 use crate::time::Time;
 
 /// Each round waits twice as long as the last, for about four minutes in all.
@@ -28,6 +28,8 @@ enum Suspect {
     /// With the hindering tag that it holds.
     Steps(RunHandle, TagId),
     Effect(EffectHandle, TagId),
+    /// An actor's tag, from effects that each end and bring on the next.
+    Renewed(ThingId, TagId),
 }
 
 impl Invariants {
@@ -69,11 +71,18 @@ impl Invariants {
             }
             sim.step_by(FIRST_WAIT.times(1 << round));
             self.check_growth(&sim.view(), before)?;
-            self.drain_and_check(sim)?;
+            let events: Vec<Event> = sim.combat.drain_events().collect();
+            self.check(&sim.view(), &events)?;
             // What begins later and keeps being replaced is the fight going on, not something stuck.
             let found = self.suspects(sim.view().look(), began);
             let is_old = |suspect: &Suspect| round <= FIRST_STRUGGLE || suspects.contains(suspect);
             suspects = found.into_iter().filter(is_old).collect();
+            suspects.retain(|suspect| match *suspect {
+                Suspect::Renewed(actor, tag) => {
+                    !has_respite(sim.view().look(), &events, actor, tag)
+                }
+                _ => true,
+            });
             if suspects.is_empty() && round >= FIRST_STRUGGLE {
                 return Ok(());
             }
@@ -122,8 +131,8 @@ impl Invariants {
                 continue;
             }
             let held = run.held.iter().find_map(|held| match held.what {
-                Held::Tag(tag) => hinders(defs, tag).then_some(tag),
-                Held::Effect(effect) => hindrance(defs, state.effects.get(effect)?),
+                Held::Tag(tag) => hindrance::hinders(look, run.me, tag).then_some(tag),
+                Held::Effect(effect) => hindrance::endless(look, state.effects.get(effect)?),
                 Held::Cue(_) | Held::Spawn(_) => None,
             });
             let def = run.activation.map(|it| &defs.abilities[it.ability]);
@@ -149,7 +158,13 @@ impl Invariants {
                 && !may_last(defs.effects.name(effect.def))
                 && !is_kept(look, handle, effect)
             {
-                suspects.extend(hindrance(defs, effect).map(|tag| Suspect::Effect(handle, tag)));
+                let endless = hindrance::endless(look, effect);
+                suspects.extend(endless.map(|tag| Suspect::Effect(handle, tag)));
+                // A long one is not seen to end, and so may never come round again.
+                if effect.duration < FIRST_WAIT.times(1 << (ROUNDS - 2)) {
+                    let renewed = hindrance::renewed(look, effect);
+                    suspects.extend(renewed.map(|tag| Suspect::Renewed(effect.target, tag)));
+                }
             }
         }
         suspects
@@ -225,17 +240,19 @@ fn comes_from_outside(defs: &Defs, topic: Topic) -> bool {
     matches!(topic, Topic::Event(tag) if super::is_built_in(defs, tag))
 }
 
-/// Whether a rule makes the tag block abilities or stop movement.
-fn hinders(defs: &Defs, tag: TagId) -> bool {
-    (defs.tag_rules.iter())
-        .any(|rule| defs.tag_tree.is_a(tag, rule.tag) && (rule.immobile || !rule.blocks.is_empty()))
-}
-
-/// The hindering tag that an effect grants with no end set.
-fn hindrance(defs: &Defs, effect: &ActiveEffect) -> Option<TagId> {
-    let is_endless = effect.status == Status::Active && effect.ends == Time::MAX;
-    let mut grants = defs.effects[effect.def].grants.iter().copied();
-    grants.find(|&tag| is_endless && hinders(defs, tag))
+/// Whether the events show an actor without a tag for some time, and not only between two effects.
+fn has_respite(look: Look<'_>, events: &[Event], actor: ThingId, tag: TagId) -> bool {
+    let entity = look.state.entity_of(actor);
+    let mut lost = None;
+    let mut own = events.iter().filter(|event| event.actor == entity);
+    own.any(|event| match event.kind {
+        EventKind::TagRemoved { tag: it } if it == tag => {
+            lost = Some(event.time);
+            false
+        }
+        EventKind::TagAdded { tag: it } if it == tag => lost.is_some_and(|at| at < event.time),
+        _ => false,
+    })
 }
 
 /// Whether an effect is part of what its actor is, or a run or a zone answers for it.
@@ -283,6 +300,16 @@ fn describe(look: Look<'_>, suspect: Suspect) -> Option<String> {
             let (who, label) = (who(look, effect.target), &defs.effects[effect.def].label);
             format!(
                 "{who} is left with `{}` for ever: {label} grants it, and nothing removes that",
+                defs.tags.name(tag)
+            )
+        }
+        Suspect::Renewed(actor, tag) => {
+            let mut effects = state.effects.iter().map(|(_, effect)| effect);
+            let effect = effects
+                .find(|it| it.target == actor && hindrance::renewed(look, it) == Some(tag))?;
+            let (who, label) = (who(look, actor), &defs.effects[effect.def].label);
+            format!(
+                "{who} is left with `{}` for ever: {label} grants it, and keeps being applied again by its own steps",
                 defs.tags.name(tag)
             )
         }

@@ -215,3 +215,63 @@ fn any_flow_is_a_scenario_that_plays_the_same_fight() {
         );
     }
 }
+
+/// Two abilities: `bash`, which `Stunned` blocks through `blocked_by`, and `other`.
+fn brute(stun: &str, bash: &str, other: &str) -> String {
+    format!(
+        r#"(
+            tags: ["Stunned"],
+            effects: {{"stun": (grants: "Stunned", {stun}), "rest": (duration: 1, on_expire: Apply("stun", "self"))}},
+            abilities: {{"bash": (blocked_by: "Stunned", steps: {bash}), "other": ({other})}},
+            actors: {{"brute": (abilities: ["bash", "other"])}},
+        )"#
+    )
+}
+
+const BLOCKED: &str = r#"blocked_by: "Stunned""#;
+const STUN_SELF: &str = r#"Apply("stun", "self")"#;
+
+#[test]
+fn a_leaked_stun_that_blocks_through_blocked_by_is_found() {
+    let bash = STUCK_STUN.trim_start_matches("steps: ");
+    for other in ["", BLOCKED] {
+        let text = brute("duration: Infinite", bash, other);
+        assert_found(&text, "stuck", "nothing removes that");
+    }
+}
+
+#[test]
+fn a_stun_that_renews_itself_is_found() {
+    for stun in [
+        r#"duration: 1, on_expire: Apply("stun", "self")"#,
+        r#"duration: 2, stacking: (limit: 1), period: 1, on_period: Apply("stun", "self")"#,
+    ] {
+        assert_found(&brute(stun, STUN_SELF, BLOCKED), "stuck", "applied again");
+    }
+}
+
+#[test]
+fn a_phase_a_stance_and_a_stun_with_pauses_are_not_stuck() {
+    let leak = STUCK_STUN.trim_start_matches("steps: ");
+    for (stun, bash, other) in [
+        ("duration: Infinite", STUN_SELF, ""),
+        (
+            "duration: Infinite",
+            leak,
+            r#"steps: Remove("stun", "self")"#,
+        ),
+        (
+            r#"duration: 1, on_expire: If("chance(0.5)", Apply("stun", "self"))"#,
+            STUN_SELF,
+            BLOCKED,
+        ),
+        (
+            r#"duration: 7, on_expire: If("not has(Stunned)", Apply("rest", "self"))"#,
+            STUN_SELF,
+            BLOCKED,
+        ),
+    ] {
+        let found = stress(&brute(stun, bash, other)).flows(10).run().err();
+        assert!(found.is_none(), "{stun}: {found:?}");
+    }
+}
