@@ -30,3 +30,23 @@ fn nothing_is_written_if_anything_would_be_overwritten() {
     );
     assert_eq!(folder.run(&["new", "duel.ron"]).code, 1);
 }
+
+#[test]
+#[cfg(unix)]
+fn the_suggested_commands_can_be_pasted() {
+    for (dir, pasted) in [
+        ("Ann's game", r"check 'Ann'\''s game'"),
+        ("-x", "check ./-x"),
+    ] {
+        let ran = Folder::new().run(&["new", "--", dir]);
+        assert!(ran.out.contains(pasted), "{ran:?}");
+    }
+}
+
+#[test]
+fn a_file_is_not_a_folder_to_write_into() {
+    for dir in ["a.ron", "a.ron/game"] {
+        let ran = Folder::new().with("a.ron", "()").run(&["new", dir]);
+        assert!(ran.err.contains("`a.ron` is a file"), "{ran:?}");
+    }
+}

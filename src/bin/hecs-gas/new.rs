@@ -17,6 +17,12 @@ pub struct Args {
 }
 
 pub fn run(Args { dir }: Args) -> Result<(), Error> {
+    if let Some(file) = dir.ancestors().find(|it| it.exists() && !it.is_dir()) {
+        let file = file.display();
+        return Err(Error::Message(format!(
+            "`{file}` is a file, and `new` writes into a folder"
+        )));
+    }
     let sources = Content::starter_sources().with("duel.scenario.ron", DUEL);
     let files: Vec<_> = sources
         .iter()
@@ -42,7 +48,7 @@ pub fn run(Args { dir }: Args) -> Result<(), Error> {
             )));
         }
     }
-    let (mut out, dir) = (output::stdout(), dir.display());
+    let (mut out, dir) = (output::stdout(), output::argument(&dir));
     writeln!(
         out,
         "Wrote {} to {dir}. Edit them, then try:",

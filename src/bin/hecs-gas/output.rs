@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 use std::io::{self, BufWriter, ErrorKind, Stdout, Write};
+use std::path::Path;
 
 /// Standard output. Once the reader has closed the pipe it drops what it is given, so that the
 /// command still ends with its true status. Flush it to learn of any other error.
@@ -44,4 +45,21 @@ pub fn complain(line: impl Display) {
 /// As in `1 error` and `2 errors`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
+/// A path as one argument of a command that is to be pasted into a shell.
+pub fn argument(path: &Path) -> String {
+    let mut text = path.display().to_string();
+    if text.starts_with('-') {
+        text.insert_str(0, "./");
+    }
+    let is_plain =
+        |c: char| c.is_alphanumeric() || "_-./:".contains(c) || std::path::is_separator(c);
+    if text.chars().all(is_plain) {
+        text
+    } else if cfg!(windows) {
+        format!("\"{text}\"")
+    } else {
+        format!("'{}'", text.replace('\'', r"'\''"))
+    }
 }

@@ -96,7 +96,11 @@ fn report(finding: &Finding, args: &Args, mut out: impl Write) -> Result<(), Err
         ))
     };
     let file = write_scenario(finding, args).map_err(cannot)?;
-    writeln!(out, "to see it again: hecs-gas run {}", file.display())?;
+    writeln!(
+        out,
+        "to see it again: hecs-gas run {}",
+        output::argument(&file)
+    )?;
     out.flush()?;
     Err(Error::Reported)
 }
