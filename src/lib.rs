@@ -74,6 +74,8 @@ pub use hecs;
 
 pub use combat::*;
 pub use components::{Abilities, Attributes, Combatant, Projectile, Zone};
+#[doc(hidden)]
+pub use content::files::Outline;
 pub use content::files::{ContentError, Diagnostic, Severity, Sources};
 pub use content::{Attitude, Operation, Registry};
 pub use events::*;

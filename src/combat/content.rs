@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
 use crate::content::files::{
-    ContentError, Diagnostic, Origin, Report, Sources, did_you_mean, gather,
+    ContentError, Diagnostic, Origin, Outline, Report, Sources, did_you_mean, gather,
 };
 use crate::content::{Defs, Named, Registry, TemplateKind, compile};
 use crate::events::{EffectRefusal, Refusal};
@@ -89,15 +89,18 @@ impl Content {
     fn read(origin: Origin<'_>, registry: &Registry) -> Result<Self, ContentError> {
         let mut report = Report::default();
         let files = gather(origin, &mut report);
-        let defs = Some(compile(&files, registry, &mut report)).filter(|_| !report.has_errors());
-        let diagnostics = report.finish();
-        match defs {
-            Some(defs) => Ok(Self {
-                defs: Arc::new(defs),
-                warnings: diagnostics.into(),
-            }),
-            None => Err(ContentError::new(diagnostics)),
+        let content = Self::from_defs(compile(&files, registry, &mut report).defs);
+        if report.has_errors() {
+            return Err(ContentError::after_reading(
+                content.outline(),
+                report.finish(),
+            ));
         }
+        let warnings = report.finish().into();
+        Ok(Self {
+            warnings,
+            ..content
+        })
     }
 
     /// For a load that lists its warnings itself.
@@ -105,6 +108,17 @@ impl Content {
         Self {
             defs: Arc::new(defs),
             warnings: Arc::default(),
+        }
+    }
+
+    /// What `hecs-gas check --json` lists.
+    #[doc(hidden)]
+    pub fn outline(&self) -> Outline {
+        let curves = self.defs.curves.iter().filter(|it| !it.1.keys.is_empty());
+        Outline {
+            tags: (self.declared_tags().map(|tag| self.name(tag).into())).collect(),
+            redirects: (self.redirects().map(|(old, new)| (old.into(), new.into()))).collect(),
+            curves: (curves.map(|(id, it)| (self.name(id).into(), it.keys.clone()))).collect(),
         }
     }
 
@@ -265,7 +279,7 @@ fn find_named<I: Named>(defs: &Defs, name: &str) -> Result<I, UnknownName> {
     I::find(defs, name).ok_or_else(|| UnknownName {
         kind: I::KIND,
         name: name.into(),
-        hint: did_you_mean(name, I::names(defs)),
+        hint: I::other_kind(defs, name) + &did_you_mean(name, I::names(defs)),
     })
 }
 

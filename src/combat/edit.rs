@@ -149,6 +149,15 @@ impl<'a> Edit<'a> {
 
     /// Brings an actor, a projectile or a zone into the fight.
     pub fn spawn(&mut self, spawn: &Spawn) -> Result<Entity, Error> {
+        self.spawn_with_keys(spawn, &[])
+    }
+
+    /// Writes an actor's blackboard before its tree first thinks.
+    pub(crate) fn spawn_with_keys(
+        &mut self,
+        spawn: &Spawn,
+        keys: &[(crate::ids::KeyId, Value)],
+    ) -> Result<Entity, Error> {
         let Spawn {
             template,
             pose,
@@ -189,8 +198,16 @@ impl<'a> Edit<'a> {
             given,
             bases,
         };
-        self.change(|sim| sim.spawn(&birth).and_then(|id| sim.state.entity_of(id)))
-            .ok_or(Error::Limit)
+        self.change(|sim| {
+            let id = sim.spawn(&birth)?;
+            for (key, value) in keys {
+                if let Some(value) = sim.look().import(value, defs.keys[*key]) {
+                    sim.set_key(id, *key, value);
+                }
+            }
+            sim.state.entity_of(id)
+        })
+        .ok_or(Error::Limit)
     }
 
     #[inline]

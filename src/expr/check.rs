@@ -1,8 +1,10 @@
 //! Syntax to a typed expression, with names resolved and constants folded.
 
-use super::functions::{self, Callee, EVENT_TESTS, FIELDS, FUNCTIONS, LOOKUPS, MEMBERS, WORDS};
+mod calls;
+
+use super::functions::{self, FIELDS, MEMBERS, WORDS};
 use super::parse::{Form, Mistake, Syntax, parse};
-use super::tree::{Expr, Geometry, Math, NameKind, Operator, Property, Question, Uses, Word};
+use super::tree::{Expr, Geometry, NameKind, Operator, Property, Uses, Word};
 use super::value::Type;
 use crate::ids::Id;
 
@@ -28,6 +30,17 @@ pub(crate) trait Vocabulary {
 
     fn custom_function_names(&self) -> Vec<String>;
 }
+
+const KINDS: [(NameKind, &str); 8] = [
+    (NameKind::Ability, "an ability"),
+    (NameKind::Effect, "an effect"),
+    (NameKind::Template, "an actor, a projectile or a zone"),
+    (NameKind::Attribute, "an attribute"),
+    (NameKind::Tag, "a tag"),
+    (NameKind::Key, "a key"),
+    (NameKind::Curve, "a curve"),
+    (NameKind::Input, "an input"),
+];
 
 type Checked = Result<(Expr, Type), Mistake>;
 
@@ -177,7 +190,7 @@ impl Checker<'_> {
             let variables = self.names.variable_names();
             let known = WORDS.iter().map(|known| known.0).chain(functions::KEYWORDS);
             let known: Vec<&str> = known.chain(variables.iter().map(String::as_str)).collect();
-            self.names.suggest(word, Some(NameKind::Attribute), &known)
+            self.other_kind(word) + &self.names.suggest(word, Some(NameKind::Attribute), &known)
         };
         Err(Mistake::new(
             &syntax.at,
@@ -268,10 +281,17 @@ impl Checker<'_> {
         at: &std::ops::Range<usize>,
     ) -> Result<usize, Mistake> {
         self.names.find(kind, name).ok_or_else(|| {
-            let hint = self.names.suggest(name, Some(kind), &[]);
+            let hint = self.other_kind(name) + &self.names.suggest(name, Some(kind), &[]);
             let kind = format!("{kind:?}").to_lowercase();
             Mistake::new(at, format!("unknown {kind} `{name}`{hint}"))
         })
+    }
+
+    /// Nothing, or what a name that is not of the kind wanted is instead, to end a message with.
+    fn other_kind(&self, name: &str) -> String {
+        let mut kinds = KINDS.iter();
+        let found = kinds.find(|&&(kind, _)| self.names.find(kind, name).is_some());
+        found.map_or_else(String::new, |(_, kind)| format!("; `{name}` is {kind}"))
     }
 
     /// An argument that names a definition: quoted, or bare with its dots.
@@ -284,7 +304,7 @@ impl Checker<'_> {
 
     fn binary(&mut self, operator: Operator, [left, right]: &[Syntax; 2]) -> Checked {
         use Operator::{Add, And, Divide, Equal, Multiply, Or, Power, Remainder, Subtract};
-        let (first, second) = (self.check(left)?, self.check(right)?);
+        let (first, second) = both(self.check(left), self.check(right))?;
         let (takes, gives) = match (operator, first.1, second.1) {
             (Add | Subtract, Type::Point | Type::Actor | Type::Targets, _) => {
                 let first = self.convert(left, first, Type::Point)?;
@@ -323,113 +343,19 @@ impl Checker<'_> {
             }
             _ => (Type::Number, Type::Bool),
         };
-        let (first, second) = (
-            self.convert(left, first, takes)?,
-            self.convert(right, second, takes)?,
-        );
+        let (first, second) = both(
+            self.convert(left, first, takes),
+            self.convert(right, second, takes),
+        )?;
         Ok((Expr::binary(operator, first, second), gives))
     }
+}
 
-    fn call(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Checked {
-        let wrong =
-            |usage: &str| Mistake::new(&syntax.at, format!("write it as `{name}({usage})`"));
-        // The game's own functions come first, so that a new built-in one cannot take their names.
-        if let Some((index, takes, gives)) = self.names.function(name) {
-            let arguments = self.arguments(syntax, name, arguments, &takes)?;
-            return Ok((Expr::Ask(Question::Custom(index), arguments.into()), gives));
-        }
-        if let Some(&(_, kind, property, gives)) = LOOKUPS.iter().find(|known| known.0 == name) {
-            let (actor, named) = match arguments {
-                [named] => (Expr::ME, named),
-                [actor, named] => (self.expect(actor, Type::Actor)?, named),
-                _ => return Err(wrong("actor, name")),
-            };
-            return Ok((actor.of(property(self.name(kind, named)?)), gives));
-        }
-        if let Some((_, word)) = EVENT_TESTS.iter().find(|known| known.0 == name) {
-            let [tag] = arguments else {
-                return Err(wrong("tag"));
-            };
-            return Ok((
-                Expr::Word(word(Id::from_index(self.name(NameKind::Tag, tag)?))),
-                Type::Bool,
-            ));
-        }
-        match (name, arguments) {
-            ("if", [condition, yes, no]) => {
-                let condition = self.expect(condition, Type::Bool)?;
-                let (yes, gives) = self.check(yes)?;
-                Ok((
-                    Expr::If(Box::new([condition, yes, self.expect(no, gives)?])),
-                    gives,
-                ))
-            }
-            ("if", _) => Err(wrong("condition, then, otherwise")),
-            ("curve", [curve, level @ ..]) if level.len() <= 1 => {
-                let curve = Question::Curve(Id::from_index(self.name(NameKind::Curve, curve)?));
-                let level = level.first().map(|level| self.expect(level, Type::Number));
-                let level = level.unwrap_or(Ok(Expr::Word(Word::Level)))?;
-                Ok((Expr::Ask(curve, Box::new([level])), Type::Number))
-            }
-            ("curve", _) => Err(wrong("name, level")),
-            ("snapshot", [inner]) => {
-                let at_creation =
-                    Uses::ME | Uses::SOURCE | Uses::TARGET | Uses::WORLD | Uses::RANDOM;
-                let outside = std::mem::replace(&mut self.allowed, at_creation);
-                let (inner, gives) = self.check(inner)?;
-                self.allowed = outside;
-                let stored = self.names.snapshot(inner, gives);
-                Ok((stored.map_err(|why| Mistake::new(&syntax.at, why))?, gives))
-            }
-            ("snapshot", _) => Err(wrong("expression")),
-            _ => self.plain_call(syntax, name, arguments),
-        }
-    }
-
-    fn plain_call(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Checked {
-        let Some(&(_, callee, takes, gives)) = FUNCTIONS.iter().find(|known| known.0 == name)
-        else {
-            let custom = self.names.custom_function_names();
-            let mut known: Vec<&str> = functions::function_names().collect();
-            known.extend(custom.iter().map(String::as_str));
-            let hint = self.names.suggest(name, None, &known);
-            let at = syntax.at.start..syntax.at.start + name.len();
-            return Err(Mistake::new(
-                &at,
-                format!("unknown function `{name}`{hint}"),
-            ));
-        };
-        let takes = match callee {
-            Callee::Math(Math::Min | Math::Max) => &vec![Type::Number; arguments.len().max(2)],
-            _ => takes,
-        };
-        let mut arguments = self.arguments(syntax, name, arguments, takes)?;
-        let expr = match callee {
-            Callee::Math(math) => Expr::Math(math, arguments.into()),
-            Callee::Geometry(function) => Expr::Geometry(function, arguments.into()),
-            Callee::Ask(question) => Expr::Ask(question, arguments.into()),
-            Callee::Of(property) => arguments.remove(0).of(property),
-        };
-        Ok((expr, gives))
-    }
-
-    fn arguments(
-        &mut self,
-        syntax: &Syntax,
-        name: &str,
-        arguments: &[Syntax],
-        takes: &[Type],
-    ) -> Result<Vec<Expr>, Mistake> {
-        if arguments.len() != takes.len() {
-            let wanted: Vec<String> = takes.iter().map(Type::to_string).collect();
-            let (wanted, given) = (wanted.join(", "), arguments.len());
-            let message = format!("`{name}` takes ({wanted}), but is given {given}");
-            return Err(Mistake::new(&syntax.at, message));
-        }
-        let pairs = arguments.iter().zip(takes);
-        pairs
-            .map(|(argument, &wanted)| self.expect(argument, wanted))
-            .collect()
+/// Keeps the mistakes of both, so that all of an expression's are reported at once.
+fn both<A, B>(first: Result<A, Mistake>, second: Result<B, Mistake>) -> Result<(A, B), Mistake> {
+    match (first, second) {
+        (Err(first), Err(second)) => Err(first.and(second)),
+        (first, second) => Ok((first?, second?)),
     }
 }
 

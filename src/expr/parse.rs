@@ -10,6 +10,8 @@ use crate::limits;
 pub(crate) struct Mistake {
     pub at: Range<usize>,
     pub message: String,
+    /// Those found further on in the same expression.
+    later: Vec<Self>,
 }
 
 impl Mistake {
@@ -17,7 +19,19 @@ impl Mistake {
         Self {
             at: at.clone(),
             message: message.into(),
+            later: Vec::new(),
         }
+    }
+
+    pub(super) fn and(mut self, other: Self) -> Self {
+        self.later.extend(other.all());
+        self
+    }
+
+    /// This one, and those found with it.
+    pub fn all(mut self) -> impl Iterator<Item = Self> {
+        let later = std::mem::take(&mut self.later);
+        std::iter::once(self).chain(later)
     }
 }
 
@@ -150,7 +164,14 @@ impl<'t> Parser<'t> {
             Form::Binary(_, children) => children[0].depth.max(children[1].depth),
         };
         if below >= limits::EXPRESSION_DEPTH {
-            return Err(self.too_deep());
+            let most = limits::EXPRESSION_DEPTH;
+            return Err(match form {
+                Form::Binary(..) => self.mistake(&format!(
+                    "an expression may have at most {most} terms in a row or inside one another; \
+                     group a long row with brackets, as in `(a + b) + (c + d)`"
+                )),
+                _ => self.too_deep(),
+            });
         }
         Ok(Syntax {
             at: start..self.text[..self.at].trim_end().len(),

@@ -9,7 +9,7 @@ use crate::events::{
     Refusal, RemovalReason, Stage,
 };
 use crate::handles::Handle;
-use crate::ids::{AbilityId, EffectId};
+use crate::ids::{AbilityId, EffectId, TreeId};
 use crate::target_data::TargetData;
 
 type Fields = Vec<(&'static str, Field)>;
@@ -128,11 +128,16 @@ impl Narrator {
             Impact { other, point, normal } =>
                 fields![other: self.who(other), point: point, normal: normal],
             MoveEnded { arrived } => fields![arrived: arrived],
-            NodeEntered { tree, node } => fields![tree: self.what(tree), node: u32::from(node)],
+            NodeEntered { tree, node } => self.node(tree, node),
             NodeExited { tree, node, succeeded } =>
-                fields![tree: self.what(tree), node: u32::from(node), succeeded: succeeded],
+                [self.node(tree, node), fields![succeeded: succeeded]].concat(),
             Fault(ref fault) => fields![reason: fault_reason(fault), message: fault.to_string()],
         }
+    }
+
+    fn node(&self, tree: TreeId, index: u16) -> Fields {
+        let name = self.content().node_name(tree, index);
+        fields![tree: self.what(tree), node: name, index: u32::from(index)]
     }
 
     fn hit(&self, hit: &HitReport) -> Fields {

@@ -24,6 +24,8 @@ pub(crate) enum Kind {
     Word(&'static [&'static str]),
     /// The name of a montage's section, notify or window.
     Label,
+    /// The name of a tree's node, or else its kind.
+    Node,
     /// Words for people.
     Message,
     /// A list that no pattern can match.
@@ -107,8 +109,8 @@ pub(crate) const EVENTS: &[(&str, Fields)] = &[
     ("window_closed", &[("montage", Montage), ("name", Label), ("interrupted", Bool)]),
     ("impact", &[("other", Entity), ("point", Point), ("normal", Point)]),
     ("move_ended", &[("arrived", Bool)]),
-    ("node_entered", &[("tree", Tree), ("node", Number)]),
-    ("node_exited", &[("tree", Tree), ("node", Number), ("succeeded", Bool)]),
+    ("node_entered", &[("tree", Tree), ("node", Node), ("index", Number)]),
+    ("node_exited", &[("tree", Tree), ("node", Node), ("index", Number), ("succeeded", Bool)]),
     ("fault", &[
         ("reason", Word(&["not_finite", "loop", "limit", "extension_state", "events_dropped"])),
         ("message", Message),

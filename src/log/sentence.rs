@@ -62,10 +62,14 @@ impl Record {
             "impact" => "{actor} strikes a wall at {point}",
             "move_ended" if is("arrived", true) => "{actor} arrives",
             "move_ended" => "{actor} stops short of its goal",
-            "node_entered" => "{actor} enters node {node} of {tree}",
-            "node_exited" if is("succeeded", true) => "{actor} succeeds at node {node} of {tree}",
-            "node_exited" if is("succeeded", false) => "{actor} fails at node {node} of {tree}",
-            "node_exited" => "{actor} aborts node {node} of {tree}",
+            "node_entered" => "{actor} enters {node} (node {index} of {tree})",
+            "node_exited" if is("succeeded", true) => {
+                "{actor} succeeds at {node} (node {index} of {tree})"
+            }
+            "node_exited" if is("succeeded", false) => {
+                "{actor} fails at {node} (node {index} of {tree})"
+            }
+            "node_exited" => "{actor} aborts {node} (node {index} of {tree})",
             "fault" => "fault[ on {actor}]: {message}",
             "result" if self.has("winner") => "the winner is {winner} (state {hash})",
             "result" => "nobody wins (state {hash})",

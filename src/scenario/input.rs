@@ -2,6 +2,8 @@
 
 use glam::Vec3;
 
+use super::OverrideError;
+use crate::combat::Content;
 use crate::events::HitKind;
 use crate::ids::{AbilityId, AttributeId, EffectId, InputId, KeyId, TagId, TeamId, TemplateId};
 use crate::time::Time;
@@ -18,6 +20,7 @@ pub(crate) struct Member {
     pub abilities: Vec<AbilityId>,
     pub effects: Vec<EffectId>,
     pub tags: Vec<TagId>,
+    pub keys: Vec<(KeyId, Given)>,
     pub owner: Option<usize>,
     pub values: Vec<(String, Given)>,
 }
@@ -36,9 +39,26 @@ impl Member {
             abilities: Vec::new(),
             effects: Vec::new(),
             tags: Vec::new(),
+            keys: Vec::new(),
             owner: None,
             values: Vec::new(),
         }
+    }
+
+    /// The error, if with these further bases it would start with its vital attribute at 0.
+    pub fn depletion(
+        &self,
+        content: &Content,
+        more: &[(AttributeId, f64)],
+    ) -> Option<OverrideError> {
+        let (vital, bases) = (content.vital()?, [&self.attributes[..], more].concat());
+        let is_depleted = content
+            .defs
+            .starts_depleted(self.actor, &bases, &self.effects);
+        is_depleted.then(|| OverrideError::Depleted {
+            name: self.name.clone(),
+            attribute: content.name(vital).to_owned(),
+        })
     }
 }
 

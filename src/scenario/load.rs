@@ -7,6 +7,7 @@ use std::sync::Arc;
 
 use super::Scenario;
 use super::plan::Plan;
+use super::read::Trust;
 use crate::combat::Content;
 use crate::content::files::{
     ContentError, Origin, Report, Sources, decode, did_you_mean, gather_for, parse,
@@ -66,16 +67,21 @@ fn load(
     let loaded = document.and_then(|document| {
         let mut fields = report.fields(&document, "a scenario");
         check_version(&mut fields, &mut report)?;
-        let content = load_content(origin, name, &mut fields, registry, &mut report)?;
-        let cases = super::read::cases(fields, &content, &mut report);
+        let (content, trust) = load_content(origin, name, &mut fields, registry, &mut report);
+        let cases = super::read::cases(fields, &content, trust, &mut report);
         Some((content, cases, document.span))
     });
-    let Some((content, cases, span)) = loaded.filter(|_| !report.has_errors()) else {
+    let Some((content, cases, span)) = loaded else {
         return Err(ContentError::new(report.finish()));
     };
     if let Err(too_long) = super::check_length(&cases) {
         report.error(span, too_long.to_string());
-        return Err(ContentError::new(report.finish()));
+    }
+    if report.has_errors() {
+        return Err(ContentError::after_reading(
+            content.outline(),
+            report.finish(),
+        ));
     }
     let (file, warnings) = (name.to_owned(), report.finish());
     let plan = Arc::new(Plan {
@@ -104,14 +110,14 @@ fn check_version(fields: &mut Fields, report: &mut Report) -> Option<()> {
     (version <= VERSION).then_some(())
 }
 
-/// `None` if it has mistakes, since the scenario's names cannot then be trusted to be wrong.
+/// Content with mistakes is returned too, so that the scenario's own are found at once.
 fn load_content(
     origin: Origin,
     name: &str,
     fields: &mut Fields,
     registry: &Registry,
     report: &mut Report,
-) -> Option<Content> {
+) -> (Content, Trust) {
     let (listed, own) = (fields.get("content"), fields.get("define"));
     let errors = report.error_count();
     if listed.is_none() && own.is_none() {
@@ -130,6 +136,11 @@ fn load_content(
         }
         files.documents.push(own.clone());
     }
-    let defs = compile(&files, registry, report);
-    (report.error_count() == errors).then(|| Content::from_defs(defs))
+    let compiled = compile(&files, registry, report);
+    let trust = match compiled.has_all_names {
+        _ if report.error_count() == errors => Trust::Everything,
+        true => Trust::Names,
+        false => Trust::Nothing,
+    };
+    (Content::from_defs(compiled.defs), trust)
 }

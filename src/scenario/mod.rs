@@ -106,6 +106,17 @@ pub enum OverrideError {
     /// The attribute of this name is derived.
     #[error("`{0}` is derived, so it has no base to set")]
     Derived(String),
+    /// A member would start with its vital attribute at 0. Only falling to 0 kills.
+    #[error(
+        "`{name}` starts with `{attribute}` at 0, so it would be alive and could not be killed; start it above 0"
+    )]
+    #[non_exhaustive]
+    Depleted {
+        /// The member.
+        name: String,
+        /// The vital attribute.
+        attribute: String,
+    },
     /// The value is NaN or infinite.
     #[error("the value is not finite")]
     NotFinite,
@@ -240,6 +251,11 @@ impl Scenario {
                     hint: did_you_mean(member, case.cast.iter().map(|it| it.name.as_str())),
                 })?;
             bases.push((place, id, base));
+            let own = bases.iter().filter(|it| it.0 == place);
+            let own: Vec<_> = own.map(|it| (it.1, it.2)).collect();
+            if let Some(depleted) = case.cast[place].depletion(&self.plan.content, &own) {
+                return Err(depleted);
+            }
         }
         Ok(self)
     }

@@ -32,6 +32,38 @@ impl Space {
         self.arena.as_ref()
     }
 
+    /// What is wrong with a place to stand, in words that follow "starts".
+    #[cfg(feature = "arena")]
+    pub(super) fn obstruction(&self, at: Vec3) -> Option<String> {
+        use crate::arena::{Footprint, Obstacle};
+        let (arena, place) = (self.arena.as_ref()?, at.truncate());
+        let written = format!("at ({}, {})", place.x, place.y);
+        if let Some((min, max)) = arena.bounds()
+            && place.clamp(min, max) != place
+        {
+            let (from, to) = (
+                format!("({}, {})", min.x, min.y),
+                format!("({}, {})", max.x, max.y),
+            );
+            return Some(format!(
+                "{written}, outside the arena, which reaches from {from} to {to}"
+            ));
+        }
+        let holds_it =
+            |it: &&Obstacle| it.covers(place) && it.height().is_none_or(|top| at.z < top);
+        let what = match arena.obstacles().iter().find(holds_it)?.footprint() {
+            Footprint::Wall { .. } => "wall",
+            Footprint::Block { .. } => "block",
+            Footprint::Pillar { .. } => "pillar",
+        };
+        Some(format!("{written}, inside a {what}"))
+    }
+
+    #[cfg(not(feature = "arena"))]
+    pub(super) fn obstruction(&self, _: Vec3) -> Option<String> {
+        None
+    }
+
     fn scene(&self) -> &dyn Scene {
         #[cfg(feature = "arena")]
         if let Some(arena) = &self.arena {

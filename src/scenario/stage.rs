@@ -329,8 +329,11 @@ impl Stage {
             spawn = spawn.set(name, self.value(*given));
         }
 
+        let keys = member.keys.iter().map(|it| (it.0, self.value(it.1)));
+        let keys: Vec<_> = keys.collect();
+
         let mut edit = self.sim.edit();
-        let entity = edit.spawn(&spawn)?;
+        let entity = edit.spawn_with_keys(&spawn, &keys)?;
         self.things.resize(self.things.len().max(who + 1), None);
         self.things[who] = edit.sim.state.id_of(entity);
         for &tag in &member.tags {
@@ -342,6 +345,26 @@ impl Stage {
         for &effect in &member.effects {
             let spec = edit.view().spec(effect, entity);
             edit.apply_spec(entity, &spec)?;
+        }
+        drop(edit);
+        self.fill_keys_that_name(cast, who, entity)
+    }
+
+    /// Those who came first could not be given a member who was not there yet.
+    fn fill_keys_that_name(
+        &mut self,
+        cast: &[Member],
+        who: usize,
+        entity: Entity,
+    ) -> Result<(), TurnedDown> {
+        for (holder, member) in cast.iter().enumerate() {
+            for &(key, given) in &member.keys {
+                if given == Given::Place(Place::Member(who))
+                    && let Some(holder) = self.entity(holder)
+                {
+                    self.sim.edit().set_key(holder, key, entity)?;
+                }
+            }
         }
         Ok(())
     }

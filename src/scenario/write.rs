@@ -32,7 +32,9 @@ impl fmt::Display for Script<'_> {
         let paths: Vec<_> = self.paths.iter().map(|path| quote(path)).collect();
         writeln!(f, "(\n    version: {VERSION},")?;
         writeln!(f, "    content: [{}],", paths.join(", "))?;
-        writeln!(f, "    seed: {},", self.seed)?;
+        // A plain number holds 53 bits.
+        let quotes = if self.seed >> 53 == 0 { "" } else { "\"" };
+        writeln!(f, "    seed: {quotes}{}{quotes},", self.seed)?;
         writeln!(f, "    arena: {},", self.arena)?;
         if self.checks_invariants {
             writeln!(f, "    invariants: true,")?;
@@ -135,6 +137,7 @@ impl Script<'_> {
     #[rustfmt::skip]
     fn member(&self, member: &Member) -> String {
         let bases = member.attributes.iter().map(|&(id, base)| format!("{}: {}", self.name(id), number(base)));
+        let keys = member.keys.iter().map(|&(id, given)| format!("{}: {}", self.name(id), self.given(given)));
         call!("",
             actor: self.name(member.actor),
             at: (member.at != Vec3::ZERO).then(|| point(member.at)),
@@ -145,6 +148,7 @@ impl Script<'_> {
             abilities: self.names(&member.abilities),
             effects: self.names(&member.effects),
             tags: self.names(&member.tags),
+            keys: wrap('{', keys, '}'),
             owner: self.party(member.owner),
             values: self.values(&member.values),
         )
@@ -219,6 +223,33 @@ impl Script<'_> {
             Step(length) => call!("Step", length: number(length.as_secs())),
             Snapshot => "Snapshot".into(),
             Restore => "Restore".into(),
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::{Content, Script};
+    use crate::scenario::Scenario;
+    use crate::{Registry, Sources};
+
+    #[test]
+    fn any_seed_is_read_back() {
+        for seed in [0, (1 << 53) + 1, u64::MAX] {
+            let script = Script {
+                content: &Content::from_ron("()").unwrap(),
+                paths: &["a.ron".into()],
+                seed,
+                arena: "None",
+                checks_invariants: false,
+                cast: &[],
+                inputs: &[],
+            };
+            let sources = Sources::new()
+                .with("a.ron", "()")
+                .with("it", script.to_string());
+            let read = Scenario::from_sources(&sources, "it", &Registry::new());
+            assert_eq!(read.unwrap().seed(), seed);
         }
     }
 }

@@ -107,3 +107,21 @@ fn a_scenario_named_without_a_folder_may_play_by_its_own_folder() {
         }
     }
 }
+
+#[test]
+fn json_lists_what_was_read_in_spite_of_errors() {
+    let folder = Folder::new()
+        .with("a.ron", r#"(tags: ["A"], redirects: {"B": "A"}, oops: 1)"#)
+        .with("b.csv", "Name,1\nFire,10\nIce,ten")
+        .with("c.scenario.ron", r#"(version: 1, content: ".")"#);
+    for path in [".", "c.scenario.ron"] {
+        let ran = folder.run(&["check", "--json", path]);
+        let read = ["tags", "redirects", "curves"].map(|it| ran.json()[it].take());
+        let expected = [
+            json!(["A"]),
+            json!({"B": "A"}),
+            json!({"Fire": [[1.0, 10.0]]}),
+        ];
+        assert_eq!((ran.code, read), (1, expected));
+    }
+}

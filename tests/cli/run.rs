@@ -130,3 +130,42 @@ fn a_closed_pipe_changes_no_status() {
         assert_eq!(status.unwrap().code(), Some(code), "{args:?}");
     }
 }
+
+#[test]
+fn verbose_shows_a_trees_nodes_by_name() {
+    let text = r#"(version: 1, length: 1, cast: {"a": ()},
+        define: (trees: {"t": Sequence(name: "idle", steps: Wait(0.6))}, actors: {"a": (tree: "t")}),
+        cases: {"guard": ()})"#;
+    let folder = Folder::new().with("a.scenario.ron", text);
+    let ran = folder.run(&["run", "-v", "."]);
+    for line in [
+        "a enters idle (node 1 of t)",
+        "a succeeds at Wait (node 2 of t)",
+    ] {
+        assert!(ran.out.contains(line), "{ran:?}");
+    }
+    let ran = folder.run(&["run", "--case", "gaurd", "."]);
+    assert!(ran.err.contains("there are \"guard\""), "{ran:?}");
+}
+
+#[test]
+fn sim_refuses_a_seed_and_a_sweep_through_no_health() {
+    let folder = Folder::new();
+    folder.run(&["new", "."]);
+    for (flag, value, words) in [
+        ("--seed", "3", "--first-seed"),
+        (
+            "--sweep",
+            "boss.health=0..200:100",
+            "at 0, `boss` starts with `health` at 0",
+        ),
+        (
+            "--sweep",
+            "boss.max_health=0..200:100",
+            "could not be killed",
+        ),
+    ] {
+        let ran = folder.run(&["sim", "duel.scenario.ron", "--runs", "1", flag, value]);
+        assert!(ran.code != 0 && ran.err.contains(words), "{ran:?}");
+    }
+}

@@ -38,6 +38,10 @@ const ERRORS: &[Slip] = &[
     (ABILITY, "input: §attack", "in quotes"),
     (ABILITY, r#"cost: {§"helth": 1}"#, "did you mean `health`?"),
     (ABILITY, r#"tags: [§"State.Stuned"]"#, "did you mean `State.Stunned`?"),
+    (ABILITY, r#"steps: Damage(3, "self"§) Wait(1)"#, "a comma is missing"),
+    (STEPS, r#"Loop(Damage(3, "self"§) Wait(1))"#, "a comma is missing"),
+    (STEPS, r#"Apply(§"a", "self")"#, "unknown effect `a`; `a` is an ability"),
+    (AMOUNT, "stacks(§a)", "`a` is an ability"),
     (STEPS, "§wait(1)", "did you mean `Wait`?"),
     (STEPS, "§Wait()", "needs `seconds`"),
     (STEPS, "Wait(1§", "expected `)`"),
@@ -67,6 +71,16 @@ const WARNINGS: &[Slip] = &[
     (FILE, r#"abilities: {§"a": (cost: {"mana": 51})}"#, "can never activate: it costs more"),
     (EFFECT, r#"duration: 5, modifiers: [§Add("health", 10)]"#, "modifier on the pool `health`"),
     (STEPS, r#"If("false", §[Wait(1)])"#, "this branch cannot be reached"),
+    (ABILITY, r#"on: §TagAdded("State.Stunned")"#, "no content grants `State.Stunned`"),
+    (ABILITY, r#"on: §WhileTag("State.Stunned")"#, "no content grants"),
+    (ABILITY, r#"when: §"armor > 0 and has(State.Stunned)""#, "no content grants"),
+    (STEPS, r#"WaitFor(§TagRemoved("Event"))"#, "no content grants `Event`"),
+    (STEPS, r#"Until(§"has(State.Stunned) or has(Event)")"#, "`State.Stunned` or `Event`"),
+    (FILE, r#"actors: {§"x": (attributes: {"health": 0})}"#, "cannot be killed"),
+    (FILE, r#"actors: {§"x": (attributes: {"max_health": 0})}"#, "starts with `health` at 0"),
+    (FILE, r#"keys: {"k": Actor}, trees: {"t": Forever(services: Perceive("k"))}, actors: {§"x": (tree: "t")}"#, "has no `senses`"),
+    (FILE, r#"abilities: {"a": (on: "Sense.Seen")}, actors: {§"x": (abilities: "a", senses: (hearing: 5))}"#, "has no `sight`"),
+    (FILE, r#"abilities: {"a": (steps: WaitFor("Sense.Heard"))}, actors: {§"x": (abilities: "a")}"#, "has no `hearing`"),
     (STEPS, "End, §Wait(1)", "this step cannot be reached"),
     (STEPS, r#"Set(§"x", 1)"#, "never read"),
 ];
@@ -106,4 +120,59 @@ fn mistakes_in_several_files_are_reported_at_once() {
         )
         .with("b.csv", "Name,1,2\nFire,ten,20");
     assert_eq!(folder.run(&["check", "."]).out, ".: 3 errors, 0 warnings\n");
+}
+
+fn found(text: &str) -> (usize, usize) {
+    let folder = Folder::new().with("a.ron", format!("{START}{text})"));
+    let json = folder.run(&["check", "--json", "a.ron"]).json();
+    let count = |list: &str| json[list].as_array().unwrap().len();
+    (count("errors"), count("warnings"))
+}
+
+#[test]
+fn every_mistake_of_an_expression_is_reported_at_once() {
+    for (expression, errors) in [
+        ("armr + mni(1, 2) + self.helth + levl", 4),
+        ("mni(armr, max(levl, manna))", 4),
+        ("if(hass(State.Stunned), armr, stacks(slef, burn))", 4),
+    ] {
+        assert_eq!(found(&AMOUNT.replace('_', expression)), (errors, 0));
+    }
+}
+
+#[test]
+fn a_long_flat_sum_is_refused_for_its_length() {
+    let text = format!("{START}{})", AMOUNT.replace('_', &["level"; 66].join("+")));
+    let ran = Folder::new().with("a.ron", text).run(&["check", "a.ron"]);
+    assert!(ran.err.contains("64 terms in a row"), "{}", ran.err);
+}
+
+#[test]
+fn an_error_hides_only_the_warnings_that_it_may_have_caused() {
+    for (other, warnings) in [
+        ("cooldwn: 1", 1),
+        (r#"step: Send("Event.Go")"#, 0),
+        (r#"steps: Sned("Event.Go")"#, 0),
+        (r#"steps: Send("Event.Goo")"#, 0),
+    ] {
+        let text = format!(r#"abilities: {{"a": (on: "Event.Go"), "b": ({other})}}"#);
+        assert_eq!(found(&text), (1, warnings), "{other}");
+    }
+    let lost = r#"abilities: {"a": (on: "Event.Go")}, efects: {}"#;
+    assert_eq!(found(lost), (1, 0));
+}
+
+#[test]
+fn what_only_looks_like_a_slip_gets_no_warning() {
+    for text in [
+        r#"abilities: {"a": (when: "not has(State.Stunned)")}"#,
+        r#"abilities: {"a": (when: "has(State.Stunned) or armor > 0")}"#,
+        r#"effects: {"e": (duration: 1, interceptors: (when: "has(State.Stunned)", rules: Cancel))}"#,
+        r#"from_game: "State.Stunned", abilities: {"a": (on: WhileTag("State"))}"#,
+        r#"actors: {"x": (attributes: {"health": 0}, survives_depletion: true)}"#,
+        r#"actors: {"x": (attributes: {"max_health": 0}), "y": (extends: "x", attributes: {"max_health": 1})}"#,
+        r#"effects: {"e": (changes: Add("max_health", 5))}, actors: {"x": (attributes: {"max_health": 0}, effects: "e")}"#,
+    ] {
+        assert_eq!(found(text), (0, 0), "{text}");
+    }
 }

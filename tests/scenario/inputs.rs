@@ -149,3 +149,30 @@ fn a_scenario_may_define_its_own_content_and_have_no_space() {
     assert_eq!(foe.as_actor(), Some(merchant));
     assert!(playback.finish().passed());
 }
+
+#[test]
+fn starting_keys_are_there_when_a_tree_first_thinks() {
+    let text = r#"(
+        version: 1,
+        define: (
+            keys: {"go": Bool, "foe": Actor},
+            trees: {"t": Select([If("key.go", Forever(name: "going")), Forever(name: "idle")])},
+            actors: {"a": (tree: "t"), "b": ()},
+        ),
+        cast: {"a": (keys: {"go": true, "foe": "b"}), "b": (keys: {"foe": "a"})},
+        timeline: [(0, {"a.key.foe": "b", "b.key.foe": "a"}), (1,)],
+        events: [Count(NodeEntered(node: "going"), 1), Never(NodeEntered(node: "idle"))],
+    )"#;
+    let outcome = crate::support::from_text(text).unwrap().run();
+    assert!(outcome.passed(), "{outcome}");
+}
+
+#[test]
+fn a_large_seed_is_read_exactly() {
+    for seed in ["1152921504606846976", "\"1152921504606846976\""] {
+        assert_eq!(
+            crate::support::load(&format!("seed: {seed}")).seed(),
+            1 << 60
+        );
+    }
+}

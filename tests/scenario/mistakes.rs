@@ -27,6 +27,12 @@ const MISTAKES: &[(&str, &str)] = &[
     (r#"cases: {"a": (cast: {"ann": (§tem: "red")}), "b": ()}"#, "did you mean `team`?"),
     (r#"cases: {"a": (cast: {"ann": (effects: §"ward")})}"#, "needs a value for `power`"),
     (r#"cases: {"a": (cast: {"mark": (effects: §"stun")})}"#, "only an actor"),
+    (r#"cases: {"a": (cast: {"ann": (attributes: §{"health": 0})})}"#, "could not be killed"),
+    (r#"arena: (size: (9, 9)), cases: {"a": (cast: {"ann": (at: §(50, 0))})}"#, "outside the arena"),
+    (r#"arena: (pillars: [((5, 5), 1)]), cases: {"a": (cast: {"ann": (at: §(5, 5))})}"#, "inside a pillar"),
+    (r#"cases: {"a": (cast: {"ann": (keys: {§"foe": "bob"})})}"#, "unknown key `foe`"),
+    (r#"timeline: [(0, Apply("ann", §"jab"))]"#, "`jab` is an ability"),
+    (r#"events: [Never(NodeEntered(node: §"hunt"))]"#, "unknown node of a tree"),
     (r#"timeline: [§Tap("ann", "attack")]"#, "starts with its time"),
     (r#"timeline: [(§-1, Confirm("ann"))]"#, "from 0 to"),
     (r#"timeline: [(0, §Pres("ann", "attack"))]"#, "did you mean `Press`?"),
@@ -142,4 +148,16 @@ fn no_file_that_is_cut_short_or_has_lost_a_character_panics() {
         ))
         .map(|it| it.run());
     }
+}
+
+#[test]
+fn its_own_mistakes_are_found_beside_its_contents() {
+    let own = r#"sed: 1, timeline: [(0, Apply("anne", "stnu"), {"ann.helth + bbo.health": 1}, Apply(who: "ann", effect: "e", duration: 1))]"#;
+    let count = |define| {
+        let error = try_load(&format!("define: ({define}), {own}")).unwrap_err();
+        error.errors().count()
+    };
+    assert_eq!(count(r#"effects: {"e": (duraton: 1)}"#), 6);
+    // Any name may have been defined in what was lost.
+    assert_eq!(count(r#"efects: {"e": (duration: 1)}"#), 3);
 }

@@ -96,3 +96,27 @@ fn every_event_has_the_fields_that_the_manual_lists() {
     }
     assert!(seen.len() >= 25, "{seen:?}");
 }
+
+#[test]
+fn the_manuals_watchman_visits_a_noise_and_goes_home() {
+    let mut blocks = include_str!("../../docs/ai.md").split("```");
+    let watchman = blocks.find(|it| it.contains("\"watchman\"")).unwrap();
+    let scenario = r#"(
+        version: 1,
+        content: "watchman.ron",
+        define: (teams: {"a": (), "b": ()}, abilities: {"shout": (steps: Noise(1))}, actors: {"thief": (abilities: "shout")}),
+        cast: {"watchman": (team: "a"), "thief": (team: "b", at: (6, 0))},
+        timeline: [
+            (1, Activate("thief", "shout"), Teleport("thief", (40, 0))),
+            (3.5, {"watchman.x": AtLeast(5)}),
+            (9, {"watchman.position": About((0, 0), 0.1)}),
+        ],
+        events: [Count(NodeEntered(node: "ClearKey(noise)"), 1)],
+    )"#;
+    let sources = hecs_gas::Sources::new()
+        .with("watchman.ron", watchman.trim_start_matches("ron"))
+        .with("a.scenario.ron", scenario);
+    let scenario = Scenario::from_sources(&sources, "a.scenario.ron", &Registry::new());
+    let outcome = scenario.unwrap().run();
+    assert!(outcome.passed(), "{outcome}");
+}

@@ -1,11 +1,11 @@
 //! `hecs-gas check`: every mistake and likely slip, at once.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use hecs_gas::scenario::Scenario;
-use hecs_gas::{Content, ContentError, CurveId, Diagnostic, Registry, Severity};
+use hecs_gas::{Content, ContentError, Diagnostic, Outline, Registry, Severity};
 use serde::Serialize;
 
 use crate::output::{self, counted};
@@ -22,7 +22,7 @@ pub struct Args {
 
 #[derive(Default)]
 struct Findings {
-    content: Option<Content>,
+    outline: Outline,
     scenarios: usize,
     diagnostics: Vec<Diagnostic>,
     /// A file's mistake is met again by each scenario that uses the file.
@@ -63,9 +63,10 @@ impl Findings {
     fn of(path: &Path) -> Self {
         let (mut findings, registry) = (Self::default(), Registry::new());
         if scenarios::is_scenario(path) && !path.is_dir() {
-            let scenario = findings.take(Scenario::load(path, &registry));
-            scenario.iter().for_each(|it| findings.add(it.warnings()));
-            findings.content = scenario.map(|it| it.content().clone());
+            match Scenario::load(path, &registry) {
+                Ok(scenario) => findings.loaded(scenario.content(), scenario.warnings()),
+                Err(error) => findings.refused(&error),
+            }
             return findings;
         }
         let paths = match path.is_dir().then(|| scenarios::beneath(path)) {
@@ -78,10 +79,9 @@ impl Findings {
         };
         match Content::load(path, &registry) {
             Err(error) if !paths.is_empty() && is_about_an_empty_folder(&error, path) => {}
-            loaded => findings.content = findings.take(loaded),
+            Err(error) => findings.refused(&error),
+            Ok(content) => findings.loaded(&content, content.warnings()),
         }
-        let content = findings.content.clone();
-        content.iter().for_each(|it| findings.add(it.warnings()));
         findings.scenarios = paths.len();
         for path in paths {
             let loaded = Scenario::load(&path, &registry);
@@ -96,8 +96,14 @@ impl Findings {
         findings
     }
 
-    fn take<T>(&mut self, loaded: Result<T, ContentError>) -> Option<T> {
-        loaded.map_err(|error| self.add(error.diagnostics())).ok()
+    fn refused(&mut self, error: &ContentError) {
+        self.add(error.diagnostics());
+        self.outline = error.outline().clone();
+    }
+
+    fn loaded(&mut self, content: &Content, warnings: &[Diagnostic]) {
+        self.add(warnings);
+        self.outline = content.outline();
     }
 
     fn add<'a>(&mut self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
@@ -120,12 +126,11 @@ fn is_about_an_empty_folder(error: &ContentError, folder: &Path) -> bool {
     matches!(error.diagnostics(), [only] if Path::new(only.file()) == folder && only.message().contains("holds no content"))
 }
 
-/// What `--json` prints. With errors in the content, the first three are empty.
-#[derive(Default, Serialize)]
+/// What `--json` prints.
+#[derive(Serialize)]
 struct Summary<'a> {
-    tags: Vec<&'a str>,
-    redirects: BTreeMap<&'a str, &'a str>,
-    curves: BTreeMap<&'a str, &'a [(f64, f64)]>,
+    #[serde(flatten)]
+    outline: &'a Outline,
     errors: Vec<Finding<'a>>,
     warnings: Vec<Finding<'a>>,
 }
@@ -140,17 +145,11 @@ struct Finding<'a> {
 
 impl<'a> Summary<'a> {
     fn of(findings: &'a Findings, path: &Path) -> Self {
-        let mut summary = Self::default();
-        if let Some(content) = &findings.content {
-            summary
-                .tags
-                .extend(content.declared_tags().map(|tag| content.name(tag)));
-            summary.redirects.extend(content.redirects());
-            let curves = content.ids::<CurveId>();
-            summary
-                .curves
-                .extend(curves.map(|it| (content.name(it), content.curve_keys(it))));
-        }
+        let mut summary = Self {
+            outline: &findings.outline,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        };
         for found in &findings.diagnostics {
             let list = match found.severity() {
                 Severity::Error => &mut summary.errors,

@@ -1,5 +1,6 @@
 //! `hecs-gas run`: plays scenarios, and checks what they expect.
 
+use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
@@ -30,7 +31,7 @@ pub struct Args {
     /// Leave out the timeline
     #[arg(long, short)]
     quiet: bool,
-    /// Show every event in the timeline, not only the noteworthy
+    /// Show every event, with each node that a tree enters and leaves
     #[arg(long, short, conflicts_with = "quiet")]
     verbose: bool,
     /// Write a replay of the fight to this HTML file
@@ -43,6 +44,8 @@ struct Runner<W> {
     out: W,
     report: Option<Destination>,
     outcomes: Vec<Outcome>,
+    /// The cases met, for when `--case` names none of them.
+    case_names: BTreeSet<String>,
     /// Paths that could not be played.
     errors: usize,
 }
@@ -60,6 +63,7 @@ pub fn run(mut args: Args) -> Result<(), Error> {
         args,
         out: output::stdout(),
         outcomes: Vec::new(),
+        case_names: BTreeSet::new(),
         errors: 0,
     };
     for path in paths {
@@ -91,8 +95,12 @@ impl<W: Write> Runner<W> {
         Ok(found.inspect_err(Error::print).unwrap_or_default())
     }
 
-    fn cases_in(&self, file: &Path) -> Result<Vec<Scenario>, Error> {
+    fn cases_in(&mut self, file: &Path) -> Result<Vec<Scenario>, Error> {
         let mut scenario = scenarios::load(file)?;
+        let names = scenario
+            .cases()
+            .filter_map(|it| it.case_name().map(str::to_owned));
+        self.case_names.extend(names);
         if let Some(seed) = self.args.seed {
             scenario = scenario.with_seed(seed);
         }
@@ -129,6 +137,9 @@ impl<W: Write> Runner<W> {
         } else {
             case.start()
         };
+        if self.args.verbose {
+            playback.simulation_mut().combat.set_tree_tracing(true);
+        }
         let mut recording = self
             .report
             .as_ref()
@@ -205,7 +216,7 @@ impl<W: Write> Runner<W> {
     /// Failures come last, where they are seen. With `--json` they keep out of the JSON's way.
     fn sum_up(mut self) -> Result<(), Error> {
         if let (Some(name), [], 0) = (&self.args.case, &self.outcomes[..], self.errors) {
-            return Err(Error::Message(format!("no case is called {name:?}")));
+            return Err(scenarios::no_such_case(name, &self.case_names));
         }
         let failed: Vec<_> = self.outcomes.iter().filter(|it| !it.passed()).collect();
         if self.args.json {

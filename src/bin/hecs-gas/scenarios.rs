@@ -81,3 +81,21 @@ pub fn one_case(scenario: &Scenario, name: Option<&str>) -> Result<Scenario, Err
         None => format!("`{file}` has several cases, so choose one with --case: {names}"),
     }))
 }
+
+/// Lists the nearest names, since a folder may have hundreds.
+pub fn no_such_case(name: &str, known: &BTreeSet<String>) -> Error {
+    const LISTED: usize = 8;
+    let mut nearest: Vec<&String> = known.iter().collect();
+    nearest.sort_by_cached_key(|it| (!it.contains(name), strsim::osa_distance(name, it)));
+    let listed: Vec<_> = nearest
+        .iter()
+        .take(LISTED)
+        .map(|it| format!("{it:?}"))
+        .collect();
+    let hint = match known.len() {
+        0 => "there are no cases, so leave out --case".into(),
+        1..=LISTED => format!("there are {}", listed.join(", ")),
+        _ => format!("the nearest are {}", listed.join(", ")),
+    };
+    Error::Message(format!("no case is called {name:?}; {hint}"))
+}

@@ -109,6 +109,7 @@ impl Compiler<'_> {
             if name == "Granted" {
                 def.activates_on_grant = true;
             } else if let Some(tag) = self.needed_id(&mut fields, "tag") {
+                self.note_topic(Topic::TagAdded(tag), node.span);
                 def.activated_by
                     .extend([Topic::TagAdded(tag), Topic::TagRemoved(tag)]);
                 if def.runs_while.replace(tag).is_some() {

@@ -1,12 +1,11 @@
 //! Compiles trees, senses and queries.
 
 mod leaves;
+mod lints;
 mod queries;
 mod reach;
 mod sapling;
 mod trees;
-
-use std::collections::BTreeSet;
 
 use super::Compiler;
 use super::actors::Inherited;
@@ -14,9 +13,9 @@ use super::expressions::query_on;
 use super::read::{Reader, variant_name};
 use super::variables::{ANYWHERE, Scope};
 use crate::content::defs::{Attitudes, MindDef, QueryDef, SensesDef, SightDef, TreeDef};
-use crate::content::files::{Node, Span};
+use crate::content::files::Node;
 use crate::expr::{Expr, Uses, Word};
-use crate::ids::{AbilityId, Id, QueryId, TreeId};
+use crate::ids::{QueryId, TreeId};
 
 /// What trees and queries may read.
 const THOUGHT: Uses = ANYWHERE.union(Uses::GATE).union(Uses::RANDOM);
@@ -37,52 +36,10 @@ impl Compiler<'_> {
         for (id, query) in super::numbered::<QueryId>(self.sections.map("queries")) {
             self.defs.ai.queries[id] = self.query(query);
         }
-        let mut activations = Vec::new();
         for (id, tree) in super::numbered::<TreeId>(self.sections.map("trees")) {
             let (def, activated) = self.tree(id, tree);
             self.defs.ai.trees[id] = def;
-            activations.push(activated);
-        }
-        if !self.report.has_errors() {
-            self.warn_of_missing_abilities(&activations);
-        }
-    }
-
-    /// `activations` has, for each tree, where it first names each ability.
-    fn warn_of_missing_abilities(&mut self, activations: &[Vec<(AbilityId, Span)>]) {
-        let defs = &self.defs;
-        let lent: BTreeSet<AbilityId> = defs
-            .effects
-            .iter()
-            .flat_map(|(_, it)| &it.abilities)
-            .map(|it| it.ability)
-            .collect();
-        // One tree may serve actors who each have only some of its abilities.
-        let mut users = vec![(None, BTreeSet::new()); activations.len()];
-        for (id, template) in defs.templates.iter() {
-            if let Some((actor, tree)) = template
-                .actor()
-                .and_then(|actor| Some((actor, actor.mind.tree?)))
-            {
-                let (first, granted) = &mut users[tree.index()];
-                first.get_or_insert(id);
-                granted.extend(actor.abilities.iter().map(|grant| grant.ability));
-            }
-        }
-        for (activated, (first, granted)) in activations.iter().zip(users) {
-            let Some(actor) = first.map(|id| defs.templates.name(id)) else {
-                continue;
-            };
-            for (ability, span) in activated
-                .iter()
-                .filter(|(it, _)| !granted.contains(it) && !lent.contains(it))
-            {
-                let name = defs.abilities.name(*ability);
-                self.report.warn(
-                    *span,
-                    format!("`{actor}` runs this tree, and no content grants it `{name}`"),
-                );
-            }
+            self.facts.activated_by_trees.push(activated);
         }
     }
 

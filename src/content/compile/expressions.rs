@@ -31,7 +31,7 @@ pub(crate) fn compile_expression(
     }
     let mut names = Names {
         defs,
-        hints_left: &Cell::new(1),
+        hints_left: &Cell::new(8),
         scope: &mut scope,
     };
     expr::compile(text, None, names.scope.allowed, &mut names)
@@ -175,13 +175,13 @@ impl Compiler<'_> {
                     scope,
                 };
                 let compiled = expr::compile(text, wanted, allowed, &mut names);
-                let report = |Mistake { at, message }| {
+                let report = |Mistake { at, message, .. }| {
                     self.error(
                         span_in_text(self.report, node.span, at.start, at.end),
                         message,
                     );
                 };
-                compiled.map_err(report).ok()
+                compiled.map_err(|it| it.all().for_each(report)).ok()
             }
             Value::Call { name: Some(_), .. } if wanted == Some(Type::Bool) => {
                 Some((query_on(Word::Me, self.tag_query(node)?), Type::Bool))
@@ -200,10 +200,10 @@ impl Compiler<'_> {
         wanted: Type,
         scope: &mut Scope,
     ) -> Option<Expr> {
-        Some(
-            self.typed(node?, Some(wanted), scope)
-                .map_or(Expr::Nothing, |typed| typed.0),
-        )
+        let typed = self.typed(node?, Some(wanted), scope);
+        let expr = typed.map_or(Expr::Nothing, |typed| typed.0);
+        self.note_condition(&expr, node?.span);
+        Some(expr)
     }
 
     pub(super) fn number(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {

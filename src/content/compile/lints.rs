@@ -3,10 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::Compiler;
+use super::damage::Damage;
 use super::read::Reader;
-use crate::content::defs::{AbilityDef, BuiltinTags, Operation};
-use crate::content::files::{Node, Span};
-use crate::expr::Expr;
+use super::variables::Scope;
+use crate::content::defs::{AbilityDef, BuiltinTags, Operation, Topic};
+use crate::content::files::{Files, Node, Span};
+use crate::expr::{Expr, Operator, Property};
 use crate::ids::{AbilityId, EffectId, TagId};
 
 /// What compiling has seen. Sets of tags have the ancestors too.
@@ -15,6 +17,11 @@ pub(super) struct Facts {
     pub sent: BTreeSet<TagId>,
     pub granted: BTreeSet<TagId>,
     pub awaited: Vec<(TagId, Span)>,
+    /// Where something waits for, or asks for, any one of some tags.
+    pub wanted: Vec<(Vec<TagId>, Span)>,
+    pub unknown_tags: BTreeSet<String>,
+    /// For each tree, where it first names each ability.
+    pub activated_by_trees: Vec<Vec<(AbilityId, Span)>>,
     /// By a step or a tree.
     pub activated: BTreeSet<AbilityId>,
     pub held: Vec<(EffectId, Span)>,
@@ -32,26 +39,87 @@ impl Compiler<'_> {
         tags
     }
 
-    pub(super) fn lint(&mut self) {
-        self.check_effect_uses();
-        let mut outside: Vec<TagId> = BuiltinTags::NAMES
-            .iter()
-            .filter_map(|name| self.defs.tags.find(name))
-            .collect();
-        outside.extend(
-            self.sections
-                .list("from_game")
-                .iter()
-                .filter_map(|node| self.id::<TagId>(node))
-                .collect::<Vec<_>>(),
-        );
-        for tag in outside {
-            self.note_sent(tag);
-            self.facts.granted.extend(self.defs.tag_tree.lineage(tag));
+    pub(super) fn note_topic(&mut self, topic: Topic, span: Span) {
+        match topic {
+            Topic::Event(tag) => self.facts.awaited.push((tag, span)),
+            Topic::TagAdded(tag) | Topic::TagRemoved(tag) => {
+                self.facts.wanted.push((vec![tag], span))
+            }
+            _ => {}
         }
-        // What failed to compile may be just what sends the event or grants the tag.
-        if self.report.has_errors() {
-            return;
+    }
+
+    /// Notes the tags without which a condition is never true.
+    pub(super) fn note_condition(&mut self, expr: &Expr, span: Span) {
+        match expr {
+            Expr::Binary(Operator::And, sides) => {
+                sides.iter().for_each(|it| self.note_condition(it, span))
+            }
+            _ => self
+                .facts
+                .wanted
+                .extend(any_of(expr).map(|tags| (tags, span))),
+        }
+    }
+
+    /// A condition that may well never hold: shared content guards against tags that only some games use.
+    pub(super) fn optional_condition(
+        &mut self,
+        node: Option<&Node>,
+        scope: &mut Scope,
+    ) -> Option<Expr> {
+        let noted = self.facts.wanted.len();
+        let condition = self.condition(node, scope);
+        self.facts.wanted.truncate(noted);
+        condition
+    }
+
+    /// Returns what errors have spoiled, if that can be told.
+    pub(super) fn lint(&mut self, files: &Files) -> Option<Damage> {
+        self.check_effect_uses();
+        for node in self.sections.list("from_game") {
+            self.id(node)
+                .into_iter()
+                .for_each(|tag| self.note_provided(tag));
+        }
+        let damage = self.damage(files)?;
+        self.facts.sent.extend(&damage.tags);
+        self.facts.granted.extend(&damage.tags);
+        if !["actors", "effects", "attributes"]
+            .iter()
+            .any(|it| damage.touches(it))
+        {
+            self.warn_of_missing_abilities();
+            // Before the built-in events count as sent.
+            self.warn_of_missing_senses();
+            if !damage.touches("abilities") {
+                self.warn_of_depleted_actors();
+            }
+        }
+        for name in BuiltinTags::NAMES {
+            let tag = self.defs.tags.find(name);
+            tag.into_iter().for_each(|tag| self.note_provided(tag));
+        }
+        self.warn_of_missing_tags();
+        self.warn_of_idle_definitions(&damage);
+        Some(damage)
+    }
+
+    fn note_provided(&mut self, tag: TagId) {
+        self.note_sent(tag);
+        self.facts.granted.extend(self.defs.tag_tree.lineage(tag));
+    }
+
+    fn warn_of_missing_tags(&mut self) {
+        for (tags, span) in &self.facts.wanted {
+            if !tags.iter().any(|tag| self.facts.granted.contains(tag)) {
+                let names: Vec<&str> = tags.iter().map(|&it| self.defs.tags.name(it)).collect();
+                let names = names.join("` or `");
+                let message = format!(
+                    "no content grants `{names}`; if the game does, list it in `from_game`"
+                );
+                self.report.warn(*span, message);
+            }
         }
         for &(tag, span) in self
             .facts
@@ -67,8 +135,12 @@ impl Compiler<'_> {
                 ),
             );
         }
+    }
+
+    fn warn_of_idle_definitions(&mut self, damage: &Damage) {
         for (id, ability) in super::numbered::<AbilityId>(self.sections.map("abilities")) {
-            if let Some(why) = self.why_never(&self.defs.abilities[id]) {
+            let why = self.why_never(&self.defs.abilities[id], damage);
+            if let Some(why) = why.filter(|_| !damage.has(ability.span)) {
                 self.report.warn(
                     ability.span,
                     format!("`{}` can never activate: {why}", ability.name),
@@ -79,7 +151,7 @@ impl Compiler<'_> {
             .sections
             .map("fragments")
             .iter()
-            .filter(|it| !self.facts.fragments.contains(&it.span))
+            .filter(|it| !damage.may_use_fragments && !self.facts.fragments.contains(&it.span))
         {
             self.report.warn(
                 fragment.span,
@@ -109,7 +181,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn why_never(&self, def: &AbilityDef) -> Option<String> {
+    fn why_never(&self, def: &AbilityDef, damage: &Damage) -> Option<String> {
         let (tags, tree) = (&self.defs.tags, &self.defs.tag_tree);
         if def.condition.as_ref().and_then(Expr::constant) == Some(0.0) {
             return Some("its condition is always false".into());
@@ -145,7 +217,7 @@ impl Compiler<'_> {
         }
         def.costs
             .iter()
-            .filter(|cost| cost.operation == Operation::Add)
+            .filter(|cost| cost.operation == Operation::Add && !damage.touches("attributes"))
             .find_map(|cost| {
                 let attribute = &self.defs.attributes[cost.attribute];
                 let least = attribute.min.as_ref().map_or(Some(0.0), Expr::constant)?;
@@ -158,5 +230,16 @@ impl Compiler<'_> {
                     )
                 })
             })
+    }
+}
+
+/// The tags of a condition that asks only whether one of them is there.
+fn any_of(expr: &Expr) -> Option<Vec<TagId>> {
+    match expr {
+        Expr::Of(_, Property::Has(tag) | Property::HasExact(tag)) => Some(vec![*tag]),
+        Expr::Binary(Operator::Or, sides) => {
+            Some([any_of(&sides[0])?, any_of(&sides[1])?].concat())
+        }
+        _ => None,
     }
 }

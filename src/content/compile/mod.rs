@@ -9,6 +9,7 @@ mod actors;
 mod ai;
 mod altering;
 mod attributes;
+mod damage;
 mod declare;
 mod effects;
 mod expressions;
@@ -25,6 +26,7 @@ mod targeting;
 mod tasks;
 mod triggers;
 mod variables;
+mod vital;
 
 use std::collections::HashMap;
 
@@ -39,8 +41,14 @@ use super::registry::Registry;
 use crate::ids::{Id, TagId};
 use crate::limits;
 
-/// The definitions are of use only if the report has no errors.
-pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -> Defs {
+pub(crate) struct Compiled {
+    /// They can be played only if the report has no errors.
+    pub defs: Defs,
+    /// Whether every name was declared, with its kind, whatever is wrong inside definitions.
+    pub has_all_names: bool,
+}
+
+pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -> Compiled {
     let may_lack_names = files.is_incomplete;
     let sections = Sections::read(files, report);
     let defs = Defs {
@@ -68,10 +76,13 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.spawns();
     compiler.actors();
     compiler.ai();
-    compiler.lint();
-    Defs {
-        hash: fingerprint::of(files, &sections),
-        ..compiler.defs
+    let damage = compiler.lint(files);
+    Compiled {
+        has_all_names: !may_lack_names && damage.is_some_and(|it| !it.touches("keys")),
+        defs: Defs {
+            hash: fingerprint::of(files, &sections),
+            ..compiler.defs
+        },
     }
 }
 

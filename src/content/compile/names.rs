@@ -16,6 +16,36 @@ pub(crate) trait Named: Id {
     fn names(defs: &Defs) -> impl Iterator<Item = &str>;
 
     fn name(self, defs: &Defs) -> &str;
+
+    /// Nothing, or what a name that is not of this kind is instead, to end a message with.
+    fn other_kind(defs: &Defs, name: &str) -> String {
+        fn is<I: Named>(defs: &Defs, name: &str) -> Option<&'static str> {
+            I::find(defs, name).map(|_| I::KIND)
+        }
+        let kinds = [
+            is::<AbilityId>,
+            is::<EffectId>,
+            is::<TemplateId>,
+            is::<AttributeId>,
+            is::<TagId>,
+            is::<MontageId>,
+            is::<TreeId>,
+            is::<QueryId>,
+            is::<KeyId>,
+            is::<CurveId>,
+            is::<InputId>,
+            is::<TeamId>,
+        ];
+        let kind = kinds.iter().find_map(|is| is(defs, name));
+        kind.map_or_else(String::new, |kind| {
+            let article = if kind.starts_with(['a', 'e', 'i']) {
+                "an"
+            } else {
+                "a"
+            };
+            format!("; `{name}` is {article} {kind}")
+        })
+    }
 }
 
 macro_rules! named {
@@ -61,7 +91,10 @@ impl Compiler<'_> {
     pub(super) fn id_named<I: Named>(&mut self, name: &str, span: Span) -> Option<I> {
         let id = I::find(&self.defs, name);
         if id.is_none() {
-            let hint = self.hint(name, I::names(&self.defs));
+            let hint = I::other_kind(&self.defs, name) + &self.hint(name, I::names(&self.defs));
+            if I::KIND == TagId::KIND {
+                self.facts.unknown_tags.insert(name.to_owned());
+            }
             self.error(span, format!("unknown {} `{name}`{hint}", I::KIND));
         }
         id

@@ -157,7 +157,7 @@ pub(crate) trait Reader {
                     }
                     self.error(*span, format!("{what} has no field `{name}`{hint}"));
                 }
-                None if index == *positions => {
+                None if index == *positions && !matches!(field.node.value, Value::Broken) => {
                     let names = asked.join(", ");
                     let message = match positions {
                         _ if asked.is_empty() => format!("{what} takes no values"),

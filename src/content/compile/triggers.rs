@@ -37,10 +37,7 @@ impl Compiler<'_> {
             Value::Text(_) => self.id(node).map(Topic::Event),
             _ => self.named_topic(node, others),
         };
-        if let Some(Topic::Event(tag)) = topic {
-            self.facts.awaited.push((tag, node.span));
-        }
-        topic
+        topic.inspect(|&topic| self.note_topic(topic, node.span))
     }
 
     fn named_topic(&mut self, node: &Node, others: &[&str]) -> Option<Topic> {
@@ -177,7 +174,7 @@ impl Compiler<'_> {
             stage,
             attribute,
             order: self.number(fields.get("order"), scope),
-            condition: self.condition(fields.get("when"), scope),
+            condition: self.optional_condition(fields.get("when"), scope),
             bypassed_by: self.ids(fields.get("bypassed_by")),
             cooldown: self.internal_cooldown(&mut fields, scope),
             rules: rules

@@ -1,5 +1,6 @@
 //! What a load found wrong, as a game or a tool sees it.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
 
@@ -79,14 +80,38 @@ impl fmt::Display for Diagnostic {
 }
 
 /// Why content did not load. Both `Display` and `Debug` list every error, one to a line.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone)]
 pub struct ContentError {
     diagnostics: Vec<Diagnostic>,
+    outline: Box<Outline>,
+}
+
+/// What `hecs-gas check --json` lists of content, whether it loads or not.
+#[doc(hidden)]
+#[derive(Clone, Debug, Default, serde::Serialize)]
+pub struct Outline {
+    pub(crate) tags: Vec<String>,
+    pub(crate) redirects: BTreeMap<String, String>,
+    pub(crate) curves: BTreeMap<String, Vec<(f64, f64)>>,
 }
 
 impl ContentError {
     pub(crate) fn new(diagnostics: Vec<Diagnostic>) -> Self {
-        Self { diagnostics }
+        Self::after_reading(Outline::default(), diagnostics)
+    }
+
+    pub(crate) fn after_reading(outline: Outline, diagnostics: Vec<Diagnostic>) -> Self {
+        let outline = Box::new(outline);
+        Self {
+            diagnostics,
+            outline,
+        }
+    }
+
+    /// What was read in spite of the errors.
+    #[doc(hidden)]
+    pub fn outline(&self) -> &Outline {
+        &self.outline
     }
 
     /// The errors and the warnings, by file and position.
@@ -109,6 +134,14 @@ impl ContentError {
         all.filter(move |found| found.severity == severity)
     }
 }
+
+impl PartialEq for ContentError {
+    fn eq(&self, other: &Self) -> bool {
+        self.diagnostics == other.diagnostics
+    }
+}
+
+impl Eq for ContentError {}
 
 impl fmt::Display for ContentError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

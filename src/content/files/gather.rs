@@ -26,6 +26,8 @@ pub(crate) struct Files {
     pub curves: Vec<CurveRow>,
     /// Whether an error cost a whole file, or part of a table, so that names may be missing.
     pub is_incomplete: bool,
+    /// The files that are tag lists or curve tables.
+    pub tables: BTreeSet<u32>,
     /// Every file that was decoded.
     pub read: Vec<u32>,
 }
@@ -271,6 +273,9 @@ impl Walk<'_> {
             return;
         };
         self.files.read.push(file);
+        if !matches!(format, Format::Ron) {
+            self.files.tables.insert(file);
+        }
         let Files {
             tags,
             redirects,

@@ -14,12 +14,12 @@ mod testing;
 mod tests;
 mod text;
 
-pub use diagnostics::{ContentError, Diagnostic, Severity};
+pub use diagnostics::{ContentError, Diagnostic, Outline, Severity};
 pub(crate) use gather::{Files, gather, gather_for};
 pub(crate) use report::{Report, Span};
 pub(crate) use sources::Origin;
 pub use sources::Sources;
-pub(crate) use suggest::did_you_mean;
+pub(crate) use suggest::{closest, did_you_mean};
 #[cfg(any(test, feature = "testkit"))]
 pub(crate) use syntax::quote;
 pub(crate) use syntax::{Field, Node, Value, parse, span_in_text};

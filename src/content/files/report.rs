@@ -34,6 +34,11 @@ impl Span {
     pub fn bytes(self) -> Range<usize> {
         self.start as usize..self.end as usize
     }
+
+    /// Whether `other` starts within this.
+    pub fn holds(self, other: Self) -> bool {
+        self.file == other.file && (self.start..self.end).contains(&other.start)
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -160,6 +165,11 @@ impl Report {
     /// Grows with every call of `error`, even a repeated one.
     pub fn error_count(&self) -> usize {
         self.errors.count
+    }
+
+    /// Where the errors are, in order. It leaves some out once the report [is full](Self::is_full).
+    pub fn error_spans(&self) -> impl Iterator<Item = Span> + '_ {
+        self.errors.kept.iter().map(|(span, _)| *span)
     }
 
     /// Whether there are more errors than can be listed, so that work on more messages is wasted.

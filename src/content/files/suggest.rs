@@ -7,11 +7,15 @@ const COMPARISONS: usize = 500_000;
 /// Longer words get no suggestion.
 const WORD_BYTES: usize = 200;
 
-/// Nothing, or ``; did you mean `x`?`` to end a message with. Letter case is ignored, and of
-/// names equally close the first in the alphabet wins.
+/// Nothing, or ``; did you mean `x`?`` to end a message with.
 pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    closest(word, known).map_or_else(String::new, |name| format!("; did you mean `{name}`?"))
+}
+
+/// Letter case is ignored, and of names equally close the first in the alphabet wins.
+pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     if word.is_empty() || word.len() > WORD_BYTES {
-        return String::new();
+        return None;
     }
     let lower = word.to_lowercase();
     let length = word.chars().count();
@@ -35,10 +39,7 @@ pub(crate) fn did_you_mean<'a>(word: &str, known: impl IntoIterator<Item = &'a s
         name.rsplit_once('.')
             .is_some_and(|(_, last)| last.to_lowercase() == lower)
     };
-    let meant = misspelt
+    misspelt
         .map(|(_, name)| name)
-        .or_else(|| known.into_iter().filter(ends_in_word).min());
-    meant
-        .map(|name| format!("; did you mean `{name}`?"))
-        .unwrap_or_default()
+        .or_else(|| known.into_iter().filter(ends_in_word).min())
 }

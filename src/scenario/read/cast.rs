@@ -1,10 +1,11 @@
 //! The cast, with those that the timeline spawns.
 
-use super::Loader;
+use super::starts::Places;
+use super::{Loader, Trust};
 use crate::content::files::Node;
 use crate::content::read::{Fields, Reader, variant_name};
 use crate::expr::{is_reserved, is_word};
-use crate::ids::{EffectId, TemplateId};
+use crate::ids::{EffectId, KeyId, TemplateId};
 use crate::limits;
 use crate::scenario::Member;
 use crate::time::Time;
@@ -92,6 +93,7 @@ impl Loader<'_> {
             abilities,
             effects,
             tags,
+            keys,
             owner,
             values,
         ] = [
@@ -104,6 +106,7 @@ impl Loader<'_> {
             "abilities",
             "effects",
             "tags",
+            "keys",
             "owner",
             "values",
         ]
@@ -115,6 +118,10 @@ impl Loader<'_> {
         layers.into_iter().for_each(|fields| self.done(fields));
         self.first_place = self.first_place.or(at.map(|at| at.span));
 
+        let places = Places {
+            at: at.unwrap_or(part.name).span,
+            attributes: attributes.unwrap_or(part.name).span,
+        };
         let template = self.template(place, part, actor);
         let at = at.and_then(|node| self.point(node));
         let facing = facing.and_then(|node| self.facing(node));
@@ -126,6 +133,14 @@ impl Loader<'_> {
         let bases = bases.collect();
         let (granted, tags) = (self.ids(abilities), self.ids(tags));
         let applied = self.effects_without_values(effects);
+        let blackboard = self
+            .entries(keys)
+            .into_iter()
+            .filter_map(|(_, name, value)| {
+                let key: KeyId = self.id(name)?;
+                Some((key, self.given(Some(value), self.content.defs.keys[key])))
+            });
+        let blackboard = blackboard.collect();
         let owner = owner.and_then(|node| match self.optional_member(owner)? {
             earlier if earlier < place => Some(earlier),
             _ => self.expected(node, "a member who is spawned earlier"),
@@ -135,6 +150,7 @@ impl Loader<'_> {
         if let Some(node) = attributes
             .or(abilities)
             .or(effects)
+            .or(keys)
             .filter(|_| !content.is_actor(template))
         {
             self.error(
@@ -147,7 +163,9 @@ impl Loader<'_> {
         }
         let variables = &content.defs.templates[template].variables;
         let plain = Member::new(&self.names[place], template);
+        self.places.push(places);
         Some(Member {
+            keys: blackboard,
             at: at.unwrap_or(plain.at),
             facing: facing.unwrap_or(plain.facing),
             team,
@@ -167,6 +185,9 @@ impl Loader<'_> {
             return self.id(node);
         }
         let found = self.content.template(&self.names[place]);
+        if self.trust == Trust::Nothing {
+            return found.ok();
+        }
         let explain = |error| {
             self.error(
                 part.name.span,
@@ -187,7 +208,7 @@ impl Loader<'_> {
             if let Some(needed) =
                 variables.find(|it| matches!(it.start, crate::content::Start::Required))
             {
-                self.error(
+                self.disagree(
                     node.span,
                     format!(
                         "this needs a value for `{}`, which only `Apply` can give",

@@ -1,11 +1,11 @@
 //! Expected values and events.
 
-use super::Loader;
 use super::values::stated;
-use crate::content::Named;
+use super::{Loader, Trust};
 use crate::content::files::{Node, Value, span_in_text};
 use crate::content::read::{Fields, Reader, items, variant_name};
-use crate::expr::Type;
+use crate::content::{Named, compile_expression};
+use crate::expr::{Mistake, Type};
 use crate::ids::{
     AbilityId, AttributeId, CooldownId, EffectId, MontageId, TagId, TemplateId, TreeId,
 };
@@ -37,12 +37,19 @@ impl Loader<'_> {
         let Value::Text(text) = &key.value else {
             return self.expected(key, "an expression in quotes");
         };
+        if self.trust == Trust::Nothing {
+            return None;
+        }
         let names: Vec<&str> = self.names.iter().map(String::as_str).collect();
-        let expression = self.content.expression(text, &names).map_err(|error| {
-            let span = span_in_text(self.report, key.span, error.at().start, error.at().end);
-            self.report.error(span, error.to_string());
-        });
-        let expression = expression.ok()?;
+        let Ok(expression) = self.content.expression(text, &names) else {
+            // The public error has only the first mistake.
+            let mistakes = compile_expression(&self.content.defs, text, false, &names).err();
+            for Mistake { at, message, .. } in mistakes.into_iter().flat_map(Mistake::all) {
+                let span = span_in_text(self.report, key.span, at.start, at.end);
+                self.report.error(span, message);
+            }
+            return None;
+        };
         let wanted = self.wanted(
             value,
             match expression.value_type() {
@@ -212,6 +219,7 @@ impl Loader<'_> {
             Kind::Cooldown => self.named::<CooldownId>(node),
             Kind::Word(words) => self.word(node, words),
             Kind::Label => self.label(node),
+            Kind::Node => self.tree_node(node),
             Kind::Message => Some(Test::Containing(self.text(node)?.to_owned())),
             Kind::Detail => {
                 self.expected(node, "`None`, since a pattern cannot look inside this list")
@@ -247,10 +255,20 @@ impl Loader<'_> {
                     .chain(montage.windows.iter().map(|it| &*it.name))
             })
         };
-        if labels().any(|label| label == name) {
+        if self.trust != Trust::Everything || labels().any(|label| label == name) {
             return Some(Test::Text(name.to_owned()));
         }
         self.unknown(node.span, "section, notify or window", name, labels())
+    }
+
+    fn tree_node(&mut self, node: &Node) -> Option<Test> {
+        let (name, content) = (self.text(node)?, self.content);
+        let nodes = || content.defs.ai.trees.iter().flat_map(|it| &it.1.nodes);
+        let names = || nodes().filter_map(|it| it.name.as_deref());
+        if self.trust != Trust::Everything || names().any(|it| it == name) {
+            return Some(Test::Text(name.to_owned()));
+        }
+        self.unknown(node.span, "node of a tree", name, names())
     }
 
     fn entity(&mut self, node: &Node) -> Option<Test> {
@@ -270,6 +288,7 @@ impl Loader<'_> {
                 let members = members.map(|it| it.0.clone()).collect();
                 Some(Test::SpawnOf(content.name(id).to_owned(), members))
             }
+            (Err(_), _) if self.trust == Trust::Nothing => None,
             (Err(_), _) => {
                 let cast = self.names.clone();
                 let known = cast

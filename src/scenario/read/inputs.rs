@@ -156,7 +156,7 @@ impl Loader<'_> {
         let (effect, content) = (effect?, self.content);
         let def = &content.defs.effects[effect];
         if let Some(node) = duration.filter(|_| !def.is_lasting()) {
-            self.error(
+            self.disagree(
                 node.span,
                 "this effect is instant, so it cannot be given a duration",
             );
@@ -188,7 +188,7 @@ impl Loader<'_> {
         let effects = self.effects_without_values(fields.arg("effects"));
         let named = stated(fields.arg("attribute"));
         if named.is_none() && self.content.vital().is_none() {
-            self.error(
+            self.disagree(
                 fields.span,
                 "this needs an `attribute`, since the content has no `vital` one",
             );

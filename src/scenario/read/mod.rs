@@ -4,6 +4,7 @@ mod arena;
 mod cast;
 mod expectations;
 mod inputs;
+mod starts;
 mod values;
 
 use std::sync::Arc;
@@ -18,12 +19,28 @@ use crate::ids::{TeamId, TemplateId};
 use crate::limits;
 use crate::time::Time;
 
+/// How much of the content can be relied on to say that the scenario is wrong.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Trust {
+    Nothing,
+    /// Its errors are all inside definitions.
+    Names,
+    Everything,
+}
+
 /// The cases are of use only if the report has no errors.
-pub(super) fn cases(mut file: Fields, content: &Content, report: &mut Report) -> Vec<Variant> {
+pub(super) fn cases(
+    mut file: Fields,
+    content: &Content,
+    trust: Trust,
+    report: &mut Report,
+) -> Vec<Variant> {
     let mut loader = Loader {
         report,
         content,
+        trust,
         names: Vec::new(),
+        places: Vec::new(),
         templates: Vec::new(),
         latest: Time::ZERO,
         first_place: None,
@@ -85,8 +102,11 @@ settings!(
 struct Loader<'a> {
     report: &'a mut Report,
     content: &'a Content,
+    trust: Trust,
     /// The cast of the case being read.
     names: Vec<String>,
+    /// Where each of them is described, unless that was a mistake.
+    places: Vec<starts::Places>,
     /// What each of them is spawned from, unless that was a mistake.
     templates: Vec<(String, TemplateId)>,
     /// The last time that its expected events speak of.
@@ -105,6 +125,13 @@ impl Reader for Loader<'_> {
 }
 
 impl Loader<'_> {
+    /// Reports a disagreement with a definition, unless an error in that may be the cause.
+    fn disagree(&mut self, span: Span, message: impl Into<String>) {
+        if self.trust == Trust::Everything {
+            self.error(span, message);
+        }
+    }
+
     fn case(
         &mut self,
         name: Option<&str>,
@@ -150,6 +177,7 @@ impl Loader<'_> {
             timeline_length,
             events,
         };
+        self.check_starts(&case);
         Variant {
             case: Arc::new(case),
             seed: set.seed.and_then(|node| self.seed(node)).unwrap_or(0),
@@ -245,7 +273,7 @@ impl Loader<'_> {
             );
         }
         if teams.len() < 2 && members == self.names.len() {
-            self.error(node.span, "`LastTeam` needs a cast of at least two teams");
+            self.disagree(node.span, "`LastTeam` needs a cast of at least two teams");
         }
         true
     }
@@ -261,7 +289,8 @@ impl Loader<'_> {
     /// A plain number holds 53 bits, so a larger seed is written in quotes.
     fn seed(&mut self, node: &Node) -> Option<u64> {
         let seed = match &node.value {
-            Value::Number(number) => number.to_string().parse().ok(),
+            // The shortest form would round the last digits of a large one.
+            Value::Number(number) if number.fract() == 0.0 => format!("{number:.0}").parse().ok(),
             Value::Text(digits) => digits.parse().ok(),
             _ => None,
         };

@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::Loader;
+use super::{Loader, Trust};
 use crate::content::files::{Node, Report, Span, Value, did_you_mean};
 use crate::content::read::{Fields, Reader, variant_name};
 use crate::content::{Named, Start, Variable};
@@ -39,17 +39,26 @@ impl Loader<'_> {
         name: &str,
         known: impl IntoIterator<Item = &'k str>,
     ) -> Option<T> {
-        let hint = match self.report.is_full() {
-            true => String::new(),
-            false => did_you_mean(name, known),
-        };
+        let hint = self.hint(name, known);
         self.error(span, format!("unknown {what} `{name}`{hint}"));
         None
     }
 
+    fn hint<'k>(&self, name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
+        match self.report.is_full() {
+            true => String::new(),
+            false => did_you_mean(name, known),
+        }
+    }
+
     pub fn id<I: Named>(&mut self, node: &Node) -> Option<I> {
         let (name, defs) = (self.text(node)?, &*self.content.defs);
-        I::find(defs, name).or_else(|| self.unknown(node.span, I::KIND, name, I::names(defs)))
+        let id = I::find(defs, name);
+        if id.is_none() && self.trust != Trust::Nothing {
+            let hint = I::other_kind(defs, name) + &self.hint(name, I::names(defs));
+            self.error(node.span, format!("unknown {} `{name}`{hint}", I::KIND));
+        }
+        id
     }
 
     pub fn optional_id<I: Named>(&mut self, node: Option<&Node>) -> Option<I> {
@@ -150,6 +159,8 @@ impl Loader<'_> {
     }
 
     pub fn given(&mut self, node: Option<&Node>, of: Type) -> Given {
+        // A mistake in the content may have cost the value its type.
+        let node = node.filter(|_| self.trust != Trust::Nothing);
         let given = stated(node).and_then(|stated| match of {
             Type::Number => self.literal(node).map(Given::Number),
             Type::Bool => Some(Given::Bool(self.flag(node))),
@@ -171,6 +182,9 @@ impl Loader<'_> {
         variables: &[Variable],
         named: Span,
     ) -> Vec<(String, Given)> {
+        if self.trust != Trust::Everything {
+            return Vec::new();
+        }
         let visible = || variables.iter().filter(|it| is_word(&it.name));
         let mut values = Vec::new();
         for (name, key, value) in self.entries(stated(node)) {

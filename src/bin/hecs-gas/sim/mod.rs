@@ -12,7 +12,7 @@ use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 use clap::value_parser;
-use hecs_gas::scenario::{MAX_LENGTH, Scenario};
+use hecs_gas::scenario::{MAX_LENGTH, OverrideError, Scenario};
 use hecs_gas::{TeamId, Time};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use rayon::prelude::*;
@@ -38,6 +38,9 @@ pub struct Args {
     /// The first of the seeds, to split a job [default: the scenario's seed]
     #[arg(long, value_name = "SEED")]
     first_seed: Option<u64>,
+    /// `run` has this flag, so it is tried here too
+    #[arg(long, hide = true, value_parser = no_seed)]
+    seed: Option<u64>,
     /// When a fight that is still going is a draw [default: the scenario's length, or else 300]
     #[arg(long, value_name = "SECONDS", value_parser = time_limit)]
     draw_after: Option<Time>,
@@ -56,6 +59,10 @@ pub struct Args {
     /// Draw the plots in this HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+}
+
+fn no_seed(_: &str) -> Result<u64, &'static str> {
+    Err("`sim` plays many seeds; give the first of them with --first-seed")
 }
 
 fn time_limit(text: &str) -> Result<Time, String> {
@@ -160,12 +167,15 @@ fn prepare(args: &Args) -> Result<Scenario, Error> {
 
 fn vary(scenario: &Scenario, sweep: &Sweep) -> Result<Vec<Scenario>, Error> {
     let with = |&value| {
-        scenario
-            .clone()
-            .with_attribute(&sweep.actor, &sweep.attribute, value)
+        let varied = (scenario.clone()).with_attribute(&sweep.actor, &sweep.attribute, value);
+        varied.map_err(|error| match error {
+            OverrideError::Depleted { .. } => {
+                Error::Message(format!("--sweep: at {value}, {error}"))
+            }
+            _ => Error::Message(format!("--sweep: {error}")),
+        })
     };
-    let variants: Result<_, _> = sweep.values.iter().map(with).collect();
-    variants.map_err(|error| Error::Message(format!("--sweep: {error}")))
+    sweep.values.iter().map(with).collect()
 }
 
 /// Sweeping `health` past its maximum would give a flat line with nothing to say why.

@@ -45,15 +45,29 @@ impl Parser<'_> {
         }
     }
 
+    /// Whether what comes is the second of `A(..) B(..)`. The missing comma has been reported, and
+    /// whether a list was meant, or another value, cannot be told.
+    fn is_stray_step(&self) -> bool {
+        let (last, next) = (self.previous(), self.peek(0));
+        let is_step = |token: super::Token| {
+            token.kind == Kind::Word && self.source(token).starts_with(char::is_uppercase)
+        };
+        (last.kind == Kind::Close || is_step(last)) && is_step(next)
+    }
+
     pub(super) fn entry(&mut self) -> Option<(Node, Node)> {
+        let is_stray = self.is_stray_step();
         let key = self.value();
         let token = self.peek(0);
         if matches!(token.kind, Kind::Colon | Kind::Equals) {
             self.colon();
         } else {
-            if !matches!(key.value, Value::Broken) && token.kind != Kind::End {
+            if !matches!(key.value, Value::Broken) && token.kind != Kind::End && !is_stray {
                 self.report
                     .error(key.span, "expected `:` and a value after this key");
+            }
+            if is_stray {
+                return None;
             }
             if !token.kind.starts_value() {
                 self.skip_item();
@@ -83,8 +97,12 @@ impl Parser<'_> {
         let mut are_named = None;
         let mut names = BTreeSet::new();
         self.items(|parser| {
-            let field = parser.field(are_named == Some(true));
+            let is_stray = parser.is_stray_step();
+            let mut field = parser.field(are_named == Some(true));
             let is_named = field.name.is_some();
+            if is_stray && !is_named {
+                field.node.value = Value::Broken;
+            }
             if !is_named && matches!(field.node.value, Value::Broken) && are_named != Some(false) {
                 // It may have been meant as either, so it decides nothing.
                 let is_alone = are_named.is_none() && parser.peek(2).kind != Kind::Colon;

@@ -1,0 +1,137 @@
+//! Finds actors that start with nothing to lose. Death is the vital attribute's falling to 0, so
+//! one that starts there is alive and cannot be killed.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Compiler;
+use super::attributes::attributes_read;
+use super::declare::peek_text;
+use crate::content::defs::{Defs, TemplateDef};
+use crate::expr::{Expr, Property};
+use crate::ids::{AttributeId, EffectId, TemplateId};
+
+/// The parts of expressions that one estimate reads, since there is one for every actor.
+const EFFORT: usize = 256;
+
+/// Works out starting values where they are plain arithmetic.
+struct Estimate<'a> {
+    defs: &'a Defs,
+    bases: BTreeMap<AttributeId, Option<f64>>,
+    read: BTreeSet<AttributeId>,
+    effort: usize,
+}
+
+impl Estimate<'_> {
+    fn attribute(&mut self, id: AttributeId) -> Option<f64> {
+        self.read.insert(id);
+        let def = &self.defs.attributes[id];
+        let min = def.min.as_ref().map_or(Some(f64::MIN), |it| self.value(it));
+        let max = def.max.as_ref().map(|it| self.value(it));
+        let base = match (&def.derived, self.bases.get(&id), def.default) {
+            (Some(derived), ..) => self.value(derived)?,
+            (_, Some(&given), _) => given?,
+            (.., Some(default)) => default,
+            _ if def.is_pool => max.unwrap_or(Some(0.0))?,
+            _ => 0.0,
+        };
+        // No maximum, known or not, lifts a base of 0.
+        let max = max
+            .unwrap_or(Some(base))
+            .or((base <= 0.0).then_some(base))?;
+        Some(base.min(max).max(min?))
+    }
+
+    fn value(&mut self, expr: &Expr) -> Option<f64> {
+        self.effort = self.effort.checked_sub(1)?;
+        match expr {
+            Expr::Of(_, Property::Attribute(id)) => self.attribute(*id),
+            Expr::Binary(operator, sides) => {
+                let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
+                let both = Expr::binary(*operator, Expr::Number(left), Expr::Number(right));
+                both.folded().constant()
+            }
+            _ => expr.constant(),
+        }
+    }
+}
+
+impl Defs {
+    /// Whether an actor that can die surely starts with its vital attribute at 0, when it is given
+    /// these bases and effects on top of its own.
+    pub(crate) fn starts_depleted(
+        &self,
+        template: TemplateId,
+        bases: &[(AttributeId, f64)],
+        effects: &[EffectId],
+    ) -> bool {
+        let def = &self.templates[template];
+        let Some((vital, actor)) = self.vital.zip(def.actor()) else {
+            return false;
+        };
+        let own = actor.attributes.iter().map(|it| (it.0, it.1.constant()));
+        let mut estimate = Estimate {
+            defs: self,
+            bases: own
+                .chain(bases.iter().map(|it| (it.0, Some(it.1))))
+                .collect(),
+            read: BTreeSet::new(),
+            effort: EFFORT,
+        };
+        if actor.survives_depletion || estimate.attribute(vital).is_none_or(|it| it > 0.0) {
+            return false;
+        }
+        let mut read = estimate.read;
+        if let Some(max) = &self.attributes[vital].max {
+            attributes_read(max, &mut read);
+        }
+        // What sets an actor up is taken to fill it, unless it was emptied on purpose.
+        let is_emptied = bases.iter().any(|it| it.0 == vital);
+        let is_overridden = bases.iter().any(|it| read.contains(&it.0));
+        let mut effects = actor
+            .effects
+            .iter()
+            .chain(effects)
+            .map(|&it| &self.effects[it]);
+        let is_filled = effects.any(|effect| {
+            let is_at_once = effect.period.as_ref().is_none_or(|it| it.at_once);
+            let changes = effect.changes.iter().filter(|_| is_at_once);
+            let has_steps = effect.on_apply.is_some() || !effect.follow_ups.is_empty();
+            (effect.modifiers.iter().chain(changes)).any(|it| read.contains(&it.attribute))
+                || (is_at_once && effect.hits.iter().any(|it| it.is_heal))
+                || (has_steps && !is_overridden)
+        });
+        is_emptied || !(is_filled || (!is_overridden && self.runs_steps_at_birth(def)))
+    }
+
+    fn runs_steps_at_birth(&self, def: &TemplateDef) -> bool {
+        let mut grants = def.actor().into_iter().flat_map(|actor| &actor.abilities);
+        def.on_spawn.is_some() || grants.any(|it| self.abilities[it.ability].activates_on_grant)
+    }
+}
+
+impl Compiler<'_> {
+    /// The actors that others extend, in lower case. Such a one may leave things to them.
+    pub(super) fn base_actors(&self) -> BTreeSet<String> {
+        let actors = self.sections.map("actors").iter();
+        let extended = actors.filter_map(|actor| peek_text(actor.node, "extends"));
+        extended.map(str::to_lowercase).collect()
+    }
+
+    pub(super) fn warn_of_depleted_actors(&mut self) {
+        let Some(vital) = self.defs.vital else { return };
+        let (vital, bases) = (self.defs.attributes.name(vital), self.base_actors());
+        for actor in self.sections.map("actors") {
+            let id = self.defs.templates.find(actor.name);
+            if id.is_some_and(|id| self.defs.starts_depleted(id, &[], &[]))
+                && !bases.contains(&actor.name.to_lowercase())
+            {
+                let name = actor.name;
+                let message = format!(
+                    "`{name}` starts with `{vital}` at 0, so it is alive and cannot be killed; give \
+                     it some, or say `survives_depletion: true` if that is meant"
+                );
+                self.report.warn(actor.span, message);
+            }
+        }
+    }
+}
