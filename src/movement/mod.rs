@@ -38,10 +38,11 @@ fn slack(point: Vec3) -> f32 {
 }
 
 /// Makes a move last whole milliseconds, as every other duration does. It rounds up, since an
-/// earlier time may lie in a step that is over.
+/// earlier time may lie in a step that is over, and to at least one, so that moves which start
+/// each other cannot stop the clock.
 fn arrival(began: Time, exact: Time) -> Time {
     let length = (exact - began - TIME_ROUNDING).as_flicks();
-    began + Time::from_millis(length.div_ceil(Time::from_millis(1).as_flicks()))
+    began + Time::from_millis(length.div_ceil(Time::from_millis(1).as_flicks()).max(1))
 }
 
 impl<'a> Sim<'a> {

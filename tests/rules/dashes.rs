@@ -181,3 +181,13 @@ fn a_run_does_not_interrupt_itself() {
         "A@0.2, B@0.3",
     );
 }
+
+#[test]
+fn a_dash_that_starts_again_whenever_it_is_blocked_cannot_stop_the_clock() {
+    let text = r#"effects: { "ram": (duration: 1, on_apply: Dash(distance: 10, seconds: 1, on_blocked: [
+        Cue("A"), If("time < 0.25", Apply("ram")),
+    ])) }"#;
+    at_rates_within(text, square_wall, |f| {
+        assert_eq!(f.apply("ram").run_to(1.0).count("cue"), 51);
+    });
+}
