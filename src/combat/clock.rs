@@ -72,6 +72,8 @@ impl Sim<'_> {
         if self.state.timers.may_have_due(self.now()) {
             self.run_deadlines(self.now(), Phase::Wake);
         }
+        // It is not state, so it must not outlast the call. A later jump is seen in the next step.
+        self.scratch.has_jumped = false;
     }
 
     pub fn run_step(&mut self, length: Time) {
@@ -87,6 +89,7 @@ impl Sim<'_> {
             has_work_left = has_work_left && self.run_deadlines(self.now(), Phase::Retry);
         }
         self.scratch.step_end = self.now();
+        self.scratch.has_jumped = false;
         self.tidy_up();
     }
 

@@ -125,3 +125,15 @@ fn a_summon_takes_its_team_and_values_and_credits_its_owner() {
     );
     assert!(matches!(f.event("died").kind, EventKind::Died { killer, .. } if killer == Some(f.me)));
 }
+
+#[test]
+fn a_jump_that_a_zone_causes_is_not_left_for_an_unrelated_call_to_notice() {
+    let mut f = Fight::new(&pool(
+        r#"area: Radius(3), on_enter: Teleport("point(50, 0, 0)", "targets"), on_leave: Cue("B")"#,
+    ));
+    f.cast("it").foe(2.0, 0.0);
+    assert_eq!(f.run_to(1.0).forget().marks(), "");
+    let foe = f.foe(9.0, 0.0);
+    assert_eq!(f.teleport(foe, 2.0, 0.0).set("mana", 1.0).marks(), "");
+    assert_eq!(f.run_to(2.0).count("cue B"), 1);
+}
