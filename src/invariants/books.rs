@@ -6,6 +6,7 @@ use std::sync::Arc;
 use hecs::Entity;
 
 use super::{Verdict, is_close, require};
+use crate::content::{Action, Step};
 use crate::events::{CuePhase, Event, EventKey, EventKind, Stage};
 use crate::handles::{CueHandle, EffectHandle, RunHandle, ThingId};
 use crate::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId};
@@ -148,8 +149,16 @@ impl Books {
                 .filter(|_| !now.held_effects.contains_key(handle));
             if let Some(effect) = released {
                 let label = &look.defs.effects[effect.def].label;
+                // What lingers is a timed effect like any other, which a step may lengthen.
+                let may_be_lengthened = || {
+                    let mut nodes = look.defs.programs.iter().flat_map(|it| &it.nodes);
+                    linger > Time::ZERO
+                        && effect.ends < Time::MAX
+                        && nodes
+                            .any(|it| matches!(it.step, Step::Act(Action::AdjustDuration { .. })))
+                };
                 require!(
-                    effect.ends <= now.time + linger,
+                    effect.ends <= now.time + linger || may_be_lengthened(),
                     "{label} has outlived the scope, window or zone that held it"
                 );
             }
