@@ -3,9 +3,10 @@
 use smallvec::SmallVec;
 
 use crate::content::{AttributeDef, MaxChange, Operation, Topic};
-use crate::events::EventKind;
+use crate::events::{EventKind, Identity};
 
 use crate::handles::ThingId;
+use crate::hints::otherwise;
 use crate::ids::AttributeId;
 use crate::sim::{Change, Look, Sim, Stale, Urgent};
 use crate::state::{AttributeCell, Life, Modifier, Payload};
@@ -94,7 +95,7 @@ pub(crate) fn counts(modifiers: &[Modifier], index: usize, base: f64) -> bool {
     own.group == 0 || !modifiers.iter().enumerate().any(beats)
 }
 
-#[inline]
+#[inline(always)]
 fn modified(base: f64, attribute: AttributeId, modifiers: &[Modifier]) -> f64 {
     let (mut add, mut percent, mut factor, mut last, mut fixed) = (0.0, 0.0, 1.0, 0.0, None);
     for (index, modifier) in modifiers.iter().enumerate() {
@@ -206,7 +207,6 @@ impl Sim<'_> {
     }
 
     /// As a batch of one: it sets the base, or else only notes that the modifiers have changed.
-    #[inline]
     pub fn update_one(
         &mut self,
         thing: ThingId,
@@ -214,27 +214,43 @@ impl Sim<'_> {
         base: Option<f64>,
         instigator: Option<ThingId>,
     ) {
-        let def = &self.defs.attributes[attribute];
-        if let Some(min) = def.plain_minimum()
-            && self.state.is_actor(thing)
-        {
-            let is_modified = self
-                .state
-                .glance(thing)
-                .is_some_and(|glance| glance.may_modify(attribute));
-            let modifiers = is_modified
-                .then(|| self.state.things.get(thing))
-                .flatten()
-                .map_or(&[][..], |it| &it.modifiers);
-            let old = self.state.attributes.get(thing, attribute);
-            let new = bounded(def, base.unwrap_or(old.base), min, old.max, |base| {
-                modified(base, attribute, modifiers)
-            });
-            if new.base.is_finite() && new.current.is_finite() {
-                self.replace_cell(thing, attribute, new, instigator);
-                return;
-            }
+        match self.plainly_worked_out(thing, attribute, base) {
+            Some(new) => _ = self.replace_cell(thing, attribute, new, instigator),
+            None => otherwise(move || self.commit_one(thing, attribute, base, instigator)),
         }
+    }
+
+    /// As [`Look::worked_out`], for an attribute that reads no other and that no other reads.
+    #[inline(always)]
+    fn plainly_worked_out(
+        &self,
+        thing: ThingId,
+        attribute: AttributeId,
+        base: Option<f64>,
+    ) -> Option<AttributeCell> {
+        let min = self.defs.shortcuts.minimum(attribute)?;
+        let glance = self.state.glance(thing).filter(|it| it.is_actor())?;
+        let modifiers = match glance.may_modify(attribute) {
+            true => &self.state.things.get(thing)?.modifiers[..],
+            false => &[],
+        };
+        let (def, old) = (
+            &self.defs.attributes[attribute],
+            self.state.attributes.get(thing, attribute),
+        );
+        let modify = |base| modified(base, attribute, modifiers);
+        let new = bounded(def, base.unwrap_or(old.base), min, old.max, modify);
+        (new.base.is_finite() && new.current.is_finite()).then_some(new)
+    }
+
+    #[inline(never)]
+    fn commit_one(
+        &mut self,
+        thing: ThingId,
+        attribute: AttributeId,
+        base: Option<f64>,
+        instigator: Option<ThingId>,
+    ) {
         let mut batch = Batch::default();
         batch.entry(attribute).base = base;
         self.commit(thing, batch, instigator);
@@ -262,7 +278,7 @@ impl Sim<'_> {
     }
 
     /// Stores a cell and announces the change. Returns whether there was one.
-    #[inline]
+    #[inline(always)]
     fn replace_cell(
         &mut self,
         thing: ThingId,
@@ -270,32 +286,49 @@ impl Sim<'_> {
         new: AttributeCell,
         instigator: Option<ThingId>,
     ) -> bool {
-        let old = std::mem::replace(self.state.attributes.get_mut(thing, attribute), new);
+        let (now, state) = (self.state.now, &mut *self.state);
+        let old = std::mem::replace(state.attributes.get_mut(thing, attribute), new);
+        let Some(glance) = state.glances.0.get_mut(thing).filter(|_| old != new) else {
+            return false;
+        };
         let (from, to) = (old.current, new.current);
-        if old != new {
-            self.touch(thing, Change::attribute(attribute));
-        }
         if from != to {
-            self.mark_stale(thing, Stale::attribute(attribute));
-            self.emit(
-                Some(thing),
-                EventKind::AttributeChanged {
-                    attribute,
-                    from,
-                    to,
-                },
-            );
+            let (identity, cause) = (Identity::change(attribute), self.scratch.cause);
+            let change = move || EventKind::AttributeChanged {
+                attribute,
+                from,
+                to,
+            };
+            self.out.tell(glance, thing, now, cause, identity, change);
+            self.out.mark(glance, thing, Stale::attribute(attribute));
+        }
+        if glance.is_noticed() || (from <= 0.0) != (to <= 0.0) {
+            self.spread_change(thing, attribute, from, to, instigator);
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn spread_change(
+        &mut self,
+        thing: ThingId,
+        attribute: AttributeId,
+        from: f64,
+        to: f64,
+        instigator: Option<ThingId>,
+    ) {
+        self.touch(thing, Change::attribute(attribute));
+        if from != to {
             self.signal(thing, Topic::Attribute(attribute), |_| Payload {
                 instigator,
                 target: Some(thing),
                 magnitude: to - from,
                 ..Payload::default()
             });
-            if (from <= 0.0) != (to <= 0.0) && Some(attribute) == self.defs.vital {
-                self.cross_zero(thing, to <= 0.0, instigator);
-            }
         }
-        old != new
+        if (from <= 0.0) != (to <= 0.0) && Some(attribute) == self.defs.vital {
+            self.cross_zero(thing, to <= 0.0, instigator);
+        }
     }
 
     /// Death and revival take hold here, so that the next hit sees them. The rest is urgent work.

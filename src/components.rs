@@ -8,7 +8,7 @@ use crate::handles::{Handle, ThingId};
 use crate::ids::{AbilityId, AttributeId, Id, TemplateId};
 use crate::scene::Pose;
 use crate::sim::{Sim, Stale};
-use crate::state::{AttributeCell, Form, Life, State, Thing, Traits};
+use crate::state::{AttributeCell, Form, State, Thing};
 use crate::tags::Tags;
 
 /// The component on every actor, projectile and zone.
@@ -37,24 +37,27 @@ impl Attributes {
     pub fn get(&self, attribute: AttributeId) -> f64 {
         self.0.get(attribute.index()).copied().unwrap_or(0.0)
     }
-}
 
-impl Attributes {
     /// Copies the values whose bits are set.
-    #[inline]
+    #[inline(always)]
     fn refresh(&mut self, row: &[AttributeCell], stale: Stale) {
-        if self.0.len() != row.len() {
-            return self.0 = row.iter().map(|cell| cell.current).collect();
-        }
         let (values, mut bits) = (self.0.as_mut_slice(), stale.0 & Stale::ATTRIBUTES.0);
+        if values.len() != row.len() {
+            return self.fill(row);
+        }
         while bits != 0 {
             let mut at = bits.trailing_zeros() as usize;
-            while let (Some(value), Some(cell)) = (values.get_mut(at), row.get(at)) {
-                *value = cell.current;
+            while at < row.len() {
+                values[at] = row[at].current;
                 at += Stale::ATTRIBUTE_BITS;
             }
             bits &= bits - 1;
         }
+    }
+
+    #[cold]
+    fn fill(&mut self, row: &[AttributeCell]) {
+        self.0 = row.iter().map(|cell| cell.current).collect();
     }
 }
 
@@ -171,6 +174,7 @@ impl Sim<'_> {
                 .state
                 .glances
                 .0
+                .slots
                 .get_mut(marked.slot())
                 .filter(|glance| glance.stale != 0)
             else {
@@ -186,39 +190,50 @@ impl Sim<'_> {
         }
     }
 
-    /// Writes straight into the archetypes' columns, which saves a search for each entity.
+    /// Writes straight into the archetypes' columns, which saves a search for each entity. It leaves
+    /// in the list only those with more to do.
     fn publish_attributes_by_row(&mut self) {
-        let (mut open, mut column) = (None, None);
-        for &marked in &self.out.stale_things {
-            let Some(glance) = self.state.glances.0.get_mut(marked.slot()) else {
-                continue;
-            };
-            if glance.id != Some(marked)
-                || !Stale(glance.stale).has(Stale::ATTRIBUTES)
-                || glance.life == Life::Gone
-                || !glance.traits.contains(Traits::ACTOR)
-            {
-                continue;
-            }
-            if open.replace(glance.archetype) != Some(glance.archetype) {
-                drop(column.take());
-                column = self
-                    .world
-                    .archetypes()
-                    .nth(glance.archetype.into())
-                    .and_then(|it| Some((it.ids(), it.get::<&mut Attributes>()?)));
-            }
-            match &mut column {
-                Some((ids, values))
-                    if ids.get(glance.row as usize) == Some(&glance.entity.id()) =>
-                {
-                    values[glance.row as usize]
-                        .refresh(self.state.attributes.row(marked), Stale(glance.stale));
-                    glance.stale &= !Stale::ATTRIBUTES.0;
+        let (glances, table) = (&mut self.state.glances.0, &self.state.attributes);
+        let marked = &mut self.out.stale_things[..];
+        let (mut next, mut left) = (0, 0);
+        while let Some(&first) = marked.get(next) {
+            let open = glances.get(first).map_or(u16::MAX, |it| it.archetype);
+            let archetype = self.world.archetypes().nth(open.into());
+            let mut column = archetype.and_then(|it| it.get::<&mut Attributes>());
+            let (ids, values) = (
+                archetype.map_or(&[][..], |it| it.ids()),
+                column.as_deref_mut().unwrap_or_default(),
+            );
+            while let Some(&id) = marked.get(next) {
+                // Read ahead in a tight loop, so that the waits for memory overlap.
+                if next.is_multiple_of(32) {
+                    for ahead in marked[next..].iter().take(32) {
+                        let row = glances.slots.get(ahead.slot()).map_or(0, |it| it.row);
+                        std::hint::black_box(values.get(row as usize).map(|it| it.0.spilled()));
+                    }
                 }
-                _ => self.out.row_misses += 1,
+                let is_done = match glances.get_mut(id) {
+                    Some(glance)
+                        if glance.is_actor() && Stale(glance.stale).has(Stale::ATTRIBUTES) =>
+                    {
+                        let row = glance.row as usize;
+                        match values.get_mut(row) {
+                            _ if glance.archetype != open => break,
+                            Some(values) if ids.get(row) == Some(&glance.entity.id()) => {
+                                values.refresh(table.row(id), Stale(glance.stale));
+                                glance.stale &= !Stale::ATTRIBUTES.0;
+                            }
+                            _ => self.out.row_misses += 1,
+                        }
+                        glance.stale == 0
+                    }
+                    _ => false,
+                };
+                marked[left] = id;
+                (next, left) = (next + 1, left + usize::from(!is_done));
             }
         }
+        self.out.stale_things.truncate(left);
     }
 
     fn note_rows(&mut self) {

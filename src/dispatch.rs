@@ -69,7 +69,7 @@ impl Sim<'_> {
     }
 
     /// Ends a chain: drains, and frees what was kept only for the queue to read.
-    #[inline]
+    #[inline(always)]
     pub fn settle(&mut self) {
         self.drain();
         if !self.scratch.remains.is_empty() {
@@ -82,11 +82,16 @@ impl Sim<'_> {
     fn free_remains(&mut self) {
         while let Some(remains) = self.scratch.remains.pop() {
             let variables = match remains {
-                Host::Effect(effect) => self.state.effects.remove(effect).map(|it| it.variables),
+                Host::Effect(effect) => self
+                    .state
+                    .effects
+                    .discard(effect, |it| std::mem::take(&mut it.variables)),
                 Host::Grant(grant) => self.state.grants.remove(grant).map(|it| it.memory),
                 Host::Thing(thing) => self.state.forget(thing).map(|it| it.variables),
             };
-            self.scratch.values.give(variables.unwrap_or_default());
+            if let Some(variables) = variables {
+                self.scratch.values.give(variables);
+            }
         }
     }
 
@@ -173,23 +178,29 @@ impl Sim<'_> {
 
     /// Handles every deadline up to `phase` at `time`, each at its own time. Returns false if the
     /// step's work ran out first.
-    #[inline]
     pub fn run_deadlines(&mut self, time: Time, phase: Phase) -> bool {
-        while let Some(deadline) = self.state.timers.pop(time, phase) {
+        let mut next = self.state.timers.pop(time, phase);
+        while let Some(deadline) = next {
             self.state.now = self.state.now.max(deadline.time);
+            if let upcoming @ [_, ..] = self.state.timers.upcoming() {
+                self.state.warm(upcoming);
+            }
             self.do_timer(deadline.timer);
             // Nothing reacts until all that ends now has ended, and all that opens has opened.
-            while deadline.is_boundary()
-                && let Some(next) = self.state.timers.pop(self.state.now, Phase::Open)
-            {
+            next = match deadline.is_boundary() {
+                true => self.state.timers.pop(self.state.now, Phase::Open),
+                false => None,
+            };
+            if next.is_some() {
                 self.flush();
                 self.scratch.chain.turn_over();
-                self.do_timer(next.timer);
+                continue;
             }
             self.settle();
             if !self.has_step_work_left() {
                 return false;
             }
+            next = self.state.timers.pop(time, phase);
         }
         true
     }
@@ -205,17 +216,13 @@ impl Sim<'_> {
         has_left
     }
 
-    #[inline]
+    #[inline(always)]
     fn do_timer(&mut self, timer: Timer) {
         self.scratch.cause = None;
         self.spend(1);
         match timer {
             Timer::EffectEnd(effect) => self.on_effect_end(effect),
-            Timer::EffectPeriod(effect) => {
-                if let Some(stacks) = self.on_period(effect) {
-                    self.deal_effect_hits(effect, stacks);
-                }
-            }
+            Timer::EffectPeriod(effect) => self.tick_effect(effect),
             Timer::Step(run, token) => self.on_step_timer(run, token),
             Timer::Montage(run, token) => _ = self.on_montage_timer(run, token),
             Timer::Cooldown(thing, cooldown) => self.on_cooldown_end(thing, cooldown),

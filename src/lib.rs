@@ -46,6 +46,7 @@ mod expr;
 pub mod extend;
 mod fnv;
 mod handles;
+mod hints;
 mod hits;
 mod ids;
 #[cfg(feature = "testkit")]

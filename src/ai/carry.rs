@@ -154,14 +154,14 @@ impl Sim<'_> {
             agent.tree = renamed;
             return None;
         }
-        let agent = std::mem::take(agent);
+        let agent = std::mem::take(&mut **agent);
         self.state.ai.agents.remove(thing);
         Some(agent)
     }
 
     /// Has every agent ask its conditions again, which new content may have changed.
     pub fn ai_recheck_all(&mut self) {
-        let is_watching = |row: &(ThingId, &Option<Agent>)| {
+        let is_watching = |row: &(ThingId, &Option<Box<Agent>>)| {
             row.1.as_ref().is_some_and(|it| !it.observers.is_empty())
         };
         let watching: Vec<ThingId> = self

@@ -78,7 +78,7 @@ impl Sim<'_> {
         self.start_senses(thing);
         let tree = self.look().mind(thing).and_then(|mind| mind.tree);
         if tree.is_some() && self.state.ai.agents.get(thing).is_none() {
-            self.state.ai.agents.add(thing, Some(Agent::default()));
+            self.state.ai.agents.add(thing, Some(Box::default()));
             self.tell(thing, News::Switch(tree));
         }
     }
@@ -91,7 +91,7 @@ impl<'a> Look<'a> {
         let agent_does = |thing, expect: &dyn Fn(&Agent) -> bool| {
             ai.agents
                 .get(thing)
-                .is_some_and(|agent| agent.as_ref().is_none_or(expect))
+                .is_some_and(|agent| agent.as_deref().is_none_or(expect))
         };
         match timer {
             AiTimer::Frame(thing, token) => {
@@ -126,7 +126,7 @@ impl<'a> Look<'a> {
     }
 
     pub fn agent(&self, thing: ThingId) -> Option<&'a Agent> {
-        self.state.ai.agents.get(thing)?.as_ref()
+        self.state.ai.agents.get(thing)?.as_deref()
     }
 
     fn mind(&self, thing: ThingId) -> Option<&'a MindDef> {

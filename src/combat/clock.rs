@@ -63,7 +63,7 @@ impl Sim<'_> {
     }
 
     /// Finishes all that an input or a call has made due now. Trees and held input wait for the step.
-    #[inline]
+    #[inline(always)]
     pub fn settle_instant(&mut self) {
         self.settle();
         if std::mem::take(&mut self.scratch.has_jumped) {

@@ -39,7 +39,7 @@ use crate::state::Origin;
 pub struct Edit<'a> {
     pub(crate) sim: Sim<'a>,
     /// False inside a registered step, whose caller finishes what it sets off.
-    is_outermost: bool,
+    pub(super) is_outermost: bool,
 }
 
 impl Drop for Edit<'_> {
@@ -115,7 +115,7 @@ impl<'a> Edit<'a> {
         result
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn actor(&self, entity: Entity) -> Result<ThingId, Error> {
         self.sim
             .state

@@ -4,7 +4,8 @@ use super::edit::{Edit, finite, known};
 use super::{EffectSpec, Error, Hit};
 use crate::effects::Application;
 use crate::events::{EffectRefusal, HitReport, RemovalReason};
-use crate::handles::EffectHandle;
+use crate::handles::{EffectHandle, ThingId};
+use crate::hints::otherwise;
 use crate::hits::Strike;
 use crate::ids::EffectId;
 use crate::sim::Sim;
@@ -117,24 +118,44 @@ impl<'a> Edit<'a> {
     /// Deals damage or healing through the one hit path.
     #[inline]
     pub fn hit(&mut self, victim: Entity, hit: &Hit) -> Result<HitReport, Error> {
+        // A quiet hit sets nothing off, so there is nothing to finish.
+        if self.is_outermost
+            && let Ok((id, strike)) = self.strike_of(victim, hit)
+            && let Some(report) = self.sim.strike_quietly(id, &strike)
+        {
+            return Ok(report);
+        }
+        otherwise(move || self.hit_in_full(victim, hit))
+    }
+
+    #[inline(never)]
+    fn hit_in_full(&mut self, victim: Entity, hit: &Hit) -> Result<HitReport, Error> {
+        let (id, strike) = self.strike_of(victim, hit)?;
+        let deal = |sim: &mut Sim<'a>| {
+            sim.spend(1)
+                .then(|| sim.strike_in_full(id, &strike, HitReport::clone))?
+        };
+        let (report, _) = self.change(deal).ok_or(Error::Dead(victim))?;
+        Ok(report)
+    }
+
+    #[inline(always)]
+    fn strike_of<'h>(&self, victim: Entity, hit: &'h Hit) -> Result<(ThingId, Strike<'h>), Error> {
         let (defs, id) = (self.sim.defs, self.actor(victim)?);
-        hit.tags
-            .iter()
-            .try_for_each(|&tag| known(&defs.tags, tag).map(|_| ()))?;
-        hit.effects
-            .iter()
-            .try_for_each(|&effect| known(&defs.effects, effect).map(|_| ()))?;
+        for &tag in &hit.tags {
+            known(&defs.tags, tag)?;
+        }
+        for &effect in &hit.effects {
+            known(&defs.effects, effect)?;
+        }
+        let Some(attribute) = hit.attribute.or(defs.vital) else {
+            return Err(Error::NoVitalAttribute);
+        };
         let strike = Strike {
             kind: hit.kind,
             amount: finite(hit.amount, "amount")?,
-            attribute: self.changeable(
-                hit.attribute
-                    .or(defs.vital)
-                    .ok_or(Error::NoVitalAttribute)?,
-            )?,
-            attacker: hit
-                .attacker
-                .and_then(|attacker| self.sim.state.id_of(attacker)),
+            attribute: self.changeable(attribute)?,
+            attacker: hit.attacker.and_then(|it| self.sim.state.id_of(it)),
             causer: None,
             origin: Origin::default(),
             tags: &hit.tags,
@@ -142,8 +163,6 @@ impl<'a> Edit<'a> {
             effects: &hit.effects,
             level: 1.0,
         };
-        self.change(|sim| sim.strike(id, &strike, HitReport::clone))
-            .map(|(report, _)| report)
-            .ok_or(Error::Dead(victim))
+        Ok((id, strike))
     }
 }

@@ -3,12 +3,14 @@
 use smallvec::SmallVec;
 
 use super::intercept::Pending;
-use crate::content::{EffectDef, Intercepted, Lifetime, Start, Topic};
+use crate::content::{EffectDef, Intercepted, Lifetime, Shortcut, Start, Topic};
 use crate::events::{EffectRefusal, EventKind};
 use crate::expr::Value;
 use crate::handles::{EffectHandle, ThingId};
+use crate::hints::otherwise;
 use crate::ids::{EffectId, TagId};
 use crate::limits;
+use crate::shared::Shared;
 use crate::sim::{Change, Eval, Frozen, Sim, Urgent};
 use crate::state::{ActiveEffect, Host, Life, Origin, Payload, Status};
 use crate::time::Time;
@@ -49,6 +51,32 @@ impl Application<'_> {
             frozen: None,
         }
     }
+
+    /// The effect as it starts out: not yet active, with no times, variables or extra tags.
+    #[inline(always)]
+    pub(super) fn begun(&self, now: Time) -> ActiveEffect {
+        ActiveEffect {
+            def: self.effect,
+            status: Status::Inhibited,
+            stacks: self.stacks.max(1),
+            target: self.target,
+            source: self.source,
+            origin: Origin {
+                effect: Some(self.effect),
+                ..self.origin
+            },
+            level: self.level,
+            started: now,
+            duration: Time::MAX,
+            ends: Time::MAX,
+            period: Time::MAX,
+            next_period: Time::MAX,
+            has_parting_stack: false,
+            variables: Vec::new(),
+            extra_tags: Shared::EMPTY,
+            cues: SmallVec::new(),
+        }
+    }
 }
 
 pub(super) type Applied = Result<Option<EffectHandle>, EffectRefusal>;
@@ -56,6 +84,16 @@ pub(super) type Applied = Result<Option<EffectHandle>, EffectRefusal>;
 impl Sim<'_> {
     /// Returns the handle of a lasting effect, or of the stack that it joined.
     pub fn apply_effect(&mut self, application: &Application<'_>) -> Applied {
+        if let Shortcut::Buff(duration) = self.defs.shortcuts.effect(application.effect)
+            && let Some(handle) = self.put_on_buff(application, duration)
+        {
+            return Ok(Some(handle));
+        }
+        otherwise(|| self.apply_in_full(application))
+    }
+
+    #[inline(never)]
+    fn apply_in_full(&mut self, application: &Application<'_>) -> Applied {
         let applied = self.try_effect(application);
         if let (Err(reason), Some(_)) = (&applied, self.state.actor(application.target)) {
             let (effect, reason) = (application.effect, reason.clone());
@@ -110,39 +148,10 @@ impl Sim<'_> {
         def: &EffectDef,
         application: &Application<'_>,
     ) -> Result<ActiveEffect, EffectRefusal> {
-        let &Application {
-            effect,
-            target,
-            source,
-            origin,
-            level,
-            stacks,
-            frozen,
-            ..
-        } = application;
-        let mut draft = ActiveEffect {
-            def: effect,
-            status: Status::Inhibited,
-            stacks: stacks.max(1),
-            target,
-            source,
-            origin: Origin {
-                effect: Some(effect),
-                ..origin
-            },
-            level,
-            started: self.now(),
-            duration: Time::MAX,
-            ends: Time::MAX,
-            period: Time::MAX,
-            next_period: Time::MAX,
-            has_parting_stack: false,
-            variables: Vec::new(),
-            extra_tags: self.scratch.tags.share(application.tags.iter().copied()),
-            cues: SmallVec::new(),
-        };
+        let mut draft = application.begun(self.now());
+        draft.extra_tags = self.scratch.tags.share(application.tags.iter().copied());
         let eval = || Eval {
-            frozen,
+            frozen: application.frozen,
             ..self.look().at_effect(&draft)
         };
         draft.variables = self.start_variables(&def.variables, application.given, eval, false);
@@ -217,7 +226,11 @@ impl Sim<'_> {
             return Err(EffectRefusal::Intercepted(canceller));
         }
         if is_timed && pending.event.magnitude != seconds {
-            effect.duration = Time::from_secs(pending.event.magnitude).max(SHORTEST);
+            effect.duration = Time::from_secs(pending.event.magnitude);
+            // Shortened to nothing, a stun must not land for an instant and break a cast.
+            if let (Time::ZERO, Some(last)) = (effect.duration, pending.adjustments.last()) {
+                return Err(EffectRefusal::Intercepted(last.effect));
+            }
         }
         if pending.event.tags.len() > known {
             effect.extra_tags = self.scratch.tags.share(

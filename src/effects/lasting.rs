@@ -208,7 +208,12 @@ impl Sim<'_> {
         Some(())
     }
 
-    fn set_modifiers(&mut self, handle: EffectHandle, target: ThingId, new: &[Modifier]) {
+    pub(super) fn set_modifiers(
+        &mut self,
+        handle: EffectHandle,
+        target: ThingId,
+        new: &[Modifier],
+    ) {
         let source = self
             .state
             .effects

@@ -1,6 +1,7 @@
 //! Effects: applying and stacking them, what they do while they last, and their ends.
 
 mod apply;
+mod buff;
 mod chosen;
 mod intercept;
 mod lasting;

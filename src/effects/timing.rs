@@ -1,11 +1,13 @@
 //! An effect's periods and its expiry.
 
 use crate::attributes::Batch;
+
 use crate::events::RemovalReason;
 use crate::expr::Value;
 use crate::handles::EffectHandle;
+use crate::hints::{otherwise, usually};
 use crate::sim::{Change, Eval, Sim, Urgent};
-use crate::state::{Host, Phase, Status, Timer};
+use crate::state::{ActiveEffect, Host, Phase, Status, Timer};
 use crate::time::Time;
 
 impl Sim<'_> {
@@ -50,25 +52,32 @@ impl Sim<'_> {
         }
     }
 
-    /// For an effect whose period is one hit and nothing else, it returns the stacks that count and
-    /// leaves the hit to its caller, which saves queueing it.
-    #[inline]
+    /// Schedules the next period of an effect whose period is one hit and nothing else, and leaves
+    /// the hit to the caller. `None`, with nothing done, for any other.
+    #[inline(always)]
     #[must_use]
-    pub fn on_period(&mut self, handle: EffectHandle) -> Option<u32> {
-        let effect = self
-            .state
-            .effects
-            .get(handle)
-            .filter(|it| it.next_period <= self.now())?;
+    pub fn on_lone_hit_period(&mut self, handle: EffectHandle) -> Option<&ActiveEffect> {
+        let (now, state) = (self.state.now, &mut *self.state);
+        let effect = state.effects.get_mut(handle)?;
         let def = &self.defs.effects[effect.def];
-        let is_one_hit = def.hits.len() == 1 && def.changes.is_empty() && def.on_period.is_none();
+        let is_one_hit = (def.hits.len() == 1) & def.changes.is_empty() & def.on_period.is_none();
+        let is_due = (effect.next_period <= now) & (effect.status == Status::Active);
+        usually(is_one_hit & is_due & !effect.has_parting_stack)?;
+        self.scratch.cause = effect.origin.cause;
+        effect.next_period = now + effect.period;
+        let timer = Timer::EffectPeriod(handle);
+        (state.timers).schedule(effect.next_period, Phase::Period, timer);
+        Some(effect)
+    }
+
+    #[inline(never)]
+    pub fn on_period(&mut self, handle: EffectHandle) {
+        let effect = self.state.effects.get(handle);
+        let Some(effect) = effect.filter(|it| it.next_period <= self.now()) else {
+            return;
+        };
         self.scratch.cause = effect.origin.cause;
         match effect.status {
-            Status::Active if is_one_hit && !effect.has_parting_stack => {
-                let stacks = effect.stacks;
-                self.restart_period(handle, false);
-                return Some(stacks);
-            }
             Status::Active | Status::Inhibited => self.restart_period(handle, true),
             Status::Expiring => {
                 self.execute_effect(handle, effect.stacks);
@@ -76,10 +85,17 @@ impl Sim<'_> {
             }
             Status::Lapsed | Status::Removed => {}
         }
-        None
     }
 
+    #[inline(never)]
     pub fn on_effect_end(&mut self, handle: EffectHandle) {
+        if self.let_buff_expire(handle).is_none() {
+            otherwise(move || self.expire(handle));
+        }
+    }
+
+    #[inline(never)]
+    fn expire(&mut self, handle: EffectHandle) {
         let now = self.now();
         let Some(effect) = self
             .state
@@ -91,6 +107,7 @@ impl Sim<'_> {
         };
         self.scratch.cause = effect.origin.cause;
         let has_period_due = effect.next_period <= now && effect.status == Status::Active;
+
         let (stacking, target) = (
             self.defs.effects[effect.def].stacking.as_ref(),
             effect.target,

@@ -8,7 +8,7 @@ use hecs::Entity;
 use super::hit::HitReport;
 use super::reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 use crate::handles::{CueHandle, EffectHandle, RunHandle};
-use crate::ids::{AbilityId, AttributeId, EffectId, Id, MontageId, TagId, TemplateId, TreeId};
+use crate::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId, TreeId};
 use crate::shared::Shared;
 use crate::target_data::TargetData;
 
@@ -16,6 +16,8 @@ use crate::target_data::TargetData;
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's own line explains its fields")]
+// With a narrower tag, moving an event copies it at an odd offset, and reading it then stalls.
+#[repr(u64)]
 pub enum EventKind {
     /// An actor, projectile or zone appeared at `position`, made by `owner` or by the game.
     #[non_exhaustive]
@@ -188,60 +190,6 @@ pub enum EventKind {
     },
     /// Content asked for something that could not be done.
     Fault(Fault),
-}
-
-impl EventKind {
-    /// How many families [`Self::identity`] sorts events into.
-    pub(crate) const FAMILIES: usize = 8;
-
-    /// The family within which an actor's events of one instant are counted, and a number that
-    /// tells this one's kind and subject from others there.
-    #[inline(always)]
-    pub(crate) fn identity(&self) -> (usize, u64) {
-        let (family, variant, subject) = match self {
-            Self::AbilityGranted { ability } => (0, 0, ability.index()),
-            Self::AbilityRevoked { ability } => (0, 1, ability.index()),
-            Self::AbilityActivated { ability, .. } => (0, 2, ability.index()),
-            Self::AbilityCommitted { ability, .. } => (0, 3, ability.index()),
-            Self::AbilityEnded { ability, .. } => (0, 4, ability.index()),
-            Self::Targeted { .. } => (0, 5, 0),
-            Self::CooldownReady { .. } => (0, 6, 0),
-            Self::EffectApplied { effect, .. } => (1, 0, effect.index()),
-            Self::EffectStacked { effect, .. } => (1, 1, effect.index()),
-            Self::EffectOverflowed { effect, .. } => (1, 2, effect.index()),
-            Self::EffectInhibited { effect, .. } => (1, 3, effect.index()),
-            Self::EffectResumed { effect, .. } => (1, 4, effect.index()),
-            Self::EffectRemoved { effect, .. } => (1, 5, effect.index()),
-            Self::TagAdded { tag } => (2, 0, tag.index()),
-            Self::TagRemoved { tag } => (2, 1, tag.index()),
-            Self::AttributeChanged { attribute, .. } => (2, 2, attribute.index()),
-            Self::Hit(hit) => (3, hit.kind as u64, hit.attribute.index()),
-            Self::Cue { tag, phase, .. } => (4, *phase as u64, tag.index()),
-            Self::MontagePlayed { montage, .. } => (5, 0, montage.index()),
-            Self::MontageEnded { montage, .. } => (5, 1, montage.index()),
-            Self::Notify { montage, .. } => (5, 2, montage.index()),
-            Self::WindowOpened { montage, .. } => (5, 3, montage.index()),
-            Self::WindowClosed { montage, .. } => (5, 4, montage.index()),
-            Self::Gameplay(event) => (6, 0, event.tag.index()),
-            Self::Spawned { template, .. } => (6, 1, template.index()),
-            Self::Despawned { template, .. } => (6, 2, template.index()),
-            Self::Depleted { .. } => (6, 3, 0),
-            Self::Died { .. } => (6, 4, 0),
-            Self::Revived { .. } => (6, 5, 0),
-            Self::Impact { .. } => (6, 6, 0),
-            Self::MoveEnded { .. } => (6, 7, 0),
-            // These change nothing, so they must not shift the keys of events that do.
-            Self::AbilityRefused { ability, .. } => (7, 0, ability.index()),
-            Self::EffectRefused { effect, .. } => (7, 1, effect.index()),
-            Self::NodeEntered { node, .. } => (7, 2, usize::from(*node)),
-            Self::NodeExited { node, .. } => (7, 3, usize::from(*node)),
-            Self::Fault(_) => (7, 4, 0),
-        };
-        (
-            family,
-            (family as u64) << 24 | variant << 16 | subject as u64,
-        )
-    }
 }
 
 /// What a cue event asks of the game.

@@ -2,6 +2,7 @@
 
 mod debug;
 mod hit;
+mod identity;
 mod kind;
 mod reasons;
 
@@ -10,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 pub use debug::{DebugColor, DebugShape, Figure};
 pub use hit::{Adjustment, HitKind, HitReport, Stage};
+pub(crate) use identity::Identity;
 pub use kind::{CuePhase, EventKind, GameplayEvent};
 pub use reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 

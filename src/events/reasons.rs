@@ -105,7 +105,7 @@ pub enum EffectRefusal {
     /// This effect on the target makes it immune.
     #[error("the target is immune")]
     Immune(EffectId),
-    /// An interceptor of this effect cancelled it.
+    /// An interceptor of this effect cancelled it, or shortened it to nothing.
     #[error("an interceptor cancelled it")]
     Intercepted(EffectId),
     /// Its application requirement does not hold.

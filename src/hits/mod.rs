@@ -3,15 +3,16 @@
 mod quiet;
 mod radial;
 
-use crate::content::{HitDef, Intercepted, Topic};
+use crate::content::{HitDef, Intercepted, Shortcut, Topic};
 use crate::effects::{Application, Pending};
 use crate::events::{EventKind, HitKind, HitReport};
 use crate::expr::Value;
 use crate::handles::{EffectHandle, ThingId};
+use crate::hints::{otherwise, usually};
 use crate::ids::{AttributeId, EffectId, TagId};
-use crate::shared::Shared;
+use crate::shared::{Pool, Shared};
 use crate::sim::{AiWork, Eval, Sim, Work};
-use crate::state::{Origin, Outcome, Payload, Traits};
+use crate::state::{ActiveEffect, Origin, Outcome, Payload, Traits};
 use crate::target_data::Found;
 
 /// A hit before anything has changed it.
@@ -33,6 +34,19 @@ pub(crate) struct Strike<'a> {
 }
 
 impl<'a> Strike<'a> {
+    /// Its own tags, and those of the surface that it struck.
+    #[inline(always)]
+    fn all_tags(&self, pool: &mut Pool<TagId>) -> Shared<TagId> {
+        match (self.tags, self.contact) {
+            ([], None) => Shared::EMPTY,
+            (tags, contact) => pool.share(
+                tags.iter()
+                    .copied()
+                    .chain(contact.into_iter().flat_map(Found::tags)),
+            ),
+        }
+    }
+
     #[inline]
     pub fn of(
         def: &'a HitDef,
@@ -66,27 +80,33 @@ fn positive(number: f64) -> f64 {
 }
 
 impl Sim<'_> {
-    /// `amount` must be finite. Returns what `keep` takes from the report, or `None` when the victim
-    /// is not a living actor.
-    #[inline]
-    pub fn strike<T>(
-        &mut self,
-        victim: ThingId,
-        strike: &Strike<'_>,
-        keep: impl Fn(&HitReport) -> T,
-    ) -> Option<(T, Outcome)> {
-        self.strike_quietly(victim, strike, &keep)
-            .or_else(|| self.strike_in_full(victim, strike, keep))
+    /// `amount` must be finite. `None` when the victim is not a living actor.
+    #[inline(always)]
+    pub fn strike(&mut self, victim: ThingId, strike: &Strike<'_>) -> Option<Outcome> {
+        usually(self.spend(1))?;
+        match self.strike_quietly(victim, strike) {
+            Some(HitReport { raw, dealt, .. }) => Some(Outcome {
+                raw,
+                dealt,
+                landed: true,
+                ..Outcome::default()
+            }),
+            None => {
+                let strike = *strike;
+                otherwise(move || Some(self.strike_in_full(victim, &strike, |_| ())?.1))
+            }
+        }
     }
 
+    /// As [`Self::strike`], with what `keep` takes from the report.
     #[inline(never)]
-    fn strike_in_full<T>(
+    pub fn strike_in_full<T>(
         &mut self,
         victim: ThingId,
         strike: &Strike<'_>,
         keep: impl FnOnce(&HitReport) -> T,
     ) -> Option<(T, Outcome)> {
-        if !self.look().is_living_actor(victim) || !self.spend(1) {
+        if !self.look().is_living_actor(victim) {
             return None;
         }
         let &Strike {
@@ -201,23 +221,9 @@ impl Sim<'_> {
             dealt: 0.0,
             overkill: 0.0,
             cancelled: false,
-            tags: if strike.tags.is_empty() && strike.contact.is_none() {
-                Shared::EMPTY
-            } else {
-                self.tags_of(strike)
-            },
+            tags: strike.all_tags(&mut self.scratch.tags),
             adjustments: Shared::EMPTY,
         }
-    }
-
-    fn tags_of(&mut self, strike: &Strike<'_>) -> Shared<TagId> {
-        self.scratch.tags.share(
-            strike
-                .tags
-                .iter()
-                .copied()
-                .chain(strike.contact.into_iter().flat_map(Found::tags)),
-        )
     }
 
     /// Shows the hit to the interceptors, and notes in the report what they did.
@@ -283,6 +289,34 @@ impl Sim<'_> {
         actor.is_some_and(|actor| actor.mind.feels_damage())
     }
 
+    /// Runs an effect's period. One that is a single hit is dealt here, which saves queueing it.
+    #[inline(never)]
+    pub fn tick_effect(&mut self, handle: EffectHandle) {
+        let defs = self.defs;
+        let Some(effect) = self.on_lone_hit_period(handle) else {
+            return otherwise(move || self.on_period(handle));
+        };
+        let &ActiveEffect {
+            def,
+            target,
+            source,
+            origin,
+            level,
+            stacks,
+            ..
+        } = effect;
+        if let (Shortcut::Tick(each), [hit]) =
+            (defs.shortcuts.effect(def), &defs.effects[def].hits[..])
+        {
+            let amount = each * f64::from(stacks);
+            let strike = Strike::of(hit, amount, source, origin, level);
+            if self.strike_quietly(target, &strike).is_some() {
+                return;
+            }
+        }
+        otherwise(move || self.deal_effect_hits(handle, stacks));
+    }
+
     /// Deals an effect's damage and healing, and plays its cues with the change that they made.
     pub fn deal_effect_hits(&mut self, handle: EffectHandle, stacks: u32) {
         let Some(effect) = self.state.effects.get(handle) else {
@@ -312,11 +346,9 @@ impl Sim<'_> {
             let amount = each * if hit.scales { f64::from(stacks) } else { 1.0 };
             if !amount.is_finite() {
                 eval().note_not_finite();
-            } else if let Some((_, outcome)) = self.strike(
-                target,
-                &Strike::of(hit, amount, source, origin, level),
-                |_| (),
-            ) {
+            } else if let Some(outcome) =
+                self.strike(target, &Strike::of(hit, amount, source, origin, level))
+            {
                 change += if hit.is_heal {
                     outcome.dealt
                 } else {

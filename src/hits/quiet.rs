@@ -3,113 +3,88 @@
 //! It must give exactly what the full path would. A test holds it to that.
 
 use super::Strike;
-use crate::events::{Event, EventKind, HitKind, HitReport};
+use crate::events::{EventKind, HitKind, HitReport, Identity};
 use crate::handles::ThingId;
+use crate::hints::usually;
+use crate::shared::Shared;
 use crate::sim::{Sim, Stale};
-use crate::state::{Life, Outcome, Traits};
+use crate::state::{Life, Traits};
 
 impl Sim<'_> {
     /// `None`, with nothing done, unless nobody intercepts, listens or watches, nothing rides on
-    /// the hit, and it leaves an unmodified attribute within its bounds and above zero.
-    #[inline]
-    pub(super) fn strike_quietly<T>(
-        &mut self,
-        victim: ThingId,
-        strike: &Strike<'_>,
-        keep: impl FnOnce(&HitReport) -> T,
-    ) -> Option<(T, Outcome)> {
+    /// the hit, and it leaves an unmodified attribute finite, within its bounds and above zero.
+    #[inline(always)]
+    pub fn strike_quietly(&mut self, victim: ThingId, strike: &Strike<'_>) -> Option<HitReport> {
         let &Strike {
             kind,
             amount,
             attribute,
-            attacker,
+            origin,
             ..
         } = strike;
-        let glance = self.state.glance(victim)?;
-        let is_alone = glance.traits == Traits::ACTOR
-            && glance.life == Life::Alive
-            && !glance.may_modify(attribute);
-        let min = self.defs.attributes[attribute]
-            .plain_minimum()
-            .filter(|_| is_alone && strike.effects.is_empty())?;
-        let cell = *self.state.attributes.get(victim, attribute);
-        let (from, to) = (
-            cell.base,
-            if kind == HitKind::Heal {
-                cell.base + amount
-            } else {
-                cell.base - amount
-            },
-        );
-        let room = if kind == HitKind::Heal {
-            cell.max - from
-        } else {
-            from - min
+        let min = self.defs.shortcuts.minimum(attribute)?;
+        let attacker = match strike.attacker {
+            Some(attacker) if self.is_involved(attacker) || self.feels_damage(victim) => {
+                return None;
+            }
+            attacker => attacker.and_then(|it| self.state.entity_of(it)),
         };
-        let is_inside =
-            |value: f64| value > 0.0 && value >= min && value <= cell.max && value.is_finite();
-        let is_simple = amount > 0.0
-            && amount < room
-            && from != to
-            && from == cell.current
-            && is_inside(from)
-            && is_inside(to);
-        if !is_simple
-            || self.out.events.len() + 2 > self.out.event_capacity
-            || attacker.is_some_and(|it| self.is_involved(it) || self.feels_damage(victim))
-            || !self.spend(1)
-        {
-            return None;
-        }
-        let report = HitReport {
-            dealt: amount,
-            ..self.report(strike, amount)
+        let (now, state) = (self.state.now, &mut *self.state);
+        let glance = state.glances.0.get_mut(victim)?;
+        usually(glance.traits == Traits::ACTOR)?;
+        usually(glance.life == Life::Alive)?;
+        usually(!glance.may_modify(attribute) & strike.effects.is_empty())?;
+        let cell = state.attributes.get_mut(victim, attribute);
+        let from = cell.base;
+        let (to, room) = match kind {
+            HitKind::Heal => (from + amount, cell.max - from),
+            HitKind::Damage => (from - amount, from - min),
         };
-        let kept = keep(&report);
-        let cell = self.state.attributes.get_mut(victim, attribute);
+        let (low, high) = if to < from { (to, from) } else { (from, to) };
+        let is_inside = (low > 0.0) & (low >= min) & (high <= cell.max) & (high <= f64::MAX);
+        let is_whole = (amount > 0.0) & (amount < room) & (low < high);
+        usually(is_inside & is_whole & (from == cell.current))?;
         (cell.base, cell.current) = (to, to);
 
-        let (time, cause, glance) = (
-            self.state.now,
-            self.scratch.cause,
-            self.state.glance_mut(victim)?,
-        );
-        let (actor, hit, change) = (
-            Some(glance.entity),
-            EventKind::Hit(report),
-            EventKind::AttributeChanged {
-                attribute,
-                from,
-                to,
-            },
-        );
-        let keys = [
-            glance.event_counts.key(time, Some(victim), &hit),
-            glance.event_counts.key(time, Some(victim), &change),
-        ];
-        self.out.events.push(Event {
-            key: keys[0],
+        let (tags, cause) = (strike.all_tags(&mut self.scratch.tags), self.scratch.cause);
+        let (ability, effect) = (origin.ability, origin.effect);
+        let report = move |tags| HitReport {
+            kind,
+            attribute,
+            attacker,
+            ability,
+            effect,
+            raw: amount,
+            dealt: amount,
+            overkill: 0.0,
+            cancelled: false,
+            tags,
+            adjustments: Shared::EMPTY,
+        };
+        let (out, shown) = (&mut *self.out, tags.clone());
+        let hit = move || EventKind::Hit(report(shown));
+        let key = out.tell(
+            glance,
+            victim,
+            now,
             cause,
-            time,
-            actor,
-            kind: hit,
-        });
-        self.out.events.push(Event {
-            key: keys[1],
-            cause: Some(keys[0]),
-            time,
-            actor,
-            kind: change,
-        });
-        self.mark_stale(victim, Stale::attribute(attribute));
-        Some((
-            kept,
-            Outcome {
-                raw: amount,
-                dealt: amount,
-                landed: true,
-                ..Outcome::default()
-            },
-        ))
+            Identity::hit(kind, attribute),
+            hit,
+        );
+        let change = move || EventKind::AttributeChanged {
+            attribute,
+            from,
+            to,
+        };
+        out.tell(
+            glance,
+            victim,
+            now,
+            Some(key),
+            Identity::change(attribute),
+            change,
+        );
+        out.mark(glance, victim, Stale::attribute(attribute));
+        Some(report(tags))
     }
 }

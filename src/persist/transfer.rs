@@ -117,7 +117,7 @@ impl Sim<'_> {
     }
 
     fn ended_trees(&self, names: &Renames<'_>) -> Vec<(ThingId, Ended)> {
-        let ended = |(id, agent): (ThingId, &Option<crate::state::Agent>)| {
+        let ended = |(id, agent): (ThingId, &Option<Box<crate::state::Agent>>)| {
             let (tree, thing) = (agent.as_ref()?.tree?, self.state.things.get(id)?);
             let change = names.trees.kept(tree).err()?;
             let (what, on) = (

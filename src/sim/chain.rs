@@ -59,15 +59,30 @@ impl Chain {
         self.current
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finish(&mut self) {
         if !self.links.is_empty() {
-            for link in self.links.drain(..).filter(|link| link.has_children) {
-                self.parents[link.thing.slot()] = 0;
-            }
-            self.stopped.clear();
+            self.drop_links();
         }
         self.turn_over();
+    }
+
+    fn drop_links(&mut self) {
+        for link in self.links.drain(..).filter(|link| link.has_children) {
+            self.parents[link.thing.slot()] = 0;
+        }
+        self.stopped.clear();
+    }
+
+    /// Whether one more unit of work is surely within its allowance.
+    #[inline]
+    pub fn has_room(&self) -> bool {
+        self.spent < limits::CHAIN_WORK
+    }
+
+    #[inline]
+    pub fn count(&mut self, units: usize) {
+        self.spent += units;
     }
 
     /// Gives the next deadline an allowance of its own, while the queue still refers to the links.

@@ -3,12 +3,14 @@
 use glam::Vec3;
 
 use super::Sim;
-use crate::events::{CuePhase, DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure};
+use crate::events::{
+    CuePhase, DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure, Identity,
+};
 use crate::expr::Value;
-use crate::handles::{CueHandle, Handle, ThingId};
+use crate::handles::{CueHandle, ThingId};
 use crate::ids::{AttributeId, Id, TagId};
 use crate::limits;
-use crate::state::LoopingCue;
+use crate::state::{Glance, LoopingCue};
 use crate::target_data::TargetData;
 use crate::time::Time;
 
@@ -25,6 +27,62 @@ pub(crate) struct Output {
     pub row_misses: usize,
     /// Those whose components are behind their state.
     pub stale_things: Vec<ThingId>,
+}
+
+impl Output {
+    /// As [`Sim::emit`], for one who has the glance at hand.
+    #[inline(always)]
+    pub fn tell(
+        &mut self,
+        glance: &mut Glance,
+        thing: ThingId,
+        time: Time,
+        cause: Option<EventKey>,
+        identity: Identity,
+        kind: impl FnOnce() -> EventKind,
+    ) -> EventKey {
+        let key = glance.event_counts.key(time, Some(thing), identity);
+        let actor = Some(glance.entity);
+        self.record(move || Event {
+            key,
+            cause,
+            time,
+            actor,
+            kind: kind(),
+        });
+        key
+    }
+
+    #[inline(always)]
+    fn record(&mut self, event: impl FnOnce() -> Event) {
+        let waiting = self.events.len();
+        // With room known to be there, the event is built in its place.
+        if waiting < self.event_capacity && waiting != self.events.capacity() {
+            self.events.push(event());
+        } else {
+            self.record_or_drop(event());
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn record_or_drop(&mut self, event: Event) {
+        if self.events.len() < self.event_capacity {
+            self.events.push(event);
+        } else {
+            self.dropped_events += 1;
+        }
+    }
+
+    /// As [`Sim::mark_stale`], for one who has the glance at hand.
+    #[inline(always)]
+    pub fn mark(&mut self, glance: &mut Glance, thing: ThingId, part: Stale) {
+        let was = glance.stale;
+        glance.stale = was | part.0;
+        if was == 0 {
+            self.stale_things.push(thing);
+        }
+    }
 }
 
 /// Bits below [`Self::ATTRIBUTE_BITS`] stand for the attributes with that remainder.
@@ -52,30 +110,20 @@ impl Stale {
 impl Sim<'_> {
     #[inline(always)]
     pub fn emit(&mut self, thing: Option<ThingId>, kind: EventKind) -> EventKey {
-        // Always inlined, so that the kind's identity is a constant and the event is built in place.
-        let (actor, counts) = match thing.and_then(|id| {
-            self.state
-                .glances
-                .0
-                .get_mut(id.slot())
-                .filter(|it| it.id == thing)
-        }) {
+        // Always inlined, so that the kind's identity is a constant.
+        let (actor, counts) = match thing.and_then(|id| self.state.glances.0.get_mut(id)) {
             Some(glance) => (Some(glance.entity), &mut glance.event_counts),
             None => (None, &mut self.state.event_counts.0),
         };
-        let (time, key) = (self.state.now, counts.key(self.state.now, thing, &kind));
-        let (events, cause) = (&mut self.out.events, self.scratch.cause);
-        if events.len() < self.out.event_capacity {
-            events.push(Event {
-                key,
-                cause,
-                time,
-                actor,
-                kind,
-            });
-        } else {
-            self.out.dropped_events += 1;
-        }
+        let (time, cause) = (self.state.now, self.scratch.cause);
+        let key = counts.key(time, thing, kind.identity());
+        self.out.record(|| Event {
+            key,
+            cause,
+            time,
+            actor,
+            kind,
+        });
         key
     }
 
@@ -84,11 +132,17 @@ impl Sim<'_> {
         self.emit(thing, EventKind::Fault(Fault::Limit { what }));
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn report_not_finite(&mut self) {
         if let Some(definition) = self.cells.not_finite.take() {
-            self.emit(None, EventKind::Fault(Fault::NotFinite { definition }));
+            self.emit_not_finite(definition);
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn emit_not_finite(&mut self, definition: std::sync::Arc<str>) {
+        self.emit(None, EventKind::Fault(Fault::NotFinite { definition }));
     }
 
     /// A list as the game sees it.
@@ -102,10 +156,7 @@ impl Sim<'_> {
     #[inline]
     pub fn mark_stale(&mut self, thing: ThingId, part: Stale) {
         if let Some(glance) = self.state.glance_mut(thing) {
-            if glance.stale == 0 {
-                self.out.stale_things.push(thing);
-            }
-            glance.stale |= part.0;
+            self.out.mark(glance, thing, part);
         }
     }
 

@@ -159,12 +159,19 @@ impl<T> Spare<T> {
             .unwrap_or_else(|| Vec::with_capacity(8))
     }
 
-    #[inline]
-    pub fn give(&self, mut list: Vec<T>) {
-        if list.capacity() > 0 {
-            list.clear();
-            self.0.borrow_mut().push(list);
+    #[inline(always)]
+    pub fn give(&self, list: Vec<T>) {
+        match list.capacity() {
+            // It owns nothing, and this saves the call that would find that out.
+            0 => std::mem::forget(list),
+            _ => self.keep(list),
         }
+    }
+
+    #[inline]
+    fn keep(&self, mut list: Vec<T>) {
+        list.clear();
+        self.0.borrow_mut().push(list);
     }
 }
 

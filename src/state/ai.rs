@@ -17,7 +17,7 @@ use crate::time::Time;
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AiState {
     /// An agent is taken out of its row while it thinks.
-    pub agents: PerThing<Option<Agent>>,
+    pub agents: PerThing<Option<Box<Agent>>>,
     pub senses: PerThing<Senses>,
     /// Frames that wait for the next step, by token.
     pub yielded: Vec<(ThingId, u32)>,

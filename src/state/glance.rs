@@ -7,9 +7,11 @@ use bitflags::bitflags;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use super::reuse::clone_in_place;
 use super::{Life, State, Thing};
-use crate::events::{EventKey, EventKind};
+use crate::events::{EventKey, Identity};
 use crate::handles::{Handle, ThingId};
+use crate::hints::usually;
 use crate::ids::{AttributeId, Id, TeamId};
 use crate::time::Time;
 
@@ -45,6 +47,18 @@ bitflags! {
 }
 
 impl Glance {
+    /// Whether it is an actor that has not been despawned.
+    #[inline]
+    pub fn is_actor(&self) -> bool {
+        self.life != Life::Gone && self.traits.contains(Traits::ACTOR)
+    }
+
+    /// Whether anything may listen to it or watch it.
+    #[inline]
+    pub fn is_noticed(&self) -> bool {
+        self.traits.intersects(Traits::LISTENS | Traits::WATCHED)
+    }
+
     #[inline]
     pub fn may_modify(&self, attribute: AttributeId) -> bool {
         self.modified >> (attribute.index() % 16) & 1 != 0
@@ -94,21 +108,47 @@ impl From<Glance> for EventCounts {
     }
 }
 
+/// By slot.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Glances {
+    pub slots: Vec<Glance>,
+}
+
+clone_in_place! {
+    Glances {
+        slots
+    }
+}
+
+impl Glances {
+    #[inline(always)]
+    fn has(&self, id: ThingId) -> bool {
+        id.slot() < self.slots.len() && self.slots[id.slot()].id == Some(id)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: ThingId) -> Option<&Glance> {
+        usually(self.has(id))?;
+        Some(&self.slots[id.slot()])
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, id: ThingId) -> Option<&mut Glance> {
+        usually(self.has(id))?;
+        Some(&mut self.slots[id.slot()])
+    }
+}
+
 impl State {
     #[inline]
     pub fn glance(&self, id: ThingId) -> Option<&Glance> {
-        self.glances
-            .0
-            .get(id.slot())
-            .filter(|glance| glance.id == Some(id))
+        self.glances.0.get(id)
     }
 
     #[inline]
     pub fn glance_mut(&mut self, id: ThingId) -> Option<&mut Glance> {
-        self.glances
-            .0
-            .get_mut(id.slot())
-            .filter(|glance| glance.id == Some(id))
+        self.glances.0.get_mut(id)
     }
 
     #[inline]
@@ -126,7 +166,7 @@ impl State {
 
     /// Must follow a change of a thing's entity, life or team.
     pub fn refresh_glance(&mut self, id: ThingId) {
-        let glances = &mut self.glances.0;
+        let glances = &mut self.glances.0.slots;
         if glances.len() <= id.slot() {
             glances.resize(id.slot() + 1, EventCounts::default().into());
         }
@@ -137,15 +177,11 @@ impl State {
 
     /// Makes every glance afresh, after a load.
     pub fn refresh_glances(&mut self) {
-        self.glances
-            .0
-            .resize(self.things.slot_count(), EventCounts::default().into());
-        self.glances
-            .0
-            .iter_mut()
-            .for_each(|glance| glance.id = None);
+        let glances = &mut self.glances.0.slots;
+        glances.resize(self.things.slot_count(), EventCounts::default().into());
+        glances.iter_mut().for_each(|glance| glance.id = None);
         for (id, thing) in self.things.iter() {
-            self.glances.0[id.slot()].copy_from(id, thing);
+            glances[id.slot()].copy_from(id, thing);
         }
     }
 
@@ -162,20 +198,25 @@ impl State {
 #[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct EventCounts {
     at: Time,
-    counts: [u16; EventKind::FAMILIES],
+    counts: [u16; Identity::FAMILIES],
 }
 
 impl EventCounts {
     /// Counts an event of `thing`, or of nobody, and returns its key.
     #[inline(always)]
-    pub fn key(&mut self, now: Time, thing: Option<ThingId>, kind: &EventKind) -> EventKey {
+    pub fn key(
+        &mut self,
+        now: Time,
+        thing: Option<ThingId>,
+        Identity { family, what }: Identity,
+    ) -> EventKey {
         if self.at != now {
             *self = Self {
                 at: now,
                 ..Self::default()
             };
         }
-        let (family, what) = kind.identity();
+
         self.counts[family] = self.counts[family].wrapping_add(1);
         EventKey::new(
             now,

@@ -11,6 +11,7 @@ mod run;
 mod slab;
 mod thing;
 mod timers;
+mod warm;
 
 use glam::Vec3;
 use hecs::Entity;
@@ -19,7 +20,7 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use ai::*;
 pub(crate) use effect::*;
-pub(crate) use glance::{EventCounts, Glance, Traits};
+pub(crate) use glance::{EventCounts, Glance, Glances, Traits};
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
 pub(crate) use thing::*;
@@ -35,8 +36,7 @@ pub(crate) struct State {
     pub now: Time,
     pub rng: Pcg32,
     pub things: Slab<ThingId, Thing>,
-    /// By slot.
-    pub glances: Unhashed<Vec<Glance>>,
+    pub glances: Unhashed<Glances>,
     pub attributes: AttributeTable,
     pub effects: Slab<EffectHandle, ActiveEffect>,
     pub grants: Slab<GrantHandle, Grant>,
@@ -128,7 +128,7 @@ impl State {
     }
 
     /// The thing that `entity` is, or was if it is a ghost.
-    #[inline]
+    #[inline(always)]
     pub fn id_of(&self, entity: Entity) -> Option<ThingId> {
         let id = (*self.index.by_entity.get(entity.id() as usize)?)?;
         (self.glance(id)?.entity == entity).then_some(id)
@@ -159,8 +159,7 @@ impl State {
     /// Whether [`Self::actor`] would find it.
     #[inline]
     pub fn is_actor(&self, id: ThingId) -> bool {
-        self.glance(id)
-            .is_some_and(|it| it.life != Life::Gone && it.traits.contains(Traits::ACTOR))
+        self.glance(id).is_some_and(Glance::is_actor)
     }
 
     pub fn index_entity(&mut self, entity: Entity, id: ThingId) {
@@ -195,12 +194,12 @@ pub(crate) struct AttributeCell {
 }
 
 impl AttributeTable {
-    #[inline]
+    #[inline(always)]
     pub fn get(&self, thing: ThingId, attribute: AttributeId) -> &AttributeCell {
         &self.cells[thing.slot() * self.width + attribute.index()]
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn get_mut(&mut self, thing: ThingId, attribute: AttributeId) -> &mut AttributeCell {
         &mut self.cells[thing.slot() * self.width + attribute.index()]
     }

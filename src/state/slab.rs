@@ -4,13 +4,40 @@ use serde::{Deserialize, Serialize};
 
 use super::reuse::copy_each;
 use crate::handles::Handle;
+use crate::hints::rare;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Slab<H, T> {
-    slots: Vec<Option<(H, T)>>,
+    slots: Vec<Slot<H, T>>,
     /// The last is used next.
     free: Vec<u32>,
     inserted: u64,
+}
+
+/// Not an `Option`, which would keep its tag deep in the value, a cache line away from the handle.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[repr(u8)]
+enum Slot<H, T> {
+    Vacant,
+    Taken(H, T),
+}
+
+impl<H: Copy, T> Slot<H, T> {
+    #[inline(always)]
+    fn entry(&self) -> Option<(H, &T)> {
+        match self {
+            Self::Taken(handle, value) => Some((*handle, value)),
+            Self::Vacant => None,
+        }
+    }
+
+    #[inline(always)]
+    fn entry_mut(&mut self) -> Option<(H, &mut T)> {
+        match self {
+            Self::Taken(handle, value) => Some((*handle, value)),
+            Self::Vacant => None,
+        }
+    }
 }
 
 impl<H: Copy, T: Clone> Clone for Slab<H, T> {
@@ -24,9 +51,9 @@ impl<H: Copy, T: Clone> Clone for Slab<H, T> {
 
     fn clone_from(&mut self, other: &Self) {
         copy_each(&mut self.slots, &other.slots, |to, from| match (to, from) {
-            (Some(to), Some(from)) => {
-                to.0 = from.0;
-                to.1.clone_from(&from.1);
+            (Slot::Taken(handle, to), Slot::Taken(new, from)) => {
+                *handle = *new;
+                to.clone_from(from);
             }
             (to, from) => to.clone_from(from),
         });
@@ -46,47 +73,76 @@ impl<H, T> Default for Slab<H, T> {
 }
 
 impl<H: Handle, T> Slab<H, T> {
+    /// What the next insertion will return.
+    #[inline]
+    pub fn next_handle(&self) -> H {
+        let slot = self.free.last().map_or(self.slots.len(), |&it| it as usize);
+        H::new(slot, self.inserted + 1)
+    }
+
     #[inline]
     pub fn insert(&mut self, value: T) -> H {
-        let slot = self
-            .free
-            .pop()
-            .map_or(self.slots.len(), |slot| slot as usize);
+        self.insert_with(|| value)
+    }
+
+    /// Builds the value in its slot, which saves copying a large one.
+    #[inline(always)]
+    pub fn insert_with(&mut self, make: impl FnOnce() -> T) -> H {
+        let handle = self.next_handle();
         self.inserted += 1;
-        let handle = H::new(slot, self.inserted);
-        match self.slots.get_mut(slot) {
-            Some(vacant) => *vacant = Some((handle, value)),
-            None => self.slots.push(Some((handle, value))),
+        if self.free.pop().is_none() {
+            self.slots.push(Slot::Vacant);
+        }
+        if let vacant @ Slot::Vacant = &mut self.slots[handle.slot()] {
+            *vacant = Slot::Taken(handle, make());
         }
         handle
+    }
+
+    /// Drops a value where it is, once `salvage` has taken what it wants.
+    #[inline]
+    pub fn discard<S>(&mut self, handle: H, salvage: impl FnOnce(&mut T) -> S) -> Option<S> {
+        let salvaged = salvage(self.get_mut(handle)?);
+        self.slots[handle.slot()] = Slot::Vacant;
+        self.free.push(handle.slot() as u32);
+        Some(salvaged)
     }
 
     #[inline]
     pub fn remove(&mut self, handle: H) -> Option<T> {
         self.get(handle)?;
         self.free.push(handle.slot() as u32);
-        self.slots[handle.slot()].take().map(|(_, value)| value)
-    }
-
-    #[inline]
-    pub fn get(&self, handle: H) -> Option<&T> {
-        match self.slots.get(handle.slot())? {
-            Some((owner, value)) if *owner == handle => Some(value),
-            _ => None,
+        match std::mem::replace(&mut self.slots[handle.slot()], Slot::Vacant) {
+            Slot::Taken(_, value) => Some(value),
+            Slot::Vacant => None,
         }
     }
 
-    #[inline]
+    #[inline(always)]
+    pub fn get(&self, handle: H) -> Option<&T> {
+        match self.slots.get(handle.slot()) {
+            Some(Slot::Taken(owner, value)) if *owner == handle => Some(value),
+            _ => {
+                rare();
+                None
+            }
+        }
+    }
+
+    #[inline(always)]
     pub fn get_mut(&mut self, handle: H) -> Option<&mut T> {
-        match self.slots.get_mut(handle.slot())? {
-            Some((owner, value)) if *owner == handle => Some(value),
-            _ => None,
+        match self.slots.get_mut(handle.slot()) {
+            Some(Slot::Taken(owner, value)) if *owner == handle => Some(value),
+            _ => {
+                rare();
+                None
+            }
         }
     }
 
     #[inline]
     pub fn handle_at(&self, slot: usize) -> Option<H> {
-        Some(self.slots.get(slot)?.as_ref()?.0)
+        Some(self.slots.get(slot)?.entry()?.0)
     }
 
     #[inline]
@@ -101,17 +157,11 @@ impl<H: Handle, T> Slab<H, T> {
 
     /// In slot order, which depends only on the fight's history.
     pub fn iter(&self) -> impl Iterator<Item = (H, &T)> {
-        self.slots
-            .iter()
-            .flatten()
-            .map(|(handle, value)| (*handle, value))
+        self.slots.iter().filter_map(Slot::entry)
     }
 
     pub fn iter_mut(&mut self) -> impl Iterator<Item = (H, &mut T)> {
-        self.slots
-            .iter_mut()
-            .flatten()
-            .map(|(handle, value)| (*handle, value))
+        self.slots.iter_mut().filter_map(Slot::entry_mut)
     }
 
     /// Whether a slab that was read from a file can be used.
@@ -120,10 +170,10 @@ impl<H: Handle, T> Slab<H, T> {
         free.sort_unstable();
         let vacant = (0..)
             .zip(&self.slots)
-            .filter(|(_, slot)| slot.is_none())
+            .filter(|(_, slot)| slot.entry().is_none())
             .map(|(at, _)| at);
-        let is_home = |(at, slot): (usize, &Option<(H, T)>)| {
-            (slot.as_ref())
+        let is_home = |(at, slot): (usize, &Slot<H, T>)| {
+            slot.entry()
                 .is_none_or(|(handle, _)| handle.slot() == at && handle.sequence() <= self.inserted)
         };
         self.inserted < 1 << 39 && vacant.eq(free) && self.slots.iter().enumerate().all(is_home)

@@ -32,14 +32,15 @@ pub(crate) struct Thing {
     /// Sorted by who listens.
     #[serde(skip)]
     pub listeners: Vec<Listener>,
+    pub effects: SmallVec<[EffectHandle; 6]>,
+    /// Sorted by effect.
+    pub modifiers: SmallVec<[Modifier; 4]>,
     /// Each is told once, when something in its mask changes.
     pub watchers: Vec<(Watcher, u64)>,
     /// The active effects that have interceptors or immunities.
     #[serde(skip)]
     pub guards: SmallVec<[EffectHandle; 2]>,
-    /// Sorted by effect.
-    pub modifiers: SmallVec<[Modifier; 4]>,
-    pub effects: SmallVec<[EffectHandle; 6]>,
+
     #[serde(skip)]
     pub tags: Tags,
     /// Added by the game, once for each count.

@@ -8,6 +8,7 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use super::ai::AiTimer;
 use super::slab::SlotSet;
 use crate::handles::{CueHandle, EffectHandle, RunHandle, ThingId};
+use crate::hints::rare;
 use crate::ids::CooldownId;
 use crate::state::reuse::clone_in_place;
 use crate::time::Time;
@@ -160,7 +161,7 @@ impl Timers {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn schedule(&mut self, time: Time, phase: Phase, timer: Timer) {
         if time < Time::MAX {
             self.scheduled = (self.scheduled + 1) & ((1 << PHASE_SHIFT) - 1);
@@ -169,12 +170,13 @@ impl Timers {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn place(&mut self, deadline: Deadline) {
         self.len += 1;
         let bucket = bucket_of(deadline.time);
         if bucket <= self.cursor || bucket - self.cursor >= BUCKETS as u64 {
-            return self.others.push(Reverse(deadline));
+            rare();
+            return self.place_aside(deadline.time, deadline.order, deadline.timer);
         }
         let slot = bucket as usize % BUCKETS;
         let node = (deadline, self.heads[slot]);
@@ -188,6 +190,21 @@ impl Timers {
         self.occupied.set(slot, true);
     }
 
+    #[inline(never)]
+    fn place_aside(&mut self, time: Time, order: u64, timer: Timer) {
+        self.others.push(Reverse(Deadline { time, order, timer }));
+    }
+
+    /// Once in so many pops, the deadlines that are likely to come next. Otherwise none.
+    #[inline]
+    pub fn upcoming(&self) -> &[Deadline] {
+        const BATCH: usize = 16;
+        match self.due.len() {
+            left @ BATCH.. if left.is_multiple_of(BATCH) => &self.due[left - BATCH..],
+            _ => &[],
+        }
+    }
+
     /// False only if nothing is due by `time`.
     #[inline]
     pub fn may_have_due(&self, time: Time) -> bool {
@@ -197,7 +214,7 @@ impl Timers {
     }
 
     /// Takes the earliest deadline, if it comes no later than `phase` at `time`.
-    #[inline]
+    #[inline(always)]
     pub fn pop(&mut self, time: Time, phase: Phase) -> Option<Deadline> {
         if self.due.is_empty() && self.cursor < bucket_of(time) {
             self.turn_toward(bucket_of(time));

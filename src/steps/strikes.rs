@@ -85,7 +85,7 @@ impl Sim<'_> {
                 contact,
                 ..Strike::of(hit, amount, attacker, origin, level)
             };
-            if let Some((_, outcome)) = self.strike(victim, &strike, |_| ()) {
+            if let Some(outcome) = self.strike(victim, &strike) {
                 total.add(&outcome);
             }
             self.flush();

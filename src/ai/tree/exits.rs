@@ -3,9 +3,9 @@
 use super::Thinker;
 use crate::content::{Behavior, Guard, NodeIndex, TreeTaskDef};
 use crate::events::{EndReason, EventKind};
-use crate::ids::{Id, InputId, TreeId};
+use crate::ids::{Id, InputId};
 use crate::sim::TaskCall;
-use crate::state::{Aim, Frame, Input, Memory, Mover, Undo};
+use crate::state::{Agent, Aim, Frame, Input, Memory, Mover, Undo};
 use crate::time::Time;
 
 impl Thinker<'_, '_> {
@@ -14,15 +14,39 @@ impl Thinker<'_, '_> {
     }
 
     /// Aborts what is still active below `node`, deepest first, and then leaves it with `result`.
-    #[inline]
+    #[inline(always)]
     pub(super) fn exit(&mut self, node: NodeIndex, result: Option<bool>) {
-        let branch = node..self.tree.node(node).end;
-        while let Some(at) = self
-            .agent
-            .frames
-            .iter()
-            .rposition(|frame| branch.contains(&frame.node))
+        // Most nodes that finish are the deepest, and hold nothing.
+        let Agent {
+            frames,
+            undos,
+            observers,
+            extensions,
+            ..
+        } = &mut *self.agent;
+        let is_bare = |last: &Frame| last.node == node && matches!(last.memory, Memory::Nothing);
+        let may_rest = matches!(
+            self.tree.node(node).behavior,
+            Behavior::Guard(Guard::Cooldown(_), _)
+        );
+        if result.is_some()
+            && frames.last().is_some_and(is_bare)
+            && !may_rest
+            && undos.is_empty()
+            && observers.is_empty()
+            && extensions.is_empty()
         {
+            frames.pop();
+            return self.trace_exit(node, result);
+        }
+        self.exit_branch(node, result);
+    }
+
+    #[inline(never)]
+    fn exit_branch(&mut self, node: NodeIndex, result: Option<bool>) {
+        let branch = node..self.tree.node(node).end;
+        let is_within = |frame: &Frame| branch.contains(&frame.node);
+        while let Some(at) = self.agent.frames.iter().rposition(is_within) {
             let frame = self.agent.frames.remove(at);
             self.leave(frame, result.filter(|_| frame.node == node));
         }
@@ -60,11 +84,7 @@ impl Thinker<'_, '_> {
         self.agent
             .extensions
             .retain(|extension| extension.0 != frame.token);
-        self.trace(node, |tree, node| EventKind::NodeExited {
-            tree,
-            node,
-            succeeded: result,
-        });
+        self.trace_exit(node, result);
     }
 
     fn settle_undos(&mut self, node: NodeIndex, is_aborted: bool) {
@@ -169,14 +189,33 @@ impl Thinker<'_, '_> {
         }
     }
 
-    #[inline]
-    pub(super) fn trace(
-        &mut self,
-        node: NodeIndex,
-        event: impl FnOnce(TreeId, NodeIndex) -> EventKind,
-    ) {
-        if self.sim.out.traces_trees && self.tree.node(node).name.is_some() {
-            self.sim.emit(Some(self.me), event(self.id, node));
+    #[inline(always)]
+    pub(super) fn trace_entry(&mut self, node: NodeIndex) {
+        if self.sim.out.traces_trees {
+            let tree = self.id;
+            self.trace(node, EventKind::NodeEntered { tree, node });
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn trace_exit(&mut self, node: NodeIndex, succeeded: Option<bool>) {
+        if self.sim.out.traces_trees {
+            let tree = self.id;
+            self.trace(
+                node,
+                EventKind::NodeExited {
+                    tree,
+                    node,
+                    succeeded,
+                },
+            );
+        }
+    }
+
+    #[cold]
+    fn trace(&mut self, node: NodeIndex, event: EventKind) {
+        if self.tree.node(node).name.is_some() {
+            self.sim.emit(Some(self.me), event);
         }
     }
 }

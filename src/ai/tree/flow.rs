@@ -3,14 +3,14 @@
 use smallvec::SmallVec;
 
 use super::{Next, Thinker};
-use crate::content::{Behavior, NodeIndex};
-use crate::events::EventKind;
+use crate::content::{Behavior, NodeIndex, TreeTaskDef};
+
 use crate::expr::Expr;
 use crate::limits;
 use crate::state::{Frame, Input, Memory};
 
 impl Thinker<'_, '_> {
-    #[inline]
+    #[inline(always)]
     pub(super) fn push_frame(&mut self, node: NodeIndex) -> Frame {
         let ai = &mut self.sim.state.ai;
         ai.tokens = ai.tokens.wrapping_add(1);
@@ -28,7 +28,7 @@ impl Thinker<'_, '_> {
             }
             _ => frames.push(frame),
         }
-        self.trace(node, |tree, node| EventKind::NodeEntered { tree, node });
+        self.trace_entry(node);
         frame
     }
 
@@ -40,6 +40,13 @@ impl Thinker<'_, '_> {
             && !self.admits(node, guard, *aborts)
         {
             return self.child_finished(node, false);
+        }
+        // A write is over as it begins, so it needs no frame.
+        if let Behavior::Task(TreeTaskDef::Write(write)) = behavior {
+            self.trace_entry(node);
+            let succeeded = self.write_key(write);
+            self.trace_exit(node, Some(succeeded));
+            return self.child_finished(node, succeeded);
         }
         let frame = self.push_frame(node);
         match behavior {
@@ -83,7 +90,18 @@ impl Thinker<'_, '_> {
     }
 
     /// What the parent of `child` makes of its result.
+    #[inline(always)]
     pub(super) fn child_finished(&mut self, child: NodeIndex, succeeded: bool) -> Next {
+        let node = self.tree.node(child).parent;
+        let is_deepest = self.agent.frames.last().is_some_and(|it| it.node == node);
+        if succeeded && is_deepest && matches!(self.behavior(node), Behavior::Sequence) {
+            let next = self.tree.next_sibling(child);
+            return next.map_or(Next::Finish(node, true), Next::Enter);
+        }
+        self.weigh_result(child, succeeded)
+    }
+
+    fn weigh_result(&mut self, child: NodeIndex, succeeded: bool) -> Next {
         let node = self.tree.node(child).parent;
         let Some(&mut frame) = self.agent.frame(node) else {
             return Next::Rest;

@@ -102,7 +102,7 @@ impl Sim<'_> {
     /// Stops a living actor's tree, and starts `tree` in its place.
     pub fn switch_tree(&mut self, thing: ThingId, tree: Option<TreeId>) {
         if self.look().is_living_actor(thing) {
-            self.state.ai.agents.add(thing, Some(Agent::default()));
+            self.state.ai.agents.add(thing, Some(Box::default()));
             self.tell(thing, News::Switch(tree));
         }
     }

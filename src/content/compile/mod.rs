@@ -81,6 +81,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         has_all_names: !may_lack_names && damage.is_some_and(|it| !it.touches("keys")),
         defs: Defs {
             hash: fingerprint::of(files, &sections),
+            shortcuts: super::Shortcuts::of(&compiler.defs),
             ..compiler.defs
         },
     }

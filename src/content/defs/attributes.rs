@@ -20,17 +20,6 @@ pub(crate) struct AttributeDef {
     pub dependents: Vec<AttributeId>,
 }
 
-impl AttributeDef {
-    /// Its lower bound, if that is constant and nothing is derived from it: then a change of it needs no batch.
-    #[inline]
-    pub fn plain_minimum(&self) -> Option<f64> {
-        self.min
-            .as_ref()
-            .map_or(Some(f64::NEG_INFINITY), Expr::constant)
-            .filter(|_| self.dependents.is_empty())
-    }
-}
-
 /// What a new maximum does to its pool.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum MaxChange {
