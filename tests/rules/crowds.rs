@@ -60,7 +60,7 @@ fn events_of_buffs(extra: &str, one: &str) -> Vec<hecs_gas::Event> {
                 "both": ({extra} duration: 0.25, modifiers: [Multiply("power", 3), Override("speed", 1)]),
                 "frail": ({extra} duration: 0.1, modifiers: [Multiply("max", 0.9)]),
                 "vast": ({extra} duration: 0.1, modifiers: [Multiply("huge", 1e300)]),
-                "blink": ({extra} duration: 0, modifiers: [Add("health", -150)]),
+                "blink": ({extra} duration: 0.001, modifiers: [Add("health", -150)]),
                 "bare": ({extra} duration: Infinite),
                 "bleed": (duration: 1, period: 0.1, damage: "0.25 {one}", stacking: (limit: 3)),
                 "echo": (duration: Infinite, modifiers: [Add("speed", "power + stacks(add)")]),
