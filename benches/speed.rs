@@ -79,8 +79,8 @@ fn rollback_step(bencher: Bencher) {
     measure(bencher, BATTLE_STEPS, || Battle::new(ROLLBACK_ACTORS));
 }
 
-/// One step of actors that wear effects and wait in trees, with nothing due.
-#[divan::bench(args = [0, 100_000], sample_count = 100, sample_size = 100)]
+/// Steps of actors that wear effects and wait in trees, with nothing due.
+#[divan::bench(args = [0, 100_000])]
 fn idle_step(bencher: Bencher, actors: usize) {
     let text = r#"(
         attributes: { "armor": 0 },
@@ -92,6 +92,8 @@ fn idle_step(bencher: Bencher, actors: usize) {
     (0..actors).for_each(|_| _ = sim.spawn("sleeper", [0.0; 3]).unwrap());
     sim.step();
     sim.combat.drain_events().for_each(drop);
-    bencher.bench_local(|| sim.step());
+    bencher
+        .counter(STEPS)
+        .bench_local(|| (0..STEPS).for_each(|_| sim.step()));
     assert_eq!(sim.view().census().effects, actors);
 }

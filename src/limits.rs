@@ -85,7 +85,7 @@ pub const STEP_WORK: usize = 2_000_000;
 pub const WORK_PER_SPAWN: usize = 32;
 
 /// How deep registered steps and tasks may run inside one another.
-pub const EXTENSION_DEPTH: u32 = 16;
+pub const EXTENSION_DEPTH: usize = 16;
 
 /// The events that wait to be drained, unless the builder says otherwise.
 pub const EVENTS: usize = 1 << 19;

@@ -30,6 +30,7 @@ pub enum Target<A = Entity> {
     /// An actor, as an area finds them.
     Actor(A),
     /// A place, and where it was chosen from.
+    #[non_exhaustive]
     Location {
         /// Where the aim began.
         start: Vec3,
@@ -48,6 +49,11 @@ impl<A: Copy> Target<A> {
             distance,
             tags: [None; 2],
         }
+    }
+
+    /// The place `end`, chosen from `start`.
+    pub fn location(start: Vec3, end: Vec3) -> Self {
+        Self::Location { start, end }
     }
 
     /// The actor that it names, if any.

@@ -41,7 +41,7 @@ pub struct Contribution {
     /// By how much, with its stacks counted.
     pub magnitude: f64,
     /// False when a stronger one of its group, or an override, hides it.
-    pub counts: bool,
+    pub is_counted: bool,
 }
 
 /// An ability's cooldown and charges.

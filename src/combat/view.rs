@@ -224,18 +224,18 @@ impl<'a> View<'a> {
                         .and_then(|source| self.state.entity_of(source)),
                     operation: modifier.operation,
                     magnitude: modifier.magnitude,
-                    counts: crate::attributes::counts(&thing.modifiers, index, cell.base),
+                    is_counted: crate::attributes::counts(&thing.modifiers, index, cell.base),
                 })
             })
             .collect();
         if let Some(winner) = modifiers
             .iter()
-            .rposition(|it| it.counts && it.operation == Operation::Override)
+            .rposition(|it| it.is_counted && it.operation == Operation::Override)
         {
             modifiers
                 .iter_mut()
                 .enumerate()
-                .for_each(|(index, it)| it.counts = index == winner);
+                .for_each(|(index, it)| it.is_counted = index == winner);
         }
         let min = self.look().minimum(id, &self.defs.attributes[attribute]);
         Some(AttributeInfo {

@@ -119,7 +119,7 @@ pub(crate) struct Scratch {
     /// The end of the step, or of its slice, that motion must reach.
     pub step_end: Time,
     /// How many registered steps and tasks are running inside one another.
-    pub extension_depth: u32,
+    pub extension_depth: usize,
     /// Removed, and freed once the queues are empty.
     pub remains: Vec<Host>,
     /// Whether a body was put somewhere, so that zones must look again at once.

@@ -129,7 +129,7 @@ fn an_attribute_lists_its_modifiers_and_which_count() {
     let parts: Vec<_> = speed
         .modifiers
         .iter()
-        .map(|it| (it.effect, it.magnitude, it.counts))
+        .map(|it| (it.effect, it.magnitude, it.is_counted))
         .collect();
     assert_eq!(
         parts,
