@@ -170,6 +170,7 @@ impl Sim<'_> {
                 token,
                 is_blocked,
             } => self.on_dash_cut(run, token, is_blocked),
+            Work::ResumeWalk(thing) => _ = self.resume_walk(thing),
             Work::AnnounceDespawn(thing, reason) => self.announce_despawn(thing, reason),
             Work::Spend(thing) => self.spend_projectile(thing),
             Work::Ai(work) => self.ai_work(work),

@@ -51,12 +51,13 @@ impl Look<'_> {
     }
 
     /// Appends what has no body for the scene to find, oldest first. It visits everything in the fight.
-    fn centers_within(&self, volume: &Volume, finds: Finds, out: &mut Vec<ThingId>) {
-        let is_inside = |point| volume.contains(self.up, point);
+    fn bodiless_within(&self, volume: &Volume, finds: Finds, out: &mut Vec<ThingId>) {
+        let is_inside = |thing, point| volume.grown(self.radius(thing)).contains(self.up, point);
         self.note_searched(self.state.things.len() / 4);
         let all = self.state.things.iter().map(|(thing, _)| thing);
         out.extend(all.filter(|&thing| {
-            self.is_one_of(finds, thing) && self.position(thing).is_some_and(is_inside)
+            self.is_one_of(finds, thing)
+                && self.position(thing).is_some_and(|at| is_inside(thing, at))
         }));
         out.sort_unstable();
     }
@@ -259,7 +260,7 @@ impl Eval<'_> {
                 selector.filter.channels,
                 &mut things,
             ),
-            finds => look.centers_within(volume, finds, &mut things),
+            finds => look.bodiless_within(volume, finds, &mut things),
         }
         if volume.is_cone() {
             let is_inside = |point| volume.is_within_angle(look.up, point);

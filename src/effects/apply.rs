@@ -179,12 +179,31 @@ impl Sim<'_> {
         def: &EffectDef,
         effect: &mut ActiveEffect,
     ) -> Result<(), EffectRefusal> {
-        if self.look().is_guarded(effect.target, effect.source) {
-            if let Some(immunity) = self.immunity(effect) {
-                return Err(EffectRefusal::Immune(immunity));
-            }
-            self.intercept_effect(effect)?;
+        if !self.look().is_guarded(effect.target, effect.source) {
+            return self.check_requirements(def, effect);
         }
+        if let Some(immunity) = self.immunity(effect) {
+            return Err(EffectRefusal::Immune(immunity));
+        }
+        let seconds = match effect.duration {
+            Time::MAX => 0.0,
+            duration => duration.as_secs(),
+        };
+        let mut pending = Pending::new(Intercepted::Effect, None, self.about(effect, seconds));
+        pending.event.outcome.raw = seconds;
+        let admitted = self
+            .intercept_effect(effect, &mut pending)
+            .and_then(|()| self.check_requirements(def, effect));
+        pending.event.outcome.landed = admitted.is_ok();
+        self.follow_interceptors(&pending);
+        admitted
+    }
+
+    fn check_requirements(
+        &self,
+        def: &EffectDef,
+        effect: &ActiveEffect,
+    ) -> Result<(), EffectRefusal> {
         if def.requires.is_some() || def.chance.is_some() {
             let eval = self.look().at_effect(effect);
             if !eval.allows(&def.requires) {
@@ -211,21 +230,17 @@ impl Sim<'_> {
             })
     }
 
-    fn intercept_effect(&mut self, effect: &mut ActiveEffect) -> Result<(), EffectRefusal> {
-        let is_timed = effect.duration < Time::MAX;
-        let seconds = if is_timed {
-            effect.duration.as_secs()
-        } else {
-            0.0
-        };
-        let mut pending = Pending::new(Intercepted::Effect, None, self.about(effect, seconds));
-        let known = pending.event.tags.len();
-        self.intercept(&mut pending, f64::INFINITY);
-        self.follow_interceptors(&pending);
+    fn intercept_effect(
+        &mut self,
+        effect: &mut ActiveEffect,
+        pending: &mut Pending,
+    ) -> Result<(), EffectRefusal> {
+        let (seconds, known) = (pending.event.magnitude, pending.event.tags.len());
+        self.intercept(pending, f64::INFINITY);
         if let Some(canceller) = pending.cancelled_by {
             return Err(EffectRefusal::Intercepted(canceller));
         }
-        if is_timed && pending.event.magnitude != seconds {
+        if effect.duration < Time::MAX && pending.event.magnitude != seconds {
             effect.duration = Time::from_secs(pending.event.magnitude);
             // Shortened to nothing, a stun must not land for an instant and break a cast.
             if let (Time::ZERO, Some(last)) = (effect.duration, pending.adjustments.last()) {

@@ -34,21 +34,19 @@ impl Choice {
 }
 
 impl Eval<'_> {
-    /// Appends, in order, those of an actor's effects that are chosen among those that `qualifies` accepts.
+    /// Appends, in order, those of `effects` that are chosen among those that `qualifies` accepts.
     pub fn choose_effects(
         &self,
-        actor: ThingId,
+        effects: impl Iterator<Item = EffectHandle>,
         choice: &Choice,
         qualifies: impl Fn(EffectHandle, &ActiveEffect) -> bool,
         out: &mut Vec<(u64, EffectHandle)>,
     ) {
         let state = self.look.state;
-        let effects = state.things.get(actor).map_or(&[][..], |it| &it.effects);
-        self.look.note_searched(effects.len());
-        for (age, &handle) in (0..).zip(effects) {
+        for (age, handle) in (0..).zip(effects) {
+            self.look.note_searched(1);
             let effect = state.effects.get(handle);
-            let Some(effect) = effect.filter(|it| it.status.is_on() && qualifies(handle, it))
-            else {
+            let Some(effect) = effect.filter(|it| qualifies(handle, it)) else {
                 continue;
             };
             let rank = match choice.order {
@@ -89,6 +87,24 @@ impl Look<'_> {
 }
 
 impl Sim<'_> {
+    /// An actor's effects. For one that has just died, the timed ones that death took come first.
+    pub fn effects_at_death(&self, actor: ThingId) -> impl Iterator<Item = EffectHandle> {
+        let remains = match self.state.is_alive(actor) {
+            true => &[][..],
+            false => &self.scratch.remains,
+        };
+        self.look().note_searched(remains.len());
+        let taken = remains.iter().filter_map(move |&host| {
+            let Host::Effect(handle) = host else {
+                return None;
+            };
+            let effect = self.state.effects.get(handle)?;
+            (effect.target == actor && effect.was_cut_short(self.now())).then_some(handle)
+        });
+        let thing = self.state.things.get(actor);
+        taken.chain(thing.into_iter().flat_map(|it| it.effects.iter().copied()))
+    }
+
     /// Moves the end of a timed effect. One that is left with no time expires now.
     pub fn shift_effect_end(&mut self, handle: EffectHandle, seconds: f64) -> Option<()> {
         let effect = self
@@ -124,7 +140,7 @@ impl Sim<'_> {
             .state
             .effects
             .get(handle)
-            .filter(|it| it.status.is_on())
+            .filter(|it| it.status.is_on() || it.was_cut_short(self.now()))
         else {
             return false;
         };
@@ -140,19 +156,27 @@ impl Sim<'_> {
             Time::MAX => Time::MAX,
             ends => ends - self.now(),
         };
-        let applied = self.apply_effect(&Application {
+        let application = Application {
             origin,
             stacks: effect.stacks,
             duration: Some(left),
             given: &given,
             tags: &tags,
             ..Application::new(effect.def, to, source, effect.level)
-        });
+        };
+        let stacking = self.defs.effects[effect.def].stacking.as_ref();
+        let joined = stacking.and_then(|it| self.stack_for(&application.begun(self.now()), it));
+        let ended = joined.and_then(|it| Some(self.state.effects.get(it)?.ends));
+        let applied = self.apply_effect(&application);
         // Stacks that expire one at a time each get the whole duration.
-        if let Ok(Some(copy)) = applied
-            && let Some(copy) = self.state.effects.get_mut(copy)
+        if let Ok(Some(handle)) = applied
+            && let Some(copy) = self.state.effects.get_mut(handle)
         {
             copy.duration = whole;
+            // A copy that is nearly over must not take time from the stack that it joins.
+            if let Some(ends) = ended.filter(|&ended| copy.status.is_on() && ended > copy.ends) {
+                self.end_effect_at(handle, ends);
+            }
         }
         applied.is_ok()
     }

@@ -148,7 +148,7 @@ impl Sim<'_> {
                 .get_mut(handle)
                 .filter(|effect| effect.status == Status::Removed)
         {
-            effect.status = Status::Lapsed;
+            (effect.status, effect.stacks) = (Status::Lapsed, 0);
         }
     }
 

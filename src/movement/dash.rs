@@ -56,7 +56,7 @@ impl Sim<'_> {
         self.rewind_dash(id);
         if length == Time::ZERO {
             let (_, blocked) = self.drive(id, offset, manner);
-            self.scratch.has_jumped = true;
+            self.note_jump(id);
             if blocked.is_some() {
                 self.cut_dash(mover, true);
                 return Started::Moving;

@@ -189,8 +189,8 @@ impl<'a> Sim<'a> {
         self.state.present(id)?;
         self.rewind_dash(id);
         self.rewind_flight(id);
+        self.note_jump(id);
         let thing = self.state.things.get_mut(id)?;
-        self.scratch.has_jumped = true;
         let entity = thing.entity.0;
         if let Some(motion) = thing.motion_mut() {
             motion.path.clear();

@@ -44,8 +44,10 @@ impl Sim<'_> {
         let Some(motion) = self.motion(id) else {
             return Started::Failed;
         };
-        let replaced = motion.walk.take();
-        self.tell_mover(id, replaced.map(|walk| walk.mover), false);
+        // A step's walk only gives way to another step's, and is taken up again afterwards.
+        let replaced = motion.walk.take().map(|walk| walk.mover);
+        let failed = replaced.filter(|old| !(old.is_step() && mover.is_step()));
+        self.tell_mover(id, failed, false);
         let started = self
             .begin_walk(id, mover, goal, within, speed)
             .unwrap_or(Started::Failed);

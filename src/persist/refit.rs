@@ -15,7 +15,7 @@ use crate::events::{DespawnReason, EndReason};
 use crate::expr::Value;
 use crate::handles::{CueHandle, EffectHandle, GrantHandle, ThingId};
 use crate::ids::{AttributeId, EffectId, Id, TagId};
-use crate::sim::{Place, Sim, Urgent};
+use crate::sim::{Place, Sim, Urgent, Work};
 use crate::state::{Host, Life, Status, Watcher};
 use crate::tags::Tags;
 use crate::time::Time;
@@ -51,10 +51,10 @@ impl Sim<'_> {
         }
         // Before any rule can reach a tree by its old id.
         refit_minds(self);
-        after
-            .moves
-            .into_iter()
-            .for_each(|(id, mover)| self.stop_move(id, mover));
+        for (id, mover) in after.moves {
+            self.stop_move(id, mover);
+            self.enqueue(Work::ResumeWalk(id));
+        }
         after
             .activations
             .into_iter()

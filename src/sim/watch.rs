@@ -92,6 +92,21 @@ impl Sim<'_> {
         }
     }
 
+    /// Has zones look again, and the polled effects on or from a thing, since it moves in no time.
+    pub fn note_jump(&mut self, id: ThingId) {
+        self.scratch.has_jumped = true;
+        self.look().note_searched(self.state.polled.len() / 4);
+        let (effects, mut told) = (&self.state.effects, self.scratch.watchers.take());
+        told.extend(self.state.polled.extract_if(.., |watcher| {
+            matches!(*watcher, Watcher::Effect(effect)
+                if effects.get(effect).is_some_and(|it| it.target == id || it.source == Some(id)))
+        }));
+        told.sort_unstable();
+        told.dedup();
+        told.iter().for_each(|&watcher| self.recheck(watcher));
+        self.scratch.watchers.give(told);
+    }
+
     fn subscribe(&mut self, id: ThingId, watcher: Watcher, mask: u64) {
         self.state.note(id, Traits::WATCHED);
         let Some(thing) = self.state.things.get_mut(id) else {

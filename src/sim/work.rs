@@ -73,6 +73,8 @@ pub(crate) enum Work {
         token: u32,
         is_blocked: bool,
     },
+    /// A step's walk is over, and another had given way to it.
+    ResumeWalk(ThingId),
     Ai(AiWork),
 }
 

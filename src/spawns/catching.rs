@@ -10,8 +10,12 @@ use crate::sim::Sim;
 use crate::targeting::Volume;
 
 impl<'a> Sim<'a> {
-    /// The next such zone from the slot `next` on, with the space that it takes up now.
-    fn next_catcher(&mut self, next: &mut usize) -> Option<(ThingId, &'a ZoneDef, Volume)> {
+    /// The next such zone from the slot `next` on, with the space in which it now has this projectile's center.
+    fn next_catcher(
+        &mut self,
+        id: ThingId,
+        next: &mut usize,
+    ) -> Option<(ThingId, &'a ZoneDef, Volume)> {
         loop {
             let slot = self.state.index.catchers.next_from(*next)?;
             *next = slot + 1;
@@ -20,7 +24,7 @@ impl<'a> Sim<'a> {
             self.follow_owner(zone, def);
             self.look().note_searched(1);
             if let Some(volume) = self.at(zone).volume(&def.area) {
-                return Some((zone, def, volume));
+                return Some((zone, def, volume.grown(self.look().radius(id))));
             }
         }
     }
@@ -37,7 +41,7 @@ impl<'a> Sim<'a> {
         has_looked: bool,
     ) -> Option<f32> {
         let (mut next, mut first) = (0, None::<f32>);
-        while let Some((zone, def, volume)) = self.next_catcher(&mut next) {
+        while let Some((zone, def, volume)) = self.next_catcher(id, &mut next) {
             let entry = volume.entry(self.up, from, to).filter(|&share| {
                 (share > 0.0 || !has_looked)
                     && first.is_none_or(|first| share < first)
@@ -73,7 +77,7 @@ impl<'a> Sim<'a> {
     #[inline]
     pub(super) fn cross_zones(&mut self, id: ThingId) -> Option<()> {
         let mut next = 0;
-        while let Some((zone, def, volume)) = self.next_catcher(&mut next) {
+        while let Some((zone, def, volume)) = self.next_catcher(id, &mut next) {
             let at = self.look().position(id)?;
             let is_within = volume.contains(self.up, at);
             let enters = is_within && self.wants(zone, def, &volume, id, at);

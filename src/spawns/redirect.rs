@@ -45,6 +45,7 @@ impl Sim<'_> {
         id: ThingId,
         goal: Option<Goal>,
         owner: Option<ThingId>,
+        hits_again: bool,
     ) -> Option<()> {
         let (def, now) = (self.projectile_def(id)?, self.now());
         let (flight, _) = self.flight(id)?;
@@ -60,6 +61,9 @@ impl Sim<'_> {
             Some(Goal::Thing(target)) => Some(target),
             _ => None,
         };
+        if hits_again {
+            flight.already_hit.clear();
+        }
         if flight.velocity == Vec3::ZERO {
             self.launch(id, def, direction);
         }

@@ -56,6 +56,13 @@ impl ActiveEffect {
     }
 }
 
+impl ActiveEffect {
+    /// Whether it had time and stacks left when its actor died or was despawned.
+    pub fn was_cut_short(&self, now: Time) -> bool {
+        self.status == Status::Lapsed && self.stacks > 0 && now < self.ends && self.ends < Time::MAX
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub(crate) enum Status {
     /// Only now do its modifiers, tags, grants, cues, triggers and interceptors count.
@@ -65,7 +72,7 @@ pub(crate) enum Status {
     Expiring,
     /// It ran its course, or its actor did. It is kept until the triggers that it queued have run.
     Lapsed,
-    /// It was taken off, and only its last hook may still run.
+    /// It was taken off, and only its last hook, and the `then` of an interceptor that fired, may still run.
     Removed,
 }
 

@@ -139,11 +139,16 @@ impl Sim<'_> {
                         .map(|at| sim.face(thing, toward - at))
                 });
             }
-            Action::Redirect { who, toward, owner } => self.for_each(run, who, |sim, thing| {
+            Action::Redirect {
+                who,
+                toward,
+                owner,
+                hits_again,
+            } => self.for_each(run, who, |sim, thing| {
                 let eval = sim.at(run).acting_on(thing, who);
                 let goal = toward.as_ref().and_then(|toward| eval.goal(toward));
                 let owner = owner.as_ref().and_then(|owner| eval.value(owner).thing());
-                sim.redirect(thing, goal, owner);
+                sim.redirect(thing, goal, owner, *hits_again);
             }),
             Action::Noise { at, loudness } => self.make_noise(
                 source,

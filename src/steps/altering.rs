@@ -5,7 +5,7 @@ use crate::events::RemovalReason;
 use crate::expr::{Expr, Value};
 use crate::handles::{EffectHandle, RunHandle, ThingId};
 use crate::sim::{Look, Sim};
-use crate::state::{ActiveEffect, Run};
+use crate::state::{ActiveEffect, Run, Status};
 use crate::time::Time;
 
 impl Sim<'_> {
@@ -27,7 +27,7 @@ impl Sim<'_> {
             choice.matches(self.defs, (host, source), handle, effect)
                 && qualifies(self.look(), handle, effect)
         };
-        eval.choose_effects(actor, choice, counts, &mut chosen);
+        eval.choose_effects(self.effects_at_death(actor), choice, counts, &mut chosen);
         for &(_, effect) in &chosen {
             if self.spend(1) {
                 act(self, effect);
@@ -46,7 +46,7 @@ impl Sim<'_> {
     ) -> Option<()> {
         let remove = |sim: &mut Self, effect| _ = sim.remove_stacks(effect, stacks);
         if !choice.is_plain() {
-            return self.for_chosen(run, from, choice, |_, _, _| true, remove);
+            return self.for_chosen(run, from, choice, |_, _, it| it.status.is_on(), remove);
         }
         let (defs, &Run { host, source, .. }) = (self.defs, self.state.runs.get(run)?);
         let matches = |handle, it: &ActiveEffect| choice.matches(defs, (host, source), handle, it);
@@ -66,7 +66,7 @@ impl Sim<'_> {
             run,
             on,
             choice,
-            |_, _, effect| effect.ends < Time::MAX,
+            |_, _, effect| effect.status.is_on() && effect.ends < Time::MAX,
             |sim, effect| _ = sim.shift_effect_end(effect, seconds),
         )
     }
@@ -93,7 +93,7 @@ impl Sim<'_> {
             run,
             from,
             choice,
-            |look, handle, it| !look.is_held(handle, it),
+            |look, handle, it| it.status != Status::Expiring && !look.is_held(handle, it),
             copy,
         )
     }

@@ -7,7 +7,7 @@ use crate::expr::Expr;
 use crate::handles::{RunHandle, ThingId};
 use crate::movement::{Manner, Started};
 use crate::sim::{Culprit, Eval, Sim};
-use crate::state::{Goal, Mover, NodeState, Run};
+use crate::state::{Active, Goal, Mover, NodeState, Run};
 
 impl Eval<'_> {
     /// An actor is followed as it moves; anything else is a fixed point.
@@ -108,6 +108,34 @@ impl Sim<'_> {
         self.resume_mover(run, token, |sim, program, node| {
             Some(sim.end_move(run, program, node, arrived))
         });
+    }
+
+    /// The run and token of the newest `MoveTo` that an actor is in, walking or not.
+    pub(super) fn newest_walker(&self, id: ThingId) -> Option<(RunHandle, u32)> {
+        let runs = &self.state.things.get(id)?.runs;
+        self.look().note_searched(runs.len() / 4);
+        runs.iter().rev().find_map(|&handle| {
+            let run = self.state.runs.get(handle)?;
+            let program = self.defs.program(run.program);
+            let walks = |it: &&Active| {
+                matches!(program.node(it.node).step, Step::Task(Task::MoveTo { .. }))
+            };
+            Some((handle, run.active.iter().rfind(walks)?.token))
+        })
+    }
+
+    /// Starts afresh a `MoveTo` that gave way. It fails if the game or a tree has taken over.
+    pub fn resume_walk(&mut self, id: ThingId) -> Option<()> {
+        let (run, token) = self.newest_walker(id)?;
+        match self.state.things.get(id)?.motion()?.walk {
+            Some(walk) if walk.mover.is_step() => {}
+            Some(_) => self.on_step_move_ended(run, token, false),
+            None => self.resume_mover(run, token, |sim, _, node| {
+                sim.abort(run, node);
+                Some(Go::Enter(node))
+            }),
+        }
+        Some(())
     }
 
     pub fn on_dash_cut(&mut self, run: RunHandle, token: u32, is_blocked: bool) {

@@ -6,7 +6,7 @@ use crate::events::{EndReason, EventKind, Fault};
 use crate::expr::{Expr, Value};
 use crate::handles::{RunHandle, ThingId};
 use crate::ids::Id;
-use crate::sim::{Culprit, Progress, Sim, TaskCall, TaskHook};
+use crate::sim::{Culprit, Progress, Sim, TaskCall, TaskHook, Work};
 use crate::state::{Listening, Mover, NodeState, Payload, Phase, StateBytes, Timer, Watcher};
 use crate::time::Time;
 
@@ -90,6 +90,12 @@ impl Sim<'_> {
             (Task::Montage(_), _) => self.stop_montage(run, node, true),
             (Task::Custom(call), NodeState::Custom(mut bytes)) => {
                 _ = self.call_task(run, call, TaskCall::Abort, &mut bytes)
+            }
+            (Task::MoveTo { .. }, NodeState::Moving(thing)) => {
+                self.stop_move(thing, Mover::Step(run, token));
+                if self.newest_walker(thing).is_some() {
+                    self.enqueue(Work::ResumeWalk(thing));
+                }
             }
             (_, NodeState::Moving(thing)) => self.stop_move(thing, Mover::Step(run, token)),
             (_, NodeState::Listening(_)) => self.stop_awaiting(run, token),

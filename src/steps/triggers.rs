@@ -109,8 +109,11 @@ impl Sim<'_> {
     ) -> Option<()> {
         if let Host::Effect(effect) = host {
             let effect = self.state.effects.get(effect)?;
+            let def = &self.defs.effects[effect.def];
+            // An interceptor that has fired gets its `then`, even if the hit took its effect off.
             (effect.status != Status::Removed
-                || self.defs.effects[effect.def].on_remove == Some(program))
+                || def.on_remove == Some(program)
+                || def.interceptors.iter().any(|it| it.then == Some(program)))
             .then_some(())?;
         }
         let me = self.at(host).me?;

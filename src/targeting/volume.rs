@@ -1,4 +1,4 @@
-//! The space that a `Radius`, a `Cone` or a `Box` takes up, for what is found by its center.
+//! The space that a `Radius`, a `Cone` or a `Box` takes up, for what has no body in the scene.
 
 use glam::Vec3;
 
@@ -86,6 +86,21 @@ impl Volume {
                 height,
             },
         }
+    }
+
+    /// Where the center of a ball of this radius is when it touches. A box keeps its corners.
+    pub fn grown(mut self, by: f32) -> Self {
+        match &mut self.shape {
+            Shape::Sphere { radius } => *radius += by,
+            Shape::Box {
+                length,
+                width,
+                height,
+            } => [length, width, height]
+                .into_iter()
+                .for_each(|side| *side += 2.0 * by),
+        }
+        self
     }
 
     pub(super) fn is_cone(&self) -> bool {

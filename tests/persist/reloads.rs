@@ -446,3 +446,19 @@ fn any_scene_can_be_carried_to_content_with_nothing_of_its_own() {
         }
     }
 }
+
+#[test]
+fn a_walk_goes_on_when_the_one_that_it_gave_way_to_is_ended() {
+    let body = r#"abilities: {
+            "it": (steps: [MoveTo("point(2, 0, 0)"), Damage(7, "self")]),
+            "flee": (steps: [MoveTo("point(-9, 0, 0)")]),
+        },
+        actors: { "me": (speed: 2, abilities: ["it", "flee"]) }"#;
+    let edits = [(r#"[MoveTo("point(-9, 0, 0)")]"#, "[Wait(1), Wait(1)]")];
+    let start = |f: &mut Solo| _ = f.cast("it").cast("flee").wait(0.5);
+    carried(body, start, &edits, |f, _, _| {
+        let before = f.get("health");
+        f.wait(2.0);
+        assert_eq!(f.get("health"), before - 7.0);
+    });
+}

@@ -153,3 +153,38 @@ fn a_name_of_the_wrong_kind_says_what_to_write() {
         assert_rejected(&ability(steps, ""), words);
     }
 }
+
+#[test]
+fn a_copy_takes_no_time_from_the_stack_that_it_joins() {
+    let mut f = Fight::new(&ability(
+        r#"Target(Radius(5)), CopyEffects("might")"#,
+        BUFFS,
+    ));
+    let foe = f.foe(2.0, 0.0);
+    f.try_apply(foe, "might").unwrap();
+    f.run_to(3.9).apply("might").cast("it");
+    assert_eq!(f.get("stacks(might)"), 2.0);
+    assert_close(f.get("remaining(might)"), 4.0);
+}
+
+#[test]
+fn what_death_took_can_be_copied_by_what_the_death_sets_off_and_no_later() {
+    let mut f = Fight::new(
+        r#"effects: {
+            "rot": (duration: 10, tags: ["Spell"]),
+            "curse": (duration: Infinite, tags: ["Spell"]),
+            "ward": (duration: 10, tags: ["Spell"], interceptors: [(rules: [UseUp])]),
+            "reaper": (duration: Infinite, triggers: [(on: "Combat.Killed", steps: Repeat(2, [
+                CopyEffects(tags: "Spell", from: "event.target"), Wait(1),
+            ]))]),
+        }"#,
+    );
+    let foe = f.apply("reaper").foe(2.0, 0.0);
+    for effect in ["rot", "curse", "ward"] {
+        f.try_apply(foe, effect).unwrap();
+    }
+    let blow = Hit::damage(100.0).attacker(f.me);
+    f.run_to(1.0).hit(foe, blow);
+    assert_eq!(f.run_to(4.0).get("effect_count(Spell)"), 1.0);
+    assert_close(f.get("remaining(rot)"), 6.0);
+}

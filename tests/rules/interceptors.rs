@@ -85,3 +85,35 @@ fn an_apply_rule_must_give_the_effects_params() {
         "`p` needs a value for `n`, given as `with:",
     );
 }
+
+#[test]
+fn then_runs_even_if_the_hit_took_its_effect_off() {
+    let mut f = Fight::new(
+        r#"effects: { "shield": (
+            duration: Infinite, vars: { "left": 30 }, remove_when: "left <= 0",
+            interceptors: [(rules: [Absorb("left")], then: [Cue(tag: "A", magnitude: "hit.change"), Wait(1), Cue("B")])],
+        ) }"#,
+    );
+    f.apply("shield");
+    f.damage(f.me, 50.0);
+    assert_eq!(f.run_to(2.0).marks(), "A=30@0");
+    assert_eq!(f.sim.view().census().runs, 0);
+}
+
+#[test]
+fn then_knows_whether_an_effect_landed() {
+    let mut f = Fight::new(
+        r#"effects: {
+            "watch": (duration: 9, interceptors: [
+                (on: EffectTaken, rules: [Scale(0.5)], then: If("hit.landed", Cue(tag: "A", magnitude: "hit.raw - hit.duration"), Cue("B"))),
+                (on: EffectTaken, when: "tagged(Fire)", rules: [Cancel]),
+            ]),
+            "stun": (duration: 4),
+            "burn": (duration: 4, tags: ["Fire"]),
+            "picky": (duration: 4, requires: "health < 5"),
+        }"#,
+    );
+    f.apply("watch").apply("stun");
+    assert!(f.try_apply(f.me, "burn").is_err() && f.try_apply(f.me, "picky").is_err());
+    assert_eq!(f.marks(), "A=2@0, B@0, B@0");
+}

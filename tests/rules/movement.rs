@@ -213,3 +213,47 @@ fn a_tree_cannot_walk_the_uncontrolled() {
         assert_near(f.apply("fear").run_to(1.9).my_place(), [9.5, 0.0, 0.0]);
     });
 }
+
+const ERRANDS: &str = r#"effects: {
+    "taunt": (duration: 9, on_apply: [MoveTo(goal: "point(10, 0, 0)", else: Cue("B")), Cue("A")]),
+    "fear": (duration: 0.2, on_apply: MoveTo("point(-50, 0, 0)")),
+}"#;
+
+#[test]
+fn a_steps_walk_gives_way_to_anothers_and_then_goes_on() {
+    let mut f = Fight::new(ERRANDS);
+    f.apply("taunt").run_to(1.0).apply("fear").run_to(1.1);
+    f.apply("fear").run_to(5.0);
+    assert_eq!(f.marks(), "A@2.6");
+    assert_near(f.my_place(), [10.0, 0.0, 0.0]);
+}
+
+#[test]
+fn a_walk_that_gave_way_fails_when_the_game_takes_over() {
+    let mut f = Fight::new(ERRANDS);
+    f.apply("taunt").run_to(1.0).apply("fear");
+    f.sim.edit().move_to(f.me, [5.0, 3.0, 0.0], 0.0).unwrap();
+    assert_eq!(f.run_to(5.0).marks(), "B@1, A@1");
+    assert_near(f.my_place(), [5.0, 3.0, 0.0]);
+}
+
+#[test]
+fn a_tether_breaks_at_the_instant_that_either_end_jumps_away() {
+    for who in ["self", "source"] {
+        for jump in [
+            format!(r#"Teleport("point(0, 20, 0)", "{who}")"#),
+            format!(r#"Dash(distance: 20, seconds: 0, direction: "point(0, 1, 0)", who: "{who}")"#),
+        ] {
+            let text = format!(
+                r#"effects: {{ "tether": (
+                    duration: 2, remove_when: "distance(self, source) > 6",
+                    on_apply: [Wait(1.99), {jump}], on_expire: Cue("A"), on_remove: Cue("B"),
+                ) }}"#
+            );
+            at_every_rate(&text, |f| {
+                let foe = f.foe(2.0, 0.0);
+                assert_eq!(f.apply_from(foe, "tether").run_to(3.0).marks(), "B@1.99");
+            });
+        }
+    }
+}

@@ -160,3 +160,32 @@ fn a_teleported_zone_looks_again_at_once() {
         assert_eq!(f.cast("it").run_to(1.0).marks(), "A@0.101, B@0.103");
     });
 }
+
+#[test]
+fn a_wide_projectile_is_caught_by_its_edge() {
+    let ward = r#"area: Radius(radius: 1, finds: Projectiles), on_enter: Despawn("targets")"#;
+    shoot(
+        ward,
+        "speed: 100, radius: 0.8, on_hit: Damage(30)",
+        |f, _| {
+            assert_times(f, "despawned bolt Dismissed", &[0.082]);
+            assert_eq!(f.count("hit"), 0);
+        },
+    );
+}
+
+#[test]
+fn a_boomerang_hits_on_its_way_back_only_if_it_says_so() {
+    for (hits_again, health) in [(false, 90.0), (true, 80.0)] {
+        let boomerang = format!(
+            r#"projectiles: {{ "boomerang": (
+                speed: 10, pierce: 9, teams: Hostile, lifetime: 2, on_hit: Damage(10),
+                on_spawn: [Wait(1), Redirect(hits_again: {hits_again})],
+            ) }}"#
+        );
+        at_every_rate(&ability(r#"Spawn("boomerang")"#, &boomerang), |f| {
+            let foe = f.foe(5.0, 0.0);
+            assert_eq!(f.cast("it").run_to(3.0).health(foe), health);
+        });
+    }
+}

@@ -167,6 +167,7 @@ impl Compiler<'_> {
                 toward: self.expr(fields.arg("toward"), Type::Targets, scope),
                 who: self.or_self(fields, "who", scope),
                 owner: self.expr(fields.get("owner"), Type::Actor, scope),
+                hits_again: self.flag(fields.get("hits_again")),
             },
             "Cancel" => {
                 let tags = self.need(fields, "tags");

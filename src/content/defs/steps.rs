@@ -241,6 +241,7 @@ pub(crate) enum Action {
         who: Expr,
         toward: Option<Expr>,
         owner: Option<Expr>,
+        hits_again: bool,
     },
     Noise {
         at: Expr,
