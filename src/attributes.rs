@@ -167,7 +167,8 @@ impl Look<'_> {
                 f64::INFINITY
             };
             // The dead stay dead when a curse on their maximum lifts.
-            if max != old.max && old.max.is_finite() && thing.life == Life::Alive {
+            let may_move = thing.life == Life::Alive || Some(attribute) != self.defs.vital;
+            if max != old.max && old.max.is_finite() && may_move {
                 match def.on_max_change {
                     MaxChange::KeepRatio if old.max > 0.0 => base = base / old.max * max,
                     MaxChange::AddDifference => base += max - old.max,

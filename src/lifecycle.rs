@@ -31,12 +31,20 @@ impl Sim<'_> {
         self.end_runs(id, EndReason::Died, is_mortal);
         self.ai_stop(id);
         self.halt(id);
+        // If a modifier helped to empty it, losing that must not revive it.
+        if let Some(vital) = defs
+            .vital
+            .filter(|&it| self.state.attributes.get(id, it).base > 0.0)
+        {
+            self.set_base(id, vital, 0.0, None);
+        }
         let remove = |sim: &mut Self, effect| _ = sim.remove_effect(effect, RemovalReason::Died);
         self.for_effects(
             id,
             |_, effect| !defs.effects[effect.def].survives_death,
             remove,
         );
+        self.leave_zones(id);
         self.orphan_spawns(id);
         self.scene
             .set_channels(self.world, entity, Channels::empty());
@@ -73,6 +81,8 @@ impl Sim<'_> {
             .into_iter()
             .for_each(|grant| self.start_passive(grant));
         self.note_motion_changed(id);
+        // To zones, it has appeared from nowhere.
+        self.note_jump(id);
         self.enqueue(Work::Ai(AiWork::Wake(id)));
         Some(())
     }

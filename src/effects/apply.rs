@@ -54,7 +54,7 @@ impl Application<'_> {
 
     /// The effect as it starts out: not yet active, with no times, variables or extra tags.
     #[inline(always)]
-    pub(super) fn begun(&self, now: Time) -> ActiveEffect {
+    pub fn begun(&self, now: Time) -> ActiveEffect {
         ActiveEffect {
             def: self.effect,
             status: Status::Inhibited,
@@ -220,7 +220,7 @@ impl Sim<'_> {
         Ok(())
     }
 
-    fn immunity(&self, effect: &ActiveEffect) -> Option<EffectId> {
+    pub fn immunity(&self, effect: &ActiveEffect) -> Option<EffectId> {
         let guards = self.state.things.get(effect.target)?.guards.iter();
         guards
             .filter_map(|&guard| Some(self.state.effects.get(guard)?.def))

@@ -14,6 +14,6 @@ pub(crate) use check::{Vocabulary, compile};
 pub(crate) use eval::Env;
 pub(crate) use functions::is_reserved;
 pub(crate) use parse::{Mistake, is_word};
-pub(crate) use tree::{Expr, Field, NameKind, Operator, Property, Question, Uses, Word};
+pub(crate) use tree::{Expr, Field, Math, NameKind, Operator, Property, Question, Uses, Word};
 pub use value::Type;
 pub(crate) use value::Value;

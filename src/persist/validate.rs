@@ -234,7 +234,7 @@ fn check_thing(state: &State, id: ThingId, thing: &Thing) -> Result<(), LoadErro
         "an entity has too many tags",
     )?;
     require(
-        !matches!(&thing.form, Form::Zone(area) if !ascends(&area.inside)),
+        !matches!(&thing.form, Form::Zone(area) if !ascends(&area.inside) || !ascends(&area.immune)),
         "those inside a zone are out of order",
     )
 }

@@ -1,6 +1,7 @@
 //! Brings actors, projectiles and zones into being.
 
 mod catching;
+mod immunities;
 mod projectile;
 mod redirect;
 mod zone;

@@ -1,7 +1,6 @@
 //! Zones: areas that know who is inside, and hold effects on them.
 
 use crate::content::{Lifetime, ZoneDef};
-use crate::effects::Application;
 use crate::events::RemovalReason;
 use crate::expr::Value;
 use crate::handles::{Handle, ThingId};
@@ -84,7 +83,33 @@ impl<'a> Sim<'a> {
         inside.sort_unstable();
         inside.dedup();
         self.cells.ranked.give(found);
-        self.because(cause, |sim| sim.set_inside(zone, def, &inside));
+        self.because(cause, |sim| {
+            sim.set_inside(zone, def, &inside);
+            sim.follow_immunities(zone, def, &inside);
+        });
+        self.cells.things.give(inside);
+        Some(())
+    }
+
+    /// The dead leave at once, so that one who is revived within the step enters afresh.
+    pub fn leave_zones(&mut self, actor: ThingId) {
+        let mut next = 0;
+        while let Some(slot) = self.state.index.zones.next_from(next) {
+            next = slot + 1;
+            self.look().note_searched(1);
+            if let Some(zone) = self.state.things.handle_at(slot) {
+                self.leave_zone(zone, actor);
+            }
+        }
+    }
+
+    fn leave_zone(&mut self, zone: ThingId, actor: ThingId) -> Option<()> {
+        let def = self.zone_def(zone)?;
+        let place = self.area(zone)?.inside.binary_search(&actor).ok()?;
+        let mut inside = self.cells.things.take();
+        inside.extend_from_slice(&self.area(zone)?.inside);
+        inside.remove(place);
+        self.set_inside(zone, def, &inside);
         self.cells.things.give(inside);
         Some(())
     }
@@ -108,6 +133,7 @@ impl<'a> Sim<'a> {
         let mut area = Area {
             inside: std::mem::take(&mut area.inside),
             effects: std::mem::take(&mut area.effects),
+            immune: std::mem::take(&mut area.immune),
             ..*area
         };
         area.effects.retain(|&(_, effect)| {
@@ -140,6 +166,7 @@ impl<'a> Sim<'a> {
                 self.enter_zone(zone, def, &mut area, actor);
             }
         }
+        area.immune.retain(|it| inside.binary_search(&it.0).is_ok());
         area.inside.clear();
         area.inside.extend_from_slice(inside);
         *self.area(zone)? = area;
@@ -153,9 +180,8 @@ impl<'a> Sim<'a> {
         area: &mut Area,
         actor: ThingId,
     ) -> Option<()> {
-        let thing = self.state.things.get(zone)?;
-        let (source, level, origin) = (thing.owner, thing.level, thing.origin);
         for &effect in &def.effects {
+            let application = self.zone_application(zone, effect, actor)?;
             let theirs = area.effects.iter().filter(|held| held.0 == actor);
             let lingering = theirs
                 .filter_map(|held| Some((held.1, self.state.effects.get(held.1)?)))
@@ -171,10 +197,7 @@ impl<'a> Sim<'a> {
                         Time::MAX
                     },
                 );
-            } else if let Ok(Some(handle)) = self.apply_effect(&Application {
-                origin,
-                ..Application::new(effect, actor, source, level)
-            }) {
+            } else if let Ok(Some(handle)) = self.apply_effect(&application) {
                 area.effects.push((actor, handle));
             }
         }

@@ -391,5 +391,7 @@ pub(crate) struct Area {
     pub inside: Vec<ThingId>,
     /// On those inside, and on those for whom they linger.
     pub effects: Vec<(ThingId, EffectHandle)>,
+    /// Who is inside and lacks which of the zone's effects, by its place, for being immune.
+    pub immune: Vec<(ThingId, u16)>,
     pub next_period: Time,
 }

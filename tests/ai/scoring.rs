@@ -199,3 +199,16 @@ fn a_test_with_too_many_pairs_of_item_and_context_finds_nothing() {
             .any(|event| matches!(event.kind, hecs_gas::EventKind::Fault(_)))
     );
 }
+
+#[test]
+fn rounding_tells_no_points_of_a_circle_apart() {
+    for center in ["3.3, 0.7", "103.7, -51.3", "-4321.9, 777.7"] {
+        let (mut fight, asker) = Fight::query(&format!(
+            r#"items: Circle(radius: 5, points: 24), around: "point({center}, 0)",
+            tests: [Distance(min: 5, max: 5, weight: 2)]"#
+        ));
+        let found = fight.ask(asker);
+        let scores: Vec<f64> = found.items().iter().map(|item| item.score()).collect();
+        assert_eq!(scores, [2.0; 24], "around {center}");
+    }
+}

@@ -276,3 +276,10 @@ fn activation_by_tag_takes_the_first_that_passes() {
     assert_eq!(passed, [true, true, false]);
     assert_eq!(f.log("activated"), "activated a@0, activated b@0");
 }
+
+#[test]
+fn a_cost_that_is_reduced_below_nothing_is_free() {
+    let mut f = Fight::new(r#"abilities: { "it": (cost: { "mana": "5 - attack" }) }"#);
+    assert_eq!(f.cast("it").get("mana"), 100.0);
+    assert_eq!(f.set("mana", 50.0).cast("it").get("mana"), 50.0);
+}

@@ -182,3 +182,28 @@ fn modifiers_removed_in_any_order_leave_the_exact_base() {
         assert_eq!(f.view().attribute(f.me, power), Some(100.0));
     }
 }
+
+#[test]
+fn death_gives_nothing_to_pools_whose_maximum_it_lowers() {
+    let mut f = Fight::new(
+        r#"attributes: {
+            "most": 100,
+            "rage": (pool: true, max: "most", default: 30, on_max_change: KeepRatio),
+            "focus": (pool: true, max: "most", default: 30, on_max_change: AddDifference),
+        },
+        effects: { "vast": (duration: 9, modifiers: [Add("most", 100)]) }"#,
+    );
+    f.apply("vast").set("health", 0.0).set("health", 50.0);
+    assert_eq!([f.get("rage"), f.get("focus")], [30.0, 30.0]);
+}
+
+#[test]
+fn whoever_dies_under_a_curse_on_health_stays_dead_when_death_lifts_it() {
+    for curse in [r#"Add("health", -30)"#, r#"Override("health", 0)"#] {
+        let mut f = Fight::new(&format!(
+            r#"effects: {{ "curse": (duration: 9, modifiers: [{curse}]) }}"#
+        ));
+        f.set("health", 20.0).apply("curse");
+        assert!(f.holds("not alive(self) and health == 0 and stacks(curse) == 0"));
+    }
+}

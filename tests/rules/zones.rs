@@ -137,3 +137,36 @@ fn a_jump_that_a_zone_causes_is_not_left_for_an_unrelated_call_to_notice() {
     assert_eq!(f.teleport(foe, 2.0, 0.0).set("mana", 1.0).marks(), "");
     assert_eq!(f.run_to(2.0).count("cue B"), 1);
 }
+
+const WARDED_POOL: &str = r#"
+    zones: { "pool": (area: Radius(3), effects: ["slow"]) },
+    effects: {
+        "slow": (duration: Infinite, grants: ["Slowed"]),
+        "immune": (duration: 1, immune_to: "Slowed"),
+        "purge": (duration: 1, immune_to: "Slowed", removes: "Slowed"),
+        "rebirth": (duration: Infinite, survives_death: true, triggers: [
+            (on: "Combat.Died", steps: [Wait(0.03), SetBase("health", 50)]),
+        ]),
+    }"#;
+
+#[test]
+fn whoever_is_revived_within_a_step_enters_afresh() {
+    at_every_rate(WARDED_POOL, |f| {
+        f.apply("rebirth").spawn("pool", "blue", 0.0, 0.0);
+        f.damage(f.me, 200.0);
+        assert!(f.run_to(2.0).holds("alive(self) and stacks(slow) == 1"));
+    });
+}
+
+#[test]
+fn a_zones_effect_takes_hold_when_an_immunity_ends() {
+    at_every_rate(WARDED_POOL, |f| {
+        f.apply("immune").spawn("pool", "blue", 0.0, 0.0);
+        assert_eq!(f.run_to(0.9).get("stacks(slow)"), 0.0);
+        assert_eq!(f.run_to(2.0).get("stacks(slow)"), 1.0);
+        assert_eq!(f.apply("immune").run_to(4.0).get("stacks(slow)"), 1.0);
+        assert_eq!(f.apply("purge").run_to(4.9).get("stacks(slow)"), 0.0);
+        assert_eq!(f.run_to(6.0).get("stacks(slow)"), 1.0);
+        assert_eq!(f.teleport(f.me, 9.0, 0.0).get("stacks(slow)"), 0.0);
+    });
+}

@@ -45,8 +45,8 @@ impl Survey<'_> {
             let probe = self.probe(&test.measure);
             let pairs = items.len().saturating_mul(probe.context.len().max(1));
             measurements += Some(pairs).filter(|&pairs| pairs <= limits::QUERY_PAIRS)?;
-            let allowed =
-                self.eval.number_or(&test.min, f64::MIN)..=self.eval.number_or(&test.max, f64::MAX);
+            let min = self.eval.number_or(&test.min, f64::MIN);
+            let max = self.eval.number_or(&test.max, f64::MAX);
             items.retain(|item| {
                 let value = self.measure(&probe, item, path);
                 let value = value.map(|value| {
@@ -54,7 +54,8 @@ impl Survey<'_> {
                         .map_or(value, |wanted| f64::from((value != 0.0) == wanted))
                 });
                 marks[mark(item, index)].0 = value.unwrap_or_default();
-                value.is_some_and(|value| allowed.contains(&value))
+                let noise = noise(&test.measure, item);
+                value.is_some_and(|value| min - noise <= value && value <= max + noise)
             });
         }
 
@@ -72,10 +73,11 @@ impl Survey<'_> {
                 .iter()
                 .map(|item| marks[mark(item, index)].0)
                 .fold((f64::MAX, f64::MIN), widen);
+            let noise = (items.iter().map(|item| noise(&test.measure, item))).fold(0.0, f64::max);
             for item in items.iter_mut() {
                 let (value, score) = &mut marks[mark(item, index)];
                 // Adding zero turns -0 into 0, which would sort apart from it.
-                *score = weight * shaped(test, *value, range) + 0.0;
+                *score = weight * shaped(test, *value, range, noise) + 0.0;
                 item.score += *score;
             }
         }
@@ -236,13 +238,23 @@ impl Survey<'_> {
     }
 }
 
+/// How far the rounding of positions may have moved a value. It grows with the coordinates.
+fn noise(measure: &Measure, item: &Item) -> f64 {
+    match (measure, item.position) {
+        (Measure::Distance(_) | Measure::PathLength(_) | Measure::Dot { .. }, Some(at)) => {
+            2.0 * f64::from(f32::EPSILON * (10.0 + at.abs().max_element()))
+        }
+        _ => 0.0,
+    }
+}
+
 /// From 0 to 1. Items that a test cannot tell apart all get 1.
-fn shaped(test: &TestDef, value: f64, (low, high): (f64, f64)) -> f64 {
+fn shaped(test: &TestDef, value: f64, (low, high): (f64, f64), noise: f64) -> f64 {
     // Halves, so that the widest range is still finite.
     let span = high / 2.0 - low / 2.0;
     let share = match test.wanted {
         Some(_) => value,
-        None if span > 0.0 => (value / 2.0 - low / 2.0) / span,
+        None if span > noise => (value / 2.0 - low / 2.0) / span,
         None => return 1.0,
     };
     match test.shape {

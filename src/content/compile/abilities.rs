@@ -10,7 +10,7 @@ use crate::content::defs::{
     TagRequirements, Topic, label,
 };
 use crate::content::files::{Node, Value};
-use crate::expr::{Expr, Operator, Uses};
+use crate::expr::{Expr, Math, Operator, Uses};
 use crate::ids::{AbilityId, EffectId};
 
 impl Compiler<'_> {
@@ -133,18 +133,16 @@ impl Compiler<'_> {
                     self.changeable(Some(attribute)),
                     self.amount(Some(amount), scope),
                 );
-                costs.extend(
-                    attribute
-                        .zip(amount)
-                        .map(|(attribute, amount)| ModifierDef {
-                            attribute,
-                            operation: Operation::Add,
-                            magnitude: Expr::binary(Operator::Subtract, Expr::Number(0.0), amount)
-                                .folded(),
-                            group: 0,
-                            scales: false,
-                        }),
-                );
+                costs.extend(attribute.zip(amount.map(free_below_zero)).map(
+                    |(attribute, amount)| ModifierDef {
+                        attribute,
+                        operation: Operation::Add,
+                        magnitude:
+                            Expr::binary(Operator::Subtract, Expr::Number(0.0), amount).folded(),
+                        group: 0,
+                        scales: false,
+                    },
+                ));
             }
         }
         costs
@@ -260,4 +258,9 @@ impl Compiler<'_> {
             on_remove: on_remove.unwrap_or_default(),
         })
     }
+}
+
+/// A cost that has been reduced past nothing is free, and no gift.
+fn free_below_zero(amount: Expr) -> Expr {
+    Expr::Math(Math::Max, [amount, Expr::Number(0.0)].into()).folded()
 }
