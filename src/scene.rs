@@ -192,10 +192,16 @@ impl Up {
     }
 
     /// A vector turned about this axis.
+    ///
+    /// Right angles are exact, so that what is straight behind is not a hair to one side.
     pub fn turn(self, vector: Vec3, degrees: f32) -> Vec3 {
         let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());
-        let turned = Vec2::new(cos as f32, sin as f32).rotate(self.ground(vector));
-        self.point(turned, self.height(vector))
+        let mut rotation = Vec2::new(cos as f32, sin as f32);
+        if degrees % 90.0 == 0.0 {
+            // Adding zero clears the sign of a negative zero.
+            rotation = rotation.round() + Vec2::ZERO;
+        }
+        self.point(rotation.rotate(self.ground(vector)), self.height(vector))
     }
 
     /// A vector with its height taken out.

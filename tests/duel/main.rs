@@ -14,6 +14,7 @@ mod programs;
 mod rage;
 mod saves;
 mod screen;
+mod staging;
 mod support;
 mod throw;
 

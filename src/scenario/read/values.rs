@@ -150,7 +150,9 @@ impl Loader<'_> {
     pub fn facing(&mut self, node: &Node) -> Option<Facing> {
         match node.value {
             Value::Text(_) => self.member(node).map(Facing::Toward),
-            Value::Number(degrees) => Some(Facing::Direction(heading(degrees))),
+            Value::Number(degrees) => {
+                Some(Facing::Direction(Up::Z.direction((degrees % 360.0) as f32)))
+            }
             _ => match self.point(node)? {
                 Vec3::ZERO => self.expected(node, "a direction that is not zero"),
                 direction => Some(Facing::Direction(direction)),
@@ -212,15 +214,5 @@ impl Loader<'_> {
             }
         }
         values
-    }
-}
-
-/// Exact along the axes, so that what is straight ahead or behind is not a hair to one side.
-fn heading(degrees: f64) -> Vec3 {
-    let direction = Up::Z.turn(Vec3::X, degrees.rem_euclid(360.0) as f32);
-    if degrees % 90.0 == 0.0 {
-        direction.round() + Vec3::ZERO
-    } else {
-        direction
     }
 }
