@@ -2,7 +2,6 @@
 
 use crate::components::Combatant;
 use crate::events::DespawnReason;
-use crate::handles::ThingId;
 use crate::sim::Sim;
 use crate::state::{Life, Phase};
 use crate::time::Time;
@@ -123,7 +122,11 @@ impl Sim<'_> {
     fn move_all(&mut self) {
         let mut projectiles = self.cells.things.take();
         let mut next = 0;
-        while let Some(thing) = self.next_in(|sim| &sim.state.index.moving, &mut next) {
+        while let Some(thing) = self
+            .state
+            .things
+            .next_in(&self.state.index.moving, &mut next)
+        {
             match self.state.actor(thing) {
                 Some(_) => _ = self.advance_actor(thing),
                 None => projectiles.push(thing),
@@ -141,7 +144,9 @@ impl Sim<'_> {
         self.scratch.has_jumped = false;
         let (mut zones, mut next) = (self.cells.things.take(), 0);
         zones.extend(std::iter::from_fn(|| {
-            self.next_in(|sim| &sim.state.index.zones, &mut next)
+            self.state
+                .things
+                .next_in(&self.state.index.zones, &mut next)
         }));
         for &zone in &zones {
             self.scan_zone(zone);
@@ -149,17 +154,6 @@ impl Sim<'_> {
             self.settle();
         }
         self.cells.things.give(zones);
-    }
-
-    #[inline]
-    fn next_in(
-        &self,
-        set: impl Fn(&Self) -> &crate::state::SlotSet,
-        next: &mut usize,
-    ) -> Option<ThingId> {
-        let slot = set(self).next_from(*next)?;
-        *next = slot + 1;
-        self.state.things.handle_at(slot)
     }
 
     fn recheck_polled(&mut self) {

@@ -77,9 +77,9 @@ impl Look<'_> {
         let mut held = runs
             .filter_map(|&run| state.runs.get(run))
             .flat_map(|run| &run.held);
-        let slots = std::iter::successors(zones.next_from(0), |slot| zones.next_from(slot + 1));
-        let mut forms =
-            slots.filter_map(|slot| Some(&state.things.get(state.things.handle_at(slot)?)?.form));
+        let mut next = 0;
+        let mut forms = std::iter::from_fn(|| state.things.next_in(zones, &mut next))
+            .filter_map(|zone| Some(&state.things.get(zone)?.form));
         self.note_searched(zones.len());
         held.any(|held| held.what == Held::Effect(handle))
             || forms.any(|form| matches!(form, Form::Zone(area) if area.effects.contains(&(effect.target, handle))))
@@ -140,7 +140,7 @@ impl Sim<'_> {
             .state
             .effects
             .get(handle)
-            .filter(|it| it.status.is_on() || it.was_cut_short(self.now()))
+            .filter(|it| it.can_be_copied(self.now()))
         else {
             return false;
         };

@@ -17,9 +17,10 @@ impl<'a> Sim<'a> {
         next: &mut usize,
     ) -> Option<(ThingId, &'a ZoneDef, Volume)> {
         loop {
-            let slot = self.state.index.catchers.next_from(*next)?;
-            *next = slot + 1;
-            let zone = self.state.things.handle_at(slot)?;
+            let zone = self
+                .state
+                .things
+                .next_in(&self.state.index.catchers, next)?;
             let def = self.zone_def(zone)?;
             self.follow_owner(zone, def);
             self.look().note_searched(1);

@@ -50,9 +50,8 @@ impl Sim<'_> {
             return false;
         };
         self.look().note_searched(area.effects.len() / 8);
-        let theirs = area.effects.iter().filter(|held| held.0 == actor);
-        (theirs.filter_map(|held| self.state.effects.get(held.1)))
-            .any(|it| it.def == effect && it.status.is_on())
+        self.held_copies(area, effect, actor)
+            .any(|(_, it)| it.status.is_on())
     }
 
     pub(super) fn zone_application(

@@ -3,9 +3,10 @@
 use crate::content::{Lifetime, ZoneDef};
 use crate::events::RemovalReason;
 use crate::expr::Value;
-use crate::handles::{Handle, ThingId};
+use crate::handles::{EffectHandle, Handle, ThingId};
+use crate::ids::EffectId;
 use crate::sim::{Sim, Stale};
-use crate::state::{Area, Form, Host, Phase, Timer};
+use crate::state::{ActiveEffect, Area, Form, Host, Phase, Timer};
 use crate::target_data::Target;
 use crate::time::Time;
 
@@ -94,12 +95,13 @@ impl<'a> Sim<'a> {
     /// The dead leave at once, so that one who is revived within the step enters afresh.
     pub fn leave_zones(&mut self, actor: ThingId) {
         let mut next = 0;
-        while let Some(slot) = self.state.index.zones.next_from(next) {
-            next = slot + 1;
+        while let Some(zone) = self
+            .state
+            .things
+            .next_in(&self.state.index.zones, &mut next)
+        {
             self.look().note_searched(1);
-            if let Some(zone) = self.state.things.handle_at(slot) {
-                self.leave_zone(zone, actor);
-            }
+            self.leave_zone(zone, actor);
         }
     }
 
@@ -173,6 +175,20 @@ impl<'a> Sim<'a> {
         Some(())
     }
 
+    /// The copies of an effect that a zone has put on an actor.
+    pub(super) fn held_copies(
+        &self,
+        area: &Area,
+        effect: EffectId,
+        actor: ThingId,
+    ) -> impl Iterator<Item = (EffectHandle, &ActiveEffect)> {
+        area.effects
+            .iter()
+            .filter(move |held| held.0 == actor)
+            .filter_map(|held| Some((held.1, self.state.effects.get(held.1)?)))
+            .filter(move |held| held.1.def == effect)
+    }
+
     fn enter_zone(
         &mut self,
         zone: ThingId,
@@ -182,10 +198,7 @@ impl<'a> Sim<'a> {
     ) -> Option<()> {
         for &effect in &def.effects {
             let application = self.zone_application(zone, effect, actor)?;
-            let theirs = area.effects.iter().filter(|held| held.0 == actor);
-            let lingering = theirs
-                .filter_map(|held| Some((held.1, self.state.effects.get(held.1)?)))
-                .find(|held| held.1.def == effect);
+            let lingering = self.held_copies(area, effect, actor).next();
             // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
             if let Some((handle, lingering)) = lingering {
                 let is_timed = matches!(self.defs.effects[effect].lifetime, Lifetime::Timed(_));

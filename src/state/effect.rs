@@ -54,12 +54,14 @@ impl ActiveEffect {
         let def = &defs.effects[self.def];
         query.matches_lists(&defs.tag_tree, &[&def.tags, &def.grants, &self.extra_tags])
     }
-}
 
-impl ActiveEffect {
     /// Whether it had time and stacks left when its actor died or was despawned.
     pub fn was_cut_short(&self, now: Time) -> bool {
         self.status == Status::Lapsed && self.stacks > 0 && now < self.ends && self.ends < Time::MAX
+    }
+
+    pub fn can_be_copied(&self, now: Time) -> bool {
+        self.status.is_on() || self.was_cut_short(now)
     }
 }
 

@@ -145,6 +145,14 @@ impl<H: Handle, T> Slab<H, T> {
         Some(self.slots.get(slot)?.entry()?.0)
     }
 
+    /// The first of `set` from the slot `next` on, which it moves past. The set may change between calls.
+    #[inline]
+    pub fn next_in(&self, set: &SlotSet, next: &mut usize) -> Option<H> {
+        let slot = set.next_from(*next)?;
+        *next = slot + 1;
+        self.handle_at(slot)
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         self.slots.len() - self.free.len()

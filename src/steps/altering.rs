@@ -5,7 +5,7 @@ use crate::events::RemovalReason;
 use crate::expr::{Expr, Value};
 use crate::handles::{EffectHandle, RunHandle, ThingId};
 use crate::sim::{Look, Sim};
-use crate::state::{ActiveEffect, Run, Status};
+use crate::state::{ActiveEffect, Run};
 use crate::time::Time;
 
 impl Sim<'_> {
@@ -93,7 +93,7 @@ impl Sim<'_> {
             run,
             from,
             choice,
-            |look, handle, it| it.status != Status::Expiring && !look.is_held(handle, it),
+            |look, handle, it| it.can_be_copied(look.state.now) && !look.is_held(handle, it),
             copy,
         )
     }

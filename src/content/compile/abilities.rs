@@ -11,7 +11,7 @@ use crate::content::defs::{
 };
 use crate::content::files::{Node, Value};
 use crate::expr::{Expr, Math, Operator, Uses};
-use crate::ids::{AbilityId, EffectId};
+use crate::ids::{AbilityId, AttributeId, EffectId};
 
 impl Compiler<'_> {
     pub(super) fn abilities(&mut self) {
@@ -133,16 +133,9 @@ impl Compiler<'_> {
                     self.changeable(Some(attribute)),
                     self.amount(Some(amount), scope),
                 );
-                costs.extend(attribute.zip(amount.map(free_below_zero)).map(
-                    |(attribute, amount)| ModifierDef {
-                        attribute,
-                        operation: Operation::Add,
-                        magnitude:
-                            Expr::binary(Operator::Subtract, Expr::Number(0.0), amount).folded(),
-                        group: 0,
-                        scales: false,
-                    },
-                ));
+                if let (Some(attribute), Some(amount)) = (attribute, amount) {
+                    costs.push(payment(attribute, amount));
+                }
             }
         }
         costs
@@ -260,7 +253,14 @@ impl Compiler<'_> {
     }
 }
 
-/// A cost that has been reduced past nothing is free, and no gift.
-fn free_below_zero(amount: Expr) -> Expr {
-    Expr::Math(Math::Max, [amount, Expr::Number(0.0)].into()).folded()
+/// The change that pays a cost. One that has been reduced past nothing is free, and no gift.
+fn payment(attribute: AttributeId, amount: Expr) -> ModifierDef {
+    let owed = Expr::Math(Math::Max, [amount, Expr::Number(0.0)].into()).folded();
+    ModifierDef {
+        attribute,
+        operation: Operation::Add,
+        magnitude: Expr::binary(Operator::Subtract, Expr::Number(0.0), owed).folded(),
+        group: 0,
+        scales: false,
+    }
 }
