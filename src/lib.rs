@@ -31,62 +31,51 @@
 
 #![forbid(unsafe_code)]
 
-mod abilities;
-mod ai;
+// The folders are layers, listed here from the top. Imports and calls point down.
+mod tools;
+
+pub mod persist;
+
+mod api;
+
+mod drivers;
+
+mod rules;
+
+mod sim;
+
+mod state;
+
 #[cfg(feature = "arena")]
 pub mod arena;
-mod attributes;
-mod combat;
-mod components;
 mod content;
-mod dispatch;
-mod effects;
-mod events;
-mod expr;
-pub mod extend;
-mod fnv;
-mod handles;
-mod hints;
-mod hits;
-mod ids;
-#[cfg(feature = "testkit")]
-mod invariants;
-mod lifecycle;
-pub mod limits;
-pub mod log;
-mod movement;
-pub mod persist;
-pub mod scenario;
-mod scene;
-mod shared;
-mod sim;
-mod spawns;
-mod state;
-mod steps;
-mod tags;
-mod target_data;
-mod targeting;
-#[cfg(feature = "testkit")]
-pub mod testkit;
-mod time;
+
+mod base;
 
 pub use glam::{self, Vec3};
 pub use hecs;
 
-pub use combat::*;
-pub use components::{Abilities, Attributes, Combatant, Projectile, Zone};
+pub use api::*;
+pub use base::events::*;
+pub use base::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
+pub use base::ids::*;
+pub use base::limits;
+pub use base::scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
+pub use base::tags::{TagQuery, TagSet, Tags};
+pub use base::target_data::{Target, TargetData};
+pub use base::time::Time;
+pub use content::expr::Type;
 #[doc(hidden)]
 pub use content::files::Outline;
 pub use content::files::{ContentError, Diagnostic, Severity, Sources};
 pub use content::{Attitude, Operation, Registry};
-pub use events::*;
-pub use expr::Type;
-pub use handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
-pub use ids::*;
-pub use scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
-pub use tags::{TagQuery, TagSet, Tags};
-pub use target_data::{Target, TargetData};
-pub use time::Time;
+pub use sim::components::{Abilities, Attributes, Combatant, Projectile, Zone};
+#[cfg(feature = "cli")]
+#[doc(hidden)]
+pub use tools::cli;
+#[cfg(feature = "testkit")]
+pub use tools::testkit;
+pub use tools::{log, scenario};
 
 /// The manual's Rust snippets, as doctests.
 #[cfg(all(doctest, feature = "cli"))]

@@ -7,7 +7,7 @@ use glam::{DVec2, Vec2, Vec3};
 use hecs::Entity;
 
 use super::index::Area;
-use crate::scene::{Body, Channels, Pose};
+use crate::base::scene::{Body, Channels, Pose};
 
 const NONE: u32 = u32::MAX;
 /// A cell's side is about the typical body's radius, doubled this many times.

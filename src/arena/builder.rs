@@ -6,7 +6,7 @@ use glam::Vec2;
 
 use super::level::{DEFAULT_AGENT_RADIUS, Level};
 use super::{Arena, ArenaError, Footprint, Obstacle};
-use crate::scene::{Channels, MAX_EXTENT, Up};
+use crate::base::scene::{Channels, MAX_EXTENT, Up};
 
 const MAX_OBSTACLES: usize = 10_000;
 /// Farther out than this many agent radii, an `f32` cannot describe the way round a corner.

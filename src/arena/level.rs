@@ -6,7 +6,7 @@ use super::index::{Area, Index};
 use super::mesh::Mesh;
 use super::solid::Solid;
 use super::{ArenaError, Obstacle};
-use crate::scene::{Channels, Up};
+use crate::base::scene::{Channels, Up};
 
 pub(super) const DEFAULT_AGENT_RADIUS: f32 = 0.5;
 

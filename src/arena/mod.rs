@@ -42,7 +42,7 @@ pub use builder::ArenaBuilder;
 pub use error::ArenaError;
 pub use obstacle::{Footprint, Obstacle};
 
-use crate::scene::{Body, Pose, is_sane};
+use crate::base::scene::{Body, Pose, is_sane};
 use bodies::Bodies;
 use level::Level;
 

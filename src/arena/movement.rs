@@ -9,7 +9,7 @@ use super::Arena;
 use super::bodies::Placed;
 use super::level::rounding_error;
 use super::solid::{Contact, Solid, Sweep};
-use crate::scene::Channels;
+use crate::base::scene::Channels;
 
 /// How many surfaces one move may slide along. What is left after that is not travelled.
 const MAX_SLIDES: usize = 6;

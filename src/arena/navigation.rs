@@ -8,7 +8,7 @@ use glam::DVec2;
 use super::level::Level;
 use super::mesh::Mesh;
 use super::solid::{Gap, Solid, Sweep};
-use crate::scene::Channels;
+use crate::base::scene::Channels;
 
 /// How far the ends of a path may be from walkable ground, in agent radii.
 const PATH_END_REACH: f64 = 4.0;

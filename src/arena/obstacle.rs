@@ -3,7 +3,7 @@
 use glam::{DVec2, Vec2};
 
 use super::solid::Solid;
-use crate::scene::Channels;
+use crate::base::scene::Channels;
 
 /// An upright wall, block or pillar, in map coordinates.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,7 @@ use hecs::{Entity, World};
 use super::Arena;
 use super::bodies::Placed;
 use super::solid::{Solid, Sweep};
-use crate::scene::{Body, Channels, MAX_EXTENT, Pose, Scene, SceneHit, Shape, Up, is_sane};
+use crate::base::scene::{Body, Channels, MAX_EXTENT, Pose, Scene, SceneHit, Shape, Up, is_sane};
 
 /// The table of bodies is as long as the greatest id, so an id above this must be a live entity's.
 const MAX_UNCHECKED_ID: u32 = 1 << 20;

@@ -4,7 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::expr::Type;
+use crate::content::expr::Type;
 
 /// What a game adds to the content language, before loading.
 ///

@@ -3,8 +3,8 @@
 //! It touches nothing but the state that it is given, and runs no rule. What the cuts leave to be
 //! done is listed for the second half, in `refit`.
 
+mod objects;
 mod runs;
-mod things;
 
 use hecs::Entity;
 
@@ -12,40 +12,40 @@ use super::manifest::Entry;
 use super::renames::Renames;
 use super::report::{Change, Ended};
 use super::saved::Note;
+use crate::base::events::{EventKind, RemovalReason};
+use crate::base::handles::{EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
+use crate::base::ids::{EffectId, TemplateId};
+use crate::content::expr::Value;
 use crate::content::{Defs, Start, Variable};
-use crate::events::{EventKind, RemovalReason};
-use crate::expr::Value;
-use crate::handles::{EffectHandle, GrantHandle, Handle, RunHandle, ThingId};
-use crate::ids::{EffectId, TemplateId};
-use crate::sim::Place;
+use crate::sim::EvalOwner;
 use crate::state::{Held, Input, Mover, Slab, State, Timer};
 
 /// What is left for the rules to do.
 #[derive(Default)]
 pub(super) struct Aftermath {
     /// Each with whose it was. No entity is filled in.
-    pub ended: Vec<(ThingId, Ended)>,
+    pub ended: Vec<(ObjectId, Ended)>,
     /// Oldest first.
     pub removed: Vec<Removed>,
-    pub events: Vec<(ThingId, EventKind)>,
+    pub events: Vec<(ObjectId, EventKind)>,
     /// What was held by something that was cut out, and by whom.
-    pub released: Vec<(ThingId, Held)>,
-    pub moves: Vec<(ThingId, Mover)>,
+    pub released: Vec<(ObjectId, Held)>,
+    pub moves: Vec<(ObjectId, Mover)>,
     /// Activations that were emptied, and have only to end.
     pub activations: Vec<RunHandle>,
     /// Given by effects that were cut out.
     pub revoked: Vec<GrantHandle>,
     /// Effects that were cut out, and are still defined.
-    pub reshaped: Vec<(ThingId, EffectId)>,
+    pub reshaped: Vec<(ObjectId, EffectId)>,
     /// Whoever has new variables, with the values of the old ones.
-    pub variables: Vec<(Place, Vec<(u16, Value)>)>,
-    /// The things that go on, each with its old template.
-    pub survivors: Vec<(ThingId, TemplateId)>,
+    pub variables: Vec<(EvalOwner, Vec<(u16, Value)>)>,
+    /// The objects that go on, each with its old template.
+    pub survivors: Vec<(ObjectId, TemplateId)>,
 }
 
-/// A thing that was cut out while it was in the world.
+/// An object that was cut out while it was in the world.
 pub(super) struct Removed {
-    pub id: ThingId,
+    pub id: ObjectId,
     pub entity: Entity,
     pub is_attached: bool,
     /// The definition that now has its name.
@@ -56,7 +56,7 @@ struct Carrier<'a> {
     defs: &'a Defs,
     names: &'a Renames<'a>,
     state: &'a mut State,
-    /// By slot, the old template of each thing.
+    /// By slot, the old template of each object.
     templates: Vec<Option<TemplateId>>,
     after: Aftermath,
 }
@@ -68,9 +68,9 @@ pub(super) fn carry(
     state: &mut State,
     notes: &mut Vec<Note>,
 ) -> Aftermath {
-    let slots = 0..state.things.slot_count();
+    let slots = 0..state.objects.slot_count();
     let templates = slots
-        .map(|slot| Some(state.things.get(state.things.handle_at(slot)?)?.template))
+        .map(|slot| Some(state.objects.get(state.objects.handle_at(slot)?)?.template))
         .collect();
     let mut carrier = Carrier {
         defs,
@@ -80,9 +80,9 @@ pub(super) fn carry(
         after: Aftermath::default(),
     };
     // Owners come before what they own.
-    handles(&carrier.state.things)
+    handles(&carrier.state.objects)
         .into_iter()
-        .for_each(|id| _ = carrier.carry_thing(id));
+        .for_each(|id| _ = carrier.carry_object(id));
     carrier.carry_attributes();
     handles(&carrier.state.effects)
         .into_iter()
@@ -95,7 +95,7 @@ pub(super) fn carry(
         .for_each(|handle| _ = carrier.carry_run(handle));
     carrier.carry_cues();
     carrier.carry_queues();
-    notes.retain(|note| carrier.state.things.get(note.id).is_some());
+    notes.retain(|note| carrier.state.objects.get(note.id).is_some());
     for note in notes {
         note.tags
             .retain_mut(|tag| names.tags.named(*tag).map(|new| *tag = new).is_some());
@@ -141,7 +141,7 @@ impl<'a> Placed<'a> {
     }
 
     /// The new list, in which new variables are none until they are started.
-    fn settle(self, place: impl Into<Place>, after: &mut Aftermath) -> Vec<Value> {
+    fn settle(self, place: impl Into<EvalOwner>, after: &mut Aftermath) -> Vec<Value> {
         let slots = 0..self.variables.len() as u16;
         let list = slots
             .map(|slot| self.get(slot).cloned().unwrap_or_default())
@@ -154,8 +154,8 @@ impl<'a> Placed<'a> {
 }
 
 impl Carrier<'_> {
-    /// Lists something as ended, unless it went with the thing that had it.
-    fn report(&mut self, id: ThingId, what: String, change: Change) {
+    /// Lists something as ended, unless it went with the object that had it.
+    fn report(&mut self, id: ObjectId, what: String, change: Change) {
         let template = self.templates.get(id.slot()).copied().flatten();
         if let Some(template) = template.filter(|_| self.state.present(id).is_some()) {
             let on = Some(self.names.templates.entry(template).name.clone());
@@ -181,7 +181,7 @@ impl Carrier<'_> {
             fits.then_some((def, placed)).ok_or(Change::Reshaped)
         });
         let (def, placed) = match kept {
-            Ok(kept) if self.state.things.get(effect.target).is_some() => kept,
+            Ok(kept) if self.state.objects.get(effect.target).is_some() => kept,
             _ => return self.cut_effect(handle, kept.err().unwrap_or(Change::Removed)),
         };
         (effect.def, effect.variables) = (def, placed.settle(handle, &mut self.after));
@@ -201,9 +201,11 @@ impl Carrier<'_> {
         self.after
             .released
             .extend(cut.cues.iter().map(|&cue| (target, Held::Cue(cue))));
-        let thing = self.state.things.get_mut(target)?;
-        thing.effects.retain(|other| *other != handle);
-        thing.modifiers.retain(|modifier| modifier.effect != handle);
+        let object = self.state.objects.get_mut(target)?;
+        object.effects.retain(|other| *other != handle);
+        object
+            .modifiers
+            .retain(|modifier| modifier.effect != handle);
         let is_its_gift = |grant: &GrantHandle| {
             self.state
                 .grants
@@ -213,7 +215,7 @@ impl Carrier<'_> {
         };
         self.after
             .revoked
-            .extend(thing.grants.iter().copied().filter(is_its_gift));
+            .extend(object.grants.iter().copied().filter(is_its_gift));
         let (effect, reason) = (self.names.effects.named(cut.def)?, RemovalReason::Reloaded);
         self.after.events.push((
             target,
@@ -231,7 +233,10 @@ impl Carrier<'_> {
         let (defs, names) = (self.defs, self.names);
         let grant = self.state.grants.get_mut(handle)?;
         let (old, owner) = (grant.ability, grant.owner);
-        let Some((ability, thing)) = names.abilities.named(old).zip(self.state.things.get(owner))
+        let Some((ability, object)) = names
+            .abilities
+            .named(old)
+            .zip(self.state.objects.get(owner))
         else {
             self.state.grants.remove(handle);
             self.report(
@@ -240,7 +245,7 @@ impl Carrier<'_> {
                 Change::Removed,
             );
             self.state
-                .things
+                .objects
                 .get_mut(owner)?
                 .grants
                 .retain(|other| *other != handle);
@@ -249,7 +254,7 @@ impl Carrier<'_> {
         // One that had the input that content gave it has the one that content gives it now.
         let kit = self.templates[owner.slot()].and_then(|template| names.old.kit(template));
         let bound = kit.and_then(|kit| kit.abilities.iter().find(|it| it.0 == old)?.1);
-        let innate = defs.templates[thing.template]
+        let innate = defs.templates[object.template]
             .actor()?
             .abilities
             .iter()
@@ -257,7 +262,7 @@ impl Carrier<'_> {
         let usual = names
             .old
             .bindings
-            .get(crate::ids::Id::index(old))
+            .get(crate::base::ids::Id::index(old))
             .copied()
             .flatten();
         if grant.input == bound.or(usual) {

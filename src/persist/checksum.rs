@@ -3,9 +3,9 @@
 use hecs::World;
 
 use super::walk::{Leaf, Visitor, walk};
-use crate::combat::{Combat, Simulation, View};
-use crate::scene::{Pose, Scene};
-use crate::sim::Look;
+use crate::api::{Combat, Simulation, View};
+use crate::base::scene::{Pose, Scene};
+use crate::sim::Reader;
 
 impl Leaf {
     /// Equal numbers have equal bits here: platforms differ in the sign that `max` gives a zero, and in their NaNs.
@@ -44,14 +44,12 @@ impl Visitor for Sum {
     }
 }
 
-impl Look<'_> {
-    /// By slot, where the scene has each actor.
-    pub(super) fn actor_poses(&self) -> impl Iterator<Item = Option<Pose>> + '_ {
-        (0..self.state.things.slot_count()).map(|slot| {
-            let id = self.state.things.handle_at(slot)?;
-            self.state.actor(id).and_then(|_| self.pose(id))
-        })
-    }
+/// By slot, where the scene has each actor.
+pub(super) fn actor_poses(reader: Reader<'_>) -> impl Iterator<Item = Option<Pose>> + '_ {
+    (0..reader.state.objects.slot_count()).map(move |slot| {
+        let id = reader.state.objects.handle_at(slot)?;
+        reader.state.actor(id).and_then(|_| reader.pose(id))
+    })
 }
 
 impl View<'_> {
@@ -59,9 +57,9 @@ impl View<'_> {
     ///
     /// It is the same on every platform, and does not depend on entity ids or on the game's components.
     pub fn checksum(&self) -> u64 {
-        let (look, mut sum) = (self.look(), Sum(0));
-        walk(look.state, &mut sum);
-        look.actor_poses().for_each(|pose| walk(&pose, &mut sum));
+        let (reader, mut sum) = (self.reader(), Sum(0));
+        walk(reader.state, &mut sum);
+        actor_poses(reader).for_each(|pose| walk(&pose, &mut sum));
         sum.0
     }
 }

@@ -2,14 +2,15 @@
 
 use smallvec::SmallVec;
 
+use crate::base::handles::{EffectHandle, Handle, ObjectId, RunHandle};
+use crate::base::tags::Tags;
 use crate::content::{Defs, Step, Task, Topic};
-use crate::handles::{EffectHandle, Handle, RunHandle, ThingId};
 use crate::state::{
-    Form, GrantStatus, Held, Index, Life, Listener, Listening, NodeState, Run, State, Status, Thing,
+    GrantStatus, Held, Index, Life, Listener, ListenerOwner, NodeState, Object, ObjectKind, Run,
+    State, Status,
 };
-use crate::tags::Tags;
 
-/// What a thing's derived fields hold between steps.
+/// What an object's derived fields hold between steps.
 #[derive(Debug, Default, PartialEq)]
 pub(crate) struct Derived {
     pub tags: Tags,
@@ -19,22 +20,22 @@ pub(crate) struct Derived {
 
 impl Derived {
     /// What they should be.
-    pub fn of(defs: &Defs, state: &State, thing: &Thing) -> Self {
+    pub fn of(defs: &Defs, state: &State, object: &Object) -> Self {
         let mut derived = Self::default();
-        if thing.life == Life::Gone {
+        if object.life == Life::Despawned {
             return derived;
         }
-        let template = &defs.templates[thing.template];
-        let dead = (thing.life == Life::Dead).then_some(&defs.builtin.dead);
-        for &tag in template.tags.iter().chain(&thing.loose_tags).chain(dead) {
+        let template = &defs.templates[object.template];
+        let dead = (object.life == Life::Dead).then_some(&defs.builtin.dead);
+        for &tag in template.tags.iter().chain(&object.loose_tags).chain(dead) {
             derived.tags.add(&defs.tag_tree, tag);
         }
         for (index, trigger) in (0..).zip(&template.triggers) {
-            derived.listen(Listening::TemplateTrigger(index), trigger.topic);
+            derived.listen(ListenerOwner::TemplateTrigger(index), trigger.topic);
         }
-        derived.add_effects(defs, state, thing);
-        derived.add_grants(defs, state, thing);
-        for &handle in &thing.runs {
+        derived.add_effects(defs, state, object);
+        derived.add_grants(defs, state, object);
+        for &handle in &object.runs {
             if let Some(run) = state.runs.get(handle) {
                 derived.add_run(defs, handle, run);
             }
@@ -47,20 +48,20 @@ impl Derived {
 
     /// What they are.
     #[cfg(feature = "testkit")]
-    pub fn held_by(thing: &Thing) -> Self {
+    pub fn held_by(object: &Object) -> Self {
         Self {
-            tags: thing.tags.clone(),
-            listeners: thing.listeners.clone(),
-            guards: thing.guards.clone(),
+            tags: object.tags.clone(),
+            listeners: object.listeners.clone(),
+            guards: object.guards.clone(),
         }
     }
 
-    fn listen(&mut self, who: Listening, topic: Topic) {
+    fn listen(&mut self, who: ListenerOwner, topic: Topic) {
         self.listeners.push(Listener { who, topic });
     }
 
-    fn add_effects(&mut self, defs: &Defs, state: &State, thing: &Thing) {
-        for &handle in &thing.effects {
+    fn add_effects(&mut self, defs: &Defs, state: &State, object: &Object) {
+        for &handle in &object.effects {
             let Some(effect) = state
                 .effects
                 .get(handle)
@@ -73,14 +74,14 @@ impl Derived {
                 self.tags.add(&defs.tag_tree, tag);
             }
             for (index, trigger) in (0..).zip(&def.triggers) {
-                self.listen(Listening::EffectTrigger(handle, index), trigger.topic);
+                self.listen(ListenerOwner::EffectTrigger(handle, index), trigger.topic);
             }
             self.guards.extend(def.is_guard().then_some(handle));
         }
     }
 
-    fn add_grants(&mut self, defs: &Defs, state: &State, thing: &Thing) {
-        for &handle in &thing.grants {
+    fn add_grants(&mut self, defs: &Defs, state: &State, object: &Object) {
+        for &handle in &object.grants {
             let Some(grant) = state
                 .grants
                 .get(handle)
@@ -90,10 +91,10 @@ impl Derived {
             };
             let def = &defs.abilities[grant.ability];
             for &topic in &def.activated_by {
-                self.listen(Listening::Activation(handle), topic);
+                self.listen(ListenerOwner::Activation(handle), topic);
             }
             for (index, trigger) in (0..).zip(&def.triggers) {
-                self.listen(Listening::GrantTrigger(handle, index), trigger.topic);
+                self.listen(ListenerOwner::GrantTrigger(handle, index), trigger.topic);
             }
         }
     }
@@ -105,10 +106,10 @@ impl Derived {
             }
         }
         for active in &run.active {
-            let NodeState::Listening(topic) = active.state else {
+            let NodeState::Awaiting(topic) = active.state else {
                 continue;
             };
-            let who = Listening::Step(handle, active.token);
+            let who = ListenerOwner::Step(handle, active.token);
             self.listen(who, topic);
             let step = &defs.program(run.program).node(active.node).step;
             if matches!(step, Step::Task(Task::Aim(aim)) if aim.by_user) {
@@ -118,30 +119,31 @@ impl Derived {
     }
 }
 
-/// Fills in every derived field but the index by entity, which embodying a thing fills in.
+/// Fills in every derived field but the index by entity, which embodying an object fills in.
 pub(super) fn rebuild(defs: &Defs, state: &mut State) {
-    let all: Vec<(ThingId, Derived)> = (state.things.iter())
-        .map(|(id, thing)| (id, Derived::of(defs, state, thing)))
+    let all: Vec<(ObjectId, Derived)> = (state.objects.iter())
+        .map(|(id, object)| (id, Derived::of(defs, state, object)))
         .collect();
     let mut index = Index {
         by_entity: std::mem::take(&mut state.index.by_entity),
         ..Index::default()
     };
     for (id, derived) in all {
-        let Some(thing) = state.things.get_mut(id) else {
+        let Some(object) = state.objects.get_mut(id) else {
             continue;
         };
-        (thing.tags, thing.listeners, thing.guards) =
+        (object.tags, object.listeners, object.guards) =
             (derived.tags, derived.listeners, derived.guards);
-        let is_present = thing.life != Life::Gone;
+        let is_present = object.life != Life::Despawned;
         index.present += u32::from(is_present);
-        index.moving.set(id.slot(), thing.is_in_motion());
-        index
-            .zones
-            .set(id.slot(), is_present && matches!(thing.form, Form::Zone(_)));
-        let catches = defs.templates[thing.template].catches_projectiles();
+        index.moving.set(id.slot(), object.is_in_motion());
+        index.zones.set(
+            id.slot(),
+            is_present && matches!(object.form, ObjectKind::Zone(_)),
+        );
+        let catches = defs.templates[object.template].catches_projectiles();
         index.catchers.set(id.slot(), is_present && catches);
     }
     state.index = index;
-    state.refresh_glances();
+    state.refresh_headers();
 }

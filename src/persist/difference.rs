@@ -4,13 +4,14 @@ use std::fmt::{self, Write};
 
 use hecs::Entity;
 
+use super::checksum;
 use super::manifest::Manifest;
 use super::walk::{Leaf, Part, Visitor, walk};
-use crate::combat::View;
-use crate::handles::ThingId;
-use crate::ids::*;
-use crate::sim::Look;
-use crate::time::Time;
+use crate::api::View;
+use crate::base::handles::ObjectId;
+use crate::base::ids::*;
+use crate::base::time::Time;
+use crate::sim::Reader;
 
 /// The first value in which two fights differ. Get one from [`View::first_difference`].
 ///
@@ -91,15 +92,18 @@ const TELLING: [&str; 7] = [
     "effects",
     "grants",
     "runs",
-    "things",
+    "objects",
 ];
 
 /// The entries of each field of the state, and of the poses.
-fn sections(look: &Look<'_>) -> Vec<Vec<Entry>> {
+fn sections(reader: &Reader<'_>) -> Vec<Vec<Entry>> {
     let mut listing = Listing::default();
-    walk(look.state, &mut listing);
+    walk(reader.state, &mut listing);
     listing.enter(Part::Field("pose"));
-    walk(&look.actor_poses().collect::<Vec<_>>(), &mut listing);
+    walk(
+        &checksum::actor_poses(*reader).collect::<Vec<_>>(),
+        &mut listing,
+    );
     let sections = listing
         .entries
         .chunk_by(|a, b| a.path.first() == b.path.first());
@@ -119,7 +123,7 @@ impl View<'_> {
     ///
     /// To compare with a peer, load its [save](crate::Combat::save) into a spare world.
     pub fn first_difference(&self, other: &View<'_>) -> Option<Difference> {
-        let (here, there) = (self.look(), other.look());
+        let (here, there) = (self.reader(), other.reader());
         let differ = |(a, b): &(Entry, Entry)| a.leaf.map(Leaf::bits) != b.leaf.map(Leaf::bits);
         (sections(&here).into_iter().zip(sections(&there)))
             .filter_map(|(ours, theirs)| ours.into_iter().zip(theirs).find(differ))
@@ -128,20 +132,23 @@ impl View<'_> {
     }
 }
 
-fn describe((here, ours): (&Look<'_>, &Entry), (there, theirs): (&Look<'_>, &Entry)) -> Difference {
+fn describe(
+    (here, ours): (&Reader<'_>, &Entry),
+    (there, theirs): (&Reader<'_>, &Entry),
+) -> Difference {
     // What one side lacks is named by the other.
     let is_ours =
         ours.leaf.is_some() && (theirs.leaf.is_none() || locate(here, &ours.path).0.is_some());
-    let (look, entry) = if is_ours {
+    let (reader, entry) = if is_ours {
         (here, ours)
     } else {
         (there, theirs)
     };
-    let (id, field) = locate(look, &entry.path);
-    let thing = id.and_then(|id| look.state.things.get(id));
+    let (id, field) = locate(reader, &entry.path);
+    let object = id.and_then(|id| reader.state.objects.get(id));
     Difference {
         entity: id.and_then(|id| here.state.entity_of(id)),
-        name: thing.map(|it| look.defs.templates.name(it.template).to_owned()),
+        name: object.map(|it| reader.defs.templates.name(it.template).to_owned()),
         field,
         here: show(here, ours, theirs.leaf.is_none()),
         there: show(there, theirs, ours.leaf.is_none()),
@@ -149,12 +156,12 @@ fn describe((here, ours): (&Look<'_>, &Entry), (there, theirs): (&Look<'_>, &Ent
 }
 
 /// Whose value lies at `path`, and what to call it.
-fn locate(look: &Look<'_>, path: &[Part]) -> (Option<ThingId>, String) {
+fn locate(reader: &Reader<'_>, path: &[Part]) -> (Option<ObjectId>, String) {
     use Part::{Field, Item};
-    let (state, defs) = (look.state, look.defs);
+    let (state, defs) = (reader.state, reader.defs);
     let found = || match *path {
         [Field("pose"), Item(slot), ref rest @ ..] => {
-            Some((state.things.handle_at(slot)?, "pose".to_owned(), rest))
+            Some((state.objects.handle_at(slot)?, "pose".to_owned(), rest))
         }
         [
             Field("attributes"),
@@ -166,11 +173,15 @@ fn locate(look: &Look<'_>, path: &[Part]) -> (Option<ThingId>, String) {
             let name = defs
                 .attributes
                 .name(AttributeId::from_index(cell.checked_rem(width)?));
-            Some((state.things.handle_at(cell / width)?, name.to_owned(), rest))
+            Some((
+                state.objects.handle_at(cell / width)?,
+                name.to_owned(),
+                rest,
+            ))
         }
         [Field(table), Field("slots"), Item(slot), ref rest @ ..] => {
             let (owner, name) = match table {
-                "things" => (state.things.handle_at(slot)?, String::new()),
+                "objects" => (state.objects.handle_at(slot)?, String::new()),
                 "effects" => {
                     let effect = state.effects.get(state.effects.handle_at(slot)?)?;
                     (effect.target, defs.effects[effect.def].label.to_string())
@@ -216,7 +227,7 @@ pub(super) fn spell(mut text: String, path: &[Part]) -> String {
     }
 }
 
-fn show(look: &Look<'_>, entry: &Entry, other_is_absent: bool) -> String {
+fn show(reader: &Reader<'_>, entry: &Entry, other_is_absent: bool) -> String {
     match (entry.leaf, entry.path.last()) {
         (None, _) => "absent".to_owned(),
         _ if other_is_absent => "present".to_owned(),
@@ -231,7 +242,7 @@ fn show(look: &Look<'_>, entry: &Entry, other_is_absent: bool) -> String {
             format!("{} s", Time::from_flicks(flicks).as_secs())
         }
         (Some(Leaf::Whole(index)), Some(Part::Inside(kind))) => {
-            let manifest = Manifest::of(look.defs);
+            let manifest = Manifest::of(reader.defs);
             let entry = manifest
                 .table(kind)
                 .and_then(|table| table.get(index as usize));

@@ -7,7 +7,7 @@ use hecs::Entity;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::fnv::Fnv;
+use crate::base::fnv::Fnv;
 
 const VERSION: u32 = 1;
 

@@ -6,21 +6,23 @@ use super::derived::Derived;
 use super::envelope::Envelope;
 use super::manifest::Manifest;
 use super::saved::{Note, Saved};
-use super::{Ended, LoadError};
-use crate::combat::{Combat, Error};
+use super::{Ended, LoadError, refit, saved, snapshot};
+use crate::api::{Combat, Error};
+use crate::base::events::EventKind;
+use crate::base::handles::{EffectHandle, ObjectId};
+use crate::base::ids::{AbilityId, Id};
+use crate::base::limits;
+use crate::base::scene::{Pose, Scene};
+use crate::base::time::Time;
+use crate::content::expr::Value;
 use crate::content::{Defs, InternalCooldown, TriggerDef};
-use crate::events::EventKind;
-use crate::expr::Value;
-use crate::handles::{EffectHandle, ThingId};
-use crate::ids::{AbilityId, Id};
-use crate::limits;
-use crate::scene::{Pose, Scene};
+use crate::drivers::step_loop;
+use crate::rules::{abilities, spawns};
 use crate::sim::{AiWork, Sim, Work};
 use crate::state::{
-    ActiveEffect, Cooldown, Form, Grant, GrantStatus, Held, Motion, Origin, Phase, State, Thing,
-    Timer, Watcher,
+    ActiveEffect, Cooldown, Grant, GrantStatus, Held, Motion, Object, ObjectKind, Origin, Phase,
+    State, Timer, Watcher,
 };
-use crate::time::Time;
 
 /// An actor that has been [imported](Combat::import).
 #[derive(Clone, Debug, PartialEq)]
@@ -47,26 +49,26 @@ impl Combat {
         actor: Entity,
     ) -> Result<Vec<u8>, Error> {
         let view = self.view(world, scene);
-        let look = view.look();
+        let reader = view.reader();
         let found = self
             .state
             .id_of(actor)
             .and_then(|id| Some((id, self.state.actor(id)?)));
-        let (id, thing) = found
+        let (id, object) = found
             .filter(|_| world.contains(actor))
             .ok_or(Error::NoSuchActor(actor))?;
-        let mut state = State::new(0, look.defs.attributes.len());
+        let mut state = State::new(0, reader.defs.attributes.len());
         state.now = self.state.now;
         let copy = Transplant {
-            defs: look.defs,
+            defs: reader.defs,
             from: &self.state,
             id,
         }
-        .copy_to(&mut state, thing, thing.home);
+        .copy_to(&mut state, object, object.home);
         let tags = state
-            .things
+            .objects
             .get(copy)
-            .map(|it| Derived::of(look.defs, &state, it).tags)
+            .map(|it| Derived::of(reader.defs, &state, it).tags)
             .unwrap_or_default();
         let note = Note {
             id: copy,
@@ -75,12 +77,12 @@ impl Combat {
                 .iter()
                 .flat_map(|(tag, count)| std::iter::repeat_n(tag, count as usize))
                 .collect(),
-            running: running(&self.state, thing).collect(),
-            ..look.note(id, thing)
+            running: running(&self.state, object).collect(),
+            ..saved::note_stored(reader, id, object)
         };
         Ok(Envelope::Actor.seal(&Saved {
-            manifest: Manifest::of(look.defs),
-            up: look.up,
+            manifest: Manifest::of(reader.defs),
+            up: reader.up,
             state,
             notes: vec![note],
         }))
@@ -105,9 +107,9 @@ impl Combat {
             [note] if let_in(&saved.state, note) => {
                 let template = saved
                     .state
-                    .things
+                    .objects
                     .get(note.id)
-                    .map_or(0, |thing| thing.template.index());
+                    .map_or(0, |object| object.template.index());
                 let find = |old: &AbilityId| {
                     self.content
                         .defs
@@ -132,12 +134,12 @@ impl Combat {
         let mut ended = lobby
             .take_up(&mut World::new(), &mut (), saved, |_| None, false)?
             .ended;
-        let thing = lobby.state.actor(id).ok_or(LoadError::UnknownActor(name))?;
+        let object = lobby.state.actor(id).ok_or(LoadError::UnknownActor(name))?;
         let (defs, state) = (&*lobby.content.defs, &self.state);
-        if state.things.len()
+        if state.objects.len()
             >= limits::SPAWNS.min(limits::ATTRIBUTE_CELLS / defs.attributes.len().max(1))
-            || state.effects.len() + thing.effects.len() > limits::RECORDS
-            || state.grants.len() + thing.grants.len() > limits::RECORDS
+            || state.effects.len() + object.effects.len() > limits::RECORDS
+            || state.grants.len() + object.grants.len() > limits::RECORDS
         {
             return Err(LoadError::Limit);
         }
@@ -151,13 +153,10 @@ impl Combat {
             from: &lobby.state,
             id,
         }
-        .copy_to(edit.sim.state, thing, home);
-        let restarted: Vec<AbilityId> = running(&lobby.state, thing).chain(was_running).collect();
-        let entity = edit
-            .sim
-            .enliven(copy, &restarted)
-            .unwrap_or(Entity::DANGLING);
-        edit.sim.settle_instant();
+        .copy_to(edit.sim.state, object, home);
+        let restarted: Vec<AbilityId> = running(&lobby.state, object).chain(was_running).collect();
+        let entity = enliven(&mut edit.sim, copy, &restarted).unwrap_or(Entity::DANGLING);
+        step_loop::finish_instant(&mut edit.sim);
         ended
             .iter_mut()
             .for_each(|ended| ended.entity = Some(entity));
@@ -169,8 +168,8 @@ fn let_in(state: &State, note: &Note) -> bool {
     state.actor(note.id).is_some() && !note.has_departed
 }
 
-fn running<'a>(state: &'a State, thing: &'a Thing) -> impl Iterator<Item = AbilityId> + 'a {
-    thing
+fn running<'a>(state: &'a State, object: &'a Object) -> impl Iterator<Item = AbilityId> + 'a {
+    object
         .runs
         .iter()
         .filter_map(|&run| Some(state.runs.get(run)?.activation?.ability))
@@ -180,15 +179,15 @@ fn running<'a>(state: &'a State, thing: &'a Thing) -> impl Iterator<Item = Abili
 struct Transplant<'a> {
     defs: &'a Defs,
     from: &'a State,
-    id: ThingId,
+    id: ObjectId,
 }
 
 impl Transplant<'_> {
     /// The copy has no entity, cues, modifiers, deadlines or derived fields.
-    fn copy_to(&self, to: &mut State, thing: &Thing, home: Pose) -> ThingId {
-        let form = Form::Actor(Motion::default());
-        let copy = to.things.insert(Thing::new(
-            thing.template,
+    fn copy_to(&self, to: &mut State, object: &Object, home: Pose) -> ObjectId {
+        let form = ObjectKind::Actor(Motion::default());
+        let copy = to.objects.insert(Object::new(
+            object.template,
             Entity::DANGLING,
             form,
             home,
@@ -202,17 +201,17 @@ impl Transplant<'_> {
         for attribute in self.defs.attributes.ids() {
             *to.attributes.get_mut(copy, attribute) = *self.from.attributes.get(self.id, attribute);
         }
-        let effects: Vec<(EffectHandle, EffectHandle)> = (thing.effects.iter())
+        let effects: Vec<(EffectHandle, EffectHandle)> = (object.effects.iter())
             .filter_map(|&old| Some((old, to.effects.insert(self.effect(old, &change)?))))
             .collect();
-        let grants = thing
+        let grants = object
             .grants
             .iter()
             .filter_map(|&old| self.from.grants.get(old));
         let grants = grants
             .filter_map(|old| Some(to.grants.insert(self.grant(old, &effects, &change)?)))
             .collect();
-        let mut modifiers = thing.modifiers.clone();
+        let mut modifiers = object.modifiers.clone();
         modifiers.retain_mut(|it| {
             effects
                 .iter()
@@ -220,17 +219,17 @@ impl Transplant<'_> {
                 .map(|pair| it.effect = pair.1)
                 .is_some()
         });
-        if let Some(new) = to.things.get_mut(copy) {
+        if let Some(new) = to.objects.get_mut(copy) {
             (new.life, new.level, new.team, new.own_team) =
-                (thing.life, thing.level, thing.own_team, thing.own_team);
+                (object.life, object.level, object.own_team, object.own_team);
             (new.effects, new.grants, new.modifiers) = (
                 effects.iter().map(|pair| pair.1).collect(),
                 grants,
                 modifiers,
             );
-            (new.spawned, new.ends) = (change.time(thing.spawned), change.time(thing.ends));
-            new.loose_tags.clone_from(&thing.loose_tags);
-            new.cooldowns = thing
+            (new.spawned, new.ends) = (change.time(object.spawned), change.time(object.ends));
+            new.loose_tags.clone_from(&object.loose_tags);
+            new.cooldowns = object
                 .cooldowns
                 .iter()
                 .map(|it| Cooldown {
@@ -238,10 +237,10 @@ impl Transplant<'_> {
                     ..*it
                 })
                 .collect();
-            new.blackboard = change.values(&thing.blackboard, std::iter::empty());
+            new.blackboard = change.values(&object.blackboard, std::iter::empty());
             new.variables = change.values(
-                &thing.variables,
-                cooldowns_of(&self.defs.templates[thing.template].triggers),
+                &object.variables,
+                cooldowns_of(&self.defs.templates[object.template].triggers),
             );
         }
         copy
@@ -254,9 +253,9 @@ impl Transplant<'_> {
                 .iter()
                 .any(|held| held.what == Held::Effect(effect))
         };
-        let by_zone = |thing: &Thing| matches!(&thing.form, Form::Zone(area) if area.effects.contains(&(self.id, effect)));
+        let by_zone = |object: &Object| matches!(&object.form, ObjectKind::Zone(area) if area.effects.contains(&(self.id, effect)));
         self.from.runs.iter().any(|(_, run)| by_steps(run))
-            || self.from.things.iter().any(|(_, thing)| by_zone(thing))
+            || self.from.objects.iter().any(|(_, object)| by_zone(object))
     }
 
     fn effect(&self, handle: EffectHandle, change: &Rebase) -> Option<ActiveEffect> {
@@ -273,7 +272,7 @@ impl Transplant<'_> {
         );
         Some(ActiveEffect {
             target: change.new.0,
-            source: effect.source.and_then(|source| change.thing(source)),
+            source: effect.source.and_then(|source| change.object(source)),
             origin: Origin {
                 cause: None,
                 ..effect.origin
@@ -318,8 +317,8 @@ fn cooldowns_of(triggers: &[TriggerDef]) -> impl Iterator<Item = &InternalCooldo
 
 /// An actor's id and the time, before and after.
 struct Rebase {
-    old: (ThingId, Time),
-    new: (ThingId, Time),
+    old: (ObjectId, Time),
+    new: (ObjectId, Time),
 }
 
 impl Rebase {
@@ -331,8 +330,8 @@ impl Rebase {
         }
     }
 
-    fn thing(&self, thing: ThingId) -> Option<ThingId> {
-        (thing == self.old.0).then_some(self.new.0)
+    fn object(&self, object: ObjectId) -> Option<ObjectId> {
+        (object == self.old.0).then_some(self.new.0)
     }
 
     /// The variables that `cooldowns` use hold moments.
@@ -342,10 +341,10 @@ impl Rebase {
         cooldowns: impl Iterator<Item = &'a InternalCooldown>,
     ) -> Vec<Value> {
         let copy = |value: &Value| match value {
-            Value::Thing(thing) => self.thing(*thing).into(),
+            Value::Object(object) => self.object(*object).into(),
             Value::List(list) => Value::List(
                 list.iter()
-                    .filter_map(|it| it.renamed(|thing| self.thing(thing)))
+                    .filter_map(|it| it.renamed(|object| self.object(object)))
                     .collect(),
             ),
             other => other.clone(),
@@ -360,64 +359,62 @@ impl Rebase {
     }
 }
 
-impl Sim<'_> {
-    /// Gives a copied actor all that a [`Transplant`] leaves out, and returns its entity.
-    fn enliven(&mut self, id: ThingId, restarted: &[AbilityId]) -> Option<Entity> {
-        let derived = Derived::of(self.defs, self.state, self.state.things.get(id)?);
-        let thing = self.state.things.get_mut(id)?;
-        (thing.tags, thing.listeners, thing.guards) =
-            (derived.tags, derived.listeners, derived.guards);
-        let thing = thing.clone();
-        self.state.index.present += 1;
-        self.embody(id, None);
-        self.give_body(id, None);
-        self.scratch.has_jumped = true;
-        let (entity, template, position) = (
-            self.state.entity_of(id)?,
-            thing.template,
-            thing.home.position,
-        );
-        self.emit(
-            Some(id),
-            EventKind::Spawned {
-                template,
-                owner: None,
-                position,
-            },
-        );
-        self.end_life_at(id, thing.ends);
-        for cooldown in &thing.cooldowns {
-            self.state
-                .timers
-                .schedule(cooldown.ends, Phase::End, Timer::Cooldown(id, cooldown.id));
-        }
-        for &handle in &thing.effects {
-            let &ActiveEffect {
-                ends, next_period, ..
-            } = self.state.effects.get(handle)?;
-            self.state
-                .timers
-                .schedule(ends, Phase::End, Timer::EffectEnd(handle));
-            self.state
-                .timers
-                .schedule(next_period, Phase::Period, Timer::EffectPeriod(handle));
-            self.retune_effect(handle);
-            self.recheck(Watcher::Effect(handle));
-        }
-        self.retune_thing(id);
-        // What it left behind may have modified it.
-        self.rework_attributes(id, Vec::new());
-        for &grant in &thing.grants {
-            if self
-                .state
-                .grants
-                .get(grant)
-                .is_some_and(|it| restarted.contains(&it.ability))
-            {
-                self.start_passive(grant);
-            }
-        }
-        self.enqueue(Work::Ai(AiWork::Wake(id)));
-        Some(entity)
+/// Gives a copied actor all that a [`Transplant`] leaves out, and returns its entity.
+fn enliven(sim: &mut Sim<'_>, id: ObjectId, restarted: &[AbilityId]) -> Option<Entity> {
+    let derived = Derived::of(sim.defs, sim.state, sim.state.objects.get(id)?);
+    let object = sim.state.objects.get_mut(id)?;
+    (object.tags, object.listeners, object.guards) =
+        (derived.tags, derived.listeners, derived.guards);
+    let object = object.clone();
+    sim.state.index.present += 1;
+    sim.add_components(id, None);
+    snapshot::give_body(sim, id, None);
+    sim.scratch.has_teleported = true;
+    let (entity, template, position) = (
+        sim.state.entity_of(id)?,
+        object.template,
+        object.home.position,
+    );
+    sim.emit(
+        Some(id),
+        EventKind::Spawned {
+            template,
+            owner: None,
+            position,
+        },
+    );
+    spawns::end_life_at(sim, id, object.ends);
+    for cooldown in &object.cooldowns {
+        sim.state
+            .timers
+            .schedule(cooldown.ends, Phase::End, Timer::Cooldown(id, cooldown.id));
     }
+    for &handle in &object.effects {
+        let &ActiveEffect {
+            ends, next_period, ..
+        } = sim.state.effects.get(handle)?;
+        sim.state
+            .timers
+            .schedule(ends, Phase::End, Timer::EffectEnd(handle));
+        sim.state
+            .timers
+            .schedule(next_period, Phase::Period, Timer::EffectPeriod(handle));
+        refit::retune_effect(sim, handle);
+        sim.recheck(Watcher::Effect(handle));
+    }
+    refit::retune_object(sim, id);
+    // What it left behind may have modified it.
+    refit::rework_attributes(sim, id, Vec::new());
+    for &grant in &object.grants {
+        if sim
+            .state
+            .grants
+            .get(grant)
+            .is_some_and(|it| restarted.contains(&it.ability))
+        {
+            abilities::start_passive(sim, grant);
+        }
+    }
+    sim.enqueue(Work::Ai(AiWork::Wake(id)));
+    Some(entity)
 }

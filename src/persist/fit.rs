@@ -1,14 +1,14 @@
 //! Whether renamed state is something that its new definitions could have made.
 
 use crate::content::{Defs, NodeIndex, Program, Step, Task, TemplateDef, TemplateKind};
-use crate::state::{Active, Form, Host, NodeState, Playing, Run, State};
+use crate::state::{Active, Host, NodeState, ObjectKind, Playing, Run, State};
 
-pub(super) fn form_fits(form: &Form, template: &TemplateDef) -> bool {
+pub(super) fn form_fits(form: &ObjectKind, template: &TemplateDef) -> bool {
     matches!(
         (form, &template.kind),
-        (Form::Actor(_), TemplateKind::Actor(_))
-            | (Form::Projectile(_), TemplateKind::Projectile(_))
-            | (Form::Zone(_), TemplateKind::Zone(_))
+        (ObjectKind::Actor(_), TemplateKind::Actor(_))
+            | (ObjectKind::Projectile(_), TemplateKind::Projectile(_))
+            | (ObjectKind::Zone(_), TemplateKind::Zone(_))
     )
 }
 
@@ -22,9 +22,9 @@ pub(super) fn run_fits(defs: &Defs, state: &State, run: &Run) -> bool {
             .effects
             .get(effect)
             .map(|it| &defs.effects[it.def].label),
-        Host::Thing(thing) => state
-            .things
-            .get(thing)
+        Host::Object(object) => state
+            .objects
+            .get(object)
             .map(|it| &defs.templates[it.template].label),
     };
     owner == Some(&program.label)
@@ -57,7 +57,7 @@ fn rests_on(program: &Program, active: &Active) -> bool {
                     Step::Task(Delay(_)) | Step::Scope { .. }
                 )
                 | (
-                    NodeState::Listening(_),
+                    NodeState::Awaiting(_),
                     Step::Task(Listen { .. } | Press(_) | Release(_) | Aim(_))
                 )
                 | (NodeState::Repeating { .. }, Step::Repeat { .. })

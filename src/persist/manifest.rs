@@ -3,10 +3,10 @@
 use serde::{Deserialize, Serialize};
 
 use super::shapes;
+use crate::base::ids::{AbilityId, EffectId, Id, InputId, TemplateId};
+use crate::base::scene::Body;
+use crate::content::expr::Type;
 use crate::content::{ActorDef, Defs, Program, Table, Variable};
-use crate::expr::Type;
-use crate::ids::{AbilityId, EffectId, Id, InputId, TemplateId};
-use crate::scene::Body;
 
 /// Each list is by id.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]

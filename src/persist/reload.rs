@@ -6,10 +6,11 @@ use super::Carried;
 use super::saved::Saved;
 use super::snapshot::present;
 use super::transfer::Transfer;
-use crate::combat::{Combat, Content, Simulation};
-use crate::components;
-use crate::scene::Scene;
+use crate::api::{Combat, Content, Simulation};
+use crate::base::scene::Scene;
+use crate::drivers::{step_loop, steps};
 use crate::sim::Sim;
+use crate::sim::components;
 use crate::state::NodeState;
 
 impl Combat {
@@ -25,14 +26,14 @@ impl Combat {
         scene: &mut dyn Scene,
         content: Content,
     ) -> Carried {
-        self.edit(world, scene).sim.abort_doomed_tasks(&content);
+        abort_doomed_tasks(&mut self.edit(world, scene).sim, &content);
         let earlier_events = self.drain_events().collect();
         let Saved {
             manifest,
             mut state,
             notes,
             ..
-        } = Saved::of(self.view(world, scene).look());
+        } = Saved::of(self.view(world, scene).reader());
         let transfer = Transfer::prepare(&manifest, &content.defs, &mut state, notes);
         for removed in &transfer.after.removed {
             scene.remove_body(world, removed.entity);
@@ -44,12 +45,12 @@ impl Combat {
         }
         (self.content, self.state) = (content, state);
         let mut edit = self.open(world, scene);
-        let things: Vec<_> = present(edit.sim.state)
-            .map(|(id, thing)| (id, thing.entity.0))
+        let objects: Vec<_> = present(edit.sim.state)
+            .map(|(id, object)| (id, object.entity.0))
             .collect();
-        things
+        objects
             .into_iter()
-            .for_each(|(id, entity)| edit.sim.embody(id, Some(entity)));
+            .for_each(|(id, entity)| edit.sim.add_components(id, Some(entity)));
         let ended = transfer.finish(&mut edit.sim, true);
         Carried {
             ended,
@@ -59,37 +60,35 @@ impl Combat {
     }
 }
 
-impl Sim<'_> {
-    /// Lets the registered tasks that cannot go on clean up, while their arguments can still be worked out.
-    fn abort_doomed_tasks(&mut self, content: &Content) {
-        let is_registered = |state: &NodeState| matches!(state, NodeState::Custom(_));
-        let mut tasks = Vec::new();
-        for (handle, run) in self.state.runs.iter() {
-            tasks.extend(
-                run.active
-                    .iter()
-                    .filter(|it| is_registered(&it.state))
-                    .map(|it| (handle, it.node)),
-            );
-        }
-        if tasks.is_empty() {
-            return;
-        }
-        let view = crate::View::new(self.defs, self.state, self.world, self.scene);
-        let Saved {
-            manifest,
-            mut state,
-            notes,
-            ..
-        } = Saved::of(view.look());
-        Transfer::prepare(&manifest, &content.defs, &mut state, notes);
-        for (run, node) in tasks {
-            if state.runs.get(run).is_none_or(|run| run.active.is_empty()) {
-                self.abort(run, node);
-            }
-        }
-        self.settle_instant();
+/// Lets the registered tasks that cannot go on clean up, while their arguments can still be worked out.
+fn abort_doomed_tasks(sim: &mut Sim<'_>, content: &Content) {
+    let is_registered = |state: &NodeState| matches!(state, NodeState::Custom(_));
+    let mut tasks = Vec::new();
+    for (handle, run) in sim.state.runs.iter() {
+        tasks.extend(
+            run.active
+                .iter()
+                .filter(|it| is_registered(&it.state))
+                .map(|it| (handle, it.node)),
+        );
     }
+    if tasks.is_empty() {
+        return;
+    }
+    let view = crate::View::new(sim.defs, sim.state, sim.world, sim.scene);
+    let Saved {
+        manifest,
+        mut state,
+        notes,
+        ..
+    } = Saved::of(view.reader());
+    Transfer::prepare(&manifest, &content.defs, &mut state, notes);
+    for (run, node) in tasks {
+        if state.runs.get(run).is_none_or(|run| run.active.is_empty()) {
+            steps::abort_step(sim, run, node);
+        }
+    }
+    step_loop::finish_instant(sim);
 }
 
 impl<S: Scene> Simulation<S> {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::manifest::{Entry, Manifest};
 use super::report::Change;
+use crate::base::ids::*;
+use crate::base::shared::Shared;
+use crate::base::target_data::{Found, Target};
+use crate::content::expr::Value;
 use crate::content::{Defs, ProgramId, Table, Variable};
-use crate::expr::Value;
-use crate::ids::*;
-use crate::shared::Shared;
 use crate::state::{Origin, Payload};
-use crate::target_data::{Found, Target};
 
 /// By old id: the new definition of the same name, and whether it has the same shape.
 pub(super) struct Renaming<'a, I> {

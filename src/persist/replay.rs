@@ -5,11 +5,11 @@ use serde::{Deserialize, Serialize};
 
 use super::LoadError;
 use super::envelope::Envelope;
-use crate::combat::{Combat, CombatBuilder, Content};
-use crate::handles::ThingId;
-use crate::scene::{Scene, is_sane};
+use crate::api::{Combat, CombatBuilder, Content};
+use crate::base::handles::ObjectId;
+use crate::base::scene::{Scene, is_sane};
+use crate::base::time::Time;
 use crate::state::{Aim, Input};
-use crate::time::Time;
 
 /// How many steps lie between two checksums.
 const CHECK_EVERY: u32 = 60;
@@ -53,7 +53,7 @@ struct Tape {
     label: String,
     steps: u32,
     /// By the number of steps taken before it. An actor's id does not depend on its entity.
-    inputs: Vec<(u32, ThingId, Input)>,
+    inputs: Vec<(u32, ObjectId, Input)>,
     /// At the start, and after every [`CHECK_EVERY`] steps.
     checks: Vec<u64>,
     checksum: u64,
@@ -261,7 +261,7 @@ impl Playback {
         {
             let is_known = match input {
                 Input::Press(id) | Input::Release(id) => combat.content.defs.inputs.contains(id),
-                Input::Aim(Aim::Thing(other)) => combat.state.things.get(other).is_some(),
+                Input::Aim(Aim::Object(other)) => combat.state.objects.get(other).is_some(),
                 _ => true,
             };
             combat

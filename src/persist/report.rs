@@ -5,7 +5,7 @@ use std::fmt;
 use hecs::Entity;
 
 use super::EntityMap;
-use crate::events::Event;
+use crate::base::events::Event;
 
 /// What became of a fight that was [loaded](crate::Combat::load) or [reloaded](crate::Combat::reload).
 #[derive(Clone, Debug, Default, PartialEq)]

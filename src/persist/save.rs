@@ -6,12 +6,13 @@ use super::envelope::Envelope;
 use super::saved::{Note, Saved};
 use super::transfer::Transfer;
 use super::validate::validate;
-use super::{Carried, EntityMap, LoadError};
-use crate::combat::{Combat, Simulation, View};
-use crate::components::{self, Combatant};
-use crate::handles::ThingId;
-use crate::scene::Scene;
+use super::{Carried, EntityMap, LoadError, snapshot};
+use crate::api::{Combat, Simulation, View};
+use crate::base::handles::ObjectId;
+use crate::base::scene::Scene;
+use crate::drivers::ai;
 use crate::sim::Sim;
+use crate::sim::components::{self, Combatant};
 use crate::state::{Life, State};
 
 impl Combat {
@@ -19,7 +20,7 @@ impl Combat {
     ///
     /// The game's own components, the level and the builder's settings are not in it.
     pub fn save(&self, world: &World, scene: &dyn Scene) -> Vec<u8> {
-        Envelope::Save.seal(&Saved::of(self.view(world, scene).look()))
+        Envelope::Save.seal(&Saved::of(self.view(world, scene).reader()))
     }
 
     /// Replaces the fight with a saved one, each of whose actors, projectiles and zones gets a new entity.
@@ -56,10 +57,7 @@ impl Combat {
     pub(super) fn read(&self, envelope: Envelope, bytes: &[u8]) -> Result<Saved, LoadError> {
         let saved: Saved = envelope.open(bytes)?;
         validate(&saved)?;
-        if !View::new(&self.content.defs, &saved.state, &World::new(), &())
-            .look()
-            .ai_is_sound()
-        {
+        if !ai::is_valid(View::new(&self.content.defs, &saved.state, &World::new(), &()).reader()) {
             return Err(LoadError::Invalid("its trees or senses are broken".into()));
         }
         Ok(saved)
@@ -86,9 +84,9 @@ impl Combat {
         self.state = state;
         let mut edit = self.open(world, scene);
         let moved: Vec<_> = (transfer.notes.iter().zip(homes))
-            .filter_map(|(note, home)| edit.sim.house(note, home))
+            .filter_map(|(note, home)| assign_entities(&mut edit.sim, note, home))
             .collect();
-        let departed: Vec<ThingId> = transfer
+        let departed: Vec<ObjectId> = transfer
             .notes
             .iter()
             .filter(|note| note.has_departed)
@@ -121,13 +119,13 @@ impl Combat {
     fn clear(&mut self, world: &mut World, scene: &mut dyn Scene, homes: &[Option<Entity>]) {
         let mut spared: Vec<Entity> = homes.iter().flatten().copied().collect();
         spared.sort_unstable();
-        for (id, thing) in super::snapshot::present(&self.state) {
-            let entity = thing.entity.0;
+        for (id, object) in super::snapshot::present(&self.state) {
+            let entity = object.entity.0;
             let is_held = world.get::<&Combatant>(entity).is_ok_and(|it| it.id == id);
-            if thing.is_actor() {
+            if object.is_actor() {
                 scene.remove_body(world, entity);
             }
-            if is_held && !thing.is_attached.0 && spared.binary_search(&entity).is_err() {
+            if is_held && !object.is_attached.0 && spared.binary_search(&entity).is_err() {
                 _ = world.despawn(entity);
             } else if is_held {
                 components::strip(world, entity);
@@ -168,26 +166,28 @@ fn choose_homes(
     }
 }
 
-impl Sim<'_> {
-    /// Gives a loaded thing an entity and a body. Returns its saved entity and its new one, if it is in the fight.
-    fn house(&mut self, note: &Note, home: Option<Entity>) -> Option<(Entity, Entity)> {
-        let thing = self.state.things.get_mut(note.id)?;
-        let saved = thing.entity.0;
-        thing.is_attached.0 = home.is_some();
-        if thing.life == Life::Gone {
-            // Events may still name a ghost, so it needs an id that is nobody else's.
-            let entity = self.world.spawn(());
-            _ = self.world.despawn(entity);
-            thing.entity.0 = entity;
-            self.state.refresh_glance(note.id);
-            return None;
-        }
-        self.embody(note.id, home);
-        if note.pose.is_some() {
-            self.give_body(note.id, note.pose);
-        }
-        Some((saved, self.state.entity_of(note.id)?)).filter(|_| !note.has_departed)
+/// Gives a loaded object an entity and a body. Returns its saved entity and its new one, if it is in the fight.
+fn assign_entities(
+    sim: &mut Sim<'_>,
+    note: &Note,
+    home: Option<Entity>,
+) -> Option<(Entity, Entity)> {
+    let object = sim.state.objects.get_mut(note.id)?;
+    let saved = object.entity.0;
+    object.is_attached.0 = home.is_some();
+    if object.life == Life::Despawned {
+        // Events may still name a ghost, so it needs an id that is nobody else's.
+        let entity = sim.world.spawn(());
+        _ = sim.world.despawn(entity);
+        object.entity.0 = entity;
+        sim.state.refresh_header(note.id);
+        return None;
     }
+    sim.add_components(note.id, home);
+    if note.pose.is_some() {
+        snapshot::give_body(sim, note.id, note.pose);
+    }
+    Some((saved, sim.state.entity_of(note.id)?)).filter(|_| !note.has_departed)
 }
 
 impl<S: Scene> Simulation<S> {

@@ -2,11 +2,11 @@
 //!
 //! Saves hold these, so a change to any of them ends whatever was running in every old save.
 
+use crate::base::fnv::Fnv;
 use crate::content::{
     Defs, EffectDef, Lifetime, Mark, MontageDef, NodeIndex, Program, Step, Task, TemplateDef,
     TemplateKind,
 };
-use crate::fnv::Fnv;
 
 pub(super) fn of_effect(effect: &EffectDef) -> u64 {
     let kind = match effect.lifetime {

@@ -3,13 +3,13 @@
 use hecs::{Entity, World};
 
 use super::EntityMap;
-use crate::combat::Combat;
-use crate::components::{self, Combatant};
-use crate::events::EventKey;
-use crate::handles::ThingId;
-use crate::scene::{Channels, Pose, Scene};
-use crate::sim::{Sim, Stale};
-use crate::state::{Life, State, Thing};
+use crate::api::Combat;
+use crate::base::events::EventKey;
+use crate::base::handles::ObjectId;
+use crate::base::scene::{Channels, Pose, Scene};
+use crate::sim::components::{self, Combatant};
+use crate::sim::{Dirty, Sim};
+use crate::state::{Life, Object, State};
 
 /// A fight at one moment, without its world or its scene. Get one from [`Combat::snapshot`].
 #[derive(Clone)]
@@ -80,14 +80,14 @@ impl Combat {
         self.check_content(snapshot)?;
         let lost = present(&snapshot.state)
             .find(|(_, it)| it.is_attached.0 && !world.contains(it.entity.0));
-        if let Some((_, thing)) = lost {
-            return Err(RestoreError::MissingEntity(thing.entity.0));
+        if let Some((_, object)) = lost {
+            return Err(RestoreError::MissingEntity(object.entity.0));
         }
         self.dismiss_strangers(world, scene, &snapshot.state);
         self.rewind(snapshot);
         let mut edit = self.open(world, scene);
-        let moved = edit.sim.bring_back();
-        edit.sim.show_everything(&[]);
+        let moved = bring_back(&mut edit.sim);
+        show_everything(&mut edit.sim, &[]);
         Ok(moved)
     }
 
@@ -141,7 +141,7 @@ impl Combat {
             scene.remove_body(world, entity);
             if self
                 .state
-                .things
+                .objects
                 .get(id)
                 .is_some_and(|it| !it.is_attached.0)
             {
@@ -153,18 +153,18 @@ impl Combat {
     }
 }
 
-pub(super) fn present(state: &State) -> impl Iterator<Item = (ThingId, &Thing)> {
+pub(super) fn present(state: &State) -> impl Iterator<Item = (ObjectId, &Object)> {
     state
-        .things
+        .objects
         .iter()
-        .filter(|(_, thing)| thing.life != Life::Gone)
+        .filter(|(_, object)| object.life != Life::Despawned)
 }
 
 /// The entities whose components disagree with `state`, oldest first.
-pub(super) fn strangers(world: &mut World, state: &State) -> Vec<(Entity, ThingId)> {
+pub(super) fn strangers(world: &mut World, state: &State) -> Vec<(Entity, ObjectId)> {
     let belongs = |entity, it: &Combatant| {
         (state.present(it.id))
-            .is_some_and(|thing| thing.entity.0 == entity && thing.template == it.template())
+            .is_some_and(|object| object.entity.0 == entity && object.template == it.template())
     };
     let mut strangers: Vec<_> = (world.query_mut::<(Entity, &Combatant)>().into_iter())
         .filter(|&(entity, it)| !belongs(entity, it))
@@ -174,94 +174,91 @@ pub(super) fn strangers(world: &mut World, state: &State) -> Vec<(Entity, ThingI
     strangers
 }
 
-/// The things whose entities the game has despawned or stripped, which the next step will notice.
-pub(super) fn departed(world: &World, state: &State) -> Vec<ThingId> {
+/// The objects whose entities the game has despawned or stripped, which the next step will notice.
+pub(super) fn departed(world: &World, state: &State) -> Vec<ObjectId> {
     let holders = world.archetypes().filter(|it| it.has::<Combatant>());
     if holders.map(hecs::Archetype::len).sum::<u32>() == state.index.present {
         return Vec::new();
     }
-    let has_left = |(id, thing): &(ThingId, &Thing)| {
+    let has_left = |(id, object): &(ObjectId, &Object)| {
         !world
-            .get::<&Combatant>(thing.entity.0)
+            .get::<&Combatant>(object.entity.0)
             .is_ok_and(|it| it.id == *id)
     };
     present(state).filter(has_left).map(|(id, _)| id).collect()
 }
 
-impl Sim<'_> {
-    /// Spawns an entity for each thing that has lost its own, under the same id if that is free.
-    fn bring_back(&mut self) -> EntityMap {
-        let missing: Vec<(ThingId, Entity)> = present(self.state)
-            .map(|(id, thing)| (id, thing.entity.0))
-            .filter(|&(_, entity)| !self.world.contains(entity))
-            .collect();
-        if missing.is_empty() {
-            return EntityMap::default();
-        }
-        self.world.flush();
-        let mut taken: Vec<u32> = self
-            .world
-            .archetypes()
-            .flat_map(|it| it.ids())
-            .copied()
-            .collect();
-        taken.sort_unstable();
-        let (displaced, free): (Vec<_>, Vec<_>) = (missing.into_iter())
-            .partition(|(_, entity)| taken.binary_search(&entity.id()).is_ok());
-        for &(_, entity) in &free {
-            self.world.spawn_at(entity, ());
-        }
-        let mut moved = Vec::new();
-        for (id, earlier) in displaced {
-            let pose = self.scene.pose(self.world, earlier);
-            self.scene.remove_body(self.world, earlier);
-            self.embody(id, None);
-            moved.extend(self.state.entity_of(id).map(|now| (earlier, now)));
-            self.give_body(id, pose);
-        }
-        for (id, entity) in free {
-            if self.scene.pose(self.world, entity).is_none() {
-                self.give_body(id, None);
-            }
-        }
-        EntityMap::new(moved)
+/// Spawns an entity for each object that has lost its own, under the same id if that is free.
+fn bring_back(sim: &mut Sim<'_>) -> EntityMap {
+    let missing: Vec<(ObjectId, Entity)> = present(sim.state)
+        .map(|(id, object)| (id, object.entity.0))
+        .filter(|&(_, entity)| !sim.world.contains(entity))
+        .collect();
+    if missing.is_empty() {
+        return EntityMap::default();
     }
-
-    /// Puts an actor in the scene: without a pose, where it was spawned.
-    pub(super) fn give_body(&mut self, id: ThingId, pose: Option<Pose>) -> Option<()> {
-        let thing = self.state.present(id)?;
-        let (entity, body) = (
-            thing.entity.0,
-            self.defs.templates[thing.template].actor()?.body(),
-        );
-        self.scene
-            .add_body(self.world, entity, body, pose.unwrap_or(thing.home));
-        if thing.life == Life::Dead {
-            self.scene
-                .set_channels(self.world, entity, Channels::empty());
-        }
-        Some(())
+    sim.world.flush();
+    let mut taken: Vec<u32> = sim
+        .world
+        .archetypes()
+        .flat_map(|it| it.ids())
+        .copied()
+        .collect();
+    taken.sort_unstable();
+    let (displaced, free): (Vec<_>, Vec<_>) =
+        (missing.into_iter()).partition(|(_, entity)| taken.binary_search(&entity.id()).is_ok());
+    for &(_, entity) in &free {
+        sim.world.spawn_at(entity, ());
     }
+    let mut moved = Vec::new();
+    for (id, earlier) in displaced {
+        let pose = sim.scene.pose(sim.world, earlier);
+        sim.scene.remove_body(sim.world, earlier);
+        sim.add_components(id, None);
+        moved.extend(sim.state.entity_of(id).map(|now| (earlier, now)));
+        give_body(sim, id, pose);
+    }
+    for (id, entity) in free {
+        if sim.scene.pose(sim.world, entity).is_none() {
+            give_body(sim, id, None);
+        }
+    }
+    EntityMap::new(moved)
+}
 
-    /// Gives every thing but the `departed` its components, and has them all filled in afresh.
-    pub(super) fn show_everything(&mut self, departed: &[ThingId]) {
-        let is_whole = departed.is_empty() && self::departed(self.world, self.state).is_empty();
-        for slot in 0..self.state.things.slot_count() {
-            let Some(id) = self.state.things.handle_at(slot) else {
-                continue;
-            };
-            let Some(entity) = self.state.present(id).map(|thing| thing.entity.0) else {
-                continue;
-            };
-            if is_whole {
-                self.mark_stale(id, Stale(u64::MAX));
-            } else if departed.contains(&id) {
-                components::strip(self.world, entity);
-            } else if self.world.satisfies::<&Combatant>(entity) {
-                self.mark_stale(id, Stale(u64::MAX));
-            } else {
-                self.embody(id, Some(entity));
-            }
+/// Puts an actor in the scene: without a pose, where it was spawned.
+pub(super) fn give_body(sim: &mut Sim<'_>, id: ObjectId, pose: Option<Pose>) -> Option<()> {
+    let object = sim.state.present(id)?;
+    let (entity, body) = (
+        object.entity.0,
+        sim.defs.templates[object.template].actor()?.body(),
+    );
+    sim.scene
+        .add_body(sim.world, entity, body, pose.unwrap_or(object.home));
+    if object.life == Life::Dead {
+        sim.scene.set_channels(sim.world, entity, Channels::empty());
+    }
+    Some(())
+}
+
+/// Gives every object but the `departed` its components, and has them all filled in afresh.
+pub(super) fn show_everything(sim: &mut Sim<'_>, departed: &[ObjectId]) {
+    let is_whole = departed.is_empty() && self::departed(sim.world, sim.state).is_empty();
+    for slot in 0..sim.state.objects.slot_count() {
+        let Some(id) = sim.state.objects.handle_at(slot) else {
+            continue;
+        };
+        let Some(entity) = sim.state.present(id).map(|object| object.entity.0) else {
+            continue;
+        };
+        if is_whole {
+            sim.mark_dirty(id, Dirty(u64::MAX));
+        } else if departed.contains(&id) {
+            components::strip(sim.world, entity);
+        } else if sim.world.satisfies::<&Combatant>(entity) {
+            sim.mark_dirty(id, Dirty(u64::MAX));
+        } else {
+            sim.add_components(id, Some(entity));
         }
     }
 }

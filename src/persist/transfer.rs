@@ -1,15 +1,16 @@
 //! The path that a load, a reload and an import share: from saved state to a running fight.
 
-use super::LoadError;
 use super::carry::{Aftermath, carry};
 use super::derived::rebuild;
 use super::manifest::Manifest;
 use super::renames::Renames;
 use super::report::Ended;
 use super::saved::Note;
+use super::{LoadError, refit};
+use crate::base::events::{DespawnReason, EventKind};
+use crate::base::handles::ObjectId;
 use crate::content::Defs;
-use crate::events::{DespawnReason, EventKind};
-use crate::handles::ThingId;
+use crate::drivers::{ai, dispatch, step_loop};
 use crate::sim::Sim;
 use crate::state::State;
 
@@ -56,7 +57,7 @@ impl<'a> Transfer<'a> {
         }
     }
 
-    /// Sets the fight going, once every thing has its entity and its body. Without minds, no tree starts.
+    /// Sets the fight going, once every object has its entity and its body. Without minds, no tree starts.
     pub fn finish(self, sim: &mut Sim<'_>, has_minds: bool) -> Vec<Ended> {
         let Self {
             names,
@@ -74,78 +75,76 @@ impl<'a> Transfer<'a> {
             ended.entity = sim.state.entity_of(*id).or(removed.map(|it| it.entity));
         }
         for removed in &after.removed {
-            sim.announce_removal(removed);
+            announce_removal(sim, removed);
         }
-        ended.extend(sim.ended_trees(&names));
+        ended.extend(ended_trees(sim, &names));
         let refit_minds = |sim: &mut Sim<'_>| {
             if has_minds {
-                sim.ai_refit(|tree| names.trees.kept(tree).ok());
+                ai::migrate(sim, |tree| names.trees.kept(tree).ok());
             }
         };
         if is_same {
             refit_minds(sim);
         } else {
-            sim.refit(&names, after, &notes, refit_minds);
-            sim.rename_observed(&names);
-            sim.ai_recheck_all();
-            sim.scratch.has_jumped = true;
-            sim.settle_instant();
+            refit::refit(sim, &names, after, &notes, refit_minds);
+            rename_observed(sim, &names);
+            ai::recheck_all(sim);
+            sim.scratch.has_teleported = true;
+            step_loop::finish_instant(sim);
         }
-        sim.settle();
+        dispatch::finish_chain(sim);
         ended.into_iter().map(|(_, ended)| ended).collect()
     }
 }
 
-impl Sim<'_> {
-    /// No event can name a template that no longer exists.
-    fn announce_removal(&mut self, removed: &super::carry::Removed) -> Option<()> {
-        let (template, reason) = (removed.template?, DespawnReason::Reloaded);
-        let key = self.emit(
-            Some(removed.id),
-            EventKind::Despawned {
-                template,
-                reason,
-                position: None,
-            },
+/// No event can name a template that no longer exists.
+fn announce_removal(sim: &mut Sim<'_>, removed: &super::carry::Removed) -> Option<()> {
+    let (template, reason) = (removed.template?, DespawnReason::Reloaded);
+    let key = sim.emit(
+        Some(removed.id),
+        EventKind::Despawned {
+            template,
+            reason,
+            position: None,
+        },
+    );
+    sim.out
+        .events
+        .last_mut()
+        .filter(|event| event.key == key)?
+        .actor = Some(removed.entity);
+    Some(())
+}
+
+fn ended_trees(sim: &Sim<'_>, names: &Renames<'_>) -> Vec<(ObjectId, Ended)> {
+    let ended = |(id, agent): (ObjectId, &Option<Box<crate::state::Agent>>)| {
+        let (tree, object) = (agent.as_ref()?.tree?, sim.state.objects.get(id)?);
+        let change = names.trees.kept(tree).err()?;
+        let (what, on) = (
+            format!("tree `{}`", names.trees.entry(tree).name),
+            sim.defs.templates.name(object.template),
         );
-        self.out
-            .events
-            .last_mut()
-            .filter(|event| event.key == key)?
-            .actor = Some(removed.entity);
-        Some(())
-    }
+        Some((
+            id,
+            Ended {
+                what,
+                on: Some(on.into()),
+                entity: Some(object.entity.0),
+                change,
+            },
+        ))
+    };
+    sim.state.ai.agents.iter().filter_map(ended).collect()
+}
 
-    fn ended_trees(&self, names: &Renames<'_>) -> Vec<(ThingId, Ended)> {
-        let ended = |(id, agent): (ThingId, &Option<Box<crate::state::Agent>>)| {
-            let (tree, thing) = (agent.as_ref()?.tree?, self.state.things.get(id)?);
-            let change = names.trees.kept(tree).err()?;
-            let (what, on) = (
-                format!("tree `{}`", names.trees.entry(tree).name),
-                self.defs.templates.name(thing.template),
-            );
-            Some((
-                id,
-                Ended {
-                    what,
-                    on: Some(on.into()),
-                    entity: Some(thing.entity.0),
-                    change,
-                },
-            ))
-        };
-        self.state.ai.agents.iter().filter_map(ended).collect()
-    }
-
-    fn rename_observed(&mut self, names: &Renames<'_>) {
-        let agents = &mut self.state.ai.agents;
-        for id in agents.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            let observers = agents
-                .get_mut(id)
-                .into_iter()
-                .flatten()
-                .flat_map(|agent| &mut agent.observers);
-            observers.for_each(|observer| names.value(&mut observer.value));
-        }
+fn rename_observed(sim: &mut Sim<'_>, names: &Renames<'_>) {
+    let agents = &mut sim.state.ai.agents;
+    for id in agents.iter().map(|(id, _)| id).collect::<Vec<_>>() {
+        let observers = agents
+            .get_mut(id)
+            .into_iter()
+            .flatten()
+            .flat_map(|agent| &mut agent.observers);
+        observers.for_each(|observer| names.value(&mut observer.value));
     }
 }

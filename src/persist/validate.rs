@@ -1,17 +1,17 @@
 //! Refuses saved state that the rules could not have made, before any rule sees it.
 //!
-//! This needs no content. Whether runs and things fit their definitions is asked as they are carried over.
+//! This needs no content. Whether runs and objects fit their definitions is asked as they are carried over.
 
 use super::LoadError;
 use super::difference::spell;
 use super::manifest::Manifest;
 use super::saved::Saved;
 use super::walk::{Leaf, Part, Visitor, walk};
-use crate::handles::{Handle, RunHandle, ThingId};
-use crate::limits;
-use crate::scene::Pose;
-use crate::state::{Form, GrantStatus, Host, Life, Run, Slab, State, Status, Thing};
-use crate::time::Time;
+use crate::base::handles::{Handle, ObjectId, RunHandle};
+use crate::base::limits;
+use crate::base::scene::Pose;
+use crate::base::time::Time;
+use crate::state::{GrantStatus, Host, Life, Object, ObjectKind, Run, Slab, State, Status};
 
 fn require(holds: bool, otherwise: &str) -> Result<(), LoadError> {
     holds
@@ -25,10 +25,10 @@ pub(super) fn validate(saved: &Saved) -> Result<(), LoadError> {
     check_values(
         &(state, &saved.notes),
         &saved.manifest,
-        state.things.slot_count(),
+        state.objects.slot_count(),
     )?;
-    for (id, thing) in state.things.iter() {
-        check_thing(state, id, thing)?;
+    for (id, object) in state.objects.iter() {
+        check_object(state, id, object)?;
     }
     check_records(state)?;
     let poses = saved.notes.iter().filter_map(|note| note.pose.as_ref());
@@ -52,7 +52,7 @@ fn check_tables(
     }
     require(state.now < Time::MAX, "its clock has run out")?;
     require(
-        is_sound(&state.things, limits::SPAWNS),
+        is_sound(&state.objects, limits::SPAWNS),
         "its table of entities is broken",
     )?;
     require(
@@ -72,7 +72,7 @@ fn check_tables(
         "its table of cues is broken",
     )?;
     let width = manifest.attributes.len();
-    let cells = state.things.slot_count().checked_mul(width);
+    let cells = state.objects.slot_count().checked_mul(width);
     require(
         state.attributes.width == width && Some(state.attributes.cells.len()) == cells,
         "its table of attributes is the wrong size",
@@ -82,10 +82,10 @@ fn check_tables(
         "it names too much",
     )?;
     require(
-        state.ghosts_kept as usize <= state.things.slot_count(),
+        state.ghosts_kept as usize <= state.objects.slot_count(),
         "it miscounts its despawned actors",
     )?;
-    let ids = state.things.iter().map(|(id, _)| id);
+    let ids = state.objects.iter().map(|(id, _)| id);
     require(
         ids.eq(notes.iter().map(|note| note.id)),
         "its notes are not about its entities",
@@ -96,11 +96,11 @@ fn check_tables(
 fn check_values(
     value: &impl serde::Serialize,
     manifest: &Manifest,
-    thing_slots: usize,
+    object_slots: usize,
 ) -> Result<(), LoadError> {
     let mut checker = Checker {
         manifest,
-        thing_slots,
+        object_slots,
         path: Vec::new(),
         fault: None,
     };
@@ -112,7 +112,7 @@ fn check_values(
 
 struct Checker<'a> {
     manifest: &'a Manifest,
-    thing_slots: usize,
+    object_slots: usize,
     path: Vec<Part>,
     fault: Option<String>,
 }
@@ -120,8 +120,8 @@ struct Checker<'a> {
 impl Visitor for Checker<'_> {
     fn leaf(&mut self, leaf: Leaf) {
         let is_valid = match (leaf, &self.path[..]) {
-            (Leaf::Whole(bits), [.., Part::Inside("ThingId")]) => {
-                ThingId::new(bits as usize, 0).slot() < self.thing_slots
+            (Leaf::Whole(bits), [.., Part::Inside("ObjectId")]) => {
+                ObjectId::new(bits as usize, 0).slot() < self.object_slots
             }
             (Leaf::Whole(index), [.., Part::Inside(id_type)]) => self
                 .manifest
@@ -163,52 +163,52 @@ fn owns<H: Handle, T>(list: &[H], slab: &Slab<H, T>, is_own: impl Fn(&T) -> bool
             .all(|&handle| slab.get(handle).is_some_and(&is_own))
 }
 
-fn check_thing(state: &State, id: ThingId, thing: &Thing) -> Result<(), LoadError> {
-    let is_actor = matches!(thing.form, Form::Actor(_));
+fn check_object(state: &State, id: ObjectId, object: &Object) -> Result<(), LoadError> {
+    let is_actor = matches!(object.form, ObjectKind::Actor(_));
     require(
-        thing.is_actor == is_actor
-            && (is_actor || thing.pose.is_some() && thing.life == Life::Alive),
+        object.is_actor == is_actor
+            && (is_actor || object.pose.is_some() && object.life == Life::Alive),
         "an entity is of two kinds",
     )?;
     require(
-        thing.home.is_sane() && thing.pose.iter().all(Pose::is_sane),
+        object.home.is_sane() && object.pose.iter().all(Pose::is_sane),
         "an entity is out of range",
     )?;
     require(
-        owns(&thing.effects, &state.effects, |it| it.target == id),
+        owns(&object.effects, &state.effects, |it| it.target == id),
         "an actor lists an effect that is not on it",
     )?;
     require(
-        owns(&thing.grants, &state.grants, |it| it.owner == id),
+        owns(&object.grants, &state.grants, |it| it.owner == id),
         "an actor lists an ability that is not its own",
     )?;
     require(
-        owns(&thing.runs, &state.runs, |it| it.me == id),
+        owns(&object.runs, &state.runs, |it| it.me == id),
         "an entity lists steps that are not its own",
     )?;
     // Only a projectile changes hands.
-    let may_own = |owner: ThingId, spawn: ThingId| {
+    let may_own = |owner: ObjectId, spawn: ObjectId| {
         owner < spawn
             || owner != spawn
-                && (state.things.get(spawn))
-                    .is_some_and(|it| matches!(it.form, Form::Projectile(_)))
+                && (state.objects.get(spawn))
+                    .is_some_and(|it| matches!(it.form, ObjectKind::Projectile(_)))
     };
     require(
-        ascends(&thing.spawns)
-            && thing.spawns.iter().all(|&spawn| may_own(id, spawn))
-            && thing.owner.is_none_or(|owner| may_own(owner, id)),
+        ascends(&object.spawns)
+            && object.spawns.iter().all(|&spawn| may_own(id, spawn))
+            && object.owner.is_none_or(|owner| may_own(owner, id)),
         "an entity is older than its owner",
     )?;
     let is_active = |effect| {
-        thing.effects.binary_search(&effect).is_ok()
+        object.effects.binary_search(&effect).is_ok()
             && state
                 .effects
                 .get(effect)
                 .is_some_and(|it| it.status == Status::Active)
     };
     require(
-        thing.modifiers.is_sorted_by_key(|it| it.effect)
-            && thing.modifiers.iter().all(|it| is_active(it.effect)),
+        object.modifiers.is_sorted_by_key(|it| it.effect)
+            && object.modifiers.iter().all(|it| is_active(it.effect)),
         "a modifier belongs to no active effect",
     )?;
     let plays = |run| {
@@ -218,23 +218,23 @@ fn check_thing(state: &State, id: ThingId, thing: &Thing) -> Result<(), LoadErro
             .is_some_and(|it| it.me == id && it.montage.is_some())
     };
     require(
-        thing.montage.is_none_or(plays),
+        object.montage.is_none_or(plays),
         "an actor plays a montage that nothing started",
     )?;
     require(
-        thing.cooldowns.iter().all(|it| it.missing > 0),
+        object.cooldowns.iter().all(|it| it.missing > 0),
         "a cooldown is missing no charge",
     )?;
     require(
-        thing.watchers.is_sorted_by(|a, b| a.0 < b.0),
+        object.watchers.is_sorted_by(|a, b| a.0 < b.0),
         "an entity's watchers are out of order",
     )?;
     require(
-        thing.loose_tags.len() <= limits::PER_ACTOR,
+        object.loose_tags.len() <= limits::PER_ACTOR,
         "an entity has too many tags",
     )?;
     require(
-        !matches!(&thing.form, Form::Zone(area) if !ascends(&area.inside) || !ascends(&area.immune)),
+        !matches!(&object.form, ObjectKind::Zone(area) if !ascends(&area.inside) || !ascends(&area.immune)),
         "those inside a zone are out of order",
     )
 }
@@ -267,7 +267,7 @@ fn check_records(state: &State) -> Result<(), LoadError> {
 }
 
 fn check_run(state: &State, handle: RunHandle, run: &Run) -> Result<(), LoadError> {
-    let thing = state
+    let object = state
         .present(run.me)
         .filter(|it| it.runs.binary_search(&handle).is_ok());
     let (owner, ability) = match run.host {
@@ -277,10 +277,10 @@ fn check_run(state: &State, handle: RunHandle, run: &Run) -> Result<(), LoadErro
             .map(|it| (it.owner, it.ability))
             .unzip(),
         Host::Effect(effect) => (state.effects.get(effect).map(|it| it.target), None),
-        Host::Thing(thing) => (Some(thing), None),
+        Host::Object(object) => (Some(object), None),
     };
     require(
-        thing.is_some() && owner == Some(run.me),
+        object.is_some() && owner == Some(run.me),
         "steps are running for nobody",
     )?;
     require(
@@ -294,6 +294,6 @@ fn check_run(state: &State, handle: RunHandle, run: &Run) -> Result<(), LoadErro
     let is_played = run
         .montage
         .as_ref()
-        .is_none_or(|it| it.rate >= 0.0 && thing.is_some_and(|it| it.montage == Some(handle)));
+        .is_none_or(|it| it.rate >= 0.0 && object.is_some_and(|it| it.montage == Some(handle)));
     require(is_played, "a montage is playing on nobody")
 }

@@ -6,12 +6,12 @@ use std::fmt;
 use hecs::{Component, Entity, World};
 
 use super::snapshot::{departed, strangers};
-use super::{RestoreError, Snapshot};
-use crate::combat::{Combat, Simulation};
-use crate::components;
-use crate::handles::ThingId;
-use crate::scene::Scene;
-use crate::time::Time;
+use super::{RestoreError, Snapshot, snapshot};
+use crate::api::{Combat, Simulation};
+use crate::base::handles::ObjectId;
+use crate::base::scene::Scene;
+use crate::base::time::Time;
+use crate::sim::components;
 
 /// The game's component types that a [`WorldSnapshot`] covers. The crate's own need no naming.
 #[derive(Clone, Default)]
@@ -177,7 +177,7 @@ pub struct WorldSnapshot<S = ()> {
     scene: S,
     population: Population,
     columns: Vec<Box<dyn Column>>,
-    departed: Vec<ThingId>,
+    departed: Vec<ObjectId>,
 }
 
 impl<S> WorldSnapshot<S> {
@@ -258,9 +258,7 @@ impl Combat {
             .for_each(|column| column.restore(world));
         scene.clone_from(&snapshot.scene);
         self.rewind(&snapshot.fight);
-        self.open(world, scene)
-            .sim
-            .show_everything(&snapshot.departed);
+        snapshot::show_everything(&mut self.open(world, scene).sim, &snapshot.departed);
         Ok(())
     }
 }

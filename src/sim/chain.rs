@@ -3,15 +3,15 @@
 use std::sync::Arc;
 
 use super::Sim;
+use crate::base::events::{EventKind, Fault};
+use crate::base::handles::{Handle, ObjectId};
+use crate::base::ids::{EffectId, TreeId};
+use crate::base::limits;
 use crate::content::ProgramId;
-use crate::events::{EventKind, Fault};
-use crate::handles::{Handle, ThingId};
-use crate::ids::{EffectId, TreeId};
-use crate::limits;
 
 /// A definition that can be part of a loop.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Culprit {
+pub(crate) enum LoopMember {
     Program(ProgramId),
     Effect(EffectId),
     Tree(TreeId),
@@ -20,8 +20,8 @@ pub(crate) enum Culprit {
 struct Link {
     /// One more than its parent's index, or 0.
     parent: u32,
-    thing: ThingId,
-    culprit: Culprit,
+    object: ObjectId,
+    member: LoopMember,
     has_children: bool,
 }
 
@@ -31,9 +31,9 @@ pub(crate) struct Chain {
     links: Vec<Link>,
     /// The link that is running, counted from 1, or 0.
     pub current: u32,
-    /// By slot, how many of a thing's links led to more. While it is low, no ancestry is walked.
+    /// By slot, how many of an object's links led to more. While it is low, no ancestry is walked.
     parents: Vec<u32>,
-    stopped: Vec<(ThingId, Culprit)>,
+    stopped: Vec<(ObjectId, LoopMember)>,
     /// Units of work in this chain, and in the earlier ones of this step.
     spent: usize,
     pub spent_earlier: usize,
@@ -50,7 +50,7 @@ impl Chain {
             .and_then(|at| self.links.get_mut(at as usize));
         if let Some(link) = link.filter(|link| !link.has_children) {
             link.has_children = true;
-            let slot = link.thing.slot();
+            let slot = link.object.slot();
             if self.parents.len() <= slot {
                 self.parents.resize(slot + 1, 0);
             }
@@ -69,7 +69,7 @@ impl Chain {
 
     fn drop_links(&mut self) {
         for link in self.links.drain(..).filter(|link| link.has_children) {
-            self.parents[link.thing.slot()] = 0;
+            self.parents[link.object.slot()] = 0;
         }
         self.stopped.clear();
     }
@@ -101,7 +101,7 @@ impl Chain {
 impl Sim<'_> {
     /// Counts work against the chain's cap. Once it returns false, the chain must wind down.
     #[inline]
-    pub fn spend(&mut self, units: usize) -> bool {
+    pub fn charge_work(&mut self, units: usize) -> bool {
         let chain = &mut self.scratch.chain;
         chain.spent += units + self.cells.searched.take() / 2;
         chain.spent <= limits::CHAIN_WORK || self.has_work_left()
@@ -110,7 +110,7 @@ impl Sim<'_> {
     #[cold]
     fn has_work_left(&mut self) -> bool {
         let chain = &mut self.scratch.chain;
-        let allowance = limits::CHAIN_WORK + limits::WORK_PER_SPAWN * self.state.things.len();
+        let allowance = limits::CHAIN_WORK + limits::WORK_PER_SPAWN * self.state.objects.len();
         if !chain.is_exhausted && chain.spent > allowance {
             chain.is_exhausted = true;
             self.limit_reached(None, "the work that one action may set off");
@@ -120,57 +120,57 @@ impl Sim<'_> {
 
     /// Adds a link to the running chain, unless it recurs too often among its own causes.
     #[inline]
-    pub fn admit(&mut self, thing: ThingId, culprit: Culprit) -> bool {
+    pub fn extend_chain(&mut self, object: ObjectId, member: LoopMember) -> bool {
         let parents = self
             .scratch
             .chain
             .parents
-            .get(thing.slot())
+            .get(object.slot())
             .copied()
             .unwrap_or(0);
-        if parents as usize >= limits::RECURRENCES && self.stops_loop(thing, culprit) {
+        if parents as usize >= limits::RECURRENCES && self.stops_loop(object, member) {
             return false;
         }
         let chain = &mut self.scratch.chain;
         let parent = chain.extend();
         chain.links.push(Link {
             parent,
-            thing,
-            culprit,
+            object,
+            member,
             has_children: false,
         });
         chain.current = chain.links.len() as u32;
-        self.spend(1)
+        self.charge_work(1)
     }
 
     #[cold]
-    fn stops_loop(&mut self, thing: ThingId, culprit: Culprit) -> bool {
+    fn stops_loop(&mut self, object: ObjectId, member: LoopMember) -> bool {
         let chain = &self.scratch.chain;
-        let is_same = |link: &Link| (link.thing, link.culprit) == (thing, culprit);
+        let is_same = |link: &Link| (link.object, link.member) == (object, member);
         let count = |(depth, same), link| (depth + 1, same + usize::from(is_same(link)));
         let (depth, recurrences): (usize, usize) = chain.ancestry().fold((0, 0), count);
         let is_loop = recurrences >= limits::RECURRENCES;
         let cost = (depth + chain.stopped.len()) / 256;
-        if is_loop && !chain.stopped.contains(&(thing, culprit)) {
+        if is_loop && !chain.stopped.contains(&(object, member)) {
             let between: Vec<&Link> = chain.ancestry().take_while(|link| !is_same(link)).collect();
-            let mut definitions = vec![self.label(culprit)];
-            for label in between.iter().rev().map(|link| self.label(link.culprit)) {
+            let mut definitions = vec![self.label(member)];
+            for label in between.iter().rev().map(|link| self.label(link.member)) {
                 if !definitions.contains(&label) {
                     definitions.push(label);
                 }
             }
-            self.scratch.chain.stopped.push((thing, culprit));
-            self.emit(Some(thing), EventKind::Fault(Fault::Loop { definitions }));
+            self.scratch.chain.stopped.push((object, member));
+            self.emit(Some(object), EventKind::Fault(Fault::Loop { definitions }));
         }
-        self.spend(cost);
+        self.charge_work(cost);
         is_loop
     }
 
-    fn label(&self, culprit: Culprit) -> Arc<str> {
-        match culprit {
-            Culprit::Program(program) => Arc::clone(&self.defs.program(program).label),
-            Culprit::Effect(effect) => Arc::clone(&self.defs.effects[effect].label),
-            Culprit::Tree(tree) => crate::content::label("tree", self.defs.ai.trees.name(tree)),
+    fn label(&self, member: LoopMember) -> Arc<str> {
+        match member {
+            LoopMember::Program(program) => Arc::clone(&self.defs.program(program).label),
+            LoopMember::Effect(effect) => Arc::clone(&self.defs.effects[effect].label),
+            LoopMember::Tree(tree) => crate::content::label("tree", self.defs.ai.trees.name(tree)),
         }
     }
 }

@@ -3,16 +3,16 @@
 use glam::Vec3;
 
 use super::Sim;
-use crate::events::{
+use crate::base::events::{
     CuePhase, DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure, Identity,
 };
-use crate::expr::Value;
-use crate::handles::{CueHandle, ThingId};
-use crate::ids::{AttributeId, Id, TagId};
-use crate::limits;
-use crate::state::{Glance, LoopingCue};
-use crate::target_data::TargetData;
-use crate::time::Time;
+use crate::base::handles::{CueHandle, ObjectId};
+use crate::base::ids::{AttributeId, Id, TagId};
+use crate::base::limits;
+use crate::base::target_data::TargetData;
+use crate::base::time::Time;
+use crate::content::expr::Value;
+use crate::state::{Header, LoopingCue};
 
 #[derive(Default)]
 pub(crate) struct Output {
@@ -23,26 +23,26 @@ pub(crate) struct Output {
     pub is_debugging: bool,
     pub traces_trees: bool,
     pub shapes: Vec<DebugShape>,
-    /// How often a thing was not in the row where it was last found, since the rows were noted.
+    /// How often an object was not in the row where it was last found, since the rows were noted.
     pub row_misses: usize,
     /// Those whose components are behind their state.
-    pub stale_things: Vec<ThingId>,
+    pub dirty_objects: Vec<ObjectId>,
 }
 
 impl Output {
-    /// As [`Sim::emit`], for one who has the glance at hand.
+    /// As [`Sim::emit`], for one who has the header at hand.
     #[inline(always)]
     pub fn tell(
         &mut self,
-        glance: &mut Glance,
-        thing: ThingId,
+        header: &mut Header,
+        object: ObjectId,
         time: Time,
         cause: Option<EventKey>,
         identity: Identity,
         kind: impl FnOnce() -> EventKind,
     ) -> EventKey {
-        let key = glance.event_counts.key(time, Some(thing), identity);
-        let actor = Some(glance.entity);
+        let key = header.event_counts.key(time, Some(object), identity);
+        let actor = Some(header.entity);
         self.record(move || Event {
             key,
             cause,
@@ -74,22 +74,22 @@ impl Output {
         }
     }
 
-    /// As [`Sim::mark_stale`], for one who has the glance at hand.
+    /// As [`Sim::mark_dirty`], for one who has the header at hand.
     #[inline(always)]
-    pub fn mark(&mut self, glance: &mut Glance, thing: ThingId, part: Stale) {
-        let was = glance.stale;
-        glance.stale = was | part.0;
+    pub fn mark(&mut self, header: &mut Header, object: ObjectId, part: Dirty) {
+        let was = header.dirty;
+        header.dirty = was | part.0;
         if was == 0 {
-            self.stale_things.push(thing);
+            self.dirty_objects.push(object);
         }
     }
 }
 
 /// Bits below [`Self::ATTRIBUTE_BITS`] stand for the attributes with that remainder.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(crate) struct Stale(pub u64);
+pub(crate) struct Dirty(pub u64);
 
-impl Stale {
+impl Dirty {
     pub const ATTRIBUTE_BITS: usize = 32;
     pub const ATTRIBUTES: Self = Self((1 << Self::ATTRIBUTE_BITS) - 1);
     pub const TAGS: Self = Self(1 << 60);
@@ -109,14 +109,14 @@ impl Stale {
 
 impl Sim<'_> {
     #[inline(always)]
-    pub fn emit(&mut self, thing: Option<ThingId>, kind: EventKind) -> EventKey {
+    pub fn emit(&mut self, object: Option<ObjectId>, kind: EventKind) -> EventKey {
         // Always inlined, so that the kind's identity is a constant.
-        let (actor, counts) = match thing.and_then(|id| self.state.glances.0.get_mut(id)) {
-            Some(glance) => (Some(glance.entity), &mut glance.event_counts),
+        let (actor, counts) = match object.and_then(|id| self.state.headers.0.get_mut(id)) {
+            Some(header) => (Some(header.entity), &mut header.event_counts),
             None => (None, &mut self.state.event_counts.0),
         };
         let (time, cause) = (self.state.now, self.scratch.cause);
-        let key = counts.key(time, thing, kind.identity());
+        let key = counts.key(time, object, kind.identity());
         self.out.record(|| Event {
             key,
             cause,
@@ -128,8 +128,8 @@ impl Sim<'_> {
     }
 
     #[cold]
-    pub fn limit_reached(&mut self, thing: Option<ThingId>, what: &'static str) {
-        self.emit(thing, EventKind::Fault(Fault::Limit { what }));
+    pub fn limit_reached(&mut self, object: Option<ObjectId>, what: &'static str) {
+        self.emit(object, EventKind::Fault(Fault::Limit { what }));
     }
 
     #[inline(always)]
@@ -154,16 +154,16 @@ impl Sim<'_> {
     }
 
     #[inline]
-    pub fn mark_stale(&mut self, thing: ThingId, part: Stale) {
-        if let Some(glance) = self.state.glance_mut(thing) {
-            self.out.mark(glance, thing, part);
+    pub fn mark_dirty(&mut self, object: ObjectId, part: Dirty) {
+        if let Some(header) = self.state.header_mut(object) {
+            self.out.mark(header, object, part);
         }
     }
 
     pub fn execute_cue(
         &mut self,
         tag: TagId,
-        on: Option<ThingId>,
+        on: Option<ObjectId>,
         position: Option<Vec3>,
         magnitude: f64,
     ) {
@@ -182,7 +182,7 @@ impl Sim<'_> {
     pub fn add_cue(
         &mut self,
         tag: TagId,
-        on: Option<ThingId>,
+        on: Option<ObjectId>,
         position: Option<Vec3>,
         magnitude: f64,
     ) -> CueHandle {

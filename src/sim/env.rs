@@ -2,36 +2,36 @@
 
 use glam::Vec3;
 
-use super::{Change, Eval, FunctionHook, Look};
+use super::{Change, Eval, FunctionHook, Reader, questions};
+use crate::base::handles::ObjectId;
+use crate::base::ids::{AbilityId, EffectId, Id};
+use crate::base::scene::{Channels, is_sane};
+use crate::base::tags::TagQuery;
+use crate::base::time::Time;
 use crate::content::Attitude;
-use crate::expr::{Env, Expr, Field, Property, Question, Value, Word};
-use crate::handles::ThingId;
-use crate::ids::{AbilityId, EffectId, Id};
-use crate::scene::{Channels, is_sane};
-use crate::state::{ActiveEffect, Form, Life, Outcome, Payload, Thing};
-use crate::tags::TagQuery;
-use crate::time::Time;
+use crate::content::expr::{Env, Expr, Field, Property, Question, Value, Word};
+use crate::state::{ActiveEffect, Life, Object, ObjectKind, Outcome, Payload};
 
 impl Env for Eval<'_> {
     #[inline]
     fn word(&self, word: Word) -> Value {
-        let (look, tree) = (&self.look, &self.look.defs.tag_tree);
+        let (reader, tree) = (&self.reader, &self.reader.defs.tag_tree);
         let event_has = |test: &dyn Fn(&Payload) -> bool| self.event.is_some_and(test).into();
         match word {
             Word::Me => self.me.into(),
             Word::Source => self.source.into(),
-            Word::Target => self.target.or_else(|| self.targets?.thing()).into(),
+            Word::Target => self.target.or_else(|| self.targets?.object()).into(),
             Word::Targets => self.targets.cloned().unwrap_or_else(|| self.target.into()),
             Word::Item => self.item.cloned().unwrap_or_default(),
             Word::Level => self.level.into(),
             Word::Stacks => f64::from(self.stacks).into(),
-            Word::Remaining => look.seconds_until(self.ends),
-            Word::Elapsed => look.seconds_since(self.started),
+            Word::Remaining => reader.seconds_until(self.ends),
+            Word::Elapsed => reader.seconds_since(self.started),
             Word::Held => match self.released {
                 Some(released) => (released - self.started).as_secs().into(),
-                None => look.seconds_since(self.started),
+                None => reader.seconds_since(self.started),
             },
-            Word::Time => look.seconds_since(Time::ZERO),
+            Word::Time => reader.seconds_since(Time::ZERO),
             Word::Local(slot) => self.variable(self.locals, slot),
             Word::Owned(slot) => self.variable(self.owned, slot),
             Word::Event(field) => self
@@ -51,20 +51,20 @@ impl Env for Eval<'_> {
     }
 
     #[inline]
-    fn property(&self, id: ThingId, property: Property) -> Value {
-        let look = &self.look;
+    fn property(&self, id: ObjectId, property: Property) -> Value {
+        let reader = &self.reader;
         let frozen = self
             .frozen
-            .filter(|frozen| frozen.thing == id && self.source == Some(id));
-        let thing = look.state.things.get(id);
+            .filter(|frozen| frozen.object == id && self.source == Some(id));
+        let object = reader.state.objects.get(id);
         if let Property::Attribute(attribute)
         | Property::Base(attribute)
         | Property::Maximum(attribute) = property
         {
-            look.note_read(id, Change::attribute(attribute));
+            reader.note_read(id, Change::attribute(attribute));
             let cell = match frozen {
                 Some(frozen) => frozen.attributes.get(attribute.index()),
-                None => thing.map(|_| look.state.attributes.get(id, attribute)),
+                None => object.map(|_| reader.state.attributes.get(id, attribute)),
             };
             return cell.map_or(Value::None, |cell| match property {
                 Property::Base(_) => cell.base.into(),
@@ -73,24 +73,24 @@ impl Env for Eval<'_> {
             });
         }
         if let Property::Has(tag) | Property::HasExact(tag) | Property::TagCount(tag) = property {
-            look.note_read(id, Change::TAGS);
+            reader.note_read(id, Change::TAGS);
             let tags = frozen
                 .map(|frozen| &frozen.tags)
-                .or(thing.map(|thing| &thing.tags));
+                .or(object.map(|object| &object.tags));
             return tags.map_or(Value::None, |tags| match property {
                 Property::Has(_) => tags.has(tag).into(),
                 Property::HasExact(_) => tags.has_exact(tag).into(),
-                _ => f64::from(tags.count(&look.defs.tag_tree, tag)).into(),
+                _ => f64::from(tags.count(&reader.defs.tag_tree, tag)).into(),
             });
         }
-        thing.map_or(Value::None, |thing| {
-            look.property(id, thing, property, self.source)
+        object.map_or(Value::None, |object| {
+            reader.property(id, object, property, self.source)
         })
     }
 
-    fn position(&self, thing: ThingId) -> Option<Vec3> {
-        self.look.note_volatile();
-        self.look.position(thing)
+    fn position(&self, object: ObjectId) -> Option<Vec3> {
+        self.reader.note_volatile();
+        self.reader.position(object)
     }
 
     fn ask(&self, question: Question, arguments: &[Value]) -> Value {
@@ -101,7 +101,7 @@ impl Env for Eval<'_> {
 impl Eval<'_> {
     fn variable(&self, variables: &[Value], slot: u16) -> Value {
         if let Some(me) = self.me {
-            self.look.note_read(me, Change::VARIABLES);
+            self.reader.note_read(me, Change::VARIABLES);
         }
         variables
             .get(usize::from(slot))
@@ -111,53 +111,59 @@ impl Eval<'_> {
 
     /// `None` when an actor or a point that it needs is `none`.
     fn answer(&self, question: Question, arguments: &[Value]) -> Option<Value> {
-        let look = &self.look;
+        let reader = &self.reader;
         let number = |index: usize| arguments[index].number();
-        let thing = |index: usize| arguments[index].thing();
+        let object = |index: usize| arguments[index].object();
         let point = |index: usize| match arguments[index] {
             Value::Point(point) if is_sane(point) => Some(point),
             _ => None,
         };
         let regards = |attitude| {
-            let (first, second) = (thing(0)?, thing(1)?);
-            look.note_read(first, Change::STANDING);
-            look.note_read(second, Change::STANDING);
-            Some((look.attitude(first, second) == attitude).into())
+            let (first, second) = (object(0)?, object(1)?);
+            reader.note_read(first, Change::LEVEL_OR_TEAM);
+            reader.note_read(second, Change::LEVEL_OR_TEAM);
+            Some((reader.attitude(first, second) == attitude).into())
         };
         if matches!(
             question,
             Question::Angle | Question::Gap | Question::Clear | Question::Custom(_)
         ) {
-            look.note_volatile();
+            reader.note_volatile();
         }
         Some(match question {
-            Question::Chance => look.cells.chance(number(0)).into(),
-            Question::Random => (number(0) + (number(1) - number(0)) * look.cells.random()).into(),
-            Question::Curve(curve) => look.defs.curves[curve].at(number(0)).into(),
-            Question::Rotate => Value::Point(look.up.turn(point(0)?, number(1) as f32)),
-            Question::Heading => f64::from(look.up.angle(point(0)?)).into(),
+            Question::Chance => reader.cells.chance(number(0)).into(),
+            Question::Random => {
+                (number(0) + (number(1) - number(0)) * reader.cells.random()).into()
+            }
+            Question::Curve(curve) => reader.defs.curves[curve].at(number(0)).into(),
+            Question::Rotate => Value::Point(reader.up.turn(point(0)?, number(1) as f32)),
+            Question::Heading => f64::from(reader.up.angle(point(0)?)).into(),
             Question::Angle => {
-                let sides = thing(0).and_then(|thing| look.pose(thing)).zip(point(1));
-                let angle =
-                    sides.map(|(pose, to)| look.up.angle_between(pose.facing, to - pose.position));
+                let sides = object(0)
+                    .and_then(|object| reader.pose(object))
+                    .zip(point(1));
+                let angle = sides
+                    .map(|(pose, to)| reader.up.angle_between(pose.facing, to - pose.position));
                 // What is nowhere is in no arc.
                 angle.map_or(180.0, f64::abs).into()
             }
-            Question::Gap => thing(0)
-                .zip(thing(1))
-                .and_then(|(a, b)| look.gap(a, b))
+            Question::Gap => object(0)
+                .zip(object(1))
+                .and_then(|(a, b)| reader.gap(a, b))
                 .unwrap_or(f64::INFINITY)
                 .into(),
             Question::Hostile => regards(Attitude::Hostile)?,
             Question::Friendly => regards(Attitude::Friendly)?,
             Question::Neutral => regards(Attitude::Neutral)?,
-            Question::Clear => look.is_clear(point(0)?, point(1)?, Channels::WALLS).into(),
+            Question::Clear => reader
+                .is_clear(point(0)?, point(1)?, Channels::WALLS)
+                .into(),
             Question::Sees => {
-                look.note_read(thing(0)?, Change::SENSES);
-                look.sees(thing(0)?, thing(1)?).into()
+                reader.note_read(object(0)?, Change::SENSES);
+                questions::sees(*reader, object(0)?, object(1)?).into()
             }
             Question::Custom(index) => {
-                look.defs.registry.code::<FunctionHook>(index)?(self, index, arguments)
+                reader.defs.registry.code::<FunctionHook>(index)?(self, index, arguments)
             }
         })
     }
@@ -195,7 +201,7 @@ fn outcome_field(outcome: &Outcome, field: Field) -> Value {
     }
 }
 
-impl<'a> Look<'a> {
+impl<'a> Reader<'a> {
     fn seconds_since(&self, time: Time) -> Value {
         self.note_volatile();
         (self.state.now - time).as_secs().into()
@@ -213,28 +219,27 @@ impl<'a> Look<'a> {
 
     fn copies(
         &self,
-        thing: &'a Thing,
+        object: &'a Object,
         def: EffectId,
     ) -> impl Iterator<Item = &'a ActiveEffect> + use<'a> {
         let effects = &self.state.effects;
-        let all = thing
+        let all = object
             .effects
             .iter()
             .filter_map(|&effect| effects.get(effect));
         all.filter(move |effect| effect.def == def && effect.status.is_on())
     }
 
-    pub fn is_running(&self, thing: &Thing, ability: AbilityId) -> bool {
-        self.activations(thing)
-            .any(|(_, running)| running == ability)
+    pub fn is_running(&self, object: &Object, ability: AbilityId) -> bool {
+        questions::activations(*self, object).any(|(_, running)| running == ability)
     }
 
     fn property(
         &self,
-        id: ThingId,
-        thing: &'a Thing,
+        id: ObjectId,
+        object: &'a Object,
         property: Property,
-        source: Option<ThingId>,
+        source: Option<ObjectId>,
     ) -> Value {
         let changes_with = |part: Change, value: Value| {
             self.note_read(id, part);
@@ -247,7 +252,7 @@ impl<'a> Look<'a> {
         match property {
             Property::Key(key) => changes_with(
                 Change::key(key),
-                thing
+                object
                     .blackboard
                     .get(key.index())
                     .cloned()
@@ -258,26 +263,26 @@ impl<'a> Look<'a> {
                     property == Property::Stacks(def) || effect.source == source
                 };
                 let stacks: f64 = self
-                    .copies(thing, def)
+                    .copies(object, def)
                     .filter(counts)
                     .fold(0.0, |sum, effect| sum + f64::from(effect.stacks));
                 changes_with(Change::EFFECTS, stacks.into())
             }
             Property::EffectCount(tag) => {
                 let query = TagQuery::Has(tag);
-                let effects = (thing.effects.iter()).filter_map(|&it| self.state.effects.get(it));
+                let effects = (object.effects.iter()).filter_map(|&it| self.state.effects.get(it));
                 let found = effects.filter(|it| it.status.is_on() && it.matches(self.defs, &query));
                 changes_with(Change::EFFECTS, (found.count() as f64).into())
             }
             Property::Remaining(def) => {
-                let ends = self.copies(thing, def).map(|effect| effect.ends).max();
+                let ends = self.copies(object, def).map(|effect| effect.ends).max();
                 changes_with(
                     Change::EFFECTS,
                     ends.map_or(0.0.into(), |ends| self.seconds_until(ends)),
                 )
             }
             Property::Cooldown(ability) => {
-                let ends = self.cooldown_of(id, ability).map(|cooldown| cooldown.ends);
+                let ends = questions::cooldown_of(*self, id, ability).map(|cooldown| cooldown.ends);
                 changes_with(
                     Change::ABILITIES,
                     ends.map_or(0.0.into(), |ends| self.seconds_until(ends)),
@@ -285,44 +290,44 @@ impl<'a> Look<'a> {
             }
             Property::Charges(ability) => changes_with(
                 Change::ABILITIES,
-                f64::from(self.charges(id, ability).0).into(),
+                f64::from(questions::charges(*self, id, ability).0).into(),
             ),
             Property::Granted(ability) => changes_with(
                 Change::ABILITIES,
-                self.grant_of(id, ability).is_some().into(),
+                questions::grant_of(*self, id, ability).is_some().into(),
             ),
             Property::Running(ability) => {
-                changes_with(Change::ABILITIES, self.is_running(thing, ability).into())
+                changes_with(Change::ABILITIES, self.is_running(object, ability).into())
             }
             Property::CanActivate(ability) => changes_with(
                 Change::ABILITIES,
-                self.check_ability(id, ability, &Payload::default())
+                questions::check_ability(*self, id, ability, &Payload::default())
                     .is_ok()
                     .into(),
             ),
-            Property::Playing => changes_with(Change::ABILITIES, thing.montage.is_some().into()),
+            Property::Playing => changes_with(Change::ABILITIES, object.montage.is_some().into()),
             Property::Pressed(input) => changes_with(
                 Change::CONTROLS,
-                (thing.controls.held >> input.index() & 1 != 0).into(),
+                (object.controls.held >> input.index() & 1 != 0).into(),
             ),
-            Property::Moving => changes_with(Change::CONTROLS, thing.is_moving().into()),
+            Property::Moving => changes_with(Change::CONTROLS, object.is_moving().into()),
             Property::Spawned(template) => changes_with(
                 Change::LIFE,
-                (self.spawns_of(thing, template).count() as f64).into(),
+                (questions::spawns_of(*self, object, template).count() as f64).into(),
             ),
-            Property::Alive => changes_with(Change::LIFE, (thing.life == Life::Alive).into()),
-            Property::Exists => changes_with(Change::LIFE, (thing.life != Life::Gone).into()),
-            Property::Level => changes_with(Change::STANDING, thing.level.into()),
-            Property::Is(template) => (thing.template == template).into(),
-            Property::Owner => changes_with(Change::STANDING, thing.owner.into()),
-            Property::Home => Value::Point(thing.home.position),
-            Property::HomeFacing => Value::Point(thing.home.facing),
+            Property::Alive => changes_with(Change::LIFE, (object.life == Life::Alive).into()),
+            Property::Exists => changes_with(Change::LIFE, (object.life != Life::Despawned).into()),
+            Property::Level => changes_with(Change::LEVEL_OR_TEAM, object.level.into()),
+            Property::Is(template) => (object.template == template).into(),
+            Property::Owner => changes_with(Change::LEVEL_OR_TEAM, object.owner.into()),
+            Property::Home => Value::Point(object.home.position),
+            Property::HomeFacing => Value::Point(object.home.facing),
             Property::Radius => f64::from(self.radius(id)).into(),
             Property::Facing => volatile(self.pose(id).map(|pose| pose.facing).into()),
             Property::Aim => volatile(self.aim_point(id).into()),
-            Property::Velocity => volatile(Value::Point(match &thing.form {
-                Form::Actor(motion) if thing.is_moving() => motion.velocity,
-                Form::Projectile(flight) => flight.velocity,
+            Property::Velocity => volatile(Value::Point(match &object.form {
+                ObjectKind::Actor(motion) if object.is_moving() => motion.velocity,
+                ObjectKind::Projectile(flight) => flight.velocity,
                 _ => Vec3::ZERO,
             })),
             Property::Attribute(_) | Property::Base(_) | Property::Maximum(_) => Value::None,

@@ -4,47 +4,47 @@ use std::sync::Arc;
 
 use glam::Vec3;
 
-use super::{Look, Sim};
+use super::{Reader, Sim};
+use crate::base::handles::{EffectHandle, GrantHandle, ObjectId, RunHandle};
+use crate::base::scene::{MAX_EXTENT, is_sane};
+use crate::base::tags::Tags;
+use crate::base::time::Time;
+use crate::content::expr::{Expr, Value};
 use crate::content::{Slot, Start, Variable};
-use crate::expr::{Expr, Value};
-use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
-use crate::scene::{MAX_EXTENT, is_sane};
 use crate::state::{ActiveEffect, Host, Outcome, Payload};
-use crate::tags::Tags;
-use crate::time::Time;
 
 /// Something whose `self`, `source` and variables an expression can read.
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Place {
+pub(crate) enum EvalOwner {
     Run(RunHandle),
     Host(Host),
 }
 
-impl From<RunHandle> for Place {
+impl From<RunHandle> for EvalOwner {
     fn from(run: RunHandle) -> Self {
         Self::Run(run)
     }
 }
 
-impl From<Host> for Place {
+impl From<Host> for EvalOwner {
     fn from(host: Host) -> Self {
         Self::Host(host)
     }
 }
 
-impl From<ThingId> for Place {
-    fn from(thing: ThingId) -> Self {
-        Self::Host(Host::Thing(thing))
+impl From<ObjectId> for EvalOwner {
+    fn from(object: ObjectId) -> Self {
+        Self::Host(Host::Object(object))
     }
 }
 
-impl From<EffectHandle> for Place {
+impl From<EffectHandle> for EvalOwner {
     fn from(effect: EffectHandle) -> Self {
         Self::Host(Host::Effect(effect))
     }
 }
 
-impl From<GrantHandle> for Place {
+impl From<GrantHandle> for EvalOwner {
     fn from(grant: GrantHandle) -> Self {
         Self::Host(Host::Grant(grant))
     }
@@ -52,8 +52,8 @@ impl From<GrantHandle> for Place {
 
 /// An actor as it was when a spec was made from it.
 #[derive(Clone, Debug)]
-pub(crate) struct Frozen {
-    pub thing: ThingId,
+pub(crate) struct SourceSnapshot {
+    pub object: ObjectId,
     pub attributes: Vec<crate::state::AttributeCell>,
     pub tags: Tags,
 }
@@ -61,12 +61,12 @@ pub(crate) struct Frozen {
 /// The world as one expression sees it.
 #[derive(Clone, Copy)]
 pub(crate) struct Eval<'a> {
-    pub look: Look<'a>,
+    pub reader: Reader<'a>,
     /// Whom a fault names.
     pub label: Option<&'a Arc<str>>,
-    pub me: Option<ThingId>,
-    pub source: Option<ThingId>,
-    pub target: Option<ThingId>,
+    pub me: Option<ObjectId>,
+    pub source: Option<ObjectId>,
+    pub target: Option<ObjectId>,
     pub targets: Option<&'a Value>,
     pub item: Option<&'a Value>,
     pub level: f64,
@@ -78,45 +78,45 @@ pub(crate) struct Eval<'a> {
     pub owned: &'a [Value],
     pub event: Option<&'a Payload>,
     pub result: Option<&'a Outcome>,
-    pub frozen: Option<&'a Frozen>,
+    pub frozen: Option<&'a SourceSnapshot>,
 }
 
 impl Sim<'_> {
     #[inline]
-    pub fn at(&self, place: impl Into<Place>) -> Eval<'_> {
-        self.look().at(place)
+    pub fn eval(&self, place: impl Into<EvalOwner>) -> Eval<'_> {
+        self.reader().eval(place)
     }
 
     /// Writes a variable of a run, or of its host. A value that is not finite is dropped.
-    pub fn store(&mut self, place: Place, slot: Slot, value: Value) {
-        let eval = self.at(place);
+    pub fn set_variable(&mut self, place: EvalOwner, slot: Slot, value: Value) {
+        let eval = self.eval(place);
         let (me, Some(value)) = (eval.me, eval.checked(value)) else {
             return;
         };
         let (place, index) = match (place, slot) {
-            (Place::Run(run), Slot::Owned(index)) => {
+            (EvalOwner::Run(run), Slot::Owned(index)) => {
                 (self.state.runs.get(run).map(|run| run.host.into()), index)
             }
             (_, Slot::Owned(index) | Slot::Local(index)) => (Some(place), index),
         };
         let state = &mut *self.state;
         let variables = match place {
-            Some(Place::Run(run)) => state.runs.get_mut(run).map(|it| &mut it.variables),
-            Some(Place::Host(Host::Effect(effect))) => {
+            Some(EvalOwner::Run(run)) => state.runs.get_mut(run).map(|it| &mut it.variables),
+            Some(EvalOwner::Host(Host::Effect(effect))) => {
                 state.effects.get_mut(effect).map(|it| &mut it.variables)
             }
-            Some(Place::Host(Host::Grant(grant))) => {
+            Some(EvalOwner::Host(Host::Grant(grant))) => {
                 state.grants.get_mut(grant).map(|it| &mut it.memory)
             }
-            Some(Place::Host(Host::Thing(thing))) => {
-                state.things.get_mut(thing).map(|it| &mut it.variables)
+            Some(EvalOwner::Host(Host::Object(object))) => {
+                state.objects.get_mut(object).map(|it| &mut it.variables)
             }
             None => None,
         };
         let variable = variables.and_then(|variables| variables.get_mut(usize::from(index)));
         if let (Some(variable), Some(me)) = (variable.filter(|old| **old != value), me) {
             *variable = value;
-            self.touch(me, super::Change::VARIABLES);
+            self.notify_watchers(me, super::Change::VARIABLES);
         }
     }
 
@@ -155,12 +155,12 @@ impl Sim<'_> {
     }
 }
 
-impl<'a> Look<'a> {
+impl<'a> Reader<'a> {
     /// With no `self` and no variables.
     #[inline]
-    pub fn nowhere(self) -> Eval<'a> {
+    pub fn bare_eval(self) -> Eval<'a> {
         Eval {
-            look: self,
+            reader: self,
             label: None,
             me: None,
             source: None,
@@ -181,10 +181,10 @@ impl<'a> Look<'a> {
     }
 
     #[inline]
-    pub fn at(self, place: impl Into<Place>) -> Eval<'a> {
+    pub fn eval(self, place: impl Into<EvalOwner>) -> Eval<'a> {
         let eval = match place.into() {
-            Place::Host(host) => self.at_host(host),
-            Place::Run(run) => self.state.runs.get(run).map(|run| Eval {
+            EvalOwner::Host(host) => self.eval_host(host),
+            EvalOwner::Run(run) => self.state.runs.get(run).map(|run| Eval {
                 label: Some(&self.defs.program(run.program).label),
                 me: Some(run.me),
                 source: run.source,
@@ -193,7 +193,7 @@ impl<'a> Look<'a> {
                 level: run.level,
                 started: match run.host {
                     Host::Effect(id) => self.state.effects.get(id).map(|it| it.started),
-                    Host::Thing(id) => self.state.things.get(id).map(|it| it.spawned),
+                    Host::Object(id) => self.state.objects.get(id).map(|it| it.spawned),
                     Host::Grant(_) => None,
                 }
                 .unwrap_or(run.started),
@@ -201,16 +201,16 @@ impl<'a> Look<'a> {
                 locals: &run.variables,
                 event: Some(&run.event),
                 result: Some(&run.result),
-                ..self.at_host(run.host).unwrap_or_else(|| self.nowhere())
+                ..self.eval_host(run.host).unwrap_or_else(|| self.bare_eval())
             }),
         };
-        eval.unwrap_or_else(|| self.nowhere())
+        eval.unwrap_or_else(|| self.bare_eval())
     }
 
     #[inline]
-    fn at_host(self, host: Host) -> Option<Eval<'a>> {
+    fn eval_host(self, host: Host) -> Option<Eval<'a>> {
         Some(match host {
-            Host::Effect(effect) => self.at_effect(self.state.effects.get(effect)?),
+            Host::Effect(effect) => self.eval_effect(self.state.effects.get(effect)?),
             Host::Grant(grant) => {
                 let grant = self.state.grants.get(grant)?;
                 let label = Some(
@@ -226,25 +226,25 @@ impl<'a> Look<'a> {
                     source: me,
                     level: grant.level,
                     owned: &grant.memory,
-                    ..self.nowhere()
+                    ..self.bare_eval()
                 }
             }
-            Host::Thing(id) => {
-                let thing = self.state.things.get(id)?;
+            Host::Object(id) => {
+                let object = self.state.objects.get(id)?;
                 Eval {
-                    label: Some(&self.defs.templates[thing.template].label),
+                    label: Some(&self.defs.templates[object.template].label),
                     me: Some(id),
                     // An actor answers for itself, even a summoned one.
-                    source: if thing.is_actor() {
+                    source: if object.is_actor() {
                         Some(id)
                     } else {
-                        thing.owner
+                        object.owner
                     },
-                    level: thing.level,
-                    started: thing.spawned,
-                    ends: thing.ends,
-                    owned: &thing.variables,
-                    ..self.nowhere()
+                    level: object.level,
+                    started: object.spawned,
+                    ends: object.ends,
+                    owned: &object.variables,
+                    ..self.bare_eval()
                 }
             }
         })
@@ -252,7 +252,7 @@ impl<'a> Look<'a> {
 
     /// For an effect that need not have been applied yet.
     #[inline]
-    pub fn at_effect(self, effect: &'a ActiveEffect) -> Eval<'a> {
+    pub fn eval_effect(self, effect: &'a ActiveEffect) -> Eval<'a> {
         Eval {
             label: Some(&self.defs.effects[effect.def].label),
             me: Some(effect.target),
@@ -263,14 +263,14 @@ impl<'a> Look<'a> {
             started: effect.started,
             ends: effect.ends,
             owned: &effect.variables,
-            ..self.nowhere()
+            ..self.bare_eval()
         }
     }
 }
 
 impl<'a> Eval<'a> {
     #[inline]
-    pub fn with_target(self, target: ThingId) -> Self {
+    pub fn with_target(self, target: ObjectId) -> Self {
         Self {
             target: Some(target),
             ..self
@@ -294,7 +294,7 @@ impl<'a> Eval<'a> {
 
     #[cold]
     pub fn note_not_finite(&self) {
-        self.look.cells.not_finite.set(Some(
+        self.reader.cells.not_finite.set(Some(
             self.label
                 .map_or_else(|| "an expression".into(), Arc::clone),
         ));

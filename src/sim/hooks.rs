@@ -2,11 +2,11 @@
 //!
 //! Each takes its place in the registry, by which it knows its parameters.
 
-use super::{Eval, Place, Sim};
-use crate::expr::Value;
+use super::{Eval, EvalOwner, Sim};
+use crate::base::target_data::Found;
+use crate::base::time::Time;
+use crate::content::expr::Value;
 use crate::state::StateBytes;
-use crate::target_data::Found;
-use crate::time::Time;
 
 pub(crate) type FunctionHook = Box<dyn Fn(&Eval<'_>, u16, &[Value]) -> Value + Send + Sync>;
 
@@ -14,11 +14,11 @@ pub(crate) type FunctionHook = Box<dyn Fn(&Eval<'_>, u16, &[Value]) -> Value + S
 pub(crate) type SelectorHook =
     Box<dyn Fn(&Eval<'_>, u16, &[Value], &mut dyn FnMut(Found)) + Send + Sync>;
 
-pub(crate) type StepHook = Box<dyn Fn(&mut Sim<'_>, Place, u16, &[Value]) + Send + Sync>;
+pub(crate) type StepHook = Box<dyn Fn(&mut Sim<'_>, EvalOwner, u16, &[Value]) + Send + Sync>;
 
 /// Returns `None` when the task's state cannot be stored or read back.
 pub(crate) type TaskHook = Box<
-    dyn Fn(&mut Sim<'_>, Place, u16, &[Value], TaskCall, &mut StateBytes) -> Option<Progress>
+    dyn Fn(&mut Sim<'_>, EvalOwner, u16, &[Value], TaskCall, &mut StateBytes) -> Option<Progress>
         + Send
         + Sync,
 >;

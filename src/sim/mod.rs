@@ -1,13 +1,15 @@
 //! What every rule works with: content, state, the game's world and scene, and queues of work.
 //!
-//! The rows above add their own methods to [`Sim`] and [`Look`]. A lower row never runs a higher
-//! one's rules: it queues [`Urgent`] work or [`Work`].
+//! Rules are functions that take a [`Sim`], or a [`Reader`] if they change nothing. A rule never
+//! calls a higher one: it queues [`Urgent`] work or [`Work`], which `drivers::dispatch` hands out.
 
 mod chain;
+pub(crate) mod components;
 mod emit;
 mod env;
 mod eval;
 mod hooks;
+mod questions;
 mod signals;
 mod space;
 mod watch;
@@ -20,25 +22,25 @@ use std::sync::{Arc, Mutex, PoisonError};
 use hecs::{Entity, World};
 use rand_pcg::Pcg32;
 
-pub(crate) use chain::Culprit;
-pub(crate) use emit::{Output, Stale};
-pub(crate) use eval::{Eval, Frozen, Place};
+pub(crate) use chain::LoopMember;
+pub(crate) use emit::{Dirty, Output};
+pub(crate) use eval::{Eval, EvalOwner, SourceSnapshot};
 pub use hooks::Progress;
 pub(crate) use hooks::{FunctionHook, SelectorHook, StepHook, TaskCall, TaskHook};
 pub(crate) use space::Contact;
 pub(crate) use watch::Change;
 pub(crate) use work::{AiWork, Queued, Urgent, Work};
 
+use crate::base::events::{Adjustment, EventKey};
+use crate::base::handles::{ObjectId, RunHandle};
+use crate::base::ids::TagId;
+use crate::base::scene::{Scene, SceneHit, Up};
+use crate::base::shared::Pool;
+use crate::base::target_data::{Found, Target};
+use crate::base::time::Time;
 use crate::content::Defs;
-use crate::events::{Adjustment, EventKey};
-use crate::expr::Value;
-use crate::handles::{RunHandle, ThingId};
-use crate::ids::TagId;
-use crate::scene::{Scene, SceneHit, Up};
-use crate::shared::Pool;
+use crate::content::expr::Value;
 use crate::state::{Active, Holding, Host, State, Watcher};
-use crate::target_data::{Found, Target};
-use crate::time::Time;
 
 /// Everything, for changing.
 pub(crate) struct Sim<'a> {
@@ -48,28 +50,28 @@ pub(crate) struct Sim<'a> {
     pub scene: &'a mut dyn Scene,
     pub out: &'a mut Output,
     pub scratch: &'a mut Scratch,
-    pub cells: &'a Cells,
+    pub cells: &'a ReadScratch,
     pub up: Up,
 }
 
 /// Everything, for reading.
 #[derive(Clone, Copy)]
-pub(crate) struct Look<'a> {
+pub(crate) struct Reader<'a> {
     pub defs: &'a Defs,
     pub state: &'a State,
     pub world: &'a World,
     pub scene: &'a dyn Scene,
-    pub cells: &'a Cells,
+    pub cells: &'a ReadScratch,
     pub up: Up,
 }
 
 impl Sim<'_> {
     #[inline]
-    pub fn look(&self) -> Look<'_> {
+    pub fn reader(&self) -> Reader<'_> {
         let Self {
             defs, cells, up, ..
         } = *self;
-        Look {
+        Reader {
             defs,
             state: self.state,
             world: self.world,
@@ -111,8 +113,8 @@ pub(crate) struct Scratch {
     pub queue: VecDeque<Queued<Work>>,
     /// The runs whose steps are being run, innermost last.
     pub executing: Vec<RunHandle>,
-    pub is_flushing: bool,
-    pub is_draining: bool,
+    pub is_running_urgent: bool,
+    pub is_running_queue: bool,
     /// The event that whatever happens next follows from.
     pub cause: Option<EventKey>,
     pub chain: chain::Chain,
@@ -121,9 +123,9 @@ pub(crate) struct Scratch {
     /// How many registered steps and tasks are running inside one another.
     pub extension_depth: usize,
     /// Removed, and freed once the queues are empty.
-    pub remains: Vec<Host>,
+    pub pending_free: Vec<Host>,
     /// Whether a body was put somewhere, so that zones must look again at once.
-    pub has_jumped: bool,
+    pub has_teleported: bool,
     /// The values that urgent applications are to be given.
     pub given: Vec<(u16, Value)>,
 
@@ -131,26 +133,26 @@ pub(crate) struct Scratch {
     pub targets: Pool<Target>,
     pub tags: Pool<TagId>,
     pub adjustments: Pool<Adjustment>,
-    pub values: Spare<Value>,
-    pub actives: Spare<Active>,
-    pub holdings: Spare<Holding>,
-    pub watchers: Spare<Watcher>,
-    pub chosen: Spare<(u64, crate::handles::EffectHandle)>,
+    pub values: VecPool<Value>,
+    pub actives: VecPool<Active>,
+    pub holdings: VecPool<Holding>,
+    pub watchers: VecPool<Watcher>,
+    pub chosen: VecPool<(u64, crate::base::handles::EffectHandle)>,
     pub polled: Vec<Watcher>,
     /// By slot, for the sweep of ghosts.
     pub marks: Vec<bool>,
 }
 
 /// Empty vectors that have room.
-pub(crate) struct Spare<T>(RefCell<Vec<Vec<T>>>);
+pub(crate) struct VecPool<T>(RefCell<Vec<Vec<T>>>);
 
-impl<T> Default for Spare<T> {
+impl<T> Default for VecPool<T> {
     fn default() -> Self {
         Self(RefCell::default())
     }
 }
 
-impl<T> Spare<T> {
+impl<T> VecPool<T> {
     #[inline]
     pub fn take(&self) -> Vec<T> {
         self.0
@@ -177,23 +179,23 @@ impl<T> Spare<T> {
 
 /// What even reading needs to change. A view has its own, with no generator.
 #[derive(Default)]
-pub(crate) struct Cells {
+pub(crate) struct ReadScratch {
     pub rng: RefCell<Option<Pcg32>>,
     /// Whose expression was last not finite, until it is reported.
     pub not_finite: Cell<Option<Arc<str>>>,
     pub reads: watch::Reads,
     /// How many candidates searches have looked at, until it is counted as work.
     pub searched: Cell<usize>,
-    pub entities: Spare<Entity>,
-    pub scene_hits: Spare<SceneHit>,
-    pub contacts: Spare<Contact>,
-    pub things: Spare<ThingId>,
-    pub targets: Spare<Target>,
+    pub entities: VecPool<Entity>,
+    pub scene_hits: VecPool<SceneHit>,
+    pub contacts: VecPool<Contact>,
+    pub objects: VecPool<ObjectId>,
+    pub targets: VecPool<Target>,
     /// Targets, each with a number to sort by.
-    pub ranked: Spare<(f64, Found)>,
+    pub ranked: VecPool<(f64, Found)>,
 }
 
-impl Cells {
+impl ReadScratch {
     /// Uniform in `[0, 1)`. A view, which must use no randomness, always gets one half.
     #[inline]
     pub fn random(&self) -> f64 {

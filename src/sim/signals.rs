@@ -1,13 +1,13 @@
 //! Tells triggers and waiting tasks what has happened, and keeps the tags whose changes they hear.
 
-use super::{Change, Look, Sim, Stale, Urgent, Work};
+use super::{Change, Dirty, Reader, Sim, Urgent, Work};
+use crate::base::events::{EventKind, GameplayEvent};
+use crate::base::handles::ObjectId;
+use crate::base::ids::TagId;
+use crate::base::shared::Shared;
+use crate::base::tags::TagTree;
 use crate::content::Topic;
-use crate::events::{EventKind, GameplayEvent};
-use crate::handles::ThingId;
-use crate::ids::TagId;
-use crate::shared::Shared;
-use crate::state::{Listener, Listening, Payload, Traits};
-use crate::tags::TagTree;
+use crate::state::{HeaderFlags, Listener, ListenerOwner, Payload};
 
 fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
     match (wanted, sent) {
@@ -20,30 +20,32 @@ fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
     }
 }
 
-impl Look<'_> {
-    pub fn is_heard(&self, thing: ThingId, topic: Topic) -> bool {
+impl Reader<'_> {
+    pub fn is_heard(&self, object: ObjectId, topic: Topic) -> bool {
         let hears = |listener: &Listener| hears(&self.defs.tag_tree, listener.topic, topic);
         self.state
-            .things
-            .get(thing)
-            .is_some_and(|thing| thing.listeners.iter().any(hears))
+            .objects
+            .get(object)
+            .is_some_and(|object| object.listeners.iter().any(hears))
     }
 }
 
 impl Sim<'_> {
-    pub fn listen(&mut self, thing: ThingId, who: Listening, topic: Topic) {
-        self.state.note(thing, Traits::LISTENS);
-        if let Some(thing) = self.state.things.get_mut(thing) {
+    pub fn listen(&mut self, object: ObjectId, who: ListenerOwner, topic: Topic) {
+        self.state.set_flag(object, HeaderFlags::LISTENS);
+        if let Some(object) = self.state.objects.get_mut(object) {
             let listener = Listener { who, topic };
-            if let Err(at) = thing.listeners.binary_search(&listener) {
-                thing.listeners.insert(at, listener);
+            if let Err(at) = object.listeners.binary_search(&listener) {
+                object.listeners.insert(at, listener);
             }
         }
     }
 
-    pub fn stop_listening(&mut self, thing: ThingId, is_leaving: impl Fn(Listening) -> bool) {
-        if let Some(thing) = self.state.things.get_mut(thing) {
-            thing.listeners.retain(|listener| !is_leaving(listener.who));
+    pub fn stop_listening(&mut self, object: ObjectId, is_leaving: impl Fn(ListenerOwner) -> bool) {
+        if let Some(object) = self.state.objects.get_mut(object) {
+            object
+                .listeners
+                .retain(|listener| !is_leaving(listener.who));
         }
     }
 
@@ -51,17 +53,19 @@ impl Sim<'_> {
     #[inline]
     pub fn signal(
         &mut self,
-        thing: ThingId,
+        object: ObjectId,
         topic: Topic,
         payload: impl FnOnce(&mut Self) -> Payload,
     ) {
-        if self.state.may(thing, Traits::LISTENS) && self.look().is_heard(thing, topic) {
+        if self.state.has_flag(object, HeaderFlags::LISTENS)
+            && self.reader().is_heard(object, topic)
+        {
             let event = payload(self);
-            self.deliver(thing, topic, event);
+            self.deliver(object, topic, event);
         }
     }
 
-    fn deliver(&mut self, thing: ThingId, topic: Topic, mut event: Payload) {
+    fn deliver(&mut self, object: ObjectId, topic: Topic, mut event: Payload) {
         if let Topic::Event(tag) | Topic::TagAdded(tag) | Topic::TagRemoved(tag) = topic {
             event.tag = Some(tag);
         }
@@ -70,8 +74,8 @@ impl Sim<'_> {
         for index in 0.. {
             let Some(&listener) = self
                 .state
-                .things
-                .get(thing)
+                .objects
+                .get(object)
                 .and_then(|it| it.listeners.get(index))
             else {
                 break;
@@ -80,7 +84,7 @@ impl Sim<'_> {
             if hears(&self.defs.tag_tree, listener.topic, topic) && last != Some(listener.who) {
                 last = Some(listener.who);
                 self.enqueue(Work::Signal {
-                    thing,
+                    object,
                     listener,
                     event: event.clone(),
                 });
@@ -91,20 +95,20 @@ impl Sim<'_> {
     /// Notes both sides' tags as they are now.
     pub fn capture_tags(&mut self, event: &mut Payload) {
         let mut tags_of =
-            |thing: Option<ThingId>| match thing.and_then(|id| self.state.things.get(id)) {
-                Some(thing) => self
+            |object: Option<ObjectId>| match object.and_then(|id| self.state.objects.get(id)) {
+                Some(object) => self
                     .scratch
                     .tags
-                    .share(thing.tags.iter().map(|(tag, _)| tag)),
+                    .share(object.tags.iter().map(|(tag, _)| tag)),
                 None => Shared::EMPTY,
             };
         event.instigator_tags = tags_of(event.instigator);
         event.target_tags = tags_of(event.target);
     }
 
-    /// Sends a gameplay event to `thing`, and shows it to the game.
-    pub fn send(&mut self, thing: ThingId, tag: TagId, mut event: Payload) {
-        if self.state.present(thing).is_none() {
+    /// Sends a gameplay event to `object`, and shows it to the game.
+    pub fn send(&mut self, object: ObjectId, tag: TagId, mut event: Payload) {
+        if self.state.present(object).is_none() {
             return;
         }
         self.capture_tags(&mut event);
@@ -117,36 +121,36 @@ impl Sim<'_> {
             instigator_tags: event.instigator_tags.clone(),
             target_tags: event.target_tags.clone(),
         };
-        let key = self.emit(Some(thing), EventKind::Gameplay(shown));
-        self.because(Some(key), |sim| {
-            sim.signal(thing, Topic::Event(tag), |_| event)
+        let key = self.emit(Some(object), EventKind::Gameplay(shown));
+        self.with_cause(Some(key), |sim| {
+            sim.signal(object, Topic::Event(tag), |_| event)
         });
     }
 
-    pub fn add_tag(&mut self, id: ThingId, tag: TagId) {
-        let Some(thing) = self.state.things.get_mut(id) else {
+    pub fn add_tag(&mut self, id: ObjectId, tag: TagId) {
+        let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
-        for tag in thing.tags.add(&self.defs.tag_tree, tag) {
+        for tag in object.tags.add(&self.defs.tag_tree, tag) {
             self.emit(Some(id), EventKind::TagAdded { tag });
             if self.defs.tags[tag].has_rule {
-                self.urge(Urgent::ApplyTagRule(id, tag));
+                self.queue_urgent(Urgent::ApplyTagRule(id, tag));
             }
             self.signal(id, Topic::TagAdded(tag), |_| Payload::default());
         }
-        self.mark_stale(id, Stale::TAGS);
-        self.touch(id, Change::TAGS);
+        self.mark_dirty(id, Dirty::TAGS);
+        self.notify_watchers(id, Change::TAGS);
     }
 
-    pub fn remove_tag(&mut self, id: ThingId, tag: TagId) {
-        let Some(thing) = self.state.things.get_mut(id) else {
+    pub fn remove_tag(&mut self, id: ObjectId, tag: TagId) {
+        let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
-        for tag in thing.tags.remove(&self.defs.tag_tree, tag) {
+        for tag in object.tags.remove(&self.defs.tag_tree, tag) {
             self.emit(Some(id), EventKind::TagRemoved { tag });
             self.signal(id, Topic::TagRemoved(tag), |_| Payload::default());
         }
-        self.mark_stale(id, Stale::TAGS);
-        self.touch(id, Change::TAGS);
+        self.mark_dirty(id, Dirty::TAGS);
+        self.notify_watchers(id, Change::TAGS);
     }
 }

@@ -2,18 +2,18 @@
 
 use glam::Vec3;
 
-use super::Look;
+use super::Reader;
+use crate::base::handles::ObjectId;
+use crate::base::ids::TagId;
+use crate::base::scene::{Channels, Pose, SceneHit, Shape, is_sane};
+use crate::base::target_data::{Found, Target};
 use crate::content::Attitude;
-use crate::handles::ThingId;
-use crate::ids::TagId;
-use crate::scene::{Channels, Pose, SceneHit, Shape, is_sane};
 use crate::state::{Aim, Goal};
-use crate::target_data::{Found, Target};
 
 /// A scene's hit, on an actor or else on a wall.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Contact {
-    pub actor: Option<ThingId>,
+    pub actor: Option<ObjectId>,
     pub distance: f32,
     pub point: Vec3,
     pub normal: Vec3,
@@ -43,11 +43,11 @@ impl From<Contact> for Found {
 /// How near a line's end a wall may be without blocking it, as a share of its length.
 const GRAZE: f32 = 1e-4;
 
-impl Look<'_> {
+impl Reader<'_> {
     #[inline]
-    pub fn pose(&self, id: ThingId) -> Option<Pose> {
+    pub fn pose(&self, id: ObjectId) -> Option<Pose> {
         if !self.state.is_actor(id) {
-            return self.state.things.get(id)?.pose;
+            return self.state.objects.get(id)?.pose;
         }
         self.scene
             .pose(self.world, self.state.entity_of(id)?)
@@ -55,8 +55,8 @@ impl Look<'_> {
     }
 
     #[inline]
-    pub fn position(&self, thing: ThingId) -> Option<Vec3> {
-        self.pose(thing).map(|pose| pose.position)
+    pub fn position(&self, object: ObjectId) -> Option<Vec3> {
+        self.pose(object).map(|pose| pose.position)
     }
 
     #[inline]
@@ -75,40 +75,40 @@ impl Look<'_> {
     pub fn goal_point(&self, goal: Goal) -> Option<Vec3> {
         match goal {
             Goal::Point(point) => Some(point),
-            Goal::Thing(thing) => self.state.present(thing).and(self.position(thing)),
+            Goal::Object(object) => self.state.present(object).and(self.position(object)),
         }
     }
 
-    pub fn radius(&self, thing: ThingId) -> f32 {
-        let Some(thing) = self.state.things.get(thing) else {
+    pub fn radius(&self, object: ObjectId) -> f32 {
+        let Some(object) = self.state.objects.get(object) else {
             return 0.0;
         };
-        let def = &self.defs.templates[thing.template];
+        let def = &self.defs.templates[object.template];
         let body = def.actor().map(|actor| actor.radius);
         body.or(def.projectile().map(|projectile| projectile.radius))
             .unwrap_or(0.0)
     }
 
     /// The distance between two bodies' surfaces.
-    pub fn gap(&self, first: ThingId, second: ThingId) -> Option<f64> {
+    pub fn gap(&self, first: ObjectId, second: ObjectId) -> Option<f64> {
         let centers = self.position(first)?.distance(self.position(second)?);
         Some(f64::from(centers - self.radius(first) - self.radius(second)).max(0.0))
     }
 
     /// Where it aims. With no aim, that is one unit ahead.
-    pub fn aim_point(&self, id: ThingId) -> Option<Vec3> {
-        let aimed = match self.state.things.get(id)?.controls.aim {
+    pub fn aim_point(&self, id: ObjectId) -> Option<Vec3> {
+        let aimed = match self.state.objects.get(id)?.controls.aim {
             Aim::Ahead => None,
             Aim::Point(point) => Some(point),
-            Aim::Thing(thing) => self.position(thing),
+            Aim::Object(object) => self.position(object),
         };
         aimed.or_else(|| self.pose(id).map(|pose| pose.position + pose.facing))
     }
 
-    pub fn nearest_point(&self, thing: ThingId, point: Vec3) -> Option<Vec3> {
+    pub fn nearest_point(&self, object: ObjectId, point: Vec3) -> Option<Vec3> {
         let nearest = self
             .scene
-            .nearest_point(self.world, self.state.entity_of(thing)?, point);
+            .nearest_point(self.world, self.state.entity_of(object)?, point);
         nearest.filter(|&nearest| is_sane(nearest))
     }
 
@@ -119,14 +119,14 @@ impl Look<'_> {
     }
 
     /// Appends the living actors that touch a shape, oldest first, each once. `out` must be empty.
-    pub fn overlap(&self, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<ThingId>) {
+    pub fn overlap(&self, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<ObjectId>) {
         let mut entities = self.cells.entities.take();
         self.scene
             .overlap(self.world, shape, pose, channels, &mut entities);
-        let things = entities
+        let objects = entities
             .iter()
             .filter_map(|&entity| self.state.id_of(entity));
-        out.extend(things.filter(|&thing| self.is_living_actor(thing)));
+        out.extend(objects.filter(|&object| self.is_living_actor(object)));
         self.note_searched(entities.len() / 2);
         self.cells.entities.give(entities);
         out.sort_unstable();
@@ -134,8 +134,8 @@ impl Look<'_> {
     }
 
     #[inline]
-    pub fn is_living_actor(&self, thing: ThingId) -> bool {
-        self.state.is_alive(thing) && self.state.is_actor(thing)
+    pub fn is_living_actor(&self, object: ObjectId) -> bool {
+        self.state.is_alive(object) && self.state.is_actor(object)
     }
 
     /// Appends what a sphere touches, nearest first. An actor may be there more than once, for
@@ -222,21 +222,21 @@ impl Look<'_> {
         is_blocked
     }
 
-    /// How `thing` regards `other`. Everyone is friendly to itself, and to what it owns.
+    /// How `object` regards `other`. Everyone is friendly to itself, and to what it owns.
     #[inline]
-    pub fn attitude(&self, thing: ThingId, other: ThingId) -> Attitude {
-        let (Some(first), Some(second)) = (self.state.glance(thing), self.state.glance(other))
+    pub fn attitude(&self, object: ObjectId, other: ObjectId) -> Attitude {
+        let (Some(first), Some(second)) = (self.state.header(object), self.state.header(other))
         else {
             return Attitude::Neutral;
         };
         let owns = |owner, owned| {
             self.state
-                .things
+                .objects
                 .get(owned)
                 .is_some_and(|it| it.owner == Some(owner))
         };
         match (first.team, second.team) {
-            _ if thing == other => Attitude::Friendly,
+            _ if object == other => Attitude::Friendly,
             (Some(team), Some(theirs)) => {
                 let usual = if team == theirs {
                     Attitude::Friendly
@@ -249,7 +249,7 @@ impl Look<'_> {
                     .find(|entry| entry.0 == theirs);
                 exception.map_or(usual, |entry| entry.1)
             }
-            _ if owns(thing, other) || owns(other, thing) => Attitude::Friendly,
+            _ if owns(object, other) || owns(other, object) => Attitude::Friendly,
             _ => Attitude::Neutral,
         }
     }

@@ -2,13 +2,13 @@
 
 use std::cell::{Cell, RefCell};
 
-use super::{Look, Sim, Urgent, Work};
-use crate::expr::Value;
-use crate::handles::ThingId;
-use crate::ids::{AttributeId, Id, KeyId};
-use crate::state::{Traits, Watcher};
+use super::{Reader, Sim, Urgent, Work};
+use crate::base::handles::ObjectId;
+use crate::base::ids::{AttributeId, Id, KeyId};
+use crate::content::expr::Value;
+use crate::state::{HeaderFlags, Watcher};
 
-/// A part of a thing, as a bit. Attributes and keys share bits, which at worst costs a recheck.
+/// A part of an object, as a bit. Attributes and keys share bits, which at worst costs a recheck.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Change(u64);
 
@@ -25,7 +25,7 @@ impl Change {
     /// Whom it sees.
     pub const SENSES: Self = Self(1 << 57);
     /// Its level and its team.
-    pub const STANDING: Self = Self(1 << 56);
+    pub const LEVEL_OR_TEAM: Self = Self(1 << 56);
 
     #[inline]
     pub fn attribute(attribute: AttributeId) -> Self {
@@ -42,17 +42,17 @@ impl Change {
 pub(crate) struct Reads {
     is_recording: Cell<bool>,
     is_volatile: Cell<bool>,
-    things: RefCell<Vec<(ThingId, u64)>>,
+    objects: RefCell<Vec<(ObjectId, u64)>>,
 }
 
-impl Look<'_> {
+impl Reader<'_> {
     #[inline]
-    pub fn note_read(&self, thing: ThingId, part: Change) {
+    pub fn note_read(&self, object: ObjectId, part: Change) {
         if self.cells.reads.is_recording.get() {
-            let mut things = self.cells.reads.things.borrow_mut();
-            match things.last_mut() {
-                Some((last, mask)) if *last == thing => *mask |= part.0,
-                _ => things.push((thing, part.0)),
+            let mut objects = self.cells.reads.objects.borrow_mut();
+            match objects.last_mut() {
+                Some((last, mask)) if *last == object => *mask |= part.0,
+                _ => objects.push((object, part.0)),
             }
         }
     }
@@ -66,17 +66,17 @@ impl Look<'_> {
 
 impl Sim<'_> {
     /// Runs `read`, and has `watcher` rechecked once, when anything that it read may have changed.
-    pub fn watch<T>(&mut self, watcher: Watcher, read: impl FnOnce(Look<'_>) -> T) -> T {
+    pub fn watch<T>(&mut self, watcher: Watcher, read: impl FnOnce(Reader<'_>) -> T) -> T {
         let reads = &self.cells.reads;
         reads.is_recording.set(true);
         reads.is_volatile.set(false);
-        let result = read(self.look());
+        let result = read(self.reader());
         reads.is_recording.set(false);
         if reads.is_volatile.get() {
             self.poll(watcher);
         }
-        for (thing, mask) in reads.things.borrow_mut().drain(..) {
-            self.subscribe(thing, watcher, mask);
+        for (object, mask) in reads.objects.borrow_mut().drain(..) {
+            self.subscribe(object, watcher, mask);
         }
         result
     }
@@ -92,10 +92,10 @@ impl Sim<'_> {
         }
     }
 
-    /// Has zones look again, and the polled effects on or from a thing, since it moves in no time.
-    pub fn note_jump(&mut self, id: ThingId) {
-        self.scratch.has_jumped = true;
-        self.look().note_searched(self.state.polled.len() / 4);
+    /// Has zones look again, and the polled effects on or from an object, since it moves in no time.
+    pub fn note_teleport(&mut self, id: ObjectId) {
+        self.scratch.has_teleported = true;
+        self.reader().note_searched(self.state.polled.len() / 4);
         let (effects, mut told) = (&self.state.effects, self.scratch.watchers.take());
         told.extend(self.state.polled.extract_if(.., |watcher| {
             matches!(*watcher, Watcher::Effect(effect)
@@ -107,45 +107,45 @@ impl Sim<'_> {
         self.scratch.watchers.give(told);
     }
 
-    fn subscribe(&mut self, id: ThingId, watcher: Watcher, mask: u64) {
-        self.state.note(id, Traits::WATCHED);
-        let Some(thing) = self.state.things.get_mut(id) else {
+    fn subscribe(&mut self, id: ObjectId, watcher: Watcher, mask: u64) {
+        self.state.set_flag(id, HeaderFlags::WATCHED);
+        let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
-        let mut watchers = std::mem::take(&mut thing.watchers);
+        let mut watchers = std::mem::take(&mut object.watchers);
         match watchers.binary_search_by_key(&watcher, |entry| entry.0) {
             Ok(at) => watchers[at].1 |= mask,
             Err(at) => {
                 watchers.insert(at, (watcher, mask));
                 // Those that have ended leave here, or something that never changes would collect them.
                 if watchers.len().is_multiple_of(4) {
-                    watchers.retain(|entry| self.look().still_watches(entry.0));
+                    watchers.retain(|entry| self.reader().still_watches(entry.0));
                 }
             }
         }
-        if let Some(thing) = self.state.things.get_mut(id) {
-            thing.watchers = watchers;
+        if let Some(object) = self.state.objects.get_mut(id) {
+            object.watchers = watchers;
         }
     }
 
-    /// Tells those who watch that `part` of a thing has changed.
+    /// Tells those who watch that `part` of an object has changed.
     #[inline]
-    pub fn touch(&mut self, thing: ThingId, part: Change) {
-        if self.state.may(thing, Traits::WATCHED) {
-            self.tell_watchers(thing, part);
+    pub fn notify_watchers(&mut self, object: ObjectId, part: Change) {
+        if self.state.has_flag(object, HeaderFlags::WATCHED) {
+            self.tell_watchers(object, part);
         }
     }
 
-    fn tell_watchers(&mut self, thing: ThingId, part: Change) {
-        let is_watched = |thing: &&mut crate::state::Thing| {
-            thing.watchers.iter().any(|entry| entry.1 & part.0 != 0)
+    fn tell_watchers(&mut self, object: ObjectId, part: Change) {
+        let is_watched = |object: &&mut crate::state::Object| {
+            object.watchers.iter().any(|entry| entry.1 & part.0 != 0)
         };
-        let Some(thing) = self.state.things.get_mut(thing).filter(is_watched) else {
+        let Some(object) = self.state.objects.get_mut(object).filter(is_watched) else {
             return;
         };
         let mut told = self.scratch.watchers.take();
         told.extend(
-            thing
+            object
                 .watchers
                 .extract_if(.., |entry| entry.1 & part.0 != 0)
                 .map(|entry| entry.0),
@@ -156,15 +156,15 @@ impl Sim<'_> {
 
     pub fn recheck(&mut self, watcher: Watcher) {
         match watcher {
-            _ if !self.look().still_watches(watcher) => {}
-            Watcher::Effect(effect) => self.urge(Urgent::Refresh(effect)),
+            _ if !self.reader().still_watches(watcher) => {}
+            Watcher::Effect(effect) => self.queue_urgent(Urgent::Refresh(effect)),
             _ => self.enqueue(Work::Recheck(watcher)),
         }
     }
 
     /// Writes a blackboard key. A value that is not finite clears it.
-    pub fn set_key(&mut self, id: ThingId, key: KeyId, value: Value) {
-        let Some(thing) = self.state.things.get_mut(id) else {
+    pub fn set_key(&mut self, id: ObjectId, key: KeyId, value: Value) {
+        let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
         let value = if value.is_finite() {
@@ -172,17 +172,17 @@ impl Sim<'_> {
         } else {
             Value::None
         };
-        if *thing.blackboard.get(key.index()).unwrap_or(&Value::None) != value {
-            if thing.blackboard.len() <= key.index() {
-                thing.blackboard.resize(key.index() + 1, Value::None);
+        if *object.blackboard.get(key.index()).unwrap_or(&Value::None) != value {
+            if object.blackboard.len() <= key.index() {
+                object.blackboard.resize(key.index() + 1, Value::None);
             }
-            thing.blackboard[key.index()] = value;
-            self.touch(id, Change::key(key));
+            object.blackboard[key.index()] = value;
+            self.notify_watchers(id, Change::key(key));
         }
     }
 }
 
-impl Look<'_> {
+impl Reader<'_> {
     fn still_watches(&self, watcher: Watcher) -> bool {
         let state = self.state;
         match watcher {
@@ -195,7 +195,7 @@ impl Look<'_> {
                 .get(run)
                 .is_some_and(|it| it.with_token(token).is_some()),
             Watcher::MontageRate(run) => state.runs.get(run).is_some_and(|it| it.montage.is_some()),
-            Watcher::Input(thing) | Watcher::Tree(thing) => state.present(thing).is_some(),
+            Watcher::Input(object) | Watcher::Tree(object) => state.present(object).is_some(),
         }
     }
 }

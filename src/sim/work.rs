@@ -1,20 +1,20 @@
 //! Work that one rule leaves for another.
 
 use super::Sim;
+use crate::base::events::{DespawnReason, EndReason, EventKey};
+use crate::base::handles::{EffectHandle, GrantHandle, ObjectId, RunHandle};
+use crate::base::ids::{EffectId, TagId};
+use crate::content::expr::Value;
 use crate::content::{NodeIndex, ProgramId};
-use crate::events::{DespawnReason, EndReason, EventKey};
-use crate::expr::Value;
-use crate::handles::{EffectHandle, GrantHandle, RunHandle, ThingId};
-use crate::ids::{EffectId, TagId};
 use crate::state::{Host, Listener, Mover, Payload, Watcher};
 
 /// The rest of a change that has begun. It runs no steps, and is done before the next step or hit.
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum Urgent {
     /// Ends the runs that an effect or a grant has on this actor.
-    EndRunsOf(Host, ThingId, EndReason),
+    EndRunsOf(Host, ObjectId, EndReason),
     /// A tag with a rule was gained.
-    ApplyTagRule(ThingId, TagId),
+    ApplyTagRule(ObjectId, TagId),
     /// Works out an effect's requirements and live magnitudes again.
     Refresh(EffectHandle),
     /// Gives or takes an effect's abilities, to match its status.
@@ -28,16 +28,16 @@ pub(crate) enum Urgent {
     FollowUp(EffectHandle, EffectId),
     /// Likewise, with the values in this range of [`super::Scratch::given`].
     FollowUpWith(EffectHandle, EffectId, u32, u32),
-    Die(ThingId),
-    Revive(ThingId),
-    Despawn(ThingId, DespawnReason),
+    Die(ObjectId),
+    Revive(ObjectId),
+    Despawn(ObjectId, DespawnReason),
 }
 
 /// Something that may run steps. It is done first in, first out.
 #[derive(Debug)]
 pub(crate) enum Work {
     Signal {
-        thing: ThingId,
+        object: ObjectId,
         listener: Listener,
         event: Payload,
     },
@@ -58,12 +58,12 @@ pub(crate) enum Work {
         child: NodeIndex,
     },
     /// Queued behind its last hooks, so that `Despawned` follows what they do.
-    AnnounceDespawn(ThingId, DespawnReason),
+    AnnounceDespawn(ObjectId, DespawnReason),
     Recheck(Watcher),
     /// Behind the projectile's last hook, so that the hit is told before the despawn.
-    Spend(ThingId),
+    Spend(ObjectId),
     MoveEnded {
-        thing: ThingId,
+        object: ObjectId,
         mover: Mover,
         arrived: bool,
     },
@@ -74,7 +74,7 @@ pub(crate) enum Work {
         is_blocked: bool,
     },
     /// A step's walk is over, and another had given way to it.
-    ResumeWalk(ThingId),
+    ResumeWalk(ObjectId),
     Ai(AiWork),
 }
 
@@ -82,17 +82,17 @@ pub(crate) enum Work {
 #[derive(Clone, Copy, Debug)]
 pub(crate) enum AiWork {
     /// The actor was spawned, or revived.
-    Wake(ThingId),
+    Wake(ObjectId),
     /// An activation that the actor's tree started has ended.
     RunEnded {
-        thing: ThingId,
+        object: ObjectId,
         run: RunHandle,
         reason: EndReason,
     },
     /// Queued only for a victim that [`crate::content::MindDef::feels_damage`].
     Hurt {
-        victim: ThingId,
-        attacker: ThingId,
+        victim: ObjectId,
+        attacker: ObjectId,
         amount: f64,
     },
 }
@@ -106,7 +106,7 @@ pub(crate) struct Queued<T> {
 
 impl Sim<'_> {
     #[inline]
-    pub fn urge(&mut self, work: Urgent) {
+    pub fn queue_urgent(&mut self, work: Urgent) {
         let (cause, link) = (self.scratch.cause, self.scratch.chain.extend());
         self.scratch.urgent.push_back(Queued { work, cause, link });
     }
@@ -114,7 +114,7 @@ impl Sim<'_> {
     #[inline]
     pub fn enqueue(&mut self, work: Work) {
         // Past the limit nothing new may start, but what waits must still hear, or it would wait for ever.
-        if self.spend(1)
+        if self.charge_work(1)
             || !matches!(
                 work,
                 Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }
@@ -127,7 +127,7 @@ impl Sim<'_> {
 
     /// Queues a hook, if the definition has it.
     #[inline]
-    pub fn hook(&mut self, program: Option<ProgramId>, host: Host, targets: Value) {
+    pub fn queue_hook(&mut self, program: Option<ProgramId>, host: Host, targets: Value) {
         if let Some(program) = program {
             self.enqueue(Work::Hook {
                 program,
@@ -140,7 +140,11 @@ impl Sim<'_> {
 
     /// Makes `cause` the cause of whatever `act` sets off.
     #[inline]
-    pub fn because<T>(&mut self, cause: Option<EventKey>, act: impl FnOnce(&mut Self) -> T) -> T {
+    pub fn with_cause<T>(
+        &mut self,
+        cause: Option<EventKey>,
+        act: impl FnOnce(&mut Self) -> T,
+    ) -> T {
         let outer = std::mem::replace(&mut self.scratch.cause, cause);
         let result = act(self);
         self.scratch.cause = outer;

@@ -5,22 +5,22 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::StateBytes;
+use crate::base::handles::{Handle, ObjectId, RunHandle};
+use crate::base::ids::TreeId;
+use crate::base::target_data::Found;
+use crate::base::time::Time;
 use crate::content::NodeIndex;
-use crate::expr::Value;
-use crate::handles::{Handle, RunHandle, ThingId};
-use crate::ids::TreeId;
+use crate::content::expr::Value;
 use crate::state::reuse::clone_in_place;
 use crate::state::reuse::copy_each;
-use crate::target_data::Found;
-use crate::time::Time;
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub(crate) struct AiState {
     /// An agent is taken out of its row while it thinks.
-    pub agents: PerThing<Option<Box<Agent>>>,
-    pub senses: PerThing<Senses>,
+    pub agents: PerObject<Option<Box<Agent>>>,
+    pub senses: PerObject<Senses>,
     /// Frames that wait for the next step, by token.
-    pub yielded: Vec<(ThingId, u32)>,
+    pub yielded: Vec<(ObjectId, u32)>,
     /// The last token given out. A token tells one visit to a node from every other.
     pub tokens: u32,
     #[serde(skip)]
@@ -37,11 +37,11 @@ clone_in_place! {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) enum AiTimer {
     /// By the token of the frame that waits.
-    Frame(ThingId, u32),
+    Frame(ObjectId, u32),
     /// A cooldown that aborts other branches has run out.
-    Recheck(ThingId),
-    Look(ThingId),
-    Forget(ThingId),
+    Recheck(ObjectId),
+    Sight(ObjectId),
+    Forget(ObjectId),
 }
 
 /// One actor's place in a tree.
@@ -131,8 +131,8 @@ pub(crate) enum Undo {
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Senses {
-    /// Sorted by thing.
-    pub known: SmallVec<[Known; 2]>,
+    /// Sorted by object.
+    pub known: SmallVec<[Perception; 2]>,
     /// `Time::MAX` for one that has no sight.
     pub next_look: Time,
     pub next_forgetting: Time,
@@ -149,8 +149,8 @@ clone_in_place! {
 
 /// Someone who is seen or remembered.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Known {
-    pub thing: ThingId,
+pub(crate) struct Perception {
+    pub object: ObjectId,
     pub is_seen: bool,
     /// Where and when it was last sensed. In a scene with no space it has no position.
     pub position: Option<Vec3>,
@@ -160,7 +160,7 @@ pub(crate) struct Known {
 
 /// What an agent is told.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum News {
+pub(crate) enum TreeMessage {
     /// By token: a timer ran out, or the next step began.
     Due(u32),
     Moved(u32, bool),
@@ -187,7 +187,7 @@ pub(crate) struct Item {
 #[derive(Debug, Default)]
 pub(crate) struct AiBuffers {
     /// For agents that were thinking when it came. It is empty between calls.
-    pub news: Vec<(ThingId, News)>,
+    pub news: Vec<(ObjectId, TreeMessage)>,
     pub query: QueryBuffers,
 }
 
@@ -205,17 +205,17 @@ impl Clone for AiBuffers {
     }
 }
 
-/// A row for only some things, found without a search.
+/// A row for only some objects, found without a search.
 #[derive(Debug, Serialize, Deserialize)]
 #[serde(transparent)]
-pub(crate) struct PerThing<T> {
-    rows: Vec<(ThingId, T)>,
-    /// By slot. An entry counts only if its row names the same thing.
+pub(crate) struct PerObject<T> {
+    rows: Vec<(ObjectId, T)>,
+    /// By slot. An entry counts only if its row names the same object.
     #[serde(skip)]
     places: Vec<u32>,
 }
 
-impl<T: Clone> Clone for PerThing<T> {
+impl<T: Clone> Clone for PerObject<T> {
     fn clone(&self) -> Self {
         Self {
             rows: self.rows.clone(),
@@ -232,7 +232,7 @@ impl<T: Clone> Clone for PerThing<T> {
     }
 }
 
-impl<T> Default for PerThing<T> {
+impl<T> Default for PerObject<T> {
     fn default() -> Self {
         Self {
             rows: Vec::new(),
@@ -241,44 +241,44 @@ impl<T> Default for PerThing<T> {
     }
 }
 
-impl<T> PerThing<T> {
+impl<T> PerObject<T> {
     #[inline]
-    fn place(&self, thing: ThingId) -> Option<usize> {
-        let place = *self.places.get(thing.slot())? as usize;
-        (self.rows.get(place)?.0 == thing).then_some(place)
+    fn place(&self, object: ObjectId) -> Option<usize> {
+        let place = *self.places.get(object.slot())? as usize;
+        (self.rows.get(place)?.0 == object).then_some(place)
     }
 
     #[inline]
-    pub fn get(&self, thing: ThingId) -> Option<&T> {
-        self.place(thing).map(|place| &self.rows[place].1)
+    pub fn get(&self, object: ObjectId) -> Option<&T> {
+        self.place(object).map(|place| &self.rows[place].1)
     }
 
     #[inline]
-    pub fn get_mut(&mut self, thing: ThingId) -> Option<&mut T> {
-        self.place(thing).map(|place| &mut self.rows[place].1)
+    pub fn get_mut(&mut self, object: ObjectId) -> Option<&mut T> {
+        self.place(object).map(|place| &mut self.rows[place].1)
     }
 
-    /// It does nothing if the thing has a row.
-    pub fn add(&mut self, thing: ThingId, row: T) {
-        if self.place(thing).is_none() {
-            self.rows.push((thing, row));
+    /// It does nothing if the object has a row.
+    pub fn add(&mut self, object: ObjectId, row: T) {
+        if self.place(object).is_none() {
+            self.rows.push((object, row));
             self.index(self.rows.len() - 1);
         }
     }
 
-    pub fn remove(&mut self, thing: ThingId) {
-        if let Some(place) = self.place(thing) {
+    pub fn remove(&mut self, object: ObjectId) {
+        if let Some(place) = self.place(object) {
             self.rows.swap_remove(place);
             self.index(place);
         }
     }
 
-    pub fn iter(&self) -> impl Iterator<Item = (ThingId, &T)> {
-        self.rows.iter().map(|(thing, row)| (*thing, row))
+    pub fn iter(&self) -> impl Iterator<Item = (ObjectId, &T)> {
+        self.rows.iter().map(|(object, row)| (*object, row))
     }
 
     /// Drops rows, and finds the rest again, which a table that was read from a save needs.
-    pub fn retain(&mut self, mut keep: impl FnMut(ThingId) -> bool) {
+    pub fn retain(&mut self, mut keep: impl FnMut(ObjectId) -> bool) {
         self.rows.retain(|row| keep(row.0));
         (0..self.rows.len()).for_each(|place| self.index(place));
     }

@@ -4,22 +4,22 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::run::Origin;
+use crate::base::handles::{CueHandle, EffectHandle, ObjectId};
+use crate::base::ids::{AbilityId, EffectId, InputId, TagId};
+use crate::base::shared::Shared;
+use crate::base::tags::TagQuery;
+use crate::base::time::Time;
 use crate::content::Defs;
-use crate::expr::Value;
-use crate::handles::{CueHandle, EffectHandle, ThingId};
-use crate::ids::{AbilityId, EffectId, InputId, TagId};
-use crate::shared::Shared;
+use crate::content::expr::Value;
 use crate::state::reuse::clone_in_place;
-use crate::tags::TagQuery;
-use crate::time::Time;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct ActiveEffect {
     pub def: EffectId,
     pub status: Status,
     pub stacks: u32,
-    pub target: ThingId,
-    pub source: Option<ThingId>,
+    pub target: ObjectId,
+    pub source: Option<ObjectId>,
     pub origin: Origin,
     pub level: f64,
     pub started: Time,
@@ -89,7 +89,7 @@ impl Status {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct Grant {
     pub ability: AbilityId,
-    pub owner: ThingId,
+    pub owner: ObjectId,
     pub level: f64,
     pub input: Option<InputId>,
     /// The effect that gave it, and which of that effect's grants it is.

@@ -5,11 +5,11 @@
 
 mod ai;
 mod effect;
-mod glance;
+mod header;
+mod object;
 pub(crate) mod reuse;
 mod run;
 mod slab;
-mod thing;
 mod timers;
 mod warm;
 
@@ -20,23 +20,23 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use ai::*;
 pub(crate) use effect::*;
-pub(crate) use glance::{EventCounts, Glance, Glances, Traits};
+pub(crate) use header::{EventCounts, Header, HeaderFlags, Headers};
+pub(crate) use object::*;
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
-pub(crate) use thing::*;
 pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 
-use crate::handles::{CueHandle, EffectHandle, GrantHandle, Handle, RunHandle, ThingId};
-use crate::ids::{AttributeId, Id, InputId, TagId};
+use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
+use crate::base::ids::{AttributeId, Id, InputId, TagId};
+use crate::base::time::Time;
 use crate::state::reuse::clone_in_place;
-use crate::time::Time;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct State {
     pub now: Time,
     pub rng: Pcg32,
-    pub things: Slab<ThingId, Thing>,
-    pub glances: Unhashed<Glances>,
+    pub objects: Slab<ObjectId, Object>,
+    pub headers: Unhashed<Headers>,
     pub attributes: AttributeTable,
     pub effects: Slab<EffectHandle, ActiveEffect>,
     pub grants: Slab<GrantHandle, Grant>,
@@ -44,7 +44,7 @@ pub(crate) struct State {
     pub cues: Slab<CueHandle, LoopingCue>,
     pub timers: Timers,
     /// Given since the last step or edit.
-    pub inputs: Vec<(ThingId, Input)>,
+    pub inputs: Vec<(ObjectId, Input)>,
     /// Waiting on something that changes without notice, so looked at again as each step ends.
     pub polled: Vec<Watcher>,
     /// Endless loops that wait for the next step, by run and token.
@@ -60,17 +60,17 @@ pub(crate) struct State {
 
 clone_in_place! {
     State {
-        now, rng, things, glances, attributes, effects, grants, runs, cues, timers, inputs,
+        now, rng, objects, headers, attributes, effects, grants, runs, cues, timers, inputs,
         polled, yielded, ghosts_kept, ai, event_counts, index
     }
 }
 
-/// Ways to find things without a search.
+/// Ways to find objects without a search.
 #[derive(Debug, Default)]
 pub(crate) struct Index {
     /// By entity id.
-    pub by_entity: Vec<Option<ThingId>>,
-    /// How many things are not gone.
+    pub by_entity: Vec<Option<ObjectId>>,
+    /// How many objects are not gone.
     pub present: u32,
     /// Actors that steer, walk, dash or turn, and projectiles.
     pub moving: SlotSet,
@@ -106,8 +106,8 @@ impl State {
         Self {
             now: Time::ZERO,
             rng: Pcg32::new(seed, STREAM),
-            things: Slab::default(),
-            glances: Unhashed::default(),
+            objects: Slab::default(),
+            headers: Unhashed::default(),
             attributes: AttributeTable {
                 width: attributes,
                 cells: Vec::new(),
@@ -127,52 +127,54 @@ impl State {
         }
     }
 
-    /// The thing that `entity` is, or was if it is a ghost.
+    /// The object that `entity` is, or was if it is a ghost.
     #[inline(always)]
-    pub fn id_of(&self, entity: Entity) -> Option<ThingId> {
+    pub fn id_of(&self, entity: Entity) -> Option<ObjectId> {
         let id = (*self.index.by_entity.get(entity.id() as usize)?)?;
-        (self.glance(id)?.entity == entity).then_some(id)
+        (self.header(id)?.entity == entity).then_some(id)
     }
 
     #[inline]
-    pub fn entity_of(&self, id: ThingId) -> Option<Entity> {
-        Some(self.glance(id)?.entity)
+    pub fn entity_of(&self, id: ObjectId) -> Option<Entity> {
+        Some(self.header(id)?.entity)
     }
 
-    /// The thing, unless it has been despawned.
+    /// The object, unless it has been despawned.
     #[inline]
-    pub fn present(&self, id: ThingId) -> Option<&Thing> {
-        self.things.get(id).filter(|thing| thing.life != Life::Gone)
+    pub fn present(&self, id: ObjectId) -> Option<&Object> {
+        self.objects
+            .get(id)
+            .filter(|object| object.life != Life::Despawned)
     }
 
-    /// The thing, if it is an actor that has not been despawned.
+    /// The object, if it is an actor that has not been despawned.
     #[inline]
-    pub fn actor(&self, id: ThingId) -> Option<&Thing> {
-        self.present(id).filter(|thing| thing.is_actor())
+    pub fn actor(&self, id: ObjectId) -> Option<&Object> {
+        self.present(id).filter(|object| object.is_actor())
     }
 
     #[inline]
-    pub fn is_alive(&self, id: ThingId) -> bool {
-        self.glance(id).is_some_and(|it| it.life == Life::Alive)
+    pub fn is_alive(&self, id: ObjectId) -> bool {
+        self.header(id).is_some_and(|it| it.life == Life::Alive)
     }
 
     /// Whether [`Self::actor`] would find it.
     #[inline]
-    pub fn is_actor(&self, id: ThingId) -> bool {
-        self.glance(id).is_some_and(Glance::is_actor)
+    pub fn is_actor(&self, id: ObjectId) -> bool {
+        self.header(id).is_some_and(Header::is_actor)
     }
 
-    pub fn index_entity(&mut self, entity: Entity, id: ThingId) {
+    pub fn index_entity(&mut self, entity: Entity, id: ObjectId) {
         let slot = entity.id() as usize;
         if self.index.by_entity.len() <= slot {
             self.index.by_entity.resize(slot + 1, None);
         }
         self.index.by_entity[slot] = Some(id);
-        self.refresh_glance(id);
+        self.refresh_header(id);
     }
 }
 
-/// Every thing's attributes, a row for each slot.
+/// Every object's attributes, a row for each slot.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct AttributeTable {
     pub width: usize,
@@ -195,23 +197,23 @@ pub(crate) struct AttributeCell {
 
 impl AttributeTable {
     #[inline(always)]
-    pub fn get(&self, thing: ThingId, attribute: AttributeId) -> &AttributeCell {
-        &self.cells[thing.slot() * self.width + attribute.index()]
+    pub fn get(&self, object: ObjectId, attribute: AttributeId) -> &AttributeCell {
+        &self.cells[object.slot() * self.width + attribute.index()]
     }
 
     #[inline(always)]
-    pub fn get_mut(&mut self, thing: ThingId, attribute: AttributeId) -> &mut AttributeCell {
-        &mut self.cells[thing.slot() * self.width + attribute.index()]
+    pub fn get_mut(&mut self, object: ObjectId, attribute: AttributeId) -> &mut AttributeCell {
+        &mut self.cells[object.slot() * self.width + attribute.index()]
     }
 
     #[inline]
-    pub fn row(&self, thing: ThingId) -> &[AttributeCell] {
-        &self.cells[thing.slot() * self.width..][..self.width]
+    pub fn row(&self, object: ObjectId) -> &[AttributeCell] {
+        &self.cells[object.slot() * self.width..][..self.width]
     }
 
-    /// Makes a new thing's row, all zero.
-    pub fn reset(&mut self, thing: ThingId) {
-        let start = thing.slot() * self.width;
+    /// Makes a new object's row, all zero.
+    pub fn reset(&mut self, object: ObjectId) {
+        let start = object.slot() * self.width;
         if self.cells.len() < start + self.width {
             self.cells
                 .resize(start + self.width, AttributeCell::default());
@@ -239,7 +241,7 @@ pub(crate) enum Input {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub(crate) struct LoopingCue {
     pub tag: TagId,
-    pub on: Option<ThingId>,
+    pub on: Option<ObjectId>,
     pub position: Option<Vec3>,
     pub started: Time,
     /// Only a cue that nothing holds has one.

@@ -3,21 +3,21 @@
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
+use crate::base::events::EventKey;
+use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId};
+use crate::base::ids::{AbilityId, EffectId, InputId, MontageId, TagId};
+use crate::base::shared::Shared;
+use crate::base::time::Time;
+use crate::content::expr::Value;
 use crate::content::{NodeIndex, ProgramId, Topic};
-use crate::events::EventKey;
-use crate::expr::Value;
-use crate::handles::{CueHandle, EffectHandle, GrantHandle, ThingId};
-use crate::ids::{AbilityId, EffectId, InputId, MontageId, TagId};
-use crate::shared::Shared;
 use crate::state::reuse::clone_in_place;
-use crate::time::Time;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Run {
     pub program: ProgramId,
     pub host: Host,
-    pub me: ThingId,
-    pub source: Option<ThingId>,
+    pub me: ObjectId,
+    pub source: Option<ObjectId>,
     pub origin: Origin,
     pub level: f64,
     pub started: Time,
@@ -64,7 +64,7 @@ impl Run {
 pub(crate) enum Host {
     Grant(GrantHandle),
     Effect(EffectHandle),
-    Thing(ThingId),
+    Object(ObjectId),
 }
 
 /// Where something came from, so that a hit can say so.
@@ -91,10 +91,10 @@ pub(crate) struct Activation {
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(crate) struct Payload {
     pub tag: Option<TagId>,
-    pub instigator: Option<ThingId>,
-    pub target: Option<ThingId>,
+    pub instigator: Option<ObjectId>,
+    pub target: Option<ObjectId>,
     /// The projectile or zone in between.
-    pub causer: Option<ThingId>,
+    pub causer: Option<ObjectId>,
     pub magnitude: f64,
     /// How far the interceptor whose rules or steps read it has moved the amount, up or down.
     pub change: f64,
@@ -163,7 +163,7 @@ pub(crate) enum NodeState {
         since: Time,
         ends: Time,
     },
-    Listening(Topic),
+    Awaiting(Topic),
     Repeating {
         passes_left: u32,
         began: Time,
@@ -181,7 +181,7 @@ pub(crate) enum NodeState {
         is_starting: bool,
     },
     /// The actor whose move it waits for.
-    Moving(ThingId),
+    Moving(ObjectId),
     Custom(StateBytes),
 }
 
@@ -199,7 +199,7 @@ pub(crate) enum Held {
     Tag(TagId),
     Effect(EffectHandle),
     Cue(CueHandle),
-    Spawn(ThingId),
+    Spawn(ObjectId),
 }
 
 /// A montage under way.

@@ -1,10 +1,12 @@
 //! Storage addressed by generational handles.
 
+use std::ops::{Index, IndexMut};
+
 use serde::{Deserialize, Serialize};
 
 use super::reuse::copy_each;
-use crate::handles::Handle;
-use crate::hints::rare;
+use crate::base::handles::Handle;
+use crate::base::hints::rare;
 
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Slab<H, T> {
@@ -185,6 +187,26 @@ impl<H: Handle, T> Slab<H, T> {
                 .is_none_or(|(handle, _)| handle.slot() == at && handle.sequence() <= self.inserted)
         };
         self.inserted < 1 << 39 && vacant.eq(free) && self.slots.iter().enumerate().all(is_home)
+    }
+}
+
+/// For a handle that must be live, because whoever passed it has just checked or holds it. Use
+/// [`Slab::get`] for one that may have gone stale, such as a timer's or a queued signal's.
+impl<H: Handle, T> Index<H> for Slab<H, T> {
+    type Output = T;
+
+    #[inline(always)]
+    #[track_caller]
+    fn index(&self, handle: H) -> &T {
+        self.get(handle).expect("the handle is live")
+    }
+}
+
+impl<H: Handle, T> IndexMut<H> for Slab<H, T> {
+    #[inline(always)]
+    #[track_caller]
+    fn index_mut(&mut self, handle: H) -> &mut T {
+        self.get_mut(handle).expect("the handle is live")
     }
 }
 

@@ -7,11 +7,11 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use super::ai::AiTimer;
 use super::slab::SlotSet;
-use crate::handles::{CueHandle, EffectHandle, RunHandle, ThingId};
-use crate::hints::rare;
-use crate::ids::CooldownId;
+use crate::base::handles::{CueHandle, EffectHandle, ObjectId, RunHandle};
+use crate::base::hints::rare;
+use crate::base::ids::CooldownId;
+use crate::base::time::Time;
 use crate::state::reuse::clone_in_place;
-use crate::time::Time;
 
 /// The order of deadlines within one instant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -39,13 +39,13 @@ pub(crate) enum Timer {
     /// By the token of the step that waits.
     Step(RunHandle, u32),
     Montage(RunHandle, u32),
-    Cooldown(ThingId, CooldownId),
-    Lifetime(ThingId),
-    ZonePeriod(ThingId),
-    Impact(ThingId),
-    Move(ThingId),
-    Arrival(ThingId),
-    Retry(ThingId),
+    Cooldown(ObjectId, CooldownId),
+    Lifetime(ObjectId),
+    ZonePeriod(ObjectId),
+    Impact(ObjectId),
+    Move(ObjectId),
+    Arrival(ObjectId),
+    Retry(ObjectId),
     CueEnd(CueHandle),
     Ai(AiTimer),
 }
@@ -376,7 +376,7 @@ mod tests {
     use rand_pcg::Pcg32;
 
     use super::*;
-    use crate::handles::Handle;
+    use crate::base::handles::Handle;
 
     #[test]
     fn deadlines_leave_in_the_order_that_sorting_gives() {

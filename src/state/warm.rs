@@ -19,7 +19,7 @@ impl State {
                         it.target
                     })
                 }
-                Timer::Ai(AiTimer::Frame(thing, _)) => Some(thing),
+                Timer::Ai(AiTimer::Frame(object, _)) => Some(object),
                 _ => None,
             };
         }
@@ -28,7 +28,7 @@ impl State {
             match deadline.timer {
                 Timer::Ai(_) => {
                     black_box(
-                        self.things.get(id).map(|it| {
+                        self.objects.get(id).map(|it| {
                             (it.level, it.blackboard.first().map(std::mem::discriminant))
                         }),
                     );
@@ -41,16 +41,16 @@ impl State {
                             it.extensions.len(),
                         )
                     }));
-                    black_box(self.glance(id).is_some());
+                    black_box(self.header(id).is_some());
                 }
                 timer => {
-                    black_box(self.glance(id).is_some());
+                    black_box(self.header(id).is_some());
                     let row = self.attributes.row(id);
                     black_box((row.first().map(|it| it.base), row.last().map(|it| it.max)));
-                    if let (Timer::EffectEnd(_), Some(thing)) = (timer, self.things.get(id)) {
+                    if let (Timer::EffectEnd(_), Some(object)) = (timer, self.objects.get(id)) {
                         black_box((
-                            thing.effects.len(),
-                            thing.modifiers.last().map(|it| it.effect),
+                            object.effects.len(),
+                            object.modifiers.last().map(|it| it.effect),
                         ));
                     }
                 }

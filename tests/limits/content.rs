@@ -297,7 +297,7 @@ fn the_deepest_content_that_loads_also_runs_on_a_small_stack() {
 #[test]
 fn the_manual_states_every_limit() {
     let manual = include_str!("../../docs/limits.md");
-    for line in include_str!("../../src/limits.rs")
+    for line in include_str!("../../src/base/limits.rs")
         .lines()
         .filter_map(|line| line.strip_prefix("pub const "))
     {

@@ -5,13 +5,13 @@ use super::declare::Declared;
 use super::read::{Fields, Reader, items, variant_name};
 use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
+use crate::base::ids::{AbilityId, AttributeId, EffectId};
 use crate::content::defs::{
     AbilityDef, CooldownDef, GrantDef, InputMode, Instancing, ModifierDef, Operation, Revocation,
     TagRequirements, Topic, label,
 };
+use crate::content::expr::{Expr, Math, Operator, Uses};
 use crate::content::files::{Node, Value};
-use crate::expr::{Expr, Math, Operator, Uses};
-use crate::ids::{AbilityId, AttributeId, EffectId};
 
 impl Compiler<'_> {
     pub(super) fn abilities(&mut self) {

@@ -4,10 +4,10 @@ use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Draft;
 use super::variables::Scope;
+use crate::base::ids::{AttributeId, EffectId, KeyId, MontageId, TemplateId};
 use crate::content::defs::{Action, ApplyDef, Cooldowns, HitDef, RadialDef, Slot, SpawnDef, Start};
+use crate::content::expr::{Expr, Field, Type, Uses, Word};
 use crate::content::files::{Span, Value};
-use crate::expr::{Expr, Field, Type, Uses, Word};
-use crate::ids::{AttributeId, EffectId, KeyId, MontageId, TemplateId};
 
 pub(super) const ACTIONS: [&str; 31] = [
     "Damage",

@@ -4,10 +4,10 @@ use super::Compiler;
 use super::declare::{Declared, peek};
 use super::read::{Fields, Reader};
 use super::variables::Scope;
+use crate::base::limits;
 use crate::content::defs::{ActorDef, TemplateKind};
+use crate::content::expr::Uses;
 use crate::content::files::Node;
-use crate::expr::Uses;
-use crate::limits;
 
 /// The fields of a definition and of those that it extends, the furthest first.
 pub(super) struct Inherited<'n>(pub Vec<Fields<'n>>);

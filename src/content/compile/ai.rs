@@ -12,10 +12,10 @@ use super::actors::Inherited;
 use super::expressions::query_on;
 use super::read::{Reader, variant_name};
 use super::variables::{ANYWHERE, Scope};
+use crate::base::ids::{QueryId, TreeId};
 use crate::content::defs::{Attitudes, MindDef, QueryDef, SensesDef, SightDef, TreeDef};
+use crate::content::expr::{Expr, Uses, Word};
 use crate::content::files::Node;
-use crate::expr::{Expr, Uses, Word};
-use crate::ids::{QueryId, TreeId};
 
 /// What trees and queries may read.
 const THOUGHT: Uses = ANYWHERE.union(Uses::GATE).union(Uses::RANDOM);

@@ -5,7 +5,7 @@ use super::read::{Fields, Reader};
 use super::steps::Draft;
 use super::variables::Scope;
 use crate::content::defs::{Action, Among, Choice, EffectOrder};
-use crate::expr::{Expr, Type};
+use crate::content::expr::{Expr, Type};
 
 impl Compiler<'_> {
     pub(super) fn remove(

@@ -6,11 +6,11 @@ use super::Compiler;
 use super::declare::Declared;
 use super::read::Reader;
 use super::variables::Scope;
+use crate::base::ids::{AttributeId, Id};
+use crate::base::limits;
 use crate::content::defs::{AttributeDef, MaxChange, Table};
+use crate::content::expr::{Expr, Property, Uses, is_reserved, is_word};
 use crate::content::files::Value;
-use crate::expr::{Expr, Property, Uses, is_reserved, is_word};
-use crate::ids::{AttributeId, Id};
-use crate::limits;
 
 /// The attributes that an expression reads.
 pub(super) fn attributes_read(expr: &Expr, read: &mut BTreeSet<AttributeId>) {

@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Compiler;
+use crate::base::ids::TagId;
 use crate::content::files::{Files, Span, closest};
-use crate::ids::TagId;
 
 /// The definitions that have errors. What failed to compile in one may be just what sends an
 /// event or grants a tag.

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Compiler;
 use super::read::{Reader, items};
+use crate::base::ids::{Id, TeamId};
+use crate::base::limits;
 use crate::content::FORMAT_VERSION;
 use crate::content::defs::{Attitude, Curve, Table, TeamDef};
+use crate::content::expr::is_word;
 use crate::content::files::{Files, Node, Report, Span, Value};
-use crate::expr::is_word;
-use crate::ids::{Id, TeamId};
-use crate::limits;
 
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {

@@ -5,12 +5,12 @@ use super::declare::Declared;
 use super::read::{Fields, Reader, items, variant_name};
 use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
+use crate::base::ids::{AttributeId, EffectId};
 use crate::content::defs::{
     EffectDef, HitDef, Lifetime, ModifierDef, Operation, Period, Restack, Resume, Stacking, label,
 };
+use crate::content::expr::{Expr, Property, Type, Uses, Word};
 use crate::content::files::{Node, Value};
-use crate::expr::{Expr, Property, Type, Uses, Word};
-use crate::ids::{AttributeId, EffectId};
 
 impl Compiler<'_> {
     pub(super) fn effects(&mut self) {

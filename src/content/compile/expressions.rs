@@ -6,16 +6,16 @@ use super::Compiler;
 use super::names::Named;
 use super::read::{Fields, Reader, variant_name};
 use super::variables::Scope;
-use crate::content::Role;
-use crate::content::defs::{CustomCall, Defs};
-use crate::content::files::{Node, Value, did_you_mean, span_in_text};
-use crate::expr::{
-    self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word,
-};
-use crate::ids::{
+use crate::base::ids::{
     AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId,
 };
-use crate::tags::TagQuery;
+use crate::base::tags::TagQuery;
+use crate::content::Role;
+use crate::content::defs::{CustomCall, Defs};
+use crate::content::expr::{
+    self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word,
+};
+use crate::content::files::{Node, Value, did_you_mean, span_in_text};
 
 /// Compiles an expression from outside content. `actors` are its local variables, in order.
 pub(crate) fn compile_expression(

@@ -1,8 +1,8 @@
 //! A hash of what content says, whatever its comments, spacing, files and order of definitions.
 
 use super::declare::Sections;
+use crate::base::fnv::Fnv;
 use crate::content::files::{Files, Node, Value};
-use crate::fnv::Fnv;
 
 pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
     let mut parts = Vec::new();

@@ -2,9 +2,9 @@
 
 use super::Compiler;
 use super::read::{Fields, Reader};
+use crate::base::limits;
+use crate::content::expr::is_word;
 use crate::content::files::{Field, Node, Value};
-use crate::expr::is_word;
-use crate::limits;
 
 /// How many values and bytes of text a node has.
 pub(super) fn size(node: &Node) -> usize {

@@ -6,10 +6,10 @@ use super::Compiler;
 use super::damage::Damage;
 use super::read::Reader;
 use super::variables::Scope;
+use crate::base::ids::{AbilityId, EffectId, TagId};
 use crate::content::defs::{AbilityDef, BuiltinTags, Operation, Topic};
+use crate::content::expr::{Expr, Operator, Property};
 use crate::content::files::{Files, Node, Span};
-use crate::expr::{Expr, Operator, Property};
-use crate::ids::{AbilityId, EffectId, TagId};
 
 /// What compiling has seen. Sets of tags have the ancestors too.
 #[derive(Default)]

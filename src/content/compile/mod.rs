@@ -38,8 +38,8 @@ use self::read::Reader;
 use super::defs::Defs;
 use super::files::{Files, Report, Span};
 use super::registry::Registry;
-use crate::ids::{Id, TagId};
-use crate::limits;
+use crate::base::ids::{Id, TagId};
+use crate::base::limits;
 
 pub(crate) struct Compiled {
     /// They can be played only if the report has no errors.

@@ -4,11 +4,11 @@ use super::Compiler;
 use super::declare::{Declared, peek_text};
 use super::read::{Fields, Reader};
 use super::variables::{ANYWHERE, Scope};
+use crate::base::ids::{MontageId, TagId};
+use crate::base::limits;
+use crate::base::time::Time;
 use crate::content::defs::{Hold, Mark, MontageDef, Notify, Section, Window};
 use crate::content::files::Node;
-use crate::ids::{MontageId, TagId};
-use crate::limits;
-use crate::time::Time;
 
 impl Compiler<'_> {
     pub(super) fn montages(&mut self) {

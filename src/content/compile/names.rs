@@ -2,12 +2,12 @@
 
 use super::Compiler;
 use super::read::{Fields, Reader};
-use crate::content::defs::Defs;
-use crate::content::files::{Node, Span, did_you_mean};
-use crate::ids::{
+use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, CurveId, EffectId, Id, InputId, KeyId, MontageId, QueryId,
     TagId, TeamId, TemplateId, TreeId,
 };
+use crate::content::defs::Defs;
+use crate::content::files::{Node, Span, did_you_mean};
 
 /// An id that can be looked up by name.
 pub(crate) trait Named: Id {

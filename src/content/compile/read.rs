@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeSet, HashMap};
 
+use crate::base::limits;
+use crate::base::time::Time;
 use crate::content::files::{Field, Node, Report, Span, Value, did_you_mean};
-use crate::limits;
-use crate::time::Time;
 
 /// The fields of `Name(..)` or `(..)`. Whatever nobody asks for is reported by [`Reader::done`].
 pub(crate) struct Fields<'n> {
@@ -227,7 +227,7 @@ pub(crate) trait Reader {
 
     /// A plain distance or speed.
     fn distance(&mut self, node: Option<&Node>) -> Option<f32> {
-        self.literal_in(node, 0.0, crate::scene::MAX_EXTENT.into())
+        self.literal_in(node, 0.0, crate::base::scene::MAX_EXTENT.into())
             .map(|number| number as f32)
     }
 

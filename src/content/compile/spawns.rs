@@ -12,8 +12,8 @@ use crate::content::defs::{
     Bounce, Finds, Order, ProjectileDef, Selector, SelectorShape, TemplateDef, TemplateKind,
     ZoneDef, label,
 };
+use crate::content::expr::{Expr, Uses};
 use crate::content::files::Node;
-use crate::expr::{Expr, Uses};
 
 impl Compiler<'_> {
     pub(super) fn spawns(&mut self) {

@@ -5,12 +5,12 @@ use std::sync::Arc;
 use super::Compiler;
 use super::read::{Fields, Reader, variant_name};
 use super::variables::Scope;
+use crate::base::ids::MontageId;
+use crate::base::limits;
 use crate::content::Role;
 use crate::content::defs::{Action, NodeIndex, Program, ProgramId, Start, Step, StepNode, Task};
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::{Node, Span, Value};
-use crate::expr::{Expr, Type, Uses};
-use crate::ids::MontageId;
-use crate::limits;
 
 /// Whose steps they are, which decides what they may do.
 #[derive(Clone, Copy)]
@@ -419,7 +419,7 @@ impl Compiler<'_> {
             );
         }
         self.expr(node, Type::Targets, draft.scope)
-            .unwrap_or(Expr::Word(crate::expr::Word::Targets))
+            .unwrap_or(Expr::Word(crate::content::expr::Word::Targets))
     }
 }
 

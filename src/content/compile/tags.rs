@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Compiler;
 use super::declare::is_usable_name;
 use super::read::Reader;
+use crate::base::ids::{Id, TagId};
+use crate::base::limits;
+use crate::base::tags::TagTree;
 use crate::content::defs::{BuiltinTags, TagDef, TagRule};
 use crate::content::files::{Files, Span};
-use crate::ids::{Id, TagId};
-use crate::limits;
-use crate::tags::TagTree;
 
 /// Sorts a tag straight before its descendants, since no other character comes before the NUL.
 fn sort_key(name: &str) -> String {

@@ -4,11 +4,11 @@ use super::Compiler;
 use super::expressions::query_on;
 use super::read::{Fields, Reader, variant_name};
 use super::variables::Scope;
+use crate::base::scene::Channels;
 use crate::content::Role;
 use crate::content::defs::{Attitudes, Filter, Finds, Order, Selector, SelectorShape};
+use crate::content::expr::{Expr, Type, Uses, Word};
 use crate::content::files::Node;
-use crate::expr::{Expr, Type, Uses, Word};
-use crate::scene::Channels;
 
 const SHAPES: [&str; 9] = [
     "Myself", "Listed", "Everyone", "Ray", "Sweep", "Radius", "Cone", "Box", "Ground",

@@ -3,10 +3,10 @@
 use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Draft;
+use crate::base::ids::MontageId;
 use crate::content::defs::{AimDef, DashDef, Mark, NodeIndex, PlayDef, Task};
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::Node;
-use crate::expr::{Expr, Type, Uses};
-use crate::ids::MontageId;
 
 pub(super) const TASKS: [&str; 11] = [
     "Wait",
@@ -81,7 +81,7 @@ impl Compiler<'_> {
                     .and_then(|node| self.selector(node, draft.scope))
                     .map(|mut selector| {
                         if selector.from.is_none() {
-                            let aim = Expr::ME.of(crate::expr::Property::Aim);
+                            let aim = Expr::ME.of(crate::content::expr::Property::Aim);
                             selector.toward.get_or_insert(aim);
                         }
                         selector

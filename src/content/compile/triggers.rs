@@ -6,14 +6,14 @@ use super::Compiler;
 use super::read::{Fields, Reader};
 use super::steps::Owner;
 use super::variables::Scope;
+use crate::base::events::Stage;
+use crate::base::ids::{AttributeId, EffectId};
+use crate::base::limits;
 use crate::content::defs::{
     Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Start, Store, Topic, TriggerDef,
 };
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::{Node, Value};
-use crate::events::Stage;
-use crate::expr::{Expr, Type, Uses};
-use crate::ids::{AttributeId, EffectId};
-use crate::limits;
 
 const TOPICS: [&str; 12] = [
     "Event",

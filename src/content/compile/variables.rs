@@ -3,11 +3,11 @@
 use super::Compiler;
 use super::declare::peek;
 use super::read::Reader;
+use crate::base::ids::EffectId;
+use crate::base::limits;
 use crate::content::defs::{Slot, Start, Variable};
+use crate::content::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
 use crate::content::files::{Node, Span, Value};
-use crate::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
-use crate::ids::EffectId;
-use crate::limits;
 
 /// What can be read wherever there is an actor.
 pub(super) const ANYWHERE: Uses = Uses::ME.union(Uses::SOURCE).union(Uses::WORLD);

@@ -6,9 +6,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Compiler;
 use super::attributes::attributes_read;
 use super::declare::peek_text;
+use crate::base::ids::{AttributeId, EffectId, TemplateId};
 use crate::content::defs::{Defs, TemplateDef};
-use crate::expr::{Expr, Property};
-use crate::ids::{AttributeId, EffectId, TemplateId};
+use crate::content::expr::{Expr, Property};
 
 /// The parts of expressions that one estimate reads, since there is one for every actor.
 const EFFORT: usize = 256;

@@ -2,9 +2,9 @@
 
 use super::effects::ModifierDef;
 use super::steps::{ProgramId, Topic, TriggerDef, Variable};
-use crate::expr::Expr;
-use crate::ids::{AbilityId, CooldownId, InputId, TagId};
-use crate::time::Time;
+use crate::base::ids::{AbilityId, CooldownId, InputId, TagId};
+use crate::base::time::Time;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct AbilityDef {

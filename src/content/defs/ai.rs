@@ -8,8 +8,8 @@ pub(crate) use trees::*;
 
 use super::table::Table;
 use super::targeting::Attitudes;
-use crate::expr::Expr;
-use crate::ids::{QueryId, TreeId};
+use crate::base::ids::{QueryId, TreeId};
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct AiDefs {

@@ -2,8 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::expr::Expr;
-use crate::ids::AttributeId;
+use crate::base::ids::AttributeId;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct AttributeDef {

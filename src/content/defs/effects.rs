@@ -5,10 +5,10 @@ use std::sync::Arc;
 use super::abilities::GrantDef;
 use super::attributes::Operation;
 use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
-use crate::events::Stage;
-use crate::expr::Expr;
-use crate::ids::{AttributeId, EffectId, TagId};
-use crate::tags::TagQuery;
+use crate::base::events::Stage;
+use crate::base::ids::{AttributeId, EffectId, TagId};
+use crate::base::tags::TagQuery;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct EffectDef {

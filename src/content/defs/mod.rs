@@ -28,12 +28,12 @@ pub(crate) use targeting::{Attitudes, Filter, Finds, Order, Selector, SelectorSh
 pub(crate) use templates::*;
 
 use super::registry::Registry;
-use crate::expr::Type;
-use crate::ids::{
+use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, CurveId, EffectId, InputId, KeyId, MontageId, TagId,
     TeamId, TemplateId,
 };
-use crate::tags::TagTree;
+use crate::base::tags::TagTree;
+use crate::content::expr::Type;
 
 #[derive(Debug, Default)]
 pub(crate) struct Defs {
@@ -131,7 +131,7 @@ builtin_tags! {
 
 impl Default for BuiltinTags {
     fn default() -> Self {
-        Self::new(|_| crate::ids::Id::from_index(0))
+        Self::new(|_| crate::base::ids::Id::from_index(0))
     }
 }
 

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use super::steps::Hold;
-use crate::expr::Expr;
-use crate::ids::TagId;
-use crate::time::Time;
+use crate::base::ids::TagId;
+use crate::base::time::Time;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct MontageDef {

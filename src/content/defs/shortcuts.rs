@@ -1,9 +1,9 @@
 //! Which definitions are simple enough for the short ways that keep crowds cheap.
 
 use super::{AttributeDef, Defs, EffectDef, Lifetime};
-use crate::expr::Expr;
-use crate::ids::{AttributeId, EffectId, Id};
-use crate::time::Time;
+use crate::base::ids::{AttributeId, EffectId, Id};
+use crate::base::time::Time;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct Shortcuts {

@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 use super::effects::{InternalCooldown, ModifierDef};
 use super::montages::Mark;
 use super::targeting::{Filter, Selector};
-use crate::expr::{Expr, Type};
-use crate::ids::{
+use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, EffectId, InputId, KeyId, MontageId, QueryId, TagId,
     TemplateId,
 };
-use crate::tags::TagQuery;
-use crate::time::Time;
+use crate::base::tags::TagQuery;
+use crate::base::time::Time;
+use crate::content::expr::{Expr, Type};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) struct ProgramId(pub u32);

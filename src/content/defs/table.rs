@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
-use crate::ids::Id;
+use crate::base::ids::Id;
 
 /// Names match in any letter case.
 #[derive(Debug)]

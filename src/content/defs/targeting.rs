@@ -3,9 +3,9 @@
 use bitflags::bitflags;
 
 use super::steps::CustomCall;
-use crate::expr::Expr;
-use crate::ids::TeamId;
-use crate::scene::Channels;
+use crate::base::ids::TeamId;
+use crate::base::scene::Channels;
+use crate::content::expr::Expr;
 
 /// How one team regards another.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -6,10 +6,10 @@ use super::abilities::GrantDef;
 use super::ai::MindDef;
 use super::steps::{ProgramId, TriggerDef, Variable};
 use super::targeting::{Filter, Finds, Selector};
-use crate::expr::Expr;
-use crate::ids::{AttributeId, EffectId, TagId, TeamId};
-use crate::scene::Body;
-use crate::time::Time;
+use crate::base::ids::{AttributeId, EffectId, TagId, TeamId};
+use crate::base::scene::Body;
+use crate::base::time::Time;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct TemplateDef {

@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use super::store::{Entry, Location, Store};
 use super::{CurveRow, Node, Origin, Report, Span, Value, decode, parse, tables, text};
-use crate::limits;
+use crate::base::limits;
 
 /// No system allows a longer path.
 const PATH_BYTES: usize = 4_096;

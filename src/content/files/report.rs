@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Diagnostic, Severity};
-use crate::limits;
+use crate::base::limits;
 
 /// Findings kept of each severity. More than are listed, since they do not arrive in file order.
 const KEPT: usize = 10 * limits::DIAGNOSTICS;

@@ -7,7 +7,7 @@ use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use super::{Origin, Report};
-use crate::limits;
+use crate::base::limits;
 
 /// A file or folder that may not exist.
 #[derive(Clone)]

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::testing::{assert_error, load, messages};
 use super::*;
-use crate::limits;
+use crate::base::limits;
 
 fn decoded(bytes: &[u8]) -> Result<String, Vec<Diagnostic>> {
     let mut report = Report::default();

@@ -1,7 +1,7 @@
 //! Turns a file's bytes into text.
 
 use super::{Report, Span};
-use crate::limits;
+use crate::base::limits;
 
 /// The text that could be read before a fault, and the fault.
 type Undecodable = (String, String);

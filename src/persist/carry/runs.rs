@@ -1,10 +1,10 @@
 //! Carries over running steps.
 
 use super::{Carrier, Placed};
+use crate::base::events::EventKind;
+use crate::base::handles::RunHandle;
+use crate::content::expr::Value;
 use crate::content::{Defs, Step, Task, Topic};
-use crate::events::EventKind;
-use crate::expr::Value;
-use crate::handles::RunHandle;
 use crate::persist::fit::{run_fits, step_at};
 use crate::persist::renames::Renames;
 use crate::persist::report::Change;
@@ -23,7 +23,7 @@ impl Carrier<'_> {
         let has_host = match run.host {
             Host::Grant(grant) => self.state.grants.get(grant).is_some(),
             Host::Effect(effect) => self.state.effects.get(effect).is_some(),
-            Host::Thing(thing) => self.state.things.get(thing).is_some(),
+            Host::Object(object) => self.state.objects.get(object).is_some(),
         };
         let fits = |run: &Run| {
             run_fits(defs, self.state, run)
@@ -45,7 +45,7 @@ impl Carrier<'_> {
         if has_host {
             self.report(run.me, old.name.clone(), change);
         }
-        if let Some(montage) = montage.filter(|_| self.state.things.get(run.me).is_some()) {
+        if let Some(montage) = montage.filter(|_| self.state.objects.get(run.me).is_some()) {
             self.after.events.push((
                 run.me,
                 EventKind::MontageEnded {
@@ -65,7 +65,7 @@ impl Carrier<'_> {
             None => {
                 self.state.runs.remove(handle);
                 self.state
-                    .things
+                    .objects
                     .get_mut(run.me)?
                     .runs
                     .retain(|other| *other != handle);
@@ -85,14 +85,14 @@ impl Carrier<'_> {
             .released
             .extend(held.map(|held| (run.me, held.what)));
         for active in run.active.drain(..) {
-            if let NodeState::Moving(thing) = active.state {
+            if let NodeState::Moving(object) = active.state {
                 self.after
                     .moves
-                    .push((thing, Mover::Step(handle, active.token)));
+                    .push((object, Mover::Step(handle, active.token)));
             }
         }
-        if let Some(thing) = run.montage.take().and(self.state.things.get_mut(run.me)) {
-            thing.montage = None;
+        if let Some(object) = run.montage.take().and(self.state.objects.get_mut(run.me)) {
+            object.montage = None;
         }
     }
 }
@@ -124,7 +124,7 @@ fn rename_place(defs: &Defs, names: &Renames<'_>, run: &mut Run) -> Result<(), C
             &mut active.state,
             step_at(defs.program(run.program), active.node),
         ) {
-            (NodeState::Listening(topic), Some(Step::Task(task))) => {
+            (NodeState::Awaiting(topic), Some(Step::Task(task))) => {
                 *topic = topic_of(task, own_input).ok_or(Change::Reshaped)?;
             }
             (NodeState::Each { list, outer, .. }, _) => {
@@ -136,7 +136,7 @@ fn rename_place(defs: &Defs, names: &Renames<'_>, run: &mut Run) -> Result<(), C
     Ok(())
 }
 
-fn topic_of(task: &Task, own_input: Option<crate::ids::InputId>) -> Option<Topic> {
+fn topic_of(task: &Task, own_input: Option<crate::base::ids::InputId>) -> Option<Topic> {
     match task {
         Task::Listen { topic, .. } => Some(*topic),
         Task::Press(input) => input.or(own_input).map(Topic::Press),

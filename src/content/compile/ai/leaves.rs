@@ -2,15 +2,15 @@
 
 use super::THOUGHT;
 use super::sapling::Sapling;
+use crate::base::ids::KeyId;
 use crate::content::Role;
 use crate::content::compile::Compiler;
 use crate::content::compile::declare::peek;
 use crate::content::compile::read::{Fields, Reader};
 use crate::content::compile::variables::Scope;
 use crate::content::defs::{Duty, KeyWrite, PerceiveDef, ServiceDef, TreeTaskDef};
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::Node;
-use crate::expr::{Expr, Type, Uses};
-use crate::ids::KeyId;
 
 pub(super) const TASKS: [&str; 16] = [
     "Wait", "Forever", "Until", "Activate", "Press", "Aim", "Confirm", "Cancel", "MoveTo", "Turn",

@@ -2,10 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use crate::base::ids::{AbilityId, Id, TagId};
 use crate::content::compile::{Compiler, numbered};
 use crate::content::defs::{Behavior, Duty, SensesDef, Topic, TreeDef};
 use crate::content::files::Span;
-use crate::ids::{AbilityId, Id, TagId};
 
 impl Compiler<'_> {
     pub(in crate::content::compile) fn warn_of_missing_abilities(&mut self) {

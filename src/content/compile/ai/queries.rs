@@ -1,6 +1,9 @@
 //! Compiles environment queries.
 
 use super::THOUGHT;
+use crate::base::limits;
+use crate::base::scene::Channels;
+use crate::base::time::Time;
 use crate::content::Role;
 use crate::content::compile::Compiler;
 use crate::content::compile::declare::{Declared, peek};
@@ -9,11 +12,8 @@ use crate::content::compile::variables::Scope;
 use crate::content::defs::{
     GeneratorDef, Measure, Pick, QueryDef, RingsDef, ScoreShape, Spread, TestDef, grid_reach, label,
 };
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::{Node, Span};
-use crate::expr::{Expr, Type, Uses};
-use crate::limits;
-use crate::scene::Channels;
-use crate::time::Time;
 
 const GENERATORS: [&str; 7] = [
     "Donut",

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use super::THOUGHT;
 use super::reach::Endings;
+use crate::base::ids::{AbilityId, TreeId};
 use crate::content::compile::variables::Scope;
 use crate::content::defs::{Behavior, NodeIndex, TreeNode};
 use crate::content::files::Span;
-use crate::ids::{AbilityId, TreeId};
 
 /// A tree being written.
 pub(super) struct Sapling {

@@ -6,16 +6,16 @@ use super::THOUGHT;
 use super::leaves::TASKS;
 use super::reach::Endings;
 use super::sapling::Sapling;
+use crate::base::ids::{AbilityId, Id, TreeId};
+use crate::base::limits;
 use crate::content::Role;
 use crate::content::compile::Compiler;
 use crate::content::compile::declare::{Declared, is_usable_name, peek};
 use crate::content::compile::fragments::size;
 use crate::content::compile::read::{Fields, Reader, items, variant_name};
 use crate::content::defs::{Aborts, Behavior, Guard, NodeIndex, TreeDef, TreeTaskDef, label};
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::{Node, Span, Value};
-use crate::expr::{Expr, Type, Uses};
-use crate::ids::{AbilityId, Id, TreeId};
-use crate::limits;
 
 const COMPOSITES: [&str; 4] = ["Select", "Sequence", "Random", "Parallel"];
 

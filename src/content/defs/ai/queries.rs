@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
+use crate::base::scene::Channels;
+use crate::base::tags::TagQuery;
+use crate::base::time::Time;
 use crate::content::defs::{Attitudes, CustomCall};
-use crate::expr::Expr;
-use crate::scene::Channels;
-use crate::tags::TagQuery;
-use crate::time::Time;
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct QueryDef {

@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use crate::base::ids::{AbilityId, InputId, KeyId, QueryId};
 use crate::content::defs::{Attitudes, CustomCall, NodeIndex};
-use crate::expr::Expr;
-use crate::ids::{AbilityId, InputId, KeyId, QueryId};
+use crate::content::expr::Expr;
 
 #[derive(Debug, Default)]
 pub(crate) struct TreeDef {

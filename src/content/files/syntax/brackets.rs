@@ -1,8 +1,8 @@
 //! Checks that brackets pair up before parsing, so that one lost bracket gives one message.
 
 use super::tokens::{Kind, Token};
+use crate::base::limits;
 use crate::content::files::{Report, Span};
-use crate::limits;
 
 #[derive(Clone, Copy)]
 struct Opening {

@@ -1,7 +1,7 @@
 use super::*;
+use crate::base::limits;
 use crate::content::files::Diagnostic;
 use crate::content::files::testing::{assert_error, messages};
-use crate::limits;
 
 fn show(node: &Node) -> String {
     let join = |parts: Vec<String>| parts.join(" ");

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::{is_space, trim};
+use crate::base::limits;
 use crate::content::files::Span;
-use crate::limits;
 
 /// A cell that is not empty.
 pub(super) struct Cell {

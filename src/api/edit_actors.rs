@@ -1,0 +1,163 @@
+//! Sets an actor's tags, attributes, team, keys and place between steps.
+
+use super::edit::{Edit, finite, known, sane};
+use super::{Aim, Error, Value, value};
+use crate::base::ids::{AttributeId, KeyId, TagId, TeamId};
+use crate::rules::attributes::AttributeChanges;
+use crate::rules::movement::Started;
+use crate::rules::{attributes, effects, movement};
+use crate::sim::Change;
+use crate::state::{Goal, Mover};
+use glam::Vec3;
+use hecs::Entity;
+
+impl Edit<'_> {
+    /// Adds one count of a tag, which stays until [`remove_tag`](Self::remove_tag) takes it.
+    pub fn add_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Error> {
+        let id = known(&self.sim.defs.tags, tag).and(self.present(entity))?;
+        let object = self
+            .sim
+            .state
+            .objects
+            .get_mut(id)
+            .filter(|it| it.loose_tags.len() < crate::base::limits::PER_ACTOR);
+        object.ok_or(Error::Limit)?.loose_tags.push(tag);
+        self.change(|sim| sim.add_tag(id, tag));
+        Ok(())
+    }
+
+    /// Takes one count that [`add_tag`](Self::add_tag) gave. Returns false if there is none: counts
+    /// that effects and abilities hold are theirs to give back.
+    pub fn remove_tag(&mut self, entity: Entity, tag: TagId) -> Result<bool, Error> {
+        let id = self.present(entity)?;
+        let loose = self
+            .sim
+            .state
+            .objects
+            .get_mut(id)
+            .map(|object| &mut object.loose_tags);
+        let taken =
+            loose.and_then(|loose| Some(loose.remove(loose.iter().rposition(|&it| it == tag)?)));
+        Ok(taken
+            .map(|tag| self.change(|sim| sim.remove_tag(id, tag)))
+            .is_some())
+    }
+
+    /// Sets an attribute's base, outside the hit path. Raising a dead actor's vital attribute revives it.
+    pub fn set_base(
+        &mut self,
+        actor: Entity,
+        attribute: AttributeId,
+        base: f64,
+    ) -> Result<(), Error> {
+        let (id, attribute, base) = (
+            self.actor(actor)?,
+            self.changeable(attribute)?,
+            finite(base, "base")?,
+        );
+        self.change(|sim| attributes::set_base(sim, id, attribute, base, None));
+        Ok(())
+    }
+
+    /// Sets an actor's level. Its attributes follow; its abilities and effects keep their own levels.
+    pub fn set_level(&mut self, actor: Entity, level: f64) -> Result<(), Error> {
+        let (id, level) = (self.actor(actor)?, finite(level, "level")?);
+        self.change(|sim| {
+            sim.state
+                .objects
+                .get_mut(id)
+                .into_iter()
+                .for_each(|object| object.level = level);
+            let mut batch = AttributeChanges::default();
+            sim.defs
+                .attributes
+                .ids()
+                .for_each(|attribute| batch.rederive(attribute));
+            attributes::apply_changes(sim, id, batch, None);
+            sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
+        });
+        Ok(())
+    }
+
+    /// Moves an entity to a team, or to none.
+    pub fn set_team(&mut self, entity: Entity, team: Option<TeamId>) -> Result<(), Error> {
+        let id = team
+            .map(|team| known(&self.sim.defs.teams, team))
+            .transpose()
+            .and(self.present(entity))?;
+        self.change(|sim| {
+            sim.state
+                .objects
+                .get_mut(id)
+                .into_iter()
+                .for_each(|object| object.own_team = team);
+            effects::update_team(sim, id);
+        });
+        Ok(())
+    }
+
+    /// Writes a key of an actor's blackboard. [`Value::None`] clears it.
+    pub fn set_key(
+        &mut self,
+        actor: Entity,
+        key: KeyId,
+        value: impl Into<Value>,
+    ) -> Result<(), Error> {
+        let (id, keys) = (self.actor(actor)?, &self.sim.defs.keys);
+        let value = value::to_internal(self.sim.reader(), &value.into(), *known(keys, key)?);
+        let value = value.ok_or_else(|| Error::UnknownValue(keys.name(key).into()))?;
+        self.change(|sim| sim.set_key(id, key, value));
+        Ok(())
+    }
+
+    /// Puts an entity somewhere, and returns where the scene let it be.
+    pub fn teleport(&mut self, entity: Entity, to: impl Into<Vec3>) -> Result<Vec3, Error> {
+        let (id, to) = (self.present(entity)?, sane(to.into(), "position")?);
+        self.change(|sim| movement::teleport(sim, id, to))
+            .ok_or(Error::Unreachable)
+    }
+
+    /// Turns an entity to a direction, at once.
+    pub fn face(&mut self, entity: Entity, direction: impl Into<Vec3>) -> Result<(), Error> {
+        let (id, direction) = (self.present(entity)?, sane(direction.into(), "direction")?);
+        self.change(|sim| movement::face(sim, id, direction));
+        Ok(())
+    }
+
+    /// Walks an actor along a path to a point or another actor, as a click does, until it is
+    /// `within` that far. A [`MoveEnded`](crate::EventKind::MoveEnded) event says how a walk that began has ended.
+    /// [`Aim::Ahead`] is no place, and is unreachable.
+    ///
+    /// A point off the walkable ground stands for the nearest one on it. While a tag rule makes the
+    /// actor `uncontrolled`, the order is ignored, and the event says at once that it did not arrive.
+    pub fn move_to(
+        &mut self,
+        actor: Entity,
+        goal: impl Into<Aim>,
+        within: f32,
+    ) -> Result<(), Error> {
+        let (id, within) = (
+            self.actor(actor)?,
+            sane(Vec3::splat(within), "distance")?.x.max(0.0),
+        );
+        let goal = match goal.into() {
+            Aim::Ahead => return Err(Error::Unreachable),
+            Aim::Point(point) => Goal::Point(sane(point, "position")?),
+            Aim::Actor(other) => Goal::Object(self.present(other)?),
+        };
+        let started =
+            self.change(|sim| movement::start_walk(sim, id, Mover::Game, goal, within, None));
+        if started == Started::Failed {
+            Err(Error::Unreachable)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Stops a walk that [`move_to`](Self::move_to) began.
+    pub fn stop_moving(&mut self, actor: Entity) -> Result<(), Error> {
+        let id = self.actor(actor)?;
+        self.change(|sim| movement::stop(sim, id, Mover::Game));
+        Ok(())
+    }
+}

@@ -1,0 +1,339 @@
+//! Reads a fight, for a UI or a test.
+
+use hecs::{Entity, World};
+
+use super::info::*;
+use super::{Value, value};
+use crate::base::handles::ObjectId;
+use crate::base::ids::{AttributeId, EffectId, Id, KeyId, TagId, TeamId, TemplateId};
+use crate::base::scene::{Pose, Scene};
+use crate::base::tags::Tags;
+use crate::base::time::Time;
+use crate::content::{Attitude, Defs, Operation, Task};
+use crate::rules::{attributes, targeting};
+use crate::sim::{ReadScratch, Reader};
+use crate::state::{Life, NodeState, Object, ObjectKind, State, Status};
+
+/// Reads a fight without changing it or using its randomness. Get one from
+/// [`Combat::view`](super::Combat::view).
+///
+/// An entity that is not in the fight, or an id from other content, gives `None`, false or nothing.
+///
+/// ```
+/// # use hecs_gas::{Content, Pose, Refusal, Simulation, Time};
+/// let content = Content::from_ron(r#"(
+///     abilities: { "blink": (cooldown: 8) },
+///     actors: { "mage": (abilities: ["blink"]) },
+/// )"#)?;
+/// let blink = content.ability("blink")?;
+/// let mut sim = Simulation::new(content, ());
+/// let mage = sim.spawn("mage", Pose::default())?;
+/// sim.edit().activate(mage, blink)?;
+/// sim.step_by(Time::from_secs(3.0));
+///
+/// assert!(matches!(sim.view().can_activate(mage, blink), Err(Refusal::Cooldown { .. })));
+/// assert_eq!(sim.view().cooldown(mage, blink).unwrap().left, Time::from_secs(5.0));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+pub struct View<'a> {
+    pub(super) defs: &'a Defs,
+    pub(super) state: &'a State,
+    world: &'a World,
+    scene: &'a dyn Scene,
+    cells: ReadScratch,
+}
+
+impl std::fmt::Debug for View<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("View")
+            .field("now", &self.now())
+            .finish_non_exhaustive()
+    }
+}
+
+impl<'a> View<'a> {
+    #[inline]
+    pub(crate) fn new(
+        defs: &'a Defs,
+        state: &'a State,
+        world: &'a World,
+        scene: &'a dyn Scene,
+    ) -> Self {
+        Self {
+            defs,
+            state,
+            world,
+            scene,
+            cells: ReadScratch::default(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn reader(&self) -> Reader<'_> {
+        let Self {
+            defs,
+            state,
+            world,
+            scene,
+            ..
+        } = *self;
+        Reader {
+            defs,
+            state,
+            world,
+            scene,
+            cells: &self.cells,
+            up: scene.up(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn object(&self, entity: Entity) -> Option<(ObjectId, &'a Object)> {
+        let id = self.state.id_of(entity)?;
+        Some((id, self.state.present(id)?))
+    }
+
+    /// The time since the fight began.
+    pub fn now(&self) -> Time {
+        self.state.now
+    }
+
+    /// The world, for the game's own components.
+    pub fn world(&self) -> &'a World {
+        self.world
+    }
+
+    /// The scene, for the game's own queries.
+    pub fn scene(&self) -> &'a dyn Scene {
+        self.scene
+    }
+
+    /// Every actor, projectile and zone, oldest first. Unlike a query's order, this one is the same
+    /// after a restore or a load.
+    pub fn entities(&self) -> Vec<Entity> {
+        let present = self
+            .state
+            .objects
+            .iter()
+            .filter(|(_, object)| object.life != Life::Despawned);
+        let mut all: Vec<(ObjectId, Entity)> =
+            present.map(|(id, object)| (id, object.entity.0)).collect();
+        all.sort_unstable_by_key(|entry| entry.0);
+        all.into_iter().map(|entry| entry.1).collect()
+    }
+
+    /// The definition that an entity was spawned from.
+    pub fn template(&self, entity: Entity) -> Option<TemplateId> {
+        Some(self.object(entity)?.1.template)
+    }
+
+    /// Whether it is in the fight and not dead.
+    pub fn is_alive(&self, entity: Entity) -> bool {
+        self.object(entity)
+            .is_some_and(|(_, object)| object.life == Life::Alive)
+    }
+
+    /// Where it is.
+    pub fn pose(&self, entity: Entity) -> Option<Pose> {
+        self.reader().pose(self.object(entity)?.0)
+    }
+
+    /// The radius of an actor's body or of a projectile.
+    pub fn radius(&self, entity: Entity) -> Option<f32> {
+        Some(self.reader().radius(self.object(entity)?.0))
+    }
+
+    /// The area that a zone covers.
+    pub fn area(&self, zone: Entity) -> Option<crate::base::events::Figure> {
+        let (id, object) = self.object(zone)?;
+        targeting::select(
+            &self.reader().eval(id),
+            &self.defs.templates[object.template].zone()?.area,
+            &mut Vec::new(),
+        )
+        .figure
+    }
+
+    /// Its level.
+    pub fn level(&self, entity: Entity) -> Option<f64> {
+        Some(self.object(entity)?.1.level)
+    }
+
+    /// Its team, if it has one.
+    pub fn team(&self, entity: Entity) -> Option<TeamId> {
+        self.object(entity)?.1.team
+    }
+
+    /// Who spawned it, who may since have been despawned.
+    pub fn owner(&self, entity: Entity) -> Option<Entity> {
+        self.state.entity_of(self.object(entity)?.1.owner?)
+    }
+
+    /// How `entity` regards `other`.
+    pub fn attitude(&self, entity: Entity, other: Entity) -> Option<Attitude> {
+        Some(
+            self.reader()
+                .attitude(self.object(entity)?.0, self.object(other)?.0),
+        )
+    }
+
+    /// Its tags.
+    pub fn tags(&self, entity: Entity) -> Option<&'a Tags> {
+        Some(&self.object(entity)?.1.tags)
+    }
+
+    /// Whether it owns `tag` or a tag beneath it.
+    pub fn has_tag(&self, entity: Entity, tag: TagId) -> bool {
+        self.tags(entity).is_some_and(|tags| tags.has(tag))
+    }
+
+    /// How many owners hold `tag` or a tag beneath it.
+    pub fn tag_count(&self, entity: Entity, tag: TagId) -> u32 {
+        self.tags(entity)
+            .map_or(0, |tags| tags.count(&self.defs.tag_tree, tag))
+    }
+
+    /// An attribute's current value.
+    #[inline]
+    pub fn attribute(&self, actor: Entity, attribute: AttributeId) -> Option<f64> {
+        let (id, _) = self.object(actor).filter(|(_, object)| object.is_actor())?;
+        Some(
+            self.state
+                .attributes
+                .row(id)
+                .get(attribute.index())?
+                .current,
+        )
+    }
+
+    /// An attribute's base, bounds and modifiers.
+    pub fn attribute_info(&self, actor: Entity, attribute: AttributeId) -> Option<AttributeInfo> {
+        let ((id, object), current) = (self.object(actor)?, self.attribute(actor, attribute)?);
+        let cell = self.state.attributes.get(id, attribute);
+        let own = (0..)
+            .zip(&object.modifiers)
+            .filter(|(_, modifier)| modifier.attribute == attribute);
+        let mut modifiers: Vec<Contribution> = own
+            .filter_map(|(index, modifier)| {
+                let effect = self.state.effects.get(modifier.effect)?;
+                Some(Contribution {
+                    effect: effect.def,
+                    handle: modifier.effect,
+                    source: effect
+                        .source
+                        .and_then(|source| self.state.entity_of(source)),
+                    operation: modifier.operation,
+                    magnitude: modifier.magnitude,
+                    is_counted: crate::rules::attributes::counts(
+                        &object.modifiers,
+                        index,
+                        cell.base,
+                    ),
+                })
+            })
+            .collect();
+        if let Some(winner) = modifiers
+            .iter()
+            .rposition(|it| it.is_counted && it.operation == Operation::Override)
+        {
+            modifiers
+                .iter_mut()
+                .enumerate()
+                .for_each(|(index, it)| it.is_counted = index == winner);
+        }
+        let min = attributes::minimum(self.reader(), id, &self.defs.attributes[attribute]);
+        Some(AttributeInfo {
+            base: cell.base,
+            current,
+            min,
+            max: Some(cell.max).filter(|max| max.is_finite()),
+            modifiers,
+        })
+    }
+
+    /// A key of an actor's blackboard.
+    pub fn key(&self, actor: Entity, key: KeyId) -> Value {
+        let known = self.object(actor).zip(self.defs.keys.get(key));
+        known.map_or(Value::None, |((_, object), &of)| {
+            value::to_public(
+                self.reader(),
+                object
+                    .blackboard
+                    .get(key.index())
+                    .unwrap_or(&crate::content::expr::Value::None),
+                of,
+            )
+        })
+    }
+
+    /// An actor's lasting effects, oldest first.
+    pub fn effects(&self, actor: Entity) -> impl Iterator<Item = EffectInfo> + '_ {
+        self.object(actor)
+            .into_iter()
+            .flat_map(|(_, object)| &object.effects)
+            .filter_map(|&handle| {
+                let effect = self
+                    .state
+                    .effects
+                    .get(handle)
+                    .filter(|effect| effect.status.is_on())?;
+                Some(EffectInfo {
+                    handle,
+                    effect: effect.def,
+                    source: effect
+                        .source
+                        .and_then(|source| self.state.entity_of(source)),
+                    stacks: effect.stacks,
+                    level: effect.level,
+                    left: (effect.ends < Time::MAX).then(|| effect.ends - self.now()),
+                    duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
+                    is_inhibited: effect.status == Status::Inhibited,
+                })
+            })
+    }
+
+    /// The stacks of an effect on an actor, over all its copies.
+    pub fn stacks(&self, actor: Entity, effect: EffectId) -> u32 {
+        self.effects(actor)
+            .filter(|copy| copy.effect == effect)
+            .fold(0, |sum, copy| sum.saturating_add(copy.stacks))
+    }
+
+    /// Every looping cue that is playing, so that a game can start them again after a load.
+    pub fn cues(&self) -> impl Iterator<Item = CueInfo> + '_ {
+        self.state.cues.iter().map(|(handle, cue)| CueInfo {
+            handle,
+            tag: cue.tag,
+            actor: cue.on.and_then(|on| self.state.entity_of(on)),
+            position: cue.position,
+            elapsed: self.now() - cue.started,
+        })
+    }
+
+    /// Counts everything in the fight.
+    pub fn census(&self) -> Census {
+        let state = self.state;
+        let mut census = Census {
+            effects: state.effects.len(),
+            grants: state.grants.len(),
+            runs: state.runs.len(),
+            cues: state.cues.len(),
+            deadlines: state.timers.len(),
+            ..Census::default()
+        };
+        for (_, object) in state.objects.iter() {
+            *match object.form {
+                _ if object.life == Life::Despawned => &mut census.ghosts,
+                ObjectKind::Actor(_) => &mut census.actors,
+                ObjectKind::Projectile(_) => &mut census.projectiles,
+                ObjectKind::Zone(_) => &mut census.zones,
+            } += 1;
+        }
+        for task in state.runs.iter().flat_map(|(_, run)| self.tasks(run)) {
+            census.tasks += 1;
+            census.target_actors +=
+                usize::from(matches!(task, (Task::Aim(_), NodeState::Awaiting(_))));
+        }
+        census
+    }
+}

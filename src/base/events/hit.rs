@@ -1,0 +1,103 @@
+//! The account of one hit.
+
+use hecs::Entity;
+
+use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
+use crate::base::shared::Shared;
+
+/// Whether a hit takes away or gives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum HitKind {
+    /// It lowers the attribute.
+    Damage,
+    /// It raises the attribute.
+    Heal,
+}
+
+/// The stages at which interceptors change a hit, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Dodges, parries and invulnerability.
+    Avoid,
+    /// Critical hits and weaknesses.
+    Amplify,
+    /// Armor and blocking.
+    Mitigate,
+    /// Shields.
+    Absorb,
+    /// Reached only by damage that would use up the attribute.
+    Lethal,
+}
+
+/// What one interceptor did to a hit's amount.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Adjustment {
+    /// When it ran.
+    pub stage: Stage,
+    /// The effect that it belongs to.
+    pub effect: EffectId,
+    /// The amount that it was given.
+    pub before: f64,
+    /// The amount that it left, which is 0 if it cancelled the hit.
+    pub after: f64,
+}
+
+/// A hit, from its raw amount to what it did.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct HitReport {
+    /// Damage or healing.
+    pub kind: HitKind,
+    /// The attribute that it was aimed at.
+    pub attribute: AttributeId,
+    /// Who dealt it. For a projectile, a zone or an effect, that is who made it.
+    pub attacker: Option<Entity>,
+    /// The ability that it came from, directly or through what the ability made.
+    pub ability: Option<AbilityId>,
+    /// The effect that dealt it.
+    pub effect: Option<EffectId>,
+    /// The amount before any interceptor.
+    pub raw: f64,
+    /// How far the attribute moved.
+    pub dealt: f64,
+    /// What was left over at the attribute's bound: overkill, or overhealing.
+    pub overkill: f64,
+    /// Whether an interceptor cancelled it.
+    pub cancelled: bool,
+    pub(crate) tags: Shared<TagId>,
+    pub(crate) adjustments: Shared<Adjustment>,
+}
+
+impl HitReport {
+    /// Its tags, with those that interceptors added.
+    pub fn tags(&self) -> &[TagId] {
+        &self.tags
+    }
+
+    /// Every change that an interceptor made, in order.
+    pub fn adjustments(&self) -> &[Adjustment] {
+        &self.adjustments
+    }
+
+    /// The amount once `stage` had run.
+    pub fn after(&self, stage: Stage) -> f64 {
+        let last = self
+            .adjustments
+            .iter()
+            .rfind(|change| change.stage <= stage);
+        last.map_or(self.raw, |change| change.after)
+    }
+
+    /// How much the mitigate stage took off.
+    pub fn mitigated(&self) -> f64 {
+        self.after(Stage::Amplify) - self.after(Stage::Mitigate)
+    }
+
+    /// How much the absorb stage took off.
+    pub fn absorbed(&self) -> f64 {
+        self.after(Stage::Mitigate) - self.after(Stage::Absorb)
+    }
+}

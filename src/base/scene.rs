@@ -1,0 +1,371 @@
+//! What the crate asks of the game's physics and navigation.
+
+use bitflags::bitflags;
+use glam::{Vec2, Vec3};
+use hecs::{Entity, World};
+use serde::{Deserialize, Serialize};
+
+use crate::base::ids::TagId;
+
+/// The game's space: where bodies are, what they touch, and how they move.
+///
+/// `()` is the scene of a game with no space, and every default here is its answer. Queries
+/// append to `out` in any order, and may name a body more than once: the crate sorts and
+/// de-duplicates the answers, and drops those that are not finite. A body matches a query when
+/// it shares a channel with it.
+///
+/// A body's position is its center. Rays between actors, and projectiles, start there.
+/// Queries must see an added, moved or teleported body at once. Of a body's several colliders, a
+/// trace takes the nearest, with its tags.
+#[allow(unused_variables)]
+pub trait Scene {
+    /// Which axis points up. It must not change during a fight.
+    fn up(&self) -> Up {
+        Up::Z
+    }
+
+    /// Where `entity` is, or `None` if it has no place here.
+    fn pose(&self, world: &World, entity: Entity) -> Option<Pose> {
+        None
+    }
+
+    /// The entities whose bodies touch `shape`, placed at `pose`.
+    fn overlap(
+        &self,
+        world: &World,
+        shape: Shape,
+        pose: Pose,
+        channels: Channels,
+        out: &mut Vec<Entity>,
+    ) {
+    }
+
+    /// Everything that a sphere touches on its way from `from` to `to`, not only the first.
+    ///
+    /// A sweep that starts inside a body hits it at distance 0.
+    fn sweep(
+        &self,
+        world: &World,
+        from: Vec3,
+        to: Vec3,
+        radius: f32,
+        channels: Channels,
+        out: &mut Vec<SceneHit>,
+    ) {
+    }
+
+    /// Everything on the line from `from` to `to`: a sweep with no radius.
+    fn ray(
+        &self,
+        world: &World,
+        from: Vec3,
+        to: Vec3,
+        channels: Channels,
+        out: &mut Vec<SceneHit>,
+    ) {
+        self.sweep(world, from, to, 0.0, channels, out);
+    }
+
+    /// The point of `entity`'s body nearest to `point`, which is `point` itself if it is inside.
+    fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3> {
+        self.pose(world, entity).map(|pose| pose.position)
+    }
+
+    /// The nearest position, within `reach` of `point`, that an actor on the navigation mesh can have.
+    fn project(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3> {
+        Some(point)
+    }
+
+    /// Appends the corners of a path, leaving out `from` and ending at `to` or the walkable
+    /// point beside it. Returns false, and appends nothing, when there is no way there.
+    fn find_path(&self, world: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool {
+        out.push(to);
+        true
+    }
+
+    /// Gives an actor a body, replacing any that it has from an earlier call.
+    /// The entity already has its [`Combatant`](crate::Combatant), which says what it is.
+    fn add_body(&mut self, world: &mut World, entity: Entity, body: Body, pose: Pose) {}
+
+    /// Forgets a body. The entity may already be despawned, or have none.
+    fn remove_body(&mut self, world: &mut World, entity: Entity) {}
+
+    /// Changes the queries that find a body. The dead get no channels, and keep their pose.
+    fn set_channels(&mut self, world: &mut World, entity: Entity, channels: Channels) {}
+
+    /// Moves a body as far along `offset` as the bodies in `blocked_by` allow, sliding along
+    /// them, and returns how far it went.
+    fn move_by(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        offset: Vec3,
+        blocked_by: Channels,
+    ) -> Vec3 {
+        Vec3::ZERO
+    }
+
+    /// Turns a body to a level unit direction.
+    fn face(&mut self, world: &mut World, entity: Entity, direction: Vec3) {}
+
+    /// Puts a body at `to`, or beside it if a wall is there, and returns where it is now.
+    fn teleport(&mut self, world: &mut World, entity: Entity, to: Vec3) -> Option<Vec3> {
+        None
+    }
+}
+
+impl Scene for () {}
+
+bitflags! {
+    /// The kinds of body that a query finds. Bits from 8 up are the game's own.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+    pub struct Channels: u32 {
+        /// The bodies of actors.
+        const ACTORS = 1;
+        /// What stops shots, sweeps and blasts.
+        const WALLS = 1 << 1;
+        /// What blocks sight.
+        const SIGHT = 1 << 2;
+        /// What blocks walking.
+        const MOVEMENT = 1 << 3;
+        /// An ordinary wall: it blocks shots, sight and walking.
+        const SOLID = Self::WALLS.bits() | Self::SIGHT.bits() | Self::MOVEMENT.bits();
+        const _ = !0;
+    }
+}
+
+/// The axis that points up. Angles start at +X and run counter-clockwise seen from above.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Up {
+    /// As in Bevy and Godot.
+    Y,
+    /// As in Unreal, and in a 2D game on the XY plane.
+    #[default]
+    Z,
+}
+
+impl Up {
+    /// The unit vector that points up.
+    #[inline]
+    pub fn axis(self) -> Vec3 {
+        self.point(Vec2::ZERO, 1.0)
+    }
+
+    /// The point at `height` over a place on the map.
+    #[inline]
+    pub fn point(self, ground: impl Into<Vec2>, height: f32) -> Vec3 {
+        let ground = ground.into();
+        match self {
+            Self::Y => Vec3::new(ground.x, height, -ground.y),
+            Self::Z => ground.extend(height),
+        }
+    }
+
+    /// Where a point lies on the map, seen from above.
+    #[inline]
+    pub fn ground(self, point: Vec3) -> Vec2 {
+        match self {
+            Self::Y => Vec2::new(point.x, -point.z),
+            Self::Z => point.truncate(),
+        }
+    }
+
+    /// How high a point is.
+    #[inline]
+    pub fn height(self, point: Vec3) -> f32 {
+        match self {
+            Self::Y => point.y,
+            Self::Z => point.z,
+        }
+    }
+
+    /// The level unit direction at an angle.
+    pub fn direction(self, degrees: f32) -> Vec3 {
+        self.turn(Vec3::X, degrees)
+    }
+
+    /// The angle of a direction, in degrees from -180 to 180.
+    pub fn angle(self, direction: Vec3) -> f32 {
+        let ground = self.ground(direction);
+        libm::atan2(f64::from(ground.y), f64::from(ground.x)).to_degrees() as f32
+    }
+
+    /// A vector turned about this axis.
+    ///
+    /// Right angles are exact, so that what is straight behind is not a hair to one side.
+    pub fn turn(self, vector: Vec3, degrees: f32) -> Vec3 {
+        let (sin, cos) = libm::sincos(f64::from(degrees).to_radians());
+        let mut rotation = Vec2::new(cos as f32, sin as f32);
+        if degrees % 90.0 == 0.0 {
+            // Adding zero clears the sign of a negative zero.
+            rotation = rotation.round() + Vec2::ZERO;
+        }
+        self.point(rotation.rotate(self.ground(vector)), self.height(vector))
+    }
+
+    /// A vector with its height taken out.
+    #[inline]
+    pub(crate) fn level(self, vector: Vec3) -> Vec3 {
+        self.point(self.ground(vector), 0.0)
+    }
+
+    /// The signed angle that turns `from` to `to`, in degrees.
+    pub(crate) fn angle_between(self, from: Vec3, to: Vec3) -> f64 {
+        let (from, to) = (self.ground(from), self.ground(to));
+        libm::atan2(f64::from(from.perp_dot(to)), f64::from(from.dot(to))).to_degrees()
+    }
+}
+
+/// A position and a facing.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pose {
+    /// The center of the body.
+    pub position: Vec3,
+    /// A level unit direction.
+    pub facing: Vec3,
+}
+
+impl Pose {
+    /// At `position`, facing +X.
+    #[inline]
+    pub fn at(position: impl Into<Vec3>) -> Self {
+        Self {
+            position: position.into(),
+            facing: Vec3::X,
+        }
+    }
+
+    /// The same position, facing along `direction`. A direction with no length changes nothing.
+    #[inline]
+    #[must_use]
+    pub fn facing(self, direction: impl Into<Vec3>) -> Self {
+        let facing = direction.into().try_normalize().unwrap_or(self.facing);
+        Self { facing, ..self }
+    }
+
+    /// A pose as it was stored, with `facing` kept bit for bit.
+    #[inline]
+    pub const fn new(position: Vec3, facing: Vec3) -> Self {
+        Self { position, facing }
+    }
+
+    pub(crate) fn is_sane(&self) -> bool {
+        is_sane(self.position) && is_sane(self.facing)
+    }
+}
+
+impl Default for Pose {
+    fn default() -> Self {
+        Self::at(Vec3::ZERO)
+    }
+}
+
+impl From<Vec3> for Pose {
+    fn from(position: Vec3) -> Self {
+        Self::at(position)
+    }
+}
+
+impl From<[f32; 3]> for Pose {
+    fn from(position: [f32; 3]) -> Self {
+        Self::at(position)
+    }
+}
+
+/// The largest coordinate or length that the crate accepts. Its square still fits an `f32`.
+pub(crate) const MAX_EXTENT: f32 = 1e9;
+
+/// Whether every coordinate is a number within [`MAX_EXTENT`].
+#[inline]
+pub(crate) fn is_sane(point: Vec3) -> bool {
+    point.abs().cmple(Vec3::splat(MAX_EXTENT)).all()
+}
+
+/// A volume to test for overlap, centered on a pose. Every scene must answer for each, so there will be no others.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Shape {
+    /// A ball.
+    Sphere {
+        /// From the center to the surface.
+        radius: f32,
+    },
+    /// An upright box, turned to the pose's facing.
+    Box {
+        /// Along the facing.
+        length: f32,
+        /// Across the facing.
+        width: f32,
+        /// Along the up axis.
+        height: f32,
+    },
+}
+
+/// An actor's body: an upright capsule.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Body {
+    /// Of the capsule.
+    pub radius: f32,
+    /// From tip to tip, at least twice the radius.
+    pub height: f32,
+    /// The queries that find it.
+    pub channels: Channels,
+}
+
+impl Body {
+    /// A capsule on the actors' channel.
+    pub fn capsule(radius: f32, height: f32) -> Self {
+        Self {
+            radius,
+            height: height.max(2.0 * radius),
+            channels: Channels::ACTORS,
+        }
+    }
+}
+
+/// One thing that a sweep or a ray touched.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct SceneHit {
+    /// Whose body it is, or `None` for the level itself.
+    pub entity: Option<Entity>,
+    /// How far the sphere's center had travelled.
+    pub distance: f32,
+    /// Where the two touch.
+    pub point: Vec3,
+    /// The unit normal of the surface that was hit, pointing out of it.
+    pub normal: Vec3,
+    pub(crate) tags: [Option<TagId>; 2],
+}
+
+impl SceneHit {
+    /// A hit with no tags.
+    pub fn new(
+        entity: Option<Entity>,
+        distance: f32,
+        point: impl Into<Vec3>,
+        normal: impl Into<Vec3>,
+    ) -> Self {
+        Self {
+            entity,
+            distance,
+            point: point.into(),
+            normal: normal.into(),
+            tags: [None; 2],
+        }
+    }
+
+    /// What the surface is, such as a head. Damage dealt through this hit carries these tags.
+    pub fn tags(&self) -> impl Iterator<Item = TagId> + use<> {
+        self.tags.into_iter().flatten()
+    }
+
+    /// Adds a tag. A hit holds two, and a third replaces the second.
+    #[must_use]
+    pub fn tagged(mut self, tag: TagId) -> Self {
+        self.tags[usize::from(self.tags[0].is_some())] = Some(tag);
+        self
+    }
+}

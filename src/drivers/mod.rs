@@ -1,0 +1,11 @@
+//! What makes objects happen: the step loop, the queues, input, ability steps and behavior trees.
+
+pub(crate) mod activation;
+pub(crate) mod ai;
+pub(crate) mod dispatch;
+mod effect_hits;
+mod housekeeping;
+pub(crate) mod input;
+pub(crate) mod lifecycle;
+pub(crate) mod step_loop;
+pub(crate) mod steps;

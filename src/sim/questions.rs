@@ -1,0 +1,9 @@
+//! The one door through which a call points up: what an expression may ask of the rules.
+//!
+//! Each function here takes a [`Reader`](super::Reader), so it can change nothing.
+
+pub(super) use crate::drivers::ai::sees;
+pub(super) use crate::rules::abilities::{
+    activations, charges, check_ability, cooldown_of, grant_of,
+};
+pub(super) use crate::rules::spawns::spawns_of;

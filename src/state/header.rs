@@ -1,0 +1,230 @@
+//! What most rules need to know of an object, in one cache line.
+//!
+//! A [`Object`] is too large for a crowd of them to stay in cache, so a hit or a period that nothing
+//! intercepts, watches or listens for reads only its header and its attributes.
+
+use bitflags::bitflags;
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+
+use super::reuse::clone_in_place;
+use super::{Life, Object, State};
+use crate::base::events::{EventKey, Identity};
+use crate::base::handles::{Handle, ObjectId};
+use crate::base::hints::usually;
+use crate::base::ids::{AttributeId, Id, TeamId};
+use crate::base::time::Time;
+
+/// Only the event counts are its own. The rest is copied from its object by [`State::refresh_header`].
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[serde(from = "EventCounts", into = "EventCounts")]
+#[repr(align(64))]
+pub(crate) struct Header {
+    pub id: Option<ObjectId>,
+    pub entity: Entity,
+    pub life: Life,
+    pub team: Option<TeamId>,
+    pub flags: HeaderFlags,
+    /// A bit for each attribute that may have modifiers, shared by those with the same remainder.
+    modified: u16,
+    pub event_counts: EventCounts,
+    /// Which of its components are behind its state. None are, between calls.
+    pub dirty: u64,
+    /// The archetype and row where its components were last found. It may be out of date.
+    pub archetype: u16,
+    pub row: u32,
+}
+
+bitflags! {
+    /// All but `ACTOR` mean "may": they are set when a list is added to, and not cleared.
+    #[derive(Clone, Copy, Debug, PartialEq)]
+    pub(crate) struct HeaderFlags: u8 {
+        const ACTOR = 1;
+        const LISTENS = 1 << 1;
+        const WATCHED = 1 << 2;
+        const GUARDED = 1 << 3;
+    }
+}
+
+impl Header {
+    /// Whether it is an actor that has not been despawned.
+    #[inline]
+    pub fn is_actor(&self) -> bool {
+        self.life != Life::Despawned && self.flags.contains(HeaderFlags::ACTOR)
+    }
+
+    /// Whether anything may listen to it or watch it.
+    #[inline]
+    pub fn is_noticed(&self) -> bool {
+        self.flags
+            .intersects(HeaderFlags::LISTENS | HeaderFlags::WATCHED)
+    }
+
+    #[inline]
+    pub fn may_modify(&self, attribute: AttributeId) -> bool {
+        self.modified >> (attribute.index() % 16) & 1 != 0
+    }
+
+    #[inline]
+    pub fn note_modified(&mut self, attribute: AttributeId) {
+        self.modified |= 1 << (attribute.index() % 16);
+    }
+
+    fn copy_from(&mut self, id: ObjectId, object: &Object) {
+        (self.id, self.entity, self.life, self.team) =
+            (Some(id), object.entity.0, object.life, object.team);
+        self.flags.set(HeaderFlags::ACTOR, object.is_actor());
+        self.flags
+            .set(HeaderFlags::LISTENS, !object.listeners.is_empty());
+        self.flags
+            .set(HeaderFlags::WATCHED, !object.watchers.is_empty());
+        self.flags
+            .set(HeaderFlags::GUARDED, !object.guards.is_empty());
+        self.modified = 0;
+        object
+            .modifiers
+            .iter()
+            .for_each(|modifier| self.note_modified(modifier.attribute));
+    }
+}
+
+impl From<EventCounts> for Header {
+    fn from(event_counts: EventCounts) -> Self {
+        Self {
+            id: None,
+            entity: Entity::DANGLING,
+            life: Life::Despawned,
+            team: None,
+            flags: HeaderFlags::empty(),
+            modified: 0,
+            event_counts,
+            dirty: 0,
+            archetype: u16::MAX,
+            row: 0,
+        }
+    }
+}
+
+impl From<Header> for EventCounts {
+    fn from(header: Header) -> Self {
+        header.event_counts
+    }
+}
+
+/// By slot.
+#[derive(Debug, Default, Serialize, Deserialize)]
+#[serde(transparent)]
+pub(crate) struct Headers {
+    pub slots: Vec<Header>,
+}
+
+clone_in_place! {
+    Headers {
+        slots
+    }
+}
+
+impl Headers {
+    #[inline(always)]
+    fn has(&self, id: ObjectId) -> bool {
+        id.slot() < self.slots.len() && self.slots[id.slot()].id == Some(id)
+    }
+
+    #[inline(always)]
+    pub fn get(&self, id: ObjectId) -> Option<&Header> {
+        usually(self.has(id))?;
+        Some(&self.slots[id.slot()])
+    }
+
+    #[inline(always)]
+    pub fn get_mut(&mut self, id: ObjectId) -> Option<&mut Header> {
+        usually(self.has(id))?;
+        Some(&mut self.slots[id.slot()])
+    }
+}
+
+impl State {
+    #[inline]
+    pub fn header(&self, id: ObjectId) -> Option<&Header> {
+        self.headers.0.get(id)
+    }
+
+    #[inline]
+    pub fn header_mut(&mut self, id: ObjectId) -> Option<&mut Header> {
+        self.headers.0.get_mut(id)
+    }
+
+    #[inline]
+    pub fn has_flag(&self, id: ObjectId, flags: HeaderFlags) -> bool {
+        self.header(id)
+            .is_some_and(|header| header.flags.contains(flags))
+    }
+
+    #[inline]
+    pub fn set_flag(&mut self, id: ObjectId, flags: HeaderFlags) {
+        if let Some(header) = self.header_mut(id) {
+            header.flags |= flags;
+        }
+    }
+
+    /// Must follow a change of an object's entity, life or team.
+    pub fn refresh_header(&mut self, id: ObjectId) {
+        let headers = &mut self.headers.0.slots;
+        if headers.len() <= id.slot() {
+            headers.resize(id.slot() + 1, EventCounts::default().into());
+        }
+        if let Some(object) = self.objects.get(id) {
+            headers[id.slot()].copy_from(id, object);
+        }
+    }
+
+    /// Makes every header afresh, after a load.
+    pub fn refresh_headers(&mut self) {
+        let headers = &mut self.headers.0.slots;
+        headers.resize(self.objects.slot_count(), EventCounts::default().into());
+        headers.iter_mut().for_each(|header| header.id = None);
+        for (id, object) in self.objects.iter() {
+            headers[id.slot()].copy_from(id, object);
+        }
+    }
+
+    /// Frees the slot of an object that is gone.
+    pub fn forget(&mut self, id: ObjectId) -> Option<Object> {
+        if let Some(header) = self.header_mut(id) {
+            (header.id, header.event_counts) = (None, EventCounts::default());
+        }
+        self.objects.remove(id)
+    }
+}
+
+/// How many events of each family somebody has had at one instant.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct EventCounts {
+    at: Time,
+    counts: [u16; Identity::FAMILIES],
+}
+
+impl EventCounts {
+    /// Counts an event of `object`, or of nobody, and returns its key.
+    #[inline(always)]
+    pub fn key(
+        &mut self,
+        now: Time,
+        object: Option<ObjectId>,
+        Identity { family, what }: Identity,
+    ) -> EventKey {
+        if self.at != now {
+            *self = Self {
+                at: now,
+                ..Self::default()
+            };
+        }
+
+        self.counts[family] = self.counts[family].wrapping_add(1);
+        EventKey::new(
+            now,
+            object.map_or(0, Handle::bits),
+            u64::from(self.counts[family]) << 32 | what,
+        )
+    }
+}

@@ -1,0 +1,403 @@
+//! Actors, projectiles and zones.
+
+use glam::Vec3;
+use hecs::Entity;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use super::Unhashed;
+use super::run::Origin;
+use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
+use crate::base::ids::{AttributeId, CooldownId, InputId, TagId, TeamId, TemplateId};
+use crate::base::scene::Pose;
+use crate::base::tags::Tags;
+use crate::base::target_data::Found;
+use crate::base::time::Time;
+use crate::content::expr::Value;
+use crate::content::{Operation, Topic};
+use crate::state::reuse::clone_in_place;
+
+/// Lists of handles are oldest first. What effects change comes first, to share cache lines.
+#[derive(Debug, Serialize, Deserialize)]
+#[repr(C)]
+pub(crate) struct Object {
+    pub life: Life,
+    pub is_actor: bool,
+    pub template: TemplateId,
+    pub team: Option<TeamId>,
+    pub entity: Unhashed<Entity>,
+    /// Whether the game made its entity.
+    pub is_attached: Unhashed<bool>,
+
+    /// Sorted by who listens.
+    #[serde(skip)]
+    pub listeners: Vec<Listener>,
+    pub effects: SmallVec<[EffectHandle; 6]>,
+    /// Sorted by effect.
+    pub modifiers: SmallVec<[Modifier; 4]>,
+    /// Each is told once, when something in its mask changes.
+    pub watchers: Vec<(Watcher, u64)>,
+    /// The active effects that have interceptors or immunities.
+    #[serde(skip)]
+    pub guards: SmallVec<[EffectHandle; 2]>,
+
+    #[serde(skip)]
+    pub tags: Tags,
+    /// Added by the game, once for each count.
+    pub loose_tags: Vec<TagId>,
+    pub level: f64,
+    /// What `team` is when no effect lends it another.
+    pub own_team: Option<TeamId>,
+    pub grants: SmallVec<[GrantHandle; 4]>,
+    pub runs: SmallVec<[RunHandle; 2]>,
+    pub cooldowns: SmallVec<[Cooldown; 2]>,
+    /// The run whose montage plays.
+    pub montage: Option<RunHandle>,
+    pub controls: Controls,
+    /// By key, and only as long as the highest key that was set.
+    pub blackboard: Vec<Value>,
+
+    pub owner: Option<ObjectId>,
+    /// The first of its line of owners, who is credited with its kills.
+    pub credit: Option<ObjectId>,
+    pub spawns: SmallVec<[ObjectId; 2]>,
+    pub origin: Origin,
+    pub spawned: Time,
+    /// When its lifetime or its corpse runs out. `Time::MAX` for never.
+    pub ends: Time,
+    /// Where it was spawned.
+    pub home: Pose,
+    /// Where a projectile or a zone is, or where an actor was when the crate despawned it.
+    pub pose: Option<Pose>,
+    pub variables: Vec<Value>,
+    pub cues: SmallVec<[CueHandle; 1]>,
+    pub form: ObjectKind,
+}
+
+clone_in_place! {
+    Object {
+        life, is_actor, template, team, entity, is_attached, listeners, watchers, tags,
+        loose_tags, level, own_team, montage, controls, blackboard, owner, credit, origin,
+        spawned, ends, home, pose, variables, form
+    }
+    slices {
+        guards, modifiers, effects, grants, runs, cooldowns, spawns, cues
+    }
+}
+
+impl Object {
+    pub fn new(
+        template: TemplateId,
+        entity: Entity,
+        form: ObjectKind,
+        home: Pose,
+        now: Time,
+    ) -> Self {
+        let is_actor = matches!(form, ObjectKind::Actor(_));
+        Self {
+            life: Life::Alive,
+            is_actor,
+            template,
+            team: None,
+            entity: Unhashed(entity),
+            is_attached: Unhashed(false),
+
+            listeners: Vec::new(),
+            watchers: Vec::new(),
+            guards: SmallVec::new(),
+            modifiers: SmallVec::new(),
+            effects: SmallVec::new(),
+            tags: Tags::default(),
+            loose_tags: Vec::new(),
+            level: 1.0,
+            own_team: None,
+            grants: SmallVec::new(),
+            runs: SmallVec::new(),
+            cooldowns: SmallVec::new(),
+            montage: None,
+            controls: Controls::default(),
+            blackboard: Vec::new(),
+            owner: None,
+            credit: None,
+            spawns: SmallVec::new(),
+            origin: Origin::default(),
+            spawned: now,
+            ends: Time::MAX,
+            home,
+            pose: (!is_actor).then_some(home),
+            variables: Vec::new(),
+            cues: SmallVec::new(),
+            form,
+        }
+    }
+
+    #[inline]
+    pub fn is_actor(&self) -> bool {
+        self.is_actor
+    }
+
+    #[inline]
+    pub fn motion(&self) -> Option<&Motion> {
+        match &self.form {
+            ObjectKind::Actor(motion) => Some(motion),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn motion_mut(&mut self) -> Option<&mut Motion> {
+        match &mut self.form {
+            ObjectKind::Actor(motion) => Some(motion),
+            _ => None,
+        }
+    }
+
+    /// Whether each step must move it.
+    pub fn is_in_motion(&self) -> bool {
+        match &self.form {
+            _ if self.life != Life::Alive => false,
+            ObjectKind::Actor(motion) => self.is_moving() || motion.turn.is_some(),
+            ObjectKind::Projectile(flight) => !flight.is_resting,
+            ObjectKind::Zone(_) => false,
+        }
+    }
+
+    /// Whether the actor steers, walks or dashes.
+    pub fn is_moving(&self) -> bool {
+        let is_driven = |motion: &Motion| motion.walk.is_some() || motion.dash.is_some();
+        self.controls.steer != Vec3::ZERO || self.motion().is_some_and(is_driven)
+    }
+
+    #[inline]
+    pub fn cooldown(&self, id: CooldownId) -> Option<&Cooldown> {
+        self.cooldowns.iter().find(|cooldown| cooldown.id == id)
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) enum Life {
+    Alive,
+    Dead,
+    /// Despawned. It stays as a ghost, its attributes frozen, while anything refers to it.
+    Despawned,
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub(crate) enum ObjectKind {
+    Actor(Motion),
+    Projectile(Flight),
+    Zone(ZoneState),
+}
+
+impl Clone for ObjectKind {
+    fn clone(&self) -> Self {
+        match self {
+            Self::Actor(motion) => Self::Actor(motion.clone()),
+            Self::Projectile(flight) => Self::Projectile(flight.clone()),
+            Self::Zone(area) => Self::Zone(area.clone()),
+        }
+    }
+
+    fn clone_from(&mut self, other: &Self) {
+        match (self, other) {
+            (Self::Actor(to), Self::Actor(from)) => to.clone_from(from),
+            (to, from) => *to = from.clone(),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Modifier {
+    pub effect: EffectHandle,
+    /// With its stacks counted.
+    pub magnitude: f64,
+    pub attribute: AttributeId,
+    pub group: u16,
+    pub operation: Operation,
+}
+
+/// It exists only while a charge is missing.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Cooldown {
+    pub id: CooldownId,
+    pub missing: u32,
+    /// When the next charge comes back.
+    pub ends: Time,
+    pub length: Time,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Listener {
+    pub who: ListenerOwner,
+    pub topic: Topic,
+}
+
+/// Who hears a signal. They hear it in this order, and the oldest of each kind first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum ListenerOwner {
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    Activation(GrantHandle),
+    GrantTrigger(GrantHandle, u16),
+    EffectTrigger(EffectHandle, u16),
+    TemplateTrigger(u16),
+}
+
+/// Something that worked out an expression, and must again when what it read changes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub(crate) enum Watcher {
+    Effect(EffectHandle),
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    MontageRate(RunHandle),
+    /// Held or buffered input that was refused.
+    Input(ObjectId),
+    Tree(ObjectId),
+}
+
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Controls {
+    /// A bit for each input.
+    pub held: u64,
+    /// Whether confirm and cancel were down in the last whole state of the controls.
+    pub held_answers: [bool; 2],
+    pub aim: Aim,
+    /// A level direction no longer than 1.
+    pub steer: Vec3,
+    /// The newest refused press, and when it was made.
+    pub buffered: Option<(InputId, Time)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Aim {
+    #[default]
+    Ahead,
+    Point(Vec3),
+    Object(ObjectId),
+}
+
+/// A dash comes before a walk, and a walk before steering.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Motion {
+    pub walk: Option<Walk>,
+    pub dash: Option<Dash>,
+    pub turn: Option<Turn>,
+    /// The corners that the walk has left, the next one last.
+    pub path: Vec<Vec3>,
+    /// How far its walking and turning have been worked out, which may be ahead of the clock.
+    pub moved_until: Time,
+    /// Over the last step in which it moved.
+    pub velocity: Vec3,
+}
+
+clone_in_place! {
+    Motion {
+        walk, dash, turn, path, moved_until, velocity
+    }
+}
+
+/// Who asked for a move, and hears how it ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Mover {
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    /// By a token of the tree's own choice.
+    Tree(u32),
+    Game,
+}
+
+impl Mover {
+    #[inline]
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Step(..))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Goal {
+    Point(Vec3),
+    /// Followed as it moves.
+    Object(ObjectId),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Walk {
+    pub mover: Mover,
+    pub goal: Goal,
+    /// How near the goal's center is near enough.
+    pub within: f32,
+    /// In place of the actor's own.
+    pub speed: Option<f32>,
+    /// Where the goal was when the path was found.
+    pub planned_for: Vec3,
+    pub began: Time,
+    /// When it last got on, and where it was then.
+    pub progress: (Time, Vec3),
+    /// When it gets there, once that is known.
+    pub arrives: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Dash {
+    pub mover: Mover,
+    pub velocity: Vec3,
+    pub began: Time,
+    /// How far it has been worked out.
+    pub since: Time,
+    /// When the travel up to `since` began, and what it came to, so that it can be taken back.
+    pub last_leg: (Time, Vec3),
+    pub ends: Time,
+    /// When something stops it, once that is known.
+    pub blocked: Option<Time>,
+    pub through_actors: bool,
+    /// Whether what is in its way ends it.
+    pub stops: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub mover: Mover,
+    pub toward: Goal,
+    pub began: Time,
+    /// When it faces that way, once that is known.
+    pub arrives: Option<Time>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub(crate) struct Flight {
+    pub velocity: Vec3,
+    /// The time of its pose and velocity, which may be ahead of the clock.
+    pub since: Time,
+    pub target: Option<ObjectId>,
+    /// What it reaches at `since`.
+    pub impact: Option<Found>,
+    pub already_hit: SmallVec<[ObjectId; 4]>,
+    pub bounces: u32,
+    /// Whether it has bounced to a stop, or is spent.
+    pub is_resting: bool,
+    /// Whether it reaches a zone at `since`.
+    pub is_at_zone: bool,
+    /// When it last reached one, so that a zone which turns it down cannot hold it there.
+    pub met_zone: Option<Time>,
+    /// It reaches nothing before this, so that two reflectors cannot stop the clock between them.
+    pub earliest: Time,
+}
+
+impl Flight {
+    /// Whether it has reached nothing that it must wait at for the clock.
+    #[inline]
+    pub fn is_free(&self) -> bool {
+        self.impact.is_none() && !self.is_at_zone
+    }
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub(crate) struct ZoneState {
+    /// Sorted.
+    pub inside: Vec<ObjectId>,
+    /// On those inside, and on those for whom they linger.
+    pub effects: Vec<(ObjectId, EffectHandle)>,
+    /// Who is inside and lacks which of the zone's effects, by its place, for being immune.
+    pub immune: Vec<(ObjectId, u16)>,
+    pub next_period: Time,
+}

@@ -1,0 +1,175 @@
+//! `hecs-gas check`: every mistake and likely slip, at once.
+
+use std::collections::HashSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::tools::scenario::Scenario;
+use crate::{Content, ContentError, Diagnostic, Outline, Registry, Severity};
+use serde::Serialize;
+
+use crate::tools::cli::output::{self, counted};
+use crate::tools::cli::{Error, diagnostics, scenarios};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A content file, a table, a scenario, or a folder of them
+    path: PathBuf,
+    /// Print one JSON object: tags, redirects, curves, errors and warnings
+    #[arg(long)]
+    json: bool,
+}
+
+#[derive(Default)]
+struct Findings {
+    outline: Outline,
+    scenarios: usize,
+    diagnostics: Vec<Diagnostic>,
+    /// A file's mistake is met again by each scenario that uses the file.
+    seen: HashSet<(PathBuf, usize, usize, String)>,
+    /// Why the search for scenarios failed.
+    trouble: Option<String>,
+}
+
+pub fn run(args: Args) -> Result<(), Error> {
+    let findings = Findings::of(&args.path);
+    let (summary, mut out) = (Summary::of(&findings, &args.path), output::stdout());
+    if args.json {
+        serde_json::to_writer(&mut out, &summary).map_err(io::Error::from)?;
+        writeln!(out)?;
+    } else {
+        diagnostics::print(&findings.diagnostics);
+        findings
+            .trouble
+            .iter()
+            .for_each(|it| Error::Message(it.clone()).print());
+        let errors = counted(summary.errors.len(), "error");
+        let warnings = counted(summary.warnings.len(), "warning");
+        write!(out, "{}: {errors}, {warnings}", args.path.display())?;
+        match findings.scenarios {
+            0 => writeln!(out)?,
+            count => writeln!(out, " ({} checked too)", counted(count, "scenario"))?,
+        }
+    }
+    out.flush()?;
+    summary
+        .errors
+        .is_empty()
+        .then_some(())
+        .ok_or(Error::Reported)
+}
+
+impl Findings {
+    fn of(path: &Path) -> Self {
+        let (mut findings, registry) = (Self::default(), Registry::new());
+        if scenarios::is_scenario(path) && !path.is_dir() {
+            match Scenario::load(path, &registry) {
+                Ok(scenario) => findings.loaded(scenario.content(), scenario.warnings()),
+                Err(error) => findings.refused(&error),
+            }
+            return findings;
+        }
+        let paths = match path.is_dir().then(|| scenarios::beneath(path)) {
+            Some(Ok(paths)) => paths,
+            Some(Err(Error::Message(message))) => {
+                findings.trouble = Some(message);
+                Vec::new()
+            }
+            _ => Vec::new(),
+        };
+        match Content::load(path, &registry) {
+            Err(error) if !paths.is_empty() && is_about_an_empty_folder(&error, path) => {}
+            Err(error) => findings.refused(&error),
+            Ok(content) => findings.loaded(&content, content.warnings()),
+        }
+        findings.scenarios = paths.len();
+        for path in paths {
+            let loaded = Scenario::load(&path, &registry);
+            let found = loaded
+                .as_ref()
+                .map_or_else(ContentError::diagnostics, Scenario::warnings);
+            // Part of the content may seem to lack what the whole has, so the whole's warnings stand.
+            let is_kept =
+                |it: &&Diagnostic| it.severity() == Severity::Error || Path::new(it.file()) == path;
+            findings.add(found.iter().filter(is_kept));
+        }
+        findings
+    }
+
+    fn refused(&mut self, error: &ContentError) {
+        self.add(error.diagnostics());
+        self.outline = error.outline().clone();
+    }
+
+    fn loaded(&mut self, content: &Content, warnings: &[Diagnostic]) {
+        self.add(warnings);
+        self.outline = content.outline();
+    }
+
+    fn add<'a>(&mut self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
+        for found in diagnostics {
+            let file = std::fs::canonicalize(found.file()).unwrap_or_else(|_| found.file().into());
+            if self.seen.insert((
+                file,
+                found.line(),
+                found.column(),
+                found.message().to_owned(),
+            )) {
+                self.diagnostics.push(found.clone());
+            }
+        }
+    }
+}
+
+/// A folder of scenarios needs no content of its own.
+fn is_about_an_empty_folder(error: &ContentError, folder: &Path) -> bool {
+    matches!(error.diagnostics(), [only] if Path::new(only.file()) == folder && only.message().contains("holds no content"))
+}
+
+/// What `--json` prints.
+#[derive(Serialize)]
+struct Summary<'a> {
+    #[serde(flatten)]
+    outline: &'a Outline,
+    errors: Vec<Finding<'a>>,
+    warnings: Vec<Finding<'a>>,
+}
+
+#[derive(Serialize)]
+struct Finding<'a> {
+    file: String,
+    line: usize,
+    column: usize,
+    message: &'a str,
+}
+
+impl<'a> Summary<'a> {
+    fn of(findings: &'a Findings, path: &Path) -> Self {
+        let mut summary = Self {
+            outline: &findings.outline,
+            errors: Vec::new(),
+            warnings: Vec::new(),
+        };
+        for found in &findings.diagnostics {
+            let list = match found.severity() {
+                Severity::Error => &mut summary.errors,
+                _ => &mut summary.warnings,
+            };
+            list.push(Finding {
+                file: found.file().to_owned(),
+                line: found.line(),
+                column: found.column(),
+                message: found.message(),
+            });
+        }
+        summary
+            .errors
+            .extend(findings.trouble.iter().map(|message| Finding {
+                file: path.display().to_string(),
+                line: 1,
+                column: 1,
+                message,
+            }));
+        summary
+    }
+}

@@ -1,0 +1,120 @@
+//! Puts a page together, and writes it whole or not at all.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use serde::Serialize;
+
+use crate::tools::cli::Error;
+
+/// The markup, styles and scripts of one kind of report.
+pub struct Page {
+    body: &'static str,
+    style: &'static str,
+    /// They share one scope, and run in this order.
+    scripts: &'static [&'static str],
+}
+
+impl Page {
+    pub const REPLAY: Self = Self {
+        body: include_str!("web/replay.html"),
+        style: include_str!("web/replay.css"),
+        scripts: &[
+            include_str!("web/fight.js"),
+            include_str!("web/state.js"),
+            include_str!("web/stage.js"),
+            include_str!("web/lanes.js"),
+            include_str!("web/actor.js"),
+            include_str!("web/hit.js"),
+            include_str!("web/replay.js"),
+        ],
+    };
+
+    pub const BALANCE: Self = Self {
+        body: include_str!("web/balance.html"),
+        style: include_str!("web/balance.css"),
+        scripts: &[include_str!("web/plots.js"), include_str!("web/balance.js")],
+    };
+
+    /// Everything that came from content is in `data`, which the scripts show as text.
+    fn render(&self, data: &impl Serialize) -> serde_json::Result<String> {
+        // With no `<` in it, nothing in the data can end its element or open a comment.
+        let data = serde_json::to_string(data)?
+            .replace('<', "\\u003c")
+            .replace('\u{2028}', "\\u2028")
+            .replace('\u{2029}', "\\u2029");
+        Ok(format!(
+            include_str!("web/page.html"),
+            shared_style = include_str!("web/page.css"),
+            style = self.style,
+            body = self.body,
+            data = data,
+            shared_script = include_str!("web/dom.js"),
+            scripts = self.scripts.join("\n"),
+        ))
+    }
+}
+
+/// Where a report will go.
+pub struct Destination {
+    path: PathBuf,
+}
+
+impl Destination {
+    /// Tries the place out, so that a slip in the path is found before the fights and not after them.
+    pub fn new(path: &Path) -> Result<Self, Error> {
+        let is_content = |it: &std::ffi::OsStr| {
+            let extensions = ["ron", "ini", "csv", "json"];
+            extensions
+                .iter()
+                .any(|known| it.eq_ignore_ascii_case(known))
+        };
+        // A link is followed, and not replaced.
+        let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
+        if real.extension().is_some_and(is_content) {
+            return Err(cannot_write(
+                path,
+                "that is a name for content; end it in `.html`",
+            ));
+        }
+        if real.file_name().is_none() || real.exists() && !real.is_file() {
+            return Err(cannot_write(path, "it is not a file"));
+        }
+        let destination = Self { path: real };
+        let draft = destination.draft();
+        File::create_new(&draft)
+            .and_then(|_| fs::remove_file(&draft))
+            .map_err(|error| cannot_write(path, error))?;
+        Ok(destination)
+    }
+
+    /// Beside the report, since only there is a rename sure to be atomic.
+    fn draft(&self) -> PathBuf {
+        let name = format!(".hecs-gas-{}.tmp", std::process::id());
+        self.path.with_file_name(name)
+    }
+
+    /// On failure, a report that was already there stays as it was.
+    pub fn write(&self, page: &Page, data: &impl Serialize) -> Result<(), Error> {
+        let draft = self.draft();
+        let attempt = || -> io::Result<()> {
+            let text = page.render(data)?;
+            let mut file = File::create_new(&draft)?;
+            file.write_all(text.as_bytes())?;
+            file.sync_all()?;
+            fs::rename(&draft, &self.path)
+        };
+        attempt().map_err(|error| {
+            let _ = fs::remove_file(&draft);
+            cannot_write(&self.path, error)
+        })
+    }
+}
+
+fn cannot_write(path: &Path, why: impl std::fmt::Display) -> Error {
+    Error::Message(format!(
+        "cannot write the report to `{}`: {why}",
+        path.display()
+    ))
+}

@@ -1,0 +1,184 @@
+//! The bars of an actor's lane: when each ability ran, each effect lasted and each tag was held.
+
+use crate::tools::log::Record;
+use crate::{Content, EffectHandle, Event, EventKind, RunHandle, TagId, Tags, View};
+use hecs::Entity;
+use serde_json::{Value, json};
+
+use super::pool::{Pool, flatten};
+
+#[derive(Clone, Copy, PartialEq)]
+enum Subject {
+    Run(RunHandle),
+    Effect(EffectHandle),
+    Tag(TagId),
+    Death,
+}
+
+struct Open {
+    subject: Subject,
+    from: i64,
+    /// Its `kind`, `name` and `note`, and an effect's `stacks` and `inhibited`.
+    about: Value,
+}
+
+#[derive(Default)]
+pub struct Spans {
+    open: Vec<Open>,
+    /// The start, the length, and the description's place in the pool.
+    closed: Vec<[i64; 3]>,
+    /// When tags came and went during this step.
+    tag_times: Vec<(TagId, i64)>,
+}
+
+impl Spans {
+    pub fn observe(&mut self, time: i64, event: &Event, record: &Record, pool: &mut Pool) {
+        let mut close =
+            |spans: &mut Self, subject| spans.close(subject, time, record.text("reason"), pool);
+        let mut amend = |spans: &mut Self, handle, field: &str, value: Value| {
+            if let Some(mut about) = close(spans, Subject::Effect(handle)) {
+                about[field] = value;
+                spans.begin(Subject::Effect(handle), time, about);
+            }
+        };
+        match event.kind {
+            EventKind::EffectStacked { handle, stacks, .. } => {
+                amend(self, handle, "stacks", stacks.into())
+            }
+            EventKind::EffectInhibited { handle, .. } => {
+                amend(self, handle, "inhibited", true.into())
+            }
+            EventKind::EffectResumed { handle, .. } => {
+                amend(self, handle, "inhibited", false.into())
+            }
+            EventKind::EffectApplied {
+                handle: Some(handle),
+                stacks,
+                ..
+            } => {
+                close(self, Subject::Effect(handle));
+                let source = record
+                    .text("source")
+                    .filter(|&it| Some(it) != record.actor());
+                let note = source.map(|it| format!("from {it}")).unwrap_or_default();
+                let about = json!({ "kind": "effect", "name": record.text("effect"), "note": note, "stacks": stacks });
+                self.begin(Subject::Effect(handle), time, about);
+            }
+            EventKind::AbilityActivated { run, .. } => {
+                let about =
+                    json!({ "kind": "ability", "name": record.text("ability"), "note": "" });
+                self.begin(Subject::Run(run), time, about);
+            }
+            EventKind::Died { .. } => {
+                let note = record
+                    .text("killer")
+                    .map(|it| format!("killed by {it}"))
+                    .unwrap_or_default();
+                self.begin(
+                    Subject::Death,
+                    time,
+                    json!({ "kind": "dead", "name": "dead", "note": note }),
+                );
+            }
+            EventKind::AbilityEnded { run, .. } => _ = close(self, Subject::Run(run)),
+            EventKind::EffectRemoved { handle, .. } => _ = close(self, Subject::Effect(handle)),
+            EventKind::Revived { .. } => _ = close(self, Subject::Death),
+            EventKind::TagAdded { tag, .. } | EventKind::TagRemoved { tag, .. } => {
+                self.tag_times.push((tag, time))
+            }
+            _ => {}
+        }
+    }
+
+    /// Tags are read after each step, since their events do not tell an owned tag from its parents.
+    pub fn follow_tags(&mut self, now: i64, tags: &Tags, content: &Content, pool: &mut Pool) {
+        let times = std::mem::take(&mut self.tag_times);
+        let time_of = |tag| times.iter().rfind(|it| it.0 == tag).map_or(now, |it| it.1);
+        let held = self.open.iter().filter_map(|open| match open.subject {
+            Subject::Tag(tag) => Some(tag),
+            _ => None,
+        });
+        let held: Vec<TagId> = held.collect();
+        for &tag in held.iter().filter(|&&tag| !tags.has_exact(tag)) {
+            self.close(Subject::Tag(tag), time_of(tag), None, pool);
+        }
+        for (tag, _) in tags.iter().filter(|(tag, _)| !held.contains(tag)) {
+            let about = json!({ "kind": "tag", "name": content.name(tag), "note": "" });
+            self.begin(Subject::Tag(tag), time_of(tag), about);
+        }
+    }
+
+    pub fn close_all(&mut self, time: i64, pool: &mut Pool) {
+        while let Some(open) = self.open.first() {
+            self.close(open.subject, time, None, pool);
+        }
+    }
+
+    /// Opens spans for what began unseen. Tags need none, since they are read after each step.
+    pub fn resume(&mut self, now: i64, actor: Entity, view: &View, content: &Content) {
+        for run in view.activations(actor) {
+            self.begin(
+                Subject::Run(run.handle),
+                now,
+                json!({ "kind": "ability", "name": content.name(run.ability), "note": "" }),
+            );
+        }
+        for it in view.effects(actor) {
+            let about = json!({ "kind": "effect", "name": content.name(it.effect), "note": "", "stacks": it.stacks, "inhibited": it.is_inhibited });
+            self.begin(Subject::Effect(it.handle), now, about);
+        }
+        if !view.is_alive(actor) {
+            self.begin(
+                Subject::Death,
+                now,
+                json!({ "kind": "dead", "name": "dead", "note": "" }),
+            );
+        }
+    }
+
+    fn begin(&mut self, subject: Subject, from: i64, about: Value) {
+        self.open.push(Open {
+            subject,
+            from,
+            about,
+        });
+    }
+
+    /// Returns the span's description, if it was open.
+    fn close(
+        &mut self,
+        subject: Subject,
+        time: i64,
+        reason: Option<&str>,
+        pool: &mut Pool,
+    ) -> Option<Value> {
+        let place = self.open.iter().position(|open| open.subject == subject)?;
+        let Open {
+            from, mut about, ..
+        } = self.open.remove(place);
+        if let Some(reason) = reason {
+            let note = about["note"].as_str().unwrap_or_default();
+            about["note"] = format!("{note}\nended: {reason}").trim().into();
+        }
+        // An effect that was amended as it began never looked like this.
+        if time > from || reason.is_some() {
+            self.closed
+                .push([from, (time - from).max(0), pool.add(about.clone())]);
+        }
+        Some(about)
+    }
+
+    /// In order of their starts. What is still open lasts until `gone`, or else has a length of -1.
+    pub fn into_flat(self, gone: Option<i64>, pool: &mut Pool) -> Vec<i64> {
+        let open = self.open.into_iter().map(|Open { from, about, .. }| {
+            [
+                from,
+                gone.map_or(-1, |time| (time - from).max(0)),
+                pool.add(about),
+            ]
+        });
+        let mut all: Vec<_> = open.chain(self.closed).collect();
+        all.sort_by_key(|span| span[0]);
+        flatten(all, 1)
+    }
+}

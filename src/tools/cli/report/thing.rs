@@ -1,0 +1,192 @@
+//! The story of one actor, projectile or zone.
+
+use std::collections::BTreeMap;
+
+use crate::tools::log::Record;
+use crate::{AttributeId, Content, Event, EventKind, TeamId, TemplateId, Up, View};
+use hecs::Entity;
+use serde_json::{Value, json};
+
+use super::figure::{Drawing, hundredths};
+use super::pool::Pool;
+use super::spans::Spans;
+use super::track::{Path, Series};
+
+pub struct Thing {
+    /// Its place in the pool: a `kind`, a `name`, a `team` and a `radius`.
+    look: i64,
+    is_actor: bool,
+    from: i64,
+    to: Option<i64>,
+    path: Path,
+    /// A zone's area, or an actor's reticle.
+    areas: Series<i64>,
+    /// A charm can change it.
+    team: Series<Option<TeamId>>,
+    tree: Series<i64>,
+    /// The names that `tree` last took, to see a change cheaply.
+    running_path: Vec<String>,
+    attributes: BTreeMap<AttributeId, Series<f64>>,
+    /// The vital attribute's upper bound, or the most that it has been.
+    full_health: Series<f64>,
+    spans: Spans,
+}
+
+impl Thing {
+    /// `name` is for actors. The rest go unnamed, so that a thousand arrows share one look.
+    pub fn new(
+        from: i64,
+        entity: Entity,
+        name: &str,
+        template: TemplateId,
+        view: &View,
+        content: &Content,
+        pool: &mut Pool,
+    ) -> Self {
+        let is_actor = content.is_actor(template);
+        let kind = match view.area(entity) {
+            _ if is_actor => "actor",
+            Some(_) => "zone",
+            None => "projectile",
+        };
+        let team = view.team(entity).or_else(|| view.team(view.owner(entity)?));
+        let radius = view.radius(entity).unwrap_or_default();
+        let look = pool.add(json!({
+            "kind": kind,
+            "name": if is_actor { name } else { content.name(template) },
+            "team": team.map(|team| content.name(team)),
+            "radius": hundredths(radius),
+        }));
+        Self {
+            look,
+            is_actor,
+            from,
+            to: None,
+            path: Path::new(radius),
+            areas: Series::default(),
+            team: Series::default(),
+            tree: Series::default(),
+            running_path: Vec::new(),
+            attributes: BTreeMap::new(),
+            full_health: Series::default(),
+            spans: Spans::default(),
+        }
+    }
+
+    pub fn observe(&mut self, time: i64, event: &Event, record: &Record, up: Up, pool: &mut Pool) {
+        self.spans.observe(time, event, record, pool);
+        match event.kind {
+            EventKind::Spawned { position: at, .. } | EventKind::Impact { point: at, .. }
+                if !self.is_actor =>
+            {
+                self.path.add(time, up.ground(at), None);
+            }
+            EventKind::Despawned { .. } => self.leave(time),
+            EventKind::AttributeChanged {
+                attribute,
+                from,
+                to,
+                ..
+            } => {
+                let series = self.attributes.entry(attribute).or_default();
+                if series.last().is_none() {
+                    series.set(self.from, from);
+                }
+                series.set(time, to);
+            }
+            _ => {}
+        }
+    }
+
+    pub fn leave(&mut self, time: i64) {
+        self.to.get_or_insert(time);
+    }
+
+    /// Takes up the story again from what `view` says.
+    pub fn resume(
+        &mut self,
+        now: i64,
+        entity: Entity,
+        view: &View,
+        content: &Content,
+        pool: &mut Pool,
+    ) {
+        self.spans.close_all(self.to.take().unwrap_or(now), pool);
+        self.spans.resume(now, entity, view, content);
+    }
+
+    /// Reads what sends no events, after a step.
+    pub fn sample(
+        &mut self,
+        now: i64,
+        entity: Entity,
+        view: &View,
+        content: &Content,
+        pool: &mut Pool,
+    ) {
+        let up = view.scene().up();
+        if let Some(pose) = view.pose(entity) {
+            self.path
+                .add(now, up.ground(pose.position), Some(up.angle(pose.facing)));
+            let area = view.area(entity).or_else(|| view.reticle(entity)?.figure);
+            let area = area.map(|figure| Drawing::of_shape(figure, up));
+            if area.is_some() || self.areas.last().is_some() {
+                self.areas
+                    .set(now, pool.add(area.map(|it| it.relative_to(pose, up))));
+            }
+        }
+        if !self.is_actor {
+            return;
+        }
+        self.team.set(now, view.team(entity));
+        if let Some(tags) = view.tags(entity) {
+            self.spans.follow_tags(now, tags, content, pool);
+        }
+        if !view.tree_path(entity).eq(&self.running_path) {
+            self.running_path = view.tree_path(entity).map(str::to_owned).collect();
+            self.tree.set(now, pool.add(self.running_path.clone()));
+        }
+        for attribute in content.ids::<AttributeId>() {
+            if let Some(value) = view.attribute(entity, attribute) {
+                let series = self.attributes.entry(attribute).or_default();
+                series.set(series.last().map_or(self.from, |_| now), value);
+            }
+        }
+        if let Some(vital) = content
+            .vital()
+            .and_then(|vital| view.attribute_info(entity, vital))
+        {
+            let most = self
+                .full_health
+                .last()
+                .map_or(vital.current, |most| most.max(vital.current));
+            self.full_health.set(now, vital.max.unwrap_or(most));
+        }
+    }
+
+    /// How many points each of its charts has.
+    pub fn chart_sizes(&self) -> impl Iterator<Item = usize> {
+        self.attributes.values().map(Series::len)
+    }
+
+    pub fn into_json(self, chart_points: usize, content: &Content, pool: &mut Pool) -> Value {
+        let mut thing = json!({ "look": self.look, "from": self.from, "to": self.to, "path": self.path.flat() });
+        if self.areas.last().is_some() {
+            thing["areas"] = self.areas.flat().into();
+        }
+        if self.is_actor {
+            let charts = self.attributes.iter().map(|(&attribute, series)| {
+                json!([pool.add(content.name(attribute)), series.flat(chart_points)])
+            });
+            thing["attributes"] = charts.collect();
+            thing["full_health"] = self.full_health.flat(chart_points).into();
+            thing["teams"] = self
+                .team
+                .flat_by(|team| pool.add(team.map(|it| content.name(it))))
+                .into();
+            thing["tree"] = self.tree.flat().into();
+            thing["spans"] = self.spans.into_flat(self.to, pool).into();
+        }
+        thing
+    }
+}

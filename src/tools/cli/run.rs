@@ -1,0 +1,241 @@
+//! `hecs-gas run`: plays scenarios, and checks what they expect.
+
+use std::collections::BTreeSet;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use crate::tools::log::Record;
+use crate::tools::scenario::{MAX_RATE, Outcome, Performed, Playback, Scenario};
+
+use crate::tools::cli::output::{self, counted};
+use crate::tools::cli::report::{Destination, Page, Recording};
+use crate::tools::cli::{Error, scenarios};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Scenario files, and folders to search for them
+    #[arg(required = true)]
+    paths: Vec<PathBuf>,
+    /// Play only the case of this name
+    #[arg(long, value_name = "NAME")]
+    case: Option<String>,
+    /// Steps a second, in place of each scenario's
+    #[arg(long, value_name = "HZ", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_RATE)))]
+    rate: Option<u32>,
+    /// The seed, in place of each scenario's
+    #[arg(long, value_name = "N")]
+    seed: Option<u64>,
+    /// Print each event as a line of JSON, and a `result` line after each case
+    #[arg(long)]
+    json: bool,
+    /// Leave out the timeline
+    #[arg(long, short)]
+    quiet: bool,
+    /// Show every event, with each node that a tree enters and leaves
+    #[arg(long, short, conflicts_with = "quiet")]
+    verbose: bool,
+    /// Write a replay of the fight to this HTML file
+    #[arg(long, value_name = "FILE")]
+    report: Option<PathBuf>,
+}
+
+struct Runner<W> {
+    args: Args,
+    out: W,
+    report: Option<Destination>,
+    outcomes: Vec<Outcome>,
+    /// The cases met, for when `--case` names none of them.
+    case_names: BTreeSet<String>,
+    /// Paths that could not be played.
+    errors: usize,
+}
+
+pub fn run(mut args: Args) -> Result<(), Error> {
+    let paths = std::mem::take(&mut args.paths);
+    if args.report.is_some() && (paths.len() > 1 || paths[0].is_dir()) {
+        return Err(Error::Message(
+            "a report shows one fight, so give --report one scenario file".into(),
+        ));
+    }
+    let report = args.report.as_deref().map(Destination::new).transpose()?;
+    let mut runner = Runner {
+        report,
+        args,
+        out: output::stdout(),
+        outcomes: Vec::new(),
+        case_names: BTreeSet::new(),
+        errors: 0,
+    };
+    for path in paths {
+        for file in runner.carry_on(files_at(&path))? {
+            let cases = runner.cases_in(&file);
+            for case in runner.carry_on(cases)? {
+                runner.play(&case)?;
+            }
+        }
+    }
+    runner.sum_up()
+}
+
+fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let none = || Error::Message(format!("`{}` holds no .scenario.ron file", path.display()));
+    Some(scenarios::beneath(path)?)
+        .filter(|files| !files.is_empty())
+        .ok_or_else(none)
+}
+
+impl<W: Write> Runner<W> {
+    /// Reports a path that cannot be played, which does not stop the others.
+    fn carry_on<T>(&mut self, found: Result<Vec<T>, Error>) -> io::Result<Vec<T>> {
+        self.out.flush()?;
+        self.errors += usize::from(found.is_err());
+        Ok(found.inspect_err(Error::print).unwrap_or_default())
+    }
+
+    fn cases_in(&mut self, file: &Path) -> Result<Vec<Scenario>, Error> {
+        let mut scenario = scenarios::load(file)?;
+        let names = scenario
+            .cases()
+            .filter_map(|it| it.case_name().map(str::to_owned));
+        self.case_names.extend(names);
+        if let Some(seed) = self.args.seed {
+            scenario = scenario.with_seed(seed);
+        }
+        if let Some(rate) = self.args.rate {
+            let explain =
+                |error| Error::Message(format!("`{}` at --rate {rate}: {error}", file.display()));
+            scenario = scenario.with_rate(rate).map_err(explain)?;
+        }
+        if self.report.is_some() {
+            return Ok(vec![scenarios::one_case(
+                &scenario,
+                self.args.case.as_deref(),
+            )?]);
+        }
+        Ok(scenarios::cases(&scenario, self.args.case.as_deref()))
+    }
+
+    fn play(&mut self, case: &Scenario) -> Result<(), Error> {
+        let Args { json, quiet, .. } = self.args;
+        let title = match case.case_name() {
+            Some(name) => format!("{}: {name:?}", case.name()),
+            None => case.name().to_owned(),
+        };
+        if !json && !quiet {
+            writeln!(
+                self.out,
+                "{title} (seed {}, {} steps a second)",
+                case.seed(),
+                case.rate()
+            )?;
+        }
+        let mut playback = if quiet && self.report.is_none() {
+            case.start_quiet()
+        } else {
+            case.start()
+        };
+        if self.args.verbose {
+            playback.simulation_mut().combat.set_tree_tracing(true);
+        }
+        let mut recording = self
+            .report
+            .as_ref()
+            .map(|_| Recording::new(case, &mut playback));
+        while playback.step() {
+            if !quiet {
+                self.write_step(&playback)?;
+            }
+            if let Some(recording) = &mut recording {
+                recording.record(&playback);
+            }
+        }
+        let outcome = playback.finish();
+        if let Some((report, recording)) = self.report.as_ref().zip(recording) {
+            report.write(&Page::REPLAY, &recording.finish(&outcome))?;
+        }
+        let verdict = if outcome.passed() { "passed" } else { "FAILED" };
+        if json {
+            let result = outcome.record().with("passed", outcome.passed());
+            self.write_json(
+                &result
+                    .with("scenario", case.name())
+                    .with("case", case.case_name()),
+            )?;
+        } else if quiet {
+            writeln!(self.out, "{verdict}  {title}")?;
+        } else {
+            if case.teams().len() > 1 && outcome.winner().is_some() {
+                writeln!(self.out, "{}", outcome.record())?;
+            }
+            let expectations = counted(outcome.expectations(), "expectation");
+            writeln!(
+                self.out,
+                "{verdict} at {}, with {expectations}\n",
+                outcome.time()
+            )?;
+        }
+        self.outcomes.push(outcome);
+        Ok(())
+    }
+
+    fn write_step(&mut self, playback: &Playback) -> io::Result<()> {
+        if self.args.json {
+            return playback
+                .records()
+                .iter()
+                .try_for_each(|record| self.write_json(record));
+        }
+        let mut inputs = playback.inputs().iter().peekable();
+        for (index, record) in playback.records().iter().enumerate() {
+            while let Some(input) = inputs.next_if(|input| input.events_before <= index) {
+                self.write_input(input)?;
+            }
+            if self.args.verbose || record.is_noteworthy() {
+                writeln!(self.out, "{record}")?;
+            }
+        }
+        inputs.try_for_each(|input| self.write_input(input))
+    }
+
+    fn write_input(&mut self, input: &Performed) -> io::Result<()> {
+        write!(self.out, "{:7.3}  > {}", input.time.as_secs(), input.text)?;
+        match &input.refusal {
+            Some(why) => writeln!(self.out, " is turned down: {why}"),
+            None => writeln!(self.out),
+        }
+    }
+
+    fn write_json(&mut self, record: &Record) -> io::Result<()> {
+        serde_json::to_writer(&mut self.out, record)?;
+        writeln!(self.out)
+    }
+
+    /// Failures come last, where they are seen. With `--json` they keep out of the JSON's way.
+    fn sum_up(mut self) -> Result<(), Error> {
+        if let (Some(name), [], 0) = (&self.args.case, &self.outcomes[..], self.errors) {
+            return Err(scenarios::no_such_case(name, &self.case_names));
+        }
+        let failed: Vec<_> = self.outcomes.iter().filter(|it| !it.passed()).collect();
+        if self.args.json {
+            self.out.flush()?;
+            failed.iter().for_each(output::complain);
+        } else {
+            failed
+                .iter()
+                .try_for_each(|outcome| writeln!(self.out, "{outcome}\n"))?;
+            let passed = self.outcomes.len() - failed.len();
+            write!(self.out, "{passed} passed, {} failed", failed.len())?;
+            match self.errors {
+                0 => writeln!(self.out)?,
+                errors => writeln!(self.out, ", {errors} could not be played")?,
+            }
+            self.out.flush()?;
+        }
+        (failed.is_empty() && self.errors == 0)
+            .then_some(())
+            .ok_or(Error::Reported)
+    }
+}

@@ -1,0 +1,54 @@
+//! What is kept only for speed agrees with what it is copied from.
+
+use super::{Verdict, require, who};
+use crate::base::handles::Handle;
+use crate::persist::Derived;
+use crate::sim::Reader;
+use crate::state::{HeaderFlags, Life, ObjectKind};
+
+pub(super) fn check(reader: Reader<'_>) -> Verdict {
+    let state = reader.state;
+    for (id, object) in state.objects.iter() {
+        let (who, is_present) = (who(reader, id), object.life != Life::Despawned);
+        let lists = [
+            (HeaderFlags::LISTENS, object.listeners.is_empty()),
+            (HeaderFlags::WATCHED, object.watchers.is_empty()),
+            (HeaderFlags::GUARDED, object.guards.is_empty()),
+        ];
+        let agrees = state.header(id).is_some_and(|header| {
+            (header.entity, header.life, header.team) == (object.entity.0, object.life, object.team)
+                && lists
+                    .iter()
+                    .all(|&(bit, is_empty)| is_empty || header.flags.contains(bit))
+                && object
+                    .modifiers
+                    .iter()
+                    .all(|it| header.may_modify(it.attribute))
+        });
+        require!(agrees, "the summary of {who} is out of date");
+        let is_rebuilt = Derived::of(reader.defs, state, object) == Derived::held_by(object);
+        require!(
+            is_rebuilt,
+            "a load would give {who} other tags, listeners or interceptors than it has"
+        );
+        require!(
+            !is_present || state.id_of(object.entity.0) == Some(id),
+            "{who} cannot be found by its entity"
+        );
+        require!(
+            !object.is_in_motion() || state.index.moving.contains(id.slot()),
+            "{who} should move, and is not listed to"
+        );
+        let is_zone = is_present && matches!(object.form, ObjectKind::Zone(_));
+        require!(
+            is_zone == state.index.zones.contains(id.slot()),
+            "the list of zones is wrong about {who}"
+        );
+        let catches = is_present && reader.defs.templates[object.template].catches_projectiles();
+        require!(
+            catches == state.index.catchers.contains(id.slot()),
+            "the list of zones that find projectiles is wrong about {who}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,355 @@
+//! Lets a fight come to rest, finds what never ends, and then empties it.
+
+use super::{Invariants, Verdict, Violation, hindrance, require, who};
+use crate::api::Simulation;
+use crate::base::events::{EndReason, Event, EventKind, RemovalReason};
+use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
+use crate::base::ids::{InputId, TagId};
+use crate::base::scene::Scene;
+use crate::base::time::Time;
+use crate::content::{AbilityDef, Defs, InputMode, Topic};
+use crate::drivers::{ai, input, steps};
+use crate::rules::effects;
+use crate::sim::{Reader, Sim};
+use crate::state::{ActiveEffect, Held, Input, Life, NodeState, ObjectKind, Run};
+
+/// Each round waits twice as long as the last, for about four minutes in all.
+const FIRST_WAIT: Time = Time::from_millis(500);
+const ROUNDS: u32 = 9;
+
+/// Until this round the actors are left alone. From it on they try their controls.
+const FIRST_STRUGGLE: u32 = 3;
+
+/// How often an emptied fight may be filled again by what ran as objects went.
+const CLEARINGS: usize = 32;
+
+/// Something that should end, and has no time set for it.
+#[derive(Clone, Copy, PartialEq)]
+enum Suspect {
+    Ability(RunHandle),
+    /// With the hindering tag that it holds.
+    Steps(RunHandle, TagId),
+    Effect(EffectHandle, TagId),
+    /// An actor's tag, from effects that each end and bring on the next.
+    Renewed(ObjectId, TagId),
+}
+
+impl Invariants {
+    /// Ends a fight, to find what is stuck in it and what it leaks.
+    ///
+    /// It stops every tree, lets go of all input, removes the endless effects that the game applied, and waits.
+    /// An ability that goes on although it is not a passive, or a tag that still blocks or immobilises a living
+    /// actor, breaks the rule `stuck`. Then it despawns everything, and nothing may be left.
+    pub fn wind_down<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
+        self.excuses_faults &= self.has_had_faults;
+        drop(sim.edit());
+        self.drain_and_check(sim)?;
+        if !self.trusts_content {
+            self.find_stuck(sim)?;
+        }
+        for _ in 0..CLEARINGS {
+            let entities = sim.view().entities();
+            entities
+                .iter()
+                .for_each(|&entity| _ = sim.world.despawn(entity));
+            sim.step();
+            self.drain_and_check(sim)?;
+            if sim.view().entities().is_empty() {
+                let verdict = check_empty(sim.view().reader());
+                return verdict
+                    .map_err(|message| Violation::new("leaks", sim.combat.now(), message));
+            }
+        }
+        Ok(())
+    }
+
+    fn find_stuck<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
+        let (began, mut suspects) = (sim.combat.now(), Vec::new());
+        let before = super::records(&sim.view());
+        for round in 0..ROUNDS {
+            self.calm(sim);
+            if round >= FIRST_STRUGGLE {
+                suspects.iter().for_each(|&suspect| struggle(sim, suspect));
+            }
+            sim.step_by(FIRST_WAIT.times(1 << round));
+            self.check_growth(&sim.view(), before)?;
+            let events: Vec<Event> = sim.combat.drain_events().collect();
+            self.check(&sim.view(), &events)?;
+            // What begins later and keeps being replaced is the fight going on, not something stuck.
+            let found = self.suspects(sim.view().reader(), began);
+            let is_old = |suspect: &Suspect| round <= FIRST_STRUGGLE || suspects.contains(suspect);
+            suspects = found.into_iter().filter(is_old).collect();
+            suspects.retain(|suspect| match *suspect {
+                Suspect::Renewed(actor, tag) => {
+                    !has_respite(sim.view().reader(), &events, actor, tag)
+                }
+                _ => true,
+            });
+            if suspects.is_empty() && round >= FIRST_STRUGGLE {
+                return Ok(());
+            }
+        }
+        // A tag says more than the ability that holds it.
+        let worst = suspects
+            .iter()
+            .min_by_key(|it| matches!(it, Suspect::Ability(_)));
+        let message = worst.and_then(|&suspect| describe(sim.view().reader(), suspect));
+        message.map_or(Ok(()), |message| {
+            Err(Violation::new("stuck", sim.combat.now(), message))
+        })
+    }
+
+    /// Takes away everything by which players, trees and the game keep a fight going.
+    fn calm<S: Scene>(&self, sim: &mut Simulation<S>) {
+        let mut edit = sim.edit();
+        let actors: Vec<ObjectId> = edit.sim.state.objects.iter().map(|(id, _)| id).collect();
+        for actor in actors {
+            edit.change(|sim| let_go(sim, actor));
+        }
+        for &effect in &self.from_game {
+            if edit
+                .sim
+                .state
+                .effects
+                .get(effect)
+                .is_some_and(|it| it.ends == Time::MAX)
+            {
+                edit.change(|sim| effects::remove(sim, effect, RemovalReason::Removed));
+            }
+        }
+    }
+
+    fn suspects(&self, reader: Reader<'_>, began: Time) -> Vec<Suspect> {
+        let (defs, state) = (reader.defs, reader.state);
+        let may_last = |name: &str| self.may_last.contains(&name.to_lowercase());
+        let mut suspects = Vec::new();
+        for (handle, run) in state.runs.iter() {
+            let ability = run.origin.ability.map(|it| defs.abilities.name(it));
+            let effect = run.origin.effect.map(|it| defs.effects.name(it));
+            if !state.is_alive(run.me)
+                || ability.into_iter().chain(effect).any(may_last)
+                || has_way_out(defs, run, began)
+            {
+                continue;
+            }
+            let held = run.held.iter().find_map(|held| match held.what {
+                Held::Tag(tag) => hindrance::hinders(reader, run.me, tag).then_some(tag),
+                Held::Effect(effect) => hindrance::endless(reader, state.effects.get(effect)?),
+                Held::Cue(_) | Held::Spawn(_) => None,
+            });
+            let def = run.activation.map(|it| &defs.abilities[it.ability]);
+            // Such an ability ends with its tag, so what grants the tag answers for it.
+            if def.is_none_or(|def| def.runs_while.is_none()) {
+                suspects.extend(held.map(|tag| Suspect::Steps(handle, tag)));
+                suspects.extend(
+                    def.filter(|def| !is_passive(defs, def))
+                        .map(|_| Suspect::Ability(handle)),
+                );
+            }
+        }
+        for (handle, effect) in state.effects.iter() {
+            let def = &defs.effects[effect.def];
+            let has_way_out = def.remove_when.is_some()
+                || def.ongoing.is_some()
+                || def
+                    .triggers
+                    .iter()
+                    .any(|it| comes_from_outside(defs, it.topic));
+            if state.is_alive(effect.target)
+                && !has_way_out
+                && !may_last(defs.effects.name(effect.def))
+                && !is_kept(reader, handle, effect)
+            {
+                let endless = hindrance::endless(reader, effect);
+                suspects.extend(endless.map(|tag| Suspect::Effect(handle, tag)));
+                // A long one is not seen to end, and so may never come round again.
+                if effect.duration < FIRST_WAIT.times(1 << (ROUNDS - 2)) {
+                    let renewed = hindrance::renewed(reader, effect);
+                    suspects.extend(renewed.map(|tag| Suspect::Renewed(effect.target, tag)));
+                }
+            }
+        }
+        suspects
+    }
+}
+
+fn let_go(sim: &mut Sim<'_>, actor: ObjectId) {
+    if sim.state.actor(actor).is_none() {
+        return;
+    }
+    ai::stop(sim, actor);
+    input::handle_input(
+        sim,
+        actor,
+        Input::Held {
+            inputs: 0,
+            confirm: false,
+            cancel: false,
+        },
+    );
+    input::handle_input(sim, actor, Input::Steer(glam::Vec3::ZERO));
+    let defs = sim.defs;
+    // The game may have activated one with no input, and it is then the game's to end.
+    let is_players = |run: &Run| {
+        (run.activation).is_some_and(|it| defs.abilities[it.ability].input_mode != InputMode::Press)
+    };
+    steps::end_runs(sim, actor, EndReason::Released, is_players);
+}
+
+/// Gives the input that a run waits for.
+fn struggle<S: Scene>(sim: &mut Simulation<S>, suspect: Suspect) {
+    let (Suspect::Ability(run) | Suspect::Steps(run, _)) = suspect else {
+        return;
+    };
+    let mut edit = sim.edit();
+    let Some(run) = edit.sim.state.runs.get(run) else {
+        return;
+    };
+    let tap = |input: InputId| vec![Input::Press(input), Input::Release(input)];
+    let inputs = run.active.iter().flat_map(|active| match active.state {
+        NodeState::Awaiting(Topic::Press(input) | Topic::Release(input)) => tap(input),
+        NodeState::Awaiting(Topic::Confirm | Topic::Cancel) => vec![Input::Confirm, Input::Cancel],
+        _ => Vec::new(),
+    });
+    let (actor, inputs): (ObjectId, Vec<Input>) = (run.me, inputs.collect());
+    for input in inputs {
+        edit.change(|sim| input::handle_input(sim, actor, input));
+    }
+}
+
+/// Whether it starts unasked, and so may go on for as long as its reason does, as a chase does.
+fn is_passive(defs: &Defs, def: &AbilityDef) -> bool {
+    def.activates_on_grant
+        || def
+            .activated_by
+            .iter()
+            .any(|&topic| comes_from_outside(defs, topic))
+}
+
+/// Whether it is in a long wait that will end, or waits for something that others do to its actor.
+fn has_way_out(defs: &Defs, run: &Run, began: Time) -> bool {
+    let longest = FIRST_WAIT.times(1 << (ROUNDS - 1));
+    run.active.iter().any(|active| match active.state {
+        NodeState::Timed { since, ends } => {
+            ends < Time::MAX && ends > began + longest && ends - since > longest
+        }
+        NodeState::Awaiting(topic) => comes_from_outside(defs, topic),
+        _ => false,
+    })
+}
+
+/// Hits, deaths and senses come whenever others choose, so that their not coming proves nothing.
+fn comes_from_outside(defs: &Defs, topic: Topic) -> bool {
+    matches!(topic, Topic::Event(tag) if super::is_built_in(defs, tag))
+}
+
+/// Whether the events show an actor without a tag for some time, and not only between two effects.
+fn has_respite(reader: Reader<'_>, events: &[Event], actor: ObjectId, tag: TagId) -> bool {
+    let entity = reader.state.entity_of(actor);
+    let mut lost = None;
+    let mut own = events.iter().filter(|event| event.actor == entity);
+    own.any(|event| match event.kind {
+        EventKind::TagRemoved { tag: it } if it == tag => {
+            lost = Some(event.time);
+            false
+        }
+        EventKind::TagAdded { tag: it } if it == tag => lost.is_some_and(|at| at < event.time),
+        _ => false,
+    })
+}
+
+/// Whether an effect is part of what its actor is, or a run or a zone answers for it.
+fn is_kept(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEffect) -> bool {
+    let state = reader.state;
+    let actor = state
+        .actor(effect.target)
+        .and_then(|it| reader.defs.templates[it.template].actor());
+    let zone_holds = |form: &ObjectKind| matches!(form, ObjectKind::Zone(area) if area.effects.iter().any(|it| it.1 == handle));
+    actor.is_some_and(|it| it.effects.contains(&effect.def))
+        || state
+            .runs
+            .iter()
+            .any(|(_, run)| run.held.iter().any(|it| it.what == Held::Effect(handle)))
+        || state
+            .objects
+            .iter()
+            .any(|(_, object)| zone_holds(&object.form))
+}
+
+fn describe(reader: Reader<'_>, suspect: Suspect) -> Option<String> {
+    let (defs, state) = (reader.defs, reader.state);
+    let owner = |run| {
+        state
+            .runs
+            .get(run)
+            .map(|run| (who(reader, run.me), &defs.program(run.program).label))
+    };
+    Some(match suspect {
+        Suspect::Ability(run) => {
+            let (who, label) = owner(run)?;
+            format!(
+                "{label} of {who} never ends, although it is not a passive and all input was let go"
+            )
+        }
+        Suspect::Steps(run, tag) => {
+            let (who, label) = owner(run)?;
+            format!(
+                "{who} is left with `{}` for ever: {label} holds it, and never finishes",
+                defs.tags.name(tag)
+            )
+        }
+        Suspect::Effect(effect, tag) => {
+            let effect = state.effects.get(effect)?;
+            let (who, label) = (who(reader, effect.target), &defs.effects[effect.def].label);
+            format!(
+                "{who} is left with `{}` for ever: {label} grants it, and nothing removes that",
+                defs.tags.name(tag)
+            )
+        }
+        Suspect::Renewed(actor, tag) => {
+            let mut effects = state.effects.iter().map(|(_, effect)| effect);
+            let effect = effects
+                .find(|it| it.target == actor && hindrance::renewed(reader, it) == Some(tag))?;
+            let (who, label) = (who(reader, actor), &defs.effects[effect.def].label);
+            format!(
+                "{who} is left with `{}` for ever: {label} grants it, and keeps being applied again by its own steps",
+                defs.tags.name(tag)
+            )
+        }
+    })
+}
+
+fn check_empty(reader: Reader<'_>) -> Verdict {
+    let state = reader.state;
+    let left = [
+        ("effects", state.effects.len()),
+        ("grants", state.grants.len()),
+        ("runs", state.runs.len()),
+        (
+            "looping cues",
+            state
+                .cues
+                .iter()
+                .filter(|(_, it)| it.ends.is_none())
+                .count(),
+        ),
+        ("moving things", state.index.moving.len()),
+        ("zones", state.index.zones.len()),
+        ("entities", state.index.present as usize),
+        (
+            "projectiles and zones",
+            state
+                .objects
+                .iter()
+                .filter(|(_, it)| !it.is_actor() || it.life != Life::Despawned)
+                .count(),
+        ),
+    ];
+    for (what, count) in left {
+        require!(
+            count == 0,
+            "everything was despawned, and {what} are left: {count}"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,99 @@
+//! Nothing is overdue: no deadline has passed unhandled, and no condition holds unnoticed.
+
+use super::{Verdict, require, who};
+use crate::content::{InputMode, Step, Task};
+use crate::sim::Reader;
+use crate::state::{Life, NodeState, Status, Watcher};
+
+pub(super) fn check(reader: Reader<'_>) -> Verdict {
+    let (defs, state, now) = (reader.defs, reader.state, reader.state.now);
+    // What reads a position or the time is looked at only as a step ends.
+    let is_prompt = |watcher| !state.polled.contains(&watcher);
+
+    for (handle, effect) in state.effects.iter() {
+        let (def, who) = (&defs.effects[effect.def], who(reader, effect.target));
+        let label = &def.label;
+        require!(
+            effect.ends > now,
+            "{label} on {who} should have ended at {}",
+            effect.ends
+        );
+        require!(
+            effect.next_period > now,
+            "{label} on {who} missed its period at {}",
+            effect.next_period
+        );
+        if is_prompt(Watcher::Effect(handle)) {
+            let holds = |condition| reader.eval(handle).holds(condition);
+            require!(
+                !def.remove_when.as_ref().is_some_and(holds),
+                "{label} is on {who}, though its `remove_when` holds"
+            );
+            let is_active = effect.status == Status::Active;
+            require!(
+                def.ongoing.as_ref().is_none_or(holds) == is_active,
+                "{label} on {who} does not follow its `ongoing`"
+            );
+        }
+    }
+
+    for (handle, run) in state.runs.iter() {
+        let program = defs.program(run.program);
+        let is_let_go = (run.activation).is_some_and(|it| {
+            it.released.is_some() && defs.abilities[it.ability].input_mode == InputMode::WhileHeld
+        });
+        require!(
+            !is_let_go,
+            "{} on {} goes on, though its input was let go",
+            program.label,
+            who(reader, run.me)
+        );
+        for active in &run.active {
+            let is_over = match (&active.state, &program.node(active.node).step) {
+                (NodeState::Timed { ends, .. }, _) => *ends <= now,
+                (_, Step::Task(Task::Until(condition))) => {
+                    is_prompt(Watcher::Step(handle, active.token))
+                        && reader.eval(handle).holds(condition)
+                }
+                _ => false,
+            };
+            require!(
+                !is_over,
+                "`{}` of {} on {} waits for what has already come",
+                program.role,
+                program.label,
+                who(reader, run.me)
+            );
+        }
+    }
+
+    for (id, object) in state
+        .objects
+        .iter()
+        .filter(|(_, it)| it.life != Life::Despawned)
+    {
+        require!(
+            object.ends > now,
+            "{} should have gone at {}",
+            who(reader, id),
+            object.ends
+        );
+        for cooldown in &object.cooldowns {
+            let name = defs.cooldowns.name(cooldown.id);
+            require!(
+                cooldown.ends > now,
+                "the cooldown `{name}` of {} should have ended at {}",
+                who(reader, id),
+                cooldown.ends
+            );
+        }
+    }
+    for (_, cue) in state.cues.iter() {
+        require!(
+            cue.ends.is_none_or(|ends| ends > now),
+            "the cue `{}` should have ended",
+            defs.tags.name(cue.tag)
+        );
+    }
+    Ok(())
+}

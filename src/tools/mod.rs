@@ -1,0 +1,10 @@
+//! What is built on the public API: scenarios, logs, the test kit and the program's commands.
+
+#[cfg(feature = "cli")]
+pub mod cli;
+#[cfg(feature = "testkit")]
+pub(crate) mod invariants;
+pub mod log;
+pub mod scenario;
+#[cfg(feature = "testkit")]
+pub mod testkit;

@@ -1,0 +1,40 @@
+//! Refuses a member who would start where, or as, no fight could leave it.
+
+use super::{Loader, Trust};
+use crate::content::files::Span;
+use crate::content::read::Reader;
+use crate::tools::scenario::plan::Case;
+
+/// Where a member's position and bases are written, or else its name.
+#[derive(Clone, Copy)]
+pub(super) struct Places {
+    pub at: Span,
+    pub attributes: Span,
+}
+
+impl Loader<'_> {
+    pub fn check_starts(&mut self, case: &Case) {
+        let (content, places) = (self.content, std::mem::take(&mut self.places));
+        for (index, (member, places)) in case.cast.iter().zip(places).enumerate() {
+            let mut problems = Vec::new();
+            if content.is_actor(member.actor) {
+                let place = case.space.obstruction(member.at);
+                problems.extend(
+                    place.map(|place| (places.at, format!("`{}` starts {place}", member.name))),
+                );
+            }
+            if self.trust == Trust::Everything {
+                let depleted = member.depletion(content, &[]);
+                problems.extend(depleted.map(|it| (places.attributes, it.to_string())));
+            }
+            for (span, message) in problems {
+                // `Spawn` does as a game may, and the flows that `stress` writes down try that.
+                if index < case.starters {
+                    self.error(span, message);
+                } else {
+                    self.report.warn(span, message);
+                }
+            }
+        }
+    }
+}

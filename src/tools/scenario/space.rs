@@ -1,0 +1,118 @@
+//! The scene of a scenario.
+
+use glam::Vec3;
+use hecs::{Entity, World};
+
+#[cfg(feature = "arena")]
+use crate::arena::Arena;
+use crate::base::scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
+
+/// Where a scenario is played: in an arena, or by default in no space at all.
+#[derive(Clone, Debug, Default)]
+pub struct Space {
+    #[cfg(feature = "arena")]
+    arena: Option<Arena>,
+    nowhere: (),
+}
+
+#[cfg(feature = "arena")]
+impl From<Arena> for Space {
+    fn from(arena: Arena) -> Self {
+        Self {
+            arena: Some(arena),
+            nowhere: (),
+        }
+    }
+}
+
+impl Space {
+    /// The arena, if there is one.
+    #[cfg(feature = "arena")]
+    pub fn arena(&self) -> Option<&Arena> {
+        self.arena.as_ref()
+    }
+
+    /// What is wrong with a place to stand, in words that follow "starts".
+    #[cfg(feature = "arena")]
+    pub(super) fn obstruction(&self, at: Vec3) -> Option<String> {
+        use crate::arena::{Footprint, Obstacle};
+        let (arena, place) = (self.arena.as_ref()?, at.truncate());
+        let written = format!("at ({}, {})", place.x, place.y);
+        if let Some((min, max)) = arena.bounds()
+            && place.clamp(min, max) != place
+        {
+            let (from, to) = (
+                format!("({}, {})", min.x, min.y),
+                format!("({}, {})", max.x, max.y),
+            );
+            return Some(format!(
+                "{written}, outside the arena, which reaches from {from} to {to}"
+            ));
+        }
+        let holds_it =
+            |it: &&Obstacle| it.covers(place) && it.height().is_none_or(|top| at.z < top);
+        let what = match arena.obstacles().iter().find(holds_it)?.footprint() {
+            Footprint::Wall { .. } => "wall",
+            Footprint::Block { .. } => "block",
+            Footprint::Pillar { .. } => "pillar",
+        };
+        Some(format!("{written}, inside a {what}"))
+    }
+
+    #[cfg(not(feature = "arena"))]
+    pub(super) fn obstruction(&self, _: Vec3) -> Option<String> {
+        None
+    }
+
+    fn scene(&self) -> &dyn Scene {
+        #[cfg(feature = "arena")]
+        if let Some(arena) = &self.arena {
+            return arena;
+        }
+        &self.nowhere
+    }
+
+    fn scene_mut(&mut self) -> &mut dyn Scene {
+        #[cfg(feature = "arena")]
+        if let Some(arena) = &mut self.arena {
+            return arena;
+        }
+        &mut self.nowhere
+    }
+}
+
+macro_rules! forward {
+    ($(fn $name:ident(&self $(, $arg:ident: $of:ty)*) $(-> $answer:ty)?;)*) => {$(
+        fn $name(&self $(, $arg: $of)*) $(-> $answer)? {
+            self.scene().$name($($arg),*)
+        }
+    )*};
+    ($(fn $name:ident(&mut self $(, $arg:ident: $of:ty)*) $(-> $answer:ty)?;)*) => {$(
+        fn $name(&mut self $(, $arg: $of)*) $(-> $answer)? {
+            self.scene_mut().$name($($arg),*)
+        }
+    )*};
+}
+
+#[warn(clippy::missing_trait_methods)]
+impl Scene for Space {
+    forward! {
+        fn up(&self) -> Up;
+        fn pose(&self, world: &World, entity: Entity) -> Option<Pose>;
+        fn overlap(&self, world: &World, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<Entity>);
+        fn sweep(&self, world: &World, from: Vec3, to: Vec3, radius: f32, channels: Channels, out: &mut Vec<SceneHit>);
+        fn ray(&self, world: &World, from: Vec3, to: Vec3, channels: Channels, out: &mut Vec<SceneHit>);
+        fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3>;
+        fn project(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3>;
+        fn find_path(&self, world: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool;
+    }
+
+    forward! {
+        fn add_body(&mut self, world: &mut World, entity: Entity, body: Body, pose: Pose);
+        fn remove_body(&mut self, world: &mut World, entity: Entity);
+        fn set_channels(&mut self, world: &mut World, entity: Entity, channels: Channels);
+        fn move_by(&mut self, world: &mut World, entity: Entity, offset: Vec3, blocked_by: Channels) -> Vec3;
+        fn face(&mut self, world: &mut World, entity: Entity, direction: Vec3);
+        fn teleport(&mut self, world: &mut World, entity: Entity, to: Vec3) -> Option<Vec3>;
+    }
+}
