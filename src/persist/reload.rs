@@ -75,7 +75,7 @@ fn abort_doomed_tasks(sim: &mut Sim<'_>, content: &Content) {
     if tasks.is_empty() {
         return;
     }
-    let view = crate::View::new(sim.defs, sim.state, sim.world, sim.scene);
+    let view = crate::api::View::new(sim.defs, sim.state, sim.world, sim.scene);
     let Saved {
         manifest,
         mut state,

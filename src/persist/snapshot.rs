@@ -22,7 +22,7 @@ pub struct Snapshot {
 
 impl Snapshot {
     /// The fight's time when it was taken.
-    pub fn time(&self) -> crate::Time {
+    pub fn time(&self) -> crate::base::time::Time {
         self.state.now
     }
 }
