@@ -1,0 +1,67 @@
+//! Writes the samples of the version that this release writes.
+
+use hecs_gas::persist::{Recorder, write_atomically};
+use hecs_gas::*;
+
+use crate::fights::{self, Script};
+use crate::{CURRENT, folder};
+
+/// The newest version that a release has written.
+const LAST_RELEASED: u32 = 1;
+
+fn write(name: &str, bytes: &[u8]) {
+    let folder = folder(CURRENT);
+    std::fs::create_dir_all(&folder).unwrap();
+    write_atomically(folder.join(name), bytes).unwrap();
+}
+
+fn export<S: Scene>(sim: &Simulation<S>, index: usize) -> Vec<u8> {
+    let actor = sim.view().entities()[index];
+    sim.combat.export(&sim.world, &sim.scene, actor).unwrap()
+}
+
+fn record(label: &str, content: Content, steps: u32) -> Vec<u8> {
+    let (mut sim, actors) = fights::set_up(label, Combat::builder(content).seed(5).build());
+    let mut recorder = Recorder::new(&sim.combat, &sim.world, &sim.scene, 5, label);
+    for step in 0..steps {
+        fights::give_input(&mut sim, actors, step);
+        recorder.step(&mut sim.combat, &mut sim.world, &mut sim.scene);
+    }
+    recorder
+        .replay(&sim.combat, &sim.world, &sim.scene)
+        .to_bytes()
+}
+
+#[test]
+#[ignore = "it overwrites the samples"]
+fn make_the_corpus() {
+    assert_ne!(
+        CURRENT, LAST_RELEASED,
+        "released samples are never made again"
+    );
+    write("steps.save", &fights::steps().save());
+    write("effects.save", &fights::effects().save());
+    write("motion.save", &fights::motion().save());
+    write("stalled.save", &fights::stalled().save());
+    write("trees.save", &fights::trees().save());
+    write("no_space.save", &fights::no_space().save());
+    write("y_up.save", &fights::y_up().save());
+    let duel = fights::starter(["hero.auto", "boss"], 400);
+    write("starter_duel.save", &duel.save());
+    let spawner = fights::starter(["spawner_player_auto", "spawner_director"], 1300);
+    write("starter_spawner.save", &spawner.save());
+
+    let mut effects = fights::effects();
+    effects.wait(1);
+    write("knight.actor", &export(&effects, 1));
+    write("corpse.actor", &export(&effects, 2));
+    write("imp.actor", &export(&effects, 5));
+    write("hunter.actor", &export(&fights::trees(), 0));
+    write("starter_hero.actor", &export(&duel, 0));
+
+    write("inputs.replay", &record("inputs", fights::content(), 300));
+    write(
+        "starter_duel.replay",
+        &record("duel", Content::starter(), 600),
+    );
+}
