@@ -6,9 +6,11 @@ mod workloads;
 
 use divan::Bencher;
 use workloads::battle::{BATTLE_STEPS, Battle};
+use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
 use workloads::effects::Effects;
+use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
 use workloads::hits::{HITS, Hits};
-use workloads::rollback::{ROLLBACK_ACTORS, ROLLBACKS, Rollback};
+use workloads::rollback::{Checksums, ROLLBACK_ACTORS, ROLLBACKS, Rollback};
 use workloads::tags::{OWNERS, QUERIES, TagQueries};
 use workloads::trees::Trees;
 use workloads::{ACTORS, STEPS, Workload};
@@ -37,6 +39,31 @@ fn measure<W: Workload>(bencher: Bencher, units: usize, make: impl Fn() -> W) {
             .iter()
             .all(|outcome| *outcome == outcomes[0] && outcome[0] > 0)
     );
+}
+
+#[divan::bench]
+fn armored_hit(bencher: Bencher) {
+    measure(bencher, ACTORS * ROUNDS, || ArmoredHits::armored(ACTORS));
+}
+
+#[divan::bench]
+fn full_hit(bencher: Bencher) {
+    measure(bencher, ACTORS * ROUNDS, || ArmoredHits::full(ACTORS));
+}
+
+#[divan::bench]
+fn stacking_slow(bencher: Bencher) {
+    measure(bencher, ACTORS * ROUNDS, || Slows::new(ACTORS));
+}
+
+#[divan::bench]
+fn cast(bencher: Bencher) {
+    measure(bencher, ACTORS * ROUNDS, || Casts::new(ACTORS));
+}
+
+#[divan::bench]
+fn five_a_side(bencher: Bencher) {
+    measure(bencher, ACTOR_STEPS, FiveASide::default);
 }
 
 #[divan::bench]
@@ -72,6 +99,11 @@ fn battle(bencher: Bencher, actors: usize) {
 #[divan::bench]
 fn rollback(bencher: Bencher) {
     measure(bencher, ROLLBACKS, Rollback::default);
+}
+
+#[divan::bench]
+fn checksum(bencher: Bencher) {
+    measure(bencher, ROLLBACKS, Checksums::default);
 }
 
 #[divan::bench]

@@ -1,9 +1,11 @@
 //! The benchmarks' workloads, through the public API, with events on and drained.
 //!
-//! `cargo bench`, the comparison with peers and the allocation test all use these.
+//! `cargo bench`, the comparison with peers, the instruction counts and the allocation test all use these.
 
 pub mod battle;
+pub mod combat;
 pub mod effects;
+pub mod five_a_side;
 pub mod hits;
 pub mod rollback;
 pub mod tags;
