@@ -7,14 +7,17 @@ mod alchemy;
 mod bonsai;
 mod floors;
 mod gauge;
+mod gauge_combat;
 #[path = "../../workloads/mod.rs"]
 mod workloads;
 
 use cpu_time::ThreadTime;
 use workloads::battle::{BATTLE_STEPS, Battle};
+use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
 use workloads::effects::Effects;
+use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
 use workloads::hits::{HITS, Hits};
-use workloads::rollback::{ROLLBACK_ACTORS, ROLLBACKS, Rollback};
+use workloads::rollback::{Checksums, ROLLBACK_ACTORS, ROLLBACKS, Rollback};
 use workloads::tags::{OWNERS, QUERIES, TagQueries};
 use workloads::trees::Trees;
 use workloads::{ACTORS, STEPS, Workload};
@@ -35,71 +38,56 @@ fn side<W: Workload + 'static>(make: impl Fn() -> W + 'static) -> Option<Make> {
     Some(Box::new(move || Box::new(make())))
 }
 
-fn rows() -> Vec<Row> {
-    let row = |name, units, sides| Row {
+fn row(name: &'static str, units: usize, sides: [Option<Make>; 3]) -> Row {
+    Row {
         name,
         units,
         sides,
         samples: Default::default(),
         outcome: None,
-    };
-    let effects = |name, churns| {
-        let ours = side(move || Effects::new(ACTORS, churns));
-        row(
-            name,
-            ACTORS * STEPS,
-            [
-                ours,
-                side(move || alchemy::Effects::new(churns)),
-                side(move || floors::Effects::new(churns)),
-            ],
-        )
-    };
-    let battle = |name, actors| {
-        row(
-            name,
-            actors * BATTLE_STEPS,
-            [side(move || Battle::new(actors)), None, None],
-        )
-    };
+    }
+}
+
+#[rustfmt::skip]
+fn rows() -> Vec<Row> {
     vec![
-        effects("effects_steady", false),
-        effects("effects_churn", true),
-        row(
-            "instant_hits",
-            HITS,
-            [
-                side(Hits::default),
-                side(gauge::Hits::default),
-                side(floors::Hits::default),
-            ],
-        ),
-        row(
-            "tag_query",
-            OWNERS * QUERIES,
-            [
-                side(TagQueries::default),
-                None,
-                side(floors::TagQueries::default),
-            ],
-        ),
-        row(
-            "trees",
-            ACTORS * STEPS,
-            [
-                side(|| Trees::new(ACTORS)),
-                side(bonsai::Trees::default),
-                side(floors::Trees::default),
-            ],
-        ),
-        battle("battle_1000", 1_000),
-        battle("battle_10000", 10_000),
+        row("armored_hit", ACTORS * ROUNDS, [
+            side(|| ArmoredHits::armored(ACTORS)), side(|| gauge_combat::ArmoredHits::new(false)), None,
+        ]),
+        row("full_hit", ACTORS * ROUNDS, [
+            side(|| ArmoredHits::full(ACTORS)), side(|| gauge_combat::ArmoredHits::new(true)), None,
+        ]),
+        row("stacking_slow", ACTORS * ROUNDS, [
+            side(|| Slows::new(ACTORS)), side(gauge_combat::Slows::default), None,
+        ]),
+        row("cast", ACTORS * ROUNDS, [
+            side(|| Casts::new(ACTORS)), side(gauge_combat::Casts::default), None,
+        ]),
+        row("five_a_side", ACTOR_STEPS, [side(FiveASide::default), None, None]),
+        row("battle_1000", 1_000 * BATTLE_STEPS, [side(|| Battle::new(1_000)), None, None]),
+        row("battle_10000", 10_000 * BATTLE_STEPS, [side(|| Battle::new(10_000)), None, None]),
         row("rollback", ROLLBACKS, [side(Rollback::default), None, None]),
-        row(
-            "rollback_step",
-            BATTLE_STEPS,
-            [side(|| Battle::new(ROLLBACK_ACTORS)), None, None],
-        ),
+        row("checksum", ROLLBACKS, [side(Checksums::default), None, None]),
+        row("rollback_step", BATTLE_STEPS, [side(|| Battle::new(ROLLBACK_ACTORS)), None, None]),
+        row("effects_steady", ACTORS * STEPS, [
+            side(|| Effects::new(ACTORS, false)),
+            side(|| alchemy::Effects::new(false)),
+            side(|| floors::Effects::new(false)),
+        ]),
+        row("effects_churn", ACTORS * STEPS, [
+            side(|| Effects::new(ACTORS, true)),
+            side(|| alchemy::Effects::new(true)),
+            side(|| floors::Effects::new(true)),
+        ]),
+        row("instant_hits", HITS, [
+            side(Hits::default), side(gauge::Hits::default), side(floors::Hits::default),
+        ]),
+        row("tag_query", OWNERS * QUERIES, [
+            side(TagQueries::default), None, side(floors::TagQueries::default),
+        ]),
+        row("trees", ACTORS * STEPS, [
+            side(|| Trees::new(ACTORS)), side(bonsai::Trees::default), side(floors::Trees::default),
+        ]),
     ]
 }
 
@@ -154,9 +142,10 @@ fn main() {
         rows.iter_mut().for_each(|row| row.sample(sides));
     }
     if is_json {
-        print_json(&mut rows)
+        print_json(&mut rows);
     } else {
-        print_table(&mut rows)
+        print_table(&mut rows);
+        print_against_a_step(&mut rows);
     }
 }
 
@@ -169,7 +158,7 @@ fn print_json(rows: &mut [Row]) {
     for row in rows {
         let [ours, peer, floor] = row
             .medians()
-            .map(|median| median.map_or("null".into(), |it| format!("{it:.2}")));
+            .map(|median| median.map_or("null".into(), |time| format!("{time:.2}")));
         println!(
             r#"{{"workload":"{}","ours_ns":{ours},"peer_ns":{peer},"floor_ns":{floor}}}"#,
             row.name
@@ -196,5 +185,15 @@ fn print_table(rows: &mut [Row]) {
             row.name,
             cells.map(|cell| cell.map_or("-".into(), |number| format!("{number:.2}"))),
         );
+    }
+}
+
+/// A networked game pays for these in every frame, so each is read against one step of the same battle.
+fn print_against_a_step(rows: &mut [Row]) {
+    let mut ours = |name: &str| rows.iter_mut().find(|row| row.name == name)?.medians()[0];
+    for name in ["rollback", "checksum"] {
+        if let Some((time, step)) = ours(name).zip(ours("rollback_step")) {
+            println!("{name} takes {:.2} steps", time / step);
+        }
     }
 }
