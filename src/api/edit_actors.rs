@@ -3,6 +3,7 @@
 use super::edit::{Edit, finite, known, sane};
 use super::{Aim, Error, Value, value};
 use crate::base::ids::{AttributeId, KeyId, TagId, TeamId};
+use crate::base::limits;
 use crate::rules::attributes::AttributeChanges;
 use crate::rules::movement::Started;
 use crate::rules::{attributes, effects, movement};
@@ -14,14 +15,13 @@ use hecs::Entity;
 impl Edit<'_> {
     /// Adds one count of a tag, which stays until [`remove_tag`](Self::remove_tag) takes it.
     pub fn add_tag(&mut self, entity: Entity, tag: TagId) -> Result<(), Error> {
-        let id = known(&self.sim.defs.tags, tag).and(self.present(entity))?;
-        let object = self
-            .sim
-            .state
-            .objects
-            .get_mut(id)
-            .filter(|it| it.loose_tags.len() < crate::base::limits::PER_ACTOR);
-        object.ok_or(Error::Limit)?.loose_tags.push(tag);
+        known(&self.sim.defs.tags, tag)?;
+        let id = self.present(entity)?;
+        let loose_tags = &mut self.sim.state.objects[id].loose_tags;
+        if loose_tags.len() >= limits::PER_ACTOR {
+            return Err(Error::Limit);
+        }
+        loose_tags.push(tag);
         self.change(|sim| sim.add_tag(id, tag));
         Ok(())
     }
@@ -30,17 +30,13 @@ impl Edit<'_> {
     /// that effects and abilities hold are theirs to give back.
     pub fn remove_tag(&mut self, entity: Entity, tag: TagId) -> Result<bool, Error> {
         let id = self.present(entity)?;
-        let loose = self
-            .sim
-            .state
-            .objects
-            .get_mut(id)
-            .map(|object| &mut object.loose_tags);
-        let taken =
-            loose.and_then(|loose| Some(loose.remove(loose.iter().rposition(|&it| it == tag)?)));
-        Ok(taken
-            .map(|tag| self.change(|sim| sim.remove_tag(id, tag)))
-            .is_some())
+        let loose_tags = &mut self.sim.state.objects[id].loose_tags;
+        let Some(place) = loose_tags.iter().rposition(|&loose| loose == tag) else {
+            return Ok(false);
+        };
+        loose_tags.remove(place);
+        self.change(|sim| sim.remove_tag(id, tag));
+        Ok(true)
     }
 
     /// Sets an attribute's base, outside the hit path. Raising a dead actor's vital attribute revives it.
@@ -50,29 +46,23 @@ impl Edit<'_> {
         attribute: AttributeId,
         base: f64,
     ) -> Result<(), Error> {
-        let (id, attribute, base) = (
-            self.actor(actor)?,
-            self.changeable(attribute)?,
-            finite(base, "base")?,
-        );
+        let id = self.actor(actor)?;
+        let attribute = self.changeable(attribute)?;
+        let base = finite(base, "base")?;
         self.change(|sim| attributes::set_base(sim, id, attribute, base, None));
         Ok(())
     }
 
     /// Sets an actor's level. Its attributes follow; its abilities and effects keep their own levels.
     pub fn set_level(&mut self, actor: Entity, level: f64) -> Result<(), Error> {
-        let (id, level) = (self.actor(actor)?, finite(level, "level")?);
+        let id = self.actor(actor)?;
+        let level = finite(level, "level")?;
         self.change(|sim| {
-            sim.state
-                .objects
-                .get_mut(id)
-                .into_iter()
-                .for_each(|object| object.level = level);
+            sim.state.objects[id].level = level;
             let mut batch = AttributeChanges::default();
-            sim.defs
-                .attributes
-                .ids()
-                .for_each(|attribute| batch.rederive(attribute));
+            for attribute in sim.defs.attributes.ids() {
+                batch.rederive(attribute);
+            }
             attributes::apply_changes(sim, id, batch, None);
             sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
         });
@@ -81,16 +71,12 @@ impl Edit<'_> {
 
     /// Moves an entity to a team, or to none.
     pub fn set_team(&mut self, entity: Entity, team: Option<TeamId>) -> Result<(), Error> {
-        let id = team
-            .map(|team| known(&self.sim.defs.teams, team))
-            .transpose()
-            .and(self.present(entity))?;
+        if let Some(team) = team {
+            known(&self.sim.defs.teams, team)?;
+        }
+        let id = self.present(entity)?;
         self.change(|sim| {
-            sim.state
-                .objects
-                .get_mut(id)
-                .into_iter()
-                .for_each(|object| object.own_team = team);
+            sim.state.objects[id].own_team = team;
             effects::update_team(sim, id);
         });
         Ok(())
@@ -103,7 +89,8 @@ impl Edit<'_> {
         key: KeyId,
         value: impl Into<Value>,
     ) -> Result<(), Error> {
-        let (id, keys) = (self.actor(actor)?, &self.sim.defs.keys);
+        let id = self.actor(actor)?;
+        let keys = &self.sim.defs.keys;
         let value = value::to_internal(self.sim.reader(), &value.into(), *known(keys, key)?);
         let value = value.ok_or_else(|| Error::UnknownValue(keys.name(key).into()))?;
         self.change(|sim| sim.set_key(id, key, value));
@@ -112,14 +99,16 @@ impl Edit<'_> {
 
     /// Puts an entity somewhere, and returns where the scene let it be.
     pub fn teleport(&mut self, entity: Entity, to: impl Into<Vec3>) -> Result<Vec3, Error> {
-        let (id, to) = (self.present(entity)?, sane(to.into(), "position")?);
+        let id = self.present(entity)?;
+        let to = sane(to.into(), "position")?;
         self.change(|sim| movement::teleport(sim, id, to))
             .ok_or(Error::Unreachable)
     }
 
     /// Turns an entity to a direction, at once.
     pub fn face(&mut self, entity: Entity, direction: impl Into<Vec3>) -> Result<(), Error> {
-        let (id, direction) = (self.present(entity)?, sane(direction.into(), "direction")?);
+        let id = self.present(entity)?;
+        let direction = sane(direction.into(), "direction")?;
         self.change(|sim| movement::face(sim, id, direction));
         Ok(())
     }
@@ -136,10 +125,8 @@ impl Edit<'_> {
         goal: impl Into<Aim>,
         within: f32,
     ) -> Result<(), Error> {
-        let (id, within) = (
-            self.actor(actor)?,
-            sane(Vec3::splat(within), "distance")?.x.max(0.0),
-        );
+        let id = self.actor(actor)?;
+        let within = sane(Vec3::splat(within), "distance")?.x.max(0.0);
         let goal = match goal.into() {
             Aim::Ahead => return Err(Error::Unreachable),
             Aim::Point(point) => Goal::Point(sane(point, "position")?),

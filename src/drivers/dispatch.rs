@@ -127,9 +127,9 @@ fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
         Urgent::FollowUpWith(first, next, start, end) => {
             _ = effects::apply_follow_up_with(sim, first, next, start..end)
         }
-        Urgent::Die(object) => _ = lifecycle::finish_death(sim, object),
-        Urgent::Revive(object) => _ = lifecycle::finish_revival(sim, object),
-        Urgent::Despawn(object, reason) => _ = lifecycle::despawn(sim, object, reason),
+        Urgent::Die(object) => lifecycle::finish_death(sim, object),
+        Urgent::Revive(object) => lifecycle::finish_revival(sim, object),
+        Urgent::Despawn(object, reason) => lifecycle::despawn(sim, object, reason),
     }
 }
 
@@ -173,7 +173,7 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
             token,
             is_blocked,
         } => steps::on_dash_cut(sim, run, token, is_blocked),
-        Work::ResumeWalk(object) => _ = steps::resume_walk(sim, object),
+        Work::ResumeWalk(object) => steps::resume_walk(sim, object),
         Work::AnnounceDespawn(object, reason) => lifecycle::announce_despawn(sim, object, reason),
         Work::Spend(object) => spawns::spend_projectile(sim, object),
         Work::Ai(work) => ai::handle_work(sim, work),
@@ -231,8 +231,8 @@ fn do_timer(sim: &mut Sim<'_>, timer: Timer) {
         Timer::Montage(run, token) => _ = steps::on_montage_timer(sim, run, token),
         Timer::Cooldown(object, cooldown) => abilities::on_cooldown_end(sim, object, cooldown),
         Timer::Lifetime(object) => spawns::on_lifetime_end(sim, object),
-        Timer::ZonePeriod(zone) => _ = spawns::on_zone_period(sim, zone),
-        Timer::Impact(projectile) => _ = spawns::on_impact(sim, projectile),
+        Timer::ZonePeriod(zone) => spawns::on_zone_period(sim, zone),
+        Timer::Impact(projectile) => spawns::on_impact(sim, projectile),
         Timer::Move(object) => catch_up_motion(sim, object),
         Timer::Arrival(object) => movement::on_arrival(sim, object),
         Timer::Retry(object) => input::retry_input(sim, object),
@@ -244,7 +244,7 @@ fn do_timer(sim: &mut Sim<'_>, timer: Timer) {
 /// Works out an actor's or a projectile's motion to the end of the step.
 #[inline]
 fn catch_up_motion(sim: &mut Sim<'_>, object: crate::base::handles::ObjectId) {
-    _ = if sim.state.is_actor(object) {
+    if sim.state.is_actor(object) {
         movement::advance_actor(sim, object)
     } else {
         spawns::fly(sim, object)

@@ -1,147 +1,156 @@
-//! Frees what a long fight would otherwise collect: ghosts, stale deadlines and old debug shapes.
+//! Frees what a long fight would otherwise collect: old debug shapes, stale deadlines, and ghosts,
+//! which are despawned actors that something may still refer to.
 
 use super::ai;
 use crate::base::handles::{Handle, ObjectId};
+use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::sim::{Reader, Sim};
-use crate::state::{Aim, Deadline, Life, NodeState, ObjectKind, Timer};
+use crate::state::{Aim, Deadline, Life, Motion, NodeState, Object, Run, State, Timer, Timers};
 
+/// Runs as each step ends.
 pub(crate) fn tidy_up(sim: &mut Sim<'_>) {
     let now = sim.now();
     sim.out.shapes.retain(|shape| shape.until > now);
     if sim.state.timers.wants_purge() {
-        let mut timers = std::mem::replace(&mut sim.state.timers, crate::state::Timers::absent());
-        timers.retain(|deadline| expects_deadline(sim.reader(), deadline));
+        let mut timers = std::mem::replace(&mut sim.state.timers, Timers::absent());
+        timers.retain(|deadline| is_expected(sim.reader(), deadline));
         sim.state.timers = timers;
     }
-    // A sweep visits everything, so it waits until there are ghosts enough to pay for it.
-    let present = sim.state.index.present as usize;
-    if sim.state.objects.len() - present > 2 * sim.state.ghosts_kept as usize + 32 + present / 8 {
-        sweep_ghosts(sim);
+    if is_collection_due(sim.state) {
+        collect_ghosts(sim);
     }
-}
-
-fn sweep_ghosts(sim: &mut Sim<'_>) {
-    let mut marks = std::mem::take(&mut sim.scratch.marks);
-    marks.clear();
-    marks.resize(sim.state.objects.slot_count(), false);
-    mark_references(sim.reader(), &mut |object| {
-        if sim.state.objects.get(object).is_some() {
-            marks[object.slot()] = true;
-        }
-    });
-    for slot in (0..marks.len()).filter(|&slot| !marks[slot]) {
-        let ghost = sim
-            .state
-            .objects
-            .handle_at(slot)
-            .filter(|&id| sim.state.present(id).is_none());
-        if let Some(ghost) = ghost.and_then(|ghost| sim.state.forget(ghost)) {
-            sim.scratch.values.give(ghost.variables);
-        }
-    }
-    sim.scratch.marks = marks;
-    sim.state.ghosts_kept = sim.state.objects.len() as u32 - sim.state.index.present;
 }
 
 /// Whether a deadline's owner would still act on it.
-fn expects_deadline(reader: Reader<'_>, deadline: &Deadline) -> bool {
-    let (state, time) = (reader.state, deadline.time);
+fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
+    let state = reader.state;
+    let time = deadline.time;
     match deadline.timer {
-        Timer::EffectEnd(effect) => state.effects.get(effect).is_some_and(|it| it.ends == time),
-        Timer::EffectPeriod(effect) => state
-            .effects
-            .get(effect)
-            .is_some_and(|it| it.next_period == time),
-        Timer::Step(run, token) => state
-            .runs
-            .get(run)
-            .is_some_and(|it| it.with_token(token).is_some()),
-        Timer::Montage(run, token) => state
-            .runs
-            .get(run)
-            .and_then(|it| it.montage.as_ref())
-            .is_some_and(|it| it.token == token),
-        Timer::Cooldown(object, id) => state
-            .present(object)
-            .and_then(|it| it.cooldown(id))
-            .is_some_and(|it| it.ends == time),
-        Timer::Lifetime(object) => state.present(object).is_some_and(|it| it.ends == time),
-        Timer::Arrival(object) => state
-            .present(object)
-            .and_then(|it| it.motion())
-            .is_some_and(|motion| {
-                let ends = [
-                    motion.dash.map(|it| it.ends),
-                    motion.dash.and_then(|it| it.blocked),
-                    motion.walk.and_then(|it| it.arrives),
-                    motion.turn.and_then(|it| it.arrives),
-                ];
-                ends.contains(&Some(time))
-            }),
-        Timer::ZonePeriod(object)
-        | Timer::Impact(object)
-        | Timer::Move(object)
-        | Timer::Retry(object) => state.present(object).is_some(),
+        Timer::EffectEnd(handle) => {
+            let effect = state.effects.get(handle);
+            effect.is_some_and(|effect| effect.ends == time)
+        }
+        Timer::EffectPeriod(handle) => {
+            let effect = state.effects.get(handle);
+            effect.is_some_and(|effect| effect.next_period == time)
+        }
+        Timer::Step(handle, token) => {
+            let run = state.runs.get(handle);
+            run.is_some_and(|run| run.with_token(token).is_some())
+        }
+        Timer::Montage(handle, token) => {
+            let montage = state.runs.get(handle).and_then(|run| run.montage.as_ref());
+            montage.is_some_and(|montage| montage.token == token)
+        }
+        Timer::Cooldown(actor, id) => {
+            let cooldown = state.present(actor).and_then(|actor| actor.cooldown(id));
+            cooldown.is_some_and(|cooldown| cooldown.ends == time)
+        }
+        Timer::Lifetime(id) => state.present(id).is_some_and(|object| object.ends == time),
+        Timer::Arrival(actor) => {
+            let motion = state.present(actor).and_then(Object::motion);
+            motion.is_some_and(|motion| has_move_ending_at(motion, time))
+        }
+        Timer::ZonePeriod(id) | Timer::Impact(id) | Timer::Move(id) | Timer::Retry(id) => {
+            state.present(id).is_some()
+        }
         Timer::CueEnd(cue) => state.cues.get(cue).is_some(),
         Timer::Ai(timer) => ai::expects_timer(reader, time, timer),
     }
 }
 
+fn has_move_ending_at(motion: &Motion, time: Time) -> bool {
+    let ends = [
+        motion.dash.map(|dash| dash.ends),
+        motion.dash.and_then(|dash| dash.blocked),
+        motion.walk.and_then(|walk| walk.arrives),
+        motion.turn.and_then(|turn| turn.arrives),
+    ];
+    ends.contains(&Some(time))
+}
+
+/// A collection visits everything, so it waits until there are new ghosts enough to pay for it.
+fn is_collection_due(state: &State) -> bool {
+    let present = state.index.present as usize;
+    let ghosts = state.objects.len() - present;
+    ghosts > 2 * state.ghosts_kept as usize + 32 + present / 8
+}
+
+/// Marks the ghosts that something refers to, and frees the rest.
+fn collect_ghosts(sim: &mut Sim<'_>) {
+    let mut is_marked = std::mem::take(&mut sim.scratch.marks);
+    is_marked.clear();
+    is_marked.resize(sim.state.objects.slot_count(), false);
+    mark_references(sim.reader(), &mut |id| {
+        if sim.state.objects.get(id).is_some() {
+            is_marked[id.slot()] = true;
+        }
+    });
+    for slot in (0..is_marked.len()).filter(|&slot| !is_marked[slot]) {
+        if let Some(id) = sim.state.objects.handle_at(slot)
+            && sim.state.present(id).is_none()
+            && let Some(ghost) = sim.state.forget(id)
+        {
+            sim.scratch.values.give(ghost.variables);
+        }
+    }
+    sim.scratch.marks = is_marked;
+    sim.state.ghosts_kept = sim.state.objects.len() as u32 - sim.state.index.present;
+}
+
 /// Names every object whose attributes, team or entity may yet be asked for.
 fn mark_references(reader: Reader<'_>, mark: &mut impl FnMut(ObjectId)) {
     let state = reader.state;
-    let mut values = |values: &[Value]| values.iter().flat_map(Value::objects).for_each(&mut *mark);
-    let objects = |objects: &[Option<ObjectId>], values: &mut dyn FnMut(&[Value])| {
-        objects.iter().for_each(|&object| values(&[object.into()]));
-    };
     for (_, object) in state.objects.iter() {
-        objects(&[object.credit], &mut values);
-        if object.life != Life::Despawned {
-            let aimed_at = if let Aim::Object(other) = object.controls.aim {
-                Some(other)
-            } else {
-                None
-            };
-            let homing_on = if let ObjectKind::Projectile(flight) = &object.form {
-                flight.target
-            } else {
-                None
-            };
-            objects(&[object.owner, aimed_at, homing_on], &mut values);
-            values(&object.variables);
-            values(&object.blackboard);
-        }
+        mark_object(object, mark);
     }
     for (_, effect) in state.effects.iter() {
-        objects(&[effect.source], &mut values);
-        values(&effect.variables);
+        mark_ids([effect.source], mark);
+        mark_values(&effect.variables, mark);
     }
     for (_, run) in state.runs.iter() {
-        objects(
-            &[
-                run.source,
-                run.event.instigator,
-                run.event.target,
-                run.event.causer,
-            ],
-            &mut values,
-        );
-        values(&run.variables);
-        values(&[run.targets.clone(), run.event.targets.clone()]);
-        for active in &run.active {
-            if let NodeState::Each { list, outer, .. } = &active.state {
-                values(&[list.clone(), outer.clone()]);
-            }
+        mark_run(run, mark);
+    }
+    for (_, grant) in state.grants.iter() {
+        mark_values(&grant.memory, mark);
+    }
+    mark_ids(state.cues.iter().map(|(_, cue)| cue.on), mark);
+    ai::mark_references(reader, mark);
+}
+
+fn mark_object(object: &Object, mark: &mut impl FnMut(ObjectId)) {
+    // A ghost's poison can still kill, and somebody is credited with that.
+    mark_ids([object.credit], mark);
+    if object.life == Life::Despawned {
+        return;
+    }
+    if let Aim::Object(aimed_at) = object.controls.aim {
+        mark(aimed_at);
+    }
+    let homing_target = object.flight().and_then(|flight| flight.target);
+    mark_ids([object.owner, homing_target], mark);
+    mark_values(&object.variables, mark);
+    mark_values(&object.blackboard, mark);
+}
+
+fn mark_run(run: &Run, mark: &mut impl FnMut(ObjectId)) {
+    let event = &run.event;
+    mark_ids([run.source, event.instigator], mark);
+    mark_ids([event.target, event.causer], mark);
+    mark_values(&run.variables, mark);
+    mark_values([&run.targets, &event.targets], mark);
+    for active in &run.active {
+        if let NodeState::Each { list, outer, .. } = &active.state {
+            mark_values([list, outer], mark);
         }
     }
-    state
-        .grants
-        .iter()
-        .for_each(|(_, grant)| values(&grant.memory));
-    state
-        .cues
-        .iter()
-        .for_each(|(_, cue)| objects(&[cue.on], &mut values));
-    ai::mark_references(reader, mark);
+}
+
+fn mark_ids(ids: impl IntoIterator<Item = Option<ObjectId>>, mark: &mut impl FnMut(ObjectId)) {
+    ids.into_iter().flatten().for_each(mark);
+}
+
+fn mark_values<'v>(values: impl IntoIterator<Item = &'v Value>, mark: &mut impl FnMut(ObjectId)) {
+    values.into_iter().flat_map(Value::objects).for_each(mark);
 }

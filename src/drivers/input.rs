@@ -7,7 +7,7 @@ use crate::base::events::EndReason;
 use crate::base::handles::{GrantHandle, ObjectId};
 use crate::base::ids::{Id, InputId};
 use crate::content::{InputMode, Topic};
-use crate::rules::{abilities, spawns};
+use crate::rules::abilities;
 use crate::sim::{Change, Sim};
 use crate::state::{
     Activation, Grant, Input, Listener, ListenerOwner, Payload, Phase, Timer, Watcher,
@@ -81,7 +81,7 @@ pub(crate) fn handle_input(sim: &mut Sim<'_>, id: ObjectId, input: Input) {
         Input::Steer(direction) => {
             let steer = sim.up.level(direction).clamp_length_max(1.0);
             if std::mem::replace(&mut object.controls.steer, steer) != steer {
-                spawns::note_motion_changed(sim, id);
+                sim.note_motion_changed(id);
             }
         }
         Input::Confirm => sim.signal(id, Topic::Confirm, about_self),

@@ -1,4 +1,11 @@
 //! The order of one step.
+//!
+//! 1. What the game did since the last call takes effect: its despawns, then its input.
+//! 2. Actors and projectiles move to where they are at the step's end.
+//! 3. Deadlines run in time order, each at its own time.
+//! 4. Zones and polled conditions look again.
+//!
+//! A long step goes through 2 to 4 several times, in substeps.
 
 use super::{ai, dispatch, housekeeping, input, lifecycle, steps};
 use crate::base::events::DespawnReason;
@@ -8,26 +15,22 @@ use crate::sim::Sim;
 use crate::sim::components::Combatant;
 use crate::state::{Life, Phase};
 
-/// While anything moves or is polled, time goes in slices no longer than this, up to [`MOST_SLICES`].
-const SLICE: Time = Time::from_hz(10);
-const MOST_SLICES: u64 = 10_000;
+/// While anything moves or is polled, time goes in substeps no longer than this.
+const SUBSTEP: Time = Time::from_hz(10);
+/// In one step. A very long step gets longer substeps.
+const MOST_SUBSTEPS: u64 = 10_000;
 
 /// Deals with what the game has done since the last call.
 #[inline]
 pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
-    // Counting by archetype finds a despawn without visiting any entity.
-    let holders = sim
-        .world
-        .archetypes()
-        .filter(|archetype| archetype.has::<Combatant>());
-    if holders.map(hecs::Archetype::len).sum::<u32>() != sim.state.index.present {
+    if has_game_despawned(sim) {
         release_despawned(sim);
     }
     for index in 0..sim.state.inputs.len() {
-        let (object, input) = sim.state.inputs[index];
-        if sim.state.is_actor(object) {
+        let (actor, input) = sim.state.inputs[index];
+        if sim.state.is_actor(actor) {
             sim.scratch.chain.spent_earlier = 0;
-            input::handle_input(sim, object, input);
+            input::handle_input(sim, actor, input);
             finish_instant(sim);
         }
     }
@@ -37,19 +40,20 @@ pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
     }
 }
 
+/// Counting by archetype finds a despawn without visiting any entity.
+#[inline]
+fn has_game_despawned(sim: &Sim<'_>) -> bool {
+    let archetypes = sim.world.archetypes();
+    let combatants = archetypes.filter(|archetype| archetype.has::<Combatant>());
+    combatants.map(hecs::Archetype::len).sum::<u32>() != sim.state.index.present
+}
+
 fn release_despawned(sim: &mut Sim<'_>) {
     let mut missing = sim.cells.objects.take();
-    for (id, object) in sim
-        .state
-        .objects
-        .iter()
-        .filter(|(_, object)| object.life != Life::Despawned)
-    {
-        if !sim
-            .world
-            .query_one_mut::<&Combatant>(object.entity.0)
-            .is_ok_and(|found| found.id == id)
-        {
+    for (id, object) in sim.state.objects.iter() {
+        let combatant = sim.world.query_one_mut::<&Combatant>(object.entity.0);
+        let is_in_world = combatant.is_ok_and(|combatant| combatant.id == id);
+        if object.life != Life::Despawned && !is_in_world {
             missing.push(id);
         }
     }
@@ -66,48 +70,53 @@ fn release_despawned(sim: &mut Sim<'_>) {
 #[inline(always)]
 pub(crate) fn finish_instant(sim: &mut Sim<'_>) {
     dispatch::finish_chain(sim);
-    if std::mem::take(&mut sim.scratch.has_teleported) {
+    if sim.scratch.has_teleported {
         scan_zones(sim);
     }
     if sim.state.timers.may_have_due(sim.now()) {
         dispatch::run_deadlines(sim, sim.now(), Phase::Wake);
     }
-    // It is not state, so it must not outlast the call. A later jump is seen in the next step.
+    // It is not state, so it must not outlast the call. A later teleport is seen in the next step.
     sim.scratch.has_teleported = false;
 }
 
+/// Moves the clock on by `length`. If the step's work runs out first, the clock stays where it got to.
 pub(crate) fn run_step(sim: &mut Sim<'_>, length: Time) {
+    // `Time::MAX` means never, so the clock stops just short of it.
     let end = (sim.now() + length).min(Time::MAX - Time::from_flicks(1));
-    let slice = SLICE.max(Time::from_flicks(length.as_flicks() / MOST_SLICES));
+    let substep = SUBSTEP.max(Time::from_flicks(length.as_flicks() / MOST_SUBSTEPS));
     sim.scratch.chain.spent_earlier = 0;
     steps::resume_yielded(sim);
     ai::resume_yielded(sim);
     dispatch::finish_chain(sim);
-    let mut has_work_left = dispatch::run_deadlines(sim, sim.now(), Phase::Retry);
-    while has_work_left {
-        has_work_left = run_slice(sim, slice_end(sim, end, slice)) && sim.now() < end;
-        has_work_left = has_work_left && dispatch::run_deadlines(sim, sim.now(), Phase::Retry);
+
+    // Held input tries again as a substep begins, so that it follows the input given at that instant.
+    while dispatch::run_deadlines(sim, sim.now(), Phase::Retry) {
+        let has_work_left = run_substep(sim, substep_end(sim, end, substep));
+        if !has_work_left || sim.now() >= end {
+            break;
+        }
     }
     sim.scratch.step_end = sim.now();
     sim.scratch.has_teleported = false;
     housekeeping::tidy_up(sim);
 }
 
-fn slice_end(sim: &Sim<'_>, end: Time, slice: Time) -> Time {
-    let (index, near) = (&sim.state.index, sim.now() + slice);
-    if end <= near
-        || !(index.moving.is_empty() && index.zones.is_empty() && sim.state.polled.is_empty())
-    {
-        return end.min(near);
+fn substep_end(sim: &Sim<'_>, step_end: Time, substep: Time) -> Time {
+    let state = &sim.state;
+    let usual = state.now + substep;
+    let is_still =
+        state.index.moving.is_empty() && state.index.zones.is_empty() && state.polled.is_empty();
+    if step_end <= usual || !is_still {
+        return step_end.min(usual);
     }
     // Nothing can change before the next deadline.
-    sim.state
-        .timers
-        .next_time()
-        .map_or(end, |next| next.max(near).min(end))
+    let next_deadline = state.timers.next_time().unwrap_or(Time::MAX);
+    next_deadline.max(usual).min(step_end)
 }
 
-fn run_slice(sim: &mut Sim<'_>, end: Time) -> bool {
+/// Returns whether the step has work left.
+fn run_substep(sim: &mut Sim<'_>, end: Time) -> bool {
     sim.scratch.step_end = end;
     move_all(sim);
     if !dispatch::run_deadlines(sim, end, Phase::Motion) {
@@ -116,6 +125,7 @@ fn run_slice(sim: &mut Sim<'_>, end: Time) -> bool {
     sim.state.now = end;
     scan_zones(sim);
     recheck_polled(sim);
+    // Those two may have made more due at this instant.
     dispatch::run_deadlines(sim, end, Phase::Motion) && dispatch::has_step_work_left(sim)
 }
 
@@ -123,30 +133,33 @@ fn run_slice(sim: &mut Sim<'_>, end: Time) -> bool {
 fn move_all(sim: &mut Sim<'_>) {
     let mut projectiles = sim.cells.objects.take();
     let mut next = 0;
-    while let Some(object) = sim
+    while let Some(id) = sim
         .state
         .objects
         .next_in(&sim.state.index.moving, &mut next)
     {
-        match sim.state.actor(object) {
-            Some(_) => _ = movement::advance_actor(sim, object),
-            None => projectiles.push(object),
+        if sim.state.is_actor(id) {
+            movement::advance_actor(sim, id);
+        } else {
+            projectiles.push(id);
         }
     }
-    projectiles
-        .iter()
-        .for_each(|&projectile| _ = spawns::fly(sim, projectile));
-    sim.scratch.chain.spent_earlier += sim.state.index.moving.len() / 4;
+    for &projectile in &projectiles {
+        spawns::fly(sim, projectile);
+    }
     sim.cells.objects.give(projectiles);
+    sim.scratch.chain.spent_earlier += sim.state.index.moving.len() / 4;
     dispatch::finish_chain(sim);
 }
 
 fn scan_zones(sim: &mut Sim<'_>) {
     sim.scratch.has_teleported = false;
-    let (mut zones, mut next) = (sim.cells.objects.take(), 0);
-    zones.extend(std::iter::from_fn(|| {
-        sim.state.objects.next_in(&sim.state.index.zones, &mut next)
-    }));
+    // Listed first: a zone that a hook spawns has just looked, and could otherwise spawn for ever.
+    let mut zones = sim.cells.objects.take();
+    let mut next = 0;
+    while let Some(zone) = sim.state.objects.next_in(&sim.state.index.zones, &mut next) {
+        zones.push(zone);
+    }
     for &zone in &zones {
         spawns::scan_zone(sim, zone);
         sim.charge_work(1);
@@ -159,6 +172,7 @@ fn recheck_polled(sim: &mut Sim<'_>) {
     if sim.state.polled.is_empty() {
         return;
     }
+    // Each one that still reads a position or the time asks to be polled again.
     let mut polled = std::mem::take(&mut sim.scratch.polled);
     polled.append(&mut sim.state.polled);
     polled.sort_unstable();

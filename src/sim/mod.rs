@@ -9,6 +9,7 @@ mod emit;
 mod env;
 mod eval;
 mod hooks;
+mod motion;
 mod questions;
 mod signals;
 mod space;

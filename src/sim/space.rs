@@ -1,5 +1,7 @@
 //! Asks the scene, and makes its answers sane and independent of their order.
 
+use std::cmp::Ordering;
+
 use glam::Vec3;
 
 use super::Reader;
@@ -7,7 +9,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::TagId;
 use crate::base::scene::{Channels, Pose, SceneHit, Shape, is_sane};
 use crate::base::target_data::{Found, Target};
-use crate::content::Attitude;
+use crate::content::{Attitude, TemplateKind};
 use crate::state::{Aim, Goal};
 
 /// A scene's hit, on an actor or else on a wall.
@@ -21,29 +23,34 @@ pub(crate) struct Contact {
 }
 
 impl From<Contact> for Found {
-    fn from(
-        Contact {
-            actor,
-            distance,
-            point,
-            normal,
-            tags,
-        }: Contact,
-    ) -> Self {
+    fn from(contact: Contact) -> Self {
         Target::Hit {
-            actor,
-            point,
-            normal,
-            distance,
-            tags,
+            actor: contact.actor,
+            point: contact.point,
+            normal: contact.normal,
+            distance: contact.distance,
+            tags: contact.tags,
         }
     }
 }
 
-/// How near a line's end a wall may be without blocking it, as a share of its length.
+impl Contact {
+    /// Nearest first. Every field takes part, so that the scene's own order decides nothing.
+    pub fn order(&self, other: &Self) -> Ordering {
+        let tie_breaker = |contact: &Self| {
+            let bits = [contact.point, contact.normal].map(|v| v.to_array().map(f32::to_bits));
+            (contact.actor, contact.tags, bits)
+        };
+        let by_distance = self.distance.total_cmp(&other.distance);
+        by_distance.then_with(|| tie_breaker(self).cmp(&tie_breaker(other)))
+    }
+}
+
+/// How near a line's end a wall may be without blocking it, as a fraction of its length.
 const GRAZE: f32 = 1e-4;
 
 impl Reader<'_> {
+    /// An actor's comes from the scene. Anything else, a ghost too, has its own.
     #[inline]
     pub fn pose(&self, id: ObjectId) -> Option<Pose> {
         if !self.state.is_actor(id) {
@@ -59,11 +66,11 @@ impl Reader<'_> {
         self.pose(object).map(|pose| pose.position)
     }
 
+    /// Counts a search toward the limit on work, which a reader cannot charge itself.
     #[inline]
     pub fn note_searched(&self, candidates: usize) {
-        self.cells
-            .searched
-            .set(self.cells.searched.get().saturating_add(candidates));
+        let searched = &self.cells.searched;
+        searched.set(searched.get().saturating_add(candidates));
     }
 
     /// Where a target is: the point of a hit or a location, or an actor's position.
@@ -71,6 +78,7 @@ impl Reader<'_> {
         target.point().or_else(|| self.position(target.actor()?))
     }
 
+    /// `None` once the goal has been despawned.
     #[inline]
     pub fn goal_point(&self, goal: Goal) -> Option<Vec3> {
         match goal {
@@ -79,14 +87,16 @@ impl Reader<'_> {
         }
     }
 
-    pub fn radius(&self, object: ObjectId) -> f32 {
-        let Some(object) = self.state.objects.get(object) else {
+    /// Of an actor's body, or of a projectile. A zone has none.
+    pub fn radius(&self, id: ObjectId) -> f32 {
+        let Some(object) = self.state.objects.get(id) else {
             return 0.0;
         };
-        let def = &self.defs.templates[object.template];
-        let body = def.actor().map(|actor| actor.radius);
-        body.or(def.projectile().map(|projectile| projectile.radius))
-            .unwrap_or(0.0)
+        match &self.defs.templates[object.template].kind {
+            TemplateKind::Actor(actor) => actor.radius,
+            TemplateKind::Projectile(projectile) => projectile.radius,
+            TemplateKind::Zone(_) => 0.0,
+        }
     }
 
     /// The distance between two bodies' surfaces.
@@ -105,17 +115,17 @@ impl Reader<'_> {
         aimed.or_else(|| self.pose(id).map(|pose| pose.position + pose.facing))
     }
 
-    pub fn nearest_point(&self, object: ObjectId, point: Vec3) -> Option<Vec3> {
-        let nearest = self
-            .scene
-            .nearest_point(self.world, self.state.entity_of(object)?, point);
+    /// The point of an actor's body that is nearest to `point`.
+    pub fn nearest_point(&self, actor: ObjectId, point: Vec3) -> Option<Vec3> {
+        let entity = self.state.entity_of(actor)?;
+        let nearest = self.scene.nearest_point(self.world, entity, point);
         nearest.filter(|&nearest| is_sane(nearest))
     }
 
+    /// The nearest place, within `reach` of `point`, where an actor can stand.
     pub fn project(&self, point: Vec3, reach: f32) -> Option<Vec3> {
-        self.scene
-            .project(self.world, point, reach)
-            .filter(|&point| is_sane(point))
+        let projected = self.scene.project(self.world, point, reach);
+        projected.filter(|&point| is_sane(point))
     }
 
     /// Appends the living actors that touch a shape, oldest first, each once. `out` must be empty.
@@ -161,30 +171,23 @@ impl Reader<'_> {
         if !hits.is_empty() {
             let length = from.distance(to);
             out.extend(hits.iter().filter_map(|hit| self.contact(hit, length)));
-            // Every field takes part, so that the scene's own order decides nothing.
-            let rest = |it: &Contact| {
-                (
-                    it.actor,
-                    it.tags,
-                    it.point.to_array().map(f32::to_bits),
-                    it.normal.to_array().map(f32::to_bits),
-                )
-            };
-            out.sort_unstable_by(|a, b| {
-                a.distance
-                    .total_cmp(&b.distance)
-                    .then_with(|| rest(a).cmp(&rest(b)))
-            });
+            out.sort_unstable_by(Contact::order);
         }
         self.note_searched(hits.len());
         self.cells.scene_hits.give(hits);
     }
 
+    /// `None` for a hit that is not finite, or is on a corpse or a ghost.
     fn contact(&self, hit: &SceneHit, length: f32) -> Option<Contact> {
         let actor = hit.entity.and_then(|entity| self.state.id_of(entity));
-        let is_sane = is_sane(hit.point) && is_sane(hit.normal) && hit.distance.is_finite();
-        (is_sane && actor.is_none_or(|actor| self.is_living_actor(actor))).then(|| Contact {
+        let is_finite = is_sane(hit.point) && is_sane(hit.normal) && hit.distance.is_finite();
+        if !is_finite || actor.is_some_and(|actor| !self.is_living_actor(actor)) {
+            return None;
+        }
+        let is_known = |tag: &TagId| self.defs.tags.contains(*tag);
+        Some(Contact {
             actor,
+            // Not `clamp`, which would keep the sign of a negative zero.
             distance: if hit.distance > 0.0 {
                 hit.distance.min(length)
             } else {
@@ -192,9 +195,7 @@ impl Reader<'_> {
             },
             point: hit.point,
             normal: hit.normal.normalize_or_zero(),
-            tags: hit
-                .tags
-                .map(|tag| tag.filter(|&tag| self.defs.tags.contains(tag))),
+            tags: hit.tags.map(|tag| tag.filter(is_known)),
         })
     }
 
@@ -203,6 +204,7 @@ impl Reader<'_> {
         !self.is_blocked(from, to, channels, |contact| contact.actor.is_none())
     }
 
+    /// Whether anything that `blocks` lies between two points.
     pub fn is_blocked(
         &self,
         from: Vec3,
@@ -229,28 +231,22 @@ impl Reader<'_> {
         else {
             return Attitude::Neutral;
         };
-        let owns = |owner, owned| {
-            self.state
-                .objects
-                .get(owned)
-                .is_some_and(|it| it.owner == Some(owner))
-        };
-        match (first.team, second.team) {
-            _ if object == other => Attitude::Friendly,
-            (Some(team), Some(theirs)) => {
-                let usual = if team == theirs {
-                    Attitude::Friendly
-                } else {
-                    Attitude::Hostile
-                };
-                let exception = self.defs.teams[team]
-                    .exceptions
-                    .iter()
-                    .find(|entry| entry.0 == theirs);
-                exception.map_or(usual, |entry| entry.1)
-            }
-            _ if owns(object, other) || owns(other, object) => Attitude::Friendly,
-            _ => Attitude::Neutral,
+        if object == other {
+            return Attitude::Friendly;
+        }
+        if let (Some(team), Some(other_team)) = (first.team, second.team) {
+            let mut exceptions = self.defs.teams[team].exceptions.iter();
+            return match exceptions.find(|(toward, _)| *toward == other_team) {
+                Some(&(_, attitude)) => attitude,
+                None if team == other_team => Attitude::Friendly,
+                None => Attitude::Hostile,
+            };
+        }
+        let owns = |owner, spawn| self.state.objects[spawn].owner == Some(owner);
+        if owns(object, other) || owns(other, object) {
+            Attitude::Friendly
+        } else {
+            Attitude::Neutral
         }
     }
 }

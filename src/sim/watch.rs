@@ -92,21 +92,6 @@ impl Sim<'_> {
         }
     }
 
-    /// Has zones look again, and the polled effects on or from an object, since it moves in no time.
-    pub fn note_teleport(&mut self, id: ObjectId) {
-        self.scratch.has_teleported = true;
-        self.reader().note_searched(self.state.polled.len() / 4);
-        let (effects, mut told) = (&self.state.effects, self.scratch.watchers.take());
-        told.extend(self.state.polled.extract_if(.., |watcher| {
-            matches!(*watcher, Watcher::Effect(effect)
-                if effects.get(effect).is_some_and(|it| it.target == id || it.source == Some(id)))
-        }));
-        told.sort_unstable();
-        told.dedup();
-        told.iter().for_each(|&watcher| self.recheck(watcher));
-        self.scratch.watchers.give(told);
-    }
-
     fn subscribe(&mut self, id: ObjectId, watcher: Watcher, mask: u64) {
         self.state.set_flag(id, HeaderFlags::WATCHED);
         let Some(object) = self.state.objects.get_mut(id) else {

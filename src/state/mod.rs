@@ -5,13 +5,16 @@
 
 mod ai;
 mod effect;
+mod flight;
 mod header;
+mod motion;
 mod object;
 pub(crate) mod reuse;
 mod run;
 mod slab;
 mod timers;
 mod warm;
+mod zone;
 
 use glam::Vec3;
 use hecs::Entity;
@@ -20,11 +23,14 @@ use serde::{Deserialize, Serialize};
 
 pub(crate) use ai::*;
 pub(crate) use effect::*;
+pub(crate) use flight::*;
 pub(crate) use header::{EventCounts, Header, HeaderFlags, Headers};
+pub(crate) use motion::*;
 pub(crate) use object::*;
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
 pub(crate) use timers::{Deadline, Phase, Timer, Timers};
+pub(crate) use zone::*;
 
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
 use crate::base::ids::{AttributeId, Id, InputId, TagId};

@@ -5,13 +5,12 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
-use super::Unhashed;
 use super::run::Origin;
+use super::{Flight, Motion, Unhashed, ZoneState};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AttributeId, CooldownId, InputId, TagId, TeamId, TemplateId};
 use crate::base::scene::Pose;
 use crate::base::tags::Tags;
-use crate::base::target_data::Found;
 use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{Operation, Topic};
@@ -152,6 +151,30 @@ impl Object {
         }
     }
 
+    #[inline]
+    pub fn flight(&self) -> Option<&Flight> {
+        match &self.form {
+            ObjectKind::Projectile(flight) => Some(flight),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn zone(&self) -> Option<&ZoneState> {
+        match &self.form {
+            ObjectKind::Zone(zone) => Some(zone),
+            _ => None,
+        }
+    }
+
+    #[inline]
+    pub fn zone_mut(&mut self) -> Option<&mut ZoneState> {
+        match &mut self.form {
+            ObjectKind::Zone(zone) => Some(zone),
+            _ => None,
+        }
+    }
+
     /// Whether each step must move it.
     pub fn is_in_motion(&self) -> bool {
         match &self.form {
@@ -274,130 +297,4 @@ pub(crate) enum Aim {
     Ahead,
     Point(Vec3),
     Object(ObjectId),
-}
-
-/// A dash comes before a walk, and a walk before steering.
-#[derive(Debug, Default, Serialize, Deserialize)]
-pub(crate) struct Motion {
-    pub walk: Option<Walk>,
-    pub dash: Option<Dash>,
-    pub turn: Option<Turn>,
-    /// The corners that the walk has left, the next one last.
-    pub path: Vec<Vec3>,
-    /// How far its walking and turning have been worked out, which may be ahead of the clock.
-    pub moved_until: Time,
-    /// Over the last step in which it moved.
-    pub velocity: Vec3,
-}
-
-clone_in_place! {
-    Motion {
-        walk, dash, turn, path, moved_until, velocity
-    }
-}
-
-/// Who asked for a move, and hears how it ended.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Mover {
-    /// By the token of the step that waits.
-    Step(RunHandle, u32),
-    /// By a token of the tree's own choice.
-    Tree(u32),
-    Game,
-}
-
-impl Mover {
-    #[inline]
-    pub fn is_step(self) -> bool {
-        matches!(self, Self::Step(..))
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub(crate) enum Goal {
-    Point(Vec3),
-    /// Followed as it moves.
-    Object(ObjectId),
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Walk {
-    pub mover: Mover,
-    pub goal: Goal,
-    /// How near the goal's center is near enough.
-    pub within: f32,
-    /// In place of the actor's own.
-    pub speed: Option<f32>,
-    /// Where the goal was when the path was found.
-    pub planned_for: Vec3,
-    pub began: Time,
-    /// When it last got on, and where it was then.
-    pub progress: (Time, Vec3),
-    /// When it gets there, once that is known.
-    pub arrives: Option<Time>,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Dash {
-    pub mover: Mover,
-    pub velocity: Vec3,
-    pub began: Time,
-    /// How far it has been worked out.
-    pub since: Time,
-    /// When the travel up to `since` began, and what it came to, so that it can be taken back.
-    pub last_leg: (Time, Vec3),
-    pub ends: Time,
-    /// When something stops it, once that is known.
-    pub blocked: Option<Time>,
-    pub through_actors: bool,
-    /// Whether what is in its way ends it.
-    pub stops: bool,
-}
-
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-pub(crate) struct Turn {
-    pub mover: Mover,
-    pub toward: Goal,
-    pub began: Time,
-    /// When it faces that way, once that is known.
-    pub arrives: Option<Time>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Flight {
-    pub velocity: Vec3,
-    /// The time of its pose and velocity, which may be ahead of the clock.
-    pub since: Time,
-    pub target: Option<ObjectId>,
-    /// What it reaches at `since`.
-    pub impact: Option<Found>,
-    pub already_hit: SmallVec<[ObjectId; 4]>,
-    pub bounces: u32,
-    /// Whether it has bounced to a stop, or is spent.
-    pub is_resting: bool,
-    /// Whether it reaches a zone at `since`.
-    pub is_at_zone: bool,
-    /// When it last reached one, so that a zone which turns it down cannot hold it there.
-    pub met_zone: Option<Time>,
-    /// It reaches nothing before this, so that two reflectors cannot stop the clock between them.
-    pub earliest: Time,
-}
-
-impl Flight {
-    /// Whether it has reached nothing that it must wait at for the clock.
-    #[inline]
-    pub fn is_free(&self) -> bool {
-        self.impact.is_none() && !self.is_at_zone
-    }
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(crate) struct ZoneState {
-    /// Sorted.
-    pub inside: Vec<ObjectId>,
-    /// On those inside, and on those for whom they linger.
-    pub effects: Vec<(ObjectId, EffectHandle)>,
-    /// Who is inside and lacks which of the zone's effects, by its place, for being immune.
-    pub immune: Vec<(ObjectId, u16)>,
-    pub next_period: Time,
 }

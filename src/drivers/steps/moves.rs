@@ -8,7 +8,7 @@ use crate::content::{DashDef, NodeIndex, Program, Step, Task};
 use crate::rules::movement;
 use crate::rules::movement::{DashCollision, Started};
 use crate::sim::{Eval, LoopMember, Sim};
-use crate::state::{Active, Goal, Mover, NodeState, Run};
+use crate::state::{Active, Goal, Mover, NodeState};
 
 /// An actor is followed as it moves; anything else is a fixed point.
 pub(super) fn goal_of(eval: &Eval<'_>, goal: &Expr) -> Option<Goal> {
@@ -19,6 +19,7 @@ pub(super) fn goal_of(eval: &Eval<'_>, goal: &Expr) -> Option<Goal> {
         .or(first.point().map(Goal::Point))
 }
 
+/// Returns where the run goes next, or `None` if it waits for the move.
 pub(super) fn start_move(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -27,61 +28,67 @@ pub(super) fn start_move(
     me: ObjectId,
     task: &Task,
 ) -> Option<Next> {
-    let who = if let Task::Dash(dash) = task {
-        sim.eval(run).value(&dash.who).object()
-    } else {
-        Some(me)
+    // Only a dash can move somebody else, as a knockback does.
+    let actor = match task {
+        Task::Dash(dash) => sim.eval(run).value(&dash.who).object(),
+        _ => Some(me),
     };
-    let Some(who) = who else {
+    let Some(actor) = actor else {
         return Some(Next::Done(node));
     };
-    let token = runner::open_step(sim, run, node, NodeState::Moving(who))?;
-    let (mover, eval) = (Mover::Step(run, token), sim.eval(run));
+    let token = runner::open_step(sim, run, node, NodeState::Moving(actor))?;
+    let mover = Mover::Step(run, token);
+    let eval = sim.eval(run);
     let started = match task {
-        Task::Dash(dash) => Some(start_dash(sim, run, who, mover, dash)),
+        Task::Dash(dash) => start_dash(sim, run, actor, mover, dash),
         Task::MoveTo {
             goal,
             within,
             speed,
         } => {
-            let (within, speed) = (
-                eval.length(within),
-                speed.as_ref().map(|speed| eval.length(speed)),
-            );
-            goal_of(&eval, goal)
-                .map(|goal| movement::start_walk(sim, who, mover, goal, within, speed))
+            let within = eval.length(within);
+            let speed = speed.as_ref().map(|speed| eval.length(speed));
+            match goal_of(&eval, goal) {
+                Some(goal) => movement::start_walk(sim, actor, mover, goal, within, speed),
+                None => Started::Failed,
+            }
         }
-        Task::Turn(toward) => {
-            goal_of(&eval, toward).map(|toward| movement::start_turn(sim, who, mover, toward))
-        }
-        _ => None,
+        Task::Turn(toward) => match goal_of(&eval, toward) {
+            Some(toward) => movement::start_turn(sim, actor, mover, toward),
+            None => Started::Failed,
+        },
+        _ => unreachable!("no other task moves an actor"),
     };
-    match started.unwrap_or(Started::Failed) {
+    match started {
         Started::Moving => None,
-        ended => Some(end_move(sim, run, program, node, ended == Started::Arrived)),
+        Started::Arrived => Some(end_move(sim, run, program, node, true)),
+        Started::Failed => Some(end_move(sim, run, program, node, false)),
     }
 }
 
 fn start_dash(
     sim: &mut Sim<'_>,
     run: RunHandle,
-    who: ObjectId,
+    actor: ObjectId,
     mover: Mover,
     dash: &DashDef,
 ) -> Started {
     let eval = sim.eval(run);
-    let wanted = dash
-        .direction
-        .as_ref()
-        .and_then(|direction| eval.point(direction))
-        .unwrap_or_else(|| movement::steering(sim, who));
-    let facing = sim.reader().pose(who).unwrap_or_default().facing;
+    // With no direction it goes where the actor steers, or else straight ahead.
+    let given = dash.direction.as_ref().and_then(|given| eval.point(given));
+    let wanted = given.unwrap_or_else(|| movement::steering(sim, actor));
+    let facing = sim.reader().pose(actor).unwrap_or_default().facing;
     let offset = sim.up.level(wanted).normalize_or(facing) * eval.length(&dash.distance);
-    let manner = DashCollision {
+    let duration = eval.seconds(&dash.seconds);
+    let collision = DashCollision {
         through_actors: dash.through_actors,
         stops: dash.on_blocked.is_some(),
     };
-    movement::start_dash(sim, who, mover, offset, eval.seconds(&dash.seconds), manner)
+    movement::start_dash(sim, actor, mover, offset, duration, collision)
+}
+
+fn is_walk(program: &Program, node: NodeIndex) -> bool {
+    matches!(program.node(node).step, Step::Task(Task::MoveTo { .. }))
 }
 
 /// Only a walk can fail: a turn that is replaced, or a dash whose actor dies, is simply over.
@@ -93,8 +100,7 @@ fn end_move(
     arrived: bool,
 ) -> Next {
     runner::abort_step(sim, run, node);
-    let has_failed = !arrived && matches!(program.node(node).step, Step::Task(Task::MoveTo { .. }));
-    if has_failed {
+    if !arrived && is_walk(program, node) {
         runner::run_fallback(sim, run, program, node)
     } else {
         Next::Done(node)
@@ -114,16 +120,20 @@ pub(super) fn newest_walker(sim: &Sim<'_>, id: ObjectId) -> Option<(RunHandle, u
     runs.iter().rev().find_map(|&handle| {
         let run = sim.state.runs.get(handle)?;
         let program = sim.defs.program(run.program);
-        let walks =
-            |it: &&Active| matches!(program.node(it.node).step, Step::Task(Task::MoveTo { .. }));
+        let walks = |active: &&Active| is_walk(program, active.node);
         Some((handle, run.active.iter().rfind(walks)?.token))
     })
 }
 
 /// Starts afresh a `MoveTo` that gave way. It fails if the game or a tree has taken over.
-pub(crate) fn resume_walk(sim: &mut Sim<'_>, id: ObjectId) -> Option<()> {
-    let (run, token) = newest_walker(sim, id)?;
-    match sim.state.objects.get(id)?.motion()?.walk {
+pub(crate) fn resume_walk(sim: &mut Sim<'_>, actor: ObjectId) {
+    let Some((run, token)) = newest_walker(sim, actor) else {
+        return;
+    };
+    let Some(motion) = sim.state.objects[actor].motion() else {
+        return;
+    };
+    match motion.walk {
         Some(walk) if walk.mover.is_step() => {}
         Some(_) => on_step_move_ended(sim, run, token, false),
         None => resume_mover(sim, run, token, |sim, _, node| {
@@ -131,9 +141,9 @@ pub(crate) fn resume_walk(sim: &mut Sim<'_>, id: ObjectId) -> Option<()> {
             Some(Next::Enter(node))
         }),
     }
-    Some(())
 }
 
+/// Something has blocked a dash, or else another run's dash has replaced it.
 pub(crate) fn on_dash_cut(sim: &mut Sim<'_>, run: RunHandle, token: u32, is_blocked: bool) {
     resume_mover(sim, run, token, |sim, program, node| {
         let Step::Task(Task::Dash(dash)) = &program.node(node).step else {
@@ -155,13 +165,12 @@ fn resume_mover(
     next: impl FnOnce(&mut Sim<'_>, &Program, NodeIndex) -> Option<Next>,
 ) {
     runner::resume_step(sim, run, token, |sim, program, node| {
-        let &Run {
-            me, program: id, ..
-        } = sim.state.runs.get(run)?;
+        let running = &sim.state.runs[run];
         // Two moves that keep replacing each other would otherwise never stop.
-        match sim.extend_chain(me, LoopMember::Program(id)) {
-            true => next(sim, program, node),
-            false => Some(runner::end_with(sim, run, EndReason::Failed)),
+        if sim.extend_chain(running.me, LoopMember::Program(running.program)) {
+            next(sim, program, node)
+        } else {
+            Some(runner::end_with(sim, run, EndReason::Failed))
         }
     });
 }

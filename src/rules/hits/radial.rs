@@ -7,85 +7,86 @@ use crate::base::scene::{Channels, Pose, Shape};
 use crate::base::target_data::{Found, Target};
 use crate::content::RadialDef;
 use crate::rules::targeting;
-use crate::sim::Eval;
+use crate::sim::{Contact, Eval, Reader};
 
-/// Appends each victim with its distance from `center`, nearest first. Returns the radius.
+/// The scene is asked a little wide, so that its rounding cannot lose a body on the very edge.
+const SEARCH_MARGIN: f32 = 1.001;
+/// A body this near the edge is on it.
+const EDGE_MARGIN: f32 = 1.0 + 1e-6;
+
+/// Appends each victim with the distance from `center` to its body, nearest first. Returns the
+/// blast's radius.
 pub(crate) fn blast_victims(
     eval: &Eval<'_>,
     def: &RadialDef,
     center: Vec3,
     out: &mut Vec<(f64, Found)>,
 ) -> f32 {
-    let (reader, radius) = (&eval.reader, eval.length(&def.outer));
+    let reader = eval.reader;
+    let radius = eval.length(&def.outer);
+    let sphere = Shape::Sphere {
+        radius: radius * SEARCH_MARGIN,
+    };
+    let channels = def.filter.channels;
     let mut candidates = reader.cells.objects.take();
-    // A little wide, so that rounding in the scene cannot lose a body on the very edge.
-    reader.overlap(
-        Shape::Sphere {
-            radius: radius * 1.001,
-        },
-        Pose::at(center),
-        def.filter.channels,
-        &mut candidates,
-    );
+    reader.overlap(sphere, Pose::at(center), channels, &mut candidates);
     for &victim in &candidates {
         let Some(nearest) = reader.nearest_point(victim, center) else {
             continue;
         };
         let distance = center.distance(nearest);
-        let is_exposed = || {
-            let points = [Some(nearest), reader.position(victim)];
-            def.filter.through_walls
-                || points
-                    .into_iter()
-                    .flatten()
-                    .any(|to| reaches(eval, def, center, to, victim))
-        };
-        if distance <= radius * (1.0 + 1e-6)
+        if distance <= radius * EDGE_MARGIN
             && targeting::passes(eval, &def.filter, victim)
-            && is_exposed()
+            && (def.filter.through_walls || is_exposed(reader, def, center, victim, nearest))
         {
             out.push((f64::from(distance.min(radius)), Target::Actor(victim)));
         }
     }
     reader.cells.objects.give(candidates);
-    crate::rules::targeting::sort_ranked(out);
+    targeting::sort_ranked(out);
     radius
 }
 
-fn reaches(eval: &Eval<'_>, def: &RadialDef, center: Vec3, to: Vec3, victim: ObjectId) -> bool {
-    let channels = if def.bodies_shield {
-        Channels::WALLS | def.filter.channels
-    } else {
-        Channels::WALLS
+/// Whether the blast has a clear line to the victim's `nearest` point, or to its center.
+fn is_exposed(
+    reader: Reader<'_>,
+    def: &RadialDef,
+    center: Vec3,
+    victim: ObjectId,
+    nearest: Vec3,
+) -> bool {
+    let mut channels = Channels::WALLS;
+    if def.bodies_shield {
+        channels |= def.filter.channels;
+    }
+    let shields = |contact: &Contact| match contact.actor {
+        // A body with the blast inside it, such as a barrel's, shields nobody.
+        Some(body) => body != victim && contact.distance > 0.0,
+        None => true,
     };
-    !eval
-        .reader
-        .is_blocked(center, to, channels, |contact| match contact.actor {
-            // A body with the blast inside it, such as a barrel's, shields nobody.
-            Some(body) => body != victim && contact.distance > 0.0,
-            None => true,
-        })
+    let reaches = |point| !reader.is_blocked(center, point, channels, shields);
+    reaches(nearest) || reader.position(victim).is_some_and(reaches)
 }
 
-/// The damage at `distance`. `None` when it is not finite.
+/// The damage at `distance`: in full within the inner radius, and falling to the minimum at the
+/// outer. `None` when it is not finite.
 pub(crate) fn blast_damage(
     eval: &Eval<'_>,
     def: &RadialDef,
     distance: f64,
     radius: f32,
 ) -> Option<f64> {
-    let (base, outer) = (eval.number(&def.hit.amount)?, f64::from(radius));
-    let inner = def
-        .inner
-        .as_ref()
-        .map_or(outer, |inner| eval.length(inner).into());
+    let full = eval.number(&def.hit.amount)?;
+    let outer = f64::from(radius);
+    let inner = match &def.inner {
+        Some(inner) => eval.length(inner).into(),
+        None => outer,
+    };
     if distance <= inner {
-        return Some(base);
+        return Some(full);
     }
     let minimum = eval.number(&def.minimum)?;
-    let scale = libm::pow(
-        1.0 - (distance - inner) / (outer - inner),
-        eval.number(&def.falloff)?,
-    );
-    eval.finite(minimum + (base - minimum) * scale)
+    let closeness = 1.0 - (distance - inner) / (outer - inner);
+    let scale = libm::pow(closeness, eval.number(&def.falloff)?);
+    eval.finite(minimum + (full - minimum) * scale)
 }

@@ -2,16 +2,16 @@
 
 use glam::Vec3;
 
-use super::{SOLID, Started, arrival, motion_mut, move_body, notify_mover, slack};
+use super::body::{self, tolerance};
+use super::{Started, arrival_time, motion_mut, report_failure, schedule_arrival};
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT};
 use crate::base::time::Time;
-use crate::rules::spawns;
 use crate::sim::{Sim, Work};
-use crate::state::{Dash, Mover, Object, Phase, Timer};
+use crate::state::{Dash, Mover};
 
 /// A move that slid along several surfaces is shortened this many times to find the first.
-const TRIES: usize = 4;
+const MOST_RETRIES: usize = 4;
 
 /// How a dash treats what is in its way.
 #[derive(Clone, Copy)]
@@ -33,139 +33,179 @@ impl DashCollision {
         if self.through_actors {
             Channels::MOVEMENT
         } else {
-            SOLID
+            body::SOLID
         }
     }
 }
 
-/// Covers `offset` in `length`, in place of any dash that it is on. With no length it is a
-/// jump, which replaces nothing.
+/// What came of pushing a body along a straight line.
+struct Push {
+    displacement: Vec3,
+    /// If something stopped it, after what fraction of the line.
+    blocked_at: Option<f32>,
+}
+
+/// Covers `offset` in `duration`, in place of any dash that the actor is on. With no duration it
+/// is a blink, which replaces nothing.
 pub(crate) fn start_dash(
     sim: &mut Sim<'_>,
-    id: ObjectId,
+    actor: ObjectId,
     mover: Mover,
     offset: Vec3,
-    length: Time,
-    manner: DashCollision,
+    duration: Time,
+    collision: DashCollision,
 ) -> Started {
-    let now = sim.now();
-    let Some(motion) = motion_mut(sim, id) else {
+    if !sim.reader().is_living_actor(actor) {
         return Started::Failed;
-    };
-    motion.path.clear();
-    rewind_dash(sim, id);
-    if length == Time::ZERO {
-        let (_, blocked) = drive(sim, id, offset, manner);
-        sim.note_teleport(id);
-        if blocked.is_some() {
-            cut_dash(sim, mover, true);
-            return Started::Moving;
-        }
-        return Started::Arrived;
     }
+    // A walk waits for the dash, and then needs a path from where that left it.
+    motion_mut(sim, actor).path.clear();
+    rewind(sim, actor);
+    if duration == Time::ZERO {
+        return blink(sim, actor, mover, offset, collision);
+    }
+
+    let now = sim.now();
     let dash = Dash {
         mover,
-        velocity: (offset / length.as_secs() as f32).clamp_length_max(MAX_EXTENT),
+        velocity: (offset / duration.as_secs() as f32).clamp_length_max(MAX_EXTENT),
         began: now,
         since: now,
         last_leg: (now, Vec3::ZERO),
-        ends: now + length,
+        ends: now + duration,
         blocked: None,
-        through_actors: manner.through_actors,
-        stops: manner.stops,
+        through_actors: collision.through_actors,
+        stops: collision.stops,
     };
-    let replaced = motion_mut(sim, id).and_then(|it| it.dash.replace(dash));
-    match (replaced.map(|old| old.mover), mover) {
-        // A run does not interrupt itself.
-        (Some(old @ Mover::Step(theirs, _)), Mover::Step(own, _)) if theirs == own => {
-            notify_mover(sim, id, Some(old), false)
-        }
-        (Some(old), _) => cut_dash(sim, old, false),
-        (None, _) => {}
+    if let Some(replaced) = motion_mut(sim, actor).dash.replace(dash) {
+        report_replaced(sim, actor, replaced.mover, mover);
     }
-    sim.state
-        .timers
-        .schedule(dash.ends, Phase::Wake, Timer::Arrival(id));
-    spawns::note_motion_changed(sim, id);
+    schedule_arrival(sim, actor, dash.ends);
+    sim.note_motion_changed(actor);
     Started::Moving
 }
 
-pub(super) fn cut_dash(sim: &mut Sim<'_>, mover: Mover, is_blocked: bool) {
+fn blink(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    mover: Mover,
+    offset: Vec3,
+    collision: DashCollision,
+) -> Started {
+    let pushed = push(sim, actor, offset, collision);
+    sim.note_teleport(actor);
+    if pushed.blocked_at.is_none() {
+        return Started::Arrived;
+    }
+    report_blocked(sim, mover);
+    Started::Moving
+}
+
+pub(super) fn report_blocked(sim: &mut Sim<'_>, mover: Mover) {
     if let Mover::Step(run, token) = mover {
         sim.enqueue(Work::DashCut {
             run,
             token,
-            is_blocked,
+            is_blocked: true,
+        });
+    }
+}
+
+fn report_replaced(sim: &mut Sim<'_>, actor: ObjectId, old: Mover, new: Mover) {
+    let Mover::Step(run, token) = old else {
+        return;
+    };
+    if matches!(new, Mover::Step(new_run, _) if new_run == run) {
+        // A run does not interrupt itself: its earlier dash is simply over.
+        report_failure(sim, actor, old);
+    } else {
+        sim.enqueue(Work::DashCut {
+            run,
+            token,
+            is_blocked: false,
         });
     }
 }
 
 /// Works out a dash to the end of the step.
-pub(super) fn advance_dash(sim: &mut Sim<'_>, id: ObjectId, mut dash: Dash) -> Option<()> {
-    let (from, reached) = (dash.since, sim.scratch.step_end.min(dash.ends));
-    (dash.blocked.is_none() && from < reached).then_some(())?;
-    let offset = dash.velocity * (reached - from).as_secs() as f32;
-    let (went, blocked) = drive(sim, id, offset, DashCollision::of(&dash));
-    (dash.since, dash.last_leg) = (reached, (from, went));
-    if let Some(share) = blocked {
-        let touches = from + (reached - from).scaled(share.into());
-        let at = arrival(dash.began, touches).max(from).min(dash.ends);
-        dash.blocked = Some(at);
-        sim.state
-            .timers
-            .schedule(at, Phase::Wake, Timer::Arrival(id));
+pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut dash: Dash) {
+    let from = dash.since;
+    let until = sim.scratch.step_end.min(dash.ends);
+    if dash.blocked.is_some() || from >= until {
+        return;
     }
-    let motion = motion_mut(sim, id)?;
-    (motion.dash, motion.velocity) = (Some(dash), dash.velocity);
-    Some(())
+    let offset = dash.velocity * (until - from).as_secs() as f32;
+    let pushed = push(sim, actor, offset, DashCollision::of(&dash));
+    dash.since = until;
+    dash.last_leg = (from, pushed.displacement);
+    if let Some(fraction) = pushed.blocked_at {
+        let contact = from + (until - from).scaled(fraction.into());
+        let blocked = arrival_time(dash.began, contact).max(from).min(dash.ends);
+        dash.blocked = Some(blocked);
+        schedule_arrival(sim, actor, blocked);
+    }
+    let motion = motion_mut(sim, actor);
+    motion.dash = Some(dash);
+    motion.velocity = dash.velocity;
 }
 
-/// Takes back the part of a dash that was worked out ahead of the clock.
-pub(super) fn rewind_dash(sim: &mut Sim<'_>, id: ObjectId) -> Option<()> {
+/// Takes back the part of a dash, if there is one, that was worked out ahead of the clock.
+pub(super) fn rewind(sim: &mut Sim<'_>, actor: ObjectId) {
     let now = sim.now();
-    let motion = sim.state.objects.get_mut(id).and_then(Object::motion_mut)?;
-    let dash = motion.dash.as_mut().filter(|dash| dash.since > now)?;
-    let old = *dash;
-    (dash.since, dash.last_leg, dash.blocked) = (now, (now, Vec3::ZERO), None);
+    let motion = motion_mut(sim, actor);
+    let Some(dash) = motion.dash.filter(|dash| dash.since > now) else {
+        return;
+    };
+    motion.dash = Some(Dash {
+        since: now,
+        last_leg: (now, Vec3::ZERO),
+        blocked: None,
+        ..dash
+    });
+    let Some(position) = sim.reader().position(actor) else {
+        return;
+    };
 
-    let ((from, went), manner) = (old.last_leg, DashCollision::of(&old));
-    let travel = |length: Time| old.velocity * length.as_secs() as f32;
-    if went.distance(travel(old.since - from)) <= slack(sim.reader().position(id)?) {
-        move_body(sim, id, -travel(old.since - now), manner.blocked_by());
+    let (leg_began, displacement) = dash.last_leg;
+    let collision = DashCollision::of(&dash);
+    let travel_in = |duration: Time| dash.velocity * duration.as_secs() as f32;
+    let deflection = displacement.distance(travel_in(dash.since - leg_began));
+    if deflection <= tolerance(position) {
+        let excess = travel_in(dash.since - now);
+        body::slide(sim, actor, -excess, collision.blocked_by());
     } else {
         // It did not go straight, so the leg is made again from its start.
-        move_body(sim, id, -went, Channels::empty());
-        drive(sim, id, travel(now - from), manner);
+        body::slide(sim, actor, -displacement, Channels::empty());
+        push(sim, actor, travel_in(now - leg_began), collision);
     }
-    spawns::note_motion_changed(sim, id);
-    Some(())
+    sim.note_motion_changed(actor);
 }
 
-/// Returns how far it went and, if it stopped at something, after what share of `offset`.
-fn drive(
-    sim: &mut Sim<'_>,
-    id: ObjectId,
-    offset: Vec3,
-    manner: DashCollision,
-) -> (Vec3, Option<f32>) {
-    let start = manner.stops.then(|| sim.reader().position(id)).flatten();
-    let mut went = move_body(sim, id, offset, manner.blocked_by());
-    let Some(noise) = start.map(|start| slack(start) + slack(offset)) else {
-        return (went, None);
+/// A scene only slides bodies. To stop one at its first contact, the slide is undone and tried
+/// again, shorter by what the surface took from it.
+fn push(sim: &mut Sim<'_>, actor: ObjectId, offset: Vec3, collision: DashCollision) -> Push {
+    let start = collision.stops.then(|| sim.reader().position(actor));
+    let mut pushed = Push {
+        displacement: body::slide(sim, actor, offset, collision.blocked_by()),
+        blocked_at: None,
     };
-    let mut share = None;
-    for _ in 0..TRIES {
-        let tried = offset * share.unwrap_or(1.0);
-        let lost = sim.up.level(tried - went);
-        if lost.length() <= noise || lost.dot(tried) <= 0.0 {
+    let Some(start) = start.flatten() else {
+        return pushed;
+    };
+    let rounding = tolerance(start) + tolerance(offset);
+    for _ in 0..MOST_RETRIES {
+        let fraction = pushed.blocked_at.unwrap_or(1.0);
+        let tried = offset * fraction;
+        let lost = sim.up.level(tried - pushed.displacement);
+        if lost.length() <= rounding || lost.dot(tried) <= 0.0 {
             break;
         }
         // A slide loses just the part of the remaining move that points into the surface.
         let remaining = (lost.length_squared() / lost.dot(tried)).min(1.0);
-        let shorter = share.unwrap_or(1.0) * (1.0 - remaining);
-        went += move_body(sim, id, -went, Channels::empty());
-        went += move_body(sim, id, offset * shorter, manner.blocked_by());
-        share = Some(shorter);
+        let shorter = fraction * (1.0 - remaining);
+        pushed.displacement += body::slide(sim, actor, -pushed.displacement, Channels::empty());
+        pushed.displacement += body::slide(sim, actor, offset * shorter, collision.blocked_by());
+        pushed.blocked_at = Some(shorter);
     }
-    (went, share)
+    pushed
 }

@@ -1,26 +1,27 @@
 //! Moves actors through the scene: steering, dashes, walks along paths, and turns.
 //!
-//! Motion is worked out to the end of the step before the step's deadlines run, so they see that
-//! step's poses. An arrival becomes a deadline at its own time.
+//! Motion runs ahead of the clock. It is worked out to the end of the step before the step's
+//! deadlines run, so they all see that step's poses. An arrival then becomes a deadline at its own
+//! time, and whoever asked for the move (its [`Mover`]) hears of it through the queue.
 
+mod body;
 mod dash;
 mod turn;
 mod walk;
 
 use glam::Vec3;
 
-pub(crate) use dash::DashCollision;
-pub(crate) use dash::start_dash;
+pub(crate) use body::steering;
+pub(crate) use dash::{DashCollision, start_dash};
 pub(crate) use turn::{face, start_turn};
 pub(crate) use walk::start_walk;
 
 use super::spawns;
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Channels, MAX_EXTENT, is_sane};
+use crate::base::scene::{MAX_EXTENT, is_sane};
 use crate::base::time::Time;
-use crate::content::{ActorDef, TagRule};
-use crate::sim::{Sim, Work};
-use crate::state::{Life, Motion, Mover, Object};
+use crate::sim::{Dirty, Sim, Work};
+use crate::state::{Motion, Mover, Phase, Timer};
 
 /// What came of asking for a move. Only after `Moving` does its mover hear more.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,218 +31,186 @@ pub(crate) enum Started {
     Failed,
 }
 
-const SOLID: Channels = Channels::MOVEMENT.union(Channels::ACTORS);
-
-/// Rounding in a distance, as a share of the coordinates.
-const ROUNDING: f32 = 1e-6;
-/// Rounding in the time of an arrival: a tenth of a millisecond.
-const TIME_ROUNDING: Time = Time::from_hz(10_000);
-
-fn slack(point: Vec3) -> f32 {
-    ROUNDING * (10.0 + point.abs().max_element())
+/// Where an actor tried to go in one step, and how far the scene let it.
+#[derive(Clone, Copy, Default)]
+struct Travel {
+    /// Zero if it stood still.
+    heading: Vec3,
+    displacement: Vec3,
 }
 
-/// Makes a move last whole milliseconds, as every other duration does. It rounds up, since an
-/// earlier time may lie in a step that is over, and to at least one, so that moves which start
-/// each other cannot stop the clock.
-fn arrival(began: Time, exact: Time) -> Time {
-    let length = (exact - began - TIME_ROUNDING).as_flicks();
-    began + Time::from_millis(length.div_ceil(Time::from_millis(1).as_flicks()).max(1))
-}
-
-#[inline]
-fn motion_mut<'s>(sim: &'s mut Sim<'_>, id: ObjectId) -> Option<&'s mut Motion> {
-    sim.state
-        .objects
-        .get_mut(id)
-        .filter(|object| object.life == Life::Alive)?
-        .motion_mut()
-}
-
-#[inline]
-fn actor_def<'a>(sim: &Sim<'a>, id: ObjectId) -> Option<&'a ActorDef> {
-    sim.defs.templates[sim.state.objects.get(id)?.template].actor()
-}
-
-#[inline]
-fn has_tag_rule(sim: &Sim<'_>, id: ObjectId, says: impl Fn(&TagRule) -> bool) -> bool {
-    let mut rules = sim.defs.tag_rules.iter();
-    (sim.state.objects.get(id))
-        .is_some_and(|object| rules.any(|rule| says(rule) && object.tags.has(rule.tag)))
-}
-
-/// Whether only steps may move it.
-#[inline]
-fn is_uncontrolled(sim: &Sim<'_>, id: ObjectId) -> bool {
-    has_tag_rule(sim, id, |rule| rule.uncontrolled)
-}
-
-/// Whether a walk that `mover` asked for must wait. Steering counts as the game's.
-#[inline]
-fn is_held_back(sim: &Sim<'_>, id: ObjectId, mover: Mover) -> bool {
-    has_tag_rule(sim, id, |rule| {
-        rule.immobile || rule.uncontrolled && !mover.is_step()
-    })
-}
-
-/// Where its controls steer it, if they count.
-pub(crate) fn steering(sim: &Sim<'_>, id: ObjectId) -> Vec3 {
-    let object = sim.state.objects.get(id);
-    (object.filter(|_| !is_uncontrolled(sim, id))).map_or(Vec3::ZERO, |it| it.controls.steer)
-}
-
-#[inline]
-fn speed_of(sim: &Sim<'_>, id: ObjectId, def: &ActorDef) -> f32 {
-    def.speed
-        .as_ref()
-        .map_or(0.0, |speed| sim.eval(id).length(speed))
-}
-
-/// Returns how far the scene let it go.
-#[inline]
-fn move_body(sim: &mut Sim<'_>, id: ObjectId, offset: Vec3, blocked_by: Channels) -> Vec3 {
-    let Some(entity) = sim
-        .state
-        .entity_of(id)
-        .filter(|_| is_sane(offset) && offset != Vec3::ZERO)
-    else {
-        return Vec3::ZERO;
-    };
-    Some(sim.scene.move_by(sim.world, entity, offset, blocked_by))
-        .filter(|&went| is_sane(went))
-        .unwrap_or_default()
-}
-
-fn notify_mover(sim: &mut Sim<'_>, object: ObjectId, mover: Option<Mover>, arrived: bool) {
-    if let Some(mover) = mover {
-        sim.enqueue(Work::MoveEnded {
-            object,
-            mover,
-            arrived,
-        });
+/// Works out an actor's motion to the end of the step.
+pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
+    if !sim.reader().is_living_actor(actor) {
+        return;
     }
+    let now = sim.now();
+    let until = sim.scratch.step_end;
+    let motion = motion_mut(sim, actor);
+    if let Some(dash) = motion.dash {
+        // Whatever follows a dash catches up with the step when the dash ends.
+        dash::advance(sim, actor, dash);
+        return;
+    }
+    let from = motion.moved_until.max(now);
+    if from >= until {
+        return;
+    }
+    motion.moved_until = until;
+
+    let seconds = (until - from).as_secs() as f32;
+    let travel = match motion.walk {
+        Some(walk) => walk::advance(sim, actor, walk, from),
+        None => steer(sim, actor, seconds),
+    };
+    let motion = motion_mut(sim, actor);
+    motion.velocity = (travel.displacement / seconds).clamp_length_max(MAX_EXTENT);
+
+    // An actor faces the way it goes, unless it has been asked to face something else.
+    if let Some(turn) = motion.turn {
+        turn::advance(sim, actor, turn, from);
+    } else if travel.heading != Vec3::ZERO {
+        turn::rotate_toward(sim, actor, travel.heading, seconds);
+    }
+}
+
+fn steer(sim: &mut Sim<'_>, actor: ObjectId, seconds: f32) -> Travel {
+    let heading = sim.state.objects[actor].controls.steer;
+    if heading == Vec3::ZERO || body::is_held_back(sim, actor, Mover::Game) {
+        return Travel::default();
+    }
+    let offset = heading * (body::speed(sim, actor) * seconds);
+    Travel {
+        heading,
+        displacement: body::slide(sim, actor, offset, body::SOLID),
+    }
+}
+
+/// Ends the moves that are due now. The timer may be stale, and then none is.
+pub(crate) fn on_arrival(sim: &mut Sim<'_>, actor: ObjectId) {
+    if !sim.reader().is_living_actor(actor) {
+        return;
+    }
+    let now = sim.now();
+    let is_due = |time: Option<Time>| time.is_some_and(|time| time <= now);
+    let motion = motion_mut(sim, actor);
+    let blocked_dash = motion.dash.take_if(|dash| is_due(dash.blocked));
+    let dash = motion.dash.take_if(|dash| dash.ends <= now);
+    let walk = motion.walk.take_if(|walk| is_due(walk.arrives));
+    let turn = motion.turn.take_if(|turn| is_due(turn.arrives));
+    // It has stood still since, so the rest of the step is free for whatever comes next.
+    if walk.is_some() || turn.is_some() && motion.is_standing() {
+        motion.moved_until = now;
+    }
+
+    if let Some(dash) = blocked_dash {
+        dash::report_blocked(sim, dash.mover);
+    }
+    let movers = [
+        dash.map(|dash| dash.mover),
+        walk.map(|walk| walk.mover),
+        turn.map(|turn| turn.mover),
+    ];
+    for mover in movers.into_iter().flatten() {
+        report_arrival(sim, actor, mover);
+    }
+    sim.note_motion_changed(actor);
 }
 
 /// Stops whatever `mover` asked for, without telling it.
-pub(crate) fn stop(sim: &mut Sim<'_>, id: ObjectId, mover: Mover) {
-    let dash = motion_mut(sim, id).and_then(|motion| motion.dash);
+pub(crate) fn stop(sim: &mut Sim<'_>, actor: ObjectId, mover: Mover) {
+    if !sim.reader().is_living_actor(actor) {
+        return;
+    }
+    let dash = motion_mut(sim, actor).dash;
     if dash.is_some_and(|dash| dash.mover == mover) {
-        dash::rewind_dash(sim, id);
+        dash::rewind(sim, actor);
     }
-    if let Some(motion) = motion_mut(sim, id) {
-        motion.walk.take_if(|walk| walk.mover == mover);
-        motion.dash.take_if(|dash| dash.mover == mover);
-        motion.turn.take_if(|turn| turn.mover == mover);
-        spawns::note_motion_changed(sim, id);
-    }
+    let motion = motion_mut(sim, actor);
+    motion.walk.take_if(|walk| walk.mover == mover);
+    motion.dash.take_if(|dash| dash.mover == mover);
+    motion.turn.take_if(|turn| turn.mover == mover);
+    sim.note_motion_changed(actor);
 }
 
 /// Fails every move of an actor that has died or is being despawned.
-pub(crate) fn halt(sim: &mut Sim<'_>, id: ObjectId) {
-    if sim.state.present(id).is_some() {
-        dash::rewind_dash(sim, id);
+pub(crate) fn halt(sim: &mut Sim<'_>, actor: ObjectId) {
+    // A corpse lies where it fell. A despawned body may already be gone from the scene.
+    if sim.state.is_actor(actor) {
+        dash::rewind(sim, actor);
     }
-    if let Some(motion) = sim.state.objects.get_mut(id).and_then(Object::motion_mut) {
-        let (walk, dash, turn) = (motion.walk.take(), motion.dash.take(), motion.turn.take());
-        for mover in [
-            walk.map(|it| it.mover),
-            dash.map(|it| it.mover),
-            turn.map(|it| it.mover),
-        ] {
-            notify_mover(sim, id, mover, false);
-        }
+    let motion = motion_mut(sim, actor);
+    let movers = [
+        motion.walk.take().map(|walk| walk.mover),
+        motion.dash.take().map(|dash| dash.mover),
+        motion.turn.take().map(|turn| turn.mover),
+    ];
+    for mover in movers.into_iter().flatten() {
+        report_failure(sim, actor, mover);
     }
-    spawns::note_motion_changed(sim, id);
+    sim.note_motion_changed(actor);
 }
 
-pub(crate) fn on_arrival(sim: &mut Sim<'_>, id: ObjectId) {
-    let now = sim.now();
-    let Some(motion) = motion_mut(sim, id) else {
-        return;
-    };
-    let is_due = |arrives: Option<Time>| arrives.is_some_and(|arrives| arrives <= now);
-    let blocked = motion.dash.take_if(|dash| is_due(dash.blocked));
-    let dash = motion
-        .dash
-        .take_if(|dash| dash.ends <= now)
-        .map(|dash| dash.mover);
-    let walk = motion
-        .walk
-        .take_if(|walk| is_due(walk.arrives))
-        .map(|walk| walk.mover);
-    let turn = motion
-        .turn
-        .take_if(|turn| is_due(turn.arrives))
-        .map(|turn| turn.mover);
-    // It has stood still since, so the rest of the step is free for whatever comes next.
-    let is_still = motion.walk.is_none() && motion.velocity == Vec3::ZERO;
-    if walk.is_some() || turn.is_some() && is_still {
-        motion.moved_until = now;
-    }
-    if let Some(dash) = blocked {
-        dash::cut_dash(sim, dash.mover, true);
-    }
-    [dash, walk, turn]
-        .into_iter()
-        .for_each(|mover| notify_mover(sim, id, mover, true));
-    spawns::note_motion_changed(sim, id);
-}
-
-/// Returns where it is now.
+/// Moves an actor, a projectile or a zone in no time. Returns where it is now, or `None` if it has
+/// been despawned or the scene has no room for it.
 pub(crate) fn teleport(sim: &mut Sim<'_>, id: ObjectId, to: Vec3) -> Option<Vec3> {
-    sim.state.present(id)?;
-    dash::rewind_dash(sim, id);
+    if sim.state.present(id)?.is_actor() {
+        return teleport_actor(sim, id, to);
+    }
     spawns::rewind_flight(sim, id);
     sim.note_teleport(id);
-    let object = sim.state.objects.get_mut(id)?;
-    let entity = object.entity.0;
-    if let Some(motion) = object.motion_mut() {
-        motion.path.clear();
-        return sim
-            .scene
-            .teleport(sim.world, entity, to)
-            .filter(|&at| is_sane(at));
-    }
-    object.pose.as_mut()?.position = to;
-    sim.mark_dirty(id, crate::sim::Dirty::POSE);
+    sim.state.objects[id].pose.as_mut()?.position = to;
+    sim.mark_dirty(id, Dirty::POSE);
     spawns::scan_zone(sim, id);
     Some(to)
 }
 
-/// Works out an actor's motion to the end of the step.
-pub(crate) fn advance_actor(sim: &mut Sim<'_>, id: ObjectId) -> Option<()> {
-    let (def, now, until) = (actor_def(sim, id)?, sim.now(), sim.scratch.step_end);
-    // Whatever follows a dash catches up with the step when the dash ends.
-    if let Some(dash) = motion_mut(sim, id)?.dash {
-        return dash::advance_dash(sim, id, dash);
-    }
-    let object = sim.state.objects.get(id)?;
-    let (motion, steer) = (object.motion()?, object.controls.steer);
-    let (from, walks, turns) = (
-        motion.moved_until.max(now),
-        motion.walk.is_some(),
-        motion.turn.is_some(),
-    );
-    if from >= until {
-        return None;
-    }
-    motion_mut(sim, id)?.moved_until = until;
-    let seconds = (until - from).as_secs() as f32;
-    let heading = match walks {
-        true => walk::advance_walk(sim, id, def, from),
-        false if steer == Vec3::ZERO || is_held_back(sim, id, Mover::Game) => None,
-        false => Some((
-            steer,
-            move_body(sim, id, steer * (speed_of(sim, id, def) * seconds), SOLID),
-        )),
-    };
-    motion_mut(sim, id)?.velocity = heading.map_or(Vec3::ZERO, |(_, went)| {
-        (went / seconds).clamp_length_max(MAX_EXTENT)
+fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> {
+    dash::rewind(sim, actor);
+    sim.note_teleport(actor);
+    // A walk goes on, by a new path.
+    motion_mut(sim, actor).path.clear();
+    let entity = sim.state.objects[actor].entity.0;
+    let landed = sim.scene.teleport(sim.world, entity, to);
+    landed.filter(|&position| is_sane(position))
+}
+
+#[inline]
+fn motion_mut<'s>(sim: &'s mut Sim<'_>, actor: ObjectId) -> &'s mut Motion {
+    let motion = sim.state.objects[actor].motion_mut();
+    motion.expect("only actors walk, dash and turn")
+}
+
+/// When a move that began at `began`, and is over at `exact`, counts as having arrived.
+///
+/// A move lasts whole milliseconds, as every other duration does. It rounds up, since an earlier
+/// time may lie in a step that is over, and to at least one, so that moves which start each other
+/// cannot stop the clock.
+fn arrival_time(began: Time, exact: Time) -> Time {
+    /// Being late by this tenth of a millisecond is rounding, and does not cost a whole one.
+    const ROUNDING: Time = Time::from_hz(10_000);
+    let flicks = (exact - began - ROUNDING).as_flicks();
+    let millis = flicks.div_ceil(Time::from_millis(1).as_flicks());
+    began + Time::from_millis(millis.max(1))
+}
+
+fn schedule_arrival(sim: &mut Sim<'_>, actor: ObjectId, time: Time) {
+    let timer = Timer::Arrival(actor);
+    sim.state.timers.schedule(time, Phase::Wake, timer);
+}
+
+fn report_arrival(sim: &mut Sim<'_>, object: ObjectId, mover: Mover) {
+    sim.enqueue(Work::MoveEnded {
+        object,
+        mover,
+        arrived: true,
     });
-    if turns {
-        turn::advance_turn(sim, id, def, from);
-    } else {
-        turn::turn_toward(sim, id, def, heading?.0, seconds);
-    }
-    Some(())
+}
+
+fn report_failure(sim: &mut Sim<'_>, object: ObjectId, mover: Mover) {
+    sim.enqueue(Work::MoveEnded {
+        object,
+        mover,
+        arrived: false,
+    });
 }

@@ -2,151 +2,135 @@
 
 use glam::Vec3;
 
-use super::{Started, actor_def, arrival, is_held_back, motion_mut, notify_mover};
+use super::{Started, arrival_time, body, motion_mut, report_failure, schedule_arrival};
 use crate::base::handles::ObjectId;
 use crate::base::time::Time;
-use crate::content::ActorDef;
 use crate::rules::spawns;
 use crate::sim::{Dirty, Sim};
-use crate::state::{Goal, Mover, Phase, Timer, Turn};
+use crate::state::{Goal, Mover, Turn};
 
 /// Directions whose dot product is above this are the same.
 const ALIGNED: f32 = 1.0 - 1e-6;
 
-/// Turns at once.
-pub(crate) fn face(sim: &mut Sim<'_>, id: ObjectId, direction: Vec3) -> Option<()> {
-    spawns::turn_flight(sim, id, direction);
-    let direction = sim.up.level(direction).try_normalize()?;
-    let entity = sim.state.present(id)?.entity.0;
-    match &mut sim.state.objects.get_mut(id)?.pose {
-        Some(pose) => {
-            pose.facing = direction;
-            sim.mark_dirty(id, Dirty::POSE);
-            spawns::scan_zone(sim, id);
-        }
-        None => sim.scene.face(sim.world, entity, direction),
+/// Turns an actor, a projectile or a zone at once. Only a projectile can face up or down.
+pub(crate) fn face(sim: &mut Sim<'_>, id: ObjectId, direction: Vec3) {
+    if sim.state.present(id).is_none() {
+        return;
     }
-    Some(())
+    spawns::turn_flight(sim, id, direction);
+    let Some(facing) = sim.up.level(direction).try_normalize() else {
+        return;
+    };
+    let object = &mut sim.state.objects[id];
+    if let Some(pose) = &mut object.pose {
+        pose.facing = facing;
+        sim.mark_dirty(id, Dirty::POSE);
+        spawns::scan_zone(sim, id);
+    } else {
+        sim.scene.face(sim.world, object.entity.0, facing);
+    }
 }
 
 /// Starts turning at the actor's turn rate, in place of any turn that it is on.
-pub(crate) fn start_turn(sim: &mut Sim<'_>, id: ObjectId, mover: Mover, toward: Goal) -> Started {
+pub(crate) fn start_turn(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    mover: Mover,
+    toward: Goal,
+) -> Started {
     let reader = sim.reader();
-    let (Some(def), Some(pose), Some(point)) = (
-        actor_def(sim, id),
-        reader.pose(id),
-        reader.goal_point(toward),
-    ) else {
+    if !reader.is_living_actor(actor) {
+        return Started::Failed;
+    }
+    let (Some(pose), Some(point)) = (reader.pose(actor), reader.goal_point(toward)) else {
         return Started::Failed;
     };
-    let direction = sim
-        .up
-        .level(point - pose.position)
-        .normalize_or(pose.facing);
-    let (is_free, began) = (may_turn(sim, id, mover), sim.now());
-    let Some(motion) = motion_mut(sim, id) else {
-        return Started::Failed;
-    };
-    let is_done = direction.dot(pose.facing) > ALIGNED || def.turn_rate.is_none() && is_free;
-    let replaced = std::mem::replace(
-        &mut motion.turn,
-        (!is_done).then_some(Turn {
-            mover,
-            toward,
-            began,
-            arrives: None,
-        }),
-    );
-    notify_mover(sim, id, replaced.map(|turn| turn.mover), false);
-    spawns::note_motion_changed(sim, id);
-    if is_done {
-        face(sim, id, direction);
+    let offset = sim.up.level(point - pose.position);
+    let direction = offset.normalize_or(pose.facing);
+    let turns_at_once =
+        body::actor_def(sim, actor).turn_rate.is_none() && may_turn(sim, actor, mover);
+    let is_done = turns_at_once || direction.dot(pose.facing) > ALIGNED;
+
+    let turn = (!is_done).then_some(Turn {
+        mover,
+        toward,
+        began: sim.now(),
+        arrives: None,
+    });
+    if let Some(replaced) = std::mem::replace(&mut motion_mut(sim, actor).turn, turn) {
+        report_failure(sim, actor, replaced.mover);
     }
-    if is_done {
-        Started::Arrived
-    } else {
-        Started::Moving
+    sim.note_motion_changed(actor);
+    if !is_done {
+        return Started::Moving;
     }
+    face(sim, actor, direction);
+    Started::Arrived
 }
 
-pub(super) fn advance_turn(
-    sim: &mut Sim<'_>,
-    id: ObjectId,
-    def: &ActorDef,
-    from: Time,
-) -> Option<()> {
-    let until = sim.scratch.step_end;
-    let turn = motion_mut(sim, id)?
-        .turn
-        .filter(|turn| turn.arrives.is_none() && may_turn(sim, id, turn.mover))?;
-    let Some((position, point)) = sim
-        .reader()
-        .position(id)
-        .zip(sim.reader().goal_point(turn.toward))
+/// Works out a turn from the time `from` to the end of the step.
+pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: Time) {
+    if turn.arrives.is_some() || !may_turn(sim, actor, turn.mover) {
+        return;
+    }
+    let reader = sim.reader();
+    let (Some(position), Some(point)) = (reader.position(actor), reader.goal_point(turn.toward))
     else {
-        motion_mut(sim, id)?.turn = None;
-        notify_mover(sim, id, Some(turn.mover), false);
-        spawns::note_motion_changed(sim, id);
-        return None;
+        // What it was turning to has gone.
+        motion_mut(sim, actor).turn = None;
+        report_failure(sim, actor, turn.mover);
+        sim.note_motion_changed(actor);
+        return;
     };
-    let took = turn_toward(
-        sim,
-        id,
-        def,
-        point - position,
-        (until - from).as_secs() as f32,
-    )?;
-    let arrives = arrival(turn.began, from + Time::from_exact_secs(took.into())).max(from);
-    let motion = motion_mut(sim, id)?;
-    motion.turn = Some(Turn {
-        arrives: Some(arrives),
-        ..turn
-    });
-    if motion.walk.is_none() && motion.velocity == Vec3::ZERO {
+    let seconds = (sim.scratch.step_end - from).as_secs() as f32;
+    let Some(seconds_taken) = rotate_toward(sim, actor, point - position, seconds) else {
+        return;
+    };
+
+    let exact = from + Time::from_exact_secs(seconds_taken.into());
+    let arrives = arrival_time(turn.began, exact).max(from);
+    turn.arrives = Some(arrives);
+    let motion = motion_mut(sim, actor);
+    motion.turn = Some(turn);
+    if motion.is_standing() {
         motion.moved_until = arrives;
     }
-    sim.state
-        .timers
-        .schedule(arrives, Phase::Wake, Timer::Arrival(id));
-    Some(())
+    schedule_arrival(sim, actor, arrives);
 }
 
 /// Turns for at most `seconds`. If that is enough to face `direction`, returns the seconds it took.
-pub(super) fn turn_toward(
+pub(super) fn rotate_toward(
     sim: &mut Sim<'_>,
-    id: ObjectId,
-    def: &ActorDef,
+    actor: ObjectId,
     direction: Vec3,
     seconds: f32,
 ) -> Option<f32> {
-    let facing = sim.reader().pose(id)?.facing;
-    let direction = sim.up.level(direction).normalize_or(facing);
-    let (mut reached, mut took) = (direction, Some(0.0));
-    if let Some(rate) = def
-        .turn_rate
-        .as_ref()
-        .filter(|_| direction.dot(facing) <= ALIGNED)
+    let facing = sim.reader().pose(actor)?.facing;
+    let wanted = sim.up.level(direction).normalize_or(facing);
+    let mut reached = wanted;
+    let mut seconds_taken = Some(0.0);
+    if let Some(turn_rate) = &body::actor_def(sim, actor).turn_rate
+        && wanted.dot(facing) <= ALIGNED
     {
-        let (rate, angle) = (
-            sim.eval(id).length(rate),
-            sim.up.angle_between(facing, direction) as f32,
-        );
-        took = (angle.abs() < rate * seconds).then(|| angle.abs() / rate);
-        if took.is_none() {
-            reached = sim
-                .up
-                .turn(facing, (rate * seconds).copysign(angle))
-                .normalize_or(facing);
+        let degrees_a_second = sim.eval(actor).length(turn_rate);
+        let most_degrees = degrees_a_second * seconds;
+        let degrees = sim.up.angle_between(facing, wanted) as f32;
+        if degrees.abs() < most_degrees {
+            seconds_taken = Some(degrees.abs() / degrees_a_second);
+        } else {
+            let turned = sim.up.turn(facing, most_degrees.copysign(degrees));
+            reached = turned.normalize_or(facing);
+            seconds_taken = None;
         }
     }
     if reached != facing {
-        let entity = sim.state.entity_of(id)?;
+        let entity = sim.state.objects[actor].entity.0;
         sim.scene.face(sim.world, entity, reached);
     }
-    took
+    seconds_taken
 }
 
 /// An ability may turn an actor that it has itself made immobile, as a wind-up does.
-fn may_turn(sim: &Sim<'_>, id: ObjectId, mover: Mover) -> bool {
-    mover.is_step() || !is_held_back(sim, id, mover)
+fn may_turn(sim: &Sim<'_>, actor: ObjectId, mover: Mover) -> bool {
+    mover.is_step() || !body::is_held_back(sim, actor, mover)
 }

@@ -2,249 +2,288 @@
 
 use glam::Vec3;
 
-use super::{
-    SOLID, Started, actor_def, arrival, is_held_back, is_uncontrolled, motion_mut, move_body,
-    notify_mover, slack, speed_of,
-};
+use super::body::{self, SOLID, tolerance};
+use super::{Started, Travel, arrival_time, motion_mut, report_failure, schedule_arrival};
 use crate::base::handles::ObjectId;
 use crate::base::scene::is_sane;
 use crate::base::time::Time;
-use crate::content::ActorDef;
-use crate::rules::spawns;
 use crate::sim::Sim;
-use crate::state::{Goal, Mover, Phase, Timer, Walk};
+use crate::state::{Goal, Mover, Walk};
 
-/// A walker gives up when, over this long, it gains less than [`LEAST_PROGRESS`] of what its speed allows.
+/// A walker gives up when, over this long, it gains less than [`LEAST_PROGRESS`].
 const PATIENCE: Time = Time::from_millis(1500);
+/// As a fraction of the distance that its speed allows.
 const LEAST_PROGRESS: f32 = 0.05;
-/// A goal that has moved by this share of its distance is planned for again.
-const DRIFT: f32 = 0.2;
+/// Below this fraction it has been held up, and may have been pushed off its path.
+const GOOD_PROGRESS: f32 = 0.9;
+/// A goal that has moved by this fraction of its distance gets a new path.
+const REPATH_DRIFT: f32 = 0.2;
+/// Bodies count as touching at this multiple of their radii, since a scene keeps them a little apart.
+const TOUCHING: f32 = 1.02;
 
 /// How one step of a walk ended.
-enum Leg {
-    Going,
-    /// With this much of the step's distance to spare.
-    Arrived(f32),
+enum Outcome {
+    Walking,
+    Arrived { distance_to_spare: f32 },
+    Failed,
 }
 
-/// Starts walking, in place of any walk that it is on. Bodies that touch are always near enough.
+/// Starts walking, in place of any walk that the actor is on. It arrives `within` that distance of
+/// the goal's center, or when their bodies touch. `speed` replaces the actor's own.
 pub(crate) fn start_walk(
     sim: &mut Sim<'_>,
-    id: ObjectId,
+    actor: ObjectId,
     mover: Mover,
     goal: Goal,
     within: f32,
     speed: Option<f32>,
 ) -> Started {
-    if !mover.is_step() && motion_mut(sim, id).is_some() && is_uncontrolled(sim, id) {
-        // A click is input, so that ignoring it is no error.
-        if mover == Mover::Game {
-            notify_mover(sim, id, Some(mover), false);
-            return Started::Moving;
-        }
+    if !sim.reader().is_living_actor(actor) {
         return Started::Failed;
     }
-    let Some(motion) = motion_mut(sim, id) else {
-        return Started::Failed;
-    };
-    // A step's walk only gives way to another step's, and is taken up again afterwards.
-    let replaced = motion.walk.take().map(|walk| walk.mover);
-    let failed = replaced.filter(|old| !(old.is_step() && mover.is_step()));
-    notify_mover(sim, id, failed, false);
-    let started = begin_walk(sim, id, mover, goal, within, speed).unwrap_or(Started::Failed);
-    spawns::note_motion_changed(sim, id);
+    if !mover.is_step() && body::is_uncontrolled(sim, actor) {
+        if mover != Mover::Game {
+            return Started::Failed;
+        }
+        // A click is input, so ignoring it is no error: its walk just ends at once.
+        report_failure(sim, actor, mover);
+        return Started::Moving;
+    }
+    if let Some(replaced) = motion_mut(sim, actor).walk.take() {
+        // A step's walk only gives way to another step's, and starts again afterwards.
+        let is_suspended = replaced.mover.is_step() && mover.is_step();
+        if !is_suspended {
+            report_failure(sim, actor, replaced.mover);
+        }
+    }
+    let started = set_out(sim, actor, mover, goal, within, speed);
+    sim.note_motion_changed(actor);
     started
 }
 
-fn begin_walk(
+fn set_out(
     sim: &mut Sim<'_>,
-    id: ObjectId,
+    actor: ObjectId,
     mover: Mover,
-    goal: Goal,
-    within: f32,
+    mut goal: Goal,
+    mut within: f32,
     speed: Option<f32>,
-) -> Option<Started> {
+) -> Started {
     let reader = sim.reader();
-    let (position, mut point) = (reader.position(id)?, reader.goal_point(goal)?);
-    let within = match goal {
-        Goal::Object(other) => within.max((reader.radius(id) + reader.radius(other)) * 1.02),
-        Goal::Point(_) => within,
+    let (Some(position), Some(mut point)) = (reader.position(actor), reader.goal_point(goal))
+    else {
+        return Started::Failed;
     };
-    if sim.up.level(point - position).length() <= within + slack(point) {
-        return Some(Started::Arrived);
+    if let Goal::Object(other) = goal {
+        within = within.max((reader.radius(actor) + reader.radius(other)) * TOUCHING);
     }
-    (speed.is_some() || actor_def(sim, id)?.speed.is_some()).then_some(())?;
-    let mut goal = goal;
-    if plan_path(sim, id, position, point).is_none() {
-        // A point that nobody can stand on gives way to the nearest that they can.
-        matches!(goal, Goal::Point(_)).then_some(())?;
-        let reach = position.distance(point);
-        point = (sim.reader().project(point, reach + slack(point))).filter(|&it| it != point)?;
+    if sim.up.level(point - position).length() <= within + tolerance(point) {
+        return Started::Arrived;
+    }
+    if speed.is_none() && body::actor_def(sim, actor).speed.is_none() {
+        return Started::Failed;
+    }
+    if !find_path(sim, actor, position, point) {
+        match walkable_substitute(sim, goal, position) {
+            Some(substitute) if find_path(sim, actor, position, substitute) => point = substitute,
+            _ => return Started::Failed,
+        }
         goal = Goal::Point(point);
-        plan_path(sim, id, position, point)?;
     }
-    let began = sim.now();
-    motion_mut(sim, id)?.walk = Some(Walk {
+    let now = sim.now();
+    motion_mut(sim, actor).walk = Some(Walk {
         mover,
         goal,
         within,
         speed,
         planned_for: point,
-        began,
-        progress: (began, position),
+        began: now,
+        progress: (now, position),
         arrives: None,
     });
-    Some(Started::Moving)
+    Started::Moving
 }
 
-/// `None` when there is no path.
-fn plan_path(sim: &mut Sim<'_>, id: ObjectId, from: Vec3, to: Vec3) -> Option<()> {
-    let path = &mut sim.state.objects.get_mut(id)?.motion_mut()?.path;
+/// A point that nobody can stand on gives way to the nearest that they can.
+fn walkable_substitute(sim: &Sim<'_>, goal: Goal, walker: Vec3) -> Option<Vec3> {
+    let Goal::Point(point) = goal else {
+        return None;
+    };
+    let reach = walker.distance(point) + tolerance(point);
+    let nearest = sim.reader().project(point, reach);
+    nearest.filter(|&nearest| nearest != point)
+}
+
+/// Replaces the actor's path. Returns whether there is one.
+#[must_use]
+fn find_path(sim: &mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> bool {
+    let mut path = std::mem::take(&mut motion_mut(sim, actor).path);
     path.clear();
-    if !sim.scene.find_path(sim.world, from, to, path)
-        || !path.iter().all(|&corner| is_sane(corner))
-    {
+    let is_found = sim.scene.find_path(sim.world, from, to, &mut path);
+    if !is_found || !path.iter().all(|&corner| is_sane(corner)) {
         path.clear();
     }
     path.reverse();
-    (!path.is_empty()).then_some(())
+    let has_path = !path.is_empty();
+    motion_mut(sim, actor).path = path;
+    has_path
 }
 
-/// Returns the way that it is heading, and how far it went.
-pub(super) fn advance_walk(
-    sim: &mut Sim<'_>,
-    id: ObjectId,
-    def: &ActorDef,
-    from: Time,
-) -> Option<(Vec3, Vec3)> {
-    let until = sim.scratch.step_end;
-    let mut walk = motion_mut(sim, id)?
-        .walk
-        .filter(|walk| walk.arrives.is_none())?;
-    let speed = if is_held_back(sim, id, walk.mover) {
+/// Works out a walk from the time `from` to the end of the step.
+pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time) -> Travel {
+    if walk.arrives.is_some() {
+        return Travel::default();
+    }
+    let speed = if body::is_held_back(sim, actor, walk.mover) {
         0.0
     } else {
-        walk.speed.unwrap_or_else(|| speed_of(sim, id, def))
+        walk.speed.unwrap_or_else(|| body::speed(sim, actor))
     };
-    let (mut heading, mut went) = (Vec3::ZERO, Vec3::ZERO);
-    let leg = walk_leg(
-        sim,
-        id,
-        &mut walk,
+    let mut walker = Walker {
+        actor,
+        walk,
         speed,
-        speed * (until - from).as_secs() as f32,
-        &mut heading,
-        &mut went,
-    );
-    if let Some(Leg::Arrived(spare)) = leg {
-        let exact = until - Time::from_exact_secs((spare / speed).into());
-        let arrives = arrival(walk.began, exact).max(from);
-        walk.arrives = Some(arrives);
-        motion_mut(sim, id)?.moved_until = arrives;
-        sim.state
-            .timers
-            .schedule(arrives, Phase::Wake, Timer::Arrival(id));
-    }
-    motion_mut(sim, id)?.walk = leg.is_some().then_some(walk);
-    if leg.is_none() {
-        notify_mover(sim, id, Some(walk.mover), false);
-        spawns::note_motion_changed(sim, id);
-    }
-    (heading != Vec3::ZERO).then_some((heading, went))
-}
-
-/// `None` when the walk has failed.
-fn walk_leg(
-    sim: &mut Sim<'_>,
-    id: ObjectId,
-    walk: &mut Walk,
-    speed: f32,
-    mut stride: f32,
-    heading: &mut Vec3,
-    went: &mut Vec3,
-) -> Option<Leg> {
-    let (start, goal) = (
-        sim.reader().position(id)?,
-        sim.reader().goal_point(walk.goal)?,
-    );
+        travel: Travel::default(),
+    };
     let until = sim.scratch.step_end;
-    if speed <= 0.0 {
-        walk.progress = (until, start);
-        return Some(Leg::Going);
-    }
-    let has_drifted =
-        goal.distance_squared(walk.planned_for) > DRIFT * DRIFT * goal.distance_squared(start);
-    if has_drifted || motion_mut(sim, id)?.path.is_empty() {
-        plan_path(sim, id, start, goal)?;
-        walk.planned_for = goal;
-    }
-    loop {
-        let (up, position) = (sim.up, start + *went);
-        let path = &mut motion_mut(sim, id)?.path;
-        let is_last = path.len() == 1;
-        let corner = if is_last && matches!(walk.goal, Goal::Object(_)) {
-            goal
-        } else {
-            *path.last()?
-        };
-        let offset = up.level(corner - position);
-        let distance = offset.length();
-        let needed = if is_last {
-            distance - walk.within
-        } else {
-            distance
-        };
-        if needed <= slack(corner) {
-            if is_last {
-                snap_to_goal(sim, id, corner, walk.within);
-                return Some(Leg::Arrived(stride));
-            }
-            path.pop();
-            walk.progress = (until, position);
-            continue;
+    match walker.walk_for(sim, until - from) {
+        Outcome::Walking => motion_mut(sim, actor).walk = Some(walker.walk),
+        Outcome::Arrived { distance_to_spare } => {
+            let exact = until - Time::from_exact_secs((distance_to_spare / speed).into());
+            let arrives = arrival_time(walk.began, exact).max(from);
+            walker.walk.arrives = Some(arrives);
+            let motion = motion_mut(sim, actor);
+            motion.walk = Some(walker.walk);
+            motion.moved_until = arrives;
+            schedule_arrival(sim, actor, arrives);
         }
-        if stride <= 0.0 {
-            return check_progress(sim, id, walk, speed, position, corner);
-        }
-        let (direction, length) = (offset / distance, needed.min(stride));
-        let gained = move_body(sim, id, direction * length, SOLID);
-        (*heading, *went, stride) = (direction, *went + gained, stride - length);
-        let short = length - gained.dot(direction);
-        if short > slack(corner) + 0.01 * length {
-            // Everybody gives way to the right, so two who meet head on get past each other.
-            if short > 0.5 * length {
-                *went += move_body(sim, id, direction.cross(up.axis()) * short, SOLID);
-            }
-            stride = 0.0;
+        Outcome::Failed => {
+            motion_mut(sim, actor).walk = None;
+            report_failure(sim, actor, walk.mover);
+            sim.note_motion_changed(actor);
         }
     }
+    walker.travel
 }
 
-/// Takes out the last of the rounding, so that a walk to a point stops exactly on it.
-fn snap_to_goal(sim: &mut Sim<'_>, id: ObjectId, point: Vec3, within: f32) {
-    if let Some(position) = sim.reader().position(id).filter(|_| within == 0.0) {
-        move_body(sim, id, sim.up.level(point - position), SOLID);
-    }
-}
-
-fn check_progress(
-    sim: &mut Sim<'_>,
-    id: ObjectId,
-    walk: &mut Walk,
+/// One step of a walk, while it is worked out.
+struct Walker {
+    actor: ObjectId,
+    walk: Walk,
+    /// In units a second.
     speed: f32,
-    position: Vec3,
-    corner: Vec3,
-) -> Option<Leg> {
-    let (until, (since, then)) = (sim.scratch.step_end, walk.progress);
-    if until - since >= PATIENCE {
-        let share = (then.distance(corner) - position.distance(corner))
-            / (speed * (until - since).as_secs() as f32);
-        (share >= LEAST_PROGRESS).then_some(())?;
-        walk.progress = (until, position);
-        // It has been held up, and may have been pushed off its path.
-        if share < 0.9 {
-            motion_mut(sim, id)?.path.clear();
+    travel: Travel,
+}
+
+impl Walker {
+    fn walk_for(&mut self, sim: &mut Sim<'_>, duration: Time) -> Outcome {
+        let reader = sim.reader();
+        let start = reader.position(self.actor);
+        let (Some(start), Some(goal)) = (start, reader.goal_point(self.walk.goal)) else {
+            return Outcome::Failed;
+        };
+        if self.speed <= 0.0 {
+            // Being rooted is not being stuck, so it uses up no patience.
+            self.walk.progress = (sim.scratch.step_end, start);
+            return Outcome::Walking;
+        }
+        let drift = goal.distance_squared(self.walk.planned_for);
+        let has_drifted = drift > REPATH_DRIFT * REPATH_DRIFT * goal.distance_squared(start);
+        if has_drifted || motion_mut(sim, self.actor).path.is_empty() {
+            if !find_path(sim, self.actor, start, goal) {
+                return Outcome::Failed;
+            }
+            self.walk.planned_for = goal;
+        }
+        self.follow_path(sim, start, goal, self.speed * duration.as_secs() as f32)
+    }
+
+    /// Goes from corner to corner until it has covered `stride`, arrived, or been blocked.
+    fn follow_path(
+        &mut self,
+        sim: &mut Sim<'_>,
+        start: Vec3,
+        goal: Vec3,
+        mut stride: f32,
+    ) -> Outcome {
+        loop {
+            let position = start + self.travel.displacement;
+            let (corner, is_last) = match motion_mut(sim, self.actor).path[..] {
+                // An actor has moved on since the path was found, so the last leg goes to where it is.
+                [_] if matches!(self.walk.goal, Goal::Object(_)) => (goal, true),
+                [last] => (last, true),
+                [.., next] => (next, false),
+                [] => unreachable!("a path keeps its last corner"),
+            };
+            let offset = sim.up.level(corner - position);
+            let distance = offset.length();
+            let remaining = distance - if is_last { self.walk.within } else { 0.0 };
+
+            let has_reached = remaining <= tolerance(corner);
+            if has_reached && is_last {
+                self.snap_to(sim, corner);
+                return Outcome::Arrived {
+                    distance_to_spare: stride,
+                };
+            } else if has_reached {
+                motion_mut(sim, self.actor).path.pop();
+                self.walk.progress = (sim.scratch.step_end, position);
+            } else if stride <= 0.0 {
+                return self.check_progress(sim, position, corner);
+            } else {
+                let length = remaining.min(stride);
+                let is_blocked = self.stride_toward(sim, corner, offset / distance, length);
+                stride = if is_blocked { 0.0 } else { stride - length };
+            }
         }
     }
-    Some(Leg::Going)
+
+    /// Returns whether something blocked it.
+    fn stride_toward(
+        &mut self,
+        sim: &mut Sim<'_>,
+        corner: Vec3,
+        direction: Vec3,
+        length: f32,
+    ) -> bool {
+        let moved = body::slide(sim, self.actor, direction * length, SOLID);
+        self.travel.heading = direction;
+        self.travel.displacement += moved;
+
+        let shortfall = length - moved.dot(direction);
+        let is_blocked = shortfall > tolerance(corner) + 0.01 * length;
+        if is_blocked && shortfall > 0.5 * length {
+            // Everybody gives way to the right, so two who meet head on get past each other.
+            let sidestep = direction.cross(sim.up.axis()) * shortfall;
+            self.travel.displacement += body::slide(sim, self.actor, sidestep, SOLID);
+        }
+        is_blocked
+    }
+
+    /// Takes out the last of the rounding, so that a walk to a point stops exactly on it.
+    fn snap_to(&self, sim: &mut Sim<'_>, point: Vec3) {
+        if self.walk.within == 0.0
+            && let Some(position) = sim.reader().position(self.actor)
+        {
+            body::slide(sim, self.actor, sim.up.level(point - position), SOLID);
+        }
+    }
+
+    fn check_progress(&mut self, sim: &mut Sim<'_>, position: Vec3, corner: Vec3) -> Outcome {
+        let (last_check, last_position) = self.walk.progress;
+        let elapsed = sim.scratch.step_end - last_check;
+        if elapsed < PATIENCE {
+            return Outcome::Walking;
+        }
+        let gained = last_position.distance(corner) - position.distance(corner);
+        let progress = gained / (self.speed * elapsed.as_secs() as f32);
+        if progress.is_nan() || progress < LEAST_PROGRESS {
+            return Outcome::Failed;
+        }
+        self.walk.progress = (sim.scratch.step_end, position);
+        if progress < GOOD_PROGRESS {
+            motion_mut(sim, self.actor).path.clear();
+        }
+        Outcome::Walking
+    }
 }

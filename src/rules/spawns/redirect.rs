@@ -1,105 +1,96 @@
-//! Turns a projectile in flight, and gives it to another owner.
+//! Changes a projectile's course in flight.
 
 use glam::Vec3;
 
-use super::{note_motion_changed, projectile};
-use crate::base::events::DespawnReason;
+use super::flight::{self, flight_mut, projectile_def};
+use super::owners;
 use crate::base::handles::ObjectId;
 use crate::base::scene::is_sane;
 use crate::base::time::Time;
-use crate::sim::{Change, Dirty, Sim, Urgent};
+use crate::sim::{Dirty, Sim};
 use crate::state::Goal;
 
-/// Takes back the part of a flight that was worked out ahead of the clock, and what it led to.
-pub(crate) fn rewind_flight(sim: &mut Sim<'_>, id: ObjectId) -> Option<()> {
-    let (def, now) = (projectile::projectile_def(sim, id)?, sim.now());
-    let (flight, pose) =
-        projectile::flight_mut(sim, id).filter(|(flight, _)| !flight.is_resting)?;
-    let (at, target, ahead) = (pose.position, flight.target, flight.since - now);
-    let (pull, seconds) = (
-        projectile::acceleration(sim, id, def, at, target),
-        ahead.as_secs() as f32,
-    );
-    let (flight, pose) = projectile::flight_mut(sim, id)?;
-    let velocity = flight.velocity - pull * seconds;
-    let position = at - (velocity + flight.velocity) * (0.5 * seconds);
-    if is_sane(velocity) && is_sane(position) {
-        (flight.velocity, pose.position) = (velocity, position);
+/// Takes back the part of a flight that was worked out ahead of the clock, and the impact that it
+/// led to. It does nothing to what is not a projectile in flight.
+pub(crate) fn rewind_flight(sim: &mut Sim<'_>, projectile: ObjectId) {
+    let Some(def) = projectile_def(sim, projectile) else {
+        return;
+    };
+    let now = sim.now();
+    let (flight, pose) = flight_mut(sim, projectile);
+    if flight.is_resting {
+        return;
     }
-    (flight.since, flight.impact, flight.is_at_zone) = (now, None, false);
+    let ahead = pose.position;
+    let seconds = (flight.since - now).as_secs() as f32;
+    let acceleration = flight::acceleration(sim, projectile, def, ahead);
+
+    let (flight, pose) = flight_mut(sim, projectile);
+    let velocity = flight.velocity - acceleration * seconds;
+    let position = ahead - (velocity + flight.velocity) * (0.5 * seconds);
+    if is_sane(velocity) && is_sane(position) {
+        flight.velocity = velocity;
+        pose.position = position;
+    }
+    flight.since = now;
+    flight.impact = None;
+    flight.is_at_zone = false;
     flight.earliest = now + Time::from_millis(1);
-    sim.mark_dirty(id, Dirty::POSE);
-    note_motion_changed(sim, id);
-    Some(())
+    sim.mark_dirty(projectile, Dirty::POSE);
+    sim.note_motion_changed(projectile);
 }
 
-/// It keeps its speed. `None` if it is no projectile, or the direction has no length.
-pub(crate) fn turn_flight(sim: &mut Sim<'_>, id: ObjectId, direction: Vec3) -> Option<()> {
-    let (direction, up) = (direction.try_normalize()?, sim.up);
-    rewind_flight(sim, id)?;
-    let (flight, pose) = projectile::flight_mut(sim, id)?;
+/// Points a projectile in flight another way, at the same speed. It does nothing to anything else.
+pub(crate) fn turn_flight(sim: &mut Sim<'_>, projectile: ObjectId, direction: Vec3) {
+    let flight = sim.state.objects[projectile].flight();
+    let is_flying = flight.is_some_and(|flight| !flight.is_resting);
+    let Some(direction) = direction.try_normalize().filter(|_| is_flying) else {
+        return;
+    };
+    rewind_flight(sim, projectile);
+    let heading = sim.up.level(direction);
+    let (flight, pose) = flight_mut(sim, projectile);
     flight.velocity = direction * flight.velocity.length();
-    *pose = pose.facing(up.level(direction));
-    Some(())
+    *pose = pose.facing(heading);
 }
 
-/// Sends a projectile toward a goal, even if it had stopped. With no goal it goes back the way it came.
+/// Sends a projectile toward a goal, even if it had stopped. With no goal it goes back the way it
+/// came. It may hit the same actors again if it `hits_again` or has a `new_owner`.
 pub(crate) fn redirect(
     sim: &mut Sim<'_>,
-    id: ObjectId,
+    projectile: ObjectId,
     goal: Option<Goal>,
-    owner: Option<ObjectId>,
+    new_owner: Option<ObjectId>,
     hits_again: bool,
-) -> Option<()> {
-    let (def, now) = (projectile::projectile_def(sim, id)?, sim.now());
-    let (flight, _) = projectile::flight_mut(sim, id)?;
+) {
+    let Some(def) = projectile_def(sim, projectile) else {
+        return;
+    };
+    let now = sim.now();
+    let (flight, _) = flight_mut(sim, projectile);
     if std::mem::take(&mut flight.is_resting) {
         flight.since = now;
     }
-    rewind_flight(sim, id);
+    rewind_flight(sim, projectile);
+
+    let old_owner = sim.state.objects[projectile].owner;
+    let new_owner = new_owner.filter(|&new| Some(new) != old_owner && sim.state.is_actor(new));
     let point = goal.and_then(|goal| sim.reader().goal_point(goal));
-    let (flight, pose) = projectile::flight_mut(sim, id)?;
+    let (flight, pose) = flight_mut(sim, projectile);
     let back = -flight.velocity.normalize_or(pose.facing);
     let direction = point.map_or(back, |point| (point - pose.position).normalize_or(back));
     flight.target = match goal {
         Some(Goal::Object(target)) => Some(target),
         _ => None,
     };
-    if hits_again {
+    if hits_again || new_owner.is_some() {
         flight.already_hit.clear();
     }
     if flight.velocity == Vec3::ZERO {
-        projectile::launch(sim, id, def, direction);
+        flight::launch(sim, projectile, def, direction);
     }
-    turn_flight(sim, id, direction);
-    hand_over(sim, id, owner?)
-}
-
-fn hand_over(sim: &mut Sim<'_>, id: ObjectId, owner: ObjectId) -> Option<()> {
-    let old = sim.state.present(id)?.owner;
-    (old != Some(owner) && sim.state.actor(owner).is_some()).then_some(())?;
-    if let Some(old) = old {
-        (sim.state.objects.get_mut(old).into_iter())
-            .for_each(|old| old.spawns.retain(|spawn| *spawn != id));
-        sim.notify_watchers(old, Change::LIFE);
+    turn_flight(sim, projectile, direction);
+    if let Some(owner) = new_owner {
+        owners::change_owner(sim, projectile, owner);
     }
-    let new = sim.state.objects.get_mut(owner)?;
-    let place = new.spawns.partition_point(|&spawn| spawn < id);
-    new.spawns.insert(place, id);
-    let (credit, team) = (new.credit.or(Some(owner)), new.team);
-    sim.notify_watchers(owner, Change::LIFE);
-
-    projectile::flight_mut(sim, id)?.0.already_hit.clear();
-    let object = sim.state.objects.get_mut(id)?;
-    (object.owner, object.credit) = (Some(owner), credit);
-    (object.team, object.own_team) = (team, team);
-    for &run in &object.runs {
-        (sim.state.runs.get_mut(run).into_iter()).for_each(|run| run.source = Some(owner));
-    }
-    if sim.defs.templates[object.template].ends_with_owner && !sim.state.is_alive(owner) {
-        sim.queue_urgent(Urgent::Despawn(id, DespawnReason::Orphaned));
-    }
-    sim.state.refresh_header(id);
-    sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
-    Some(())
 }

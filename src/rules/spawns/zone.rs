@@ -8,89 +8,98 @@ use crate::base::target_data::Target;
 use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{Lifetime, ZoneDef};
+use crate::rules::effects::Application;
 use crate::rules::{effects, targeting};
 use crate::sim::{Dirty, Sim};
-use crate::state::{ActiveEffect, Host, ObjectKind, Phase, Timer, ZoneState};
+use crate::state::{Host, Phase, Timer, ZoneState};
 
-pub(super) fn zone_mut<'s>(sim: &'s mut Sim<'_>, zone: ObjectId) -> Option<&'s mut ZoneState> {
-    match &mut sim.state.objects.get_mut(zone)?.form {
-        ObjectKind::Zone(area) => Some(area),
-        _ => None,
-    }
+pub(super) fn state_of<'s>(sim: &'s Sim<'_>, zone: ObjectId) -> &'s ZoneState {
+    sim.state.objects[zone].zone().expect("it is a zone")
 }
 
-pub(super) fn zone_def<'a>(sim: &Sim<'a>, zone: ObjectId) -> Option<&'a ZoneDef> {
-    sim.defs.templates[sim.state.objects.get(zone)?.template].zone()
+pub(super) fn state_mut<'s>(sim: &'s mut Sim<'_>, zone: ObjectId) -> &'s mut ZoneState {
+    sim.state.objects[zone].zone_mut().expect("it is a zone")
 }
 
-pub(super) fn open_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
-    sim.state.index.zones.set(zone.slot(), true);
-    sim.state
-        .index
-        .catchers
-        .set(zone.slot(), def.catches_projectiles());
+/// `None` if it has been despawned, or is no zone.
+pub(super) fn zone_def<'a>(sim: &Sim<'a>, id: ObjectId) -> Option<&'a ZoneDef> {
+    sim.defs.templates[sim.state.present(id)?.template].zone()
+}
+
+pub(super) fn open(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    let index = &mut sim.state.index;
+    index.zones.set(zone.slot(), true);
+    index.catchers.set(zone.slot(), def.catches_projectiles());
     sim.mark_dirty(zone, Dirty::POSE);
-    schedule_zone_period(sim, zone, def);
+    schedule_period(sim, zone, def);
     scan_zone(sim, zone);
 }
 
-fn schedule_zone_period(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
-    let period = def
-        .period
-        .as_ref()
-        .map_or(Time::MAX, |period| sim.eval(zone).seconds(period));
-    let next = sim.now() + period.max(Time::from_millis(1));
-    if let Some(area) = zone_mut(sim, zone) {
-        area.next_period = next;
-        sim.state
-            .timers
-            .schedule(next, Phase::Period, Timer::ZonePeriod(zone));
-    }
+/// Everyone leaves a zone that is being despawned.
+pub(crate) fn close_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    sim.state.index.zones.set(zone.slot(), false);
+    sim.state.index.catchers.set(zone.slot(), false);
+    set_occupants(sim, zone, def, &[]);
 }
 
-/// Runs its period if one is due now, as the last may be when it expires.
-pub(crate) fn on_zone_period(sim: &mut Sim<'_>, zone: ObjectId) -> Option<()> {
-    let (def, now) = (zone_def(sim, zone)?, sim.now());
-    zone_mut(sim, zone).filter(|area| area.next_period <= now)?;
-    sim.scratch.cause = sim.state.present(zone)?.origin.cause;
-    schedule_zone_period(sim, zone, def);
-    scan_zone(sim, zone);
-    let ObjectKind::Zone(area) = &sim.state.objects.get(zone)?.form else {
-        return None;
+fn schedule_period(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    let period = match &def.period {
+        Some(period) => sim.eval(zone).seconds(period).max(Time::from_millis(1)),
+        None => Time::MAX,
     };
-    let inside = sim
-        .scratch
-        .found
-        .share(area.inside.iter().copied().map(Target::Actor));
-    sim.queue_hook(def.on_period, Host::Object(zone), Value::List(inside));
-    Some(())
+    let next = sim.now() + period;
+    state_mut(sim, zone).next_period = next;
+    let timer = Timer::ZonePeriod(zone);
+    sim.state.timers.schedule(next, Phase::Period, timer);
+}
+
+/// Runs a zone's period if one is due now, as the last may be when it expires.
+pub(crate) fn on_zone_period(sim: &mut Sim<'_>, zone: ObjectId) {
+    let Some(def) = zone_def(sim, zone) else {
+        return;
+    };
+    if state_of(sim, zone).next_period > sim.now() {
+        return;
+    }
+    sim.scratch.cause = sim.state.objects[zone].origin.cause;
+    schedule_period(sim, zone, def);
+    scan_zone(sim, zone);
+    let state = sim.state.objects[zone].zone().expect("it is a zone");
+    let occupants = state.inside.iter().copied().map(Target::Actor);
+    let targets = Value::List(sim.scratch.found.share(occupants));
+    sim.queue_hook(def.on_period, Host::Object(zone), targets);
 }
 
 /// Brings a zone that follows its owner to where the owner is.
-pub(super) fn follow_owner(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) -> Option<()> {
-    let owner = sim.state.present(zone)?.owner;
-    let pose = sim.reader().pose(owner.filter(|_| def.follows_owner)?)?;
-    sim.state.objects.get_mut(zone)?.pose = Some(pose);
-    sim.mark_dirty(zone, Dirty::POSE);
-    Some(())
+pub(super) fn follow_owner(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    if def.follows_owner
+        && let Some(owner) = sim.state.objects[zone].owner
+        && let Some(pose) = sim.reader().pose(owner)
+    {
+        sim.state.objects[zone].pose = Some(pose);
+        sim.mark_dirty(zone, Dirty::POSE);
+    }
 }
 
-/// Finds who has come and who has gone. `None` if it is no zone.
-pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) -> Option<()> {
-    let (def, cause) = (zone_def(sim, zone)?, sim.state.present(zone)?.origin.cause);
+/// Finds who has come and who has gone. It does nothing to what is no zone.
+pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
+    let Some(def) = zone_def(sim, zone) else {
+        return;
+    };
     follow_owner(sim, zone, def);
-    let (mut found, mut inside) = (sim.cells.ranked.take(), sim.cells.objects.take());
+    let mut found = sim.cells.ranked.take();
     targeting::select(&sim.eval(zone), &def.area, &mut found);
-    inside.extend(found.iter().filter_map(|(_, target)| target.actor()));
-    inside.sort_unstable();
-    inside.dedup();
+    let mut occupants = sim.cells.objects.take();
+    occupants.extend(found.iter().filter_map(|(_, target)| target.actor()));
+    occupants.sort_unstable();
+    occupants.dedup();
     sim.cells.ranked.give(found);
-    sim.with_cause(cause, |sim| {
-        set_inside(sim, zone, def, &inside);
-        immunities::follow_immunities(sim, zone, def, &inside);
+
+    sim.with_cause(sim.state.objects[zone].origin.cause, |sim| {
+        set_occupants(sim, zone, def, &occupants);
+        immunities::follow_immunities(sim, zone, def, &occupants);
     });
-    sim.cells.objects.give(inside);
-    Some(())
+    sim.cells.objects.give(occupants);
 }
 
 /// The dead leave at once, so that one who is revived within the step enters afresh.
@@ -98,120 +107,134 @@ pub(crate) fn leave_zones(sim: &mut Sim<'_>, actor: ObjectId) {
     let mut next = 0;
     while let Some(zone) = sim.state.objects.next_in(&sim.state.index.zones, &mut next) {
         sim.reader().note_searched(1);
-        leave_zone(sim, zone, actor);
+        if let Some(def) = zone_def(sim, zone) {
+            set_occupant(sim, zone, def, actor, false);
+        }
     }
 }
 
-fn leave_zone(sim: &mut Sim<'_>, zone: ObjectId, actor: ObjectId) -> Option<()> {
-    let def = zone_def(sim, zone)?;
-    let place = zone_mut(sim, zone)?.inside.binary_search(&actor).ok()?;
-    let mut inside = sim.cells.objects.take();
-    inside.extend_from_slice(&zone_mut(sim, zone)?.inside);
-    inside.remove(place);
-    set_inside(sim, zone, def, &inside);
-    sim.cells.objects.give(inside);
-    Some(())
-}
-
-/// Everyone leaves a zone that is being despawned.
-pub(crate) fn close_zone(sim: &mut Sim<'_>, zone: ObjectId) {
-    if let Some(def) = zone_def(sim, zone) {
-        sim.state.index.zones.set(zone.slot(), false);
-        sim.state.index.catchers.set(zone.slot(), false);
-        set_inside(sim, zone, def, &[]);
-    }
-}
-
-pub(super) fn set_inside(
+/// Has one occupant enter or leave, unless it already has.
+pub(super) fn set_occupant(
     sim: &mut Sim<'_>,
     zone: ObjectId,
     def: &ZoneDef,
-    inside: &[ObjectId],
-) -> Option<()> {
-    let area = zone_mut(sim, zone).filter(|area| area.inside != inside)?;
-    let mut area = ZoneState {
-        inside: std::mem::take(&mut area.inside),
-        effects: std::mem::take(&mut area.effects),
-        immune: std::mem::take(&mut area.immune),
-        ..*area
-    };
-    area.effects.retain(|&(_, effect)| {
-        sim.state
-            .effects
-            .get(effect)
-            .is_some_and(|effect| effect.status.is_on())
-    });
-    for &actor in area
-        .inside
-        .iter()
-        .filter(|actor| inside.binary_search(actor).is_err())
-    {
-        for &(_, effect) in area.effects.iter().filter(|held| held.0 == actor) {
-            let ends = sim
-                .state
-                .effects
-                .get(effect)
-                .map_or(Time::MAX, |effect| effect.ends);
-            if def.linger > Time::ZERO {
-                effects::set_end(sim, effect, ends.min(sim.now() + def.linger));
-            } else {
-                effects::remove(sim, effect, RemovalReason::Released);
-            }
+    occupant: ObjectId,
+    is_inside: bool,
+) {
+    let inside = &mut state_mut(sim, zone).inside;
+    match inside.binary_search(&occupant) {
+        Err(place) if is_inside => {
+            inside.insert(place, occupant);
+            forget_ended_effects(sim, zone);
+            enter(sim, zone, def, occupant);
         }
-        sim.queue_hook(def.on_leave, Host::Object(zone), Value::Object(actor));
+        Ok(place) if !is_inside => {
+            inside.remove(place);
+            forget_ended_effects(sim, zone);
+            leave(sim, zone, def, occupant);
+        }
+        _ => {}
     }
-    for &actor in inside {
-        if area.inside.binary_search(&actor).is_err() {
-            enter_zone(sim, zone, def, &mut area, actor);
+}
+
+/// `occupants` is sorted. All who leave go before any enters, each oldest first.
+fn set_occupants(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupants: &[ObjectId]) {
+    if state_of(sim, zone).inside == occupants {
+        return;
+    }
+    forget_ended_effects(sim, zone);
+    let mut inside = std::mem::take(&mut state_mut(sim, zone).inside);
+    for &occupant in &inside {
+        if occupants.binary_search(&occupant).is_err() {
+            leave(sim, zone, def, occupant);
         }
     }
-    area.immune.retain(|it| inside.binary_search(&it.0).is_ok());
-    area.inside.clear();
-    area.inside.extend_from_slice(inside);
-    *zone_mut(sim, zone)? = area;
-    Some(())
+    for &occupant in occupants {
+        if inside.binary_search(&occupant).is_err() {
+            enter(sim, zone, def, occupant);
+        }
+    }
+    inside.clear();
+    inside.extend_from_slice(occupants);
+    state_mut(sim, zone).inside = inside;
+}
+
+fn forget_ended_effects(sim: &mut Sim<'_>, zone: ObjectId) {
+    let mut held = std::mem::take(&mut state_mut(sim, zone).effects);
+    held.retain(|&(_, handle)| is_on(sim, handle));
+    state_mut(sim, zone).effects = held;
+}
+
+pub(super) fn is_on(sim: &Sim<'_>, handle: EffectHandle) -> bool {
+    let effect = sim.state.effects.get(handle);
+    effect.is_some_and(|effect| effect.status.is_on())
+}
+
+fn enter(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupant: ObjectId) {
+    for &effect in &def.effects {
+        let lingering = held_copies(sim, zone, effect, occupant).next();
+        let Some(handle) = lingering else {
+            apply_effect(sim, zone, effect, occupant);
+            continue;
+        };
+        // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
+        let ends = match sim.defs.effects[effect].lifetime {
+            Lifetime::Timed(_) => sim.now() + sim.state.effects[handle].duration,
+            _ => Time::MAX,
+        };
+        effects::set_end(sim, handle, ends);
+    }
+    sim.queue_hook(def.on_enter, Host::Object(zone), Value::Object(occupant));
+}
+
+fn leave(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupant: ObjectId) {
+    for index in 0..state_of(sim, zone).effects.len() {
+        let (holder, handle) = state_of(sim, zone).effects[index];
+        if holder != occupant {
+            continue;
+        }
+        if def.linger > Time::ZERO {
+            let ends = sim.state.effects[handle].ends.min(sim.now() + def.linger);
+            effects::set_end(sim, handle, ends);
+        } else {
+            effects::remove(sim, handle, RemovalReason::Released);
+        }
+    }
+    let immune = &mut state_mut(sim, zone).immune;
+    immune.retain(|&(actor, _)| actor != occupant);
+    sim.queue_hook(def.on_leave, Host::Object(zone), Value::Object(occupant));
 }
 
 /// The copies of an effect that a zone has put on an actor.
 pub(super) fn held_copies<'s>(
     sim: &'s Sim<'_>,
-    area: &ZoneState,
+    zone: ObjectId,
     effect: EffectId,
     actor: ObjectId,
-) -> impl Iterator<Item = (EffectHandle, &'s ActiveEffect)> {
-    area.effects
-        .iter()
-        .filter(move |held| held.0 == actor)
-        .filter_map(|held| Some((held.1, sim.state.effects.get(held.1)?)))
-        .filter(move |held| held.1.def == effect)
+) -> impl Iterator<Item = EffectHandle> + 's {
+    let effects = &sim.state.effects;
+    let held = state_of(sim, zone).effects.iter();
+    held.filter(move |&&(holder, _)| holder == actor)
+        .map(|&(_, handle)| handle)
+        .filter(move |&handle| effects.get(handle).is_some_and(|copy| copy.def == effect))
 }
 
-fn enter_zone(
-    sim: &mut Sim<'_>,
+/// A zone's effects come from its owner, at the zone's level.
+pub(super) fn application(
+    sim: &Sim<'_>,
     zone: ObjectId,
-    def: &ZoneDef,
-    area: &mut ZoneState,
+    effect: EffectId,
     actor: ObjectId,
-) -> Option<()> {
-    for &effect in &def.effects {
-        let application = immunities::zone_application(sim, zone, effect, actor)?;
-        let lingering = held_copies(sim, area, effect, actor).next();
-        // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
-        if let Some((handle, lingering)) = lingering {
-            let is_timed = matches!(sim.defs.effects[effect].lifetime, Lifetime::Timed(_));
-            effects::set_end(
-                sim,
-                handle,
-                if is_timed {
-                    sim.now() + lingering.duration
-                } else {
-                    Time::MAX
-                },
-            );
-        } else if let Ok(Some(handle)) = effects::apply(sim, &application) {
-            area.effects.push((actor, handle));
-        }
+) -> Application<'static> {
+    let zone = &sim.state.objects[zone];
+    Application {
+        origin: zone.origin,
+        ..Application::new(effect, actor, zone.owner, zone.level)
     }
-    sim.queue_hook(def.on_enter, Host::Object(zone), Value::Object(actor));
-    Some(())
+}
+
+pub(super) fn apply_effect(sim: &mut Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) {
+    if let Ok(Some(handle)) = effects::apply(sim, &application(sim, zone, effect, actor)) {
+        state_mut(sim, zone).effects.push((actor, handle));
+    }
 }

@@ -1,4 +1,4 @@
-//! The space that a `Radius`, a `Cone` or a `Box` takes up, for what has no body in the scene.
+//! The geometry of a `Radius`, a `Cone` or a `Box`, for what the scene cannot be asked.
 
 use glam::Vec3;
 
@@ -7,74 +7,82 @@ use crate::base::scene::{Pose, Shape, Up};
 use crate::content::SelectorShape;
 use crate::sim::Eval;
 
-/// How far past a surface a path is taken to enter, so that rounding cannot leave it outside:
-/// at the least, and as a share of the coordinates.
-const DEPTH: f32 = 1e-3;
-const ROUNDING: f32 = 1e-6;
+/// How far past a surface a path is taken to enter, so that rounding cannot leave it outside.
+const LEAST_DEPTH: f32 = 1e-3;
+/// The same far from the origin, as a fraction of the coordinates.
+const RELATIVE_DEPTH: f32 = 1e-6;
+/// In degrees, so that what stands exactly on a cone's edge is inside.
+const ANGLE_TOLERANCE: f64 = 1e-4;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Volume {
     /// Where the target actor starts, which for a box is not its center.
     pub origin: Vec3,
     pub(super) shape: Shape,
+    /// Of the shape's center.
     pub(super) pose: Pose,
-    /// Of a cone, which is the part of its sphere within this angle of the facing.
+    /// In degrees. A cone is the part of its sphere within this angle of the facing, seen from above.
     half_angle: Option<f32>,
 }
 
-/// `None` for a shape that encloses nothing.
-pub(super) fn volume_at(eval: &Eval<'_>, shape: &SelectorShape, mut pose: Pose) -> Option<Volume> {
-    let origin = pose.position;
-    let sphere = |radius| Shape::Sphere {
-        radius: eval.length(radius),
-    };
-    let (shape, half_angle) = match shape {
-        SelectorShape::Radius(radius) => (sphere(radius), None),
-        SelectorShape::Cone { range, half_angle } => (sphere(range), Some(eval.length(half_angle))),
-        SelectorShape::Box {
-            length,
-            width,
-            height,
-        } => {
-            let [length, width, height] = [length, width, height].map(|side| eval.length(side));
-            let direction = eval.reader.up.level(pose.facing).normalize_or(Vec3::X);
-            pose = Pose::new(origin + direction * (length / 2.0), direction);
-            let shape = Shape::Box {
+impl Volume {
+    /// `None` for a shape that encloses nothing.
+    pub(super) fn new(eval: &Eval<'_>, shape: &SelectorShape, start: Pose) -> Option<Self> {
+        let sphere = |radius| Self {
+            origin: start.position,
+            shape: Shape::Sphere {
+                radius: eval.length(radius),
+            },
+            pose: start,
+            half_angle: None,
+        };
+        match shape {
+            SelectorShape::Radius(radius) => Some(sphere(radius)),
+            SelectorShape::Cone { range, half_angle } => {
+                let mut cone = sphere(range);
+                cone.half_angle = Some(eval.length(half_angle));
+                Some(cone)
+            }
+            SelectorShape::Box {
                 length,
                 width,
                 height,
-            };
-            (shape, None)
+            } => {
+                let [length, width, height] = [length, width, height].map(|side| eval.length(side));
+                let facing = eval.reader.up.level(start.facing).normalize_or(Vec3::X);
+                Some(Self {
+                    origin: start.position,
+                    shape: Shape::Box {
+                        length,
+                        width,
+                        height,
+                    },
+                    pose: Pose::new(start.position + facing * (length / 2.0), facing),
+                    half_angle: None,
+                })
+            }
+            _ => None,
         }
-        _ => return None,
-    };
-    Some(Volume {
-        origin,
-        shape,
-        pose,
-        half_angle,
-    })
-}
+    }
 
-impl Volume {
     pub(super) fn figure(&self) -> Figure {
-        let (center, direction) = (self.pose.position, self.pose.facing);
-        match (self.shape, self.half_angle) {
-            (Shape::Sphere { radius }, None) => Figure::Sphere { center, radius },
-            (Shape::Sphere { radius }, Some(half_angle)) => Figure::Cone {
-                apex: center,
-                direction,
-                range: radius,
-                half_angle,
-            },
-            (
-                Shape::Box {
-                    length,
-                    width,
-                    height,
+        let center = self.pose.position;
+        let direction = self.pose.facing;
+        match self.shape {
+            Shape::Sphere { radius } => match self.half_angle {
+                None => Figure::Sphere { center, radius },
+                Some(half_angle) => Figure::Cone {
+                    apex: center,
+                    direction,
+                    range: radius,
+                    half_angle,
                 },
-                _,
-            ) => Figure::Box {
+            },
+            Shape::Box {
+                length,
+                width,
+                height,
+            } => Figure::Box {
                 center,
                 direction,
                 length,
@@ -92,9 +100,11 @@ impl Volume {
                 length,
                 width,
                 height,
-            } => [length, width, height]
-                .into_iter()
-                .for_each(|side| *side += 2.0 * by),
+            } => {
+                for side in [length, width, height] {
+                    *side += 2.0 * by;
+                }
+            }
         }
         self
     }
@@ -106,12 +116,12 @@ impl Volume {
     pub(super) fn is_within_angle(&self, up: Up, point: Vec3) -> bool {
         self.half_angle.is_none_or(|half_angle| {
             let angle = up.angle_between(self.pose.facing, point - self.origin);
-            angle.abs() <= f64::from(half_angle) + 1e-4
+            angle.abs() <= f64::from(half_angle) + ANGLE_TOLERANCE
         })
     }
 
-    /// Of a box: each axis, and how far it reaches along it.
-    fn sides(&self, up: Up, [length, width, height]: [f32; 3]) -> [(Vec3, f32); 3] {
+    /// Of a box: each axis, and how far the box reaches from its center along it.
+    fn axes(&self, up: Up, [length, width, height]: [f32; 3]) -> [(Vec3, f32); 3] {
         [
             (self.pose.facing, length / 2.0),
             (up.axis().cross(self.pose.facing), width / 2.0),
@@ -129,44 +139,55 @@ impl Volume {
                 length,
                 width,
                 height,
-            } => (self.sides(up, [length, width, height]).iter())
-                .all(|&(axis, reach)| offset.dot(axis).abs() <= reach),
+            } => {
+                let mut axes = self.axes(up, [length, width, height]).into_iter();
+                axes.all(|(axis, reach)| offset.dot(axis).abs() <= reach)
+            }
         }
     }
 
-    /// The share of the way from `from` to `to` at which it is first inside.
+    /// The fraction of the way from `from` to `to` at which a point is first inside.
     pub fn entry(&self, up: Up, from: Vec3, to: Vec3) -> Option<f32> {
         if self.contains(up, from) {
             return Some(0.0);
         }
-        let (start, way) = (from - self.pose.position, to - from);
-        let plane = |normal: Vec3, offset: f32| (offset - start.dot(normal)) / way.dot(normal);
-        // It can only come in through one of its surfaces. One that it misses gives no finite share.
-        let surfaces = match self.shape {
+        // It can only come in through a surface, so the point just past each one is tried.
+        let path = to - from;
+        let depth = LEAST_DEPTH.max(RELATIVE_DEPTH * from.abs().max_element()) / path.length();
+        self.surface_crossings(up, from, path)
+            .into_iter()
+            .filter(|&fraction| fraction + depth > 0.0 && fraction <= 1.0)
+            .map(|fraction| (fraction + depth).min(1.0))
+            .filter(|&fraction| self.contains(up, from + path * fraction))
+            .reduce(f32::min)
+    }
+
+    /// The fractions of `path` at which its line crosses the surfaces that it could enter by. One
+    /// that it misses gives no finite fraction.
+    fn surface_crossings(&self, up: Up, from: Vec3, path: Vec3) -> [f32; 3] {
+        let start = from - self.pose.position;
+        let cross_plane =
+            |normal: Vec3, offset: f32| (offset - start.dot(normal)) / path.dot(normal);
+        match self.shape {
             Shape::Sphere { radius } => {
-                let nearest = plane(way, 0.0);
-                let miss = (start + way * nearest).length_squared();
-                let half_chord = ((radius * radius - miss) / way.length_squared()).sqrt();
-                let edge = |side: f32| {
+                let nearest = cross_plane(path, 0.0);
+                let miss_squared = (start + path * nearest).length_squared();
+                let half_chord = ((radius * radius - miss_squared) / path.length_squared()).sqrt();
+                let cross_edge = |side: f32| {
                     self.half_angle.map_or(f32::NAN, |half_angle| {
-                        let along = up.turn(self.pose.facing, side * half_angle);
-                        plane(up.axis().cross(along), 0.0)
+                        let edge = up.turn(self.pose.facing, side * half_angle);
+                        cross_plane(up.axis().cross(edge), 0.0)
                     })
                 };
-                [nearest - half_chord, edge(1.0), edge(-1.0)]
+                [nearest - half_chord, cross_edge(1.0), cross_edge(-1.0)]
             }
             Shape::Box {
                 length,
                 width,
                 height,
-            } => (self.sides(up, [length, width, height]))
-                .map(|(axis, reach)| plane(axis, -reach.copysign(way.dot(axis)))),
-        };
-        let depth = DEPTH.max(ROUNDING * from.abs().max_element()) / way.length();
-        (surfaces.into_iter())
-            .filter(|&share| share + depth > 0.0 && share <= 1.0)
-            .map(|share| (share + depth).min(1.0))
-            .filter(|&share| self.contains(up, from + way * share))
-            .reduce(f32::min)
+            } => self
+                .axes(up, [length, width, height])
+                .map(|(axis, reach)| cross_plane(axis, -reach.copysign(path.dot(axis)))),
+        }
     }
 }

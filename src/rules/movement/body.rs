@@ -1,0 +1,75 @@
+//! What every kind of move asks of an actor: whether it may move, how fast, and how far it gets.
+
+use glam::Vec3;
+
+use crate::base::handles::ObjectId;
+use crate::base::scene::{Channels, is_sane};
+use crate::content::{ActorDef, TagRule};
+use crate::sim::Sim;
+use crate::state::Mover;
+
+/// What stops a walker: walls and other actors.
+pub(super) const SOLID: Channels = Channels::MOVEMENT.union(Channels::ACTORS);
+
+/// The distance that is only rounding near `point`. An `f32` is coarser far from the origin.
+pub(super) fn tolerance(point: Vec3) -> f32 {
+    1e-6 * (10.0 + point.abs().max_element())
+}
+
+#[inline]
+pub(super) fn actor_def<'a>(sim: &Sim<'a>, actor: ObjectId) -> &'a ActorDef {
+    let template = &sim.defs.templates[sim.state.objects[actor].template];
+    template.actor().expect("only actors walk, dash and turn")
+}
+
+/// In units a second.
+#[inline]
+pub(super) fn speed(sim: &Sim<'_>, actor: ObjectId) -> f32 {
+    let speed = actor_def(sim, actor).speed.as_ref();
+    speed.map_or(0.0, |speed| sim.eval(actor).length(speed))
+}
+
+#[inline]
+fn has_tag_rule(sim: &Sim<'_>, actor: ObjectId, applies: impl Fn(&TagRule) -> bool) -> bool {
+    let tags = &sim.state.objects[actor].tags;
+    let mut rules = sim.defs.tag_rules.iter();
+    rules.any(|rule| applies(rule) && tags.has(rule.tag))
+}
+
+/// Whether only steps may move it, as under a fear.
+#[inline]
+pub(super) fn is_uncontrolled(sim: &Sim<'_>, actor: ObjectId) -> bool {
+    has_tag_rule(sim, actor, |rule| rule.uncontrolled)
+}
+
+/// Whether a walk that `mover` asked for must wait. Steering counts as the game's.
+#[inline]
+pub(super) fn is_held_back(sim: &Sim<'_>, actor: ObjectId, mover: Mover) -> bool {
+    has_tag_rule(sim, actor, |rule| {
+        rule.immobile || rule.uncontrolled && !mover.is_step()
+    })
+}
+
+/// Where its controls steer it. Zero if they do not count.
+pub(crate) fn steering(sim: &Sim<'_>, actor: ObjectId) -> Vec3 {
+    match sim.state.objects.get(actor) {
+        Some(object) if !is_uncontrolled(sim, actor) => object.controls.steer,
+        _ => Vec3::ZERO,
+    }
+}
+
+/// Moves a body by `offset`, sliding along whatever blocks it. Returns how far the scene let it go.
+#[inline]
+pub(super) fn slide(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    offset: Vec3,
+    blocked_by: Channels,
+) -> Vec3 {
+    if offset == Vec3::ZERO || !is_sane(offset) {
+        return Vec3::ZERO;
+    }
+    let entity = sim.state.objects[actor].entity.0;
+    let moved = sim.scene.move_by(sim.world, entity, offset, blocked_by);
+    if is_sane(moved) { moved } else { Vec3::ZERO }
+}

@@ -1,0 +1,67 @@
+//! Which of a target actor's candidates count.
+
+use glam::Vec3;
+
+use crate::base::handles::ObjectId;
+use crate::base::scene::Channels;
+use crate::base::target_data::{Found, Target};
+use crate::content::{Filter, Finds, Selector};
+use crate::sim::{Eval, Reader};
+use crate::state::{Life, ObjectKind};
+
+/// Whether `candidate` counts, leaving walls aside.
+pub(crate) fn passes(eval: &Eval<'_>, filter: &Filter, candidate: ObjectId) -> bool {
+    let Some(me) = eval.me else { return true };
+    let is_actor = match eval.reader.state.objects.get(me) {
+        Some(object) => object.is_actor(),
+        None => false,
+    };
+    // A projectile or a zone works for its owner.
+    let caster = if is_actor { Some(me) } else { eval.source };
+    let is_on_right_side = if Some(candidate) == caster {
+        filter.includes_self
+    } else {
+        filter.teams.allows(eval.reader.attitude(me, candidate))
+    };
+    let names_candidate = |ignored| eval.value(ignored).contains(candidate);
+    is_on_right_side
+        && !filter.ignore.as_ref().is_some_and(names_candidate)
+        && eval.with_target(candidate).allows(&filter.condition)
+}
+
+/// Whether a candidate is of the right kind, passes the filter, and has no wall between it and
+/// `origin`.
+pub(super) fn keeps(
+    eval: &Eval<'_>,
+    selector: &Selector,
+    origin: Option<Vec3>,
+    target: Found,
+) -> bool {
+    let reader = eval.reader;
+    if let Some(id) = target.actor()
+        && !(is_kind(reader, selector.finds, id) && passes(eval, &selector.filter, id))
+    {
+        return false;
+    }
+    let is_wall = matches!(target, Target::Hit { actor: None, .. });
+    if is_wall || selector.filter.through_walls {
+        return true;
+    }
+    match (origin, reader.place_of(target)) {
+        (Some(from), Some(to)) => reader.is_clear(from, to, Channels::WALLS),
+        _ => true,
+    }
+}
+
+pub(super) fn is_kind(reader: Reader<'_>, finds: Finds, id: ObjectId) -> bool {
+    let Some(object) = reader.state.objects.get(id) else {
+        return false;
+    };
+    matches!(
+        (finds, object.life, &object.form),
+        (Finds::Living, Life::Alive, ObjectKind::Actor(_))
+            | (Finds::Corpses, Life::Dead, _)
+            | (Finds::Projectiles, Life::Alive, ObjectKind::Projectile(_))
+            | (Finds::Zones, Life::Alive, ObjectKind::Zone(_))
+    )
+}

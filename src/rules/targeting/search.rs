@@ -1,0 +1,183 @@
+//! Finds the candidates of each shape of target actor, before any filter.
+
+use glam::Vec3;
+
+use super::{Placement, Ranked, Start, Volume, filter, sort_ranked};
+use crate::base::events::Figure;
+use crate::base::handles::ObjectId;
+use crate::base::scene::{Channels, Pose};
+use crate::base::target_data::Target;
+use crate::content::expr::Expr;
+use crate::content::{Finds, Selector, SelectorShape};
+use crate::sim::{Eval, Reader, SelectorHook};
+
+/// Without a `start`, only the shapes that need no space find anything.
+pub(super) fn find_candidates(
+    eval: &Eval<'_>,
+    selector: &Selector,
+    start: Option<Start>,
+    out: &mut Ranked,
+) -> Placement {
+    let origin = start.map_or(Vec3::ZERO, |start| start.pose.position);
+    match (&selector.shape, start) {
+        (SelectorShape::Listed(list), _) => {
+            out.extend(eval.value(list).targets().map(|target| (0.0, target)));
+        }
+        (SelectorShape::Everyone, _) => {
+            let objects = eval.reader.state.objects.iter();
+            out.extend(objects.map(|(id, _)| (0.0, Target::Actor(id))));
+            sort_ranked(out);
+        }
+        (SelectorShape::Custom(call), _) => {
+            if let Some(find) = eval.reader.defs.registry.code::<SelectorHook>(call.index) {
+                let arguments = eval.values(&call.arguments);
+                let mut add = |target| out.push((0.0, target));
+                find(eval, call.index, &arguments, &mut add);
+            }
+        }
+        (_, None) => {}
+        (
+            SelectorShape::Sweep {
+                range,
+                radius,
+                reports_walls,
+            },
+            Some(start),
+        ) => {
+            let sweep = Sweep::new(eval, selector, start.pose, range, radius.as_ref());
+            sweep.find(eval.reader, selector.filter.channels, *reports_walls, out);
+            return Placement::new(sweep.to, Some(sweep.figure()));
+        }
+        (
+            SelectorShape::Ground {
+                range,
+                radius,
+                clamps,
+            },
+            Some(start),
+        ) => {
+            let center = find_ground(eval, start, range, *clamps, out);
+            let radius = eval.length(radius);
+            return Placement::new(center, Some(Figure::Sphere { center, radius }));
+        }
+        (shape, Some(start)) => {
+            let volume = Volume::new(eval, shape, start.pose).expect("the other shapes enclose");
+            find_within(eval.reader, selector, &volume, out);
+            return Placement::new(origin, Some(volume.figure()));
+        }
+    }
+    Placement::new(origin, None)
+}
+
+/// A ball on a straight line. With no radius it is a ray.
+struct Sweep {
+    from: Vec3,
+    to: Vec3,
+    radius: f32,
+}
+
+impl Sweep {
+    fn new(
+        eval: &Eval<'_>,
+        selector: &Selector,
+        pose: Pose,
+        range: &Expr,
+        radius: Option<&Expr>,
+    ) -> Self {
+        // Range counts from the caster's front, so that a large one reaches as far as a small one.
+        let front = match (eval.me, &selector.from) {
+            (Some(me), None) => eval.reader.radius(me),
+            _ => 0.0,
+        };
+        let from = pose.position + pose.facing * front;
+        Self {
+            from,
+            to: from + pose.facing * eval.length(range),
+            radius: radius.map_or(0.0, |radius| eval.length(radius)),
+        }
+    }
+
+    fn figure(&self) -> Figure {
+        let Self { from, to, radius } = *self;
+        if radius > 0.0 {
+            Figure::Capsule { from, to, radius }
+        } else {
+            Figure::Line { from, to }
+        }
+    }
+
+    /// Each actor once, at its nearest collider, and the first wall if asked.
+    fn find(
+        &self,
+        reader: Reader<'_>,
+        mut channels: Channels,
+        reports_walls: bool,
+        out: &mut Ranked,
+    ) {
+        if reports_walls {
+            channels |= Channels::WALLS;
+        }
+        let mut contacts = reader.cells.contacts.take();
+        reader.sweep(self.from, self.to, self.radius, channels, &mut contacts);
+        for &contact in &contacts {
+            let is_wanted = reports_walls || contact.actor.is_some();
+            if is_wanted && out.iter().all(|(_, found)| found.actor() != contact.actor) {
+                out.push((0.0, contact.into()));
+            }
+        }
+        reader.cells.contacts.give(contacts);
+    }
+}
+
+/// Finds the point that is aimed at, unless it is out of range. Returns where the reticle goes.
+fn find_ground(
+    eval: &Eval<'_>,
+    start: Start,
+    range: &Expr,
+    clamps: bool,
+    out: &mut Ranked,
+) -> Vec3 {
+    let origin = start.pose.position;
+    let aimed = start.toward.or_else(|| eval.reader.aim_point(eval.me?));
+    let mut end = aimed.unwrap_or(origin);
+    let range = eval.length(range);
+    let distance = eval.reader.up.level(end - origin).length();
+    if clamps && distance > range {
+        end = origin + (end - origin) * (range / distance);
+    }
+    if clamps || distance <= range {
+        out.push((0.0, Target::Location { start: origin, end }));
+    }
+    end
+}
+
+/// Oldest first.
+fn find_within(reader: Reader<'_>, selector: &Selector, volume: &Volume, out: &mut Ranked) {
+    let mut found = reader.cells.objects.take();
+    let channels = selector.filter.channels;
+    match selector.finds {
+        Finds::Living => reader.overlap(volume.shape, volume.pose, channels, &mut found),
+        finds => find_bodiless(reader, volume, finds, &mut found),
+    }
+    // A scene has no cones, so it was asked for the whole sphere.
+    if volume.is_cone() {
+        let is_within_angle = |center| volume.is_within_angle(reader.up, center);
+        found.retain(|&id| reader.position(id).is_some_and(is_within_angle));
+    }
+    out.extend(found.iter().map(|&id| (0.0, Target::Actor(id))));
+    reader.cells.objects.give(found);
+}
+
+/// Appends what has no body for the scene to find, oldest first. It visits everything in the fight.
+fn find_bodiless(reader: Reader<'_>, volume: &Volume, finds: Finds, out: &mut Vec<ObjectId>) {
+    reader.note_searched(reader.state.objects.len() / 4);
+    for (id, _) in reader.state.objects.iter() {
+        if filter::is_kind(reader, finds, id)
+            && let Some(center) = reader.position(id)
+            && volume.grown(reader.radius(id)).contains(reader.up, center)
+        {
+            out.push(id);
+        }
+    }
+    out.sort_unstable();
+}

@@ -1,0 +1,102 @@
+//! How an actor is being moved: its walk, its dash and its turn.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+use super::reuse::clone_in_place;
+use crate::base::handles::{ObjectId, RunHandle};
+use crate::base::time::Time;
+
+/// A dash comes before a walk, and a walk before steering.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Motion {
+    pub walk: Option<Walk>,
+    pub dash: Option<Dash>,
+    pub turn: Option<Turn>,
+    /// The corners that the walk has left, the next one last.
+    pub path: Vec<Vec3>,
+    /// How far its walking and turning have been worked out, which may be ahead of the clock.
+    pub moved_until: Time,
+    /// Over the last step in which it moved.
+    pub velocity: Vec3,
+}
+
+clone_in_place! {
+    Motion {
+        walk, dash, turn, path, moved_until, velocity
+    }
+}
+
+impl Motion {
+    /// Whether it has no walk, and did not move in its last step.
+    pub fn is_standing(&self) -> bool {
+        self.walk.is_none() && self.velocity == Vec3::ZERO
+    }
+}
+
+/// Who asked for a move, and hears how it ended.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Mover {
+    /// By the token of the step that waits.
+    Step(RunHandle, u32),
+    /// By a token of the tree's own choice.
+    Tree(u32),
+    Game,
+}
+
+impl Mover {
+    #[inline]
+    pub fn is_step(self) -> bool {
+        matches!(self, Self::Step(..))
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) enum Goal {
+    Point(Vec3),
+    /// Followed as it moves.
+    Object(ObjectId),
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Walk {
+    pub mover: Mover,
+    pub goal: Goal,
+    /// How near the goal's center is near enough.
+    pub within: f32,
+    /// In place of the actor's own.
+    pub speed: Option<f32>,
+    /// Where the goal was when the path was found.
+    pub planned_for: Vec3,
+    pub began: Time,
+    /// When it last got on, and where it was then.
+    pub progress: (Time, Vec3),
+    /// When it gets there, once that is known.
+    pub arrives: Option<Time>,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Dash {
+    pub mover: Mover,
+    pub velocity: Vec3,
+    pub began: Time,
+    /// How far it has been worked out.
+    pub since: Time,
+    /// When the travel up to `since` began, and what it came to, so that it can be taken back.
+    pub last_leg: (Time, Vec3),
+    pub ends: Time,
+    /// When something stops it, once that is known.
+    pub blocked: Option<Time>,
+    pub through_actors: bool,
+    /// Whether what is in its way ends it.
+    pub stops: bool,
+}
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub(crate) struct Turn {
+    pub mover: Mover,
+    pub toward: Goal,
+    pub began: Time,
+    /// When it faces that way, once that is known.
+    pub arrives: Option<Time>,
+}
