@@ -16,7 +16,8 @@ use crate::content::{Defs, Named, Registry, TemplateKind, compile};
 
 /// Every definition of a game, validated and compiled. It never changes, and is cheap to clone.
 ///
-/// Look ids up once, by name, and keep them: names match in any letter case.
+/// Look ids up once, by name, and keep them: names match in any letter case, and whether
+/// their accents are composed or not.
 ///
 /// ```
 /// use hecs_gas::Content;
@@ -114,11 +115,16 @@ impl Content {
     /// What `hecs-gas check --json` lists.
     #[doc(hidden)]
     pub fn outline(&self) -> Outline {
-        let curves = self.defs.curves.iter().filter(|it| !it.1.keys.is_empty());
+        let curves = self
+            .defs
+            .curves
+            .iter()
+            .filter(|(_, curve)| !curve.keys.is_empty());
         Outline {
             tags: (self.declared_tags().map(|tag| self.name(tag).into())).collect(),
             redirects: (self.redirects().map(|(old, new)| (old.into(), new.into()))).collect(),
-            curves: (curves.map(|(id, it)| (self.name(id).into(), it.keys.clone()))).collect(),
+            curves: (curves.map(|(id, curve)| (self.name(id).into(), curve.keys.clone())))
+                .collect(),
         }
     }
 
@@ -213,7 +219,7 @@ impl Content {
         self.defs
             .templates
             .get(template)
-            .is_some_and(|it| matches!(it.kind, TemplateKind::Actor(_)))
+            .is_some_and(|def| matches!(def.kind, TemplateKind::Actor(_)))
     }
 
     /// A refusal in words, with names.
@@ -279,7 +285,10 @@ fn find_named<I: Named>(defs: &Defs, name: &str) -> Result<I, UnknownName> {
     I::find(defs, name).ok_or_else(|| UnknownName {
         kind: I::KIND,
         name: name.into(),
-        hint: I::other_kind(defs, name) + &did_you_mean(name, I::names(defs)),
+        hint: match I::why_unusable(defs, name) {
+            Some(reason) => format!("; {reason}"),
+            None => I::other_kind(defs, name) + &did_you_mean(name, I::names(defs)),
+        },
     })
 }
 
@@ -324,7 +333,7 @@ definitions! {
     MontageId montage "The id of a montage.",
     TemplateId template "The id of an actor's, a projectile's or a zone's definition.",
     KeyId key "The id of a blackboard key.",
-    CurveId curve "The id of a curve.",
+    CurveId curve "The id of a curve. A table's row is also called `Table.Row`.",
     TreeId tree "The id of a behavior tree.",
     QueryId query "The id of an environment query.",
 }

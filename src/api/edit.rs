@@ -7,6 +7,7 @@ use super::{Error, Spawn, Value, View, value};
 use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AttributeId, Id};
+use crate::base::names::same_name;
 use crate::base::scene::is_sane;
 use crate::content::expr;
 use crate::content::{Start, Table, Variable};
@@ -222,7 +223,7 @@ impl<'a> Edit<'a> {
         for (name, value) in values.iter().rev() {
             let found = (0..)
                 .zip(variables)
-                .find(|(_, variable)| *variable.name == **name && expr::is_word(name));
+                .find(|(_, variable)| same_name(&variable.name, name) && expr::is_word(name));
             if found.is_some() && matches!(*value, Value::Number(number) if !number.is_finite()) {
                 return Err(Error::NotFinite("value"));
             }

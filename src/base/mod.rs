@@ -6,6 +6,7 @@ pub(crate) mod handles;
 pub(crate) mod hints;
 pub(crate) mod ids;
 pub mod limits;
+pub(crate) mod names;
 pub(crate) mod scene;
 pub(crate) mod shared;
 pub(crate) mod tags;

@@ -40,12 +40,7 @@ impl Keys<'_> {
     /// The key of this name. It is a search, so in a crowd keep the id from
     /// [`Content::key`](crate::Content::key) in a component.
     pub fn find(&self, name: &str) -> Option<KeyId> {
-        self.reader
-            .defs
-            .keys
-            .iter()
-            .map(|(key, _)| key)
-            .find(|&key| self.reader.defs.keys.name(key).eq_ignore_ascii_case(name))
+        self.reader.defs.keys.find(name)
     }
 
     /// Writes a key. It fails if the value is not finite, or is not of the key's type.

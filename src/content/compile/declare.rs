@@ -6,6 +6,7 @@ use super::Compiler;
 use super::read::{Reader, items};
 use crate::base::ids::{Id, TeamId};
 use crate::base::limits;
+use crate::base::names::{lookup_key, sort_and_dedup};
 use crate::content::FORMAT_VERSION;
 use crate::content::defs::{Attitude, Curve, Table, TeamDef};
 use crate::content::expr::is_word;
@@ -99,29 +100,31 @@ impl<'a> Sections<'a> {
     }
 
     pub fn find(&self, map: &str, name: &str) -> Option<&Declared<'a>> {
-        let (declared, name) = (self.map(map), name.to_lowercase());
-        declared.get(
-            declared
-                .binary_search_by(|entry| entry.name.to_lowercase().cmp(&name))
-                .ok()?,
-        )
+        let declared = self.map(map);
+        let lower = name.to_lowercase();
+        if let Ok(index) = declared.binary_search_by(|entry| entry.name.to_lowercase().cmp(&lower))
+        {
+            return Some(&declared[index]);
+        }
+        // The other form of an accent sorts elsewhere.
+        let key = Some(lookup_key(name)).filter(|key| !key.is_ascii())?;
+        declared.iter().find(|entry| lookup_key(entry.name) == key)
     }
 }
 
 fn sort_names(declared: &mut Vec<Declared>, report: &mut Report) {
     declared.retain(|entry| is_usable_name(entry.name, entry.span, report));
-    declared.sort_by_cached_key(|entry| entry.name.to_lowercase());
-    declared.dedup_by(|second, first| {
-        let is_repeat = first.name.to_lowercase() == second.name.to_lowercase();
-        if is_repeat {
+    sort_and_dedup(
+        declared,
+        |entry| entry.name,
+        |first, repeat| {
             let first = report.place(first.span);
             report.error(
-                second.span,
-                format!("`{}` is already defined at {first}", second.name),
+                repeat.span,
+                format!("`{}` is already defined at {first}", repeat.name),
             );
-        }
-        is_repeat
-    });
+        },
+    );
     if let Some(extra) = declared.get(limits::DEFINITIONS) {
         report.error(
             extra.span,
@@ -209,16 +212,15 @@ impl Compiler<'_> {
 
     /// An ability's own cooldown has the ability's name, so a group of that name is the same one.
     fn declare_cooldowns(&mut self) {
-        let mut names = BTreeMap::new();
+        let mut names = Vec::new();
         for ability in self.sections.map("abilities") {
             for cooldown in items(peek(ability.node, "cooldown")) {
                 let name = peek_text(cooldown, "group").unwrap_or(ability.name);
-                names
-                    .entry(name.to_lowercase())
-                    .or_insert((name, cooldown.span));
+                names.push((name, cooldown.span));
             }
         }
-        for (name, span) in names.into_values() {
+        sort_and_dedup(&mut names, |(name, _)| name, |_, _| {});
+        for (name, span) in names {
             if self.defs.cooldowns.len() == limits::DEFINITIONS {
                 return self.error(
                     span,
@@ -230,18 +232,17 @@ impl Compiler<'_> {
     }
 
     fn declare_inputs(&mut self) {
-        let mut names = BTreeMap::new();
+        let mut names = Vec::new();
         for &node in self.sections.list("inputs") {
             if let Some(name) = self
                 .text(node)
                 .filter(|name| is_usable_name(name, node.span, self.report))
             {
-                names
-                    .entry(name.to_lowercase())
-                    .or_insert((name, node.span));
+                names.push((name, node.span));
             }
         }
-        for (name, span) in names.into_values() {
+        sort_and_dedup(&mut names, |(name, _)| name, |_, _| {});
+        for (name, span) in names {
             if self.defs.inputs.len() == limits::INPUTS {
                 return self.error(
                     span,
@@ -289,16 +290,19 @@ impl Compiler<'_> {
             curves.push((curve.name, curve.span, self.curve_keys(curve.node)));
         }
         curves.retain(|curve| is_usable_name(curve.0, curve.1, self.report));
-        curves.sort_by_cached_key(|curve| curve.0.to_lowercase());
-        let mut previous = Span::default();
-        for (name, span, keys) in curves {
-            if self.defs.curves.find(name).is_some() {
-                let first = self.report.place(previous);
-                self.error(
+        sort_and_dedup(
+            &mut curves,
+            |curve| curve.0,
+            |first, &(name, span, _)| {
+                let first = self.report.place(first.1);
+                self.report.error(
                     span,
                     format!("the curve `{name}` is already defined at {first}"),
                 );
-            } else if self.defs.curves.len() == limits::DEFINITIONS {
+            },
+        );
+        for (name, span, keys) in curves {
+            if self.defs.curves.len() == limits::DEFINITIONS {
                 return self.error(
                     span,
                     format!("there may be at most {} curves", limits::DEFINITIONS),
@@ -311,13 +315,32 @@ impl Compiler<'_> {
                         is_stepped: false,
                     },
                 );
-                previous = span;
             }
         }
+        self.name_curves_by_table(files);
         for &node in self.sections.list("stepped_curves") {
             if let Some(curve) = self.id(node) {
                 self.defs.curves[curve].is_stepped = true;
             }
+        }
+    }
+
+    /// A name that a curve has in its own right comes before one that is made from a table's.
+    fn name_curves_by_table(&mut self, files: &Files) {
+        let curves = &mut self.defs.curves;
+        for row in &files.curves {
+            if let Some((alias, curve)) = row.alias.as_ref().zip(curves.find(&row.name))
+                && curves.find(alias).is_none()
+            {
+                curves.alias(alias, curve);
+            }
+        }
+        for (shared, names) in &files.shared_rows {
+            let reason = format!(
+                "several tables have that row, so write one of `{}`",
+                names.join("`, `")
+            );
+            curves.mark_unusable(shared, reason);
         }
     }
 

@@ -118,6 +118,11 @@ impl Vocabulary for Names<'_> {
     }
 
     fn suggest(&self, name: &str, kind: Option<NameKind>, others: &[&str]) -> String {
+        if let Some(reason) =
+            kind.and_then(|kind| for_kind!(kind, I => I::why_unusable(self.defs, name)))
+        {
+            return format!("; {reason}");
+        }
         if self
             .hints_left
             .replace(self.hints_left.get().saturating_sub(1))

@@ -19,6 +19,7 @@ mod lints;
 mod montages;
 mod names;
 pub(crate) mod read;
+mod redirects;
 mod spawns;
 mod steps;
 mod tags;

@@ -17,6 +17,9 @@ pub(crate) trait Named: Id {
 
     fn name(self, defs: &Defs) -> &str;
 
+    /// Why a name that files mention finds nothing, as for a retired tag.
+    fn why_unusable<'d>(defs: &'d Defs, name: &str) -> Option<&'d str>;
+
     /// Nothing, or what a name that is not of this kind is instead, to end a message with.
     fn other_kind(defs: &Defs, name: &str) -> String {
         fn is<I: Named>(defs: &Defs, name: &str) -> Option<&'static str> {
@@ -59,6 +62,10 @@ macro_rules! named {
                 defs.$($table).+.names()
             }
 
+            fn why_unusable<'d>(defs: &'d Defs, name: &str) -> Option<&'d str> {
+                defs.$($table).+.why_unusable(name)
+            }
+
             fn name(self, defs: &Defs) -> &str {
                 defs.$($table).+.name(self)
             }
@@ -91,7 +98,10 @@ impl Compiler<'_> {
     pub(super) fn id_named<I: Named>(&mut self, name: &str, span: Span) -> Option<I> {
         let id = I::find(&self.defs, name);
         if id.is_none() {
-            let hint = I::other_kind(&self.defs, name) + &self.hint(name, I::names(&self.defs));
+            let hint = match I::why_unusable(&self.defs, name) {
+                Some(reason) => format!("; {reason}"),
+                None => I::other_kind(&self.defs, name) + &self.hint(name, I::names(&self.defs)),
+            };
             if I::KIND == TagId::KIND {
                 self.facts.unknown_tags.insert(name.to_owned());
             }

@@ -1,19 +1,48 @@
-//! Declares tags and their redirects, and compiles the table of what tags do.
+//! Declares tags, and compiles the table of what tags do.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use super::Compiler;
 use super::declare::is_usable_name;
 use super::read::Reader;
 use crate::base::ids::{Id, TagId};
 use crate::base::limits;
+use crate::base::names::lookup_key;
 use crate::base::tags::TagTree;
 use crate::content::defs::{BuiltinTags, TagDef, TagRule};
 use crate::content::files::{Files, Span};
 
-/// Sorts a tag straight before its descendants, since no other character comes before the NUL.
-fn sort_key(name: &str) -> String {
-    name.to_lowercase().replace('.', "\0")
+/// A tag that a file names, or that is the parent of one.
+struct Listed<'a> {
+    /// As first spelled.
+    name: &'a str,
+    /// Puts a tag straight before its descendants, however each of them spells it.
+    sort_key: String,
+    is_declared: bool,
+}
+
+/// Adds a tag and its parents, by their lookup keys.
+fn list_with_parents<'a>(
+    tags: &mut BTreeMap<String, Listed<'a>>,
+    name: &'a str,
+    is_declared: bool,
+) {
+    let mut parent_sort_key = String::new();
+    let mut start = 0;
+    for part in name.split('.') {
+        let end = start + part.len();
+        let tag = tags
+            .entry(lookup_key(&name[..end]))
+            .or_insert_with(|| Listed {
+                name: &name[..end],
+                // No other character comes before the NUL.
+                sort_key: format!("{parent_sort_key}\0{}", part.to_lowercase()),
+                is_declared: false,
+            });
+        tag.is_declared |= is_declared && end == name.len();
+        parent_sort_key.clone_from(&tag.sort_key);
+        start = end + 1;
+    }
 }
 
 impl Compiler<'_> {
@@ -29,7 +58,7 @@ impl Compiler<'_> {
         declared.sort_by_key(|entry| entry.1);
         declared.retain(|&(name, span)| self.is_tag_name(name, span));
 
-        let mut spelled: BTreeMap<String, (&str, bool)> = BTreeMap::new();
+        let mut spelled = BTreeMap::new();
         let listed = declared.iter().map(|&(name, span)| (name, Some(span)));
         for (name, span) in listed.chain(BuiltinTags::NAMES.iter().map(|&name| (name, None))) {
             if let Some(span) = span.filter(|_| spelled.len() >= limits::DEFINITIONS) {
@@ -42,15 +71,15 @@ impl Compiler<'_> {
                 );
                 continue;
             }
-            for (end, _) in name.match_indices('.') {
-                spelled
-                    .entry(sort_key(&name[..end]))
-                    .or_insert((&name[..end], false));
-            }
-            spelled.entry(sort_key(name)).or_insert((name, false)).1 |= span.is_some();
+            list_with_parents(&mut spelled, name, span.is_some());
         }
+        let mut sorted: Vec<Listed> = spelled.into_values().collect();
+        sorted.sort_by(|a, b| a.sort_key.cmp(&b.sort_key));
         let mut parents = Vec::new();
-        for (name, is_declared) in spelled.into_values() {
+        for Listed {
+            name, is_declared, ..
+        } in sorted
+        {
             parents.push(
                 name.rsplit_once('.')
                     .and_then(|(parent, _)| self.defs.tags.find(parent)),
@@ -69,7 +98,7 @@ impl Compiler<'_> {
             BuiltinTags::new(|name| self.defs.tags.find(name).unwrap_or(TagId::from_index(0)));
     }
 
-    fn is_tag_name(&mut self, name: &str, span: Span) -> bool {
+    pub(super) fn is_tag_name(&mut self, name: &str, span: Span) -> bool {
         let why = match name {
             _ if !is_usable_name(name, span, self.report) => return false,
             _ if name
@@ -83,69 +112,6 @@ impl Compiler<'_> {
         };
         self.error(span, format!("`{name}` cannot be a tag: {why}"));
         false
-    }
-
-    fn redirects(&mut self, files: &Files) {
-        let mut listed: Vec<(&str, &str, Span)> = files
-            .redirects
-            .iter()
-            .map(|(old, new, span)| (old.as_str(), new.as_str(), *span))
-            .collect();
-        for redirect in self.sections.map("redirects") {
-            listed.extend(
-                self.text(redirect.node)
-                    .map(|new| (redirect.name, new, redirect.span)),
-            );
-        }
-        let mut next: BTreeMap<String, (&str, &str, Span)> = BTreeMap::new();
-        for (old, new, span) in listed {
-            if self.is_tag_name(old, span) && self.is_tag_name(new, span) {
-                let first = *next.entry(old.to_lowercase()).or_insert((old, new, span));
-                if first.1.to_lowercase() != new.to_lowercase() {
-                    let place = self.report.place(first.2);
-                    self.error(
-                        span,
-                        format!("`{old}` is already redirected to `{}` at {place}", first.1),
-                    );
-                }
-            }
-        }
-        // Where each chain ends, or `None` for a cycle. Remembering them keeps a long chain linear.
-        let mut ends: BTreeMap<String, Option<&str>> = BTreeMap::new();
-        let mut aliases = Vec::new();
-        for &(old, _, span) in next.values() {
-            let (mut name, mut passed) = (old, BTreeSet::new());
-            let end = loop {
-                let key = name.to_lowercase();
-                match (ends.get(&key), next.get(&key)) {
-                    (Some(&end), _) => break end,
-                    (_, None) => break Some(name),
-                    (_, Some(redirect)) if passed.insert(key) => name = redirect.1,
-                    _ => {
-                        self.error(
-                            span,
-                            format!(
-                                "the redirects from `{old}` go round in a cycle through `{name}`"
-                            ),
-                        );
-                        break None;
-                    }
-                }
-            };
-            ends.extend(passed.into_iter().map(|key| (key, end)));
-            let Some(end) = end else { continue };
-            self.defs.redirects.insert(old.to_owned(), end.to_owned());
-            match self.defs.tags.find(end) {
-                Some(tag) => aliases.push((old, tag)),
-                None => self.report.warn(
-                    span,
-                    format!("`{old}` is redirected to `{end}`, which no file declares"),
-                ),
-            }
-        }
-        aliases
-            .into_iter()
-            .for_each(|(old, tag)| self.defs.tags.alias(old, tag));
     }
 
     pub(super) fn tag_rules(&mut self) {

@@ -6,13 +6,16 @@ use std::ops::{Index, IndexMut};
 use std::sync::Arc;
 
 use crate::base::ids::Id;
+use crate::base::names::lookup_key;
 
-/// Names match in any letter case.
+/// Names match in any letter case, and with either form of accent.
 #[derive(Debug)]
 pub(crate) struct Table<I, T> {
     rows: Vec<T>,
     names: Vec<Arc<str>>,
     by_name: HashMap<String, usize>,
+    /// Names that files mention but that find nothing, each with the reason.
+    unusable: HashMap<String, String>,
     id: PhantomData<I>,
 }
 
@@ -22,6 +25,7 @@ impl<I, T> Default for Table<I, T> {
             rows: Vec::new(),
             names: Vec::new(),
             by_name: HashMap::new(),
+            unusable: HashMap::new(),
             id: PhantomData,
         }
     }
@@ -38,12 +42,22 @@ impl<I: Id, T> Table<I, T> {
 
     /// Makes another name find `id`.
     pub fn alias(&mut self, name: &str, id: I) {
-        self.by_name.insert(name.to_lowercase(), id.index());
+        self.by_name.insert(lookup_key(name), id.index());
+    }
+
+    /// Records why `name` finds nothing, as for a retired tag.
+    pub fn mark_unusable(&mut self, name: &str, reason: String) {
+        self.unusable.insert(lookup_key(name), reason);
+    }
+
+    /// The reason given to [`mark_unusable`](Self::mark_unusable), for the message about an unknown name.
+    pub fn why_unusable(&self, name: &str) -> Option<&str> {
+        self.unusable.get(&lookup_key(name)).map(String::as_str)
     }
 
     pub fn find(&self, name: &str) -> Option<I> {
         self.by_name
-            .get(&name.to_lowercase())
+            .get(&lookup_key(name))
             .map(|&index| I::from_index(index))
     }
 

@@ -21,9 +21,11 @@ pub(crate) struct Files {
     /// The RON files, without their `include` fields.
     pub documents: Vec<Node>,
     pub tags: Vec<(String, Span)>,
-    /// Old name, then new name.
+    /// Old name, then new name. The new name is empty for a tag that was retired.
     pub redirects: Vec<(String, String, Span)>,
     pub curves: Vec<CurveRow>,
+    /// Each name that rows of several tables have, with the names that tell those rows apart.
+    pub shared_rows: Vec<(String, Vec<String>)>,
     /// Whether an error cost a whole file, or part of a table, so that names may be missing.
     pub is_incomplete: bool,
     /// The files that are tag lists or curve tables.
@@ -75,11 +77,14 @@ fn walk(store: Store, tasks: Vec<Task>, report: &mut Report) -> Files {
         entries: 0,
     };
     while let Some(task) = walk.tasks.pop() {
-        let (errors, waiting) = (walk.report.error_count(), walk.tasks.len());
+        let errors = walk.report.error_count();
+        let waiting = walk.tasks.len();
         walk.run(task);
+        // A RON file that parsed in spite of its errors still declares all of its names.
         let is_parsed = matches!(walk.tasks.get(waiting), Some(Task::Finish(_)));
         walk.files.is_incomplete |= walk.report.error_count() > errors && !is_parsed;
     }
+    walk.files.shared_rows = tables::qualify_shared_rows(walk.report, &mut walk.files.curves);
     walk.files
 }
 
@@ -286,7 +291,7 @@ impl Walk<'_> {
             Format::Ron => self.document(location, file),
             Format::Ini => tables::read_ini(self.report, file, tags, redirects),
             Format::Csv => tables::read_csv(self.report, file, tags, curves),
-            Format::Json => tables::read_json(self.report, file, curves),
+            Format::Json => tables::read_json(self.report, file, tags, curves),
         }
     }
 
@@ -358,7 +363,7 @@ fn take_includes(document: &mut Node) -> Vec<Node> {
             value: Value::List(paths),
             ..
         }) => paths,
-        other => other.into_iter().collect(),
+        other => other.into_iter().filter(|path| !path.is_none()).collect(),
     }
 }
 

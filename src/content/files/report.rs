@@ -53,7 +53,10 @@ impl Position {
     fn after(mut self, bytes: &[u8]) -> Self {
         for &byte in bytes {
             match byte {
-                b'\n' => (self.line, self.column) = (self.line + 1, 1),
+                b'\n' => {
+                    self.line += 1;
+                    self.column = 1;
+                }
                 // The later bytes of one character.
                 0x80..=0xBF => {}
                 _ => self.column += 1,
@@ -178,7 +181,7 @@ impl Report {
     }
 
     /// Counts values towards their limit. False once it is passed, which is reported once.
-    pub(super) fn admit_values(&mut self, count: usize, span: Span) -> bool {
+    pub(super) fn count_values(&mut self, count: usize, span: Span) -> bool {
         let before = self.values;
         self.values = before.saturating_add(count);
         if before <= limits::VALUES && self.values > limits::VALUES {

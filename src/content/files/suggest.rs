@@ -1,5 +1,7 @@
 //! Finds the name that a misspelt word was meant to be.
 
+use crate::base::names::lookup_key;
+
 /// Names looked at for one word.
 const NAMES: usize = 20_000;
 /// Pairs of characters compared for one word: a millisecond or so.
@@ -17,7 +19,7 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
     if word.is_empty() || word.len() > WORD_BYTES {
         return None;
     }
-    let lower = word.to_lowercase();
+    let lower = lookup_key(word);
     let length = word.chars().count();
     let tolerance = (length / 3).clamp(1, 3);
     let mut comparisons = 0;
@@ -31,13 +33,13 @@ pub(crate) fn closest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) 
             comparisons += length * length;
             comparisons <= COMPARISONS
         })
-        .map(|name| (strsim::osa_distance(&lower, &name.to_lowercase()), name))
+        .map(|name| (strsim::osa_distance(&lower, &lookup_key(name)), name))
         .filter(|&(distance, _)| distance <= tolerance && distance < length)
         .min();
     // `Stunned` for `State.Stunned`.
     let ends_in_word = |name: &&str| {
         name.rsplit_once('.')
-            .is_some_and(|(_, last)| last.to_lowercase() == lower)
+            .is_some_and(|(_, last)| lookup_key(last) == lower)
     };
     misspelt
         .map(|(_, name)| name)

@@ -21,6 +21,13 @@ pub(crate) struct Node {
     pub value: Value,
 }
 
+impl Node {
+    /// Whether this is the word `None`, which RON writes for an optional field that is left out.
+    pub fn is_none(&self) -> bool {
+        matches!(&self.value, Value::Call { name: Some(name), fields } if name == "None" && fields.is_empty())
+    }
+}
+
 #[derive(Clone, Debug)]
 pub(crate) enum Value {
     /// Always finite.
@@ -49,12 +56,12 @@ pub(crate) struct Field {
 /// Reports every mistake that it can tell apart. `None` if the file's structure cannot be trusted.
 pub(crate) fn parse(report: &mut Report, file: u32) -> Option<Node> {
     let text = report.text(file);
-    let (mut tokens, mut whole) = tokens::scan(report, file, &text)?;
-    if let Some(trusted) = brackets::check(report, file, &text, &tokens, whole) {
+    let (mut tokens, mut reaches_end) = tokens::scan(report, file, &text)?;
+    if let Some(trusted) = brackets::check(report, file, &text, &tokens, reaches_end) {
         tokens.truncate(trusted);
-        whole = false;
+        reaches_end = false;
     }
     // What precedes a lost quote or bracket is still searched for mistakes.
-    let node = parser::document(report, file, &text, &tokens, whole);
-    node.filter(|_| whole)
+    let node = parser::document(report, file, &text, &tokens, reaches_end);
+    node.filter(|_| reaches_end)
 }

@@ -29,31 +29,33 @@ fn every_encoding_and_line_end_gives_the_same_text() {
     ] {
         assert_eq!(decoded(&bytes).unwrap(), "a\n火\n🔥\n");
     }
+    // The mark that stands for a lost character is itself good text.
+    assert_eq!(decoded("\u{FFFD}".as_bytes()).unwrap(), "\u{FFFD}");
 }
 
 #[test]
 fn bytes_that_are_not_text_are_refused_with_their_cause() {
     for (bytes, place, words) in [
-        (b"a\r\ncaf\xE9 ".to_vec(), (2, 4), "0xE9 is not UTF-8"),
+        (b"a\r\ncaf\xE9 ".to_vec(), (2, 4), "not UTF-8 text"),
         (
             utf16("(tags: [])", u16::to_le_bytes),
-            (1, 1),
-            "no byte-order mark",
+            (1, 2),
+            "not UTF-8 text",
         ),
         (
-            utf16("名前,1,2", u16::to_be_bytes),
+            utf16("Name,1,2", u16::to_be_bytes),
             (1, 1),
-            "no byte-order mark",
+            "not UTF-8 text",
         ),
-        (b"\xFF\xFE\0\0a\0\0\0".to_vec(), (1, 1), "UTF-32"),
-        (b"\xFF\xFEa\0b".to_vec(), (1, 2), "half a UTF-16 character"),
+        (b"\xFF\xFE\0\0a\0\0\0".to_vec(), (1, 1), "another encoding"),
+        (b"\xFF\xFEa\0b".to_vec(), (1, 2), "not UTF-16LE text"),
         (
             b"\xFF\xFEa\0\0\xD8b\0".to_vec(),
             (1, 2),
-            "half a UTF-16 character",
+            "not UTF-16LE text",
         ),
-        (b"(tags: [])\0\0".to_vec(), (1, 11), "zero byte"),
-        (b"PK\x03\x04".to_vec(), (1, 1), "workbook"),
+        (b"(tags: [])\0\0".to_vec(), (1, 11), "damaged"),
+        (b"PK\x03\x04\x14\0".to_vec(), (1, 6), "not text at all"),
         (vec![b' '; limits::FILE_BYTES + 1], (1, 1), "limit of 8 MiB"),
     ] {
         assert_error(&decoded(&bytes).unwrap_err(), place, words, "");

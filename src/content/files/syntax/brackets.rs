@@ -27,16 +27,18 @@ pub(super) fn check(
     file: u32,
     text: &str,
     tokens: &[Token],
-    whole: bool,
+    reaches_end: bool,
 ) -> Option<usize> {
     let mut open: Vec<Opening> = Vec::new();
     // A bracket that lost its partner takes that of the one around it, which is indented less.
     let mut suspects: Vec<Opening> = Vec::new();
-    let (mut indent, mut previous_end) = (0, 0);
+    let mut indent = 0;
+    let mut previous_end = 0;
     for (index, token) in tokens.iter().enumerate() {
         let gap = &text[previous_end..token.start as usize];
         let new_line = gap.rsplit_once('\n').map(|(_, margin)| margin.len());
-        (indent, previous_end) = (new_line.unwrap_or(indent), token.end as usize);
+        indent = new_line.unwrap_or(indent);
+        previous_end = token.end as usize;
         let span = Span::new(file, token.bytes());
         let bracket = char::from(text.as_bytes()[token.start as usize]);
         match token.kind {
@@ -65,7 +67,8 @@ pub(super) fn check(
                     if outdented {
                         return Some(unclosed(report, opening, &suspects));
                     }
-                    let (expected, line) = (closing(opening.bracket), report.line(opening.span));
+                    let expected = closing(opening.bracket);
+                    let line = report.line(opening.span);
                     let message = format!(
                         "expected `{expected}` to close the `{}` opened on line {line}, found `{bracket}`",
                         opening.bracket
@@ -84,7 +87,7 @@ pub(super) fn check(
             _ => {}
         }
     }
-    let opening = open.pop().filter(|_| whole)?;
+    let opening = open.pop().filter(|_| reaches_end)?;
     Some(unclosed(report, opening, &suspects))
 }
 
@@ -99,7 +102,8 @@ fn unclosed(report: &mut Report, opening: Opening, suspects: &[Opening]) -> usiz
         span,
         ..
     } = within.unwrap_or(&opening);
-    let (missing, line) = (closing(bracket), report.line(span));
+    let missing = closing(bracket);
+    let line = report.line(span);
     report.error(
         span,
         format!("the `{bracket}` opened on line {line} is never closed with `{missing}`"),

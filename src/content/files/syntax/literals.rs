@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::tokens::is_wrong_quote;
+use super::tokens::{character, is_wrong_quote};
 use crate::content::files::{Report, Span};
 
 const INTEGER_SUFFIXES: [&str; 10] = [
@@ -55,7 +55,7 @@ fn inside(literal: &str) -> (Range<usize>, bool) {
     match (chars.next(), chars.next_back()) {
         (Some(first), Some(last)) if first == '"' || is_wrong_quote(first) => (
             first.len_utf8()..literal.len() - last.len_utf8(),
-            first == '"',
+            first == '"' || character(literal).is_some(),
         ),
         (Some('r'), Some('"' | '#')) => {
             let quote = literal.find('"').unwrap_or(0);
@@ -70,7 +70,12 @@ fn inside(literal: &str) -> (Range<usize>, bool) {
 fn characters(literal: &str) -> impl Iterator<Item = (Range<usize>, Option<char>)> {
     let (mut rest, has_escapes) = inside(literal);
     std::iter::from_fn(move || {
-        let text = literal.get(rest.clone())?;
+        let mut text = literal.get(rest.clone())?;
+        // A backslash at a line's end joins the next line on, without its indentation.
+        while has_escapes && let Some(next_line) = text.strip_prefix("\\\n") {
+            text = next_line.trim_start_matches([' ', '\t', '\n']);
+            rest.start = rest.end - text.len();
+        }
         let (length, c) = match text.chars().next()? {
             '\\' if has_escapes => escape(text).map_or((1, None), |(length, c)| (length, Some(c))),
             c => (c.len_utf8(), Some(c)),

@@ -2,24 +2,24 @@
 
 mod items;
 
-use super::tokens::{Kind, Token, is_wrong_quote};
+use super::tokens::{Kind, Token, character, is_wrong_quote};
 use super::{Field, Node, Value, literals};
 use crate::content::files::{Report, Span};
 
-/// `whole` is false when the tokens stop at a mistake that has been reported.
+/// `reaches_end` is false when the tokens stop at a mistake that has been reported.
 pub(super) fn document(
     report: &mut Report,
     file: u32,
     text: &str,
     tokens: &[Token],
-    whole: bool,
+    reaches_end: bool,
 ) -> Option<Node> {
     let mut parser = Parser {
         report,
         file,
         text,
         tokens,
-        whole,
+        reaches_end,
         next: 0,
     };
     parser.skip_hash_comments();
@@ -60,7 +60,7 @@ struct Parser<'a> {
     file: u32,
     text: &'a str,
     tokens: &'a [Token],
-    whole: bool,
+    reaches_end: bool,
     next: usize,
 }
 
@@ -107,7 +107,7 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&mut self, token: Token, message: impl Into<String>) {
-        if self.whole || token.kind != Kind::End {
+        if self.reaches_end || token.kind != Kind::End {
             self.report.error(self.span(token), message);
         }
     }
@@ -233,10 +233,12 @@ impl<'a> Parser<'a> {
     fn operand(&mut self, first: Token) -> Node {
         let source = self.source(first);
         let value = match (first.kind, source) {
-            (Kind::Number, _) | (_, "inf" | "NaN") => match literals::number(source) {
-                Ok(number) => Value::Number(number),
-                Err(message) => self.broken(first, message),
-            },
+            (Kind::Number, _) | (_, "inf" | "inff32" | "inff64" | "NaN" | "NaNf32" | "NaNf64") => {
+                match literals::number(source) {
+                    Ok(number) => Value::Number(number),
+                    Err(message) => self.broken(first, message),
+                }
+            }
             (Kind::Text, _) => self.text(first),
             (_, "[") => Value::List(self.items(|parser| Some(parser.element()))),
             (_, "{") => Value::Map(self.items(Self::entry)),
@@ -249,15 +251,17 @@ impl<'a> Parser<'a> {
             _ if self.source(self.peek(0)) == "(" && self.opens_arguments(first) => {
                 self.take();
                 let mut fields = self.fields();
-                if let ("Some", [Field { name: None, .. }]) = (source, fields.as_slice()) {
-                    return fields.remove(0).node;
-                }
-                Value::Call {
-                    name: Some(self.name(first)),
-                    fields,
+                match (source, fields.as_slice()) {
+                    ("Some", [Field { name: None, .. }]) => return fields.remove(0).node,
+                    // RON's `unwrap_variant_newtypes` prints `Some((a: 1))` as `Some(a: 1)`.
+                    ("Some", _) => Value::Call { name: None, fields },
+                    _ => Value::Call {
+                        name: Some(self.name(first)),
+                        fields,
+                    },
                 }
             }
-            _ if source.contains('.') => {
+            _ if source.contains('.') && !source.starts_with("r#") => {
                 if !self.at_operator() {
                     self.error(
                         first,
@@ -285,7 +289,9 @@ impl<'a> Parser<'a> {
 
     fn text(&mut self, token: Token) -> Value {
         let source = self.source(token);
-        if source.starts_with('\'') {
+        if character(source).is_some() {
+            // RON's own form for a text of one character.
+        } else if source.starts_with('\'') {
             self.error(token, "text goes in double quotes (\"), not single quotes");
         } else if source.starts_with(is_wrong_quote) {
             self.error(

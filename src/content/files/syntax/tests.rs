@@ -57,6 +57,19 @@ fn ron_and_json_are_read() {
             "{\"a\": \"one\n two\", 1:2,3:4}",
             "{<a>:<one\n two> 1:2 3:4}",
         ),
+        ("[\"a + \\\n    b\\\n\n\\\n\"]", "[<a + b>]"),
+        (
+            r#"['q', '"', '\'', '\\', '火']"#,
+            r#"[<q> <"> <'> <\> <火>]"#,
+        ),
+        (
+            "[Some(a: 1), Some(1, 2), Some(), Some(Some(3))]",
+            "[(a:1) (1 2) () 3]",
+        ),
+        (
+            "[r#my-step(r#a.b: 1), Gele\u{301}]",
+            "[my-step(a.b:1) Gele\u{301}()]",
+        ),
         (r#"{"\ud83d\udd25\/": null}"#, "{<🔥/>:null()}"),
     ] {
         let (parsed, found) = read(text);
@@ -149,7 +162,7 @@ fn a_lost_bracket_or_quote_gives_one_message_where_it_opened() {
 
 #[test]
 fn several_mistakes_are_reported_at_once() {
-    let (_, found) = read("(\n  a = 1,\n  b: 2\n  c: 'x',\n  d: [1,\n)");
+    let (_, found) = read("(\n  a = 1,\n  b: 2\n  c: 'xy',\n  d: [1,\n)");
     let lines: Vec<_> = found.iter().map(Diagnostic::line).collect();
     assert_eq!(lines, [2, 3, 4, 5]);
 }
@@ -164,7 +177,7 @@ fn nesting_stops_at_its_limit() {
 #[test]
 fn the_limit_on_values_spans_files_and_is_reported_once() {
     let mut report = Report::default();
-    report.admit_values(limits::VALUES - 3, Span::default());
+    report.count_values(limits::VALUES - 3, Span::default());
     let parsed = ["[1, 2]", "[3]", "[4]"].map(|text| {
         let file = report.add_file("a.ron", text.to_owned());
         parse(&mut report, file).is_some()
@@ -179,6 +192,7 @@ fn offsets_in_a_text_map_back_through_escapes_and_raw_quotes() {
         (r#" "a + bad""#, 4, 7, "bad"),
         (r#" "\u{706B}\n\"bad\" + 1""#, 4, 9, r#"\"bad\""#),
         (r##" r#"\n"bad"#"##, 3, 6, "bad"),
+        (" \"a + \\\n   bad\"", 4, 7, "bad"),
         (" “a bad”", 2, 99, "bad"),
         (r#" "a +""#, 3, 3, ""),
     ] {

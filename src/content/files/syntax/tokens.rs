@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_normalization::char::is_combining_mark;
+
 use crate::content::files::text::is_space;
 use crate::content::files::{Report, Span};
 
@@ -58,7 +60,7 @@ pub(super) fn scan(report: &mut Report, file: u32, text: &str) -> Option<(Vec<To
         if let Some(kind) = kind {
             // Stray marks count too, since each costs a message.
             let is_value = !matches!(kind, Kind::Close | Kind::Comma | Kind::Colon);
-            if is_value && !report.admit_values(1, span) {
+            if is_value && !report.count_values(1, span) {
                 return None;
             }
             tokens.push(Token {
@@ -77,8 +79,8 @@ fn next(rest: &str, first: char, at_top: bool) -> Result<(Option<Kind>, usize), 
     let token = |kind, length| Ok((Some(kind), length));
     let one = first.len_utf8();
     match first {
-        _ if is_space(first) => Ok((None, run(rest, is_space))),
-        '/' if rest.starts_with("//") => Ok((None, run(rest, |c| c != '\n'))),
+        _ if is_space(first) => Ok((None, prefix_length(rest, is_space))),
+        '/' if rest.starts_with("//") => Ok((None, prefix_length(rest, |c| c != '\n'))),
         '/' if rest.starts_with("/*") => Ok((None, block_comment(rest)?)),
         '#' if at_top && rest.starts_with("#!") => {
             let end = rest
@@ -86,7 +88,7 @@ fn next(rest: &str, first: char, at_top: bool) -> Result<(Option<Kind>, usize), 
                 .ok_or("this `#![` is never closed with `]`")?;
             Ok((None, end + 1))
         }
-        '#' => token(Kind::Other, run(rest, |c| c != '\n')),
+        '#' => token(Kind::Other, prefix_length(rest, |c| c != '\n')),
         '(' | '[' | '{' => token(Kind::Open, one),
         ')' | ']' | '}' => token(Kind::Close, one),
         ',' => token(Kind::Comma, one),
@@ -99,23 +101,45 @@ fn next(rest: &str, first: char, at_top: bool) -> Result<(Option<Kind>, usize), 
         'r' if rest[1..].trim_start_matches('#').starts_with('"') => {
             token(Kind::Text, raw_string(rest)?)
         }
-        'r' if rest.starts_with("r#") => token(Kind::Word, 2 + run(&rest[2..], is_in_word)),
-        _ if is_wrong_quote(first) => match wrongly_quoted(&rest[one..], first) {
-            Some(length) => token(Kind::Text, one + length),
+        'r' if rest.starts_with("r#") => {
+            token(Kind::Word, 2 + prefix_length(&rest[2..], is_in_raw_word))
+        }
+        _ if is_wrong_quote(first) => match character(rest).or_else(|| wrongly_quoted(rest, first))
+        {
+            Some(length) => token(Kind::Text, length),
             None => token(Kind::Other, one),
         },
         _ if starts_number(rest) => token(Kind::Number, number(rest)),
-        _ if first.is_alphabetic() || first == '_' => token(Kind::Word, run(rest, is_in_word)),
+        _ if first.is_alphabetic() || first == '_' => {
+            token(Kind::Word, prefix_length(rest, is_in_word))
+        }
         _ => token(Kind::Other, one),
     }
 }
 
-fn run(text: &str, belongs: impl Fn(char) -> bool) -> usize {
+/// The length of the longest start of `text` whose characters all belong.
+fn prefix_length(text: &str, belongs: impl Fn(char) -> bool) -> usize {
     text.find(|c| !belongs(c)).unwrap_or(text.len())
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '.')
+    c.is_alphanumeric() || matches!(c, '_' | '.') || is_combining_mark(c)
+}
+
+/// After `r#`, RON allows signs in a name too.
+fn is_in_raw_word(c: char) -> bool {
+    is_in_word(c) || matches!(c, '+' | '-')
+}
+
+/// The length of the character literal that `text` begins with, such as `'q'` or `'\''`.
+pub(super) fn character(text: &str) -> Option<usize> {
+    let inside = text.strip_prefix('\'')?;
+    let length = match inside.as_bytes() {
+        [b'\\', b'\\' | b'\'', ..] => 2,
+        [b'\\' | b'\'', ..] => return None,
+        _ => inside.chars().next()?.len_utf8(),
+    };
+    inside[length..].starts_with('\'').then_some(length + 2)
 }
 
 pub(super) fn is_wrong_quote(c: char) -> bool {
@@ -142,11 +166,19 @@ fn number(text: &str) -> usize {
 }
 
 fn block_comment(text: &str) -> Result<usize, &'static str> {
-    let (mut depth, mut at) = (1, 2);
+    // Comments nest in RON.
+    let mut depth = 1;
+    let mut at = 2;
     while depth > 0 {
         match text.as_bytes()[at..] {
-            [b'/', b'*', ..] => (depth, at) = (depth + 1, at + 2),
-            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
+            [b'/', b'*', ..] => {
+                depth += 1;
+                at += 2;
+            }
+            [b'*', b'/', ..] => {
+                depth -= 1;
+                at += 2;
+            }
             [_, ..] => at += 1,
             [] => return Err("this comment is never closed with `*/`"),
         }
@@ -177,7 +209,7 @@ fn string(text: &str) -> Result<usize, &'static str> {
 }
 
 fn raw_string(text: &str) -> Result<usize, &'static str> {
-    let hashes = run(&text[1..], |c| c == '#');
+    let hashes = prefix_length(&text[1..], |c| c == '#');
     let closing = format!("\"{}", &text[1..=hashes]);
     let inside = text[hashes + 2..]
         .find(&closing)
@@ -189,6 +221,7 @@ fn raw_string(text: &str) -> Result<usize, &'static str> {
 fn wrongly_quoted(rest: &str, opening: char) -> Option<usize> {
     let is_single = |c| matches!(c, '\'' | '‘' | '’');
     rest.char_indices()
+        .skip(1)
         .take(200)
         .take_while(|&(_, c)| c != '\n')
         .find(|&(_, c)| (is_wrong_quote(c) || c == '"') && is_single(c) == is_single(opening))

@@ -25,6 +25,8 @@ pub(super) fn last_column(row: &Row) -> usize {
 
 pub(super) struct Grid {
     pub rows: Vec<Row>,
+    /// How many cells each row has, the empty ones included.
+    pub widths: Vec<usize>,
     /// A quote that is not closed at the end of a cell. The rows stop before it.
     pub bad_quote: Option<Span>,
 }
@@ -42,6 +44,7 @@ pub(super) fn split(file: u32, text: &str, range: Range<usize>, separator: u8) -
         .from_reader(bytes.as_slice());
     let mut record = csv::ByteRecord::new();
     let mut rows = Vec::new();
+    let mut widths = Vec::new();
     let mut room = limits::VALUES + 1;
     let mut follows_gap = false;
     // Reading bytes from memory, in rows of any length, cannot fail.
@@ -79,10 +82,12 @@ pub(super) fn split(file: u32, text: &str, range: Range<usize>, separator: u8) -
         if !row.is_empty() {
             row.shrink_to_fit();
             rows.push(row);
+            widths.push(record.len());
         }
     }
     Grid {
         rows,
+        widths,
         bad_quote: bad_quote.map(|start| span(start, 1)),
     }
 }

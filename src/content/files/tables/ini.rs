@@ -6,9 +6,12 @@ use super::{is_space, trim};
 use crate::content::files::{Report, Span, did_you_mean};
 
 const TAGS: &str = "GameplayTagList";
+/// Tags that only their owners may edit in Unreal. Here they are tags like any other.
+const RESTRICTED_TAGS: &str = "RestrictedGameplayTagList";
 const REDIRECTS: &str = "GameplayTagRedirects";
+const KEYS: [&str; 3] = [TAGS, RESTRICTED_TAGS, REDIRECTS];
 
-type Fault = (Span, String);
+type SyntaxError = (Span, String);
 
 pub(crate) fn read_ini(
     report: &mut Report,
@@ -21,6 +24,7 @@ pub(crate) fn read_ini(
         report.warn(Span::new(file, 0..0), "the file is empty");
     }
     let mut tag_array = Array::new(["Tag"]);
+    let mut restricted_array = Array::new(["Tag"]);
     let mut redirect_array = Array::new(["OldTagName", "NewTagName"]);
     let mut end = 0;
     for rest in text.split_inclusive('\n') {
@@ -33,16 +37,26 @@ pub(crate) fn read_ini(
         if key.is_empty() {
             continue;
         }
-        if !report.admit_values(1, span) {
+        if !report.count_values(1, span) {
             return;
         }
         let outcome = if key.eq_ignore_ascii_case(TAGS) {
             tag_array.apply(report, command, line)
+        } else if key.eq_ignore_ascii_case(RESTRICTED_TAGS) {
+            restricted_array.apply(report, command, line)
         } else if key.eq_ignore_ascii_case(REDIRECTS) {
             redirect_array.apply(report, command, line)
         } else {
-            let hint = did_you_mean(key, [TAGS, REDIRECTS]);
-            if !hint.is_empty() {
+            // A whole line has at least its `=` left.
+            let is_cut_short =
+                line.rest.is_empty() && KEYS.iter().any(|known| known.starts_with(key));
+            let hint = did_you_mean(key, KEYS);
+            if is_cut_short {
+                report.warn(
+                    span,
+                    "the file ends within a key, so it may have been cut short",
+                );
+            } else if !hint.is_empty() {
                 report.warn(span, format!("the key `{key}` is skipped{hint}"));
             }
             Ok(())
@@ -51,7 +65,8 @@ pub(crate) fn read_ini(
             report.error(span, message);
         }
     }
-    tags.extend(tag_array.finish().map(|([tag], span)| (tag, span)));
+    let listed = tag_array.finish().chain(restricted_array.finish());
+    tags.extend(listed.map(|([tag], span)| (tag, span)));
     redirects.extend(
         redirect_array
             .finish()
@@ -79,7 +94,7 @@ impl<const N: usize> Array<N> {
         report: &mut Report,
         command: Option<char>,
         mut line: Cursor,
-    ) -> Result<(), Fault> {
+    ) -> Result<(), SyntaxError> {
         if command == Some('!') {
             self.entries.clear();
             return Ok(());
@@ -97,7 +112,7 @@ impl<const N: usize> Array<N> {
     }
 
     /// Reads `=(Tag="A.B",DevComment="")`. The span is that of the first field that matters.
-    fn entry(&self, line: &mut Cursor) -> Result<([String; N], Span), Fault> {
+    fn entry(&self, line: &mut Cursor) -> Result<([String; N], Span), SyntaxError> {
         if line.eat('[') {
             line.word();
             line.expect(']')?;
@@ -105,7 +120,7 @@ impl<const N: usize> Array<N> {
         line.expect('=')?;
         let opening = line.here();
         line.expect('(')?;
-        let mut found = [const { None }; N];
+        let mut found: [Option<(String, Span)>; N] = [const { None }; N];
         while !line.eat(')') {
             let (name, name_span) = line.word();
             if name.is_empty() {
@@ -134,13 +149,19 @@ impl<const N: usize> Array<N> {
         {
             return Err(line.expected("the end of the line"));
         }
-        let found = found.map(|field| field.unwrap_or((String::new(), opening)));
-        if let Some(index) = found.iter().position(|(name, _)| name.is_empty()) {
+        for (index, field) in found.iter().enumerate() {
+            let span = match field {
+                None => opening,
+                // Only the first must name a tag: a redirect to nothing retires one.
+                Some((name, span)) if index == 0 && name.is_empty() => *span,
+                Some(_) => continue,
+            };
             return Err((
-                found[index].1,
+                span,
                 format!("`{}` is missing or empty", self.fields[index]),
             ));
         }
+        let found = found.map(Option::unwrap_or_default);
         let span = found[0].1;
         Ok((found.map(|(name, _)| name), span))
     }
@@ -212,7 +233,7 @@ impl<'a> Cursor<'a> {
         found
     }
 
-    fn expect(&mut self, mark: char) -> Result<(), Fault> {
+    fn expect(&mut self, mark: char) -> Result<(), SyntaxError> {
         if self.eat(mark) {
             Ok(())
         } else {
@@ -220,7 +241,7 @@ impl<'a> Cursor<'a> {
         }
     }
 
-    fn expected(&mut self, what: &str) -> Fault {
+    fn expected(&mut self, what: &str) -> SyntaxError {
         let span = self.here();
         match self.rest.chars().next() {
             Some(found) => (span, format!("expected {what}, found `{found}`")),
@@ -229,7 +250,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// A tag's name: in quotes, bare, or as `(TagName="A.B")`.
-    fn tag(&mut self) -> Result<(String, Span), Fault> {
+    fn tag(&mut self) -> Result<(String, Span), SyntaxError> {
         let is_wrapped = self.eat('(');
         if is_wrapped {
             self.word();
@@ -253,7 +274,7 @@ impl<'a> Cursor<'a> {
         Ok((trim(&name).to_owned(), span))
     }
 
-    fn quoted(&mut self) -> Result<(String, Span), Fault> {
+    fn quoted(&mut self) -> Result<(String, Span), SyntaxError> {
         let mut text = String::new();
         let mut chars = self.rest.char_indices().skip(1);
         while let Some((at, c)) = chars.next() {
@@ -274,7 +295,7 @@ impl<'a> Cursor<'a> {
     }
 
     /// Skips a value of any kind, such as `NSLOCTEXT("a", "b", "c")`.
-    fn skip_value(&mut self) -> Result<(), Fault> {
+    fn skip_value(&mut self) -> Result<(), SyntaxError> {
         let mut depth = 0;
         loop {
             self.take_until(|c| matches!(c, '"' | '(' | ')' | ','));

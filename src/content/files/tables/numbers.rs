@@ -9,7 +9,8 @@ pub(super) struct Notation {
 impl Notation {
     /// Cells that can be read only one way decide. If there are none, `usual` does.
     pub fn of<'a>(cells: impl Iterator<Item = &'a str>, usual: Option<char>) -> Self {
-        let (mut point, mut comma) = (false, false);
+        let mut point = false;
+        let mut comma = false;
         for number in cells
             .filter_map(read)
             .filter(|number| !number.may_be_thousands)

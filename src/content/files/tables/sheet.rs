@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use super::cells::{Cell, Row, last_column, split};
 use super::layout::{self, Header, has_usual_heading, is_tag_heading};
 use super::numbers::{Notation, is_number};
-use super::{CurveRow, doubts, report_repeated_levels};
+use super::{CurveRow, is_mostly_words, lints, report_not_curves, report_repeated_levels};
 use crate::content::files::{Report, Span};
 
 pub(crate) fn read_csv(
@@ -21,7 +21,7 @@ pub(crate) fn read_csv(
     let top = rows
         .first()
         .map_or(Span::new(file, 0..0), |row| row[0].span);
-    if !report.admit_values(rows.iter().map(Vec::len).sum(), top) {
+    if !report.count_values(rows.iter().map(Vec::len).sum(), top) {
         return;
     }
     if let Some(quote) = grid.bad_quote {
@@ -30,18 +30,54 @@ pub(crate) fn read_csv(
         return report.error(quote, message);
     }
     match layout::header(rows) {
-        Some(Header::Tags(header)) => read_tags(report, &rows[header], &rows[header + 1..], tags),
+        Some(Header::Tags(header)) => {
+            read_tags(report, &rows[header], &rows[header + 1..], tags);
+            // People leave out a tag's comment, so a short row is odd only after several whole ones.
+            let above_last = &grid.widths[header..rows.len() - 1];
+            if above_last.len() > 2
+                && above_last
+                    .iter()
+                    .all(|&width| width > last_column(&rows[header]))
+            {
+                lints::cut_short(report, &grid, header);
+            }
+        }
         Some(Header::Levels(header)) => {
-            doubts::titles(report, &rows[..header]);
+            if let Some(word) = heading_of_other_data(&rows[header..]) {
+                return report_not_curves(report, &word.text, word.span);
+            }
+            lints::titles(report, &rows[..header]);
             CurveTable::new(report, &rows[header..], separator).read(report, curves);
+            lints::cut_short(report, &grid, header);
         }
         None if rows.is_empty() => report.error(top, "the file is empty"),
         None => report.error(
             top,
-            "found no header: a tag list has a `Tag` column, and a curve table begins with \
-             levels, as in `Name,1,2,3`; cells are separated by commas, semicolons or tabs",
+            "this is not a curve table or a tag list: found no header of levels, as in \
+             `Name,1,2,3`, and no `Tag` column; cells are separated by commas, semicolons or tabs",
         ),
     }
+}
+
+/// The leftmost column in which the header, or any row beneath it, has a cell.
+fn name_column(rows: &[Row]) -> usize {
+    rows.iter().map(|row| row[0].column).min().unwrap_or(0)
+}
+
+/// The first word in a header that holds mostly words. `rows` begins with the header.
+fn heading_of_other_data(rows: &[Row]) -> Option<&Cell> {
+    let name_column = name_column(rows);
+    let headings = rows[0].iter().filter(|cell| cell.column != name_column);
+    let mut words = headings.clone().filter(|cell| !is_number(&cell.text));
+    is_mostly_words(words.clone().count(), headings.count()).then(|| words.next())?
+}
+
+/// A tag's name. Unreal exports a column of tags as `(TagName="A.B")`.
+fn tag_name(cell: &str) -> &str {
+    let wrapped = cell
+        .strip_prefix("(TagName=")
+        .and_then(|rest| rest.strip_suffix(')'));
+    wrapped.map_or(cell, |name| name.trim_matches('"'))
 }
 
 /// Whether a row is the header again, as where two tables were pasted together.
@@ -75,13 +111,16 @@ fn read_tags(report: &mut Report, header: &Row, rows: &[Row], tags: &mut Vec<(St
         if let Some(extra) = row.iter().find(|cell| cell.column > last_column(header)) {
             beyond_header(report, header, extra);
         } else if let Some(tag) = row.iter().find(|cell| cell.column == column) {
-            tags.push((tag.text.clone(), tag.span));
-            read.push((row, tag));
+            let name = tag_name(&tag.text);
+            tags.push((name.to_owned(), tag.span));
+            if name == tag.text {
+                read.push((row, tag));
+            }
         } else {
             report.error(row[0].span, "this row has nothing in the `Tag` column");
         }
     }
-    doubts::tags(report, &read);
+    lints::tags(report, &read);
 }
 
 struct CurveTable<'a> {
@@ -96,7 +135,7 @@ struct CurveTable<'a> {
 impl<'a> CurveTable<'a> {
     /// `rows` begins with the header.
     fn new(report: &mut Report, rows: &'a [Row], separator: u8) -> Self {
-        let name_column = rows.iter().map(|row| row[0].column).min().unwrap_or(0);
+        let name_column = name_column(rows);
         let usual = match separator {
             b',' => Some('.'),
             b';' => Some(','),
@@ -124,7 +163,7 @@ impl<'a> CurveTable<'a> {
             && found.len() == levels.len()
             && found.is_sorted_by(|a, b| a.0 < b.0)
         {
-            doubts::header(report, &rows[0]);
+            lints::header(report, &rows[0]);
         }
         report_repeated_levels(report, found);
         Self {
@@ -149,11 +188,12 @@ impl<'a> CurveTable<'a> {
                 read.push(row);
             }
         }
-        doubts::curves(report, &read);
+        lints::curves(report, &read);
     }
 
     fn curve(&self, report: &mut Report, row: &Row) -> Option<CurveRow> {
-        let (name, heading) = (&row[0], &self.header[0]);
+        let name = &row[0];
+        let heading = &self.header[0];
         if name.column != self.name_column || (is_number(&name.text) && is_number(&heading.text)) {
             report.error(
                 name.span,

@@ -365,3 +365,113 @@ fn empty_rows_within_one_table_are_harmless() {
     }
     assert_eq!(tags("t.csv", "Tag\nA\n\nB\n\nState.On Fire").len(), 3);
 }
+
+#[test]
+fn restricted_tags_are_tags_with_a_list_of_their_own() {
+    let text = "+GameplayTagList=(Tag=A)\n\
+                RestrictedGameplayTagList=(Tag=Gone)\n\
+                !RestrictedGameplayTagList=ClearArray\n\
+                +RestrictedGameplayTagList=(bAllowNonRestrictedChildren=False,Tag=\"B.C\")";
+    assert_eq!(tags("t.ini", text), ["A", "B.C"]);
+}
+
+#[test]
+fn a_tag_list_reads_the_same_from_json_and_from_a_column_of_tag_values() {
+    for (name, text) in [
+        (
+            "t.json",
+            r#"[{"Name": "0", "Tag": "A.B", "DevComment": ""}, {"Name": "1", "Tag": "C"}]"#,
+        ),
+        ("t.json", r#"[{"tag": " A.B"}, {"TAG": {"TagName": "C"}}]"#),
+        (
+            "t.csv",
+            "---,Tag\n0,\"(TagName=\"\"A.B\"\")\"\n1,(TagName=C)",
+        ),
+    ] {
+        assert_eq!(tags(name, text), ["A.B", "C"], "in {text}");
+    }
+    refused(
+        "t.json",
+        &[
+            (r#"[{"Tag": "A"}, {"Name": "1"}]"#, (1, 16), "no \"Tag\""),
+            (r#"[{"Tag": ""}]"#, (1, 10), "not empty"),
+            (r#"[{"Tag": "A", "tag": "B"}]"#, (1, 15), "two tags"),
+            (r#"["A", "B", "C"]"#, (1, 2), "or of tags"),
+        ],
+    );
+}
+
+#[test]
+fn a_table_of_other_data_is_one_error() {
+    let words = "this is not a curve table";
+    refused(
+        "t.csv",
+        &[
+            (
+                "Name,Kind,Armor,Flies\nbat,Beast,1,True\nrat,Beast,2,False",
+                (1, 6),
+                words,
+            ),
+            ("---;Price;Weight\n1;5;0,5\n2;7;1,5\n3;;", (1, 5), words),
+            (
+                "Loot\n\nId,Price,2024,Note\naxe,5,6,\nbow,7,8,rare",
+                (3, 4),
+                words,
+            ),
+            ("Key,Text\nhello,Good day\nbye,Farewell", (1, 1), words),
+        ],
+    );
+    let monsters =
+        r#"[{"Name": "bat", "Armor": 1, "Drops": ["wing"]}, {"Name": "rat", "Armor": 2}]"#;
+    refused("t.json", &[(monsters, (1, 18), words)]);
+}
+
+#[test]
+fn a_file_that_may_have_been_cut_short_is_warned_of() {
+    for (name, text, words) in [
+        (
+            "t.csv",
+            "Name,1,2,3\nA,10,20,30\nB,10,2",
+            "3 of its 4 cells",
+        ),
+        (
+            "t.csv",
+            "Name;1;2\r\nA;1;2\r\nB;1\r\n",
+            "shorter than the header",
+        ),
+        (
+            "t.csv",
+            "Tag,Note\nA.B,\nA.C,x\nDamage.Fi",
+            "shorter than the header",
+        ),
+        (
+            "t.ini",
+            "[Tags]\n+GameplayTagList=(Tag=A)\n+Gamepl",
+            "cut short",
+        ),
+    ] {
+        let found = messages(&load(&[(name, text)]).1);
+        assert!(
+            matches!(&found[..], [only] if only.contains(&format!(":{}:", text.lines().count())) && only.contains("warning") && only.contains(words)),
+            "{text:?} gave {found:?}"
+        );
+    }
+    assert_eq!(curves("t.csv", "Name,1,2,\nA,1\nB,1,").len(), 2);
+    assert_eq!(tags("t.csv", "Tag,Note\nA.B,x\nA.C\nA.D").len(), 3);
+}
+
+#[test]
+fn a_row_that_several_tables_have_is_named_by_as_much_of_its_path_as_it_takes() {
+    let (files, found) = load(&[
+        ("data/elf/stats.csv", "Name,1\nPower,1\nGrace,1"),
+        ("data/giant.json", r#"[{"Name": "power", "1": 2}]"#),
+        ("data/orc/stats.csv", "Name,1\nPower,3"),
+    ]);
+    assert_eq!(messages(&found), [""; 0]);
+    let names: Vec<_> = files.curves.iter().map(|row| row.name.as_str()).collect();
+    assert_eq!(
+        names,
+        ["elf.stats.Power", "Grace", "giant.power", "orc.stats.Power"]
+    );
+    assert_eq!(files.curves[1].alias.as_deref(), Some("stats.Grace"));
+}

@@ -48,7 +48,8 @@ impl Parser<'_> {
     /// Whether what comes is the second of `A(..) B(..)`. The missing comma has been reported, and
     /// whether a list was meant, or another value, cannot be told.
     fn is_stray_step(&self) -> bool {
-        let (last, next) = (self.previous(), self.peek(0));
+        let last = self.previous();
+        let next = self.peek(0);
         let is_step = |token: super::Token| {
             token.kind == Kind::Word && self.source(token).starts_with(char::is_uppercase)
         };
@@ -79,7 +80,8 @@ impl Parser<'_> {
 
     /// The value after a colon. If it is missing, the next field is left to be read as one.
     fn named_value(&mut self) -> Node {
-        let (colon, first) = (self.previous(), self.peek(0));
+        let colon = self.previous();
+        let first = self.peek(0);
         if first.kind.starts_value()
             && self.peek(1).kind == Kind::Colon
             && !self.on_one_line(colon, first)
@@ -110,9 +112,13 @@ impl Parser<'_> {
                     return None;
                 }
             }
-            let span = field.name.as_ref().map_or(field.node.span, |(_, span)| *span);
+            let span = field
+                .name
+                .as_ref()
+                .map_or(field.node.span, |(_, span)| *span);
             if *are_named.get_or_insert(is_named) != is_named {
-                let message = "either every value in `( )` has a field name, as in `name: value`, or none has: name the earlier ones too";
+                let message = "either every value in `( )` has a field name, as in `name: value`, \
+                               or none has: name the earlier ones too";
                 parser.report.error(span, message);
                 // A named field after unnamed ones is still understood, and would be missed if dropped.
                 return is_named.then_some(field);
@@ -120,7 +126,9 @@ impl Parser<'_> {
             if let Some((name, _)) = &field.name
                 && !names.insert(name.clone())
             {
-                parser.report.error(span, format!("the field `{name}` is given twice"));
+                parser
+                    .report
+                    .error(span, format!("the field `{name}` is given twice"));
                 return None;
             }
             Some(field)

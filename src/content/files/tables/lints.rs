@@ -1,6 +1,6 @@
 //! Warns of rows that can be read, but may not be what they are read as.
 
-use super::cells::{Cell, Row};
+use super::cells::{Cell, Grid, Row, last_column};
 use super::layout::{has_usual_heading, rising_levels};
 use super::numbers::is_number;
 use crate::content::files::Report;
@@ -12,7 +12,9 @@ const TOTALS: [&str; 4] = ["Total", "Totals", "Grand Total", "Sum"];
 const HIGHEST_LEVEL: f64 = 100.0;
 
 fn is_among(words: &[&str], cell: &Cell) -> bool {
-    words.iter().any(|it| it.eq_ignore_ascii_case(&cell.text))
+    words
+        .iter()
+        .any(|word| word.eq_ignore_ascii_case(&cell.text))
 }
 
 /// A first curve, or a title with a number, looks like a header whose levels are unusual.
@@ -29,9 +31,23 @@ pub(super) fn header(report: &mut Report, header: &Row) {
     }
 }
 
+/// A copy or a download that stopped early can end in the middle of a number, which still reads as one.
+pub(super) fn cut_short(report: &mut Report, grid: &Grid, header: usize) {
+    let last = grid.rows.len() - 1;
+    let width = grid.widths[last];
+    let expected = last_column(&grid.rows[header]) + 1;
+    if width < expected {
+        let message = format!(
+            "the last row is shorter than the header, with {width} of its {expected} cells, so the \
+             file may have been cut short; if it is whole, end the row with empty cells"
+        );
+        report.warn(grid.rows[last][0].span, message);
+    }
+}
+
 /// Rows of numbers that follow one another above the header may be a table of their own.
 pub(super) fn titles(report: &mut Report, titles: &[Row]) {
-    let has_number = |row: &Row| row.len() > 1 && row[1..].iter().all(|it| is_number(&it.text));
+    let has_number = |row: &Row| row.len() > 1 && row[1..].iter().all(|cell| is_number(&cell.text));
     if let Some(pair) = titles.windows(2).find(|pair| pair.iter().all(has_number)) {
         let message = "the rows from here to the header are skipped as titles; \
                        if they are a table, give it a file of its own";
@@ -67,7 +83,10 @@ fn could_be_a_header(row: &Row) -> bool {
 
 /// Each row of a tag list, with its cell in the `Tag` column.
 pub(super) fn tags(report: &mut Report, rows: &[(&Row, &Cell)]) {
-    let dotted = rows.iter().filter(|it| it.1.text.contains('.')).count();
+    let dotted = rows
+        .iter()
+        .filter(|(_, cell)| cell.text.contains('.'))
+        .count();
     for &(row, cell) in rows {
         let first_word = cell.text.split('.').next().unwrap_or_default();
         let is_prose = cell.text.contains(':')
