@@ -1,8 +1,9 @@
 //! Plays in real time, on the screen.
 
+use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
 use ratatui::layout::Position;
 
 use super::Result;
@@ -24,14 +25,10 @@ struct Game<'a> {
 
 pub fn play(session: &mut Session) -> Result<()> {
     let mut screen = Screen::open()?;
-    let (display, controls) = (
-        Display::new(session.fight.stage),
-        Controls::new(screen.reports_releases),
-    );
     let mut game = Game {
+        display: Display::new(session.fight.stage),
+        controls: Controls::new(screen.reports_releases),
         session,
-        display,
-        controls,
         is_paused: false,
         has_quit: false,
     };
@@ -54,13 +51,13 @@ pub fn play(session: &mut Session) -> Result<()> {
             game.display
                 .draw(frame.buffer_mut(), &game.session.fight, &status)
         })?;
-        while event::poll(next_step.saturating_duration_since(Instant::now()))? {
-            game.handle(event::read()?)?;
+        while let Some(event) = screen.next_event(next_step)? {
+            game.handle(event)?;
         }
     }
     drop(screen);
     if let Some(seed) = game.session.seed.filter(|_| game.session.is_over()) {
-        println!("{:#}, seed {seed}", game.session.result());
+        writeln!(io::stdout(), "{:#}, seed {seed}", game.session.result())?;
     }
     Ok(())
 }

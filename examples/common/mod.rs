@@ -13,7 +13,7 @@ mod session;
 pub mod view;
 mod watch;
 
-use std::io::{self, IsTerminal};
+use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use hecs_gas::Simulation;
@@ -38,6 +38,10 @@ pub fn run(stage: &'static Stage) -> ExitCode {
         // A recording is kept however the fight stopped.
         let played = play(&mut session);
         let closed = session.close();
+        if has_terminal && screen::has_closed() {
+            // Closing the window is a way to quit, so the drawing that failed is no error.
+            return closed;
+        }
         played.and(closed)
     });
     match played {
@@ -49,7 +53,13 @@ pub fn run(stage: &'static Stage) -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("{}: {}", stage.name, error.to_string().trim_end());
+            // `eprintln!` would panic if the terminal has closed.
+            _ = writeln!(
+                io::stderr(),
+                "{}: {}",
+                stage.name,
+                error.to_string().trim_end()
+            );
             ExitCode::FAILURE
         }
     }

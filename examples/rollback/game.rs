@@ -6,7 +6,7 @@ use std::net::SocketAddr;
 use ggrs::{Frame, GgrsRequest};
 use hecs_gas::arena::Arena;
 use hecs_gas::persist::WorldSnapshot;
-use hecs_gas::{Content, EventKey, EventKind, InputState, Time, Vec3};
+use hecs_gas::{Aim, Content, EventKey, EventKind, InputState, PackedInput, Time, Vec3};
 use serde::{Deserialize, Serialize};
 
 use crate::common::fight::News;
@@ -71,11 +71,13 @@ impl ggrs::Config for Rules {
 }
 
 /// Held buttons, never presses: repeating the last of these is then a good guess.
+///
+/// GGRS splits a packet evenly between players, so every field must serialize to one size.
 #[derive(Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
 pub struct Input {
-    pub controls: InputState,
-    /// Whether to aim at the boss and close in on it, wherever it turns out to be.
-    pub locks_on: bool,
+    pub controls: PackedInput,
+    /// Whether to walk up to the actor that is aimed at, wherever it turns out to be.
+    pub closes_in: bool,
 }
 
 impl Input {
@@ -94,9 +96,10 @@ impl Input {
             .into_iter()
             .collect();
         controls.confirm = (20..23).contains(&(beat % 300));
+        let fight = &game.fight;
         Self {
-            controls,
-            locks_on: true,
+            controls: fight.sim.combat.pack_input(controls, fight.cast[BOSS]),
+            closes_in: true,
         }
     }
 }
@@ -154,25 +157,22 @@ impl Game {
         Ok(self.fresh_news())
     }
 
-    fn give(
-        &mut self,
-        player: usize,
-        Input {
-            mut controls,
-            locks_on,
-        }: Input,
-    ) {
+    fn give(&mut self, player: usize, input: Input) {
         let Fight { sim, cast, .. } = &mut self.fight;
-        let place = |role: usize| Some(sim.view().pose(cast[role])?.position);
-        if let (true, Some(here), Some(boss)) = (locks_on, place(player), place(BOSS)) {
-            controls.aim = Some(boss);
-            controls.steer = if here.distance(boss) > 1.8 {
-                (boss - here).normalize()
+        let hero = cast[player];
+        let (mut controls, aim) = sim.combat.unpack_input(input.controls);
+        let position = |actor| Some(sim.view().pose(actor)?.position);
+        if input.closes_in
+            && let Aim::Actor(foe) = aim
+            && let Some((here, there)) = position(hero).zip(position(foe))
+        {
+            controls.steer = if here.distance(there) > 1.8 {
+                (there - here).normalize()
             } else {
                 Vec3::ZERO
             };
         }
-        sim.combat.set_input(cast[player], controls);
+        sim.combat.set_input_aiming(hero, controls, aim);
     }
 
     /// An event that is simulated again has the same key, so each sound would be played once.
@@ -180,10 +180,10 @@ impl Game {
         let horizon = self.fight.sim.combat.now() - Time::from_millis(1000);
         self.shown.retain(|_, time| *time >= horizon);
         let mut news = self.fight.news();
-        news.retain(|it| self.shown.insert(it.event.key, it.event.time).is_none());
+        news.retain(|item| self.shown.insert(item.event.key, item.event.time).is_none());
         self.hits += news
             .iter()
-            .filter(|it| matches!(it.event.kind, EventKind::Hit(_)))
+            .filter(|item| matches!(item.event.kind, EventKind::Hit(_)))
             .count() as u32;
         news
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use ggrs::{
     DesyncDetection, Frame, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState,
 };
-use ratatui::crossterm::event::{self, Event, KeyCode, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
 use ratatui::layout::Position;
 
 use crate::common::Result;
@@ -104,12 +104,17 @@ impl Peer {
         let mut display = Display::new(self.game.fight.stage);
         let mut controls = Controls::new(screen.reports_releases);
         let step = Duration::from_secs_f64(self.game.fight.sim.combat.step_length().as_secs());
-        let (mut next_step, mut input, mut sampled) = (Instant::now(), Input::default(), None);
+        let mut next_step = Instant::now();
+        let mut input = Input::default();
+        let mut sampled = None;
         while !screen.must_close() {
             // A frame that has to wait keeps its input, so that no tap is lost.
-            let (frame, fight) = (self.session.current_frame(), &self.game.fight);
+            let frame = self.session.current_frame();
+            let fight = &self.game.fight;
             if sampled.replace(frame) != Some(frame) {
-                input.controls = controls.take(&fight.sim, fight.player, Instant::now());
+                input.controls = controls
+                    .take(&fight.sim, fight.player, Instant::now())
+                    .into();
             }
             for news in self.advance(input)? {
                 display.note(&self.game.fight, &news);
@@ -131,8 +136,8 @@ impl Peer {
                 step
             };
             next_step = (next_step + pause).max(Instant::now());
-            while event::poll(next_step.saturating_duration_since(Instant::now()))? {
-                match event::read()? {
+            while let Some(event) = screen.next_event(next_step)? {
+                match event {
                     Event::Key(key) if key.code == KeyCode::Char('q') => return Ok(()),
                     Event::Key(key)
                         if (key.code, key.modifiers)

@@ -44,7 +44,7 @@ impl From<Entity> for Aim {
 /// A set of inputs. It serializes as one number, which holds between peers with the same content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Buttons(u64);
+pub struct Buttons(pub(super) u64);
 
 impl Buttons {
     /// Puts an input in the set, or takes it out.
@@ -72,10 +72,10 @@ impl FromIterator<InputId> for Buttons {
     }
 }
 
-/// All that a player's controls say at one moment, as rollback libraries exchange and predict it.
+/// All that a player's controls say at one moment, for polled devices and for rollback.
 ///
 /// Giving the same state again does nothing: presses, releases, confirms and cancels follow from
-/// what has changed.
+/// what has changed. Its serialized size depends on `aim`, so send a [`PackedInput`](crate::PackedInput).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct InputState {
@@ -153,7 +153,12 @@ impl Combat {
     ///
     /// A confirm or a cancel that answers an aim swallows the presses that come with it.
     pub fn set_input(&mut self, actor: Entity, input: InputState) {
-        self.aim(actor, input.aim.map_or(Aim::Ahead, Aim::Point));
+        self.set_input_aiming(actor, input, input.aim.map_or(Aim::Ahead, Aim::Point));
+    }
+
+    /// As [`set_input`](Self::set_input), with any kind of aim in place of `input.aim`.
+    pub fn set_input_aiming(&mut self, actor: Entity, input: InputState, aim: impl Into<Aim>) {
+        self.aim(actor, aim);
         self.steer(actor, input.steer);
         self.queue(
             actor,

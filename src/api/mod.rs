@@ -10,6 +10,7 @@ mod expression;
 pub mod extend;
 mod info;
 mod input;
+mod packed_input;
 mod queries;
 mod requests;
 mod simulation;
@@ -31,6 +32,7 @@ pub use info::{
     GrantInfo, MontageInfo, Reticle,
 };
 pub use input::{Aim, Buttons, InputState};
+pub use packed_input::PackedInput;
 pub use queries::{Querier, QueryItem, QueryResult, TestScore};
 pub use requests::{EffectSpec, Grant, Hit, Spawn};
 pub use simulation::Simulation;

@@ -10,12 +10,15 @@ mod chaos;
 #[path = "../../examples/duel.rs"]
 mod duel;
 mod hero;
+mod packed_input;
 mod programs;
 mod rage;
 mod saves;
 mod screen;
 mod staging;
 mod support;
+#[cfg(target_os = "linux")]
+mod terminal;
 mod throw;
 
 use duel::common;
