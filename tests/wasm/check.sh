@@ -21,7 +21,8 @@ cp ../../Cargo.lock .
 export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-../../target/wasm-check}
 
 debug=$(cargo run --quiet)
-release=$(cargo run --quiet --release)
+# Only this one has the feature, to show that no result depends on it.
+release=$(cargo run --quiet --release --features enhanced-determinism)
 cargo build --quiet --release --lib --target $target
 wasm=$(node run.mjs "$CARGO_TARGET_DIR/$target/release/fights.wasm")
 
