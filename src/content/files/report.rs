@@ -27,7 +27,8 @@ pub(crate) struct Span {
 impl Span {
     /// Offsets always fit, because files are limited in size.
     pub fn new(file: u32, bytes: Range<usize>) -> Self {
-        let (start, end) = (bytes.start as u32, bytes.end as u32);
+        let start = bytes.start as u32;
+        let end = bytes.end as u32;
         Self { file, start, end }
     }
 

@@ -31,7 +31,13 @@ pub(crate) fn read_csv(
     }
     match layout::header(rows) {
         Some(Header::Tags(header)) => {
-            read_tags(report, &rows[header], &rows[header + 1..], tags);
+            read_tags(
+                report,
+                &rows[header],
+                grid.widths[header],
+                &rows[header + 1..],
+                tags,
+            );
             // People leave out a tag's comment, so a short row is odd only after several whole ones.
             let above_last = &grid.widths[header..rows.len() - 1];
             if above_last.len() > 2
@@ -97,7 +103,13 @@ fn beyond_header(report: &mut Report, header: &Row, cell: &Cell) {
     report.error(cell.span, message);
 }
 
-fn read_tags(report: &mut Report, header: &Row, rows: &[Row], tags: &mut Vec<(String, Span)>) {
+fn read_tags(
+    report: &mut Report,
+    header: &Row,
+    width: usize,
+    rows: &[Row],
+    tags: &mut Vec<(String, Span)>,
+) {
     let mut headings = header.iter().filter(|cell| is_tag_heading(cell));
     let column = headings.next().map_or(0, |heading| heading.column);
     if let Some(second) = headings.next() {
@@ -106,9 +118,18 @@ fn read_tags(report: &mut Report, header: &Row, rows: &[Row], tags: &mut Vec<(St
     if rows.is_empty() {
         report.warn(header[0].span, "no tag follows this header");
     }
+    // A column of row names may have an empty heading. A stray separator would not fill it in every row.
+    let is_full = rows
+        .iter()
+        .all(|row| row.len() > 1 && last_column(row) + 1 == width);
+    let last = if is_full {
+        width - 1
+    } else {
+        last_column(header)
+    };
     let mut read = Vec::new();
     for row in rows.iter().filter(|row| !repeats(header, row)) {
-        if let Some(extra) = row.iter().find(|cell| cell.column > last_column(header)) {
+        if let Some(extra) = row.iter().find(|cell| cell.column > last) {
             beyond_header(report, header, extra);
         } else if let Some(tag) = row.iter().find(|cell| cell.column == column) {
             let name = tag_name(&tag.text);

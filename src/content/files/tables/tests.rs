@@ -154,6 +154,7 @@ fn a_csv_tag_list_is_its_tag_column() {
         "---,Tag,DevComment\n0,A.B,\"one, \"\"two\"\"\nthree\"\n1,État.Gelé,",
         "Our tags, 2024\n\nName; TAG ;Note\n1;A.B;x, y, z\n;;\n2; État.Gelé\u{A0};",
         "tag\tNote\nA.B\t1,2\nÉtat.Gelé",
+        "Note,Tag,\nx,A.B,0\n,État.Gelé,1",
         ";Tag;\n;A.B;\n;État.Gelé;",
         "Note,Tag\n \"a, b\" , A.B\nNote,Tag\n,État.Gelé",
     ] {
@@ -163,6 +164,7 @@ fn a_csv_tag_list_is_its_tag_column() {
         "t.csv",
         &[
             ("Note,Tag\none, two,A.B", (2, 10), "no heading"),
+            ("Note,Tag,\none, two,A.B\nx,C", (2, 10), "no heading"),
             ("Tag,Note\n,lost", (2, 2), "nothing in the `Tag` column"),
             ("Tag,Tag\nA,B", (1, 5), "two `Tag` columns"),
             ("Tag,Note\nA,\"open\nB,\"shut\"", (2, 3), "not closed"),

@@ -136,7 +136,8 @@ impl Parser<'_> {
     }
 
     fn field(&mut self, expect_name: bool) -> Field {
-        let (first, second) = (self.peek(0), self.peek(1));
+        let first = self.peek(0);
+        let second = self.peek(1);
         let source = self.source(first);
         let name = match (first.kind, second.kind) {
             (Kind::Word, Kind::Colon | Kind::Equals) => {
