@@ -10,7 +10,8 @@ struct Name(&'static str);
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // A game loads its own files with `Content::load`. Ids are looked up once.
     let content = Content::starter();
-    let (attack, health) = (content.input("attack")?, content.attribute("health")?);
+    let attack = content.input("attack")?;
+    let health = content.attribute("health")?;
 
     let mut world = World::new();
     let mut scene = Arena::builder().size(20.0, 13.0).build()?;

@@ -144,12 +144,14 @@ impl<W: Write> Duel<W> {
     }
 
     fn show_players(&mut self) -> Result<()> {
-        let (content, view) = (self.sim.content(), self.sim.view());
+        let content = self.sim.content();
+        let view = self.sim.view();
         for &Player { name, entity, .. } in &self.players {
             let health = view.attribute(entity, content.attribute("health")?);
             write!(self.out, "  {name:4} {:2} health", health.unwrap_or(0.0))?;
             for effect in view.effects(entity) {
-                let (name, stacks) = (content.name(effect.effect), effect.stacks);
+                let name = content.name(effect.effect);
+                let stacks = effect.stacks;
                 let turns = effect.left.unwrap_or_default().as_secs();
                 write!(self.out, ", {name} x{stacks} ({turns} left)")?;
             }
@@ -159,10 +161,12 @@ impl<W: Write> Duel<W> {
     }
 
     fn show_hand(&mut self) -> Result<()> {
-        let (content, red) = (self.sim.content(), &self.players[0]);
+        let content = self.sim.content();
+        let red = &self.players[0];
         for slot in 0..HAND {
             let why_not = self.why_not(0, slot).map(|why| format!(" ({why})"));
-            let (card, why_not) = (content.name(red.deck[slot]), why_not.unwrap_or_default());
+            let card = content.name(red.deck[slot]);
+            let why_not = why_not.unwrap_or_default();
             writeln!(self.out, "    {}. {card}{why_not}", slot + 1)?;
         }
         let energy = (self.sim.view()).attribute(red.entity, content.attribute("energy")?);

@@ -80,7 +80,8 @@ impl Session {
             .unwrap_or_else(|| RandomState::new().hash_one(()) % 100_000);
         self.begin(seed)?;
         if self.options.record.is_some() {
-            let (sim, label) = (&self.fight.sim, self.label(self.is_tree_playing));
+            let sim = &self.fight.sim;
+            let label = self.label(self.is_tree_playing);
             self.tape = Tape::Recording(Recorder::new(
                 &sim.combat,
                 &sim.world,

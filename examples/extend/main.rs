@@ -49,7 +49,9 @@ fn richest(call: &Call<'_>, found: &mut Vec<Target>) {
 /// The step `Steal(gold)`.
 fn steal(context: &mut Context<'_>) {
     let call = context.call();
-    let (wanted, thief, victim) = (call.number(0), call.me(), call.targets().actors().next());
+    let wanted = call.number(0);
+    let thief = call.me();
+    let victim = call.targets().actors().next();
     let Some((thief, victim)) = thief.zip(victim).filter(|(thief, victim)| thief != victim) else {
         return;
     };
@@ -97,7 +99,8 @@ fn play() -> Result<Vec<String>, Box<dyn Error>> {
         .task("PickLock", &[("pins", Type::Number)], PickLock);
     let sources = Sources::new().with("thief.ron", include_str!("thief.ron"));
     let content = Content::from_sources(&sources, &registry)?;
-    let (rob, stun) = (content.ability("rob")?, content.effect("stun")?);
+    let rob = content.ability("rob")?;
+    let stun = content.effect("stun")?;
 
     let mut sim = Simulation::new(content, ());
     let mut cast = Vec::new();

@@ -47,7 +47,8 @@ impl NonBlockingSocket<SocketAddr> for Socket {
 
     fn receive_all_messages(&mut self) -> Vec<(SocketAddr, Message)> {
         self.send_what_is_due();
-        let (mut messages, mut buffer) = (Vec::new(), [0; 8192]);
+        let mut messages = Vec::new();
+        let mut buffer = [0; 8192];
         while let Ok((length, from)) = self.udp.recv_from(&mut buffer) {
             messages.extend(
                 postcard::from_bytes(&buffer[..length])

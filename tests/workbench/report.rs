@@ -133,7 +133,7 @@ fn the_replays_time_goes_on_through_a_restore() {
     let data = json_in(&report("run rewind.scenario.ron --case rewound"), DATA);
     assert_eq!(data["end"], 2500);
     let numbers = |list: &Value| serde_json::from_value::<Vec<i64>>(list.clone()).unwrap();
-    let knight = &data["things"][1];
+    let knight = &data["entities"][1];
     // Each point is the time since the one before, and a value.
     let health = numbers(&knight["attributes"][0][1]);
     let landed = health[2];

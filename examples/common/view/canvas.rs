@@ -158,7 +158,8 @@ impl Patch {
                 place.distance(from.lerp(to, along.clamp(0.0, 1.0))) <= radius.max(least)
             }
             Self::Strip { from, to, width } => {
-                let (ahead, offset) = ((to - from).normalize_or(Vec2::X), place - from);
+                let ahead = (to - from).normalize_or(Vec2::X);
+                let offset = place - from;
                 (0.0..=from.distance(to)).contains(&ahead.dot(offset))
                     && ahead.perp_dot(offset).abs() <= (width / 2.0).max(least)
             }
@@ -167,7 +168,8 @@ impl Patch {
                 to,
                 half_angle,
             } => {
-                let (ahead, offset) = (to - from, place - from);
+                let ahead = to - from;
+                let offset = place - from;
                 offset.length() <= ahead.length()
                     && ahead.perp_dot(offset).atan2(ahead.dot(offset)).abs() <= half_angle
             }
@@ -261,8 +263,10 @@ impl Canvas<'_> {
     }
 
     fn dots_in(&self, patch: Patch) -> impl Iterator<Item = IVec2> + use<> {
-        let ((min, max), is_inside) = (patch.bounds(), self.test(patch));
-        let (a, b) = (self.projection.dot(min), self.projection.dot(max));
+        let (min, max) = patch.bounds();
+        let is_inside = self.test(patch);
+        let a = self.projection.dot(min);
+        let b = self.projection.dot(max);
         let first = a.min(b).max(IVec2::ONE) - 1;
         let last = a.max(b).min(self.projection.size()) + 1;
         let dots =
@@ -271,7 +275,8 @@ impl Canvas<'_> {
     }
 
     fn cell(&mut self, dot: IVec2) -> Option<&mut Cell> {
-        let (area, cell) = (self.projection.area, dot / DOTS);
+        let area = self.projection.area;
+        let cell = dot / DOTS;
         let is_on_map = dot.cmpge(IVec2::ZERO).all() && dot.cmplt(self.projection.size()).all();
         self.buffer
             .cell_mut(is_on_map.then(|| (area.x + cell.x as u16, area.y + cell.y as u16))?)

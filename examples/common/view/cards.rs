@@ -27,7 +27,8 @@ const HELP: [(&str, &str); 12] = [
 ];
 
 pub fn keys(fight: &Fight, status: &Status) -> Line<'static> {
-    let (view, content) = (fight.sim.view(), fight.sim.content());
+    let view = fight.sim.view();
+    let content = fight.sim.content();
     let mut keys = vec![("wasd".to_owned(), "move")];
     if view.reticle(fight.player).is_some() {
         keys.extend(

@@ -47,7 +47,8 @@ impl Map<'_> {
     }
 
     fn debug_shapes(&self, canvas: &mut Canvas) {
-        let (shapes, now) = (self.sim.combat.debug_shapes(), self.sim.combat.now());
+        let shapes = self.sim.combat.debug_shapes();
+        let now = self.sim.combat.now();
         for shape in shapes
             .iter()
             .filter(|shape| (now - shape.from).as_secs() < self.debug_length)
@@ -122,7 +123,8 @@ impl Map<'_> {
             canvas.stipple(patch.spread(progress), palette::DANGER);
             canvas.outline(patch, palette::DANGER);
         } else if montage.windows.contains(&"aim") {
-            let (from, ahead) = (pose.position.truncate(), pose.facing.truncate());
+            let from = pose.position.truncate();
+            let ahead = pose.facing.truncate();
             canvas.stipple(
                 Patch::Strip {
                     from,
@@ -135,12 +137,12 @@ impl Map<'_> {
     }
 
     fn body(&self, canvas: &mut Canvas, entity: Entity) -> Option<()> {
-        let (view, content) = (self.sim.view(), self.sim.content());
-        let (pose, radius) = (
-            view.pose(entity)?,
-            view.radius(entity).filter(|&radius| radius > 0.0)?,
-        );
-        let (place, facing) = (pose.position.truncate(), pose.facing.truncate());
+        let view = self.sim.view();
+        let content = self.sim.content();
+        let pose = view.pose(entity)?;
+        let radius = view.radius(entity).filter(|&radius| radius > 0.0)?;
+        let place = pose.position.truncate();
+        let facing = pose.facing.truncate();
         if let Ok(projectile) = self.sim.world.get::<&Projectile>(entity) {
             let tail = place - projectile.velocity().truncate() * 0.15;
             canvas.fill(

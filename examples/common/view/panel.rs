@@ -17,7 +17,8 @@ pub struct Panel<'a> {
 impl Panel<'_> {
     /// An actor's name and health, with a player's stamina and buttons or a foe's action.
     pub fn actor(&mut self, name: &str, actor: Entity, is_player: bool) {
-        let (view, content) = (self.sim.view(), self.sim.content());
+        let view = self.sim.view();
+        let content = self.sim.content();
         let timed = view.effects(actor).filter(|effect| effect.left.is_some());
         let mut states: Vec<&str> = timed
             .map(|effect| short(content.name(effect.effect)))

@@ -28,21 +28,22 @@ struct Findings {
     /// A file's mistake is met again by each scenario that uses the file.
     seen: HashSet<(PathBuf, usize, usize, String)>,
     /// Why the search for scenarios failed.
-    trouble: Option<String>,
+    search_error: Option<String>,
 }
 
 pub fn run(args: Args) -> Result<(), Error> {
     let findings = Findings::of(&args.path);
-    let (summary, mut out) = (Summary::of(&findings, &args.path), output::stdout());
+    let summary = Summary::of(&findings, &args.path);
+    let mut out = output::stdout();
     if args.json {
         serde_json::to_writer(&mut out, &summary).map_err(io::Error::from)?;
         writeln!(out)?;
     } else {
         diagnostics::print(&findings.diagnostics);
         findings
-            .trouble
+            .search_error
             .iter()
-            .for_each(|it| Error::Message(it.clone()).print());
+            .for_each(|message| Error::Message(message.clone()).print());
         let errors = counted(summary.errors.len(), "error");
         let warnings = counted(summary.warnings.len(), "warning");
         write!(out, "{}: {errors}, {warnings}", args.path.display())?;
@@ -61,7 +62,8 @@ pub fn run(args: Args) -> Result<(), Error> {
 
 impl Findings {
     fn of(path: &Path) -> Self {
-        let (mut findings, registry) = (Self::default(), Registry::new());
+        let mut findings = Self::default();
+        let registry = Registry::new();
         if scenarios::is_scenario(path) && !path.is_dir() {
             match Scenario::load(path, &registry) {
                 Ok(scenario) => findings.loaded(scenario.content(), scenario.warnings()),
@@ -69,10 +71,10 @@ impl Findings {
             }
             return findings;
         }
-        let paths = match path.is_dir().then(|| scenarios::beneath(path)) {
+        let paths = match path.is_dir().then(|| scenarios::find_all(path)) {
             Some(Ok(paths)) => paths,
             Some(Err(Error::Message(message))) => {
-                findings.trouble = Some(message);
+                findings.search_error = Some(message);
                 Vec::new()
             }
             _ => Vec::new(),
@@ -89,8 +91,9 @@ impl Findings {
                 .as_ref()
                 .map_or_else(ContentError::diagnostics, Scenario::warnings);
             // Part of the content may seem to lack what the whole has, so the whole's warnings stand.
-            let is_kept =
-                |it: &&Diagnostic| it.severity() == Severity::Error || Path::new(it.file()) == path;
+            let is_kept = |found: &&Diagnostic| {
+                found.severity() == Severity::Error || Path::new(found.file()) == path
+            };
             findings.add(found.iter().filter(is_kept));
         }
         findings
@@ -164,7 +167,7 @@ impl<'a> Summary<'a> {
         }
         summary
             .errors
-            .extend(findings.trouble.iter().map(|message| Finding {
+            .extend(findings.search_error.iter().map(|message| Finding {
                 file: path.display().to_string(),
                 line: 1,
                 column: 1,

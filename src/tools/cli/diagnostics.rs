@@ -9,13 +9,13 @@ use crate::tools::cli::output;
 
 /// Prints them on standard error, in colour on a terminal.
 pub fn print<'a>(diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
-    let wants_color = std::env::var_os("NO_COLOR").is_none_or(|it| it.is_empty());
+    let wants_color = std::env::var_os("NO_COLOR").is_none_or(|value| value.is_empty());
     let renderer = match wants_color && io::stderr().is_terminal() {
         true => Renderer::styled(),
         false => Renderer::plain(),
     };
     for diagnostic in diagnostics {
-        output::complain(format_args!("{}\n", renderer.render(&[group(diagnostic)])));
+        output::print_stderr(format_args!("{}\n", renderer.render(&[group(diagnostic)])));
     }
 }
 
@@ -25,7 +25,8 @@ fn group(found: &Diagnostic) -> Group<'_> {
         _ => Level::WARNING,
     };
     let group = Group::with_title(level.primary_title(found.message()));
-    let (line, highlight) = (found.source_line(), found.highlight());
+    let line = found.source_line();
+    let highlight = found.highlight();
     let place = Origin::path(found.file())
         .line(found.line())
         .char_column(found.column());

@@ -65,7 +65,7 @@ impl Error {
         match self {
             Self::Reported => {}
             Self::Content(error) => diagnostics::print(error.errors()),
-            Self::Message(message) => output::complain(format_args!("error: {message}")),
+            Self::Message(message) => output::print_stderr(format_args!("error: {message}")),
         }
     }
 }

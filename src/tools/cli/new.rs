@@ -17,7 +17,7 @@ pub struct Args {
 }
 
 pub fn run(Args { dir }: Args) -> Result<(), Error> {
-    if let Some(file) = dir.ancestors().find(|it| it.exists() && !it.is_dir()) {
+    if let Some(file) = dir.ancestors().find(|path| path.exists() && !path.is_dir()) {
         let file = file.display();
         return Err(Error::Message(format!(
             "`{file}` is a file, and `new` writes into a folder"
@@ -48,7 +48,8 @@ pub fn run(Args { dir }: Args) -> Result<(), Error> {
             )));
         }
     }
-    let (mut out, dir) = (output::stdout(), output::argument(&dir));
+    let mut out = output::stdout();
+    let dir = output::shell_argument(&dir);
     writeln!(
         out,
         "Wrote {} to {dir}. Edit them, then try:",

@@ -7,12 +7,12 @@ use std::path::Path;
 /// Standard output. Once the reader has closed the pipe it drops what it is given, so that the
 /// command still ends with its true status. Flush it to learn of any other error.
 pub fn stdout() -> BufWriter<impl Write> {
-    BufWriter::new(Forgiving(Some(io::stdout())))
+    BufWriter::new(IgnoreBrokenPipe(Some(io::stdout())))
 }
 
-struct Forgiving(Option<Stdout>);
+struct IgnoreBrokenPipe(Option<Stdout>);
 
-impl Forgiving {
+impl IgnoreBrokenPipe {
     fn attempt<T>(
         &mut self,
         closed: T,
@@ -27,7 +27,7 @@ impl Forgiving {
     }
 }
 
-impl Write for Forgiving {
+impl Write for IgnoreBrokenPipe {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.attempt(bytes.len(), |out| out.write(bytes))
     }
@@ -38,7 +38,7 @@ impl Write for Forgiving {
 }
 
 /// A line on standard error. Unlike `eprintln!`, it does not panic when nobody is reading.
-pub fn complain(line: impl Display) {
+pub fn print_stderr(line: impl Display) {
     _ = writeln!(io::stderr(), "{line}");
 }
 
@@ -48,7 +48,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// A path as one argument of a command that is to be pasted into a shell.
-pub fn argument(path: &Path) -> String {
+pub fn shell_argument(path: &Path) -> String {
     let mut text = path.display().to_string();
     if text.starts_with('-') {
         text.insert_str(0, "./");

@@ -67,14 +67,14 @@ pub fn run(mut args: Args) -> Result<(), Error> {
         errors: 0,
     };
     for path in paths {
-        for file in runner.carry_on(files_at(&path))? {
+        for file in runner.report_or_take(files_at(&path))? {
             let cases = runner.cases_in(&file);
-            for case in runner.carry_on(cases)? {
+            for case in runner.report_or_take(cases)? {
                 runner.play(&case)?;
             }
         }
     }
-    runner.sum_up()
+    runner.print_summary()
 }
 
 fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
@@ -82,14 +82,14 @@ fn files_at(path: &Path) -> Result<Vec<PathBuf>, Error> {
         return Ok(vec![path.to_owned()]);
     }
     let none = || Error::Message(format!("`{}` holds no .scenario.ron file", path.display()));
-    Some(scenarios::beneath(path)?)
+    Some(scenarios::find_all(path)?)
         .filter(|files| !files.is_empty())
         .ok_or_else(none)
 }
 
 impl<W: Write> Runner<W> {
     /// Reports a path that cannot be played, which does not stop the others.
-    fn carry_on<T>(&mut self, found: Result<Vec<T>, Error>) -> io::Result<Vec<T>> {
+    fn report_or_take<T>(&mut self, found: Result<Vec<T>, Error>) -> io::Result<Vec<T>> {
         self.out.flush()?;
         self.errors += usize::from(found.is_err());
         Ok(found.inspect_err(Error::print).unwrap_or_default())
@@ -99,7 +99,7 @@ impl<W: Write> Runner<W> {
         let mut scenario = scenarios::load(file)?;
         let names = scenario
             .cases()
-            .filter_map(|it| it.case_name().map(str::to_owned));
+            .filter_map(|case| case.case_name().map(str::to_owned));
         self.case_names.extend(names);
         if let Some(seed) = self.args.seed {
             scenario = scenario.with_seed(seed);
@@ -214,14 +214,18 @@ impl<W: Write> Runner<W> {
     }
 
     /// Failures come last, where they are seen. With `--json` they keep out of the JSON's way.
-    fn sum_up(mut self) -> Result<(), Error> {
+    fn print_summary(mut self) -> Result<(), Error> {
         if let (Some(name), [], 0) = (&self.args.case, &self.outcomes[..], self.errors) {
             return Err(scenarios::no_such_case(name, &self.case_names));
         }
-        let failed: Vec<_> = self.outcomes.iter().filter(|it| !it.passed()).collect();
+        let failed: Vec<_> = self
+            .outcomes
+            .iter()
+            .filter(|outcome| !outcome.passed())
+            .collect();
         if self.args.json {
             self.out.flush()?;
-            failed.iter().for_each(output::complain);
+            failed.iter().for_each(output::print_stderr);
         } else {
             failed
                 .iter()

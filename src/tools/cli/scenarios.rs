@@ -14,9 +14,11 @@ pub fn is_scenario(path: &Path) -> bool {
     name.to_ascii_lowercase().ends_with(".scenario.ron")
 }
 
-/// The scenarios beneath a folder, by name. Hidden files and editors' leavings are passed over.
-pub fn beneath(folder: &Path) -> Result<Vec<PathBuf>, Error> {
-    let (mut found, mut pending, mut seen) = (Vec::new(), vec![folder.to_owned()], BTreeSet::new());
+/// The scenarios beneath a folder, by name. Hidden files and editors' backups are passed over.
+pub fn find_all(folder: &Path) -> Result<Vec<PathBuf>, Error> {
+    let mut found = Vec::new();
+    let mut pending = vec![folder.to_owned()];
+    let mut seen = BTreeSet::new();
     let mut entries = 0;
     while let Some(folder) = pending.pop() {
         let unreadable =
@@ -27,7 +29,8 @@ pub fn beneath(folder: &Path) -> Result<Vec<PathBuf>, Error> {
         }
         for entry in fs::read_dir(&folder).map_err(unreadable)? {
             let entry = entry.map_err(unreadable)?;
-            let (name, path) = (entry.file_name(), entry.path());
+            let name = entry.file_name();
+            let path = entry.path();
             entries += 1;
             if entries > limits::FOLDER_ENTRIES {
                 let most = limits::FOLDER_ENTRIES;
@@ -74,7 +77,8 @@ pub fn one_case(scenario: &Scenario, name: Option<&str>) -> Result<Scenario, Err
     let names = scenario
         .cases()
         .filter_map(|case| Some(format!("{:?}", case.case_name()?)));
-    let (file, names) = (scenario.name(), names.collect::<Vec<_>>().join(", "));
+    let file = scenario.name();
+    let names = names.collect::<Vec<_>>().join(", ");
     Err(Error::Message(match name {
         Some(_) if names.is_empty() => format!("`{file}` has no cases, so leave out --case"),
         Some(name) => format!("no case is called {name:?}; `{file}` has {names}"),
@@ -86,11 +90,11 @@ pub fn one_case(scenario: &Scenario, name: Option<&str>) -> Result<Scenario, Err
 pub fn no_such_case(name: &str, known: &BTreeSet<String>) -> Error {
     const LISTED: usize = 8;
     let mut nearest: Vec<&String> = known.iter().collect();
-    nearest.sort_by_cached_key(|it| (!it.contains(name), strsim::osa_distance(name, it)));
+    nearest.sort_by_cached_key(|known| (!known.contains(name), strsim::osa_distance(name, known)));
     let listed: Vec<_> = nearest
         .iter()
         .take(LISTED)
-        .map(|it| format!("{it:?}"))
+        .map(|case| format!("{case:?}"))
         .collect();
     let hint = match known.len() {
         0 => "there are no cases, so leave out --case".into(),

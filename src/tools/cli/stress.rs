@@ -52,7 +52,8 @@ pub fn run(args: Args) -> Result<(), Error> {
     let result = stress.run_reporting(|| progress.inc(1));
     progress.finish_and_clear();
 
-    let (path, mut out) = (args.path.display(), output::stdout());
+    let path = args.path.display();
+    let mut out = output::stdout();
     let summary = match result {
         Ok(summary) if summary.actions == 0 => {
             return Err(Error::Message(format!(
@@ -62,16 +63,14 @@ pub fn run(args: Args) -> Result<(), Error> {
         Ok(summary) => summary,
         Err(finding) => return report(&finding, &args, out),
     };
-    let (flows, actions) = (
-        counted(args.flows as usize, "flow"),
-        counted(summary.actions, "action"),
-    );
+    let flows = counted(args.flows as usize, "flow");
+    let actions = counted(summary.actions, "action");
     writeln!(out, "{path}: nothing found in {flows}, {actions}")?;
     if !summary.never_activated.is_empty() {
         let names: Vec<&str> = summary
             .never_activated
             .iter()
-            .map(|&it| content.name(it))
+            .map(|&ability| content.name(ability))
             .collect();
         writeln!(
             out,
@@ -99,7 +98,7 @@ fn report(finding: &Finding, args: &Args, mut out: impl Write) -> Result<(), Err
     writeln!(
         out,
         "to see it again: hecs-gas run {}",
-        output::argument(&file)
+        output::shell_argument(&file)
     )?;
     out.flush()?;
     Err(Error::Reported)
@@ -142,7 +141,7 @@ fn relative(from: &Path, to: &Path) -> String {
     let up = from.components().skip(shared).map(|_| Component::ParentDir);
     let parts: Vec<_> = up
         .chain(to.components().skip(shared))
-        .map(|it| it.as_os_str().to_string_lossy())
+        .map(|part| part.as_os_str().to_string_lossy())
         .collect();
     if parts.is_empty() {
         ".".into()

@@ -1,10 +1,10 @@
 //! The test kit's invariants, for a scenario that asks for them.
 
-use super::{Input, Member, Space, Stage, TurnedDown};
+use super::{Input, InputRefusal, Member, Space, Stage};
 use crate::api::Simulation;
 use crate::base::events::Event;
 #[cfg(feature = "testkit")]
-use {super::Referee, crate::tools::invariants::Invariants};
+use {super::InvariantChecker, crate::tools::invariants::Invariants};
 
 /// Whether this build can check them.
 pub(super) const IS_AVAILABLE: bool = cfg!(feature = "testkit");
@@ -12,13 +12,15 @@ pub(super) const IS_AVAILABLE: bool = cfg!(feature = "testkit");
 /// It follows snapshots and restores itself.
 #[derive(Clone)]
 #[cfg_attr(not(feature = "testkit"), derive(Default))]
-pub(super) struct Audit(#[cfg(feature = "testkit")] Referee);
+pub(super) struct Audit(#[cfg(feature = "testkit")] InvariantChecker);
 
 #[cfg(feature = "testkit")]
 impl Default for Audit {
     /// A scenario judges the faults of its timeline itself, since it may expect them.
     fn default() -> Self {
-        Self(Referee::new(Invariants::new().leaving_faults_to_caller()))
+        Self(InvariantChecker::new(
+            Invariants::new().leaving_faults_to_caller(),
+        ))
     }
 }
 
@@ -29,13 +31,15 @@ impl Audit {
         stage: &mut Stage,
         cast: &[Member],
         input: &Input,
-    ) -> Result<(), TurnedDown> {
+    ) -> Result<(), InputRefusal> {
         self.0.perform(stage, cast, input)
     }
 
     /// After each input and each step, with the events since the last call.
     pub fn check(&mut self, sim: &Simulation<Space>, events: &[Event]) -> Result<(), String> {
-        self.0.check(sim, events).map_err(|it| it.to_string())
+        self.0
+            .check(sim, events)
+            .map_err(|violation| violation.to_string())
     }
 
     /// Once, after the outcome has been read.
@@ -43,7 +47,7 @@ impl Audit {
         self.0
             .invariants
             .wind_down(sim)
-            .map_err(|it| it.to_string())
+            .map_err(|violation| violation.to_string())
     }
 }
 
@@ -55,7 +59,7 @@ impl Audit {
         stage: &mut Stage,
         cast: &[Member],
         input: &Input,
-    ) -> Result<(), TurnedDown> {
+    ) -> Result<(), InputRefusal> {
         stage.perform(cast, input)
     }
 

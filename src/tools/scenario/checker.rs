@@ -1,35 +1,35 @@
 //! Gives inputs with invariants watching. Flows and scenarios share it, so that they find the same things.
 
-use super::{Input, Member, Space, Stage, TurnedDown};
+use super::{Input, InputRefusal, Member, Space, Stage};
 use crate::api::Simulation;
 use crate::base::events::{Event, Refusal};
 use crate::base::scene::Scene;
 use crate::tools::invariants::{Invariants, Repeats, Violation};
 
 /// The most that a flow spawns. A larger cast is a crowd, whose growth is not judged.
-pub(crate) const MOST_MEMBERS: usize = 12;
+pub(crate) const MAX_MEMBERS: usize = 12;
 
 #[derive(Clone, Debug)]
-pub(crate) struct Referee {
+pub(crate) struct InvariantChecker {
     pub invariants: Invariants,
     /// As they were at the latest snapshot.
-    kept: Option<Invariants>,
+    at_snapshot: Option<Invariants>,
     repeats: Repeats,
     /// Since the last check. With none, time has passed.
     input: Option<Input>,
     /// What the input showed about the gate, for the next check to report.
-    doubt: Option<String>,
+    gate_violation: Option<String>,
     is_crowd: bool,
 }
 
-impl Referee {
+impl InvariantChecker {
     pub fn new(invariants: Invariants) -> Self {
         Self {
             invariants,
-            kept: None,
+            at_snapshot: None,
             repeats: Repeats::default(),
             input: None,
-            doubt: None,
+            gate_violation: None,
             is_crowd: false,
         }
     }
@@ -40,15 +40,15 @@ impl Referee {
         stage: &mut Stage,
         cast: &[Member],
         input: &Input,
-    ) -> Result<(), TurnedDown> {
+    ) -> Result<(), InputRefusal> {
         let asked = ask_gate(stage, input);
         let done = stage.perform(cast, input);
-        self.doubt = asked.and_then(|asked| doubt_gate(&stage.sim, asked, &done));
-        self.is_crowd |= matches!(*input, Input::Spawn(who) if who >= MOST_MEMBERS);
+        self.gate_violation = asked.and_then(|asked| check_gate(&stage.sim, asked, &done));
+        self.is_crowd |= matches!(*input, Input::Spawn(who) if who >= MAX_MEMBERS);
         self.input = Some(input.clone());
-        match (input, &self.kept) {
-            (Input::Snapshot, _) => self.kept = Some(self.invariants.clone()),
-            (Input::Restore, Some(kept)) => self.invariants = kept.clone(),
+        match (input, &self.at_snapshot) {
+            (Input::Snapshot, _) => self.at_snapshot = Some(self.invariants.clone()),
+            (Input::Restore, Some(at_snapshot)) => self.invariants = at_snapshot.clone(),
             _ => {}
         }
         done
@@ -57,8 +57,8 @@ impl Referee {
     /// After each input and each step, with the events since the last call.
     pub fn check(&mut self, sim: &Simulation<Space>, events: &[Event]) -> Result<(), Violation> {
         let view = sim.view();
-        if let Some(doubt) = self.doubt.take() {
-            return Err(Violation::new("gate", view.now(), doubt));
+        if let Some(gate_violation) = self.gate_violation.take() {
+            return Err(Violation::new("gate", view.now(), gate_violation));
         }
         // First, since checking a fight that has run away takes long.
         if !self.is_crowd {
@@ -92,13 +92,13 @@ fn check_save(sim: &Simulation<Space>) -> Result<(), String> {
 }
 
 /// What the gate says of an activation beforehand.
-struct Asked {
+struct GateAnswer {
     name: String,
     answer: Result<(), Refusal>,
     checksum: u64,
 }
 
-fn ask_gate(stage: &Stage, input: &Input) -> Option<Asked> {
+fn ask_gate(stage: &Stage, input: &Input) -> Option<GateAnswer> {
     let &Input::Activate {
         who,
         ability,
@@ -107,12 +107,13 @@ fn ask_gate(stage: &Stage, input: &Input) -> Option<Asked> {
     else {
         return None;
     };
-    let (view, actor) = (stage.sim.view(), stage.entity(who)?);
+    let view = stage.sim.view();
+    let actor = stage.entity(who)?;
     let answer = match target.and_then(|target| stage.entity(target)) {
         Some(target) => view.can_activate_on(actor, ability, target),
         None => view.can_activate(actor, ability),
     };
-    Some(Asked {
+    Some(GateAnswer {
         name: stage.sim.content().name(ability).into(),
         answer,
         checksum: view.checksum(),
@@ -120,22 +121,22 @@ fn ask_gate(stage: &Stage, input: &Input) -> Option<Asked> {
 }
 
 /// Asking must agree with activating, and a refusal must change nothing.
-fn doubt_gate(
+fn check_gate(
     sim: &Simulation<Space>,
-    asked: Asked,
-    done: &Result<(), TurnedDown>,
+    asked: GateAnswer,
+    done: &Result<(), InputRefusal>,
 ) -> Option<String> {
-    let Asked {
+    let GateAnswer {
         name,
         answer,
         checksum,
     } = asked;
     let done = match done {
-        Err(TurnedDown::Gate(refusal)) => Err(*refusal),
+        Err(InputRefusal::Gate(refusal)) => Err(*refusal),
         _ => Ok(()),
     };
     let [said, did] = [answer, done]
-        .map(|it| it.map_or_else(|why| sim.content().explain(why), |()| "yes".into()));
+        .map(|result| result.map_or_else(|why| sim.content().explain(why), |()| "yes".into()));
     if done != answer {
         return Some(format!(
             "asking about `{name}` gave \"{said}\", and activating it \"{did}\""

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::plan::Quote;
+use crate::base::names::{lookup_key, same_name};
 use crate::base::time::Time;
 use crate::tools::log::{Field, Record};
 
@@ -29,7 +30,7 @@ pub(super) enum Test {
     Containing(String),
     /// Any spawn of the definition of this name: one that is numbered, or one of these members.
     SpawnOf(String, Vec<String>),
-    /// This tag, in lower case, or one beneath it.
+    /// This tag, as its lookup key, or one beneath it.
     Tag(String),
     Exactly(Vec<Test>),
     Including(Vec<Test>),
@@ -47,26 +48,26 @@ impl Test {
             (Self::Bool(wanted), Field::Bool(flag)) => wanted == flag,
             (Self::Range(least, most), _) => value
                 .as_number()
-                .is_some_and(|it| (*least..=*most).contains(&it)),
+                .is_some_and(|number| (*least..=*most).contains(&number)),
             (Self::Near(wanted, within), Field::Point(point)) => {
                 f64::from(wanted.distance(*point)) <= *within
             }
-            (Self::Text(wanted), Field::Text(text)) => wanted == text,
+            (Self::Text(wanted), Field::Text(text)) => same_name(wanted, text),
             (Self::Containing(part), Field::Text(text)) => text.contains(part),
             (Self::SpawnOf(template, members), Field::Text(name)) => {
                 is_under(name, template, '#') || members.contains(name)
             }
             (Self::Tag(wanted), Field::Text(tag)) => {
-                let tag = tag.to_lowercase();
+                let tag = lookup_key(tag);
                 tag == *wanted || is_under(&tag, wanted, '.')
             }
             (Self::Exactly(tests), Field::List(items)) => {
                 tests.len() == items.len()
-                    && tests.iter().zip(items).all(|(test, it)| test.holds(it))
+                    && tests.iter().zip(items).all(|(test, item)| test.holds(item))
             }
             (Self::Including(tests), Field::List(items)) => tests
                 .iter()
-                .all(|test| items.iter().any(|it| test.holds(it))),
+                .all(|test| items.iter().any(|item| test.holds(item))),
             _ => false,
         }
     }
@@ -100,7 +101,7 @@ impl Pattern {
         let asked = self
             .fields
             .iter()
-            .map(|it| it.0)
+            .map(|&(name, _)| name)
             .filter(|&name| name != "t");
         let shown = std::iter::once("t").chain(asked);
         let shown = Field::Group(shown.map(|name| (name, field(record, name))).collect());
@@ -118,7 +119,7 @@ pub(super) enum EventCheck {
 
 /// An expectation that did not hold.
 #[derive(Clone, Debug)]
-pub(super) struct Miss {
+pub(super) struct Mismatch {
     pub line: usize,
     pub subject: String,
     pub expected: String,
@@ -132,7 +133,7 @@ pub(super) struct Tally {
     sum: f64,
     times: Vec<Time>,
     /// Of `Each`, the first row that differed. Of `InOrder`, the first near miss for the awaited one.
-    miss: Option<Miss>,
+    mismatch: Option<Mismatch>,
 }
 
 impl EventCheck {
@@ -140,7 +141,7 @@ impl EventCheck {
     pub fn concerns(&self, event: &str) -> bool {
         match self {
             Self::Count(of, _) | Self::Sum(of, ..) | Self::Each(of, _) => of.event == event,
-            Self::InOrder(patterns) => patterns.iter().any(|it| it.event == event),
+            Self::InOrder(patterns) => patterns.iter().any(|pattern| pattern.event == event),
         }
     }
 
@@ -148,33 +149,37 @@ impl EventCheck {
     pub fn names(&self, record: &Record) -> bool {
         match self {
             Self::Count(of, _) | Self::Sum(of, ..) | Self::Each(of, _) => of.matches(record),
-            Self::InOrder(patterns) => patterns.iter().any(|it| it.matches(record)),
+            Self::InOrder(patterns) => patterns.iter().any(|pattern| pattern.matches(record)),
         }
     }
 
-    pub fn see(&self, tally: &mut Tally, record: &Record) {
+    pub fn observe(&self, tally: &mut Tally, record: &Record) {
         let is_counted = match self {
-            Self::InOrder(all) => all.get(tally.count).is_some_and(|it| it.matches(record)),
+            Self::InOrder(all) => all
+                .get(tally.count)
+                .is_some_and(|pattern| pattern.matches(record)),
             _ => self.names(record),
         };
         match self {
             Self::Sum(_, name, _) if is_counted => {
                 tally.sum += field(record, name).as_number().unwrap_or(0.0);
             }
-            Self::Each(of, rows) if is_counted && tally.miss.is_none() => {
+            Self::Each(of, rows) if is_counted && tally.mismatch.is_none() => {
                 let row = rows.get(tally.count);
                 if !row.is_some_and(|row| row.matches(record)) {
                     let actual = row.unwrap_or(of).view_of(record);
-                    tally.miss = Some(row_miss(of, row, tally.count, actual));
+                    tally.mismatch = Some(row_mismatch(of, row, tally.count, actual));
                 }
             }
-            Self::InOrder(_) if is_counted => tally.miss = None,
-            Self::InOrder(all) if tally.miss.is_none() => {
-                let awaited = all.get(tally.count).filter(|it| it.event == record.event());
-                tally.miss = awaited.map(|awaited| {
+            Self::InOrder(_) if is_counted => tally.mismatch = None,
+            Self::InOrder(all) if tally.mismatch.is_none() => {
+                let awaited = all
+                    .get(tally.count)
+                    .filter(|pattern| pattern.event == record.event());
+                tally.mismatch = awaited.map(|awaited| {
                     let actual =
                         format!("none; the next of its kind was {}", awaited.view_of(record));
-                    order_miss(awaited, tally.count, actual)
+                    order_mismatch(awaited, tally.count, actual)
                 });
             }
             _ => {}
@@ -186,9 +191,9 @@ impl EventCheck {
     }
 
     /// What is amiss, now that every event has been seen.
-    pub fn verdict(&self, tally: Tally) -> Option<Miss> {
+    pub fn verdict(&self, tally: Tally) -> Option<Mismatch> {
         let compare = |subject: String, wanted: &Wanted, actual: f64| {
-            (!wanted.test.holds(&actual.into())).then(|| Miss {
+            (!wanted.test.holds(&actual.into())).then(|| Mismatch {
                 line: wanted.quote.line,
                 subject,
                 expected: wanted.quote.text.clone(),
@@ -206,9 +211,9 @@ impl EventCheck {
                 wanted,
                 tally.sum,
             ),
-            Self::Each(of, rows) => tally.miss.or_else(|| {
+            Self::Each(of, rows) => tally.mismatch.or_else(|| {
                 let row = rows.get(tally.count)?;
-                Some(row_miss(
+                Some(row_mismatch(
                     of,
                     Some(row),
                     tally.count,
@@ -218,8 +223,8 @@ impl EventCheck {
             Self::InOrder(all) => {
                 let awaited = all.get(tally.count)?;
                 tally
-                    .miss
-                    .or(Some(order_miss(awaited, tally.count, "none".into())))
+                    .mismatch
+                    .or(Some(order_mismatch(awaited, tally.count, "none".into())))
             }
         }
     }
@@ -241,8 +246,8 @@ impl Tally {
     }
 }
 
-fn row_miss(of: &Pattern, row: Option<&Pattern>, index: usize, actual: String) -> Miss {
-    Miss {
+fn row_mismatch(of: &Pattern, row: Option<&Pattern>, index: usize, actual: String) -> Mismatch {
+    Mismatch {
         line: row.unwrap_or(of).quote.line,
         subject: format!("event {} of {}", index + 1, of.quote.text),
         expected: row.map_or("no more events".into(), |row| row.quote.text.clone()),
@@ -250,8 +255,8 @@ fn row_miss(of: &Pattern, row: Option<&Pattern>, index: usize, actual: String) -
     }
 }
 
-fn order_miss(awaited: &Pattern, index: usize, actual: String) -> Miss {
-    Miss {
+fn order_mismatch(awaited: &Pattern, index: usize, actual: String) -> Mismatch {
+    Mismatch {
         line: awaited.quote.line,
         subject: format!("event {} in order", index + 1),
         expected: awaited.quote.text.clone(),

@@ -53,7 +53,8 @@ impl Member {
         content: &Content,
         more: &[(AttributeId, f64)],
     ) -> Option<OverrideError> {
-        let (vital, bases) = (content.vital()?, [&self.attributes[..], more].concat());
+        let vital = content.vital()?;
+        let bases = [&self.attributes[..], more].concat();
         let is_depleted = content
             .defs
             .starts_depleted(self.actor, &bases, &self.effects);

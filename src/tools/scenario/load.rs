@@ -43,10 +43,13 @@ pub(super) fn from_memory(
     name: &str,
     registry: &Registry,
 ) -> Result<Scenario, ContentError> {
-    let (_, bytes) = sources.iter().find(|it| it.0 == name).ok_or_else(|| {
-        let hint = did_you_mean(name, sources.iter().map(|it| it.0));
-        refuse(name, &format!("is not among the sources{hint}"))
-    })?;
+    let (_, bytes) = sources
+        .iter()
+        .find(|&(file, _)| file == name)
+        .ok_or_else(|| {
+            let hint = did_you_mean(name, sources.iter().map(|(file, _)| file));
+            refuse(name, &format!("is not among the sources{hint}"))
+        })?;
     load(Origin::Memory(sources), name, bytes, registry)
 }
 
@@ -66,7 +69,9 @@ fn load(
     let document = decode(&mut report, name, bytes).and_then(|file| parse(&mut report, file));
     let loaded = document.and_then(|document| {
         let mut fields = report.fields(&document, "a scenario");
-        check_version(&mut fields, &mut report)?;
+        if !is_readable_version(&mut fields, &mut report) {
+            return None;
+        }
         let (content, trust) = load_content(origin, name, &mut fields, registry, &mut report);
         let cases = super::read::cases(fields, &content, trust, &mut report);
         Some((content, cases, document.span))
@@ -83,7 +88,8 @@ fn load(
             report.finish(),
         ));
     }
-    let (file, warnings) = (name.to_owned(), report.finish());
+    let file = name.to_owned();
+    let warnings = report.finish();
     let plan = Arc::new(Plan {
         file,
         content,
@@ -92,14 +98,14 @@ fn load(
     Ok(Scenario { plan, cases })
 }
 
-/// `None` for a later version, whose other mistakes may not be mistakes.
-fn check_version(fields: &mut Fields, report: &mut Report) -> Option<()> {
+/// False for a later version, whose other mistakes may not be mistakes.
+fn is_readable_version(fields: &mut Fields, report: &mut Report) -> bool {
     let Some(node) = fields.get("version") else {
         report.error(
             fields.span,
             format!("a scenario needs `version: {VERSION}`"),
         );
-        return Some(());
+        return true;
     };
     let version = report.whole(Some(node), 1, u32::MAX).unwrap_or(VERSION);
     if version > VERSION {
@@ -107,7 +113,7 @@ fn check_version(fields: &mut Fields, report: &mut Report) -> Option<()> {
             format!("this file is version {version}, and this hecs-gas reads up to {VERSION}");
         report.error(node.span, message);
     }
-    (version <= VERSION).then_some(())
+    version <= VERSION
 }
 
 /// Content with mistakes is returned too, so that the scenario's own are found at once.
@@ -118,7 +124,8 @@ fn load_content(
     registry: &Registry,
     report: &mut Report,
 ) -> (Content, Trust) {
-    let (listed, own) = (fields.get("content"), fields.get("define"));
+    let listed = fields.get("content");
+    let own = fields.get("define");
     let errors = report.error_count();
     if listed.is_none() && own.is_none() {
         let message =

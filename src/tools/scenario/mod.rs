@@ -18,6 +18,8 @@
 //! ```
 
 mod audit;
+#[cfg(feature = "testkit")]
+mod checker;
 mod expect;
 mod input;
 mod load;
@@ -25,8 +27,6 @@ mod outcome;
 mod plan;
 mod playback;
 mod read;
-#[cfg(feature = "testkit")]
-mod referee;
 mod space;
 mod stage;
 #[cfg(feature = "testkit")]
@@ -41,10 +41,10 @@ pub use playback::{Performed, Playback};
 pub use space::Space;
 
 pub(crate) use input::{Facing, Given, Input, Member, Place};
-pub(crate) use stage::{Stage, TurnedDown};
+pub(crate) use stage::{InputRefusal, Stage};
 #[cfg(feature = "testkit")]
 pub(crate) use {
-    referee::{MOST_MEMBERS, Referee},
+    checker::{InvariantChecker, MAX_MEMBERS},
     write::Script,
 };
 
@@ -176,7 +176,11 @@ impl Scenario {
 
     /// The names of the cast, with those that the timeline spawns.
     pub fn cast(&self) -> impl ExactSizeIterator<Item = &str> {
-        self.cases[0].case.cast.iter().map(|it| it.name.as_str())
+        self.cases[0]
+            .case
+            .cast
+            .iter()
+            .map(|member| member.name.as_str())
     }
 
     /// The teams that the cast starts on, in the order they first appear.
@@ -203,7 +207,9 @@ impl Scenario {
     /// With another seed.
     #[must_use]
     pub fn with_seed(mut self, seed: u64) -> Self {
-        self.cases.iter_mut().for_each(|it| it.seed = seed);
+        self.cases
+            .iter_mut()
+            .for_each(|variant| variant.seed = seed);
         self
     }
 
@@ -212,8 +218,11 @@ impl Scenario {
         if !(1..=MAX_RATE).contains(&rate) {
             return Err(OverrideError::Rate);
         }
-        let free = self.cases.iter_mut().filter(|it| !it.case.has_fixed_rate);
-        free.for_each(|it| it.rate = rate);
+        let free = self
+            .cases
+            .iter_mut()
+            .filter(|variant| !variant.case.has_fixed_rate);
+        free.for_each(|variant| variant.rate = rate);
         check_length(&self.cases).map(|()| self)
     }
 
@@ -248,11 +257,11 @@ impl Scenario {
                 .place_of(member)
                 .ok_or_else(|| OverrideError::UnknownMember {
                     name: member.to_owned(),
-                    hint: did_you_mean(member, case.cast.iter().map(|it| it.name.as_str())),
+                    hint: did_you_mean(member, case.cast.iter().map(|known| known.name.as_str())),
                 })?;
             bases.push((place, id, base));
-            let own = bases.iter().filter(|it| it.0 == place);
-            let own: Vec<_> = own.map(|it| (it.1, it.2)).collect();
+            let own = bases.iter().filter(|&&(member, ..)| member == place);
+            let own: Vec<_> = own.map(|&(_, attribute, base)| (attribute, base)).collect();
             if let Some(depleted) = case.cast[place].depletion(&self.plan.content, &own) {
                 return Err(depleted);
             }
@@ -262,7 +271,7 @@ impl Scenario {
 
     /// Plays every case to its end. The outcome has the failures of all, and the ending of the last.
     pub fn run(&self) -> Outcome {
-        let later = self.cases().skip(1).map(|it| it.start_quiet().finish());
+        let later = self.cases().skip(1).map(|case| case.start_quiet().finish());
         later.fold(self.start_quiet().finish(), Outcome::followed_by)
     }
 
@@ -278,7 +287,8 @@ impl Scenario {
 }
 
 fn check_length(cases: &[Variant]) -> Result<(), OverrideError> {
-    let (mut length, mut steps) = (Time::ZERO, 0.0);
+    let mut length = Time::ZERO;
+    let mut steps = 0.0;
     for variant in cases {
         let played = variant.length.max(variant.case.timeline_length);
         length += played;

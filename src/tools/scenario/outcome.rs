@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::expect::Miss;
+use super::expect::Mismatch;
 use crate::base::time::Time;
 use crate::tools::log::Record;
 
@@ -69,7 +69,9 @@ impl fmt::Display for Outcome {
             return f.write_str("passed");
         };
         write!(f, "{first}")?;
-        others.iter().try_for_each(|it| write!(f, "\n{it}"))
+        others
+            .iter()
+            .try_for_each(|failure| write!(f, "\n{failure}"))
     }
 }
 
@@ -79,7 +81,7 @@ pub struct Failure {
     pub(super) file: String,
     pub(super) case: Option<String>,
     pub(super) time: Option<Time>,
-    pub(super) miss: Miss,
+    pub(super) mismatch: Mismatch,
 }
 
 impl Failure {
@@ -90,7 +92,7 @@ impl Failure {
 
     /// The line of the expectation, or else of the latest input or the case.
     pub fn line(&self) -> usize {
-        self.miss.line
+        self.mismatch.line
     }
 
     /// The case's name, if the file has `cases`.
@@ -105,17 +107,17 @@ impl Failure {
 
     /// What was looked at, such as an expression.
     pub fn subject(&self) -> &str {
-        &self.miss.subject
+        &self.mismatch.subject
     }
 
     /// What it should have been, as written.
     pub fn expected(&self) -> &str {
-        &self.miss.expected
+        &self.mismatch.expected
     }
 
     /// What it was.
     pub fn actual(&self) -> &str {
-        &self.miss.actual
+        &self.mismatch.actual
     }
 }
 

@@ -4,6 +4,7 @@ use super::expect::{EventCheck, Wanted};
 use super::{Input, Member, Space};
 use crate::api::{Content, Expression};
 use crate::base::ids::TeamId;
+use crate::base::names::lookup_key;
 use crate::base::time::Time;
 use crate::content::files::Diagnostic;
 
@@ -34,9 +35,9 @@ pub(super) struct Case {
 
 impl Case {
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        let name = name.to_lowercase();
+        let name = lookup_key(name);
         let mut cast = self.cast.iter();
-        cast.position(|member| member.name.to_lowercase() == name)
+        cast.position(|member| lookup_key(&member.name) == name)
     }
 }
 

@@ -1,19 +1,21 @@
 //! A scenario in play.
 
+mod judging;
+
 use std::fmt;
 use std::sync::Arc;
 
 use hecs::Entity;
 
 use super::audit::Audit;
-use super::expect::{Miss, Tally, Wanted};
+use super::expect::Tally;
 use super::plan::{Case, Entry, Plan, Task};
-use super::{Failure, Input, Member, Outcome, Space, Stage, Variant};
-use crate::api::{Combat, Expression, Simulation, Value};
+use super::{Failure, Input, Member, Space, Stage, Variant};
+use crate::api::{Combat, Simulation};
 use crate::base::events::{Event, EventKind};
 use crate::base::ids::TeamId;
 use crate::base::time::Time;
-use crate::tools::log::{Field, Narrator, Record, schema};
+use crate::tools::log::{Narrator, Record, schema};
 
 /// How many unexpected faults are listed. The same one may come at every step.
 const FAULTS_LISTED: usize = 10;
@@ -27,14 +29,14 @@ pub struct Playback {
     stops_at_last_team: bool,
     keeps_log: bool,
     stage: Stage,
-    witnesses: Witnesses,
+    observers: Observers,
     /// As they were at the latest `Snapshot`.
-    kept: Option<Witnesses>,
+    at_snapshot: Option<Observers>,
     /// The time played so far, which `Restore` does not turn back.
     clock: Time,
     /// The first entry of the timeline that is still to come.
     next: usize,
-    newcomers_to_come: usize,
+    pending_spawns: usize,
     /// The line of the latest input.
     line: usize,
     has_begun: bool,
@@ -49,7 +51,7 @@ pub struct Playback {
 
 /// What follows the fight from outside, and so goes back with it.
 #[derive(Clone)]
-struct Witnesses {
+struct Observers {
     narrator: Narrator,
     audit: Option<Audit>,
 }
@@ -80,23 +82,25 @@ impl Playback {
         } = variant;
         let mut cast = case.cast.clone();
         for (who, attribute, base) in bases {
-            cast[who].attributes.retain(|it| it.0 != attribute);
+            cast[who]
+                .attributes
+                .retain(|&(other, _)| other != attribute);
             cast[who].attributes.push((attribute, base));
         }
         let combat = Combat::builder(plan.content.clone()).seed(seed).rate(rate);
         let mut combat = combat.build();
-        let is_expected = |event| case.events.iter().any(|it| it.concerns(event));
+        let is_expected = |event| case.events.iter().any(|check| check.concerns(event));
         combat.set_tree_tracing(is_expected("node_entered") || is_expected("node_exited"));
         Self {
             stage: Stage::new(combat, case.space.clone()),
-            witnesses: Witnesses {
+            observers: Observers {
                 narrator: Narrator::new(plan.content.clone()),
                 audit: case.checks_invariants.then(Audit::default),
             },
-            kept: None,
+            at_snapshot: None,
             clock: Time::ZERO,
             next: 0,
-            newcomers_to_come: cast.len() - case.starters,
+            pending_spawns: cast.len() - case.starters,
             line: case.line,
             has_begun: false,
             is_over: false,
@@ -130,25 +134,28 @@ impl Playback {
         if std::mem::replace(&mut self.has_begun, true) {
             self.pass_time(&case);
         } else {
-            (0..case.starters).for_each(|who| _ = self.perform(&Input::Spawn(who)));
+            for who in 0..case.starters {
+                // A refused spawn is recorded as a failure, so its reason is not needed here.
+                self.perform(&Input::Spawn(who));
+            }
         }
         while let Some(entry) = self.due(&case).filter(|_| !self.is_over) {
             match &entry.task {
                 Task::Do(Input::Step(_)) => return true,
-                Task::Do(input) => self.give(entry, input),
+                Task::Do(input) => self.perform_entry(entry, input),
                 Task::Expect(expression, wanted) => self.compare(entry, expression, wanted),
             }
             self.next += 1;
         }
         self.is_over |= self.clock >= self.length
-            || self.stops_at_last_team && self.newcomers_to_come == 0 && self.survivors().is_some();
+            || self.stops_at_last_team && self.pending_spawns == 0 && self.survivors().is_some();
         true
     }
 
     fn due<'c>(&self, case: &'c Case) -> Option<&'c Entry> {
         case.timeline
             .get(self.next)
-            .filter(|it| it.time <= self.clock)
+            .filter(|entry| entry.time <= self.clock)
     }
 
     fn pass_time(&mut self, case: &Case) {
@@ -159,28 +166,34 @@ impl Playback {
                     ..
                 },
             ) => {
-                (self.next, self.line) = (self.next + 1, entry.quote.line);
+                self.next += 1;
+                self.line = entry.quote.line;
                 *length
             }
             _ => {
+                // Steps stay on the rate's grid, even after a row between two of them cut one short.
                 let step = self.stage.sim.combat.step_length();
                 let tick = step.times(self.clock.as_flicks() / step.as_flicks() + 1);
-                let row = case.timeline.get(self.next).map_or(Time::MAX, |it| it.time);
+                let row = case
+                    .timeline
+                    .get(self.next)
+                    .map_or(Time::MAX, |entry| entry.time);
                 tick.min(row).min(self.length) - self.clock
             }
         };
         let end = self.now() + length;
         self.stage.sim.step_by(length);
         self.clock += length;
-        self.collect();
+        self.collect_events();
         // It ran out of work, and said so in a fault. Every later step could cost as much.
         self.is_over |= self.now() < end;
     }
 
-    fn give(&mut self, entry: &Entry, input: &Input) {
-        let (time, events_before) = (self.now(), self.events.len());
+    fn perform_entry(&mut self, entry: &Entry, input: &Input) {
+        let time = self.now();
+        let events_before = self.events.len();
         self.line = entry.quote.line;
-        self.newcomers_to_come -= usize::from(matches!(input, Input::Spawn(_)));
+        self.pending_spawns -= usize::from(matches!(input, Input::Spawn(_)));
         let refusal = self.perform(input);
         if self.keeps_log {
             let text = entry.quote.text.clone();
@@ -195,31 +208,32 @@ impl Playback {
 
     /// Returns why it was turned down, if it was.
     fn perform(&mut self, input: &Input) -> Option<String> {
-        let done = match &mut self.witnesses.audit {
+        let done = match &mut self.observers.audit {
             Some(audit) => audit.perform(&mut self.stage, &self.cast, input),
             None => self.stage.perform(&self.cast, input),
         };
-        let refusal = done.err().map(|it| it.to_string());
-        match (input, &self.kept) {
-            (Input::Snapshot, _) => self.kept = Some(self.witnesses.clone()),
-            (Input::Restore, Some(kept)) if refusal.is_none() => {
-                let audit = self.witnesses.audit.take();
-                self.witnesses = Witnesses {
+        let refusal = done.err().map(|refusal| refusal.to_string());
+        match (input, &self.at_snapshot) {
+            (Input::Snapshot, _) => self.at_snapshot = Some(self.observers.clone()),
+            (Input::Restore, Some(at_snapshot)) if refusal.is_none() => {
+                // The audit follows a restore by itself, and compares the two passes.
+                let audit = self.observers.audit.take();
+                self.observers = Observers {
                     audit,
-                    ..kept.clone()
+                    ..at_snapshot.clone()
                 };
             }
-            (&Input::Spawn(who), _) => self.introduce(who, refusal.as_deref()),
+            (&Input::Spawn(who), _) => self.name_member(who, refusal.as_deref()),
             _ => {}
         }
-        self.collect();
+        self.collect_events();
         refusal
     }
 
-    fn introduce(&mut self, who: usize, refusal: Option<&str>) {
+    fn name_member(&mut self, who: usize, refusal: Option<&str>) {
         let name = &self.cast[who].name;
         if let Some(entity) = self.stage.entity(who) {
-            self.witnesses.narrator.set_name(entity, name);
+            self.observers.narrator.set_name(entity, name);
         }
         // Expectations about a member who is not as the cast says would mislead.
         if let Some(refusal) = refusal {
@@ -232,148 +246,67 @@ impl Playback {
     }
 
     /// Drains the fight's events, and shows them to all that follows it.
-    fn collect(&mut self) {
+    fn collect_events(&mut self) {
         let mut events = std::mem::take(&mut self.events);
         let seen = events.len();
         events.extend(self.stage.sim.combat.drain_events());
-        events[seen..].iter().for_each(|event| self.see(event));
-        let audit = self.witnesses.audit.as_mut();
-        if let Some(Err(violation)) = audit.map(|it| it.check(&self.stage.sim, &events[seen..])) {
-            self.break_invariant(&violation);
+        events[seen..].iter().for_each(|event| self.observe(event));
+        let audit = self.observers.audit.as_mut();
+        if let Some(Err(violation)) =
+            audit.map(|audit| audit.check(&self.stage.sim, &events[seen..]))
+        {
+            self.fail_invariant(&violation);
         }
         self.events = events;
     }
 
-    fn break_invariant(&mut self, violation: &str) {
+    fn fail_invariant(&mut self, violation: &str) {
         self.fail_here("the invariants", "that they hold", violation);
         // What is broken once would be found again after every step.
-        (self.witnesses.audit, self.kept) = (
-            None,
-            self.kept.take().map(|it| Witnesses { audit: None, ..it }),
-        );
+        self.observers.audit = None;
+        if let Some(observers) = &mut self.at_snapshot {
+            observers.audit = None;
+        }
     }
 
-    fn see(&mut self, event: &Event) {
+    fn observe(&mut self, event: &Event) {
         let is_fault = matches!(event.kind, EventKind::Fault(_));
         let name = schema::name_of(&event.kind);
-        if !self.keeps_log && !is_fault && !self.case.events.iter().any(|it| it.concerns(name)) {
-            return self.witnesses.narrator.observe(event);
+        if !self.keeps_log
+            && !is_fault
+            && !self.case.events.iter().any(|check| check.concerns(name))
+        {
+            return self.observers.narrator.observe(event);
         }
-        let record = self.witnesses.narrator.narrate(event);
+        let record = self.observers.narrator.narrate(event);
         let checks = &self.case.events;
-        (checks.iter().zip(&mut self.tallies)).for_each(|(check, tally)| check.see(tally, &record));
-        if is_fault && self.faults < FAULTS_LISTED && !checks.iter().any(|it| it.names(&record)) {
+        (checks.iter().zip(&mut self.tallies))
+            .for_each(|(check, tally)| check.observe(tally, &record));
+        if is_fault
+            && self.faults < FAULTS_LISTED
+            && !checks.iter().any(|check| check.names(&record))
+        {
             self.faults += 1;
-            let miss = self.miss_here("the fight", "no fault", &format!("{record:#}"));
-            self.fail(Some(event.time), miss);
+            let mismatch = self.mismatch_here("the fight", "no fault", &format!("{record:#}"));
+            self.fail(Some(event.time), mismatch);
         }
         if self.keeps_log {
             self.records.push(record);
         }
     }
 
-    fn compare(&mut self, entry: &Entry, expression: &Expression, wanted: &Wanted) {
-        let cast = (0..self.cast.len()).map(|who| self.stage.entity(who));
-        let cast: Vec<_> = cast.map(|it| it.unwrap_or(Entity::DANGLING)).collect();
-        let name = |entity| Field::from(self.narrator().name_of(entity));
-        let actual = match self.stage.sim.view().evaluate(expression, &cast) {
-            Value::None => Field::None,
-            Value::Number(number) => number.into(),
-            Value::Bool(flag) => flag.into(),
-            Value::Point(point) => point.into(),
-            Value::Actor(entity) => name(entity),
-            Value::Targets(targets) => targets.actors().map(name).collect(),
-        };
-        if !wanted.test.holds(&actual) {
-            self.fail_entry(entry, wanted, format!("{actual:.6}"));
-        }
-    }
-
-    fn fail_entry(&mut self, entry: &Entry, wanted: &Wanted, actual: String) {
-        let miss = Miss {
-            line: entry.quote.line,
-            subject: format!("`{}`", entry.quote.text),
-            expected: wanted.quote.text.clone(),
-            actual,
-        };
-        self.fail(Some(entry.time), miss);
-    }
-
-    fn miss_here(&self, subject: &str, expected: &str, actual: &str) -> Miss {
-        Miss {
-            line: self.line,
-            subject: subject.into(),
-            expected: expected.into(),
-            actual: actual.into(),
-        }
-    }
-
-    fn fail_here(&mut self, subject: &str, expected: &str, actual: &str) {
-        self.fail(Some(self.now()), self.miss_here(subject, expected, actual));
-    }
-
-    fn fail(&mut self, time: Option<Time>, miss: Miss) {
-        let (file, case) = (self.plan.file.clone(), self.case.name.clone());
-        self.failures.push(Failure {
-            file,
-            case,
-            time,
-            miss,
-        });
-    }
-
     /// `None` while two teams have living members, and then the one that is left, if any is.
     fn survivors(&self) -> Option<Option<TeamId>> {
         let view = self.stage.sim.view();
         let cast = (0..self.cast.len()).filter_map(|who| self.stage.entity(who));
-        let living = cast.filter(|&it| view.is_alive(it));
-        let mut teams = living.filter_map(|it| view.team(it));
+        let living = cast.filter(|&actor| view.is_alive(actor));
+        let mut teams = living.filter_map(|actor| view.team(actor));
         let first = teams.next();
         teams.all(|team| Some(team) == first).then_some(first)
     }
 
     fn now(&self) -> Time {
         self.stage.sim.combat.now()
-    }
-
-    /// Plays whatever is left, and judges it.
-    pub fn finish(mut self) -> Outcome {
-        while self.step() {}
-        let (case, time) = (self.case.clone(), self.now());
-        for entry in &case.timeline[self.next..] {
-            if let Task::Expect(_, wanted) = &entry.task {
-                self.fail_entry(entry, wanted, format!("the fight was over at {time}"));
-            }
-        }
-        for (check, tally) in case.events.iter().zip(std::mem::take(&mut self.tallies)) {
-            check
-                .verdict(tally)
-                .into_iter()
-                .for_each(|miss| self.fail(None, miss));
-        }
-        let team = self.survivors().flatten().filter(|_| case.teams.len() > 1);
-        let winner = team.map(|team| self.stage.sim.content().name(team).to_owned());
-        if let Some((quote, _)) = case.winner.as_ref().filter(|wanted| wanted.1 != team) {
-            let actual = winner.as_deref().unwrap_or("a draw");
-            self.line = quote.line;
-            self.fail_here("the winner", &quote.text, actual);
-        }
-        let checksum = self.stage.sim.checksum();
-        let audit = self.witnesses.audit.as_mut();
-        if let Some(Err(violation)) = audit.map(|it| it.wind_down(&mut self.stage.sim)) {
-            self.break_invariant(&violation);
-        }
-        let values = case
-            .timeline
-            .iter()
-            .filter(|it| matches!(it.task, Task::Expect(..)));
-        Outcome {
-            failures: self.failures,
-            expectations: values.count() + case.events.len() + case.winner.iter().len(),
-            winner,
-            checksum,
-            time,
-        }
     }
 
     /// Whether the last step has been taken.
@@ -398,7 +331,7 @@ impl Playback {
 
     /// What entities are called.
     pub fn narrator(&self) -> &Narrator {
-        &self.witnesses.narrator
+        &self.observers.narrator
     }
 
     /// The entity of a member of the cast, while it is in the fight.
@@ -420,13 +353,14 @@ impl Playback {
     /// Returns the old one.
     pub fn swap_simulation(&mut self, simulation: Simulation<Space>) -> Simulation<Space> {
         let old = std::mem::replace(&mut self.stage.sim, simulation);
-        let (from, to) = (&old.combat.state, &self.stage.sim.combat.state);
+        let from = &old.combat.state;
+        let to = &self.stage.sim.combat.state;
         let pairs = from
             .objects
             .iter()
-            .filter_map(|(id, it)| Some((it.entity.0, to.entity_of(id)?)));
+            .filter_map(|(id, object)| Some((object.entity.0, to.entity_of(id)?)));
         let new_ids: std::collections::HashMap<_, _> = pairs.collect();
-        self.witnesses
+        self.observers
             .narrator
             .remap(|entity| new_ids.get(&entity).copied());
         old

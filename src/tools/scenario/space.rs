@@ -36,22 +36,22 @@ impl Space {
     #[cfg(feature = "arena")]
     pub(super) fn obstruction(&self, at: Vec3) -> Option<String> {
         use crate::arena::{Footprint, Obstacle};
-        let (arena, place) = (self.arena.as_ref()?, at.truncate());
+        let arena = self.arena.as_ref()?;
+        let place = at.truncate();
         let written = format!("at ({}, {})", place.x, place.y);
         if let Some((min, max)) = arena.bounds()
             && place.clamp(min, max) != place
         {
-            let (from, to) = (
-                format!("({}, {})", min.x, min.y),
-                format!("({}, {})", max.x, max.y),
-            );
+            let from = format!("({}, {})", min.x, min.y);
+            let to = format!("({}, {})", max.x, max.y);
             return Some(format!(
                 "{written}, outside the arena, which reaches from {from} to {to}"
             ));
         }
-        let holds_it =
-            |it: &&Obstacle| it.covers(place) && it.height().is_none_or(|top| at.z < top);
-        let what = match arena.obstacles().iter().find(holds_it)?.footprint() {
+        let contains_point = |obstacle: &&Obstacle| {
+            obstacle.covers(place) && obstacle.height().is_none_or(|top| at.z < top)
+        };
+        let what = match arena.obstacles().iter().find(contains_point)?.footprint() {
             Footprint::Wall { .. } => "wall",
             Footprint::Block { .. } => "block",
             Footprint::Pillar { .. } => "pillar",

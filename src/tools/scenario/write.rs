@@ -72,7 +72,7 @@ fn wrap(open: char, items: impl Iterator<Item = String>, close: char) -> Option<
 fn call(name: &str, fields: Fields) -> String {
     let given = fields.iter().filter(|field| field.1.is_some()).count();
     let is_positional =
-        !name.is_empty() && given <= 3 && fields[..given].iter().all(|it| it.1.is_some());
+        !name.is_empty() && given <= 3 && fields[..given].iter().all(|(_, value)| value.is_some());
     let written = fields
         .into_iter()
         .filter_map(|(name, value)| match is_positional {
@@ -93,7 +93,7 @@ impl Script<'_> {
         quote(self.cast.get(who).map_or("?", |member| &member.name))
     }
 
-    fn party(&self, who: Option<usize>) -> Option<String> {
+    fn optional_who(&self, who: Option<usize>) -> Option<String> {
         who.map(|who| self.who(who))
     }
 
@@ -142,14 +142,14 @@ impl Script<'_> {
             actor: self.name(member.actor),
             at: (member.at != Vec3::ZERO).then(|| point(member.at)),
             facing: (member.facing != Facing::Direction(Vec3::X)).then(|| self.facing(member.facing)),
-            team: member.team.map(|it| self.name(it)),
+            team: member.team.map(|team| self.name(team)),
             level: member.level.map(number),
             attributes: wrap('{', bases, '}'),
             abilities: self.names(&member.abilities),
             effects: self.names(&member.effects),
             tags: self.names(&member.tags),
             keys: wrap('{', keys, '}'),
-            owner: self.party(member.owner),
+            owner: self.optional_who(member.owner),
             values: self.values(&member.values),
         )
     }
@@ -161,28 +161,28 @@ impl Script<'_> {
             Press(who, input) => call!("Press", who: self.who(who), input: self.name(input)),
             Release(who, input) => call!("Release", who: self.who(who), input: self.name(input)),
             Tap(who, input) => call!("Tap", who: self.who(who), input: self.name(input)),
-            Aim(who, at) => call!("Aim", who: self.who(who), at: at.map(|it| self.place(it))),
+            Aim(who, at) => call!("Aim", who: self.who(who), at: at.map(|place| self.place(place))),
             Confirm(who) => call!("Confirm", who: self.who(who)),
             Cancel(who) => call!("Cancel", who: self.who(who)),
             Steer(who, direction) => call!("Steer", who: self.who(who), direction: point(direction)),
             MoveTo { who, to, within } => call!("MoveTo",
                 who: self.who(who),
-                to: to.map(|it| self.place(it)),
+                to: to.map(|place| self.place(place)),
                 within: (within != 0.0).then(|| number(within)),
             ),
             Teleport(who, to) => call!("Teleport", who: self.who(who), to: self.place(to)),
             Face(who, facing) => call!("Face", who: self.who(who), facing: self.facing(facing)),
             Activate { who, ability, target } =>
-                call!("Activate", who: self.who(who), ability: self.name(ability), target: self.party(target)),
+                call!("Activate", who: self.who(who), ability: self.name(ability), target: self.optional_who(target)),
             CancelAbility(who, ability) => call!("CancelAbility", who: self.who(who), ability: self.name(ability)),
             CancelTagged(who, tag) => call!("CancelTagged", who: self.who(who), tag: self.name(tag)),
             Apply { who, effect, source, level, stacks, duration, ref values, ref tags } => call!("Apply",
                 who: self.who(who),
                 effect: self.name(effect),
-                source: self.party(source),
+                source: self.optional_who(source),
                 level: level.map(number),
                 stacks: (stacks > 1).then(|| number(stacks)),
-                duration: duration.map(|it| number(it.as_secs())),
+                duration: duration.map(|time| number(time.as_secs())),
                 values: self.values(values),
                 tags: self.names(tags),
             ),
@@ -192,17 +192,17 @@ impl Script<'_> {
                 if kind == HitKind::Heal { "Heal" } else { "Damage" },
                 who: self.who(who),
                 amount: number(amount.max(0.0)),
-                attacker: self.party(attacker),
+                attacker: self.optional_who(attacker),
                 tags: self.names(tags),
                 effects: self.names(effects),
-                attribute: attribute.map(|it| self.name(it)),
+                attribute: attribute.map(|attribute| self.name(attribute)),
             ),
             Send { who, event, magnitude, instigator, target } => call!("Send",
                 who: self.who(who),
                 event: self.name(event),
                 magnitude: (magnitude != 0.0).then(|| number(magnitude)),
-                instigator: self.party(instigator),
-                target: self.party(target),
+                instigator: self.optional_who(instigator),
+                target: self.optional_who(target),
             ),
             AddTag(who, tag) => call!("AddTag", who: self.who(who), tag: self.name(tag)),
             RemoveTag(who, tag) => call!("RemoveTag", who: self.who(who), tag: self.name(tag)),
@@ -210,15 +210,15 @@ impl Script<'_> {
                 call!("SetBase", who: self.who(who), attribute: self.name(attribute), value: number(base)),
             SetKey(who, key, given) => call!("SetKey", who: self.who(who), key: self.name(key), value: self.given(given)),
             SetLevel(who, level) => call!("SetLevel", who: self.who(who), level: number(level)),
-            SetTeam(who, team) => call!("SetTeam", who: self.who(who), team: team.map(|it| self.name(it))),
+            SetTeam(who, team) => call!("SetTeam", who: self.who(who), team: team.map(|team| self.name(team))),
             Grant { who, ability, level, input } => call!("Grant",
                 who: self.who(who),
                 ability: self.name(ability),
                 level: level.map(number),
-                input: input.map(|it| self.name(it)),
+                input: input.map(|input| self.name(input)),
             ),
             Revoke(who, ability) => call!("Revoke", who: self.who(who), ability: self.name(ability)),
-            Spawn(who) => call!("Spawn", name: self.who(who), member: self.cast.get(who).map(|it| self.member(it))),
+            Spawn(who) => call!("Spawn", name: self.who(who), member: self.cast.get(who).map(|member| self.member(member))),
             Despawn(who) => call!("Despawn", who: self.who(who)),
             Step(length) => call!("Step", length: number(length.as_secs())),
             Snapshot => "Snapshot".into(),

@@ -5,7 +5,7 @@ use std::fmt;
 
 use proptest::prelude::{Strategy, any};
 
-use super::writer::{self, Dice};
+use super::generator::{self, ActionBytes};
 use crate::api::Content;
 use crate::tools::scenario::{Input, Member, Place, Script};
 
@@ -23,8 +23,8 @@ use crate::tools::scenario::{Input, Member, Place, Script};
 /// ```
 pub fn flows(content: &Content, actions: usize) -> impl Strategy<Value = Flow> + use<> {
     let content = content.clone();
-    proptest::collection::vec(any::<Dice>(), 1..=actions.max(1))
-        .prop_map(move |dice| Flow::from_bytes(&content, dice.as_flattened()))
+    proptest::collection::vec(any::<ActionBytes>(), 1..=actions.max(1))
+        .prop_map(move |bytes| Flow::from_bytes(&content, bytes.as_flattened()))
 }
 
 /// What players and a game might do in one fight: spawns, presses, hits, uneven steps, snapshots and the rest.
@@ -41,7 +41,7 @@ pub struct Flow {
 impl Flow {
     /// The flow that some bytes stand for, for a fuzzer. Any bytes will do, and eight make about one action.
     pub fn from_bytes(content: &Content, bytes: &[u8]) -> Self {
-        let (cast, actions) = writer::write(&content.defs, bytes.as_chunks().0);
+        let (cast, actions) = generator::generate(&content.defs, bytes.as_chunks().0);
         Self {
             content: content.clone(),
             seed: bytes.first().copied().unwrap_or(0),
@@ -64,7 +64,10 @@ impl Flow {
     ///
     /// `content` lists the content's files or folders, as seen from where the file will be.
     pub fn to_scenario(&self, content: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-        let paths: Vec<String> = content.into_iter().map(|it| it.as_ref().into()).collect();
+        let paths: Vec<String> = content
+            .into_iter()
+            .map(|path| path.as_ref().into())
+            .collect();
         self.script(&paths).to_string()
     }
 
@@ -80,8 +83,8 @@ impl Flow {
         }
     }
 
-    /// With one member in the part of another too.
-    pub(super) fn doubling(&self, kept: usize, dropped: usize) -> Self {
+    /// With `kept` doing and suffering all that `dropped` did, so that the flow needs one actor fewer.
+    pub(super) fn merging_members(&self, kept: usize, dropped: usize) -> Self {
         let mut actions = self.actions.clone();
         actions.retain(|action| *action != Input::Spawn(dropped));
         let named = actions.iter_mut().flat_map(members).flatten();
@@ -93,12 +96,14 @@ impl Flow {
 
     /// With other actions, less those that name a member whom none of them has spawned.
     pub(super) fn with_actions(&self, actions: Vec<Input>) -> Self {
-        let (mut cast, mut places, mut kept) = (Vec::new(), BTreeMap::new(), Vec::new());
+        let mut cast = Vec::new();
+        let mut places = BTreeMap::new();
+        let mut kept = Vec::new();
         for mut action in actions {
             if let Input::Spawn(who) = action {
                 places.insert(who, cast.len());
                 cast.push(Member {
-                    name: writer::name(cast.len()),
+                    name: generator::name(cast.len()),
                     ..self.cast[who].clone()
                 });
             }
@@ -117,7 +122,7 @@ impl Flow {
     }
 }
 
-/// The places in the cast that one of the writer's actions names.
+/// The places in the cast that one of the generator's actions names.
 fn members(action: &mut Input) -> [Option<&mut usize>; 3] {
     use Input::*;
     match action {

@@ -5,9 +5,9 @@
 
 pub mod conformance;
 mod flow;
+mod generator;
 mod player;
 mod stress;
-mod writer;
 
 pub use crate::tools::invariants::{Invariants, Violation};
 pub use flow::{Flow, flows};

@@ -8,10 +8,10 @@ use crate::api::Combat;
 use crate::base::events::{Event, EventKind};
 use crate::base::ids::AbilityId;
 use crate::tools::invariants::{Invariants, MOST_RECORDS, Violation, records};
-use crate::tools::scenario::{Referee, Space, Stage};
+use crate::tools::scenario::{InvariantChecker, Space, Stage};
 
 /// Content that is not being judged may loop, and a flow in which one action gives this many events is given up.
-const MOST_EVENTS: usize = 20_000;
+const MAX_EVENTS: usize = 20_000;
 
 /// The level of [`space`], as a scenario spells it.
 pub(super) const ARENA: &str = if cfg!(feature = "arena") {
@@ -42,25 +42,23 @@ impl Flow {
     ///
     /// A panic breaks the rule `panic`.
     pub fn check(&self, invariants: &Invariants) -> Result<(), Violation> {
-        self.check_noting(invariants, &mut BTreeSet::new())
+        self.check_recording_activations(invariants, &mut BTreeSet::new())
     }
 
     /// Adds the abilities that it sees start to `activated`.
-    pub(super) fn check_noting(
+    pub(super) fn check_recording_activations(
         &self,
         invariants: &Invariants,
         activated: &mut BTreeSet<AbilityId>,
     ) -> Result<(), Violation> {
         let combat = Combat::builder(self.content.clone()).seed(self.seed.into());
-        let (mut stage, mut referee) = (
-            Stage::new(combat.build(), space()),
-            Referee::new(invariants.clone()),
-        );
-        referee.invariants.restart();
-        let play = AssertUnwindSafe(|| self.play(&mut stage, &mut referee, activated));
+        let mut stage = Stage::new(combat.build(), space());
+        let mut checker = InvariantChecker::new(invariants.clone());
+        checker.invariants.restart();
+        let play = AssertUnwindSafe(|| self.play(&mut stage, &mut checker, activated));
         catch_unwind(play).unwrap_or_else(|panic| {
             let message = (panic.downcast_ref::<String>().cloned())
-                .or(panic.downcast_ref::<&str>().map(|&it| it.into()));
+                .or(panic.downcast_ref::<&str>().map(|&text| text.into()));
             Err(Violation::new(
                 "panic",
                 stage.sim.combat.now(),
@@ -72,15 +70,15 @@ impl Flow {
     fn play(
         &self,
         stage: &mut Stage,
-        referee: &mut Referee,
+        checker: &mut InvariantChecker,
         activated: &mut BTreeSet<AbilityId>,
     ) -> Result<(), Violation> {
         for action in &self.actions {
             // What the fight turns down is no failure.
-            _ = referee.perform(stage, &self.cast, action);
+            _ = checker.perform(stage, &self.cast, action);
             let events: Vec<Event> = stage.sim.combat.drain_events().collect();
-            if !referee.invariants.judges_content()
-                && (events.len() > MOST_EVENTS || records(&stage.sim.view()) > MOST_RECORDS)
+            if !checker.invariants.judges_content()
+                && (events.len() > MAX_EVENTS || records(&stage.sim.view()) > MOST_RECORDS)
             {
                 return Ok(());
             }
@@ -88,8 +86,8 @@ impl Flow {
                 EventKind::AbilityActivated { ability, .. } => Some(ability),
                 _ => None,
             }));
-            referee.check(&stage.sim, &events)?;
+            checker.check(&stage.sim, &events)?;
         }
-        referee.invariants.wind_down(&mut stage.sim)
+        checker.invariants.wind_down(&mut stage.sim)
     }
 }

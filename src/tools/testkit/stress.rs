@@ -89,14 +89,18 @@ impl Stress {
             failure_persistence: None,
             ..Config::default()
         };
-        let (mut runner, strategy) = (
-            TestRunner::new_with_rng(config, rng),
-            flows(&self.content, self.actions),
-        );
-        let (mut actions, mut activated) = (0, BTreeSet::new());
-        for tree in (0..self.flows).filter_map(|_| strategy.new_tree(&mut runner).ok()) {
+        let mut runner = TestRunner::new_with_rng(config, rng);
+        let strategy = flows(&self.content, self.actions);
+        let mut actions = 0;
+        let mut activated = BTreeSet::new();
+        for _ in 0..self.flows {
+            let tree = strategy
+                .new_tree(&mut runner)
+                .expect("the strategy rejects nothing");
             let flow = tree.current();
-            if let Err(violation) = flow.check_noting(&self.invariants, &mut activated) {
+            if let Err(violation) =
+                flow.check_recording_activations(&self.invariants, &mut activated)
+            {
                 return Err(self.shrink(Finding {
                     violation,
                     flow: Box::new(flow),
@@ -108,7 +112,7 @@ impl Stress {
         let never_activated = self
             .content
             .ids()
-            .filter(|it| !activated.contains(it))
+            .filter(|ability| !activated.contains(ability))
             .collect();
         Ok(Summary {
             actions,
@@ -119,29 +123,31 @@ impl Stress {
     /// proptest would shrink the bytes, where dropping one action changes the meaning of those after it.
     fn shrink(&self, mut best: Finding) -> Finding {
         loop {
-            self.drop_stretches(&mut best);
+            self.remove_runs_of_actions(&mut best);
             let size = best.flow.cast.len();
             let mut pairs =
                 (0..size).flat_map(|kept| (0..size).map(move |dropped| (kept, dropped)));
-            let mut doubles = |(kept, dropped)| {
-                let flow = best.flow.doubling(kept, dropped);
-                kept != dropped && self.adopt(&mut best, flow)
+            let mut merges = |(kept, dropped)| {
+                let flow = best.flow.merging_members(kept, dropped);
+                kept != dropped && self.keep_if_failing(&mut best, flow)
             };
-            if !pairs.any(&mut doubles) {
+            if !pairs.any(&mut merges) {
                 return best;
             }
         }
     }
 
     /// Leaves out ever shorter stretches, until no one action can go.
-    fn drop_stretches(&self, best: &mut Finding) {
+    fn remove_runs_of_actions(&self, best: &mut Finding) {
         let mut stretch = best.flow.len().div_ceil(2);
         while stretch > 0 {
-            let (before, mut end) = (best.flow.len(), best.flow.len());
+            let before = best.flow.len();
+            let mut end = best.flow.len();
             while end > 0 {
-                let (mut actions, start) = (best.flow.actions.clone(), end.saturating_sub(stretch));
+                let mut actions = best.flow.actions.clone();
+                let start = end.saturating_sub(stretch);
                 actions.drain(start..end);
-                self.adopt(best, best.flow.with_actions(actions));
+                self.keep_if_failing(best, best.flow.with_actions(actions));
                 end = start.min(best.flow.len());
             }
             if stretch > 1 || best.flow.len() == before {
@@ -151,16 +157,17 @@ impl Stress {
     }
 
     /// Takes a shorter flow if it breaks the same rule.
-    fn adopt(&self, best: &mut Finding, flow: Flow) -> bool {
+    fn keep_if_failing(&self, best: &mut Finding, flow: Flow) -> bool {
         let violation = flow.check(&self.invariants).err();
-        let same = violation.filter(|it| it.rule() == best.violation.rule());
-        same.map(|violation| {
-            *best = Finding {
-                violation,
-                flow: Box::new(flow),
-            }
-        })
-        .is_some()
+        let Some(violation) = violation.filter(|found| found.rule() == best.violation.rule())
+        else {
+            return false;
+        };
+        *best = Finding {
+            violation,
+            flow: Box::new(flow),
+        };
+        true
     }
 }
 

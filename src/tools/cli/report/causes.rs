@@ -7,7 +7,7 @@ use crate::{Content, Event, EventKey, EventKind, HitKind, HitReport};
 use serde_json::{Value, json};
 
 use super::pool::{Pool, flatten};
-use super::track::short;
+use super::track::rounded_json;
 
 struct Link {
     time: i64,
@@ -21,17 +21,17 @@ struct Link {
 #[derive(Default)]
 pub struct Causes {
     links: Vec<Link>,
-    places: HashMap<EventKey, usize>,
-    /// The place of the link, then those of the victim, the attacker or -1, and the account.
+    indexes: HashMap<EventKey, usize>,
+    /// The index of the link, then those of the victim, the attacker or -1, and the breakdown.
     hits: Vec<(usize, [i64; 3])>,
 }
 
 impl Causes {
     pub fn observe(&mut self, time: i64, event: &Event, record: &Record) {
         let is_hit = matches!(event.kind, EventKind::Hit(_));
-        let cause = event.cause.and_then(|key| self.places.get(&key).copied());
+        let cause = event.cause.and_then(|key| self.indexes.get(&key).copied());
         let text = (!is_hit).then(|| format!("{record:#}").into());
-        self.places.insert(event.key, self.links.len());
+        self.indexes.insert(event.key, self.links.len());
         self.links.push(Link {
             time,
             text,
@@ -41,61 +41,65 @@ impl Causes {
     }
 
     /// Says that the event last observed was a hit.
-    pub fn add_hit(&mut self, victim: i64, attacker: Option<i64>, account: i64) {
-        let place = self.links.len() - 1;
+    pub fn add_hit(&mut self, victim: i64, attacker: Option<i64>, breakdown: i64) {
+        let index = self.links.len() - 1;
         self.hits
-            .push((place, [victim, attacker.unwrap_or(-1), account]));
-        let mut next = Some(place);
+            .push((index, [victim, attacker.unwrap_or(-1), breakdown]));
+        // Marks its causes, up to the first that an earlier hit has marked.
+        let mut next = Some(index);
         while let Some(link) = next
             .map(|at| &mut self.links[at])
-            .filter(|it| !it.is_needed)
+            .filter(|link| !link.is_needed)
         {
-            (link.is_needed, next) = (true, link.cause);
+            link.is_needed = true;
+            next = link.cause;
         }
     }
 
     /// The events, each with how far back its cause is, and the hits among them.
     pub fn into_flat(self, pool: &mut Pool) -> (Vec<i64>, Vec<i64>) {
-        let mut places = vec![0; self.links.len()];
+        let mut indexes = vec![0; self.links.len()];
         let mut events = Vec::new();
         for (old, link) in self
             .links
             .into_iter()
             .enumerate()
-            .filter(|(_, it)| it.is_needed)
+            .filter(|(_, link)| link.is_needed)
         {
-            places[old] = events.len() as i64;
-            let back = link.cause.map_or(0, |cause| places[old] - places[cause]);
+            indexes[old] = events.len() as i64;
+            let back = link.cause.map_or(0, |cause| indexes[old] - indexes[cause]);
             events.push([link.time, pool.add(link.text.as_deref()), back]);
         }
         let hits = self
             .hits
             .into_iter()
-            .map(|(link, [victim, attacker, account])| [places[link], victim, attacker, account]);
+            .map(|(link, [victim, attacker, breakdown])| {
+                [indexes[link], victim, attacker, breakdown]
+            });
         (flatten(events, 1), flatten(hits, 1))
     }
 }
 
 /// A hit apart from its time and its two sides, so that like hits are stored once.
-pub fn account(hit: &HitReport, content: &Content) -> Value {
+pub fn breakdown(hit: &HitReport, content: &Content) -> Value {
     let adjustments = hit.adjustments().iter().map(|change| {
         json!({
             "stage": format!("{:?}", change.stage),
             "effect": content.name(change.effect),
-            "before": short(change.before),
-            "after": short(change.after),
+            "before": rounded_json(change.before),
+            "after": rounded_json(change.after),
         })
     });
     json!({
         "kind": if hit.kind == HitKind::Heal { "heal" } else { "damage" },
         "attribute": content.name(hit.attribute),
-        "ability": hit.ability.map(|it| content.name(it)),
-        "effect": hit.effect.map(|it| content.name(it)),
+        "ability": hit.ability.map(|ability| content.name(ability)),
+        "effect": hit.effect.map(|effect| content.name(effect)),
         "tags": hit.tags().iter().map(|&tag| content.name(tag)).collect::<Value>(),
-        "raw": short(hit.raw),
+        "raw": rounded_json(hit.raw),
         "adjustments": adjustments.collect::<Value>(),
-        "overkill": short(hit.overkill),
-        "dealt": short(hit.dealt),
+        "overkill": rounded_json(hit.overkill),
+        "dealt": rounded_json(hit.dealt),
         "cancelled": hit.cancelled,
     })
 }

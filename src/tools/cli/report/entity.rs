@@ -1,4 +1,4 @@
-//! The story of one actor, projectile or zone.
+//! What one actor, projectile or zone did during the fight.
 
 use std::collections::BTreeMap;
 
@@ -12,9 +12,9 @@ use super::pool::Pool;
 use super::spans::Spans;
 use super::track::{Path, Series};
 
-pub struct Thing {
-    /// Its place in the pool: a `kind`, a `name`, a `team` and a `radius`.
-    look: i64,
+pub struct EntityHistory {
+    /// Its index in the pool: a `kind`, a `name`, a `team` and a `radius`.
+    appearance: i64,
     is_actor: bool,
     from: i64,
     to: Option<i64>,
@@ -32,8 +32,8 @@ pub struct Thing {
     spans: Spans,
 }
 
-impl Thing {
-    /// `name` is for actors. The rest go unnamed, so that a thousand arrows share one look.
+impl EntityHistory {
+    /// `name` is for actors. The rest go unnamed, so that a thousand arrows share one appearance.
     pub fn new(
         from: i64,
         entity: Entity,
@@ -51,14 +51,14 @@ impl Thing {
         };
         let team = view.team(entity).or_else(|| view.team(view.owner(entity)?));
         let radius = view.radius(entity).unwrap_or_default();
-        let look = pool.add(json!({
+        let appearance = pool.add(json!({
             "kind": kind,
             "name": if is_actor { name } else { content.name(template) },
             "team": team.map(|team| content.name(team)),
             "radius": hundredths(radius),
         }));
         Self {
-            look,
+            appearance,
             is_actor,
             from,
             to: None,
@@ -102,7 +102,7 @@ impl Thing {
         self.to.get_or_insert(time);
     }
 
-    /// Takes up the story again from what `view` says.
+    /// Carries on after a restore, from what `view` says.
     pub fn resume(
         &mut self,
         now: i64,
@@ -132,7 +132,7 @@ impl Thing {
             let area = area.map(|figure| Drawing::of_shape(figure, up));
             if area.is_some() || self.areas.last().is_some() {
                 self.areas
-                    .set(now, pool.add(area.map(|it| it.relative_to(pose, up))));
+                    .set(now, pool.add(area.map(|area| area.relative_to(pose, up))));
             }
         }
         if !self.is_actor {
@@ -170,23 +170,23 @@ impl Thing {
     }
 
     pub fn into_json(self, chart_points: usize, content: &Content, pool: &mut Pool) -> Value {
-        let mut thing = json!({ "look": self.look, "from": self.from, "to": self.to, "path": self.path.flat() });
+        let mut entry = json!({ "appearance": self.appearance, "from": self.from, "to": self.to, "path": self.path.flat() });
         if self.areas.last().is_some() {
-            thing["areas"] = self.areas.flat().into();
+            entry["areas"] = self.areas.flat().into();
         }
         if self.is_actor {
             let charts = self.attributes.iter().map(|(&attribute, series)| {
                 json!([pool.add(content.name(attribute)), series.flat(chart_points)])
             });
-            thing["attributes"] = charts.collect();
-            thing["full_health"] = self.full_health.flat(chart_points).into();
-            thing["teams"] = self
+            entry["attributes"] = charts.collect();
+            entry["full_health"] = self.full_health.flat(chart_points).into();
+            entry["teams"] = self
                 .team
-                .flat_by(|team| pool.add(team.map(|it| content.name(it))))
+                .flat_by(|team| pool.add(team.map(|team| content.name(team))))
                 .into();
-            thing["tree"] = self.tree.flat().into();
-            thing["spans"] = self.spans.into_flat(self.to, pool).into();
+            entry["tree"] = self.tree.flat().into();
+            entry["spans"] = self.spans.into_flat(self.to, pool).into();
         }
-        thing
+        entry
     }
 }

@@ -1,12 +1,12 @@
 //! Self-contained HTML pages: the replay of one fight, and the plots of many.
 
 mod causes;
+mod entity;
 mod figure;
 mod page;
 mod pool;
 mod recording;
 mod spans;
-mod thing;
 mod track;
 
 pub use page::{Destination, Page};

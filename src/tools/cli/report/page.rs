@@ -64,11 +64,11 @@ pub struct Destination {
 impl Destination {
     /// Tries the place out, so that a slip in the path is found before the fights and not after them.
     pub fn new(path: &Path) -> Result<Self, Error> {
-        let is_content = |it: &std::ffi::OsStr| {
-            let extensions = ["ron", "ini", "csv", "json"];
+        let is_content = |extension: &std::ffi::OsStr| {
+            let extensions = ["ron", "ini", "csv", "tsv", "json"];
             extensions
                 .iter()
-                .any(|known| it.eq_ignore_ascii_case(known))
+                .any(|known| extension.eq_ignore_ascii_case(known))
         };
         // A link is followed, and not replaced.
         let real = fs::canonicalize(path).unwrap_or_else(|_| path.to_owned());
@@ -82,31 +82,32 @@ impl Destination {
             return Err(cannot_write(path, "it is not a file"));
         }
         let destination = Self { path: real };
-        let draft = destination.draft();
-        File::create_new(&draft)
-            .and_then(|_| fs::remove_file(&draft))
+        let temporary = destination.temporary();
+        File::create_new(&temporary)
+            .and_then(|_| fs::remove_file(&temporary))
             .map_err(|error| cannot_write(path, error))?;
         Ok(destination)
     }
 
     /// Beside the report, since only there is a rename sure to be atomic.
-    fn draft(&self) -> PathBuf {
+    fn temporary(&self) -> PathBuf {
         let name = format!(".hecs-gas-{}.tmp", std::process::id());
         self.path.with_file_name(name)
     }
 
     /// On failure, a report that was already there stays as it was.
     pub fn write(&self, page: &Page, data: &impl Serialize) -> Result<(), Error> {
-        let draft = self.draft();
+        let temporary = self.temporary();
         let attempt = || -> io::Result<()> {
             let text = page.render(data)?;
-            let mut file = File::create_new(&draft)?;
+            let mut file = File::create_new(&temporary)?;
             file.write_all(text.as_bytes())?;
             file.sync_all()?;
-            fs::rename(&draft, &self.path)
+            fs::rename(&temporary, &self.path)
         };
         attempt().map_err(|error| {
-            let _ = fs::remove_file(&draft);
+            // It may never have been made, and the first error is the one to report.
+            _ = fs::remove_file(&temporary);
             cannot_write(&self.path, error)
         })
     }

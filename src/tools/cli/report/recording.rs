@@ -8,24 +8,25 @@ use crate::{Channels, Content, DebugColor, DebugShape, Event, EventKind, TeamId,
 use hecs::Entity;
 use serde_json::{Value, json};
 
-use super::causes::{Causes, account};
+use super::causes::{Causes, breakdown};
+use super::entity::EntityHistory;
 use super::figure::{Drawing, hundredths};
 use super::millis;
 use super::pool::{Pool, flatten};
-use super::thing::Thing;
 
 /// Past these a page is thinned, and says so. Hits and lanes are never thinned.
-const MOST_CHART_POINTS: usize = 200_000;
-const MOST_SHAPES: usize = 20_000;
+const MAX_CHART_POINTS: usize = 200_000;
+const MAX_SHAPES: usize = 20_000;
 
 pub struct Recording {
     scenario: Scenario,
-    arena: (Value, Value),
+    bounds: Value,
+    obstacles: Value,
     pool: Pool,
-    things: Vec<Thing>,
-    places: HashMap<Entity, usize>,
+    histories: Vec<EntityHistory>,
+    indexes: HashMap<Entity, usize>,
     causes: Causes,
-    /// The start, the length, and the place in `drawings`.
+    /// The start, the length, and the index in `drawings`.
     shapes: BTreeSet<[i64; 3]>,
     /// Apart from `pool`, so that the page need not carry the shapes that are thinned out.
     drawings: Pool,
@@ -40,10 +41,10 @@ impl Recording {
     pub fn new(scenario: &Scenario, playback: &mut Playback) -> Self {
         playback.simulation_mut().combat.set_debug(true);
         let arena = playback.simulation().scene.arena();
-        let bounds = arena.and_then(|it| it.bounds());
+        let bounds = arena.and_then(|arena| arena.bounds());
         let obstacles = arena
             .into_iter()
-            .flat_map(|it| it.obstacles())
+            .flat_map(|arena| arena.obstacles())
             .map(|obstacle| {
                 let figure = Value::from(Drawing::of_footprint(obstacle.footprint()));
                 json!([figure, obstacle.channels().contains(Channels::SOLID)])
@@ -51,10 +52,11 @@ impl Recording {
         let bounds = bounds.map(|(min, max)| [min.x, min.y, max.x, max.y].map(hundredths));
         Self {
             scenario: scenario.clone(),
-            arena: (json!(bounds), obstacles.collect()),
+            bounds: json!(bounds),
+            obstacles: obstacles.collect(),
             pool: Pool::default(),
-            things: Vec::new(),
-            places: HashMap::new(),
+            histories: Vec::new(),
+            indexes: HashMap::new(),
             causes: Causes::default(),
             shapes: BTreeSet::new(),
             drawings: Pool::default(),
@@ -66,46 +68,50 @@ impl Recording {
     /// Call it after each step.
     pub fn record(&mut self, playback: &Playback) {
         let simulation = playback.simulation();
-        let (view, content) = (simulation.view(), simulation.content());
+        let view = simulation.view();
+        let content = simulation.content();
         let restore = playback
             .inputs()
             .iter()
-            .find(|it| it.text.starts_with("Restore") && it.refusal.is_none());
+            .find(|input| input.text.starts_with("Restore") && input.refusal.is_none());
+        // What happened before a restore belongs to the old clock, and the rest to the new one.
         let mut events = playback.events().iter().zip(playback.records());
         for (event, record) in events
             .by_ref()
-            .take(restore.map_or(usize::MAX, |it| it.events_before))
+            .take(restore.map_or(usize::MAX, |input| input.events_before))
         {
             self.observe(event, record, &view, content);
         }
         self.keep_shapes(simulation.combat.debug_shapes(), view.scene().up());
-        self.rewound += restore.map_or(Time::ZERO, |it| it.time - view.now());
+        self.rewound += restore.map_or(Time::ZERO, |input| input.time - view.now());
         events.for_each(|(event, record)| self.observe(event, record, &view, content));
         self.clock = view.now();
 
         let now = millis(self.clock + self.rewound);
         if restore.is_some() {
-            self.start_afresh(now, playback, &view);
+            self.resume_after_restore(now, playback, &view);
         }
         for entity in view.entities() {
-            if let Some(&place) = self.places.get(&entity) {
-                self.things[place].sample(now, entity, &view, content, &mut self.pool);
+            if let Some(&index) = self.indexes.get(&entity) {
+                self.histories[index].sample(now, entity, &view, content, &mut self.pool);
             }
         }
     }
 
     /// A restore sends no events, so what exists and what is running are read again.
-    fn start_afresh(&mut self, now: i64, playback: &Playback, view: &View) {
+    fn resume_after_restore(&mut self, now: i64, playback: &Playback, view: &View) {
         let content = playback.simulation().content();
-        self.things.iter_mut().for_each(|thing| thing.leave(now));
+        self.histories
+            .iter_mut()
+            .for_each(|history| history.leave(now));
         for (entity, template) in view
             .entities()
             .into_iter()
-            .filter_map(|it| Some((it, view.template(it)?)))
+            .filter_map(|entity| Some((entity, view.template(entity)?)))
         {
-            let place = *self.places.entry(entity).or_insert_with(|| {
+            let index = *self.indexes.entry(entity).or_insert_with(|| {
                 let name = playback.narrator().name_of(entity);
-                self.things.push(Thing::new(
+                self.histories.push(EntityHistory::new(
                     now,
                     entity,
                     name,
@@ -114,9 +120,9 @@ impl Recording {
                     content,
                     &mut self.pool,
                 ));
-                self.things.len() - 1
+                self.histories.len() - 1
             });
-            self.things[place].resume(now, entity, view, content, &mut self.pool);
+            self.histories[index].resume(now, entity, view, content, &mut self.pool);
         }
     }
 
@@ -124,8 +130,8 @@ impl Recording {
         let time = millis(event.time + self.rewound);
         if let (EventKind::Spawned { template, .. }, Some(entity)) = (&event.kind, event.actor) {
             let name = record.actor().unwrap_or_default();
-            self.places.insert(entity, self.things.len());
-            self.things.push(Thing::new(
+            self.indexes.insert(entity, self.histories.len());
+            self.histories.push(EntityHistory::new(
                 time,
                 entity,
                 name,
@@ -136,15 +142,18 @@ impl Recording {
             ));
         }
         self.causes.observe(time, event, record);
-        let place_of = |entity: Option<Entity>| self.places.get(&entity?).copied();
-        let Some(place) = place_of(event.actor) else {
+        let index_of = |entity: Option<Entity>| self.indexes.get(&entity?).copied();
+        let Some(index) = index_of(event.actor) else {
             return;
         };
-        self.things[place].observe(time, event, record, view.scene().up(), &mut self.pool);
+        self.histories[index].observe(time, event, record, view.scene().up(), &mut self.pool);
         if let EventKind::Hit(hit) = &event.kind {
-            let attacker = place_of(hit.attacker).map(|it| it as i64);
-            self.causes
-                .add_hit(place as i64, attacker, self.pool.add(account(hit, content)));
+            let attacker = index_of(hit.attacker).map(|index| index as i64);
+            self.causes.add_hit(
+                index as i64,
+                attacker,
+                self.pool.add(breakdown(hit, content)),
+            );
         }
     }
 
@@ -169,22 +178,28 @@ impl Recording {
 
     /// The data of [`Page::REPLAY`](super::Page::REPLAY).
     pub fn finish(mut self, outcome: &Outcome) -> Value {
-        let (content, mut notes) = (self.scenario.content(), Vec::new());
+        let content = self.scenario.content();
+        let mut notes = Vec::new();
 
-        let sizes: Vec<usize> = self.things.iter().flat_map(Thing::chart_sizes).collect();
-        let chart_points = allowance(&sizes, MOST_CHART_POINTS);
+        let sizes: Vec<usize> = self
+            .histories
+            .iter()
+            .flat_map(EntityHistory::chart_sizes)
+            .collect();
+        let chart_points = size_cap(&sizes, MAX_CHART_POINTS);
         if sizes.iter().any(|&size| size > chart_points) {
             notes.push(format!(
                 "The busiest charts are thinned to {chart_points} points, extremes kept."
             ));
         }
-        let things = self
-            .things
+        let histories = self
+            .histories
             .into_iter()
-            .map(|it| it.into_json(chart_points, content, &mut self.pool));
-        let things: Value = things.collect();
+            .map(|history| history.into_json(chart_points, content, &mut self.pool));
+        let histories: Value = histories.collect();
 
-        let (drawings, recorded) = (self.drawings.into_values(), self.shapes.len());
+        let drawings = self.drawings.into_values();
+        let recorded = self.shapes.len();
         let shapes = thin_shapes(self.shapes);
         if shapes.len() < recorded {
             notes.push(format!(
@@ -216,9 +231,9 @@ impl Recording {
             "step": 1000.0 / f64::from(self.scenario.rate()),
             "teams": content.ids::<TeamId>().map(|team| content.name(team)).collect::<Value>(),
             "vital": content.vital().map(|vital| content.name(vital)),
-            "bounds": self.arena.0,
-            "obstacles": self.arena.1,
-            "things": things,
+            "bounds": self.bounds,
+            "obstacles": self.obstacles,
+            "entities": histories,
             "events": events,
             "hits": hits,
             "shapes": shapes,
@@ -229,8 +244,8 @@ impl Recording {
     }
 }
 
-/// How much each of several things may keep, so that together they fit `budget`. Small ones lose nothing.
-fn allowance(sizes: &[usize], budget: usize) -> usize {
+/// How much each of several lists may keep, so that together they fit `budget`. Small ones lose nothing.
+fn size_cap(sizes: &[usize], budget: usize) -> usize {
     let mut most = budget;
     while most > 64 && sizes.iter().map(|&size| size.min(most)).sum::<usize>() > budget {
         most -= most / 8;
@@ -246,7 +261,7 @@ fn thin_shapes(shapes: BTreeSet<[i64; 3]>) -> Vec<[i64; 3]> {
         by_length.entry(length).or_default().push(shape);
     }
     let sizes: Vec<usize> = by_length.values().map(Vec::len).collect();
-    let most = allowance(&sizes, MOST_SHAPES);
+    let most = size_cap(&sizes, MAX_SHAPES);
     let kept = by_length
         .values()
         .flat_map(|alike| alike.iter().step_by(alike.len().div_ceil(most)));
@@ -261,12 +276,10 @@ mod tests {
 
     #[test]
     fn common_shapes_are_thinned_and_rare_ones_all_kept() {
-        let (looks, traces) = (
-            (0..90_000).map(|time| [time, 100, 0]),
-            (0..500).map(|time| [time, 5_000, 1]),
-        );
+        let looks = (0..90_000).map(|time| [time, 100, 0]);
+        let traces = (0..500).map(|time| [time, 5_000, 1]);
         let kept = thin_shapes(looks.chain(traces).collect());
-        assert!((MOST_SHAPES / 2..=MOST_SHAPES).contains(&kept.len()) && kept.is_sorted());
+        assert!((MAX_SHAPES / 2..=MAX_SHAPES).contains(&kept.len()) && kept.is_sorted());
         assert_eq!(kept.iter().filter(|shape| shape[1] == 5_000).count(), 500);
     }
 }

@@ -19,13 +19,13 @@ struct Open {
     subject: Subject,
     from: i64,
     /// Its `kind`, `name` and `note`, and an effect's `stacks` and `inhibited`.
-    about: Value,
+    label: Value,
 }
 
 #[derive(Default)]
 pub struct Spans {
     open: Vec<Open>,
-    /// The start, the length, and the description's place in the pool.
+    /// The start, the length, and the description's index in the pool.
     closed: Vec<[i64; 3]>,
     /// When tags came and went during this step.
     tag_times: Vec<(TagId, i64)>,
@@ -36,9 +36,9 @@ impl Spans {
         let mut close =
             |spans: &mut Self, subject| spans.close(subject, time, record.text("reason"), pool);
         let mut amend = |spans: &mut Self, handle, field: &str, value: Value| {
-            if let Some(mut about) = close(spans, Subject::Effect(handle)) {
-                about[field] = value;
-                spans.begin(Subject::Effect(handle), time, about);
+            if let Some(mut label) = close(spans, Subject::Effect(handle)) {
+                label[field] = value;
+                spans.begin(Subject::Effect(handle), time, label);
             }
         };
         match event.kind {
@@ -59,20 +59,22 @@ impl Spans {
                 close(self, Subject::Effect(handle));
                 let source = record
                     .text("source")
-                    .filter(|&it| Some(it) != record.actor());
-                let note = source.map(|it| format!("from {it}")).unwrap_or_default();
-                let about = json!({ "kind": "effect", "name": record.text("effect"), "note": note, "stacks": stacks });
-                self.begin(Subject::Effect(handle), time, about);
+                    .filter(|&source| Some(source) != record.actor());
+                let note = source
+                    .map(|source| format!("from {source}"))
+                    .unwrap_or_default();
+                let label = json!({ "kind": "effect", "name": record.text("effect"), "note": note, "stacks": stacks });
+                self.begin(Subject::Effect(handle), time, label);
             }
             EventKind::AbilityActivated { run, .. } => {
-                let about =
+                let label =
                     json!({ "kind": "ability", "name": record.text("ability"), "note": "" });
-                self.begin(Subject::Run(run), time, about);
+                self.begin(Subject::Run(run), time, label);
             }
             EventKind::Died { .. } => {
                 let note = record
                     .text("killer")
-                    .map(|it| format!("killed by {it}"))
+                    .map(|killer| format!("killed by {killer}"))
                     .unwrap_or_default();
                 self.begin(
                     Subject::Death,
@@ -93,7 +95,12 @@ impl Spans {
     /// Tags are read after each step, since their events do not tell an owned tag from its parents.
     pub fn follow_tags(&mut self, now: i64, tags: &Tags, content: &Content, pool: &mut Pool) {
         let times = std::mem::take(&mut self.tag_times);
-        let time_of = |tag| times.iter().rfind(|it| it.0 == tag).map_or(now, |it| it.1);
+        let time_of = |tag| {
+            times
+                .iter()
+                .rfind(|&&(changed, _)| changed == tag)
+                .map_or(now, |&(_, time)| time)
+        };
         let held = self.open.iter().filter_map(|open| match open.subject {
             Subject::Tag(tag) => Some(tag),
             _ => None,
@@ -103,8 +110,8 @@ impl Spans {
             self.close(Subject::Tag(tag), time_of(tag), None, pool);
         }
         for (tag, _) in tags.iter().filter(|(tag, _)| !held.contains(tag)) {
-            let about = json!({ "kind": "tag", "name": content.name(tag), "note": "" });
-            self.begin(Subject::Tag(tag), time_of(tag), about);
+            let label = json!({ "kind": "tag", "name": content.name(tag), "note": "" });
+            self.begin(Subject::Tag(tag), time_of(tag), label);
         }
     }
 
@@ -123,9 +130,9 @@ impl Spans {
                 json!({ "kind": "ability", "name": content.name(run.ability), "note": "" }),
             );
         }
-        for it in view.effects(actor) {
-            let about = json!({ "kind": "effect", "name": content.name(it.effect), "note": "", "stacks": it.stacks, "inhibited": it.is_inhibited });
-            self.begin(Subject::Effect(it.handle), now, about);
+        for effect in view.effects(actor) {
+            let label = json!({ "kind": "effect", "name": content.name(effect.effect), "note": "", "stacks": effect.stacks, "inhibited": effect.is_inhibited });
+            self.begin(Subject::Effect(effect.handle), now, label);
         }
         if !view.is_alive(actor) {
             self.begin(
@@ -136,11 +143,11 @@ impl Spans {
         }
     }
 
-    fn begin(&mut self, subject: Subject, from: i64, about: Value) {
+    fn begin(&mut self, subject: Subject, from: i64, label: Value) {
         self.open.push(Open {
             subject,
             from,
-            about,
+            label,
         });
     }
 
@@ -152,29 +159,29 @@ impl Spans {
         reason: Option<&str>,
         pool: &mut Pool,
     ) -> Option<Value> {
-        let place = self.open.iter().position(|open| open.subject == subject)?;
+        let index = self.open.iter().position(|open| open.subject == subject)?;
         let Open {
-            from, mut about, ..
-        } = self.open.remove(place);
+            from, mut label, ..
+        } = self.open.remove(index);
         if let Some(reason) = reason {
-            let note = about["note"].as_str().unwrap_or_default();
-            about["note"] = format!("{note}\nended: {reason}").trim().into();
+            let note = label["note"].as_str().unwrap_or_default();
+            label["note"] = format!("{note}\nended: {reason}").trim().into();
         }
         // An effect that was amended as it began never looked like this.
         if time > from || reason.is_some() {
             self.closed
-                .push([from, (time - from).max(0), pool.add(about.clone())]);
+                .push([from, (time - from).max(0), pool.add(label.clone())]);
         }
-        Some(about)
+        Some(label)
     }
 
     /// In order of their starts. What is still open lasts until `gone`, or else has a length of -1.
     pub fn into_flat(self, gone: Option<i64>, pool: &mut Pool) -> Vec<i64> {
-        let open = self.open.into_iter().map(|Open { from, about, .. }| {
+        let open = self.open.into_iter().map(|Open { from, label, .. }| {
             [
                 from,
                 gone.map_or(-1, |time| (time - from).max(0)),
-                pool.add(about),
+                pool.add(label),
             ]
         });
         let mut all: Vec<_> = open.chain(self.closed).collect();

@@ -38,8 +38,8 @@ impl Path {
     pub fn add(&mut self, time: i64, at: Vec2, degrees: Option<f32>) {
         let before = self.latest.map_or(0.0, |(_, [.., facing])| facing);
         // Angles wind on past a full turn, so that the page turns the short way round.
-        let turn = degrees.map_or(0.0, |it| {
-            (f64::from(it) - before + 180.0).rem_euclid(360.0) - 180.0
+        let turn = degrees.map_or(0.0, |degrees| {
+            (f64::from(degrees) - before + 180.0).rem_euclid(360.0) - 180.0
         });
         let values = [
             f64::from(at.x) * 100.0,
@@ -66,10 +66,8 @@ impl Path {
         };
         let span = (time - since) as f64;
         (0..3).all(|axis| {
-            let (slope, slack) = (
-                (values[axis] - corner[axis]) / span,
-                self.tolerance[axis] / span,
-            );
+            let slope = (values[axis] - corner[axis]) / span;
+            let slack = self.tolerance[axis] / span;
             let (least, greatest) = self.slopes[axis];
             self.slopes[axis] = (least.max(slope - slack), greatest.min(slope + slack));
             (least..=greatest).contains(&slope)
@@ -135,7 +133,8 @@ impl Series<f64> {
         } else {
             1
         };
-        let (mut flat, mut before) = (Vec::new(), 0);
+        let mut flat = Vec::new();
+        let mut before = 0;
         for points in self.points.chunks(run) {
             let by_value = |&a: &usize, &b: &usize| points[a].1.total_cmp(&points[b].1);
             let places = 0..points.len();
@@ -146,7 +145,7 @@ impl Series<f64> {
             let is_kept =
                 |&at: &usize| at == 0 || at + 1 == points.len() || extremes.contains(&Some(at));
             for (time, value) in places.filter(is_kept).map(|at| points[at]) {
-                flat.extend([json!(time - before), short(value)]);
+                flat.extend([json!(time - before), rounded_json(value)]);
                 before = time;
             }
         }
@@ -155,7 +154,7 @@ impl Series<f64> {
 }
 
 /// A number to as many places as the page shows, and one more.
-pub fn short(value: f64) -> Value {
+pub fn rounded_json(value: f64) -> Value {
     let scale = if value.abs() < 1.0 { 1e6 } else { 1e3 };
     match (value * scale).round() / scale {
         rounded if rounded.abs() > 1e15 => json!(value),

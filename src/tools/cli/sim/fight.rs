@@ -6,7 +6,7 @@ use crate::tools::scenario::Scenario;
 use crate::{EventKind, HitKind, HitReport};
 use hecs::Entity;
 
-use super::tally::{Fights, Means, Tally, Who};
+use super::tally::{DamageSource, Fights, Tally, Who};
 
 /// Adds the fight with this seed to `tally`.
 pub fn play(scenario: &Scenario, seed: u64, tally: &mut Tally) {
@@ -19,7 +19,7 @@ pub fn play(scenario: &Scenario, seed: u64, tally: &mut Tally) {
         for event in playback.events() {
             let who = |entity: Option<Entity>| {
                 entity
-                    .and_then(|it| known.get(&it).copied())
+                    .and_then(|entity| known.get(&entity).copied())
                     .unwrap_or(Who::Nobody)
             };
             match (&event.kind, event.actor) {
@@ -32,7 +32,7 @@ pub fn play(scenario: &Scenario, seed: u64, tally: &mut Tally) {
                 (&EventKind::AbilityActivated { ability, .. }, actor) => {
                     tally
                         .usage
-                        .entry((who(actor), Means::Ability(ability)))
+                        .entry((who(actor), DamageSource::Ability(ability)))
                         .or_default()
                         .uses += 1;
                 }
@@ -48,27 +48,28 @@ pub fn play(scenario: &Scenario, seed: u64, tally: &mut Tally) {
         }
     }
 
-    let (outcome, this) = (playback.finish(), Fights::one(seed));
+    let outcome = playback.finish();
+    let this_fight = Fights::one(seed);
     let winner = outcome.winner().and_then(|team| content.team(team).ok());
-    *tally.results.entry(winner).or_default() += this;
+    *tally.results.entry(winner).or_default() += this_fight;
     *tally
         .lengths
         .entry((outcome.time().as_secs() * 1000.0).round() as u64)
-        .or_default() += this;
+        .or_default() += this_fight;
     tally.timeouts += u64::from(winner.is_none() && outcome.time() >= scenario.length());
     if is_faulty {
-        tally.faulty += this;
+        tally.faulty += this_fight;
     }
 }
 
 fn count_hit(attacker: Who, hit: &HitReport, tally: &mut Tally) {
-    let means = hit
+    let source = hit
         .ability
-        .map(Means::Ability)
-        .or(hit.effect.map(Means::Effect));
+        .map(DamageSource::Ability)
+        .or(hit.effect.map(DamageSource::Effect));
     let usage = tally
         .usage
-        .entry((attacker, means.unwrap_or(Means::Other)))
+        .entry((attacker, source.unwrap_or(DamageSource::Other)))
         .or_default();
     usage.hits += 1;
     match hit.kind {

@@ -109,23 +109,7 @@ pub fn run(args: Args) -> Result<(), Error> {
         first_seed,
         draw_after: scenario.length().as_secs(),
         batch: batches.remove(0),
-        sweep: args.sweep.map(
-            |Sweep {
-                 actor,
-                 attribute,
-                 values,
-             }| {
-                let points = values
-                    .into_iter()
-                    .zip(batches)
-                    .map(|(value, batch)| Point { value, batch });
-                Swept {
-                    actor,
-                    attribute,
-                    points: points.collect(),
-                }
-            },
-        ),
+        sweep: args.sweep.map(|sweep| Swept::new(sweep, batches)),
     };
 
     // The results are printed first, so that a full disk does not lose them.
@@ -200,7 +184,7 @@ fn warn_of_clamping(sweep: &Sweep, variants: &[Scenario]) {
         Some((value, passed?))
     });
     if let Some((value, bound)) = clamped {
-        output::complain(format_args!(
+        output::print_stderr(format_args!(
             "warning: --sweep tries {actor}.{attribute} at {value}, but its bound holds it at {bound}"
         ));
     }
@@ -254,7 +238,7 @@ fn warn_of_faults(summary: &Summary) {
     for (label, batch) in [(String::new(), &summary.batch)].into_iter().chain(points) {
         if let Some(seed) = &batch.seeds.fault {
             let fights = output::counted(batch.faults as usize, "fight");
-            output::complain(format_args!(
+            output::print_stderr(format_args!(
                 "warning: content had a fault in {fights}{label}; `hecs-gas run --seed {seed}` shows one"
             ));
         }

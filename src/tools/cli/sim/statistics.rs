@@ -8,7 +8,7 @@ use super::tally::Fights;
 
 /// 95% of a normal distribution lies within this many deviations of its mean.
 const Z: f64 = 1.959_963_984_540_054;
-const MOST_BINS: u64 = 24;
+const MAX_BINS: u64 = 24;
 
 /// A share of the fights, with Wilson's 95% interval, which is sound near 0 and 1 too.
 #[derive(Clone, Copy, Serialize)]
@@ -20,7 +20,8 @@ pub struct Rate {
 
 impl Rate {
     pub fn new(count: u64, runs: u64) -> Self {
-        let (n, rate) = (runs as f64, count as f64 / runs as f64);
+        let n = runs as f64;
+        let rate = count as f64 / runs as f64;
         let center = rate + Z * Z / (2.0 * n);
         let reach = Z * (rate * (1.0 - rate) / n + Z * Z / (4.0 * n * n)).sqrt();
         let scale = 1.0 + Z * Z / n;
@@ -82,7 +83,8 @@ impl Spread {
             (seconds(length) - mean) * (seconds(length) - mean) * count as f64
         });
         let percentile = |percent: u64| {
-            let (rank, mut seen) = ((runs * percent).div_ceil(100), 0);
+            let rank = (runs * percent).div_ceil(100);
+            let mut seen = 0;
             let found = counts().find(|&(_, count)| {
                 seen += count;
                 seen >= rank
@@ -90,14 +92,16 @@ impl Spread {
             found.map_or(0, |(length, _)| length)
         };
 
-        let (min, max) = (percentile(0), percentile(100));
+        let min = percentile(0);
+        let max = percentile(100);
         let widths = (0..18).flat_map(|power| [1, 2, 5].map(|factor| factor * 10_u64.pow(power)));
         let width = widths
-            .skip_while(|&it| it < 100)
-            .find(|it| max / it - min / it < MOST_BINS)
+            .skip_while(|&width| width < 100)
+            .find(|width| max / width - min / width < MAX_BINS)
             .unwrap_or(u64::MAX);
         let histogram = (min / width..=max / width).map(|bin| {
-            let (from, to) = (bin * width, (bin + 1) * width);
+            let from = bin * width;
+            let to = (bin + 1) * width;
             let count = lengths
                 .range(from..to)
                 .map(|(_, fights)| fights.count)

@@ -6,7 +6,8 @@ use crate::tools::scenario::Scenario;
 use serde::Serialize;
 
 use super::statistics::{Rate, Spread};
-use super::tally::{Fights, Means, Tally, Who};
+use super::sweep::Sweep;
+use super::tally::{DamageSource, Fights, Tally, Who};
 
 #[derive(Serialize)]
 pub struct Summary {
@@ -26,6 +27,19 @@ pub struct Swept {
     pub actor: String,
     pub attribute: String,
     pub points: Vec<Point>,
+}
+
+impl Swept {
+    /// There is a batch for each of the sweep's values, in order.
+    pub fn new(sweep: Sweep, batches: Vec<Batch>) -> Self {
+        debug_assert_eq!(sweep.values.len(), batches.len());
+        let pairs = sweep.values.into_iter().zip(batches);
+        Self {
+            actor: sweep.actor,
+            attribute: sweep.attribute,
+            points: pairs.map(|(value, batch)| Point { value, batch }).collect(),
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -122,11 +136,11 @@ fn rows(scenario: &Scenario, tally: &Tally) -> Vec<Row> {
     let content = scenario.content();
     let mut usage: Vec<_> = tally.usage.iter().collect();
     usage.sort_by_key(|&(&(who, _), usage)| (who, std::cmp::Reverse(usage.damage)));
-    let rows = usage.into_iter().map(|(&(who, means), usage)| {
-        let (ability, effect) = match means {
-            Means::Ability(ability) => (Some(content.name(ability).to_owned()), None),
-            Means::Effect(effect) => (None, Some(content.name(effect).to_owned())),
-            Means::Other => (None, None),
+    let rows = usage.into_iter().map(|(&(who, source), usage)| {
+        let (ability, effect) = match source {
+            DamageSource::Ability(ability) => (Some(content.name(ability).to_owned()), None),
+            DamageSource::Effect(effect) => (None, Some(content.name(effect).to_owned())),
+            DamageSource::Other => (None, None),
         };
         Row {
             actor: match who {

@@ -3,7 +3,7 @@
 use std::str::FromStr;
 
 const FORM: &str = "write `actor.attribute=from..to:step`, as in `boss.attack=0..20:5`";
-const MOST_VALUES: usize = 1_000;
+const MAX_VALUES: usize = 1_000;
 
 /// The values to give one attribute of one member of the cast.
 #[derive(Clone, Debug)]
@@ -28,11 +28,9 @@ impl FromStr for Sweep {
                 "`{range}` can be read in two ways; use two dots, and `0.5` for `.5`"
             ));
         }
-        let (from, to, step) = (
-            number("start", from)?,
-            number("end", to)?,
-            number("step", step)?,
-        );
+        let from = number("start", from)?;
+        let to = number("end", to)?;
+        let step = number("step", step)?;
         if step <= 0.0 {
             return Err("the step must be above 0".into());
         }
@@ -41,12 +39,12 @@ impl FromStr for Sweep {
         }
         // 0.3 / 0.1 is a little under 3.
         let steps = ((to - from) / step + 1e-9).floor();
-        if steps >= MOST_VALUES as f64 {
+        if steps >= MAX_VALUES as f64 {
             return Err(format!(
-                "that is more than {MOST_VALUES} values; take a larger step"
+                "that is more than {MAX_VALUES} values; take a larger step"
             ));
         }
-        let values = (0..=steps as u32).map(|index| tidy(from, f64::from(index) * step));
+        let values = (0..=steps as u32).map(|index| decimal_sum(from, f64::from(index) * step));
         let values: Vec<f64> = values.collect();
         if !values.is_sorted_by(|a, b| a < b) {
             return Err("the step is too small to change numbers of that size".into());
@@ -60,12 +58,16 @@ impl FromStr for Sweep {
 }
 
 fn number(what: &str, text: &str) -> Result<f64, String> {
-    let number = text.trim().parse().ok().filter(|it: &f64| it.is_finite());
+    let number = text
+        .trim()
+        .parse()
+        .ok()
+        .filter(|number: &f64| number.is_finite());
     number.ok_or_else(|| format!("the {what}, `{text}`, is not a finite number"))
 }
 
 /// The sum as a person would write it in a file: 0.1 + 0.2 is 0.3, and -0.3 + 0.3 is 0.
-fn tidy(from: f64, offset: f64) -> f64 {
+fn decimal_sum(from: f64, offset: f64) -> f64 {
     let size = from.abs().max(offset).max(f64::MIN_POSITIVE);
     let places = (13.0 - libm::log10(size).floor()).max(0.0) as usize;
     let sum = from + offset;

@@ -37,7 +37,7 @@ pub enum Who {
 
 /// What it was done with. A hit is an effect's only when no ability lies behind it.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Means {
+pub enum DamageSource {
     Ability(AbilityId),
     Effect(EffectId),
     Other,
@@ -94,7 +94,7 @@ pub struct Tally {
     pub faulty: Fights,
     /// By length, in milliseconds.
     pub lengths: BTreeMap<u64, Fights>,
-    pub usage: BTreeMap<(Who, Means), Usage>,
+    pub usage: BTreeMap<(Who, DamageSource), Usage>,
 }
 
 impl Tally {

@@ -15,7 +15,8 @@ impl Display for Summary {
             draw_after,
             ..
         } = self;
-        let (runs, name) = (batch.runs, &self.scenario);
+        let runs = batch.runs;
+        let name = &self.scenario;
         let last_seed = first_seed + (runs - 1);
         let fights = if runs == 1 { "fight" } else { "fights" };
         writeln!(
@@ -73,7 +74,7 @@ fn write_results(f: &mut Formatter<'_>, batch: &Batch) -> fmt::Result {
 }
 
 fn write_lengths(f: &mut Formatter<'_>, batch: &Batch) -> fmt::Result {
-    let it = &batch.length;
+    let spread = &batch.length;
     let headings = [
         "length",
         "min",
@@ -87,27 +88,30 @@ fn write_lengths(f: &mut Formatter<'_>, batch: &Batch) -> fmt::Result {
         "deviation",
     ];
     let values = [
-        it.min,
-        it.p5,
-        it.p25,
-        it.median,
-        it.p75,
-        it.p95,
-        it.max,
-        it.mean,
-        it.deviation,
+        spread.min,
+        spread.p5,
+        spread.p25,
+        spread.median,
+        spread.p75,
+        spread.p95,
+        spread.max,
+        spread.mean,
+        spread.deviation,
     ];
     let row = ["seconds".into()]
         .into_iter()
         .chain(values.map(|value| format!("{value:.1}")));
     write_table(f, 1, &headings, [row.collect()])?;
     writeln!(f)?;
-    let most = it.histogram.iter().map(|bin| bin.count).max().unwrap_or(1);
-    for bin in &it.histogram {
-        let (range, bar) = (
-            format!("{} to {} s", bin.from, bin.to),
-            bar(bin.count as f64 / most as f64),
-        );
+    let most = spread
+        .histogram
+        .iter()
+        .map(|bin| bin.count)
+        .max()
+        .unwrap_or(1);
+    for bin in &spread.histogram {
+        let range = format!("{} to {} s", bin.from, bin.to);
+        let bar = bar(bin.count as f64 / most as f64);
         writeln!(f, "{range:>16} │{bar} {}", bin.count)?;
     }
     Ok(())
@@ -147,7 +151,7 @@ fn write_abilities(f: &mut Formatter<'_>, batch: &Batch) -> fmt::Result {
 fn write_sweep(f: &mut Formatter<'_>, sweep: &Swept) -> fmt::Result {
     let batches = || sweep.points.iter().map(|point| &point.batch);
     let teams: std::collections::BTreeSet<&str> = batches()
-        .flat_map(|it| it.wins.keys())
+        .flat_map(|batch| batch.wins.keys())
         .map(String::as_str)
         .collect();
     let subject = format!("{}.{}", sweep.actor, sweep.attribute);
@@ -182,7 +186,8 @@ fn write_table(
     headings: &[&str],
     rows: impl IntoIterator<Item = Vec<String>>,
 ) -> fmt::Result {
-    let mut lines: Vec<Vec<String>> = vec![headings.iter().map(|&it| it.into()).collect()];
+    let mut lines: Vec<Vec<String>> =
+        vec![headings.iter().map(|&heading| heading.into()).collect()];
     lines.extend(rows);
     let width = |column: usize| lines.iter().map(|line| line[column].chars().count()).max();
     let widths: Vec<usize> = (0..headings.len()).filter_map(width).collect();

@@ -206,7 +206,9 @@ impl Loader<'_> {
             Kind::Entities => Some(Test::Exactly(self.tests(node, Kind::Entity))),
             Kind::Tag => {
                 let tag: TagId = self.id(node)?;
-                Some(Test::Tag(self.content.name(tag).to_lowercase()))
+                Some(Test::Tag(crate::base::names::lookup_key(
+                    self.content.name(tag),
+                )))
             }
             Kind::Tags if items(Some(node)).is_empty() => Some(Test::Nothing),
             Kind::Tags => Some(Test::Including(self.tests(node, Kind::Tag))),

@@ -51,7 +51,8 @@ fn added(t: &mut Trial) {
 }
 
 fn replaced(t: &mut Trial) {
-    let (body, at) = (t.spawn(ORIGIN), [8.0, 0.0, 0.0]);
+    let body = t.spawn(ORIGIN);
+    let at = [8.0, 0.0, 0.0];
     t.add_body(body, at);
     t.near("its position", at, t.position(body));
     t.equal(
@@ -115,8 +116,10 @@ fn bodiless(t: &mut Trial) {
 }
 
 fn channels(t: &mut Trial) {
-    let (at, beyond) = ([2.0, 0.0, 0.0], [4.0, 0.0, 0.0]);
-    let (body, own) = (t.spawn(at), Channels::from_bits_retain(1 << 8));
+    let at = [2.0, 0.0, 0.0];
+    let beyond = [4.0, 0.0, 0.0];
+    let body = t.spawn(at);
+    let own = Channels::from_bits_retain(1 << 8);
     t.equal(
         "a sphere for walls on an actor",
         vec![],

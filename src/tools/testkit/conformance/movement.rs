@@ -51,7 +51,8 @@ pub(super) const RULES: &[Rule] = &[
 ];
 
 fn free(t: &mut Trial) {
-    let (body, to) = (t.spawn(ORIGIN), [3.0, -4.0, 0.0]);
+    let body = t.spawn(ORIGIN);
+    let to = [3.0, -4.0, 0.0];
     let at = t.walk(body, to, EVERYTHING);
     t.near("its position", to, at);
     t.equal(
@@ -69,7 +70,8 @@ fn free(t: &mut Trial) {
 }
 
 fn stopped(t: &mut Trial) {
-    let (body, against) = (t.spawn(ORIGIN), [5.0 - RADIUS, 0.0, 0.0]);
+    let body = t.spawn(ORIGIN);
+    let against = [5.0 - RADIUS, 0.0, 0.0];
     let mut at = t.walk(body, [15.0, 0.0, 0.0], WALLS);
     t.near("its position after a dash", against, at);
     for _ in 0..20 {
@@ -86,9 +88,11 @@ fn stopped(t: &mut Trial) {
 
 /// Iterative shape casts can miss a wall that they start a hair away from, at some places only.
 fn pushing(t: &mut Trial) {
-    let (body, limit) = (t.spawn(ORIGIN), 6.9 - RADIUS + t.tolerance);
+    let body = t.spawn(ORIGIN);
+    let limit = 6.9 - RADIUS + t.tolerance;
     for speed in [3.0, 6.0, 15.0, 120.0] {
-        let (stride, mut furthest) = (speed * (1.0 / 60.0), f32::MIN);
+        let stride = speed * (1.0 / 60.0);
+        let mut furthest = f32::MIN;
         for lane in -4..=4 {
             t.add_body(body, [0.0, lane as f32 * 0.5, 0.0]);
             for _ in 0..(limit / stride) as u32 + 10 {
@@ -112,7 +116,8 @@ fn slide(t: &mut Trial) {
 }
 
 fn blockers(t: &mut Trial) {
-    let (body, other) = (t.spawn(ORIGIN), t.spawn([2.0, 0.0, 0.0]));
+    let body = t.spawn(ORIGIN);
+    let other = t.spawn([2.0, 0.0, 0.0]);
     let at = t.walk(body, [4.0, 0.0, 0.0], EVERYTHING);
     t.near(
         "its position, blocked by actors",
@@ -164,7 +169,8 @@ fn part(t: &mut Trial) {
 }
 
 fn teleport(t: &mut Trial) {
-    let (body, beyond) = (t.spawn(ORIGIN), [9.0, 1.0, 0.0]);
+    let body = t.spawn(ORIGIN);
+    let beyond = [9.0, 1.0, 0.0];
     let at = t.teleport(body, beyond);
     t.near("the answer for open ground", beyond, at);
     t.near("its position", beyond, t.position(body));

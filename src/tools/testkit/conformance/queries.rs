@@ -96,7 +96,8 @@ fn turned_box(t: &mut Trial) {
 
 fn sweep(t: &mut Trial) {
     t.spawn([3.0, 0.0, 0.0]);
-    let (end, side) = ([8.0, 0.0, 0.0], Some([[2.6, 0.0, 0.0], BACK]));
+    let end = [8.0, 0.0, 0.0];
+    let side = Some([[2.6, 0.0, 0.0], BACK]);
     t.first_hit(
         "a sweep of radius 0.5",
         &t.cast(ORIGIN, end, 0.5, ACTORS),
@@ -187,7 +188,8 @@ fn inside(t: &mut Trial) {
 }
 
 fn wall(t: &mut Trial) {
-    let (from, to) = ([0.0, 1.0, 0.5], [10.0, 1.0, 0.5]);
+    let from = [0.0, 1.0, 0.5];
+    let to = [10.0, 1.0, 0.5];
     let face = Some([[5.0, 1.0, 0.5], BACK]);
     for channel in [Channels::WALLS, Channels::SIGHT, Channels::MOVEMENT] {
         t.first_hit(

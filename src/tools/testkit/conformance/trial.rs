@@ -58,7 +58,8 @@ impl<'a> Trial<'a> {
     }
 
     pub fn add_body(&mut self, entity: Entity, at: Point) {
-        let (body, pose) = (Body::capsule(RADIUS, HEIGHT), Pose::at(self.to_world(at)));
+        let body = Body::capsule(RADIUS, HEIGHT);
+        let pose = Pose::at(self.to_world(at));
         self.scene.add_body(&mut self.world, entity, body, pose);
     }
 
@@ -86,7 +87,9 @@ impl<'a> Trial<'a> {
 
     /// Nearest first, each body once. With no radius it asks for a ray.
     pub fn cast(&self, from: Point, to: Point, radius: f32, channels: Channels) -> Vec<SceneHit> {
-        let (from, to, mut hits) = (self.to_world(from), self.to_world(to), Vec::new());
+        let from = self.to_world(from);
+        let to = self.to_world(to);
+        let mut hits = Vec::new();
         if radius > 0.0 {
             self.scene
                 .sweep(&self.world, from, to, radius, channels, &mut hits);
@@ -112,7 +115,8 @@ impl<'a> Trial<'a> {
 
     /// Moves a body, checks that the answer is how far it went, and returns where it is.
     pub fn walk(&mut self, entity: Entity, offset: Point, blocked_by: Channels) -> Option<Point> {
-        let (before, offset) = (self.position(entity)?, self.to_world(offset));
+        let before = self.position(entity)?;
+        let offset = self.to_world(offset);
         let moved = self
             .scene
             .move_by(&mut self.world, entity, offset, blocked_by);
@@ -154,7 +158,8 @@ impl<'a> Trial<'a> {
 
     pub fn near(&mut self, question: &str, expected: Point, actual: Option<Point>) {
         let is_near = |at| Vec3::from(at).distance(expected.into()) <= self.tolerance;
-        let (holds, expected) = (actual.is_some_and(is_near), format!("{expected:?}"));
+        let holds = actual.is_some_and(is_near);
+        let expected = format!("{expected:?}");
         match actual {
             Some(actual) => self.require(question, &expected, actual, holds),
             None => self.require(question, &expected, actual, holds),
@@ -169,7 +174,8 @@ impl<'a> Trial<'a> {
         distance: f32,
         at: Option<[Point; 2]>,
     ) {
-        let (question, expected) = (format!("the distance of {what}"), distance.to_string());
+        let question = format!("the distance of {what}");
+        let expected = distance.to_string();
         let Some(hit) = hits.first() else {
             return self.require(&question, &expected, format_args!("no hit"), false);
         };

@@ -26,20 +26,20 @@ const valueAt = (points, time) => points[indexAt(points, time)]?.[1];
 const pooled = (flat) => rows(flat, 2, 1).map(([time, index]) => [time, data.pool[index]]);
 const seconds = (time) => `${(time / 1000).toFixed(3)} s`;
 
-const things = data.things.map((thing) => {
-  const look = data.pool[thing.look];
+const entities = data.entities.map((entity) => {
+  const appearance = data.pool[entity.appearance];
   return {
-    ...look,
-    color: teamColor(look.team),
-    from: thing.from,
-    to: thing.to ?? Infinity,
-    path: rows(thing.path, 4, 4),
-    areas: pooled(thing.areas),
-    teams: pooled(thing.teams),
-    tree: pooled(thing.tree),
-    fullHealth: rows(thing.full_health, 2, 1),
-    attributes: (thing.attributes ?? []).map(([name, flat]) => ({ name: data.pool[name], points: rows(flat, 2, 1) })),
-    spans: rows(thing.spans, 3, 1).map(([from, length, about]) => ({
+    ...appearance,
+    color: teamColor(appearance.team),
+    from: entity.from,
+    to: entity.to ?? Infinity,
+    path: rows(entity.path, 4, 4),
+    areas: pooled(entity.areas),
+    teams: pooled(entity.teams),
+    tree: pooled(entity.tree),
+    fullHealth: rows(entity.full_health, 2, 1),
+    attributes: (entity.attributes ?? []).map(([name, flat]) => ({ name: data.pool[name], points: rows(flat, 2, 1) })),
+    spans: rows(entity.spans, 3, 1).map(([from, length, about]) => ({
       ...data.pool[about],
       from,
       to: length < 0 ? Infinity : from + length,
@@ -47,7 +47,7 @@ const things = data.things.map((thing) => {
     hits: [],
   };
 });
-const actors = things.filter((thing) => thing.kind === "actor");
+const actors = entities.filter((entity) => entity.kind === "actor");
 for (const { spans, to } of actors.filter(({ to }) => to < Infinity)) {
   spans.push({ kind: "dead", name: "despawned", note: "", from: to, to: Infinity });
 }
@@ -55,9 +55,9 @@ for (const { spans, to } of actors.filter(({ to }) => to < Infinity)) {
 const events = rows(data.events, 3, 1).map(([time, text, back]) => ({ time, text: data.pool[text], back }));
 events.forEach((event, index) => (event.cause = event.back > 0 ? events[index - event.back] : null));
 
-const hits = rows(data.hits, 4, 1).map(([index, victim, attacker, account], order) => {
+const hits = rows(data.hits, 4, 1).map(([index, victim, attacker, breakdown], order) => {
   const event = events[index];
-  event.hit = { ...data.pool[account], order, event, time: event.time, victim: things[victim], attacker: things[attacker] };
+  event.hit = { ...data.pool[breakdown], order, event, time: event.time, victim: entities[victim], attacker: entities[attacker] };
   event.hit.victim.hits.push(event.hit);
   return event.hit;
 });
@@ -70,7 +70,7 @@ const healthOf = (actor) => actor.attributes.find(({ name }) => name === data.vi
 const colorAt = (actor, time) => teamColor(valueAt(actor.teams, time) ?? actor.team);
 const isDead = (actor, time) => actor.spans.some((span) => span.kind === "dead" && covers(span, time));
 
-/** Where a thing is, in hundredths of a unit, and its facing in radians. */
+/** Where an entity is, in hundredths of a unit, and its facing in radians. */
 function poseAt({ path }, time) {
   if (path.length === 0) return null;
   const index = Math.max(0, indexAt(path, time));

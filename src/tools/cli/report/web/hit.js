@@ -40,11 +40,11 @@
     const { hit } = state;
     if (!hit) {
       const advice = hits.length > 0 ? "Click a ◆ in a lane, or a hit below, to see why it came to what it did." : "Nobody was hit.";
-      fill(byId("account"), html("h2", {}, "Hit"), dim(advice));
+      fill(byId("breakdown"), html("h2", {}, "Hit"), dim(advice));
       return;
     }
     fill(
-      byId("account"),
+      byId("breakdown"),
       html("h2", {}, `Hit at ${seconds(hit.time)}`),
       html("p", { id: "headline" }, `${describeHit(hit)} `, html("span", { class: hit.kind }, amountOf(hit))),
       hit.effect === null ? null : html("span", { class: "chip effect" }, hit.effect),

@@ -5,7 +5,7 @@
   const SHAPE_COLORS = { green: "#5fd99a", red: "#ff7a70", blue: "#6aa9ff" };
   const NUMBER_LASTS = 900;
   const TRAIL_LASTS = 160;
-  const HAS_SPACE = things.some(({ path }) => path.length > 0);
+  const HAS_SPACE = entities.some(({ path }) => path.length > 0);
   const extent = data.bounds ?? extentOfPaths();
   const camera = { x: (extent[0] + extent[2]) / 2, y: (extent[1] + extent[3]) / 2, zoom: 1 };
   /** Pixels to a hundredth of a unit. */
@@ -32,7 +32,7 @@
     x: camera.x + (offsetX - width / 2) / scale,
     y: camera.y - (offsetY - height / 2) / scale,
   });
-  const drawnRadius = (thing) => Math.max(thing.radius, (thing.kind === "actor" ? 5 : 3) / scale);
+  const drawnRadius = (entity) => Math.max(entity.radius, (entity.kind === "actor" ? 5 : 3) / scale);
 
   /** Traces a figure as `figure.rs` writes it: a kind, a place, degrees, and two measures. */
   function trace([kind, x, y, degrees, length, breadth]) {
@@ -99,34 +99,34 @@
     }
   }
 
-  function drawArea({ thing, pose }) {
-    const figure = valueAt(thing.areas, state.time);
+  function drawArea({ entity, pose }) {
+    const figure = valueAt(entity.areas, state.time);
     if (!figure) return;
     pen.save();
     pen.translate(pose.x, pose.y);
     pen.rotate(pose.angle);
     trace(figure);
-    if (thing.kind === "actor") pen.setLineDash([5 / scale, 4 / scale]);
-    paint(thing.color, 0.13, 0.7, 1.5);
+    if (entity.kind === "actor") pen.setLineDash([5 / scale, 4 / scale]);
+    paint(entity.color, 0.13, 0.7, 1.5);
     pen.restore();
   }
 
-  function drawProjectile({ thing, pose }) {
-    traceLines([poseAt(thing, state.time - TRAIL_LASTS), pose]);
-    paint(thing.color, 0, 0.35, drawnRadius(thing) * scale);
-    traceCircle(pose, drawnRadius(thing));
-    paint(thing.color, 1, 0);
+  function drawProjectile({ entity, pose }) {
+    traceLines([poseAt(entity, state.time - TRAIL_LASTS), pose]);
+    paint(entity.color, 0, 0.35, drawnRadius(entity) * scale);
+    traceCircle(pose, drawnRadius(entity));
+    paint(entity.color, 1, 0);
     paint("#ffffff", 0.35, 0.9);
   }
 
-  function drawActor({ thing, pose }) {
-    const [radius, dead] = [drawnRadius(thing), isDead(thing, state.time)];
-    if (thing === state.actor) {
+  function drawActor({ entity, pose }) {
+    const [radius, dead] = [drawnRadius(entity), isDead(entity, state.time)];
+    if (entity === state.actor) {
       traceCircle(pose, radius + 4 / scale);
       paint("#ffd166", 0, 0.9, 1.5);
     }
     traceCircle(pose, radius);
-    paint(colorAt(thing, state.time), dead ? 0.08 : 0.9, dead ? 0.45 : 1);
+    paint(colorAt(entity, state.time), dead ? 0.08 : 0.9, dead ? 0.45 : 1);
     if (dead) return;
     trace(["cone", pose.x, pose.y, (pose.angle * 180) / Math.PI, radius, 28]);
     paint("#ffffff", 0.85, 0);
@@ -139,18 +139,18 @@
     pen.fillText(text, x, y);
   }
 
-  function labelActor({ thing, pose }) {
-    if (isDead(thing, state.time)) return;
-    const [[x, y], reach] = [toScreen(pose), drawnRadius(thing) * scale + 7];
-    const [health, full] = [healthOf(thing), valueAt(thing.fullHealth, state.time)];
+  function labelActor({ entity, pose }) {
+    if (isDead(entity, state.time)) return;
+    const [[x, y], reach] = [toScreen(pose), drawnRadius(entity) * scale + 7];
+    const [health, full] = [healthOf(entity), valueAt(entity.fullHealth, state.time)];
     if (health && full > 0) {
       const half = clamp(reach - 4, 8, 24);
       pen.fillStyle = "#05070a";
       pen.fillRect(x - half - 1, y - reach - 5, 2 * half + 2, 5);
-      pen.fillStyle = colorAt(thing, state.time);
+      pen.fillStyle = colorAt(entity, state.time);
       pen.fillRect(x - half, y - reach - 4, 2 * half * clamp(valueAt(health.points, state.time) / full, 0, 1), 3);
     }
-    if (byId("show-names").checked || thing === state.actor) write(thing.name, x, y + reach + 10, "#e4e9f1", "11px");
+    if (byId("show-names").checked || entity === state.actor) write(entity.name, x, y + reach + 10, "#e4e9f1", "11px");
   }
 
   /** Amounts rise from the victims. One that would cover another is left out: the chosen hit goes first, and then the newest. */
@@ -171,8 +171,8 @@
   }
 
   function placed() {
-    const present = things.filter((thing) => thing.from <= state.time && state.time <= thing.to && thing.path.length > 0);
-    return present.map((thing) => ({ thing, pose: poseAt(thing, state.time) }));
+    const present = entities.filter((entity) => entity.from <= state.time && state.time <= entity.to && entity.path.length > 0);
+    return present.map((entity) => ({ entity, pose: poseAt(entity, state.time) }));
   }
 
   function resize() {
@@ -190,7 +190,7 @@
     pen.setTransform(scale * density, 0, 0, -scale * density, x * density, y * density);
     drawGround();
     const all = placed();
-    const bodies = all.filter(({ thing }) => thing.kind === "actor");
+    const bodies = all.filter(({ entity }) => entity.kind === "actor");
     all.forEach(drawArea);
     for (const shape of byId("show-shapes").checked ? shapes : []) {
       if (shape.from > state.time) break;
@@ -202,7 +202,7 @@
       paint(SHAPE_COLORS[shape.color], isWide ? 0 : 0.07 * freshness, (isWide ? 0.35 : 0.75) * freshness);
     }
     bodies.forEach(drawActor);
-    all.filter(({ thing }) => thing.kind === "projectile").forEach(drawProjectile);
+    all.filter(({ entity }) => entity.kind === "projectile").forEach(drawProjectile);
     pen.setTransform(density, 0, 0, density, 0, 0);
     bodies.forEach(labelActor);
     labelHits();
@@ -211,9 +211,9 @@
 
   canvas.addEventListener("pointerdown", (press) => {
     const point = toMap(press);
-    const gap = ({ thing, pose }) => Math.hypot(pose.x - point.x, pose.y - point.y) - drawnRadius(thing);
-    const [nearest] = placed().filter(({ thing }) => thing.kind === "actor").sort((a, b) => gap(a) - gap(b));
-    if (nearest && gap(nearest) < 8 / scale) change({ actor: nearest.thing });
+    const gap = ({ entity, pose }) => Math.hypot(pose.x - point.x, pose.y - point.y) - drawnRadius(entity);
+    const [nearest] = placed().filter(({ entity }) => entity.kind === "actor").sort((a, b) => gap(a) - gap(b));
+    if (nearest && gap(nearest) < 8 / scale) change({ actor: nearest.entity });
     const start = { ...camera };
     whileDragging(({ clientX, clientY }) => {
       camera.x = start.x - (clientX - press.clientX) / scale;
