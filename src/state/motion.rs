@@ -28,9 +28,9 @@ clone_in_place! {
 }
 
 impl Motion {
-    /// Whether it has no walk, and did not move in its last step.
-    pub fn is_standing(&self) -> bool {
-        self.walk.is_none() && self.velocity == Vec3::ZERO
+    /// Whether no walking or steering has used up the time until `moved_until`.
+    pub fn is_only_turning(&self) -> bool {
+        self.dash.is_some() || self.walk.is_none() && self.velocity == Vec3::ZERO
     }
 }
 

@@ -191,3 +191,32 @@ fn a_dash_that_starts_again_whenever_it_is_blocked_cannot_stop_the_clock() {
         assert_eq!(f.apply("ram").run_to(1.0).count("cue"), 51);
     });
 }
+
+const TURNER: &str = r#"actors: { "turner": (extends: "dummy", turn_rate: 90) }"#;
+
+#[test]
+fn a_turn_takes_its_usual_time_whenever_a_dash_begins_or_ends() {
+    for dash in [
+        "Dash(20, 5)",
+        "Dash(1, 0.255)",
+        r#"[Wait(0.255), Dash(20, 5, "point(1, 0, 0)")]"#,
+        "Repeat(9, Dash(1, 0.133))",
+    ] {
+        let turn = r#"[Turn("point(0, 1000000, 0)"), Cue("A")]"#;
+        let text = ability(&format!("Parallel([{dash}, {turn}])"), TURNER);
+        at_every_rate(&text, |f| {
+            f.me = f.spawn("turner", "red", 0.0, 5.0);
+            assert_eq!(f.cast("it").run_to(2.0).marks(), "A@1", "{dash}");
+        });
+    }
+}
+
+#[test]
+fn a_turn_does_not_bend_a_dash() {
+    let steps = r#"Parallel([Dash(8, 2), [Turn("point(0, 1000000, 0)"), Turn("point(-1000000, 0, 0)"), Cue("A")]])"#;
+    at_every_rate(&ability(steps, TURNER), |f| {
+        f.me = f.spawn("turner", "red", 0.0, 5.0);
+        assert_eq!(f.cast("it").run_to(3.0).marks(), "A@2");
+        assert_near(f.my_place(), [8.0, 5.0, 0.0]);
+    });
+}

@@ -48,8 +48,9 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     let until = sim.scratch.step_end;
     let motion = motion_mut(sim, actor);
     if let Some(dash) = motion.dash {
-        // Whatever follows a dash catches up with the step when the dash ends.
+        // A walk waits, and catches up with the step when the dash ends. A turn goes on.
         dash::advance(sim, actor, dash);
+        turn::advance_during_dash(sim, actor);
         return;
     }
     let from = motion.moved_until.max(now);
@@ -68,7 +69,7 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
 
     // An actor faces the way it goes, unless it has been asked to face something else.
     if let Some(turn) = motion.turn {
-        turn::advance(sim, actor, turn, from);
+        turn::advance(sim, actor, turn, from, until);
     } else if travel.heading != Vec3::ZERO {
         turn::rotate_toward(sim, actor, travel.heading, seconds);
     }
@@ -99,7 +100,7 @@ pub(crate) fn on_arrival(sim: &mut Sim<'_>, actor: ObjectId) {
     let walk = motion.walk.take_if(|walk| is_due(walk.arrives));
     let turn = motion.turn.take_if(|turn| is_due(turn.arrives));
     // It has stood still since, so the rest of the step is free for whatever comes next.
-    if walk.is_some() || turn.is_some() && motion.is_standing() {
+    if walk.is_some() || turn.is_some() && motion.is_only_turning() {
         motion.moved_until = now;
     }
 

@@ -68,8 +68,25 @@ pub(crate) fn start_turn(
     Started::Arrived
 }
 
-/// Works out a turn from the time `from` to the end of the step.
-pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: Time) {
+/// Works out a turn, if there is one, for as long as the dash lasts in this step. The rest of the
+/// step is left to whatever follows the dash.
+pub(super) fn advance_during_dash(sim: &mut Sim<'_>, actor: ObjectId) {
+    let now = sim.now();
+    let step_end = sim.scratch.step_end;
+    let motion = motion_mut(sim, actor);
+    let (Some(turn), Some(dash)) = (motion.turn, motion.dash) else {
+        return;
+    };
+    let from = motion.moved_until.max(now);
+    let until = step_end.min(dash.blocked.unwrap_or(dash.ends));
+    if from < until && turn.arrives.is_none() {
+        motion.moved_until = until;
+        advance(sim, actor, turn, from, until);
+    }
+}
+
+/// Works out a turn between two times.
+pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: Time, until: Time) {
     if turn.arrives.is_some() || !may_turn(sim, actor, turn.mover) {
         return;
     }
@@ -82,7 +99,7 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: 
         sim.note_motion_changed(actor);
         return;
     };
-    let seconds = (sim.scratch.step_end - from).as_secs() as f32;
+    let seconds = (until - from).as_secs() as f32;
     let Some(seconds_taken) = rotate_toward(sim, actor, point - position, seconds) else {
         return;
     };
@@ -92,7 +109,7 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: 
     turn.arrives = Some(arrives);
     let motion = motion_mut(sim, actor);
     motion.turn = Some(turn);
-    if motion.is_standing() {
+    if motion.is_only_turning() {
         motion.moved_until = arrives;
     }
     schedule_arrival(sim, actor, arrives);
