@@ -5,10 +5,9 @@ use super::{Aim, Error, Value, value};
 use crate::base::ids::{AttributeId, KeyId, TagId, TeamId};
 use crate::base::limits;
 use crate::rules::attributes::AttributeChanges;
-use crate::rules::movement::Started;
 use crate::rules::{attributes, effects, movement};
 use crate::sim::Change;
-use crate::state::{Goal, Mover};
+use crate::state::Goal;
 use glam::Vec3;
 use hecs::Entity;
 
@@ -114,8 +113,10 @@ impl Edit<'_> {
     }
 
     /// Walks an actor along a path to a point or another actor, as a click does, until it is
-    /// `within` that far. A [`MoveEnded`](crate::EventKind::MoveEnded) event says how a walk that began has ended.
-    /// [`Aim::Ahead`] is no place, and is unreachable.
+    /// `within` that far. [`Aim::Ahead`] is no place, and is unreachable.
+    ///
+    /// Each call that returns `Ok` is answered by exactly one [`MoveEnded`](crate::EventKind::MoveEnded)
+    /// event, however the walk ends. For an actor that is already there, it comes at once.
     ///
     /// A point off the walkable ground stands for the nearest one on it. While a tag rule makes the
     /// actor `uncontrolled`, the order is ignored, and the event says at once that it did not arrive.
@@ -132,19 +133,14 @@ impl Edit<'_> {
             Aim::Point(point) => Goal::Point(sane(point, "position")?),
             Aim::Actor(other) => Goal::Object(self.present(other)?),
         };
-        let started =
-            self.change(|sim| movement::start_walk(sim, id, Mover::Game, goal, within, None));
-        if started == Started::Failed {
-            Err(Error::Unreachable)
-        } else {
-            Ok(())
-        }
+        let has_way = self.change(|sim| movement::order_walk(sim, id, goal, within));
+        has_way.then_some(()).ok_or(Error::Unreachable)
     }
 
-    /// Stops a walk that [`move_to`](Self::move_to) began.
+    /// Stops a walk that [`move_to`](Self::move_to) began, which then ends without arriving.
     pub fn stop_moving(&mut self, actor: Entity) -> Result<(), Error> {
         let id = self.actor(actor)?;
-        self.change(|sim| movement::stop(sim, id, Mover::Game));
+        self.change(|sim| movement::cancel_order(sim, id));
         Ok(())
     }
 }

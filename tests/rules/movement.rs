@@ -257,3 +257,39 @@ fn a_tether_breaks_at_the_instant_that_either_end_jumps_away() {
         }
     }
 }
+
+#[test]
+fn a_walk_to_where_the_actor_already_is_arrives_at_once() {
+    let mut f = Fight::new("");
+    let foe = f.foe(1.0, 0.0);
+    f.sim.edit().move_to(f.me, foe, 0.0).unwrap();
+    f.sim.edit().move_to(f.me, [0.0, 2.0, 0.0], 3.0).unwrap();
+    assert_eq!(
+        f.run_to(1.0).log("MoveEnded"),
+        "MoveEnded { arrived: true }@0, MoveEnded { arrived: true }@0"
+    );
+}
+
+#[test]
+fn a_walk_that_the_game_asked_for_ends_once_however_it_is_cut_short() {
+    let endings: [fn(&mut Fight, Entity); 7] = [
+        |f, _| f.sim.edit().stop_moving(f.me).unwrap(),
+        |f, _| _ = f.cast("it"),
+        |f, _| _ = f.damage(f.me, 100.0),
+        |f, _| f.sim.edit().despawn(f.me).unwrap(),
+        |f, _| f.sim.edit().detach(f.me).unwrap(),
+        |f, _| f.sim.world.despawn(f.me).unwrap(),
+        |f, goal| f.sim.world.despawn(goal).unwrap(),
+    ];
+    for (index, end) in endings.into_iter().enumerate() {
+        let mut f = Fight::new(&ability(r#"MoveTo("point(0, 3, 0)")"#, ""));
+        let goal = f.foe(50.0, 0.0);
+        f.sim.edit().move_to(f.me, goal, 0.0).unwrap();
+        end(f.run_to(1.0), goal);
+        f.run_to(2.0);
+        // With no walk left to stop, this says nothing.
+        _ = f.sim.edit().stop_moving(f.me);
+        let log = f.run_to(20.0).log("MoveEnded");
+        assert_eq!(log, "MoveEnded { arrived: false }@1", "ending {index}");
+    }
+}

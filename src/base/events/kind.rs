@@ -175,7 +175,7 @@ pub enum EventKind {
         point: Vec3,
         normal: Vec3,
     },
-    /// A walk that the game asked for is over: it `arrived`, or gave up, or another took its place.
+    /// A walk that the game asked for is over: it `arrived`, or it gave up, was stopped or was replaced.
     #[non_exhaustive]
     MoveEnded { arrived: bool },
     /// The actor's tree entered a node. It is sent only while trees are traced.

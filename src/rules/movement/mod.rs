@@ -14,7 +14,7 @@ use glam::Vec3;
 pub(crate) use body::steering;
 pub(crate) use dash::{DashCollision, start_dash};
 pub(crate) use turn::{face, start_turn};
-pub(crate) use walk::start_walk;
+pub(crate) use walk::{cancel_order, order_walk, start_walk};
 
 use super::spawns;
 use crate::base::handles::ObjectId;

@@ -3,7 +3,9 @@
 use glam::Vec3;
 
 use super::body::{self, SOLID, tolerance};
-use super::{Started, Travel, arrival_time, motion_mut, report_failure, schedule_arrival};
+use super::{
+    Started, Travel, arrival_time, motion_mut, report_arrival, report_failure, schedule_arrival,
+};
 use crate::base::handles::ObjectId;
 use crate::base::scene::is_sane;
 use crate::base::time::Time;
@@ -28,6 +30,33 @@ enum Outcome {
     Failed,
 }
 
+/// Starts a walk for the game, and returns whether there is a way. If there is, the game hears
+/// exactly once how the walk ended.
+pub(crate) fn order_walk(sim: &mut Sim<'_>, actor: ObjectId, goal: Goal, within: f32) -> bool {
+    if !sim.reader().is_living_actor(actor) {
+        return false;
+    }
+    if body::is_uncontrolled(sim, actor) {
+        // A click is input, so ignoring it is no error: its walk just ends at once.
+        report_failure(sim, actor, Mover::Game);
+        return true;
+    }
+    let started = start_walk(sim, actor, Mover::Game, goal, within, None);
+    if started == Started::Arrived {
+        report_arrival(sim, actor, Mover::Game);
+    }
+    started != Started::Failed
+}
+
+/// Stops the walk that the game asked for, if the actor is still on it.
+pub(crate) fn cancel_order(sim: &mut Sim<'_>, actor: ObjectId) {
+    let walk = &mut motion_mut(sim, actor).walk;
+    if walk.take_if(|walk| walk.mover == Mover::Game).is_some() {
+        report_failure(sim, actor, Mover::Game);
+        sim.note_motion_changed(actor);
+    }
+}
+
 /// Starts walking, in place of any walk that the actor is on. It arrives `within` that distance of
 /// the goal's center, or when their bodies touch. `speed` replaces the actor's own.
 pub(crate) fn start_walk(
@@ -38,16 +67,9 @@ pub(crate) fn start_walk(
     within: f32,
     speed: Option<f32>,
 ) -> Started {
-    if !sim.reader().is_living_actor(actor) {
+    if !sim.reader().is_living_actor(actor) || !mover.is_step() && body::is_uncontrolled(sim, actor)
+    {
         return Started::Failed;
-    }
-    if !mover.is_step() && body::is_uncontrolled(sim, actor) {
-        if mover != Mover::Game {
-            return Started::Failed;
-        }
-        // A click is input, so ignoring it is no error: its walk just ends at once.
-        report_failure(sim, actor, mover);
-        return Started::Moving;
     }
     if let Some(replaced) = motion_mut(sim, actor).walk.take() {
         // A step's walk only gives way to another step's, and starts again afterwards.
