@@ -64,7 +64,7 @@ impl Time {
 
     /// In seconds.
     #[inline]
-    pub fn as_secs(self) -> f64 {
+    pub const fn as_secs(self) -> f64 {
         self.0 as f64 / PER_SECOND as f64
     }
 

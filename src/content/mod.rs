@@ -5,6 +5,7 @@ mod defs;
 pub(crate) mod expr;
 pub(crate) mod files;
 mod registry;
+pub(crate) mod schema;
 
 pub(crate) use compile::{Named, compile, compile_expression, read};
 pub(crate) use defs::*;

@@ -1,17 +1,18 @@
 //! Compiles abilities, with their costs, cooldowns and grants.
 
 use super::Compiler;
+use super::advice;
 use super::declare::Declared;
-use super::read::{Fields, Reader, items, variant_name};
+use super::read::{Fields, Reader, items, peek, variant_name};
 use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
 use crate::base::ids::{AbilityId, AttributeId, EffectId};
 use crate::content::defs::{
-    AbilityDef, CooldownDef, GrantDef, InputMode, Instancing, ModifierDef, Operation, Revocation,
-    TagRequirements, Topic, label,
+    AbilityDef, CooldownDef, GrantDef, ModifierDef, Operation, TagRequirements, Topic, label,
 };
 use crate::content::expr::{Expr, Math, Operator, Uses};
 use crate::content::files::{Node, Value};
+use crate::content::schema::{self, Bounds};
 
 impl Compiler<'_> {
     pub(super) fn abilities(&mut self) {
@@ -21,44 +22,36 @@ impl Compiler<'_> {
     }
 
     fn ability(&mut self, declared: &Declared) -> AbilityDef {
-        use Instancing::{One, PerExecution, Restart};
-        let mut fields = self.fields(declared.node, "an ability");
+        let fields = &self.fields(declared.node, &schema::ABILITY);
         let scope = &mut Scope::new(ANYWHERE);
         self.variables(fields.get("memory"), scope, Scope::declare_owned);
-        let instancings = [
-            ("One", One),
-            ("Restart", Restart),
-            ("PerExecution", PerExecution),
-        ];
         let mut def = AbilityDef {
             tags: self.ids(fields.get("tags")),
             holds: self.granted_tags(fields.get("holds")),
-            own: self.tag_requirements(&mut fields, "requires", "blocked_by"),
+            own: self.tag_requirements(fields, "requires", "blocked_by"),
             instigator: self.tag_requirements(
-                &mut fields,
+                fields,
                 "instigator_requires",
                 "instigator_blocked_by",
             ),
-            target: self.tag_requirements(&mut fields, "target_requires", "target_blocked_by"),
+            target: self.tag_requirements(fields, "target_requires", "target_blocked_by"),
             blocks: self.ids(fields.get("blocks")),
             cancels: self.ids(fields.get("cancels")),
             condition: scope.with(Uses::EVENT | Uses::TARGET, |scope| {
-                self.condition(fields.get("when"), scope)
+                self.optional_expr(fields, "when", scope)
             }),
             costs: self.costs(fields.get("cost"), scope),
             cooldowns: self.cooldowns(fields.get("cooldown"), declared.name, scope),
-            instancing: self
-                .choice(fields.get("instancing"), &instancings)
-                .unwrap_or_default(),
-            survives_death: self.flag(fields.get("survives_death")),
+            instancing: self.choice(fields, "instancing", &schema::INSTANCING),
+            survives_death: self.flag(fields, "survives_death"),
             ..AbilityDef::default()
         };
-        self.activation(&mut def, &mut fields);
+        self.activation(&mut def, fields);
 
         let label = label("ability", declared.name);
         let owner = Owner::ability(&label);
         def.triggers = self.triggers(items(fields.get("triggers")), owner, scope);
-        def.on_end = self.hook(&mut fields, "on_end", owner.that_may_wait(false), scope);
+        def.on_end = self.hook(fields, "on_end", owner.that_may_wait(false), scope);
         let at_activation = Uses::EVENT | Uses::TARGET | Uses::RANDOM;
         scope.with(at_activation, |scope| {
             self.variables(fields.get("vars"), scope, Scope::declare_local)
@@ -69,8 +62,8 @@ impl Compiler<'_> {
             owner.activation(),
             scope,
         );
-        (def.steps, def.commits_at_once) = (steps.id, !steps.commits);
-        self.done(fields);
+        def.steps = steps.id;
+        def.commits_at_once = !steps.commits;
         self.check_variable_count(&scope.owned, declared.span);
         AbilityDef {
             memory: std::mem::take(&mut scope.owned),
@@ -80,9 +73,9 @@ impl Compiler<'_> {
 
     fn tag_requirements(
         &mut self,
-        fields: &mut Fields,
-        required: &'static str,
-        blocked: &'static str,
+        fields: &Fields,
+        required: &str,
+        blocked: &str,
     ) -> TagRequirements {
         TagRequirements {
             required: self.ids(fields.get(required)),
@@ -90,25 +83,22 @@ impl Compiler<'_> {
         }
     }
 
-    fn activation(&mut self, def: &mut AbilityDef, fields: &mut Fields) {
-        let modes = [
-            ("Press", InputMode::Press),
-            ("WhileHeld", InputMode::WhileHeld),
-            ("Toggle", InputMode::Toggle),
-        ];
-        def.input = self.optional_id(fields.get("input"));
-        def.input_mode = self.choice(fields.get("mode"), &modes).unwrap_or_default();
-        def.buffer = self.time(fields.get("buffer")).unwrap_or_default();
+    fn activation(&mut self, def: &mut AbilityDef, fields: &Fields) {
+        def.input = self.id_in(fields, "input");
+        def.input_mode = self.choice(fields, "mode", &schema::INPUT_MODE);
+        def.buffer = self.time(fields, "buffer");
         for node in self.list(fields.get("on")) {
             let Some("Granted" | "WhileTag") = variant_name(node) else {
                 def.activated_by
-                    .extend(self.topic(node, &["Granted", "WhileTag"]));
+                    .extend(self.topic(node, &schema::ACTIVATION));
                 continue;
             };
-            let (name, mut fields) = self.variant(node, "");
+            let Some((name, fields)) = self.variant(node, &schema::ACTIVATION) else {
+                continue;
+            };
             if name == "Granted" {
                 def.activates_on_grant = true;
-            } else if let Some(tag) = self.needed_id(&mut fields, "tag") {
+            } else if let Some(tag) = self.id_in(&fields, "tag") {
                 self.note_topic(Topic::TagAdded(tag), node.span);
                 def.activated_by
                     .extend([Topic::TagAdded(tag), Topic::TagRemoved(tag)]);
@@ -116,7 +106,6 @@ impl Compiler<'_> {
                     self.error(node.span, "an ability may have one `WhileTag`");
                 }
             }
-            self.done(fields);
         }
     }
 
@@ -129,13 +118,9 @@ impl Compiler<'_> {
                 continue;
             }
             for (_, attribute, amount) in self.entries(Some(node)) {
-                let (attribute, amount) = (
-                    self.changeable(Some(attribute)),
-                    self.amount(Some(amount), scope),
-                );
-                if let (Some(attribute), Some(amount)) = (attribute, amount) {
-                    costs.push(payment(attribute, amount));
-                }
+                let attribute = self.changeable(Some(attribute));
+                let amount = self.number(amount, Bounds::NOT_NEGATIVE, scope);
+                costs.extend(attribute.map(|attribute| payment(attribute, amount)));
             }
         }
         costs
@@ -150,69 +135,62 @@ impl Compiler<'_> {
         let Value::Call { fields, .. } = &declared.node.value else {
             return None;
         };
-        let mut names = fields.iter().filter_map(|field| field.name.as_ref());
+        let written = fields.iter().filter(|field| !field.node.is_none());
+        let mut names = written.filter_map(|field| field.name.as_ref());
         if let Some((other, _)) = names.find(|name| name.0 != "changes" && name.0 != "tags") {
             self.error(node.span, format!("an effect that is a cost may have only `changes` and `tags`, and this has `{other}`"));
             return None;
         }
-        let changes = super::declare::peek(declared.node, "changes")?;
-        let is_affordable = self.expand(node.span, super::fragments::size(changes));
-        is_affordable.then(|| {
-            self.modifiers(
-                Some(changes),
-                false,
-                &mut Scope::new(ANYWHERE | Uses::TARGET),
-            )
-        })
+        let changes = peek(declared.node, "changes")?;
+        let fits = self.expand(node.span, super::fragments::size(changes));
+        let scope = &mut Scope::new(ANYWHERE | Uses::TARGET);
+        fits.then(|| self.changes(Some(changes), scope))
     }
 
     fn cooldowns(
         &mut self,
-        node: Option<&Node>,
+        list: Option<&Node>,
         ability: &str,
         scope: &mut Scope,
     ) -> Vec<CooldownDef> {
         let mut cooldowns: Vec<CooldownDef> = Vec::new();
-        for node in self.list(node) {
-            let (mut name, mut charges, mut starts_at_end) = (ability, None, None);
-            let seconds = if let Value::Call { .. } = node.value {
-                let mut fields = self.fields(node, "a cooldown");
-                let seconds = self.needed_amount(&mut fields, "seconds", scope);
-                name = fields
-                    .get("group")
-                    .and_then(|node| self.text(node))
-                    .unwrap_or(ability);
-                charges = self.at_least(fields.get("charges"), 1.0, scope);
-                starts_at_end = self.choice(
-                    fields.get("starts"),
-                    &[("AtCommit", false), ("AtEnd", true)],
-                );
-                self.done(fields);
-                Some(seconds)
-            } else {
-                self.amount(Some(node), scope)
-            };
-            let (Some(id), Some(seconds)) = (self.defs.cooldowns.find(name), seconds) else {
+        if let Some((list, advice)) = list.zip(list.and_then(advice::value_by_level)) {
+            self.error(list.span, advice);
+            return cooldowns;
+        }
+        for node in self.list(list) {
+            let Some(cooldown) = self.cooldown(node, ability, scope) else {
                 continue;
             };
-            if cooldowns.iter().any(|other| other.id == id) {
+            if cooldowns.iter().any(|other| other.id == cooldown.id) {
+                let name = self.defs.cooldowns.name(cooldown.id);
                 self.error(
                     node.span,
                     format!("the cooldown `{name}` is listed twice; give one of them a `group`"),
                 );
             }
-            let (charges, starts_at_end) = (
-                charges.unwrap_or(Expr::Number(1.0)),
-                starts_at_end.unwrap_or(false),
-            );
-            cooldowns.push(CooldownDef {
-                id,
-                seconds,
-                charges,
-                starts_at_end,
-            });
+            cooldowns.push(cooldown);
         }
         cooldowns
+    }
+
+    fn cooldown(&mut self, node: &Node, ability: &str, scope: &mut Scope) -> Option<CooldownDef> {
+        let fields;
+        let seconds = if let Value::Call { .. } = node.value {
+            fields = self.fields(node, &schema::COOLDOWN);
+            self.expr(&fields, "seconds", scope)
+        } else {
+            fields = Fields::defaults(&schema::COOLDOWN, node.span);
+            self.number(node, Bounds::NOT_NEGATIVE, scope)
+        };
+        let group = fields.get("group").and_then(|node| self.text(node));
+        Some(CooldownDef {
+            seconds,
+            charges: self.expr(&fields, "charges", scope),
+            starts_at_end: self.choice(&fields, "starts", &schema::STARTS_AT_END),
+            // It is missing only if there are too many cooldowns, which has been reported.
+            id: self.defs.cooldowns.find(group.unwrap_or(ability))?,
+        })
     }
 
     /// Abilities' names, or `(ability:, level:, input:, on_remove:)`.
@@ -224,31 +202,19 @@ impl Compiler<'_> {
     }
 
     fn grant(&mut self, node: &Node, scope: &mut Scope) -> Option<GrantDef> {
-        use Revocation::{Cancel, Finish, Keep};
-        if let Value::Text(_) = node.value {
-            return Some(GrantDef {
-                ability: self.id(node)?,
-                level: None,
-                input: None,
-                on_remove: Cancel,
-            });
-        }
-        let mut fields = self.fields(node, "a granted ability");
-        let ability = self.needed_id(&mut fields, "ability");
-        let (level, input) = (
-            self.number(fields.get("level"), scope),
-            self.optional_id(fields.get("input")),
-        );
-        let on_remove = self.choice(
-            fields.get("on_remove"),
-            &[("Cancel", Cancel), ("Finish", Finish), ("Keep", Keep)],
-        );
-        self.done(fields);
+        let fields;
+        let ability = if let Value::Text(_) = node.value {
+            fields = Fields::defaults(&schema::GRANT, node.span);
+            self.id(node)
+        } else {
+            fields = self.fields(node, &schema::GRANT);
+            self.id_in(&fields, "ability")
+        };
         Some(GrantDef {
+            level: self.optional_expr(&fields, "level", scope),
+            input: self.id_in(&fields, "input"),
+            on_remove: self.choice(&fields, "on_remove", &schema::REVOCATION),
             ability: ability?,
-            level,
-            input,
-            on_remove: on_remove.unwrap_or_default(),
         })
     }
 }

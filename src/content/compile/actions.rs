@@ -1,396 +1,276 @@
 //! Compiles the steps that take no time.
+//!
+//! Snapshots are numbered as they are met, so each step reads its expressions in a fixed order.
+//! A name that may be a mistake is unwrapped last, so that the other fields are checked too.
 
 use super::Compiler;
-use super::read::{Fields, Reader};
-use super::steps::Draft;
+use super::read::{Fields, Reader, unhandled};
+use super::steps::ProgramBuilder;
 use super::variables::Scope;
-use crate::base::ids::{AttributeId, EffectId, KeyId, MontageId, TemplateId};
+use crate::base::ids::{EffectId, KeyId, MontageId, TemplateId};
 use crate::content::defs::{Action, ApplyDef, Cooldowns, HitDef, RadialDef, Slot, SpawnDef, Start};
-use crate::content::expr::{Expr, Field, Type, Uses, Word};
-use crate::content::files::{Span, Value};
-
-pub(super) const ACTIONS: [&str; 31] = [
-    "Damage",
-    "Heal",
-    "Radial",
-    "Apply",
-    "Remove",
-    "RemoveTagged",
-    "RemoveSelf",
-    "AdjustDuration",
-    "CopyEffects",
-    "Set",
-    "Remember",
-    "SetBase",
-    "SetKey",
-    "AdjustCooldown",
-    "ResetCooldown",
-    "Send",
-    "Activate",
-    "Echo",
-    "Cancel",
-    "Spawn",
-    "Despawn",
-    "Cue",
-    "Teleport",
-    "Face",
-    "Redirect",
-    "Noise",
-    "Target",
-    "Query",
-    "Confirm",
-    "JumpTo",
-    "NextSection",
-];
+use crate::content::expr::{Expr, Type, Uses};
 
 impl Compiler<'_> {
     pub(super) fn action(
         &mut self,
         name: &str,
-        fields: &mut Fields,
-        draft: &mut Draft,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
     ) -> Option<Action> {
         Some(match name {
             "Damage" | "Heal" => {
-                let hit = self.hit(fields, name == "Heal", draft.scope);
-                let to = self.recipients(fields, "to", draft);
+                let hit = self.hit(fields, name == "Heal", builder.scope);
                 Action::Hit {
+                    to: self.recipients(fields, "to", builder),
+                    from: self.optional_expr(fields, "from", builder.scope),
                     hit: hit?,
-                    to,
-                    from: self.expr(fields.get("from"), Type::Actor, draft.scope),
                 }
             }
-            "Radial" => self.radial(fields, draft.scope)?,
-            "Apply" => self.apply(fields, draft)?,
-            "Remove" | "RemoveTagged" | "RemoveSelf" => self.remove(name, fields, draft)?,
-            "AdjustDuration" => self.adjust_duration(fields, draft.scope)?,
-            "CopyEffects" => self.copy_effects(fields, draft)?,
-            "Set" | "Remember" => self.set(name == "Remember", fields, draft.scope)?,
-            "Spawn" => self.spawn(fields, draft)?,
+            "Radial" => self.radial(fields, builder.scope)?,
+            "Apply" => self.apply(fields, builder)?,
+            "Remove" | "RemoveTagged" => self.remove(name, fields, builder)?,
+            "RemoveSelf" => self.remove_self(fields, builder)?,
+            "AdjustDuration" => self.adjust_duration(fields, builder.scope)?,
+            "CopyEffects" => self.copy_effects(fields, builder)?,
+            "Set" => self.set(fields, builder.scope)?,
+            "Remember" => self.remember(fields, builder.scope)?,
+            "Spawn" => self.spawn(fields, builder)?,
             "Target" => {
-                let selector = self.need(fields, "with");
-                draft.has_targets = true;
-                Action::Target(Box::new(self.selector(selector?, draft.scope)?))
+                builder.has_targets = true;
+                Action::Target(Box::new(self.selector(fields.get("with")?, builder.scope)?))
             }
             "Query" => {
-                draft.has_targets = true;
-                Action::Query(self.needed_id(fields, "query")?)
+                builder.has_targets = true;
+                Action::Query(self.id_in(fields, "query")?)
             }
             "Confirm" => Action::Confirm,
             "JumpTo" | "NextSection" => {
-                let section = self.need(fields, "section");
-                let named = self.optional_id::<MontageId>(fields.arg("montage"));
-                let outside = "outside a `Montage` step's handlers, name the `montage` too";
-                let montage = named
-                    .or(draft.montage)
-                    .or_else(|| self.misplaced(fields, outside))?;
+                let named: Option<MontageId> = self.id_in(fields, "montage");
+                let Some(montage) = named.or(builder.enclosing.montage) else {
+                    let message = "outside a `Montage` step's handlers, name the `montage` too";
+                    return self.misplaced(fields, message);
+                };
                 Action::Section {
                     montage,
-                    section: self.section_of(montage, section?)?,
+                    section: self.section_of(montage, fields.get("section")?)?,
                     at_once: name == "JumpTo",
                 }
             }
-            _ => self.action_on_self(name, fields, draft.scope)?,
+            _ => self.action_on_self(name, fields, builder.scope)?,
         })
     }
 
     /// The actions that are about `self` unless they say otherwise.
-    fn action_on_self(
-        &mut self,
-        name: &str,
-        fields: &mut Fields,
-        scope: &mut Scope,
-    ) -> Option<Action> {
+    fn action_on_self(&mut self, name: &str, fields: &Fields, scope: &mut Scope) -> Option<Action> {
         Some(match name {
-            "SetBase" => {
-                let attribute = self.need(fields, "attribute");
-                let (attribute, value) = (
-                    self.changeable(attribute),
-                    self.needed(fields, "to", Type::Number, scope),
-                );
-                Action::SetBase {
-                    value,
-                    on: self.or_self(fields, "on", scope),
-                    attribute: attribute?,
-                }
-            }
+            "SetBase" => Action::SetBase {
+                value: self.expr(fields, "to", scope),
+                on: self.expr(fields, "on", scope),
+                attribute: self.changeable(fields.get("attribute"))?,
+            },
             "SetKey" => {
-                let key: KeyId = self.needed_id(fields, "key")?;
-                let value = self.needed(fields, "to", self.defs.keys[key], scope);
+                let key: KeyId = self.id_in(fields, "key")?;
                 Action::SetKey {
                     key,
-                    value,
-                    on: self.or_self(fields, "on", scope),
+                    value: self.expr_as(fields, "to", self.defs.keys[key], scope),
+                    on: self.expr(fields, "on", scope),
                 }
             }
-            "AdjustCooldown" | "ResetCooldown" => {
-                let cooldowns = match fields.get("tags") {
-                    None => self.needed_id(fields, "cooldown").map(Cooldowns::Named),
-                    tags => Some(Cooldowns::Tagged(self.ids(tags))),
-                };
-                let seconds = (name == "AdjustCooldown")
-                    .then(|| self.needed(fields, "by", Type::Number, scope));
-                Action::AdjustCooldown {
-                    seconds,
-                    on: self.or_self(fields, "on", scope),
-                    cooldowns: cooldowns?,
-                }
-            }
-            "Send" => {
-                let tag = self.need(fields, "event");
-                let (tag, to) = (self.sent_tag(tag), self.or_self(fields, "to", scope));
-                let magnitude = self.number(fields.arg("magnitude"), scope);
-                Action::Send {
-                    to,
-                    magnitude,
-                    targets: self.passed_targets(fields, scope),
-                    tag: tag?,
-                }
-            }
-            "Activate" => {
-                let ability = self.needed_id(fields, "ability");
-                self.facts.activated.extend(ability);
-                let on = self.or_self(fields, "on", scope);
-                Action::Activate {
-                    on,
-                    targets: self.passed_targets(fields, scope),
-                    ability: ability?,
-                }
-            }
+            "AdjustCooldown" | "ResetCooldown" => Action::AdjustCooldown {
+                seconds: (name == "AdjustCooldown").then(|| self.expr(fields, "by", scope)),
+                on: self.expr(fields, "on", scope),
+                cooldowns: self.cooldown_or_tags(fields)?,
+            },
+            "Send" => Action::Send {
+                to: self.expr(fields, "to", scope),
+                magnitude: self.optional_expr(fields, "magnitude", scope),
+                targets: self.expr(fields, "targets", scope),
+                tag: self.sent_tag(fields.get("event"))?,
+            },
+            "Activate" => Action::Activate {
+                on: self.expr(fields, "on", scope),
+                targets: self.expr(fields, "targets", scope),
+                ability: self.id_in(fields, "ability")?,
+            },
             "Echo" => Action::Echo {
-                on: self.or_self(fields, "on", scope),
-                targets: self
-                    .expr(fields.get("targets"), Type::Targets, scope)
-                    .unwrap_or(Expr::Word(Word::Event(Field::Targets))),
+                on: self.expr(fields, "on", scope),
+                targets: self.expr(fields, "targets", scope),
             },
             "Redirect" => Action::Redirect {
-                toward: self.expr(fields.arg("toward"), Type::Targets, scope),
-                who: self.or_self(fields, "who", scope),
-                owner: self.expr(fields.get("owner"), Type::Actor, scope),
-                hits_again: self.flag(fields.get("hits_again")),
+                toward: self.optional_expr(fields, "toward", scope),
+                who: self.expr(fields, "who", scope),
+                owner: self.optional_expr(fields, "owner", scope),
+                hits_again: self.flag(fields, "hits_again"),
             },
-            "Cancel" => {
-                let tags = self.need(fields, "tags");
-                Action::Cancel {
-                    tags: self.ids(tags),
-                    on: self.or_self(fields, "on", scope),
-                }
-            }
-            "Despawn" => Action::Despawn(self.or_self(fields, "who", scope)),
-            "Cue" => {
-                let (tag, at) = (
-                    self.needed_id(fields, "tag"),
-                    self.or_self(fields, "at", scope),
-                );
-                let magnitude = self.number(fields.get("magnitude"), scope);
-                Action::Cue {
-                    at,
-                    magnitude,
-                    lasts: self.time(fields.get("lasts")),
-                    tag: tag?,
-                }
-            }
-            "Teleport" => {
-                let to = self.needed(fields, "to", Type::Point, scope);
-                Action::Teleport {
-                    to,
-                    who: self.or_self(fields, "who", scope),
-                }
-            }
-            "Face" => {
-                let toward = self.needed(fields, "toward", Type::Point, scope);
-                Action::Face {
-                    toward,
-                    who: self.or_self(fields, "who", scope),
-                }
-            }
-            _ => {
-                let loudness = self
-                    .amount(fields.arg("loudness"), scope)
-                    .unwrap_or(Expr::Number(1.0));
-                Action::Noise {
-                    loudness,
-                    at: self.or_self(fields, "at", scope),
-                }
-            }
+            "Cancel" => Action::Cancel {
+                tags: self.ids(fields.get("tags")),
+                on: self.expr(fields, "on", scope),
+            },
+            "Despawn" => Action::Despawn(self.expr(fields, "who", scope)),
+            "Cue" => Action::Cue {
+                at: self.expr(fields, "at", scope),
+                magnitude: self.optional_expr(fields, "magnitude", scope),
+                lasts: self.optional_time(fields, "lasts"),
+                tag: self.id_in(fields, "tag")?,
+            },
+            "Teleport" => Action::Teleport {
+                to: self.expr(fields, "to", scope),
+                who: self.expr(fields, "who", scope),
+            },
+            "Face" => Action::Face {
+                toward: self.expr(fields, "toward", scope),
+                who: self.expr(fields, "who", scope),
+            },
+            "Noise" => Action::Noise {
+                loudness: self.expr(fields, "loudness", scope),
+                at: self.expr(fields, "at", scope),
+            },
+            _ => return unhandled(name),
         })
     }
 
-    pub(super) fn or_self(
-        &mut self,
-        fields: &mut Fields,
-        name: &'static str,
-        scope: &mut Scope,
-    ) -> Expr {
-        self.expr(fields.arg(name), Type::Targets, scope)
-            .unwrap_or(Expr::ME)
-    }
-
-    fn passed_targets(&mut self, fields: &mut Fields, scope: &mut Scope) -> Expr {
-        self.expr(fields.get("targets"), Type::Targets, scope)
-            .unwrap_or(Expr::Word(Word::Targets))
+    fn cooldown_or_tags(&mut self, fields: &Fields) -> Option<Cooldowns> {
+        if let Some(tags) = fields.get("tags") {
+            self.forbid_beside(fields, "cooldown", "tags");
+            return Some(Cooldowns::Tagged(self.ids(Some(tags))));
+        }
+        let named = self.need(fields, "cooldown")?;
+        self.id(named).map(Cooldowns::Named)
     }
 
     pub(super) fn hit(
         &mut self,
-        fields: &mut Fields,
+        fields: &Fields,
         is_heal: bool,
         scope: &mut Scope,
     ) -> Option<HitDef> {
-        let amount = self.needed_amount(fields, "amount", scope);
-        let (tags, effects) = (
-            self.ids(fields.get("tags")),
-            self.plain_effects(fields.get("effects")),
-        );
-        let attribute = match fields.get("attribute") {
-            None => None,
-            named => Some(self.changeable(named)?),
-        };
-        Some(HitDef {
-            tags,
-            effects,
-            ..self.plain_hit(amount, is_heal, attribute, fields.span)?
-        })
+        let amount = self.expr(fields, "amount", scope);
+        self.hit_of(amount, fields, is_heal)
     }
 
-    pub(super) fn plain_hit(
+    /// Reads all of a hit but its amount, which a short form gives alone.
+    pub(super) fn hit_of(
         &mut self,
         amount: Expr,
+        fields: &Fields,
         is_heal: bool,
-        attribute: Option<AttributeId>,
-        span: Span,
     ) -> Option<HitDef> {
-        let Some(attribute) = attribute.or(self.defs.vital) else {
-            self.error(span, "no file names the vital attribute, as in `vital: \"health\"`, and this names no `attribute`");
-            return None;
-        };
-        let scales = !amount.uses().contains(Uses::STACKS);
         Some(HitDef {
             is_heal,
+            // An amount that reads `stacks` has said for itself how it grows with them.
+            scales: !amount.uses().contains(Uses::STACKS),
             amount,
-            scales,
-            attribute,
-            tags: Vec::new(),
-            effects: Vec::new(),
+            tags: self.ids(fields.get("tags")),
+            effects: self.plain_effects(fields.get("effects")),
+            attribute: match (fields.get("attribute"), self.defs.vital) {
+                (None, Some(vital)) => vital,
+                (None, None) => {
+                    let message = "no file names the vital attribute, as in `vital: \"health\"`, and this names no `attribute`";
+                    return self.misplaced(fields, message);
+                }
+                (named, _) => self.changeable(named)?,
+            },
         })
     }
 
-    fn radial(&mut self, fields: &mut Fields, scope: &mut Scope) -> Option<Action> {
+    fn radial(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Action> {
         let hit = self.hit(fields, false, scope);
-        let outer = self.needed_amount(fields, "radius", scope);
-        let inner = self.amount(fields.get("inner"), scope);
-        let (minimum, falloff) = (
-            self.amount(fields.get("minimum"), scope),
-            self.amount(fields.get("falloff"), scope),
-        );
-        if inner
+        let outer = self.expr(fields, "radius", scope);
+        let inner = self.optional_expr(fields, "inner", scope);
+        let radii = inner
             .as_ref()
             .and_then(Expr::constant)
-            .zip(outer.constant())
-            .is_some_and(|(inner, outer)| inner > outer)
-        {
+            .zip(outer.constant());
+        if radii.is_some_and(|(inner, outer)| inner > outer) {
             self.error(fields.span, "`inner` is beyond `radius`");
         }
         // Asking for any part of a falloff asks for one.
-        let inner = inner.or((minimum.is_some() || falloff.is_some()).then_some(Expr::Number(0.0)));
+        let falls_off = fields.get("minimum").is_some() || fields.get("falloff").is_some();
         Some(Action::Radial(Box::new(RadialDef {
-            at: self.or_self(fields, "at", scope),
-            minimum: minimum.unwrap_or(Expr::Number(0.0)),
-            falloff: falloff.unwrap_or(Expr::Number(1.0)),
-            bodies_shield: self.flag(fields.get("bodies_shield")),
+            inner: inner.or(falls_off.then_some(Expr::Number(0.0))),
+            outer,
+            minimum: self.expr(fields, "minimum", scope),
+            falloff: self.expr(fields, "falloff", scope),
+            at: self.expr(fields, "at", scope),
+            bodies_shield: self.flag(fields, "bodies_shield"),
             filter: self.filter(fields, scope),
             hit: hit?,
-            inner,
-            outer,
         })))
     }
 
-    fn apply(&mut self, fields: &mut Fields, draft: &mut Draft) -> Option<Action> {
-        let effect: Option<EffectId> = self.needed_id(fields, "effect");
-        let to = self.recipients(fields, "to", draft);
-        let (effect, scope) = (effect?, &mut *draft.scope);
-        let (name, variables) = (
-            self.defs.effects.shared_name(effect),
-            self.defs.effects[effect].variables.clone(),
-        );
-        let duration = fields.get("duration");
-        self.facts
-            .given_durations
-            .extend(duration.map(|node| (effect, node.span)));
+    fn apply(&mut self, fields: &Fields, builder: &mut ProgramBuilder) -> Option<Action> {
+        let to = self.recipients(fields, "to", builder);
+        let effect: EffectId = self.id_in(fields, "effect")?;
+        if let Some(duration) = fields.get("duration") {
+            self.facts.given_durations.push((effect, duration.span));
+        }
+        let scope = &mut *builder.scope;
         Some(Action::Apply(Box::new(ApplyDef {
             effect,
             to,
-            with: self.given(fields.arg("with"), (&name, &variables), fields.span, scope),
-            level: self.number(fields.get("level"), scope),
-            stacks: self.at_least(fields.get("stacks"), 1.0, scope),
-            duration: self.at_least(duration, 0.001, scope),
+            with: self.effect_arguments(effect, fields, scope),
+            level: self.optional_expr(fields, "level", scope),
+            stacks: self.optional_expr(fields, "stacks", scope),
+            duration: self.optional_expr(fields, "duration", scope),
             tags: self.ids(fields.get("tags")),
         })))
     }
 
-    /// The first `Set` or `Remember` of a name declares it, for the rest of the program.
-    fn set(&mut self, appends: bool, fields: &mut Fields, scope: &mut Scope) -> Option<Action> {
-        let named = self.need(fields, "name");
-        let value = if appends {
-            fields.arg("who")
-        } else {
-            self.need(fields, "to")
-        };
-        let known = match &named?.value {
-            Value::Text(name) if !appends && self.defs.attributes.find(name).is_some() => {
-                let message =
-                    format!("`{name}` is an attribute, and `Set` writes variables; use `SetBase`");
-                self.error(named?.span, message);
-                return None;
-            }
-            Value::Text(name) => scope.find(name),
-            _ => None,
-        };
-        if appends && known.is_some_and(|known| known.1 != Type::Targets) {
-            return self.misplaced(
-                fields,
-                "`Remember` needs a variable that is a list: start it as \"empty\"",
-            );
+    fn set(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Action> {
+        let named = fields.get("name")?;
+        let name = self.text(named)?;
+        if self.defs.attributes.find(name).is_some() {
+            let message =
+                format!("`{name}` is an attribute, and `Set` writes variables; use `SetBase`");
+            self.error(named.span, message);
+            return None;
         }
-        let wanted = known
-            .map(|known| known.1)
-            .or(appends.then_some(Type::Targets));
-        let typed = match value {
-            Some(value) => self.typed(value, wanted, scope),
-            None => Some((Expr::Word(Word::Targets), Type::Targets)),
-        };
-        let (value, of) = typed.unwrap_or((Expr::Nothing, wanted.unwrap_or(Type::Number)));
-        let slot = match known {
-            Some((slot, _)) => slot,
-            None => {
-                let name = self.variable_name(named?, scope)?;
-                let slot = scope.declare_local(name, of, Start::Unset);
-                scope.unread.retain(|unread| unread.0 != slot);
-                scope.unread.push((slot, named?.span));
-                Slot::Local(slot)
-            }
-        };
-        Some(if appends {
-            Action::Remember(slot, value)
-        } else {
-            Action::Set(slot, value)
-        })
+        let wanted = scope.find(name).map(|(_, of)| of);
+        let typed = fields
+            .get("to")
+            .and_then(|node| self.typed(node, wanted, scope));
+        let (value, of) = typed.unwrap_or((Expr::Nothing, Type::Number));
+        Some(Action::Set(self.written_slot(fields, of, scope)?, value))
     }
 
-    fn spawn(&mut self, fields: &mut Fields, draft: &mut Draft) -> Option<Action> {
-        let template: TemplateId = self.needed_id(fields, "what")?;
-        let (name, variables) = (
-            self.defs.templates.shared_name(template),
-            self.defs.templates[template].variables.clone(),
-        );
-        let scope = &mut *draft.scope;
+    fn remember(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Action> {
+        let value = self.expr(fields, "who", scope);
+        let name = self.text(fields.get("name")?)?;
+        if scope.find(name).is_some_and(|(_, of)| of != Type::Targets) {
+            let message = "`Remember` needs a variable that is a list: start it as \"empty\"";
+            return self.misplaced(fields, message);
+        }
+        let slot = self.written_slot(fields, Type::Targets, scope)?;
+        Some(Action::Remember(slot, value))
+    }
+
+    /// The first `Set` or `Remember` of a name declares it, for the rest of the program.
+    fn written_slot(&mut self, fields: &Fields, of: Type, scope: &mut Scope) -> Option<Slot> {
+        let named = fields.get("name")?;
+        if let Some((slot, _)) = scope.find(self.text(named)?) {
+            return Some(slot);
+        }
+        let name = self.variable_name(named, scope)?;
+        let slot = scope.declare_local(name, of, Start::Unset);
+        // Past the limit on variables, the last slot is given out again.
+        scope.unread.retain(|&(unread, _)| unread != slot);
+        scope.unread.push((slot, named.span));
+        Some(Slot::Local(slot))
+    }
+
+    fn spawn(&mut self, fields: &Fields, builder: &mut ProgramBuilder) -> Option<Action> {
+        let template: TemplateId = self.id_in(fields, "what")?;
+        let scope = &mut *builder.scope;
         Some(Action::Spawn(Box::new(SpawnDef {
             template,
-            at: self.or_self(fields, "at", scope),
-            toward: self.expr(fields.arg("toward"), Type::Point, scope),
-            target: self.expr(fields.get("target"), Type::Actor, scope),
-            with: self.given(fields.get("with"), (&name, &variables), fields.span, scope),
-            held_by: self.flag(fields.get("held")).then_some(draft.holder),
+            at: self.expr(fields, "at", scope),
+            toward: self.optional_expr(fields, "toward", scope),
+            target: self.optional_expr(fields, "target", scope),
+            with: self.spawn_arguments(template, fields, scope),
+            held_by: self
+                .flag(fields, "held")
+                .then_some(builder.enclosing.holder),
         })))
     }
 }

@@ -1,31 +1,14 @@
 //! Compiles actors, each of which may extend another.
 
 use super::Compiler;
-use super::declare::{Declared, peek};
-use super::read::{Fields, Reader};
+use super::declare::Declared;
+use super::read::{Fields, Reader, peek};
 use super::variables::Scope;
 use crate::base::limits;
 use crate::content::defs::{ActorDef, TemplateKind};
 use crate::content::expr::Uses;
 use crate::content::files::Node;
-
-/// The fields of a definition and of those that it extends, the furthest first.
-pub(super) struct Inherited<'n>(pub Vec<Fields<'n>>);
-
-impl<'n> Inherited<'n> {
-    /// The field of the nearest definition that has it.
-    pub fn get(&mut self, name: &'static str) -> Option<&'n Node> {
-        self.all(name).pop()
-    }
-
-    /// The field of every definition that has it, for lists that add up.
-    pub fn all(&mut self, name: &'static str) -> Vec<&'n Node> {
-        self.0
-            .iter_mut()
-            .filter_map(|fields| fields.get(name))
-            .collect()
-    }
-}
+use crate::content::schema::{self, Bounds};
 
 impl<'a> Compiler<'a> {
     /// The actor's definition and those that it extends, the furthest first.
@@ -66,37 +49,32 @@ impl<'a> Compiler<'a> {
     pub(super) fn actors(&mut self) {
         for actor in self.sections.map("actors") {
             let line = self.ancestry(actor);
-            let mut fields = Inherited(
-                line.into_iter()
-                    .map(|node| self.fields(node, "an actor"))
-                    .collect(),
-            );
-            fields.get("extends");
-            self.template(actor, "actor", fields, |compiler, fields, _, scope| {
-                TemplateKind::Actor(Box::new(compiler.actor(fields, scope)))
+            let fields = self.layered_fields(&line, &schema::ACTOR);
+            self.template(actor, "actor", &fields, |compiler, _, scope| {
+                TemplateKind::Actor(Box::new(compiler.actor(&fields, scope)))
             });
         }
     }
 
-    fn actor(&mut self, fields: &mut Inherited, scope: &mut Scope) -> ActorDef {
+    fn actor(&mut self, fields: &Fields, scope: &mut Scope) -> ActorDef {
         let mut def = ActorDef {
-            team: self.optional_id(fields.get("team")),
-            level: self.literal(fields.get("level")),
-            radius: self.distance(fields.get("radius")).unwrap_or(0.0),
-            height: self.distance(fields.get("height")).unwrap_or(0.0),
-            speed: self.amount(fields.get("speed"), scope),
-            turn_rate: self.amount(fields.get("turn_rate"), scope),
-            survives_depletion: self.flag(fields.get("survives_depletion")),
-            corpse: self.time(fields.get("corpse")),
+            team: self.id_in(fields, "team"),
+            level: self.optional_plain(fields, "level"),
+            radius: self.plain(fields, "radius") as f32,
+            height: self.plain(fields, "height") as f32,
+            speed: self.optional_expr(fields, "speed", scope),
+            turn_rate: self.optional_expr(fields, "turn_rate", scope),
+            survives_depletion: self.flag(fields, "survives_depletion"),
+            corpse: self.optional_time(fields, "corpse"),
             mind: self.mind(fields),
             ..ActorDef::default()
         };
         for node in fields.all("attributes") {
             for (_, attribute, base) in self.entries(Some(node)) {
                 let base = scope.with(Uses::RANDOM | Uses::TARGET, |scope| {
-                    self.number(Some(base), scope)
+                    self.number(base, Bounds::ANY, scope)
                 });
-                if let (Some(attribute), Some(base)) = (self.changeable(Some(attribute)), base) {
+                if let Some(attribute) = self.changeable(Some(attribute)) {
                     def.attributes.retain(|entry| entry.0 != attribute);
                     def.attributes.push((attribute, base));
                 }

@@ -1,24 +1,23 @@
 //! Compiles trees, senses and queries.
 
+mod builder;
 mod leaves;
 mod lints;
 mod queries;
 mod reach;
-mod sapling;
 mod trees;
 
 use super::Compiler;
-use super::actors::Inherited;
-use super::expressions::query_on;
-use super::read::{Reader, variant_name};
+use super::read::{Fields, Reader};
 use super::variables::{ANYWHERE, Scope};
 use crate::base::ids::{QueryId, TreeId};
-use crate::content::defs::{Attitudes, MindDef, QueryDef, SensesDef, SightDef, TreeDef};
-use crate::content::expr::{Expr, Uses, Word};
+use crate::content::defs::{MindDef, QueryDef, SensesDef, SightDef, TreeDef};
+use crate::content::expr::{Expr, Uses};
 use crate::content::files::Node;
+use crate::content::schema;
 
 /// What trees and queries may read.
-const THOUGHT: Uses = ANYWHERE.union(Uses::GATE).union(Uses::RANDOM);
+const IN_AI: Uses = ANYWHERE.union(Uses::GATE).union(Uses::RANDOM);
 
 impl Compiler<'_> {
     /// Gives trees and queries their ids, before anything is compiled.
@@ -44,54 +43,45 @@ impl Compiler<'_> {
     }
 
     /// Reads an actor's `tree` and `senses`.
-    pub(super) fn mind(&mut self, fields: &mut Inherited) -> MindDef {
+    pub(super) fn mind(&mut self, fields: &Fields) -> MindDef {
         MindDef {
-            tree: self.optional_id(fields.get("tree")),
+            tree: self.id_in(fields, "tree"),
             senses: fields.get("senses").map(|node| self.senses(node)),
         }
     }
 
     fn senses(&mut self, node: &Node) -> SensesDef {
         let scope = &mut Scope::new(ANYWHERE);
-        let mut fields = self.fields(node, "senses");
+        let fields = &self.fields(node, &schema::SENSES);
         let def = SensesDef {
             sight: fields.get("sight").map(|node| self.sight(node, scope)),
-            hearing: self.amount(fields.get("hearing"), scope),
-            damage: self.flag(fields.get("damage")),
-            teams: self.attitudes_or_hostile(fields.get("teams")),
-            forget: self.amount(fields.get("forget"), scope),
+            hearing: self.optional_expr(fields, "hearing", scope),
+            damage: self.flag(fields, "damage"),
+            teams: self.attitudes(fields),
+            forget: self.optional_expr(fields, "forget", scope),
         };
-        self.done(fields);
+        // A noise looks for listeners only as far as the keenest of them could hear.
         if let Some(range) = &def.hearing {
-            self.defs.ai.earshot = self
-                .defs
-                .ai
-                .earshot
-                .max(range.constant().unwrap_or(f64::INFINITY) as f32);
+            let range = range.constant().unwrap_or(f64::INFINITY) as f32;
+            self.defs.ai.earshot = self.defs.ai.earshot.max(range);
         }
         def
     }
 
     fn sight(&mut self, node: &Node, scope: &mut Scope) -> SightDef {
-        let mut fields = self.fields(node, "sight");
-        let lose_radius = fields.get("lose_radius");
+        let fields = &self.fields(node, &schema::SIGHT);
         let def = SightDef {
-            radius: self.amount_or(fields.get("radius"), 10.0, scope),
-            lose_radius: self.amount(lose_radius, scope),
-            half_angle: self
-                .half_angle(fields.get("half_angle"), scope)
-                .unwrap_or(Expr::Number(180.0)),
-            every: self.interval(fields.get("every"), 0.1, scope),
-            limit: self.amount(fields.get("limit"), scope),
-            condition: self.candidate_condition(fields.get("when"), scope),
+            radius: self.expr(fields, "radius", scope),
+            lose_radius: self.optional_expr(fields, "lose_radius", scope),
+            half_angle: self.expr(fields, "half_angle", scope),
+            every: self.expr(fields, "every", scope),
+            limit: self.optional_expr(fields, "limit", scope),
+            condition: self.candidate_condition(fields, scope),
         };
-        self.done(fields);
-        if let (Some(node), Some(radius)) = (lose_radius, def.radius.constant())
-            && def
-                .lose_radius
-                .as_ref()
-                .and_then(Expr::constant)
-                .is_some_and(|lose| lose < radius)
+        if let Some(node) = fields.get("lose_radius")
+            && let Some(radius) = def.radius.constant()
+            && let Some(lose_radius) = def.lose_radius.as_ref().and_then(Expr::constant)
+            && lose_radius < radius
         {
             self.error(
                 node.span,
@@ -99,51 +89,5 @@ impl Compiler<'_> {
             );
         }
         def
-    }
-
-    fn attitudes_or_hostile(&mut self, node: Option<&Node>) -> Attitudes {
-        if node.is_some() {
-            self.attitudes(node)
-        } else {
-            Attitudes::HOSTILE
-        }
-    }
-
-    /// A condition that reads the candidate as `target`. A bare tag query is about the candidate.
-    fn candidate_condition(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {
-        match node {
-            Some(node) if variant_name(node).is_some() => self
-                .tag_query(node)
-                .map(|query| query_on(Word::Target, query)),
-            _ => scope.only((scope.allowed | Uses::TARGET) - Uses::RANDOM, |scope| {
-                self.condition(node, scope)
-            }),
-        }
-    }
-
-    fn amount_or(&mut self, node: Option<&Node>, default: f64, scope: &mut Scope) -> Expr {
-        self.amount(node, scope).unwrap_or(Expr::Number(default))
-    }
-
-    /// Seconds between two runs of something.
-    fn interval(&mut self, node: Option<&Node>, default: f64, scope: &mut Scope) -> Expr {
-        self.at_least(node, 0.001, scope)
-            .unwrap_or(Expr::Number(default))
-    }
-
-    fn half_angle(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {
-        self.up_to(node, 180.0, scope)
-    }
-
-    /// A number from 0 to `most`, which can be checked now if it is constant.
-    fn up_to(&mut self, node: Option<&Node>, most: f64, scope: &mut Scope) -> Option<Expr> {
-        let expr = self.amount(node, scope)?;
-        if let Some(number) = expr.constant().filter(|&number| number > most) {
-            self.error(
-                node?.span,
-                format!("this must be at most {most}, and is {number}"),
-            );
-        }
-        Some(expr)
     }
 }

@@ -2,75 +2,86 @@
 
 use super::Compiler;
 use super::read::{Fields, Reader};
-use super::steps::Draft;
+use super::steps::ProgramBuilder;
 use super::variables::Scope;
 use crate::content::defs::{Action, Among, Choice, EffectOrder};
-use crate::content::expr::{Expr, Type};
+use crate::content::expr::Expr;
+use crate::content::schema;
 
 impl Compiler<'_> {
     pub(super) fn remove(
         &mut self,
         name: &str,
-        fields: &mut Fields,
-        draft: &mut Draft,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
     ) -> Option<Action> {
         let among = match name {
             "Remove" => self.named_effect(fields, "use `RemoveTagged`"),
-            "RemoveTagged" => self
-                .need(fields, "tags")
-                .and_then(|node| self.tag_query(node))
-                .map(Among::Tagged),
-            _ if draft.owner.is_effect => Some(Among::Host),
-            _ => self.misplaced(fields, "only an effect's steps can `RemoveSelf`"),
-        };
-        let from = if name == "RemoveSelf" {
-            Expr::ME
-        } else {
-            self.recipients(fields, "from", draft)
+            _ => (fields.get("tags").and_then(|node| self.tag_query(node))).map(Among::Tagged),
         };
         Some(Action::Remove {
-            from,
-            stacks: self.at_least(fields.arg("stacks"), 1.0, draft.scope),
-            which: self.effect_choice(among, fields, draft.scope)?,
+            from: self.recipients(fields, "from", builder),
+            stacks: self.optional_expr(fields, "stacks", builder.scope),
+            which: self.effect_choice(among, fields, builder.scope)?,
         })
     }
 
-    pub(super) fn adjust_duration(
+    pub(super) fn remove_self(
         &mut self,
-        fields: &mut Fields,
-        scope: &mut Scope,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
     ) -> Option<Action> {
+        if !builder.owner.is_effect {
+            return self.misplaced(fields, "only an effect's steps can `RemoveSelf`");
+        }
+        Some(Action::Remove {
+            from: Expr::ME,
+            stacks: self.optional_expr(fields, "stacks", builder.scope),
+            // With one effect there is nothing to put in order.
+            which: Box::new(Choice {
+                among: Among::Host,
+                only_own: self.flag(fields, "only_own"),
+                order: EffectOrder::Oldest,
+                limit: None,
+            }),
+        })
+    }
+
+    pub(super) fn adjust_duration(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Action> {
         let among = self.effect_or_tags(fields);
         Some(Action::AdjustDuration {
-            seconds: self.needed(fields, "by", Type::Number, scope),
-            on: self.or_self(fields, "on", scope),
+            seconds: self.expr(fields, "by", scope),
+            on: self.expr(fields, "on", scope),
             which: self.effect_choice(among, fields, scope)?,
         })
     }
 
     pub(super) fn copy_effects(
         &mut self,
-        fields: &mut Fields,
-        draft: &mut Draft,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
     ) -> Option<Action> {
         let among = self.effect_or_tags(fields);
         Some(Action::CopyEffects {
-            from: self.recipients(fields, "from", draft),
-            to: self.or_self(fields, "to", draft.scope),
-            removes: self.flag(fields.get("remove")),
-            which: self.effect_choice(among, fields, draft.scope)?,
+            from: self.recipients(fields, "from", builder),
+            to: self.expr(fields, "to", builder.scope),
+            removes: self.flag(fields, "remove"),
+            which: self.effect_choice(among, fields, builder.scope)?,
         })
     }
 
-    fn effect_or_tags(&mut self, fields: &mut Fields) -> Option<Among> {
+    fn effect_or_tags(&mut self, fields: &Fields) -> Option<Among> {
         match fields.get("tags") {
-            Some(tags) => self.tag_query(tags).map(Among::Tagged),
+            Some(tags) => {
+                self.forbid_beside(fields, "effect", "tags");
+                self.tag_query(tags).map(Among::Tagged)
+            }
             None => self.named_effect(fields, "give it as `tags`"),
         }
     }
 
     /// `instead` says what to do if the name is a tag's.
-    fn named_effect(&mut self, fields: &mut Fields, instead: &str) -> Option<Among> {
+    fn named_effect(&mut self, fields: &Fields, instead: &str) -> Option<Among> {
         let node = self.need(fields, "effect")?;
         let name = self.text(node)?;
         if self.defs.effects.find(name).is_none() && self.defs.tags.find(name).is_some() {
@@ -86,25 +97,13 @@ impl Compiler<'_> {
     fn effect_choice(
         &mut self,
         among: Option<Among>,
-        fields: &mut Fields,
+        fields: &Fields,
         scope: &mut Scope,
     ) -> Option<Box<Choice>> {
-        use EffectOrder::{Longest, Newest, Oldest, Random, Shortest};
-        let orders = [
-            ("Oldest", Oldest),
-            ("Newest", Newest),
-            ("Shortest", Shortest),
-            ("Longest", Longest),
-            ("Random", Random),
-        ];
-        // With one effect there is nothing to choose, and those fields are reported as unknown.
-        let is_one = matches!(among, Some(Among::Host));
-        let [order, limit] =
-            ["order", "limit"].map(|it| (!is_one).then(|| fields.get(it)).flatten());
         Some(Box::new(Choice {
-            only_own: self.flag(fields.get("only_own")),
-            order: self.choice(order, &orders).unwrap_or(Oldest),
-            limit: self.amount(limit, scope),
+            only_own: self.flag(fields, "only_own"),
+            order: self.choice(fields, "order", &schema::EFFECT_ORDER),
+            limit: self.optional_expr(fields, "limit", scope),
             among: among?,
         }))
     }

@@ -4,13 +4,14 @@ use std::collections::BTreeSet;
 
 use super::Compiler;
 use super::declare::Declared;
-use super::read::Reader;
+use super::read::{Fields, Reader};
 use super::variables::Scope;
 use crate::base::ids::{AttributeId, Id};
 use crate::base::limits;
 use crate::content::defs::{AttributeDef, MaxChange, Table};
 use crate::content::expr::{Expr, Property, Uses, is_reserved, is_word};
 use crate::content::files::Value;
+use crate::content::schema;
 
 /// The attributes that an expression reads.
 pub(super) fn attributes_read(expr: &Expr, read: &mut BTreeSet<AttributeId>) {
@@ -86,31 +87,23 @@ impl Compiler<'_> {
     }
 
     fn attribute(&mut self, declared: &Declared, is_vital: bool) -> AttributeDef {
+        let (fields, short_default) = match declared.node.value {
+            Value::Number(default) => (
+                Fields::defaults(&schema::ATTRIBUTE, declared.span),
+                Some(default),
+            ),
+            _ => (self.fields(declared.node, &schema::ATTRIBUTE), None),
+        };
+        let scope = &mut Scope::new(Uses::ME);
         let mut def = AttributeDef {
-            is_pool: is_vital,
+            default: self.optional_plain(&fields, "default").or(short_default),
+            derived: self.optional_expr(&fields, "derived", scope),
+            min: self.optional_expr(&fields, "min", scope),
+            max: self.optional_expr(&fields, "max", scope),
+            is_pool: self.flag(&fields, "pool") || is_vital,
+            on_max_change: self.choice(&fields, "on_max_change", &schema::MAX_CHANGE),
             ..AttributeDef::default()
         };
-        if let Value::Number(default) = declared.node.value {
-            def.default = Some(default);
-        } else {
-            let scope = &mut Scope::new(Uses::ME);
-            let mut fields = self.fields(declared.node, "an attribute");
-            def.default = self.literal(fields.get("default"));
-            def.derived = self.number(fields.get("derived"), scope);
-            def.min = self.number(fields.get("min"), scope);
-            def.max = self.number(fields.get("max"), scope);
-            def.is_pool |= self.flag(fields.get("pool"));
-            use MaxChange::{AddDifference, Clamp, KeepRatio};
-            let changes = [
-                ("Clamp", Clamp),
-                ("KeepRatio", KeepRatio),
-                ("AddDifference", AddDifference),
-            ];
-            def.on_max_change = self
-                .choice(fields.get("on_max_change"), &changes)
-                .unwrap_or_default();
-            self.done(fields);
-        }
         if def.is_pool {
             def.min.get_or_insert(Expr::Number(0.0));
         }
@@ -176,7 +169,8 @@ impl Compiler<'_> {
             names.push(declared[at].name);
             at = next(at);
         }
-        let (cycle, first) = (names.join("` reads `"), declared[inside].name);
+        let cycle = names.join("` reads `");
+        let first = declared[inside].name;
         self.error(
             declared[inside].span,
             format!("attributes depend on each other in a cycle: `{cycle}` reads `{first}`"),

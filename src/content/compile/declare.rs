@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Compiler;
-use super::read::{Reader, items};
+use super::read::{Reader, is_newer, items, peek, peek_text};
 use crate::base::ids::{Id, TeamId};
 use crate::base::limits;
 use crate::base::names::{lookup_key, sort_and_dedup};
@@ -11,6 +11,7 @@ use crate::content::FORMAT_VERSION;
 use crate::content::defs::{Attitude, Curve, Table, TeamDef};
 use crate::content::expr::is_word;
 use crate::content::files::{Files, Node, Report, Span, Value};
+use crate::content::schema::{self, Bounds, CONTENT_FILE, Kind};
 
 #[derive(Clone, Copy)]
 pub(super) struct Declared<'a> {
@@ -19,28 +20,7 @@ pub(super) struct Declared<'a> {
     pub node: &'a Node,
 }
 
-/// The top-level maps of named definitions.
-const MAPS: [&str; 15] = [
-    "attributes",
-    "curves",
-    "teams",
-    "keys",
-    "tag_rules",
-    "redirects",
-    "effects",
-    "abilities",
-    "montages",
-    "fragments",
-    "actors",
-    "projectiles",
-    "zones",
-    "trees",
-    "queries",
-];
-
-/// The top-level lists, which add up across files.
-const LISTS: [&str; 5] = ["tags", "inputs", "from_game", "stepped_curves", "vital"];
-
+/// The top-level fields of every file, by their names.
 #[derive(Default)]
 pub(super) struct Sections<'a> {
     /// Each sorted by name, in any letter case.
@@ -52,37 +32,28 @@ impl<'a> Sections<'a> {
     pub fn read(files: &'a Files, report: &mut Report) -> Self {
         let mut sections = Self::default();
         for document in &files.documents {
-            let mut fields = report.fields(document, "a content file");
-            let version = fields.get("version");
-            let newer = report
-                .whole(version, 1, u32::MAX)
-                .filter(|&version| version > FORMAT_VERSION);
-            if let Some((node, version)) = version.zip(newer) {
-                let message = format!(
-                    "this file is version {version}, and this hecs-gas reads up to {FORMAT_VERSION}"
-                );
-                report.error(node.span, message);
+            // A newer file's other mistakes may not be mistakes.
+            if is_newer(document, FORMAT_VERSION, report) {
                 continue;
             }
-            // Followed when the files were gathered; asked for so that a slip gets a suggestion.
-            fields.get("include");
-            for list in LISTS {
-                sections
-                    .lists
-                    .entry(list)
-                    .or_default()
-                    .extend(items(fields.get(list)));
+            let fields = report.fields(document, &CONTENT_FILE);
+            for field in CONTENT_FILE.own {
+                let node = fields.get(field.name);
+                match (field.name, field.kind) {
+                    // The includes were followed when the files were gathered.
+                    ("version" | "include", _) => {}
+                    (name, Kind::Map(..)) => {
+                        let entries = report.entries(node).into_iter();
+                        let declared = entries.map(|(name, key, node)| Declared {
+                            name,
+                            span: key.span,
+                            node,
+                        });
+                        sections.maps.entry(name).or_default().extend(declared);
+                    }
+                    (name, _) => sections.lists.entry(name).or_default().extend(items(node)),
+                }
             }
-            for map in MAPS {
-                let entries = report.entries(fields.get(map));
-                let declared = entries.into_iter().map(|(name, key, node)| Declared {
-                    name,
-                    span: key.span,
-                    node,
-                });
-                sections.maps.entry(map).or_default().extend(declared);
-            }
-            report.done(fields);
         }
         sections
             .maps
@@ -92,10 +63,12 @@ impl<'a> Sections<'a> {
     }
 
     pub fn map(&self, name: &str) -> &[Declared<'a>] {
+        debug_assert!(is_top_level(name), "the schema has no `{name}`");
         self.maps.get(name).map_or(&[], Vec::as_slice)
     }
 
     pub fn list(&self, name: &str) -> &[&'a Node] {
+        debug_assert!(is_top_level(name), "the schema has no `{name}`");
         self.lists.get(name).map_or(&[], Vec::as_slice)
     }
 
@@ -110,6 +83,10 @@ impl<'a> Sections<'a> {
         let key = Some(lookup_key(name)).filter(|key| !key.is_ascii())?;
         declared.iter().find(|entry| lookup_key(entry.name) == key)
     }
+}
+
+fn is_top_level(name: &str) -> bool {
+    CONTENT_FILE.own.iter().any(|field| field.name == name)
 }
 
 fn sort_names(declared: &mut Vec<Declared>, report: &mut Report) {
@@ -159,24 +136,6 @@ fn table_of<I: Id, T: Default>(declared: &[Declared]) -> Table<I, T> {
         table.push(entry.name, T::default());
     }
     table
-}
-
-/// A named field of `(..)`, looked at ahead of its turn. Mistakes are reported in its turn.
-pub(super) fn peek<'n>(node: &'n Node, name: &str) -> Option<&'n Node> {
-    let Value::Call { fields, .. } = &node.value else {
-        return None;
-    };
-    let field = fields
-        .iter()
-        .find(|field| field.name.as_ref().is_some_and(|named| named.0 == name))?;
-    Some(&field.node)
-}
-
-pub(super) fn peek_text<'n>(node: &'n Node, name: &str) -> Option<&'n str> {
-    match &peek(node, name)?.value {
-        Value::Text(text) => Some(text),
-        _ => None,
-    }
 }
 
 impl Compiler<'_> {
@@ -257,7 +216,7 @@ impl Compiler<'_> {
         let declared = self.sections.map("teams");
         self.defs.teams = table_of(declared);
         for (id, team) in super::numbered::<TeamId>(declared) {
-            let mut fields = self.fields(team.node, "a team");
+            let fields = self.fields(team.node, &schema::TEAM);
             let mut def = TeamDef::default();
             let kinds = [
                 ("friendly", Attitude::Friendly),
@@ -275,7 +234,6 @@ impl Compiler<'_> {
                     }
                 }
             }
-            self.done(fields);
             self.defs.teams[id] = def;
         }
     }
@@ -351,7 +309,8 @@ impl Compiler<'_> {
         };
         let mut keys = Vec::new();
         for (level, value) in pairs.into_iter().flatten() {
-            keys.extend(self.literal(Some(level)).zip(self.literal(Some(value))));
+            let level = self.literal(level, Bounds::ANY);
+            keys.extend(level.zip(self.literal(value, Bounds::ANY)));
         }
         keys.sort_by(|a, b| a.0.total_cmp(&b.0));
         if let Some(pair) = keys.windows(2).find(|pair| pair[0].0 == pair[1].0) {

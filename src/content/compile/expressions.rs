@@ -3,19 +3,21 @@
 use std::cell::Cell;
 
 use super::Compiler;
+use super::advice;
 use super::names::Named;
-use super::read::{Fields, Reader, variant_name};
+use super::read::{Fields, Reader, unhandled, variant_name};
 use super::variables::Scope;
 use crate::base::ids::{
     AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId,
 };
 use crate::base::tags::TagQuery;
 use crate::content::Role;
-use crate::content::defs::{CustomCall, Defs};
+use crate::content::defs::Defs;
 use crate::content::expr::{
     self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word,
 };
 use crate::content::files::{Node, Value, did_you_mean, span_in_text};
+use crate::content::schema::{self, Bounds, Kind};
 
 /// Compiles an expression from outside content. `actors` are its local variables, in order.
 pub(crate) fn compile_expression(
@@ -179,204 +181,155 @@ impl Compiler<'_> {
                     hints_left: &self.hints_left,
                     scope,
                 };
-                let compiled = expr::compile(text, wanted, allowed, &mut names);
-                let report = |Mistake { at, message, .. }| {
-                    self.error(
-                        span_in_text(self.report, node.span, at.start, at.end),
-                        message,
-                    );
-                };
-                compiled.map_err(|it| it.all().for_each(report)).ok()
+                expr::compile(text, wanted, allowed, &mut names)
+                    .map_err(|mistakes| self.report_mistakes(node, mistakes, scope.unit))
+                    .ok()
             }
             Value::Call { name: Some(_), .. } if wanted == Some(Type::Bool) => {
                 Some((query_on(Word::Me, self.tag_query(node)?), Type::Bool))
             }
             _ => {
+                if let Some(advice) = advice::value_by_level(node).filter(|_| accepts(Type::Number))
+                {
+                    self.error(node.span, advice);
+                    return None;
+                }
                 let what = wanted.map_or("a value".into(), |wanted| wanted.to_string());
                 self.expected(node, &format!("{what}, or an expression in quotes"))
             }
         }
     }
 
-    /// `None` when the field is left out. After a mistake it is a stand-in.
-    pub(super) fn expr(
-        &mut self,
-        node: Option<&Node>,
-        wanted: Type,
-        scope: &mut Scope,
-    ) -> Option<Expr> {
-        let typed = self.typed(node?, Some(wanted), scope);
-        let expr = typed.map_or(Expr::Nothing, |typed| typed.0);
-        self.note_condition(&expr, node?.span);
-        Some(expr)
-    }
-
-    pub(super) fn number(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {
-        self.expr(node, Type::Number, scope)
-    }
-
-    /// A number that must not be below `least`, which can be checked now if it is constant.
-    pub(super) fn at_least(
-        &mut self,
-        node: Option<&Node>,
-        least: f64,
-        scope: &mut Scope,
-    ) -> Option<Expr> {
-        let expr = self.number(node, scope)?;
-        if let Some(number) = expr.constant().filter(|&number| number < least) {
-            self.error(
-                node?.span,
-                format!("this must be at least {least}, and is {number}"),
-            );
+    fn report_mistakes(&mut self, node: &Node, mistakes: Mistake, unit: advice::Unit) {
+        for mistake in mistakes.all() {
+            let span = span_in_text(self.report, node.span, mistake.at.start, mistake.at.end);
+            let message = match mistake.percent_sign {
+                Some(sign) => unit.percent_sign_advice(sign.number),
+                None => mistake.message,
+            };
+            self.error(span, message);
         }
-        Some(expr)
     }
 
-    /// A distance, a speed, a count or seconds.
-    pub(super) fn amount(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {
-        self.at_least(node, 0.0, scope)
+    /// An expression that is required or has a default, of the type and bounds that the schema
+    /// gives it. After a mistake it is a stand-in.
+    pub(super) fn expr(&mut self, fields: &Fields, name: &str, scope: &mut Scope) -> Expr {
+        debug_assert!(fields.is_never_absent(name), "`{name}` needs a default");
+        let expr = self.optional_expr(fields, name, scope);
+        expr.unwrap_or(Expr::Nothing)
     }
 
-    /// A condition: an expression, or a tag query of `self`.
-    pub(super) fn condition(&mut self, node: Option<&Node>, scope: &mut Scope) -> Option<Expr> {
-        self.expr(node, Type::Bool, scope)
-    }
-
-    pub(super) fn needed(
+    /// As [`Self::expr`], for a field that may be left out and have no value.
+    pub(super) fn optional_expr(
         &mut self,
-        fields: &mut Fields,
-        name: &'static str,
+        fields: &Fields,
+        name: &str,
+        scope: &mut Scope,
+    ) -> Option<Expr> {
+        let node = fields.value(name)?;
+        Some(match fields.kind(name) {
+            Kind::Number(bounds) => self.number(&node, bounds, scope),
+            Kind::Probability => self.probability(&node, scope),
+            Kind::Expression(of) => self.expr_of(&node, of, scope),
+            _ => {
+                debug_assert!(false, "the schema gives `{name}` no type of expression");
+                Expr::Nothing
+            }
+        })
+    }
+
+    /// A required field whose type is that of the variable or the key that it is for.
+    pub(super) fn expr_as(
+        &mut self,
+        fields: &Fields,
+        name: &str,
         wanted: Type,
         scope: &mut Scope,
     ) -> Expr {
-        let node = self.need(fields, name);
-        self.expr(node, wanted, scope).unwrap_or(Expr::Nothing)
+        let node = fields.get(name);
+        node.map_or(Expr::Nothing, |node| self.expr_of(node, wanted, scope))
     }
 
-    pub(super) fn needed_amount(
+    pub(super) fn expr_of(&mut self, node: &Node, wanted: Type, scope: &mut Scope) -> Expr {
+        let typed = self.typed(node, Some(wanted), scope);
+        let expr = typed.map_or(Expr::Nothing, |(expr, _)| expr);
+        self.note_condition(&expr, node.span);
+        expr
+    }
+
+    /// The bounds can be checked now only if it is constant.
+    pub(super) fn number(&mut self, node: &Node, bounds: Bounds, scope: &mut Scope) -> Expr {
+        let expr = self.expr_of(node, Type::Number, scope);
+        let Bounds { least, most, .. } = bounds;
+        if let Some(number) = expr.constant() {
+            let rule = match number {
+                _ if bounds.excludes_least && number <= least => format!("above {least}"),
+                _ if number < least => format!("at least {least}"),
+                _ if number > most => format!("at most {most}"),
+                _ => return expr,
+            };
+            self.error(node.span, format!("this must be {rule}, and is {number}"));
+        }
+        expr
+    }
+
+    fn probability(&mut self, node: &Node, scope: &mut Scope) -> Expr {
+        let chance = self.number(node, Bounds::NOT_NEGATIVE, scope);
+        if let Some(number) = chance.constant().filter(|&number| number > 1.0) {
+            let percent = if number <= 100.0 { number } else { 25.0 };
+            let share = advice::tidy(percent / 100.0);
+            let message = format!("a chance is at most 1: write {percent}% as {share}");
+            self.error(node.span, message);
+        }
+        chance
+    }
+
+    /// The `when` of something that looks at candidates, which it reads as `target`.
+    pub(super) fn candidate_condition(
         &mut self,
-        fields: &mut Fields,
-        name: &'static str,
+        fields: &Fields,
         scope: &mut Scope,
-    ) -> Expr {
-        let node = self.need(fields, name);
-        self.amount(node, scope).unwrap_or(Expr::Nothing)
+    ) -> Option<Expr> {
+        let node = fields.get("when")?;
+        // A bare tag query is about the candidate, as nothing else would be of use here.
+        if variant_name(node).is_some() {
+            return Some(query_on(Word::Target, self.tag_query(node)?));
+        }
+        scope.with(Uses::TARGET, |scope| {
+            self.optional_expr(fields, "when", scope)
+        })
     }
 
     pub(super) fn value_type(&mut self, node: &Node) -> Type {
-        use Type::{Actor, Bool, Number, Point, Targets};
-        let types = [
-            ("Number", Number),
-            ("Bool", Bool),
-            ("Actor", Actor),
-            ("Point", Point),
-            ("Targets", Targets),
-        ];
-        self.choice(Some(node), &types).unwrap_or(Number)
+        let of = self.chosen(node, &schema::VALUE_TYPE);
+        of.unwrap_or(Type::Number)
     }
 
     /// A tag, a list of tags (any of them), or `Any`, `All`, `NoneOf` or `Exact`.
     pub(super) fn tag_query(&mut self, node: &Node) -> Option<TagQuery> {
-        let parts = |compiler: &mut Self, list| -> Vec<TagQuery> {
-            compiler
-                .list(list)
-                .iter()
-                .filter_map(|part| compiler.tag_query(part))
-                .collect()
-        };
         match &node.value {
             Value::Text(_) => return self.id(node).map(TagQuery::Has),
-            Value::List(_) => return Some(TagQuery::Any(parts(self, Some(node)))),
+            Value::List(_) => return Some(TagQuery::Any(self.tag_queries(Some(node)))),
             _ => {}
         }
-        let (name, mut fields) = self.variant(node, "a tag, a list of tags or a tag query");
-        let query = match name {
-            "Any" => Some(TagQuery::Any(parts(self, fields.arg("of")))),
-            "All" => Some(TagQuery::All(parts(self, fields.arg("of")))),
-            "NoneOf" => Some(TagQuery::None(parts(self, fields.arg("of")))),
-            "Exact" => self.needed_id(&mut fields, "tag").map(TagQuery::Exact),
-            _ => {
-                return self.unknown_variant(node, "tag query", &["Any", "All", "NoneOf", "Exact"]);
-            }
-        };
-        self.done(fields);
-        query
+        let (name, fields) = self.variant(node, &schema::TAG_QUERY)?;
+        Some(match name {
+            "Any" => TagQuery::Any(self.tag_queries(fields.get("of"))),
+            "All" => TagQuery::All(self.tag_queries(fields.get("of"))),
+            "NoneOf" => TagQuery::None(self.tag_queries(fields.get("of"))),
+            "Exact" => TagQuery::Exact(self.id_in(&fields, "tag")?),
+            _ => return unhandled(name),
+        })
     }
 
-    /// `Name(..)` as a use of what the game registered for `role`, or `None` if it is not one.
-    /// It takes the fields that are its parameters, or all of them if they are given in order.
-    pub(super) fn custom(
-        &mut self,
-        role: Role,
-        node: &Node,
-        others: &[&str],
-        scope: &mut Scope,
-    ) -> Option<CustomCall> {
-        let name = variant_name(node)?;
-        let (index, extension) = self.defs.registry.find(role, name)?;
-        let parameters = extension.parameters.clone();
-        let given = self.variant(node, "").1.take_all();
-        for (position, field) in given.iter().enumerate() {
-            let known = || {
-                parameters
-                    .iter()
-                    .map(|parameter| parameter.0.as_str())
-                    .chain(others.iter().copied())
-            };
-            match &field.name {
-                Some((field, span)) if !known().any(|known| known == field) => {
-                    self.error(
-                        *span,
-                        format!(
-                            "`{name}` has no field `{field}`{}",
-                            did_you_mean(field, known())
-                        ),
-                    );
-                }
-                None if position == parameters.len() => {
-                    self.error(field.node.span, format!("`{name}` takes {position} values"));
-                }
-                _ => {}
-            }
-        }
-        let mut arguments = Vec::new();
-        for (position, (parameter, of)) in parameters.iter().enumerate() {
-            let unnamed = given
-                .get(position)
-                .filter(|field| field.name.is_none())
-                .map(|field| &field.node);
-            let argument = super::declare::peek(node, parameter).or(unnamed);
-            if argument.is_none() {
-                self.error(node.span, format!("`{name}` needs `{parameter}`"));
-            }
-            arguments.push(self.expr(argument, *of, scope).unwrap_or(Expr::Nothing));
-        }
-        Some(CustomCall { index, arguments })
-    }
-
-    /// Reports a variant that is neither built in nor registered for one of `roles`.
-    pub(super) fn unknown<T>(
-        &mut self,
-        node: &Node,
-        what: &str,
-        built_in: &[&str],
-        roles: &[Role],
-    ) -> Option<T> {
-        let registry = self.defs.registry.clone();
-        let registered = registry
-            .iter()
-            .filter(|(_, entry)| roles.contains(&entry.role));
-        let known: Vec<&str> = built_in
-            .iter()
-            .copied()
-            .chain(registered.map(|(_, entry)| &*entry.name))
-            .collect();
-        self.unknown_variant(node, what, &known)
+    fn tag_queries(&mut self, list: Option<&Node>) -> Vec<TagQuery> {
+        let parts = self.list(list).iter();
+        parts.filter_map(|part| self.tag_query(part)).collect()
     }
 }
 
 /// A tag query as an expression about an actor.
-pub(super) fn query_on(actor: Word, query: TagQuery) -> Expr {
+fn query_on(actor: Word, query: TagQuery) -> Expr {
     // Halving keeps a long list from making a deep expression.
     fn join(actor: Word, operator: Operator, mut parts: Vec<TagQuery>) -> Expr {
         match parts.len() {

@@ -5,6 +5,7 @@ use super::read::{Fields, Reader};
 use crate::base::limits;
 use crate::content::expr::is_word;
 use crate::content::files::{Field, Node, Value};
+use crate::content::schema;
 
 /// How many values and bytes of text a node has.
 pub(super) fn size(node: &Node) -> usize {
@@ -37,9 +38,9 @@ type Arguments<'n> = [(&'n str, &'n Node)];
 
 impl<'a> Compiler<'a> {
     /// Reads `Use(fragment, with)`, and returns the fragment's name and its steps.
-    pub(super) fn fragment(&mut self, fields: &mut Fields) -> Option<(&'a str, Node)> {
-        let (named, with) = (self.need(fields, "fragment"), fields.arg("with"));
-        let name = self.text(named?)?;
+    pub(super) fn fragment(&mut self, fields: &Fields) -> Option<(&'a str, Node)> {
+        let named = fields.get("fragment")?;
+        let name = self.text(named)?;
         let Some(fragment) = self.sections.find("fragments", name) else {
             let hint = self.hint(
                 name,
@@ -48,14 +49,14 @@ impl<'a> Compiler<'a> {
                     .iter()
                     .map(|fragment| fragment.name),
             );
-            self.error(named?.span, format!("unknown fragment `{name}`{hint}"));
+            self.error(named.span, format!("unknown fragment `{name}`{hint}"));
             return None;
         };
         self.facts.fragments.insert(fragment.span);
         if !self.expand(fields.span, size(fragment.node)) {
             return None;
         }
-        let mut parts = self.fields(fragment.node, "a fragment");
+        let parts = self.fields(fragment.node, &schema::FRAGMENT);
         let required = self
             .list(parts.get("params"))
             .iter()
@@ -66,9 +67,7 @@ impl<'a> Compiler<'a> {
             .into_iter()
             .take(limits::LIST_ENTRIES);
         arguments.extend(defaults.map(|(name, _, value)| (name, Some(value))));
-        let steps = self.need(&mut parts, "steps");
-        self.done(parts);
-        for (given, key, value) in self.entries(with) {
+        for (given, key, value) in self.entries(fields.get("with")) {
             let Some(argument) = arguments.iter_mut().find(|argument| argument.0 == given) else {
                 let hint = self.hint(given, arguments.iter().map(|argument| argument.0));
                 self.error(
@@ -89,7 +88,7 @@ impl<'a> Compiler<'a> {
             .into_iter()
             .map(|(name, value)| Some((name, value?)))
             .collect();
-        let steps = self.substitute(steps?, &arguments?);
+        let steps = self.substitute(parts.get("steps")?, &arguments?);
         if depth(&steps) > 2 * limits::NESTING {
             self.error(
                 fields.span,
@@ -171,8 +170,9 @@ impl<'a> Compiler<'a> {
                     "a number or an expression, to stand inside an expression",
                 )?,
             };
-            self.expand(node.span, 1 + written.len() / 4)
-                .then_some(())?;
+            if !self.expand(node.span, 1 + written.len() / 4) {
+                return None;
+            }
             spliced.extend([written.as_str(), rest]);
         }
         Some(spliced)

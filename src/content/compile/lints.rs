@@ -3,8 +3,8 @@
 use std::collections::BTreeSet;
 
 use super::Compiler;
-use super::damage::Damage;
-use super::read::Reader;
+use super::faulty::Faulty;
+use super::read::{Fields, Reader};
 use super::variables::Scope;
 use crate::base::ids::{AbilityId, EffectId, TagId};
 use crate::content::defs::{AbilityDef, BuiltinTags, Operation, Topic};
@@ -22,8 +22,6 @@ pub(super) struct Facts {
     pub unknown_tags: BTreeSet<String>,
     /// For each tree, where it first names each ability.
     pub activated_by_trees: Vec<Vec<(AbilityId, Span)>>,
-    /// By a step or a tree.
-    pub activated: BTreeSet<AbilityId>,
     pub held: Vec<(EffectId, Span)>,
     pub given_durations: Vec<(EffectId, Span)>,
     pub fragments: BTreeSet<Span>,
@@ -32,10 +30,16 @@ pub(super) struct Facts {
 impl Compiler<'_> {
     /// Tags that something will own.
     pub(super) fn granted_tags(&mut self, node: Option<&Node>) -> Vec<TagId> {
-        let tags = self.ids(node);
-        self.facts
-            .granted
-            .extend(tags.iter().flat_map(|&tag| self.defs.tag_tree.lineage(tag)));
+        let mut tags = Vec::new();
+        for node in self.list(node) {
+            let Some(tag) = self.id(node) else { continue };
+            if tag == self.defs.builtin.dead {
+                let message = "granting `State.Dead` kills nobody: death comes when the vital attribute runs out, and grants this tag itself";
+                self.report.warn(node.span, message);
+            }
+            self.facts.granted.extend(self.defs.tag_tree.lineage(tag));
+            tags.push(tag);
+        }
         tags
     }
 
@@ -52,9 +56,9 @@ impl Compiler<'_> {
     /// Notes the tags without which a condition is never true.
     pub(super) fn note_condition(&mut self, expr: &Expr, span: Span) {
         match expr {
-            Expr::Binary(Operator::And, sides) => {
-                sides.iter().for_each(|it| self.note_condition(it, span))
-            }
+            Expr::Binary(Operator::And, sides) => sides
+                .iter()
+                .for_each(|side| self.note_condition(side, span)),
             _ => self
                 .facts
                 .wanted
@@ -63,36 +67,37 @@ impl Compiler<'_> {
     }
 
     /// A condition that may well never hold: shared content guards against tags that only some games use.
-    pub(super) fn optional_condition(
+    pub(super) fn condition_that_may_never_hold(
         &mut self,
-        node: Option<&Node>,
+        fields: &Fields,
+        name: &str,
         scope: &mut Scope,
     ) -> Option<Expr> {
         let noted = self.facts.wanted.len();
-        let condition = self.condition(node, scope);
+        let condition = self.optional_expr(fields, name, scope);
         self.facts.wanted.truncate(noted);
         condition
     }
 
     /// Returns what errors have spoiled, if that can be told.
-    pub(super) fn lint(&mut self, files: &Files) -> Option<Damage> {
+    pub(super) fn lint(&mut self, files: &Files) -> Option<Faulty> {
         self.check_effect_uses();
         for node in self.sections.list("from_game") {
             self.id(node)
                 .into_iter()
                 .for_each(|tag| self.note_provided(tag));
         }
-        let damage = self.damage(files)?;
-        self.facts.sent.extend(&damage.tags);
-        self.facts.granted.extend(&damage.tags);
+        let faulty = self.faulty_definitions(files)?;
+        self.facts.sent.extend(&faulty.tags);
+        self.facts.granted.extend(&faulty.tags);
         if !["actors", "effects", "attributes"]
             .iter()
-            .any(|it| damage.touches(it))
+            .any(|section| faulty.touches(section))
         {
             self.warn_of_missing_abilities();
             // Before the built-in events count as sent.
             self.warn_of_missing_senses();
-            if !damage.touches("abilities") {
+            if !faulty.touches("abilities") {
                 self.warn_of_depleted_actors();
             }
         }
@@ -101,8 +106,8 @@ impl Compiler<'_> {
             tag.into_iter().for_each(|tag| self.note_provided(tag));
         }
         self.warn_of_missing_tags();
-        self.warn_of_idle_definitions(&damage);
-        Some(damage)
+        self.warn_of_idle_definitions(&faulty);
+        Some(faulty)
     }
 
     fn note_provided(&mut self, tag: TagId) {
@@ -113,7 +118,7 @@ impl Compiler<'_> {
     fn warn_of_missing_tags(&mut self) {
         for (tags, span) in &self.facts.wanted {
             if !tags.iter().any(|tag| self.facts.granted.contains(tag)) {
-                let names: Vec<&str> = tags.iter().map(|&it| self.defs.tags.name(it)).collect();
+                let names: Vec<&str> = tags.iter().map(|&tag| self.defs.tags.name(tag)).collect();
                 let names = names.join("` or `");
                 let message = format!(
                     "no content grants `{names}`; if the game does, list it in `from_game`"
@@ -137,22 +142,19 @@ impl Compiler<'_> {
         }
     }
 
-    fn warn_of_idle_definitions(&mut self, damage: &Damage) {
+    fn warn_of_idle_definitions(&mut self, faulty: &Faulty) {
         for (id, ability) in super::numbered::<AbilityId>(self.sections.map("abilities")) {
-            let why = self.why_never(&self.defs.abilities[id], damage);
-            if let Some(why) = why.filter(|_| !damage.has(ability.span)) {
+            let why = self.why_never(&self.defs.abilities[id], faulty);
+            if let Some(why) = why.filter(|_| !faulty.has(ability.span)) {
                 self.report.warn(
                     ability.span,
                     format!("`{}` can never activate: {why}", ability.name),
                 );
             }
         }
-        for fragment in self
-            .sections
-            .map("fragments")
-            .iter()
-            .filter(|it| !damage.may_use_fragments && !self.facts.fragments.contains(&it.span))
-        {
+        for fragment in self.sections.map("fragments").iter().filter(|fragment| {
+            !faulty.may_use_fragments && !self.facts.fragments.contains(&fragment.span)
+        }) {
             self.report.warn(
                 fragment.span,
                 format!(
@@ -181,8 +183,9 @@ impl Compiler<'_> {
         }
     }
 
-    fn why_never(&self, def: &AbilityDef, damage: &Damage) -> Option<String> {
-        let (tags, tree) = (&self.defs.tags, &self.defs.tag_tree);
+    fn why_never(&self, def: &AbilityDef, faulty: &Faulty) -> Option<String> {
+        let tags = &self.defs.tags;
+        let tree = &self.defs.tag_tree;
         if def.condition.as_ref().and_then(Expr::constant) == Some(0.0) {
             return Some("its condition is always false".into());
         }
@@ -217,7 +220,7 @@ impl Compiler<'_> {
         }
         def.costs
             .iter()
-            .filter(|cost| cost.operation == Operation::Add && !damage.touches("attributes"))
+            .filter(|cost| cost.operation == Operation::Add && !faulty.touches("attributes"))
             .find_map(|cost| {
                 let attribute = &self.defs.attributes[cost.attribute];
                 let least = attribute.min.as_ref().map_or(Some(0.0), Expr::constant)?;

@@ -6,16 +6,22 @@
 mod abilities;
 mod actions;
 mod actors;
+mod advice;
 mod ai;
 mod altering;
 mod attributes;
-mod damage;
+mod control;
 mod declare;
 mod effects;
 mod expressions;
+mod extensions;
+mod faulty;
+mod fields;
 mod fingerprint;
 mod fragments;
+mod interceptors;
 mod lints;
+mod modifiers;
 mod montages;
 mod names;
 pub(crate) mod read;
@@ -58,6 +64,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     };
     let mut compiler = Compiler {
         defs,
+        registry,
         report,
         may_lack_names,
         sections: &sections,
@@ -77,9 +84,9 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.spawns();
     compiler.actors();
     compiler.ai();
-    let damage = compiler.lint(files);
+    let faulty = compiler.lint(files);
     Compiled {
-        has_all_names: !may_lack_names && damage.is_some_and(|it| !it.touches("keys")),
+        has_all_names: !may_lack_names && faulty.is_some_and(|faulty| !faulty.touches("keys")),
         defs: Defs {
             hash: fingerprint::of(files, &sections),
             shortcuts: super::Shortcuts::of(&compiler.defs),
@@ -90,6 +97,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
 
 struct Compiler<'a> {
     defs: Defs,
+    registry: &'a Registry,
     report: &'a mut Report,
     sections: &'a Sections<'a>,
     /// Whether a file could not be read. Its names would all be reported as unknown, so none are.

@@ -1,14 +1,15 @@
 //! Compiles montages.
 
 use super::Compiler;
-use super::declare::{Declared, peek_text};
-use super::read::{Fields, Reader};
+use super::declare::Declared;
+use super::read::{Fields, Reader, peek_text};
 use super::variables::{ANYWHERE, Scope};
 use crate::base::ids::{MontageId, TagId};
 use crate::base::limits;
 use crate::base::time::Time;
 use crate::content::defs::{Hold, Mark, MontageDef, Notify, Section, Window};
 use crate::content::files::Node;
+use crate::content::schema;
 
 impl Compiler<'_> {
     pub(super) fn montages(&mut self) {
@@ -18,24 +19,29 @@ impl Compiler<'_> {
     }
 
     fn montage(&mut self, declared: &Declared) -> MontageDef {
-        let mut fields = self.fields(declared.node, "a montage");
-        let rate = self.amount(fields.get("rate"), &mut Scope::new(ANYWHERE));
+        let fields = &self.fields(declared.node, &schema::MONTAGE);
         let mut def = MontageDef {
-            rate,
+            rate: self.optional_expr(fields, "rate", &mut Scope::new(ANYWHERE)),
             ..MontageDef::default()
         };
         let sections = self.list(fields.get("sections"));
         if sections.is_empty() {
-            self.section(&mut def, "main", &["main"], &mut fields);
+            self.need(fields, "length");
+            self.section(&mut def, "main", &["main"], fields);
+        } else {
+            let timeline = schema::TIMELINE.own.iter().map(|field| field.name);
+            for name in timeline.chain(["length"]) {
+                self.forbid_beside(fields, name, "sections");
+            }
         }
         let names: Vec<&str> = sections
             .iter()
             .map(|node| peek_text(node, "name").unwrap_or_default())
             .collect();
         for node in sections {
-            let mut fields = self.fields(node, "a section");
-            let name = self
-                .need(&mut fields, "name")
+            let fields = &self.fields(node, &schema::SECTION);
+            let name = fields
+                .get("name")
                 .and_then(|node| self.text(node))
                 .unwrap_or_default();
             if !name.is_empty() && def.sections.iter().any(|section| *section.name == *name) {
@@ -44,10 +50,8 @@ impl Compiler<'_> {
                     format!("this montage already has a section `{name}`"),
                 );
             }
-            self.section(&mut def, name, &names, &mut fields);
-            self.done(fields);
+            self.section(&mut def, name, &names, fields);
         }
-        self.done(fields);
         if def.notifies.len().max(def.windows.len()) > limits::LIST_ENTRIES {
             let most = limits::LIST_ENTRIES;
             self.error(
@@ -58,38 +62,18 @@ impl Compiler<'_> {
         def
     }
 
-    fn section(&mut self, def: &mut MontageDef, name: &str, names: &[&str], fields: &mut Fields) {
-        let length = self.need(fields, "length");
-        let length = self
-            .literal_in(length, 0.001, 1e9)
-            .map_or(Time::MAX, Time::from_secs);
+    fn section(&mut self, def: &mut MontageDef, name: &str, names: &[&str], fields: &Fields) {
+        // After a mistake, no moment is past the end.
+        let length = self.optional_time(fields, "length").unwrap_or(Time::MAX);
         let next = fields
             .get("next")
             .and_then(|node| self.section_named(node, names));
         let mut marks = vec![(length, Mark::End)];
         for node in self.list(fields.get("notifies")) {
-            let mut fields = self.fields(node, "a notify");
-            let at = self.need(&mut fields, "at");
-            marks.push((
-                self.moment(at, length).unwrap_or_default(),
-                Mark::Notify(def.notifies.len() as u16),
-            ));
-            let name = fields.arg("name").and_then(|node| self.text(node));
-            let (event, cue) = (
-                self.sent_tag(fields.get("event")),
-                self.optional_id(fields.get("cue")),
-            );
-            let magnitude = self.literal(fields.get("magnitude")).unwrap_or(0.0);
-            self.done(fields);
-            let name = name
-                .or(event.or(cue).map(|tag| self.defs.tags.name(tag)))
-                .unwrap_or("notify");
-            def.notifies.push(Notify {
-                name: name.into(),
-                event,
-                magnitude,
-                cue,
-            });
+            let index = def.notifies.len() as u16;
+            let (notify, at) = self.notify(node, length);
+            def.notifies.push(notify);
+            marks.push((at, Mark::Notify(index)));
         }
         for node in self.list(fields.get("windows")) {
             let index = def.windows.len() as u16;
@@ -105,35 +89,49 @@ impl Compiler<'_> {
         });
     }
 
+    fn notify(&mut self, node: &Node, length: Time) -> (Notify, Time) {
+        let fields = &self.fields(node, &schema::NOTIFY);
+        let at = self.moment(fields, "at", length).unwrap_or_default();
+        let name = fields.get("name").and_then(|node| self.text(node));
+        let event = self.sent_tag(fields.get("event"));
+        let cue = self.id_in(fields, "cue");
+        let name = name.or(event.or(cue).map(|tag| self.defs.tags.name(tag)));
+        let notify = Notify {
+            name: name.unwrap_or("notify").into(),
+            event,
+            magnitude: self.plain(fields, "magnitude"),
+            cue,
+        };
+        (notify, at)
+    }
+
     fn window(&mut self, node: &Node, length: Time) -> (Window, Time, Time) {
-        let mut fields = self.fields(node, "a window");
-        let from = self.moment(fields.get("from"), length).unwrap_or_default();
-        let to = self.moment(fields.get("to"), length).unwrap_or(length);
+        let fields = &self.fields(node, &schema::WINDOW);
+        let from = self.moment(fields, "from", length).unwrap_or_default();
+        let to = self.moment(fields, "to", length).unwrap_or(length);
         if to <= from {
             self.error(
                 node.span,
                 "this window closes before it opens: `to` must be later than `from`",
             );
         }
+        let name = self.read(fields, "name", |compiler, node| {
+            compiler.text(node).map(Into::into)
+        });
         let window = Window {
-            name: fields
-                .get("name")
-                .and_then(|node| self.text(node))
-                .unwrap_or("window")
-                .into(),
-            hold: self.hold(&mut fields),
+            name: name.unwrap_or_default(),
+            hold: self.hold(fields),
             open_event: self.sent_tag(fields.get("open_event")),
             close_event: self.sent_tag(fields.get("close_event")),
         };
-        self.done(fields);
         (window, from, to)
     }
 
-    fn moment(&mut self, node: Option<&Node>, length: Time) -> Option<Time> {
-        let time = self.time(node)?;
+    fn moment(&mut self, fields: &Fields, name: &str, length: Time) -> Option<Time> {
+        let time = self.optional_time(fields, name)?;
         if time > length {
             self.error(
-                node?.span,
+                fields.get(name)?.span,
                 format!("this is past the end, which is at {length}"),
             );
         }
@@ -153,7 +151,7 @@ impl Compiler<'_> {
         found.map(|index| index as u16)
     }
 
-    pub(super) fn hold(&mut self, fields: &mut Fields) -> Hold {
+    pub(super) fn hold(&mut self, fields: &Fields) -> Hold {
         Hold {
             tags: self.granted_tags(fields.get("tags")),
             effects: self.held_effects(fields.get("effects")),

@@ -114,13 +114,9 @@ impl Compiler<'_> {
         self.id(node?)
     }
 
-    pub(super) fn needed_id<I: Named>(
-        &mut self,
-        fields: &mut Fields,
-        name: &'static str,
-    ) -> Option<I> {
-        let node = self.need(fields, name)?;
-        self.id(node)
+    /// The definition that a field names. `None` if it is left out or a mistake.
+    pub(super) fn id_in<I: Named>(&mut self, fields: &Fields, name: &str) -> Option<I> {
+        self.optional_id(fields.get(name))
     }
 
     /// One name, or a list of them.

@@ -1,58 +1,14 @@
-//! Takes typed values out of syntax. A mistake is reported, and a stand-in lets reading go on.
+//! Takes typed values out of syntax, as the schema declares them. A mistake is reported, and a
+//! stand-in lets reading go on.
 
 use std::collections::{BTreeSet, HashMap};
 
+use super::advice;
+pub(crate) use super::fields::{Fields, peek, peek_text};
 use crate::base::limits;
 use crate::base::time::Time;
 use crate::content::files::{Field, Node, Report, Span, Value, did_you_mean};
-
-/// The fields of `Name(..)` or `(..)`. Whatever nobody asks for is reported by [`Reader::done`].
-pub(crate) struct Fields<'n> {
-    pub span: Span,
-    /// What it is, for messages: "an effect", "`Damage`".
-    what: String,
-    fields: &'n [Field],
-    asked: Vec<&'static str>,
-    /// How many fields were asked for that may be given by position.
-    positions: usize,
-    is_broken: bool,
-}
-
-impl<'n> Fields<'n> {
-    /// With every field left out.
-    pub fn none() -> Self {
-        Self {
-            span: Span::default(),
-            what: String::new(),
-            fields: &[],
-            asked: Vec::new(),
-            positions: 0,
-            is_broken: true,
-        }
-    }
-
-    /// A field that must be named.
-    pub fn get(&mut self, name: &'static str) -> Option<&'n Node> {
-        self.asked.push(name);
-        let is_named = |field: &&Field| field.name.as_ref().is_some_and(|named| named.0 == name);
-        self.fields.iter().find(is_named).map(|field| &field.node)
-    }
-
-    /// A field that may also be given by position, in the order in which these are asked for.
-    pub fn arg(&mut self, name: &'static str) -> Option<&'n Node> {
-        self.positions += 1;
-        let unnamed = self
-            .fields
-            .get(self.positions - 1)
-            .filter(|field| field.name.is_none());
-        self.get(name).or(unnamed.map(|field| &field.node))
-    }
-
-    /// Every field, for a caller that checks them itself.
-    pub fn take_all(&mut self) -> &'n [Field] {
-        std::mem::take(&mut self.fields)
-    }
-}
+use crate::content::schema::{Bounds, Choices, Family, Kind, Omitted, Record, VERSION};
 
 fn describe(node: &Node) -> String {
     match &node.value {
@@ -89,6 +45,26 @@ pub(crate) fn items(node: Option<&Node>) -> &[Node] {
     }
 }
 
+/// Marks a variant that the schema has and a `match` on its family lacks.
+pub(crate) fn unhandled<T>(variant: &str) -> Option<T> {
+    debug_assert!(false, "nothing compiles the variant `{variant}`");
+    None
+}
+
+/// Checks a file's `version`, and reports one that is later than `latest`.
+pub(crate) fn is_newer(document: &Node, latest: u32, report: &mut Report) -> bool {
+    let Some(node) = peek(document, "version") else {
+        return false;
+    };
+    let version = report.literal_of(node, VERSION).unwrap_or_default() as u32;
+    if version > latest {
+        let message =
+            format!("this file is version {version}, and this hecs-gas reads up to {latest}");
+        report.error(node.span, message);
+    }
+    version > latest
+}
+
 /// Reading, for anything that has a [`Report`].
 pub(crate) trait Reader {
     fn report(&mut self) -> &mut Report;
@@ -97,89 +73,86 @@ pub(crate) trait Reader {
         self.report().error(span, message);
     }
 
-    fn expected<T>(&mut self, node: &Node, what: &str) -> Option<T> {
+    fn report_expected(&mut self, node: &Node, what: &str) {
         if !matches!(node.value, Value::Broken) {
-            self.error(
-                node.span,
-                format!("expected {what}, found {}", describe(node)),
-            );
+            let found = describe(node);
+            self.error(node.span, format!("expected {what}, found {found}"));
         }
+    }
+
+    /// Reports what should have been there, and gives `None`.
+    fn expected<T>(&mut self, node: &Node, what: &str) -> Option<T> {
+        self.report_expected(node, what);
         None
     }
 
     /// The fields of `(..)`.
-    fn fields<'n>(&mut self, node: &'n Node, what: &str) -> Fields<'n> {
-        let fields = match &node.value {
-            Value::Call { name: None, fields } => Some(fields.as_slice()),
-            _ => self.expected(node, &format!("{what}, written `(field: value, ..)`")),
-        };
-        fields_of(node, what.into(), fields)
+    fn fields<'n>(&mut self, node: &'n Node, record: &Record) -> Fields<'n> {
+        self.layered_fields(&[node], record)
     }
 
-    /// The name and fields of `Name` or `Name(..)`. The name is empty after a mistake.
-    fn variant<'n>(&mut self, node: &'n Node, what: &str) -> (&'n str, Fields<'n>) {
-        match &node.value {
-            Value::Call {
-                name: Some(name),
-                fields,
-            } => (name, fields_of(node, format!("`{name}`"), Some(fields))),
-            _ => ("", fields_of(node, what.into(), self.expected(node, what))),
-        }
+    /// The fields of several `(..)`, each of which builds on those before it.
+    fn layered_fields<'n>(&mut self, layers: &[&'n Node], record: &Record) -> Fields<'n> {
+        self.fields_called(record.name, layers, record)
     }
 
-    /// Reports a variant that is none of `known`.
-    fn unknown_variant<T>(&mut self, node: &Node, what: &str, known: &[&str]) -> Option<T> {
-        let name = variant_name(node)?;
-        let mut hint = did_you_mean(name, known.iter().copied());
-        if hint.is_empty() {
-            hint = format!("; expected one of {}", known.join(", "));
-        }
-        self.report()
-            .error(node.span, format!("unknown {what} `{name}`{hint}"));
-        None
-    }
-
-    /// Reports the fields that nobody asked for.
-    fn done(&mut self, fields: Fields<'_>) {
-        let Fields {
-            what,
-            asked,
-            positions,
-            ..
-        } = &fields;
-        for (index, field) in fields.fields.iter().enumerate() {
-            match &field.name {
-                Some((name, span)) if !asked.contains(&name.as_str()) => {
-                    let mut hint = did_you_mean(name, asked.iter().copied());
-                    if hint.is_empty() && !asked.is_empty() {
-                        let known: BTreeSet<&str> = asked.iter().copied().collect();
-                        hint = format!("; it has {}", Vec::from_iter(known).join(", "));
-                    }
-                    self.error(*span, format!("{what} has no field `{name}`{hint}"));
-                }
-                None if index == *positions && !matches!(field.node.value, Value::Broken) => {
-                    let names = asked.join(", ");
-                    let message = match positions {
-                        _ if asked.is_empty() => format!("{what} takes no values"),
-                        0 => format!("{what} needs its fields named: {names}"),
-                        _ => format!(
-                            "{what} takes at most {positions} by position (a decimal is written with a point); its fields are {names}"
-                        ),
-                    };
-                    self.error(field.node.span, message);
-                }
-                _ => {}
+    /// As [`Self::layered_fields`], for something that messages call `what`.
+    fn fields_called<'n>(
+        &mut self,
+        what: &str,
+        layers: &[&'n Node],
+        record: &Record,
+    ) -> Fields<'n> {
+        let span = layers.last().map(|node| node.span).unwrap_or_default();
+        let mut fields = Fields::defaults(record, span);
+        fields.what = what.into();
+        for node in layers {
+            if let Value::Call {
+                name: None,
+                fields: written,
+            } = &node.value
+            {
+                check_written(self, &fields, written);
+                fields.layers.push(written);
+            } else {
+                let what = format!("{what}, written `(field: value, ..)`");
+                self.report_expected(node, &what);
+                fields.is_broken = true;
             }
         }
+        check_required(self, &fields);
+        fields
     }
 
-    /// A field that must be there, by name or by position.
-    fn need<'n>(&mut self, fields: &mut Fields<'n>, name: &'static str) -> Option<&'n Node> {
-        let node = fields.arg(name);
+    /// The name and fields of `Name` or `Name(..)`, in a family that games cannot add to.
+    fn variant<'n>(
+        &mut self,
+        node: &'n Node,
+        family: &Family,
+    ) -> Option<(&'static str, Fields<'n>)> {
+        debug_assert!(
+            family.extensions.is_empty(),
+            "a game's own names come first: use `extensible_variant`"
+        );
+        built_in_variant(self, node, family, &[])
+    }
+
+    /// A field that is required here, though the schema cannot say so, as it depends on another.
+    fn need<'n>(&mut self, fields: &Fields<'n>, name: &str) -> Option<&'n Node> {
+        let node = fields.get(name);
         if node.is_none() && !fields.is_broken {
             self.error(fields.span, format!("{} needs `{name}`", fields.what));
         }
         node
+    }
+
+    /// Reports a field that is written beside another, `rival`, which takes its place.
+    fn forbid_beside(&mut self, fields: &Fields, name: &str, rival: &str) {
+        if let Some(node) = fields.get(name) {
+            let what = &fields.what;
+            let message = format!("{what} takes `{name}` or `{rival}`, and not both");
+            self.error(node.span, message);
+        }
     }
 
     fn text<'n>(&mut self, node: &'n Node) -> Option<&'n str> {
@@ -189,64 +162,97 @@ pub(crate) trait Reader {
         }
     }
 
-    fn flag(&mut self, node: Option<&Node>) -> bool {
-        self.flag_or(node, false)
-    }
-
-    fn flag_or(&mut self, node: Option<&Node>, default: bool) -> bool {
-        let flag = node.and_then(|node| match node.value {
+    fn boolean(&mut self, node: &Node) -> Option<bool> {
+        match node.value {
             Value::Bool(flag) => Some(flag),
             _ => self.expected(node, "`true` or `false`"),
-        });
-        flag.unwrap_or(default)
-    }
-
-    /// A plain number, not an expression.
-    fn literal(&mut self, node: Option<&Node>) -> Option<f64> {
-        match node?.value {
-            Value::Number(number) => Some(number),
-            _ => self.expected(node?, "a plain number"),
         }
     }
 
-    fn literal_in(&mut self, node: Option<&Node>, least: f64, most: f64) -> Option<f64> {
-        let number = self.literal(node)?;
+    fn flag(&mut self, fields: &Fields, name: &str) -> bool {
+        debug_assert!(fields.is_never_absent(name), "`{name}` needs a default");
+        self.read(fields, name, Self::boolean).unwrap_or_default()
+    }
+
+    /// A number that is no expression, within bounds.
+    fn literal(&mut self, node: &Node, bounds: Bounds) -> Option<f64> {
+        let Value::Number(number) = node.value else {
+            return self.expected(node, "a plain number");
+        };
+        let Bounds { least, most, .. } = bounds;
         if !(least..=most).contains(&number) {
-            return self.expected(node?, &format!("a number from {least} to {most}"));
+            return self.expected(node, &format!("a number from {least} to {most}"));
         }
         Some(number)
     }
 
-    fn whole(&mut self, node: Option<&Node>, least: u32, most: u32) -> Option<u32> {
-        let number = self.literal_in(node, least.into(), most.into())?;
-        if number.fract() != 0.0 {
-            return self.expected(node?, "a whole number");
+    /// A value of the kind [`Kind::Plain`] or [`Kind::Whole`].
+    fn literal_of(&mut self, node: &Node, kind: Kind) -> Option<f64> {
+        match kind {
+            Kind::Plain(bounds) => self.literal(node, bounds),
+            Kind::Whole(least, most) => {
+                let number = self.literal(node, Bounds::between(least.into(), most.into()))?;
+                if number.fract() != 0.0 {
+                    return self.expected(node, "a whole number");
+                }
+                Some(number)
+            }
+            _ => {
+                debug_assert!(false, "the schema does not declare a plain number here");
+                None
+            }
         }
+    }
+
+    /// A plain number that is required or has a default.
+    fn plain(&mut self, fields: &Fields, name: &str) -> f64 {
+        debug_assert!(fields.is_never_absent(name), "`{name}` needs a default");
+        self.optional_plain(fields, name).unwrap_or_default()
+    }
+
+    fn optional_plain(&mut self, fields: &Fields, name: &str) -> Option<f64> {
+        let kind = fields.kind(name);
+        self.read(fields, name, |reader, node| reader.literal_of(node, kind))
+    }
+
+    fn optional_whole(&mut self, fields: &Fields, name: &str) -> Option<u32> {
+        debug_assert!(matches!(fields.kind(name), Kind::Whole(..)));
+        let number = self.optional_plain(fields, name)?;
         Some(number as u32)
     }
 
-    /// A plain distance or speed.
-    fn distance(&mut self, node: Option<&Node>) -> Option<f32> {
-        self.literal_in(node, 0.0, crate::base::scene::MAX_EXTENT.into())
-            .map(|number| number as f32)
+    /// Plain seconds that are required or have a default.
+    fn time(&mut self, fields: &Fields, name: &str) -> Time {
+        Time::from_secs(self.plain(fields, name))
     }
 
-    /// A plain number of seconds.
-    fn time(&mut self, node: Option<&Node>) -> Option<Time> {
-        self.literal_in(node, 0.0, 1e9).map(Time::from_secs)
+    fn optional_time(&mut self, fields: &Fields, name: &str) -> Option<Time> {
+        self.optional_plain(fields, name).map(Time::from_secs)
     }
 
-    /// One of some bare words, such as `Refresh`.
-    fn choice<T: Copy>(&mut self, node: Option<&Node>, choices: &[(&str, T)]) -> Option<T> {
-        let node = node?;
-        let names: Vec<&str> = choices.iter().map(|choice| choice.0).collect();
-        let (name, fields) = self.variant(node, &format!("one of {}", names.join(", ")));
-        self.done(fields);
-        let chosen = choices
-            .iter()
-            .find(|choice| choice.0 == name)
-            .map(|choice| choice.1);
-        chosen.or_else(|| self.unknown_variant(node, "choice", &names))
+    /// The value of a bare word, such as `Refresh`.
+    fn chosen<T: Copy>(&mut self, node: &Node, choices: &Choices<T>) -> Option<T> {
+        let (name, _) = self.variant(node, &choices.family)?;
+        choices.value_of(name)
+    }
+
+    /// A choice that is required or has a default.
+    fn choice<T: Copy>(&mut self, fields: &Fields, name: &str, choices: &Choices<T>) -> T {
+        debug_assert!(fields.is_never_absent(name), "`{name}` needs a default");
+        let chosen = self.read(fields, name, |reader, node| reader.chosen(node, choices));
+        chosen.unwrap_or(choices.values[0])
+    }
+
+    /// Reads what is written for a field. If that is nothing or a mistake, it reads the default,
+    /// so that a mistake sets off no others.
+    fn read<T>(
+        &mut self,
+        fields: &Fields,
+        name: &str,
+        mut read: impl FnMut(&mut Self, &Node) -> Option<T>,
+    ) -> Option<T> {
+        let written = fields.get(name).and_then(|node| read(self, node));
+        written.or_else(|| read(self, &fields.default(name)?))
     }
 
     /// As [`items`], within the limit on one definition's lists.
@@ -290,14 +296,94 @@ impl Reader for Report {
     }
 }
 
-fn fields_of<'n>(node: &Node, what: String, fields: Option<&'n [Field]>) -> Fields<'n> {
-    let is_broken = fields.is_none();
-    Fields {
-        span: node.span,
-        what,
-        fields: fields.unwrap_or_default(),
-        asked: Vec::new(),
-        positions: 0,
-        is_broken,
+/// `registered` are the game's own names in this family, which are suggested too.
+pub(super) fn built_in_variant<'n>(
+    reader: &mut (impl Reader + ?Sized),
+    node: &'n Node,
+    family: &Family,
+    registered: &[&str],
+) -> Option<(&'static str, Fields<'n>)> {
+    let Value::Call {
+        name: Some(name),
+        fields: written,
+    } = &node.value
+    else {
+        match (advice::unquote(node, family), family.expected) {
+            (Some(advice), _) => reader.error(node.span, advice),
+            (None, "") => {
+                reader.report_expected(node, &format!("one of {}", family.names().join(", ")));
+            }
+            (None, expected) => reader.report_expected(node, expected),
+        }
+        return None;
+    };
+    let Some(record) = family.find(name) else {
+        let known = [&family.names(), registered].concat();
+        let mut hint = did_you_mean(name, known.iter().copied());
+        if hint.is_empty() {
+            hint = format!("; expected one of {}", known.join(", "));
+        }
+        // Straight to the report, since no lost file could have declared a variant.
+        let message = format!("unknown {} `{name}`{hint}", family.name);
+        reader.report().error(node.span, message);
+        return None;
+    };
+    let mut fields = Fields::defaults(record, node.span);
+    fields.what = format!("`{name}`");
+    check_written(reader, &fields, written);
+    fields.layers.push(written);
+    check_required(reader, &fields);
+    Some((record.name, fields))
+}
+
+fn check_required(reader: &mut (impl Reader + ?Sized), fields: &Fields) {
+    for field in &fields.declared {
+        if field.default == Omitted::Required {
+            reader.need(fields, field.name);
+        }
+    }
+}
+
+/// Reports what is written and not declared.
+fn check_written(reader: &mut (impl Reader + ?Sized), fields: &Fields, written: &[Field]) {
+    let declared = fields.declared.iter();
+    let positions = declared.filter(|field| field.is_positional).count();
+    for (index, field) in written.iter().enumerate() {
+        match &field.name {
+            Some((name, span)) => check_named(reader, fields, name, *span, &field.node),
+            None if index == positions && !matches!(field.node.value, Value::Broken) => {
+                let what = &fields.what;
+                let names = Vec::from_iter(fields.names()).join(", ");
+                let message = match positions {
+                    _ if names.is_empty() => format!("{what} takes no values"),
+                    0 => format!("{what} needs its fields named: {names}"),
+                    _ => format!(
+                        "{what} takes at most {positions} by position (a decimal is written with a point); its fields are {names}"
+                    ),
+                };
+                reader.error(field.node.span, message);
+            }
+            None => {}
+        }
+    }
+}
+
+pub(super) fn check_named(
+    reader: &mut (impl Reader + ?Sized),
+    fields: &Fields,
+    name: &str,
+    span: Span,
+    value: &Node,
+) {
+    let what = &fields.what;
+    if !fields.declares(name) {
+        let mut hint = did_you_mean(name, fields.names());
+        let known = Vec::from_iter(BTreeSet::from_iter(fields.names()));
+        if hint.is_empty() && !known.is_empty() {
+            hint = format!("; it has {}", known.join(", "));
+        }
+        reader.error(span, format!("{what} has no field `{name}`{hint}"));
+    } else if let Kind::Refused(why) = fields.kind(name) {
+        reader.error(value.span, format!("{what} {why}"));
     }
 }

@@ -3,14 +3,16 @@
 use std::sync::Arc;
 
 use super::Compiler;
-use super::read::{Fields, Reader, variant_name};
+use super::extensions::Variant;
+use super::read::{Fields, Reader, items, variant_name};
 use super::variables::Scope;
 use crate::base::ids::MontageId;
 use crate::base::limits;
 use crate::content::Role;
-use crate::content::defs::{Action, NodeIndex, Program, ProgramId, Start, Step, StepNode, Task};
-use crate::content::expr::{Expr, Type, Uses};
+use crate::content::defs::{Action, NodeIndex, Program, ProgramId, Step, StepNode, Task};
+use crate::content::expr::{Expr, Uses};
 use crate::content::files::{Node, Span, Value};
+use crate::content::schema;
 
 /// Whose steps they are, which decides what they may do.
 #[derive(Clone, Copy)]
@@ -67,19 +69,26 @@ impl<'l> Owner<'l> {
 }
 
 /// A program being written.
-pub(super) struct Draft<'d> {
-    pub owner: Owner<'d>,
-    pub scope: &'d mut Scope,
+pub(super) struct ProgramBuilder<'b> {
+    pub owner: Owner<'b>,
+    pub scope: &'b mut Scope,
     pub has_targets: bool,
-    /// The innermost of each that encloses the step being compiled.
+    pub enclosing: Enclosing,
+    /// The fragments that are being written out, the outermost first.
+    pub fragments: Vec<String>,
+    pub commits: bool,
+    nodes: Vec<StepNode>,
+}
+
+/// The innermost of each thing that encloses the step being compiled.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Enclosing {
+    /// The `Scope`, or else the root, that takes a held spawn with it.
     pub holder: NodeIndex,
     pub montage: Option<MontageId>,
-    in_loop: Option<NodeIndex>,
-    nodes: Vec<StepNode>,
+    pub in_loop: Option<NodeIndex>,
     parent: NodeIndex,
     depth: usize,
-    fragments: Vec<String>,
-    commits: bool,
 }
 
 pub(super) struct Compiled {
@@ -88,16 +97,11 @@ pub(super) struct Compiled {
     pub commits: bool,
 }
 
-const CONTROL: [&str; 14] = [
-    "If", "Repeat", "While", "Loop", "ForEach", "Parallel", "Race", "Scope", "Use", "Break", "End",
-    "Fail", "Commit", "Pay",
-];
-
 impl Compiler<'_> {
     pub(super) fn hook(
         &mut self,
-        fields: &mut Fields,
-        name: &'static str,
+        fields: &Fields,
+        name: &str,
         owner: Owner,
         scope: &mut Scope,
     ) -> Option<ProgramId> {
@@ -120,21 +124,17 @@ impl Compiler<'_> {
         };
         let more = Uses::TARGET | Uses::EVENT | Uses::RESULT | Uses::AGE | Uses::RANDOM | held;
         let (nodes, commits) = scope.with(more, |scope| {
-            let mut draft = Draft {
+            let mut builder = ProgramBuilder {
                 owner,
                 scope,
                 has_targets: owner.has_targets,
-                holder: 0,
-                montage: None,
-                in_loop: None,
+                enclosing: Enclosing::default(),
                 nodes: Vec::new(),
-                parent: 0,
-                depth: 0,
                 fragments: Vec::new(),
                 commits: false,
             };
-            self.block(node, &mut draft);
-            (draft.nodes, draft.commits)
+            self.block(node, &mut builder);
+            (builder.nodes, builder.commits)
         });
         let variables = std::mem::take(&mut scope.locals);
         self.check_variable_count(&variables, node.map(|node| node.span).unwrap_or_default());
@@ -145,8 +145,8 @@ impl Compiler<'_> {
                 variables
                     .iter()
                     .chain(&scope.owned)
-                    .map(|it| &*it.name)
-                    .filter(|it| *it != &**name),
+                    .map(|variable| &*variable.name)
+                    .filter(|other| *other != &**name),
             );
             self.report
                 .warn(span, format!("`{name}` is set and never read{hint}"));
@@ -164,15 +164,16 @@ impl Compiler<'_> {
     }
 
     /// Adds a node, whose children are whatever `compile` adds.
-    fn nest(
+    pub(super) fn nest(
         &mut self,
         span: Span,
-        draft: &mut Draft,
-        compile: impl FnOnce(&mut Self, &mut Draft, NodeIndex) -> Option<Step>,
+        builder: &mut ProgramBuilder,
+        compile: impl FnOnce(&mut Self, &mut ProgramBuilder, NodeIndex) -> Option<Step>,
     ) -> NodeIndex {
-        let index = draft.nodes.len() as NodeIndex;
-        if draft.nodes.len() >= limits::STEPS || draft.depth >= limits::STEP_DEPTH {
-            let (count, depth) = (limits::STEPS, limits::STEP_DEPTH);
+        let index = builder.nodes.len() as NodeIndex;
+        if builder.nodes.len() >= limits::STEPS || builder.enclosing.depth >= limits::STEP_DEPTH {
+            let count = limits::STEPS;
+            let depth = limits::STEP_DEPTH;
             self.error(
                 span,
                 format!(
@@ -181,49 +182,39 @@ impl Compiler<'_> {
             );
             return 0;
         }
-        draft.nodes.push(StepNode {
+        let outside = builder.enclosing;
+        let outer_counter = builder.scope.index;
+        builder.nodes.push(StepNode {
             step: Step::Sequence,
-            parent: draft.parent,
+            parent: outside.parent,
             end: index,
         });
-        let outside = (
-            draft.parent,
-            draft.holder,
-            draft.montage,
-            draft.in_loop,
-            draft.scope.index,
-        );
-        (draft.parent, draft.depth) = (index, draft.depth + 1);
-        let step = compile(self, draft, index).unwrap_or(Step::Sequence);
-        (
-            draft.parent,
-            draft.holder,
-            draft.montage,
-            draft.in_loop,
-            draft.scope.index,
-        ) = outside;
-        draft.depth -= 1;
-        draft.nodes[usize::from(index)] = StepNode {
+        builder.enclosing.parent = index;
+        builder.enclosing.depth += 1;
+        // After a mistake, an empty sequence stands in.
+        let step = compile(self, builder, index).unwrap_or(Step::Sequence);
+        builder.enclosing = outside;
+        builder.scope.index = outer_counter;
+        builder.nodes[usize::from(index)] = StepNode {
             step,
-            parent: draft.parent,
-            end: draft.nodes.len() as NodeIndex,
+            parent: outside.parent,
+            end: builder.nodes.len() as NodeIndex,
         };
         index
     }
 
     /// Adds a sequence of one step, a list of steps, or none.
-    pub(super) fn block(&mut self, node: Option<&Node>, draft: &mut Draft) -> NodeIndex {
+    pub(super) fn block(&mut self, node: Option<&Node>, builder: &mut ProgramBuilder) -> NodeIndex {
         self.nest(
             node.map(|node| node.span).unwrap_or_default(),
-            draft,
-            |compiler, draft, _| {
-                let steps = super::read::items(node);
-                for (step, next) in steps
-                    .iter()
-                    .zip(steps.iter().skip(1).map(Some).chain([None]))
-                {
-                    let index = compiler.step(step, draft);
-                    if let Some(next) = next.filter(|_| never_finishes(&draft.nodes, index)) {
+            builder,
+            |compiler, builder, _| {
+                let steps = items(node);
+                for (position, step) in steps.iter().enumerate() {
+                    let index = compiler.step(step, builder);
+                    if let Some(next) = steps.get(position + 1)
+                        && never_finishes(&builder.nodes, index)
+                    {
                         compiler.report.warn(
                             next.span,
                             "this step cannot be reached: the one before it never finishes",
@@ -235,13 +226,13 @@ impl Compiler<'_> {
         )
     }
 
-    fn step(&mut self, node: &Node, draft: &mut Draft) -> NodeIndex {
+    pub(super) fn step(&mut self, node: &Node, builder: &mut ProgramBuilder) -> NodeIndex {
         if let Value::List(_) = node.value {
-            return self.block(Some(node), draft);
+            return self.block(Some(node), builder);
         }
-        self.nest(node.span, draft, |compiler, draft, index| {
-            let step = compiler.any_step(node, index, draft)?;
-            if matches!(step, Step::Task(_)) && !draft.owner.may_wait {
+        self.nest(node.span, builder, |compiler, builder, index| {
+            let step = compiler.any_step(node, index, builder)?;
+            if matches!(step, Step::Task(_)) && !builder.owner.may_wait {
                 let name = variant_name(node).unwrap_or_default();
                 compiler.error(node.span, format!("`{name}` waits, and these steps run as their owner goes; spawn a zone to wait"));
             }
@@ -249,151 +240,40 @@ impl Compiler<'_> {
         })
     }
 
-    fn any_step(&mut self, node: &Node, index: NodeIndex, draft: &mut Draft) -> Option<Step> {
-        if let Some(call) = self.custom(Role::Step, node, &[], draft.scope) {
-            draft.has_targets = true;
-            return Some(Step::Act(Action::Custom(call)));
-        }
-        if let Some(call) = self.custom(Role::Task, node, &[], draft.scope) {
-            return Some(Step::Task(Task::Custom(call)));
-        }
-        let (name, mut fields) = self.variant(node, "a step, such as `Wait(0.5)`");
-        let step = if CONTROL.contains(&name) {
-            self.control(name, &mut fields, index, draft)
-        } else if super::actions::ACTIONS.contains(&name) {
-            self.action(name, &mut fields, draft).map(Step::Act)
-        } else if super::tasks::TASKS.contains(&name) {
-            self.task(name, &mut fields, draft).map(Step::Task)
-        } else {
-            let known = [&CONTROL[..], &super::actions::ACTIONS, &super::tasks::TASKS].concat();
-            return self.unknown(node, "step", &known, &[Role::Step, Role::Task]);
-        };
-        // After a mistake some fields were never asked for, and would be reported as unknown.
-        step.inspect(|_| self.done(fields))
-    }
-
-    fn control(
+    fn any_step(
         &mut self,
-        name: &str,
-        fields: &mut Fields,
+        node: &Node,
         index: NodeIndex,
-        draft: &mut Draft,
+        builder: &mut ProgramBuilder,
     ) -> Option<Step> {
-        Some(match name {
-            "If" => {
-                let condition = self.needed(fields, "when", Type::Bool, draft.scope);
-                let branches = [fields.arg("then"), fields.arg("else")];
-                if let Some(dead) = condition
-                    .constant()
-                    .and_then(|holds| branches[usize::from(holds != 0.0)])
-                {
-                    // One use of a fragment may leave out what another needs.
-                    if draft.fragments.is_empty() {
-                        self.report.warn(
-                            dead.span,
-                            "this branch cannot be reached: the condition is constant",
-                        );
-                    }
-                }
-                branches
-                    .into_iter()
-                    .for_each(|branch| _ = self.block(branch, draft));
-                Step::If(condition)
+        let (variant, fields) = self.extensible_variant(node, &schema::STEP)?;
+        match variant {
+            Variant::Custom(Role::Task, used) => Some(Step::Task(Task::Custom(
+                self.custom_call(used, builder.scope),
+            ))),
+            Variant::Custom(_, used) => {
+                // The game's code may choose targets, and nothing here can tell.
+                builder.has_targets = true;
+                Some(Step::Act(Action::Custom(
+                    self.custom_call(used, builder.scope),
+                )))
             }
-            "Repeat" | "While" | "Loop" => {
-                // `times` is worked out before the loop, so its `index` is the outer one's; `when` sees this one's.
-                let times =
-                    (name == "Repeat").then(|| self.needed_amount(fields, "times", draft.scope));
-                let counter = open_loop(index, draft);
-                let condition =
-                    (name == "While").then(|| self.needed(fields, "when", Type::Bool, draft.scope));
-                self.loop_body(fields, draft);
-                Step::Repeat {
-                    times,
-                    condition,
-                    index: counter,
-                }
+            Variant::BuiltIn(name) if schema::ACTION.has(name) => {
+                self.action(name, &fields, builder).map(Step::Act)
             }
-            "ForEach" => {
-                let list = self.needed(fields, "of", Type::Targets, draft.scope);
-                let had_targets = std::mem::replace(&mut draft.has_targets, true);
-                let index = open_loop(index, draft);
-                self.loop_body(fields, draft);
-                draft.has_targets = had_targets;
-                Step::ForEach { list, index }
+            Variant::BuiltIn(name) if schema::TASK.has(name) => {
+                self.task(name, &fields, builder).map(Step::Task)
             }
-            "Parallel" | "Race" => {
-                let branches = self.need(fields, "branches");
-                self.list(branches)
-                    .iter()
-                    .for_each(|branch| _ = self.step(branch, draft));
-                if name == "Race" {
-                    Step::Race
-                } else {
-                    Step::Parallel
-                }
-            }
-            "Scope" => {
-                let (hold, seconds) = (
-                    self.hold(fields),
-                    self.amount(fields.get("for"), draft.scope),
-                );
-                let steps = fields.get("steps");
-                draft.holder = index;
-                match steps {
-                    Some(_) => self.block(steps, draft),
-                    None => self.nest(fields.span, draft, |_, _, _| {
-                        Some(Step::Task(Task::Forever))
-                    }),
-                };
-                Step::Scope { hold, seconds }
-            }
-            "Use" => {
-                let (name, steps) = self.fragment(fields)?;
-                if draft.fragments.iter().any(|outer| outer == name) {
-                    self.error(fields.span, format!("the fragment `{name}` uses itself"));
-                    return None;
-                }
-                draft.fragments.push(name.to_owned());
-                self.block(Some(&steps), draft);
-                draft.fragments.pop();
-                Step::Sequence
-            }
-            "Break" => Step::Break(
-                draft
-                    .in_loop
-                    .or_else(|| self.misplaced(fields, "`Break` must be inside a loop"))?,
-            ),
-            "End" => Step::End,
-            "Fail" => Step::Fail,
-            "Commit" if !draft.owner.is_activation => {
-                self.misplaced(fields, "only an ability's `steps` can `Commit`")?
-            }
-            "Commit" => {
-                draft.commits = true;
-                self.optional_block(fields.arg("else"), draft);
-                Step::Commit
-            }
-            _ => {
-                let cost = self.need(fields, "cost");
-                let costs = self.costs(cost, draft.scope);
-                self.optional_block(fields.arg("else"), draft);
-                Step::Pay(costs)
-            }
-        })
+            Variant::BuiltIn(name) => self.control(name, &fields, index, builder),
+        }
     }
 
     pub(super) fn optional_block(
         &mut self,
         node: Option<&Node>,
-        draft: &mut Draft,
+        builder: &mut ProgramBuilder,
     ) -> Option<NodeIndex> {
-        node.map(|node| self.block(Some(node), draft))
-    }
-
-    fn loop_body(&mut self, fields: &mut Fields, draft: &mut Draft) {
-        let steps = self.need(fields, "steps");
-        self.block(steps, draft);
+        node.map(|node| self.block(Some(node), builder))
     }
 
     pub(super) fn misplaced<T>(&mut self, fields: &Fields, message: &str) -> Option<T> {
@@ -404,12 +284,11 @@ impl Compiler<'_> {
     /// Whom a step acts on: what the field says, or else the targets, where some have been chosen.
     pub(super) fn recipients(
         &mut self,
-        fields: &mut Fields,
-        name: &'static str,
-        draft: &mut Draft,
+        fields: &Fields,
+        name: &str,
+        builder: &mut ProgramBuilder,
     ) -> Expr {
-        let node = fields.arg(name);
-        if node.is_none() && !draft.has_targets {
+        if fields.get(name).is_none() && !builder.has_targets {
             let fix = format!(
                 "put a `Target` step first, or give `{name}`: \"self\", or \"targets\" for those that it was activated or triggered with"
             );
@@ -418,18 +297,8 @@ impl Compiler<'_> {
                 format!("this step has nobody to act on: {fix}"),
             );
         }
-        self.expr(node, Type::Targets, draft.scope)
-            .unwrap_or(Expr::Word(crate::content::expr::Word::Targets))
+        self.expr(fields, name, builder.scope)
     }
-}
-
-/// Makes a node the innermost loop, and returns the slot of its counter.
-fn open_loop(index: NodeIndex, draft: &mut Draft) -> u16 {
-    let counter = draft
-        .scope
-        .declare_local("(index)", Type::Number, Start::Unset);
-    (draft.in_loop, draft.scope.index) = (Some(index), Some(counter));
-    counter
 }
 
 fn never_finishes(nodes: &[StepNode], index: NodeIndex) -> bool {

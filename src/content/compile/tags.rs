@@ -11,6 +11,7 @@ use crate::base::names::lookup_key;
 use crate::base::tags::TagTree;
 use crate::content::defs::{BuiltinTags, TagDef, TagRule};
 use crate::content::files::{Files, Span};
+use crate::content::schema;
 
 /// A tag that a file names, or that is the parent of one.
 struct Listed<'a> {
@@ -116,14 +117,11 @@ impl Compiler<'_> {
 
     pub(super) fn tag_rules(&mut self) {
         for rule in self.sections.map("tag_rules") {
-            let mut fields = self.fields(rule.node, "a tag's rule");
-            let (blocks, cancels) = (
-                self.ids(fields.get("blocks")),
-                self.ids(fields.get("cancels")),
-            );
-            let immobile = self.flag(fields.get("immobile"));
-            let uncontrolled = self.flag(fields.get("uncontrolled"));
-            self.done(fields);
+            let fields = self.fields(rule.node, &schema::TAG_RULE);
+            let blocks = self.ids(fields.get("blocks"));
+            let cancels = self.ids(fields.get("cancels"));
+            let immobile = self.flag(&fields, "immobile");
+            let uncontrolled = self.flag(&fields, "uncontrolled");
             if let Some(tag) = self.id_named(rule.name, rule.span) {
                 self.defs.tags[tag].has_rule = true;
                 self.defs.tag_rules.push(TagRule {

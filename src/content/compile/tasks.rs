@@ -1,128 +1,102 @@
 //! Compiles the steps that wait.
 
 use super::Compiler;
-use super::read::{Fields, Reader};
-use super::steps::Draft;
-use crate::base::ids::MontageId;
+use super::read::{Fields, Reader, unhandled};
+use super::steps::ProgramBuilder;
+use crate::base::ids::{InputId, MontageId};
 use crate::content::defs::{AimDef, DashDef, Mark, NodeIndex, PlayDef, Task};
-use crate::content::expr::{Expr, Type, Uses};
+use crate::content::expr::{Expr, Property};
 use crate::content::files::Node;
-
-pub(super) const TASKS: [&str; 11] = [
-    "Wait",
-    "Forever",
-    "WaitFor",
-    "WaitPress",
-    "WaitRelease",
-    "Until",
-    "Montage",
-    "Aim",
-    "Dash",
-    "MoveTo",
-    "Turn",
-];
+use crate::content::schema;
 
 impl Compiler<'_> {
+    /// Child steps and snapshots are numbered as they are met, so fields are read in a fixed order.
     pub(super) fn task(
         &mut self,
         name: &str,
-        fields: &mut Fields,
-        draft: &mut Draft,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
     ) -> Option<Task> {
-        let steady = draft.scope.allowed - Uses::RANDOM;
+        let scope = &mut *builder.scope;
         Some(match name {
-            "Wait" => Task::Delay(self.needed_amount(fields, "seconds", draft.scope)),
+            "Wait" => Task::Delay(self.expr(fields, "seconds", scope)),
             "Forever" => Task::Forever,
-            "WaitFor" => {
-                let topic = self
-                    .need(fields, "on")
-                    .and_then(|node| self.topic(node, &[]));
-                Task::Listen {
-                    condition: self.condition(fields.arg("when"), draft.scope),
-                    topic: topic?,
-                }
-            }
-            "WaitPress" | "WaitRelease" => {
-                let named = fields.arg("input");
-                if named.is_none() && !draft.owner.is_activation {
-                    return self.misplaced(
-                        fields,
-                        "only an ability's `steps` have an input of their own: name one",
-                    );
-                }
-                let input = self.optional_id(named);
-                if name == "WaitPress" {
-                    Task::Press(input)
-                } else {
-                    Task::Release(input)
-                }
-            }
-            "Until" => Task::Until(draft.scope.only(steady, |scope| {
-                self.needed(fields, "when", Type::Bool, scope)
-            })),
-            "Montage" => {
-                let montage = self.needed_id(fields, "play")?;
-                Task::Montage(Box::new(PlayDef {
-                    montage,
-                    section: fields
-                        .arg("section")
-                        .and_then(|node| self.section_of(montage, node))
-                        .unwrap_or(0),
-                    rate: draft
-                        .scope
-                        .only(steady, |scope| self.amount(fields.get("rate"), scope)),
-                    handlers: self.handlers(montage, fields, draft),
-                    on_interrupt: self.optional_block(fields.get("on_interrupt"), draft),
-                }))
-            }
-            "Aim" => {
-                let selector = self
-                    .need(fields, "with")
-                    .and_then(|node| self.selector(node, draft.scope))
-                    .map(|mut selector| {
-                        if selector.from.is_none() {
-                            let aim = Expr::ME.of(crate::content::expr::Property::Aim);
-                            selector.toward.get_or_insert(aim);
-                        }
-                        selector
-                    });
-                let by_user =
-                    self.choice(fields.get("confirm"), &[("User", true), ("Ability", false)]);
-                let on_cancel = self.optional_block(fields.get("on_cancel"), draft);
-                draft.has_targets = true;
-                let each = self.optional_block(fields.get("each"), draft);
-                Task::Aim(Box::new(AimDef {
-                    selector: selector?,
-                    by_user: by_user.unwrap_or(true),
-                    each,
-                    on_cancel,
-                }))
-            }
+            "WaitFor" => Task::Listen {
+                condition: self.optional_expr(fields, "when", scope),
+                topic: self.topic(fields.get("on")?, &schema::HAPPENING)?,
+            },
+            "WaitPress" => Task::Press(self.awaited_input(fields, builder)),
+            "WaitRelease" => Task::Release(self.awaited_input(fields, builder)),
+            "Until" => Task::Until(scope.live(|scope| self.expr(fields, "when", scope))),
+            "Montage" => Task::Montage(Box::new(self.play(fields, builder)?)),
+            "Aim" => Task::Aim(Box::new(self.aim(fields, builder)?)),
             "Dash" => Task::Dash(Box::new(DashDef {
-                distance: self.needed_amount(fields, "distance", draft.scope),
-                seconds: self.needed_amount(fields, "seconds", draft.scope),
-                direction: self.expr(fields.arg("direction"), Type::Point, draft.scope),
-                who: self
-                    .expr(fields.get("who"), Type::Actor, draft.scope)
-                    .unwrap_or(Expr::ME),
-                through_actors: self.flag(fields.get("through_actors")),
-                on_blocked: self.optional_block(fields.get("on_blocked"), draft),
-                on_interrupt: self.optional_block(fields.get("on_interrupt"), draft),
+                distance: self.expr(fields, "distance", scope),
+                seconds: self.expr(fields, "seconds", scope),
+                direction: self.optional_expr(fields, "direction", scope),
+                who: self.expr(fields, "who", scope),
+                through_actors: self.flag(fields, "through_actors"),
+                on_blocked: self.optional_block(fields.get("on_blocked"), builder),
+                on_interrupt: self.optional_block(fields.get("on_interrupt"), builder),
             })),
             "MoveTo" => {
-                let goal = self.needed(fields, "goal", Type::Targets, draft.scope);
-                let within = self
-                    .amount(fields.arg("within"), draft.scope)
-                    .unwrap_or(Expr::Number(0.0));
-                let speed = self.amount(fields.get("speed"), draft.scope);
-                self.optional_block(fields.get("else"), draft);
-                Task::MoveTo {
-                    goal,
-                    within,
-                    speed,
-                }
+                let task = Task::MoveTo {
+                    goal: self.expr(fields, "goal", scope),
+                    within: self.expr(fields, "within", scope),
+                    speed: self.optional_expr(fields, "speed", scope),
+                };
+                // The runner finds these steps as the task's only child.
+                self.optional_block(fields.get("else"), builder);
+                task
             }
-            _ => Task::Turn(self.needed(fields, "toward", Type::Targets, draft.scope)),
+            "Turn" => Task::Turn(self.expr(fields, "toward", scope)),
+            _ => return unhandled(name),
+        })
+    }
+
+    /// `None` is the ability's own input.
+    fn awaited_input(&mut self, fields: &Fields, builder: &ProgramBuilder) -> Option<InputId> {
+        if fields.get("input").is_none() && !builder.owner.is_activation {
+            let message = "only an ability's `steps` have an input of their own: name one";
+            self.error(fields.span, message);
+        }
+        self.id_in(fields, "input")
+    }
+
+    fn play(&mut self, fields: &Fields, builder: &mut ProgramBuilder) -> Option<PlayDef> {
+        let montage = self.id_in(fields, "play")?;
+        let section = fields
+            .get("section")
+            .and_then(|node| self.section_of(montage, node));
+        Some(PlayDef {
+            montage,
+            section: section.unwrap_or(0),
+            rate: builder
+                .scope
+                .live(|scope| self.optional_expr(fields, "rate", scope)),
+            handlers: self.handlers(montage, fields, builder),
+            on_interrupt: self.optional_block(fields.get("on_interrupt"), builder),
+        })
+    }
+
+    fn aim(&mut self, fields: &Fields, builder: &mut ProgramBuilder) -> Option<AimDef> {
+        let selector = fields
+            .get("with")
+            .and_then(|node| self.selector(node, builder.scope));
+        let by_user = self.choice(fields, "confirm", &schema::CONFIRMED_BY_USER);
+        // A cancel has found nobody, so its steps are compiled before there are targets.
+        let on_cancel = self.optional_block(fields.get("on_cancel"), builder);
+        builder.has_targets = true;
+        let each = self.optional_block(fields.get("each"), builder);
+        let mut selector = selector?;
+        if selector.from.is_none() {
+            selector.toward.get_or_insert(Expr::ME.of(Property::Aim));
+        }
+        Some(AimDef {
+            selector,
+            by_user,
+            each,
+            on_cancel,
         })
     }
 
@@ -139,22 +113,22 @@ impl Compiler<'_> {
     fn handlers(
         &mut self,
         montage: MontageId,
-        fields: &mut Fields,
-        draft: &mut Draft,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
     ) -> Vec<(Mark, NodeIndex)> {
-        draft.montage = Some(montage);
+        builder.enclosing.montage = Some(montage);
         let mut handlers = Vec::new();
         for (field, is_after) in [("on", false), ("after", true)] {
             for (name, key, steps) in self.entries(fields.get(field)) {
-                let child = self.block(Some(steps), draft);
+                let child = self.block(Some(steps), builder);
                 let def = &self.defs.montages[montage];
-                let window = if is_after { Mark::Close } else { Mark::Open };
+                let edge = if is_after { Mark::Close } else { Mark::Open };
                 let windows = (0..=u16::MAX)
                     .zip(&def.windows)
-                    .map(|(at, it)| (&*it.name, window(at)));
+                    .map(|(index, window)| (&*window.name, edge(index)));
                 let notifies = (0..=u16::MAX)
                     .zip(&def.notifies)
-                    .map(|(at, it)| (&*it.name, Mark::Notify(at)));
+                    .map(|(index, notify)| (&*notify.name, Mark::Notify(index)));
                 let marks = windows.chain(notifies.filter(|_| !is_after));
                 let before = handlers.len();
                 handlers.extend(

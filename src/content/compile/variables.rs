@@ -1,9 +1,9 @@
 //! What an expression may read where it stands, and the variables that are declared there.
 
 use super::Compiler;
-use super::declare::peek;
-use super::read::Reader;
-use crate::base::ids::EffectId;
+use super::advice::Unit;
+use super::read::{Fields, Reader, peek};
+use crate::base::ids::{EffectId, TemplateId};
 use crate::base::limits;
 use crate::content::defs::{Slot, Start, Variable};
 use crate::content::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
@@ -25,6 +25,8 @@ pub(super) struct Scope {
     pub unread: Vec<(u16, Span)>,
     /// The counter of the innermost loop.
     pub index: Option<u16>,
+    /// What the number being compiled counts in, for advice.
+    pub unit: Unit,
 }
 
 impl Default for Uses {
@@ -56,10 +58,22 @@ impl Scope {
         self.only(self.allowed | more, compile)
     }
 
-    pub fn only<T>(&mut self, allowed: Uses, compile: impl FnOnce(&mut Self) -> T) -> T {
+    /// Compiles something that is worked out again at any time, and so cannot be random.
+    pub fn live<T>(&mut self, compile: impl FnOnce(&mut Self) -> T) -> T {
+        self.only(self.allowed - Uses::RANDOM, compile)
+    }
+
+    fn only<T>(&mut self, allowed: Uses, compile: impl FnOnce(&mut Self) -> T) -> T {
         let outside = std::mem::replace(&mut self.allowed, allowed);
         let compiled = compile(self);
         self.allowed = outside;
+        compiled
+    }
+
+    pub fn counting_in<T>(&mut self, unit: Unit, compile: impl FnOnce(&mut Self) -> T) -> T {
+        let outside = std::mem::replace(&mut self.unit, unit);
+        let compiled = compile(self);
+        self.unit = outside;
         compiled
     }
 
@@ -67,8 +81,8 @@ impl Scope {
         let among = |variables: &[Variable]| {
             (0..)
                 .zip(variables)
-                .find(|(_, it)| *it.name == *name)
-                .map(|(slot, it)| (slot, it.of))
+                .find(|(_, variable)| *variable.name == *name)
+                .map(|(slot, variable)| (slot, variable.of))
         };
         let local = among(&self.locals).map(|(slot, of)| (Slot::Local(slot), of));
         local.or(among(&self.owned).map(|(slot, of)| (Slot::Owned(slot), of)))
@@ -231,24 +245,47 @@ impl Compiler<'_> {
         }
     }
 
-    /// Compiles `with: {"name": value, ..}` for an effect or a spawn, which must leave no `params` out.
-    pub(super) fn given(
+    /// The `with` of a step or a rule that applies an effect.
+    pub(super) fn effect_arguments(
         &mut self,
-        with: Option<&Node>,
-        (owner, variables): (&str, &[Variable]),
-        span: Span,
+        effect: EffectId,
+        fields: &Fields,
+        scope: &mut Scope,
+    ) -> Vec<(u16, Expr)> {
+        let name = self.defs.effects.shared_name(effect);
+        let variables = self.defs.effects[effect].variables.clone();
+        self.arguments(&name, &variables, fields, scope)
+    }
+
+    /// The `with` of a `Spawn`.
+    pub(super) fn spawn_arguments(
+        &mut self,
+        template: TemplateId,
+        fields: &Fields,
+        scope: &mut Scope,
+    ) -> Vec<(u16, Expr)> {
+        let name = self.defs.templates.shared_name(template);
+        let variables = self.defs.templates[template].variables.clone();
+        self.arguments(&name, &variables, fields, scope)
+    }
+
+    /// Compiles `with: {"name": value, ..}`, which must leave none of `owner`'s `params` out.
+    fn arguments(
+        &mut self,
+        owner: &str,
+        variables: &[Variable],
+        fields: &Fields,
         scope: &mut Scope,
     ) -> Vec<(u16, Expr)> {
         let mut given = Vec::new();
-        for (name, key, value) in self.entries(with) {
+        for (name, key, value) in self.entries(fields.get("with")) {
             match (0..)
                 .zip(variables)
                 .find(|(_, variable)| *variable.name == *name && is_word(name))
             {
-                Some((slot, variable)) => given.extend(
-                    self.expr(Some(value), variable.of, scope)
-                        .map(|it| (slot, it)),
-                ),
+                Some((slot, variable)) => {
+                    given.push((slot, self.expr_of(value, variable.of, scope)))
+                }
                 None => {
                     let hint = self.hint(name, variables.iter().map(|variable| &*variable.name));
                     self.error(
@@ -264,7 +301,7 @@ impl Compiler<'_> {
             {
                 let name = &variable.name;
                 self.error(
-                    span,
+                    fields.span,
                     format!(
                         "`{owner}` needs a value for `{name}`, given as `with: {{\"{name}\": ..}}`"
                     ),

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Compiler;
 use super::attributes::attributes_read;
-use super::declare::peek_text;
+use super::read::peek_text;
 use crate::base::ids::{AttributeId, EffectId, TemplateId};
 use crate::content::defs::{Defs, TemplateDef};
 use crate::content::expr::{Expr, Property};
@@ -25,8 +25,12 @@ impl Estimate<'_> {
     fn attribute(&mut self, id: AttributeId) -> Option<f64> {
         self.read.insert(id);
         let def = &self.defs.attributes[id];
-        let min = def.min.as_ref().map_or(Some(f64::MIN), |it| self.value(it));
-        let max = def.max.as_ref().map(|it| self.value(it));
+        let min = def
+            .min
+            .as_ref()
+            .map_or(Some(f64::MIN), |min| self.value(min));
+        // `None` if there is no maximum, and `Some(None)` if it cannot be worked out.
+        let max = def.max.as_ref().map(|max| self.value(max));
         let base = match (&def.derived, self.bases.get(&id), def.default) {
             (Some(derived), ..) => self.value(derived)?,
             (_, Some(&given), _) => given?,
@@ -68,16 +72,18 @@ impl Defs {
         let Some((vital, actor)) = self.vital.zip(def.actor()) else {
             return false;
         };
-        let own = actor.attributes.iter().map(|it| (it.0, it.1.constant()));
+        let own = actor
+            .attributes
+            .iter()
+            .map(|(id, base)| (*id, base.constant()));
+        let given = bases.iter().map(|&(id, base)| (id, Some(base)));
         let mut estimate = Estimate {
             defs: self,
-            bases: own
-                .chain(bases.iter().map(|it| (it.0, Some(it.1))))
-                .collect(),
+            bases: own.chain(given).collect(),
             read: BTreeSet::new(),
             effort: EFFORT,
         };
-        if actor.survives_depletion || estimate.attribute(vital).is_none_or(|it| it > 0.0) {
+        if actor.survives_depletion || estimate.attribute(vital).is_none_or(|value| value > 0.0) {
             return false;
         }
         let mut read = estimate.read;
@@ -85,19 +91,20 @@ impl Defs {
             attributes_read(max, &mut read);
         }
         // What sets an actor up is taken to fill it, unless it was emptied on purpose.
-        let is_emptied = bases.iter().any(|it| it.0 == vital);
-        let is_overridden = bases.iter().any(|it| read.contains(&it.0));
+        let is_emptied = bases.iter().any(|&(id, _)| id == vital);
+        let is_overridden = bases.iter().any(|(id, _)| read.contains(id));
         let mut effects = actor
             .effects
             .iter()
             .chain(effects)
-            .map(|&it| &self.effects[it]);
+            .map(|&id| &self.effects[id]);
         let is_filled = effects.any(|effect| {
-            let is_at_once = effect.period.as_ref().is_none_or(|it| it.at_once);
+            let is_at_once = effect.period.as_ref().is_none_or(|period| period.at_once);
             let changes = effect.changes.iter().filter(|_| is_at_once);
             let has_steps = effect.on_apply.is_some() || !effect.follow_ups.is_empty();
-            (effect.modifiers.iter().chain(changes)).any(|it| read.contains(&it.attribute))
-                || (is_at_once && effect.hits.iter().any(|it| it.is_heal))
+            (effect.modifiers.iter().chain(changes))
+                .any(|modifier| read.contains(&modifier.attribute))
+                || (is_at_once && effect.hits.iter().any(|hit| hit.is_heal))
                 || (has_steps && !is_overridden)
         });
         is_emptied || !(is_filled || (!is_overridden && self.runs_steps_at_birth(def)))
@@ -105,7 +112,8 @@ impl Defs {
 
     fn runs_steps_at_birth(&self, def: &TemplateDef) -> bool {
         let mut grants = def.actor().into_iter().flat_map(|actor| &actor.abilities);
-        def.on_spawn.is_some() || grants.any(|it| self.abilities[it.ability].activates_on_grant)
+        def.on_spawn.is_some()
+            || grants.any(|grant| self.abilities[grant.ability].activates_on_grant)
     }
 }
 
@@ -119,7 +127,8 @@ impl Compiler<'_> {
 
     pub(super) fn warn_of_depleted_actors(&mut self) {
         let Some(vital) = self.defs.vital else { return };
-        let (vital, bases) = (self.defs.attributes.name(vital), self.base_actors());
+        let vital = self.defs.attributes.name(vital);
+        let bases = self.base_actors();
         for actor in self.sections.map("actors") {
             let id = self.defs.templates.find(actor.name);
             if id.is_some_and(|id| self.defs.starts_depleted(id, &[], &[]))

@@ -273,12 +273,6 @@ pub(super) const KEYWORDS: [&str; 12] = [
     "not",
 ];
 
-/// Whether the language keeps `name` for itself, so that no attribute or variable may have it.
-pub(crate) fn is_reserved(name: &str) -> bool {
-    let mut reserved = WORDS.iter().map(|word| word.0).chain(KEYWORDS);
-    reserved.any(|word| word.eq_ignore_ascii_case(name))
-}
-
 pub(super) fn function_names() -> impl Iterator<Item = &'static str> {
     (FUNCTIONS.iter().map(|function| function.0))
         .chain(LOOKUPS.iter().map(|lookup| lookup.0))

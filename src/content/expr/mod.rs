@@ -10,9 +10,9 @@ mod parse;
 mod tree;
 mod value;
 
+pub(crate) use super::schema::reserved::is_reserved;
 pub(crate) use check::{Vocabulary, compile};
 pub(crate) use eval::Env;
-pub(crate) use functions::is_reserved;
 pub(crate) use parse::{Mistake, is_word};
 pub(crate) use tree::{Expr, Field, Math, NameKind, Operator, Property, Question, Uses, Word};
 pub use value::Type;

@@ -10,8 +10,16 @@ use crate::base::limits;
 pub(crate) struct Mistake {
     pub at: Range<usize>,
     pub message: String,
+    /// Set if the mistake is a percent sign. What to write instead depends on the field.
+    pub percent_sign: Option<PercentSign>,
     /// Those found further on in the same expression.
     later: Vec<Self>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct PercentSign {
+    /// The number before it, with its sign, if it follows one.
+    pub number: Option<f64>,
 }
 
 impl Mistake {
@@ -19,6 +27,7 @@ impl Mistake {
         Self {
             at: at.clone(),
             message: message.into(),
+            percent_sign: None,
             later: Vec::new(),
         }
     }
@@ -252,12 +261,32 @@ impl<'t> Parser<'t> {
                     Form::Word(word)
                 }
             }
-            None if self.text.trim_end().ends_with('%') => {
-                return Err(self.mistake("there are no percentages: write 20% as 0.2"));
-            }
+            // The sign was taken for a remainder, which now has no right side.
+            _ if self.text[..self.at].trim_end().ends_with('%') => return Err(self.percent_sign()),
             _ => return Err(self.mistake("expected a number, a name or `(`")),
         };
         self.node(start, form)
+    }
+
+    fn percent_sign(&self) -> Mistake {
+        let sign = self.text[..self.at].trim_end().len() - 1;
+        let before = self.text[..sign].trim_end();
+        let digits =
+            before.trim_end_matches(|letter: char| letter.is_ascii_digit() || letter == '.');
+        // A minus is the number's own only at the start: elsewhere it may subtract.
+        let start = if digits.trim() == "-" {
+            0
+        } else {
+            digits.len()
+        };
+        let number = before[start..].replace(' ', "").parse().ok();
+        Mistake {
+            percent_sign: Some(PercentSign { number }),
+            ..Mistake::new(
+                &(sign..sign + 1),
+                "there is no percent sign: write 20% as 0.2",
+            )
+        }
     }
 
     fn number(&mut self, start: usize) -> Result<f64, Mistake> {

@@ -7,13 +7,13 @@ use std::sync::Arc;
 
 use super::Scenario;
 use super::plan::Plan;
-use super::read::Trust;
+use super::read::{Trust, schema};
 use crate::api::Content;
 use crate::base::limits;
 use crate::content::files::{
-    ContentError, Origin, Report, Sources, decode, did_you_mean, gather_for, parse,
+    ContentError, Node, Origin, Report, Sources, decode, did_you_mean, gather_for, parse,
 };
-use crate::content::read::{Fields, Reader};
+use crate::content::read::{Reader, is_newer, peek};
 use crate::content::{Registry, compile};
 
 /// The version of the scenario format that this crate reads and writes.
@@ -68,12 +68,18 @@ fn load(
     let mut report = Report::default();
     let document = decode(&mut report, name, bytes).and_then(|file| parse(&mut report, file));
     let loaded = document.and_then(|document| {
-        let mut fields = report.fields(&document, "a scenario");
-        if !is_readable_version(&mut fields, &mut report) {
+        // A newer file's other mistakes may not be mistakes.
+        if is_newer(&document, VERSION, &mut report) {
             return None;
         }
-        let (content, trust) = load_content(origin, name, &mut fields, registry, &mut report);
-        let cases = super::read::cases(fields, &content, trust, &mut report);
+        // First, since the compiler takes an error outside every definition for a lost name.
+        let (content, trust) = load_content(origin, name, &document, registry, &mut report);
+        let fields = report.fields(&document, &schema::SCENARIO);
+        if fields.get("version").is_none() {
+            let message = format!("a scenario needs `version: {VERSION}`");
+            report.error(fields.span, message);
+        }
+        let cases = super::read::cases(&fields, &content, trust, &mut report);
         Some((content, cases, document.span))
     });
     let Some((content, cases, span)) = loaded else {
@@ -98,39 +104,21 @@ fn load(
     Ok(Scenario { plan, cases })
 }
 
-/// False for a later version, whose other mistakes may not be mistakes.
-fn is_readable_version(fields: &mut Fields, report: &mut Report) -> bool {
-    let Some(node) = fields.get("version") else {
-        report.error(
-            fields.span,
-            format!("a scenario needs `version: {VERSION}`"),
-        );
-        return true;
-    };
-    let version = report.whole(Some(node), 1, u32::MAX).unwrap_or(VERSION);
-    if version > VERSION {
-        let message =
-            format!("this file is version {version}, and this hecs-gas reads up to {VERSION}");
-        report.error(node.span, message);
-    }
-    version <= VERSION
-}
-
 /// Content with mistakes is returned too, so that the scenario's own are found at once.
 fn load_content(
     origin: Origin,
     name: &str,
-    fields: &mut Fields,
+    scenario: &Node,
     registry: &Registry,
     report: &mut Report,
 ) -> (Content, Trust) {
-    let listed = fields.get("content");
-    let own = fields.get("define");
+    let listed = peek(scenario, "content");
+    let own = peek(scenario, "define");
     let errors = report.error_count();
     if listed.is_none() && own.is_none() {
         let message =
             "a scenario needs `content`: the files or folders that it plays by, relative to it";
-        report.error(fields.span, message);
+        report.error(scenario.span, message);
     }
     let paths = report.list(listed).iter();
     let paths: Vec<_> = paths
@@ -138,7 +126,7 @@ fn load_content(
         .collect();
     let mut files = gather_for(origin, name, &paths, report);
     if let Some(own) = own {
-        if let Some(include) = report.fields(own, "content").get("include") {
+        if let Some(include) = peek(own, "include") {
             report.error(include.span, "list these under the scenario's `content`");
         }
         files.documents.push(own.clone());

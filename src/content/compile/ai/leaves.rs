@@ -1,91 +1,86 @@
 //! Compiles a tree's tasks and services.
 
-use super::THOUGHT;
-use super::sapling::Sapling;
+use super::builder::TreeBuilder;
 use crate::base::ids::KeyId;
-use crate::content::Role;
 use crate::content::compile::Compiler;
-use crate::content::compile::declare::peek;
-use crate::content::compile::read::{Fields, Reader};
+use crate::content::compile::extensions::Variant;
+use crate::content::compile::read::{Fields, Reader, unhandled};
 use crate::content::compile::variables::Scope;
 use crate::content::defs::{Duty, KeyWrite, PerceiveDef, ServiceDef, TreeTaskDef};
-use crate::content::expr::{Expr, Type, Uses};
+use crate::content::expr::{Expr, Type};
 use crate::content::files::Node;
-
-pub(super) const TASKS: [&str; 16] = [
-    "Wait", "Forever", "Until", "Activate", "Press", "Aim", "Confirm", "Cancel", "MoveTo", "Turn",
-    "SetKey", "ClearKey", "Query", "Succeed", "Fail", "Stop",
-];
+use crate::content::schema;
 
 impl Compiler<'_> {
     pub(super) fn tree_task(
         &mut self,
         name: &str,
-        fields: &mut Fields,
-        tree: &mut Sapling,
+        fields: &Fields,
+        tree: &mut TreeBuilder,
     ) -> Option<TreeTaskDef> {
         let scope = &mut tree.scope;
         Some(match name {
-            "Wait" => TreeTaskDef::Wait(Some(self.needed_amount(fields, "seconds", scope))),
+            "Wait" => TreeTaskDef::Wait(Some(self.expr(fields, "seconds", scope))),
             "Forever" => TreeTaskDef::Wait(None),
-            "Until" => TreeTaskDef::WaitUntil(scope.only(THOUGHT - Uses::RANDOM, |scope| {
-                self.needed(fields, "when", Type::Bool, scope)
-            })),
+            "Until" => TreeTaskDef::WaitUntil(scope.live(|scope| self.expr(fields, "when", scope))),
             "Activate" => {
-                let ability = self.needed_id(fields, "ability");
-                let target = self.expr(fields.arg("target"), Type::Targets, scope);
-                tree.activated.entry(ability?).or_insert(fields.span);
+                let target = self.optional_expr(fields, "target", scope);
+                let waits = self.flag(fields, "wait");
+                let ability = self.id_in(fields, "ability")?;
+                tree.activated.entry(ability).or_insert(fields.span);
                 TreeTaskDef::Activate {
-                    ability: ability?,
+                    ability,
                     target,
-                    waits: self.flag_or(fields.get("wait"), true),
+                    waits,
                 }
             }
-            "Press" => TreeTaskDef::Press(self.needed_id(fields, "input")?),
-            "Aim" => TreeTaskDef::Aim(self.expr(fields.arg("at"), Type::Targets, scope)),
+            "Press" => TreeTaskDef::Press(self.id_in(fields, "input")?),
+            "Aim" => TreeTaskDef::Aim(self.optional_expr(fields, "at", scope)),
             "Confirm" => TreeTaskDef::Confirm,
             "Cancel" => TreeTaskDef::Cancel,
             "MoveTo" => TreeTaskDef::MoveTo {
-                goal: self.needed(fields, "goal", Type::Targets, scope),
-                within: self.amount(fields.arg("within"), scope),
-                speed: self.amount(fields.get("speed"), scope),
+                goal: self.expr(fields, "goal", scope),
+                within: self.optional_expr(fields, "within", scope),
+                speed: self.optional_expr(fields, "speed", scope),
             },
-            "Turn" => TreeTaskDef::Face(self.needed(fields, "toward", Type::Targets, scope)),
+            "Turn" => TreeTaskDef::Face(self.expr(fields, "toward", scope)),
             "Succeed" | "Fail" => TreeTaskDef::Finish(name == "Succeed"),
             "Stop" => TreeTaskDef::Stop,
             _ => TreeTaskDef::Write(self.key_write(name, fields, scope)?),
         })
     }
 
-    fn key_write(
-        &mut self,
-        name: &str,
-        fields: &mut Fields,
-        scope: &mut Scope,
-    ) -> Option<KeyWrite> {
-        if name == "Query" {
-            let (query, key) = (self.needed_id(fields, "query"), self.need(fields, "key"));
-            let key = self.key_of(key, &[Type::Actor, Type::Point, Type::Targets]);
-            let target = self.expr(fields.arg("target"), Type::Targets, scope);
-            return Some(KeyWrite::Query {
-                key: key?,
-                query: query?,
-                target,
-            });
-        }
-        let key: KeyId = self.needed_id(fields, "key")?;
-        let value = if name == "ClearKey" {
-            Expr::Nothing
-        } else {
-            self.needed(fields, "to", self.defs.keys[key], scope)
-        };
-        Some(KeyWrite::Value { key, value })
+    fn key_write(&mut self, name: &str, fields: &Fields, scope: &mut Scope) -> Option<KeyWrite> {
+        Some(match name {
+            "Query" => {
+                let key = self.key_of(
+                    fields.get("key"),
+                    &[Type::Actor, Type::Point, Type::Targets],
+                );
+                KeyWrite::Query {
+                    target: self.optional_expr(fields, "target", scope),
+                    query: self.id_in(fields, "query")?,
+                    key: key?,
+                }
+            }
+            "SetKey" => {
+                let key: KeyId = self.id_in(fields, "key")?;
+                let value = self.expr_as(fields, "to", self.defs.keys[key], scope);
+                KeyWrite::Value { key, value }
+            }
+            "ClearKey" => KeyWrite::Value {
+                key: self.id_in(fields, "key")?,
+                value: Expr::Nothing,
+            },
+            _ => return unhandled(name),
+        })
     }
 
     /// A key that must hold one of `types`.
     fn key_of(&mut self, node: Option<&Node>, types: &[Type]) -> Option<KeyId> {
         let key: KeyId = self.optional_id(node)?;
-        let (name, holds) = (self.defs.keys.name(key), self.defs.keys[key]);
+        let name = self.defs.keys.name(key);
+        let holds = self.defs.keys[key];
         if !types.contains(&holds) {
             let wanted: Vec<String> = types.iter().map(Type::to_string).collect();
             let message = format!(
@@ -98,49 +93,28 @@ impl Compiler<'_> {
     }
 
     pub(super) fn service(&mut self, node: &Node, scope: &mut Scope) -> Option<ServiceDef> {
-        let every = self.interval(peek(node, "every"), 0.5, scope);
-        let deviation = self.amount(peek(node, "deviation"), scope);
-        if let Some(call) = self.custom(Role::Service, node, &["every", "deviation"], scope) {
-            return Some(ServiceDef {
-                duty: Duty::Custom(call),
-                every,
-                deviation,
-            });
-        }
-        let (name, mut fields) = self.variant(node, "a service, such as `Perceive(\"enemy\")`");
-        let duty = match name {
-            "SetKey" | "Query" => Duty::Write(self.key_write(name, &mut fields, scope)?),
-            "Perceive" => Duty::Perceive(self.perceive(&mut fields, scope)),
-            _ => {
-                return self.unknown(
-                    node,
-                    "service",
-                    &["SetKey", "Query", "Perceive"],
-                    &[Role::Service],
-                );
-            }
-        };
-        fields.get("every");
-        fields.get("deviation");
-        self.done(fields);
+        let (variant, fields) = self.extensible_variant(node, &schema::SERVICE)?;
         Some(ServiceDef {
-            duty,
-            every,
-            deviation,
+            every: self.expr(&fields, "every", scope),
+            deviation: self.optional_expr(&fields, "deviation", scope),
+            duty: match variant {
+                Variant::Custom(_, used) => Duty::Custom(self.custom_call(used, scope)),
+                Variant::BuiltIn("Perceive") => Duty::Perceive(self.perceive(&fields, scope)),
+                Variant::BuiltIn(name) => Duty::Write(self.key_write(name, &fields, scope)?),
+            },
         })
     }
 
-    fn perceive(&mut self, fields: &mut Fields, scope: &mut Scope) -> PerceiveDef {
-        let (actor, position) = (fields.arg("key"), fields.arg("position"));
-        if actor.is_none() && position.is_none() {
+    fn perceive(&mut self, fields: &Fields, scope: &mut Scope) -> PerceiveDef {
+        if fields.get("key").is_none() && fields.get("position").is_none() {
             self.error(fields.span, "`Perceive` needs `key` or `position`, or both");
         }
         PerceiveDef {
-            actor: self.key_of(actor, &[Type::Actor]),
-            position: self.key_of(position, &[Type::Point]),
-            teams: self.attitudes_or_hostile(fields.get("teams")),
-            condition: self.candidate_condition(fields.get("when"), scope),
-            unseen: self.flag(fields.get("unseen")),
+            actor: self.key_of(fields.get("key"), &[Type::Actor]),
+            position: self.key_of(fields.get("position"), &[Type::Point]),
+            teams: self.attitudes(fields),
+            condition: scope.live(|scope| self.candidate_condition(fields, scope)),
+            unseen: self.flag(fields, "unseen"),
         }
     }
 }

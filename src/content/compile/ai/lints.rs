@@ -9,12 +9,13 @@ use crate::content::files::Span;
 
 impl Compiler<'_> {
     pub(in crate::content::compile) fn warn_of_missing_abilities(&mut self) {
-        let (defs, activations) = (&self.defs, &self.facts.activated_by_trees);
+        let defs = &self.defs;
+        let activations = &self.facts.activated_by_trees;
         let lent: BTreeSet<AbilityId> = defs
             .effects
             .iter()
-            .flat_map(|(_, it)| &it.abilities)
-            .map(|it| it.ability)
+            .flat_map(|(_, effect)| &effect.abilities)
+            .map(|grant| grant.ability)
             .collect();
         // One tree may serve actors who each have only some of its abilities.
         let mut users = vec![(None, BTreeSet::new()); activations.len()];
@@ -34,7 +35,7 @@ impl Compiler<'_> {
             };
             for (ability, span) in activated
                 .iter()
-                .filter(|(it, _)| !granted.contains(it) && !lent.contains(it))
+                .filter(|(ability, _)| !granted.contains(ability) && !lent.contains(ability))
             {
                 let name = defs.abilities.name(*ability);
                 self.report.warn(
@@ -46,8 +47,14 @@ impl Compiler<'_> {
     }
 
     pub(in crate::content::compile) fn warn_of_missing_senses(&mut self) {
-        let (defs, bases) = (&self.defs, self.base_actors());
-        let perceiving: Vec<bool> = defs.ai.trees.iter().map(|it| perceives(it.1)).collect();
+        let defs = &self.defs;
+        let bases = self.base_actors();
+        let perceiving: Vec<bool> = defs
+            .ai
+            .trees
+            .iter()
+            .map(|(_, tree)| perceives(tree))
+            .collect();
         let awaited = self.senses_awaited();
         for declared in self.sections.map("actors") {
             let def = (defs.templates.find(declared.name)).map(|id| &defs.templates[id]);
@@ -57,11 +64,12 @@ impl Compiler<'_> {
             if bases.contains(&declared.name.to_lowercase()) {
                 continue;
             }
-            let (name, senses) = (declared.name, actor.mind.senses.as_ref());
+            let name = declared.name;
+            let senses = actor.mind.senses.as_ref();
             if let Some(tree) = actor
                 .mind
                 .tree
-                .filter(|it| perceiving[it.index()] && !has_any(senses))
+                .filter(|tree| perceiving[tree.index()] && !has_any(senses))
             {
                 let tree = defs.ai.trees.name(tree);
                 let message = format!(
@@ -69,10 +77,13 @@ impl Compiler<'_> {
                 );
                 self.report.warn(declared.span, message);
             }
-            let own = def.triggers.iter().filter_map(|it| match it.topic {
-                Topic::Event(tag) => Some((tag, None)),
-                _ => None,
-            });
+            let own = def
+                .triggers
+                .iter()
+                .filter_map(|trigger| match trigger.topic {
+                    Topic::Event(tag) => Some((tag, None)),
+                    _ => None,
+                });
             let granted = actor.abilities.iter().flat_map(|grant| {
                 let tags = awaited.get(&grant.ability).into_iter().flatten();
                 tags.map(|&tag| (tag, Some(grant.ability)))
@@ -80,8 +91,8 @@ impl Compiler<'_> {
             for (tag, ability) in own.chain(granted) {
                 if let Some(sense) = self.lacking_sense(tag, senses) {
                     let event = defs.tags.name(tag);
-                    let waiter = ability.map_or("its trigger".into(), |it| {
-                        format!("`{}`", defs.abilities.name(it))
+                    let waiter = ability.map_or("its trigger".into(), |ability| {
+                        format!("`{}`", defs.abilities.name(ability))
                     });
                     let message =
                         format!("`{name}` has no {sense}, so {waiter} waits in vain for `{event}`");
@@ -94,7 +105,7 @@ impl Compiler<'_> {
     /// The events of the senses that each ability waits for, anywhere within it.
     fn senses_awaited(&self) -> BTreeMap<AbilityId, BTreeSet<TagId>> {
         let abilities: BTreeMap<Span, AbilityId> = numbered(self.sections.map("abilities"))
-            .map(|(id, it)| (it.node.span, id))
+            .map(|(id, ability)| (ability.node.span, id))
             .collect();
         let mut awaited = BTreeMap::<_, BTreeSet<_>>::new();
         for &(tag, span) in &self.facts.awaited {
@@ -114,17 +125,17 @@ impl Compiler<'_> {
         let (needed, is_there) = if event == tags.seen || event == tags.lost {
             (
                 "`sight` in its `senses`",
-                senses.is_some_and(|it| it.sight.is_some()),
+                senses.is_some_and(|senses| senses.sight.is_some()),
             )
         } else if event == tags.heard {
             (
                 "`hearing` in its `senses`",
-                senses.is_some_and(|it| it.hearing.is_some()),
+                senses.is_some_and(|senses| senses.hearing.is_some()),
             )
         } else if event == tags.hurt {
             (
                 "`damage: true` in its `senses`",
-                senses.is_some_and(|it| it.damage),
+                senses.is_some_and(|senses| senses.damage),
             )
         } else if self.defs.tag_tree.is_a(tags.forgotten, event) {
             ("`senses`", has_any(senses))
@@ -136,7 +147,7 @@ impl Compiler<'_> {
 }
 
 fn has_any(senses: Option<&SensesDef>) -> bool {
-    senses.is_some_and(|it| it.sight.is_some() || it.hearing.is_some() || it.damage)
+    senses.is_some_and(|senses| senses.sight.is_some() || senses.hearing.is_some() || senses.damage)
 }
 
 fn perceives(tree: &TreeDef) -> bool {

@@ -1,51 +1,24 @@
 //! Compiles environment queries.
 
-use super::THOUGHT;
+use super::IN_AI;
 use crate::base::limits;
 use crate::base::scene::Channels;
-use crate::base::time::Time;
-use crate::content::Role;
 use crate::content::compile::Compiler;
-use crate::content::compile::declare::{Declared, peek};
-use crate::content::compile::read::{Fields, Reader, variant_name};
+use crate::content::compile::declare::Declared;
+use crate::content::compile::extensions::Variant;
+use crate::content::compile::read::{Fields, Reader, unhandled, variant_name};
 use crate::content::compile::variables::Scope;
 use crate::content::defs::{
     GeneratorDef, Measure, Pick, QueryDef, RingsDef, ScoreShape, Spread, TestDef, grid_reach, label,
 };
-use crate::content::expr::{Expr, Type, Uses};
+use crate::content::expr::{Expr, Uses};
 use crate::content::files::{Node, Span};
-
-const GENERATORS: [&str; 7] = [
-    "Donut",
-    "RandomDonut",
-    "Grid",
-    "Circle",
-    "Cone",
-    "Actors",
-    "Perceived",
-];
-
-const TESTS: [&str; 10] = [
-    "Distance",
-    "Dot",
-    "LineOfSight",
-    "Overlap",
-    "PathExists",
-    "PathLength",
-    "Tags",
-    "Random",
-    "Value",
-    "When",
-];
-
-/// The fields that a test of numbers has, and a test of true or false.
-const NUMBER_FIELDS: [&str; 5] = ["name", "min", "max", "weight", "shape"];
-const FLAG_FIELDS: [&str; 4] = ["name", "is", "weight", "filter"];
+use crate::content::schema;
 
 impl Compiler<'_> {
     pub(super) fn query(&mut self, declared: &Declared) -> QueryDef {
-        let scope = &mut Scope::new(THOUGHT | Uses::TARGET);
-        let mut fields = self.fields(declared.node, "a query");
+        let scope = &mut Scope::new(IN_AI | Uses::TARGET);
+        let fields = &self.fields(declared.node, &schema::QUERY);
         let tests = self.list(fields.get("tests"));
         if let Some(extra) = tests.get(limits::QUERY_TESTS) {
             self.error(
@@ -53,53 +26,57 @@ impl Compiler<'_> {
                 format!("a query may have at most {} tests", limits::QUERY_TESTS),
             );
         }
-        let def = QueryDef {
+        QueryDef {
             label: label("query", declared.name),
-            around: self.expr(fields.get("around"), Type::Targets, scope),
+            around: self.optional_expr(fields, "around", scope),
             generator: fields
                 .get("items")
                 .and_then(|node| self.generator(node, scope))
                 .unwrap_or_default(),
-            project: self.amount(fields.get("project"), scope),
+            project: self.optional_expr(fields, "project", scope),
             tests: tests
                 .iter()
                 .filter_map(|node| self.test(node, scope))
                 .collect(),
             pick: fields
-                .get("pick")
-                .and_then(|node| self.pick(node, scope))
+                .value("pick")
+                .and_then(|node| self.pick(&node, scope))
                 .unwrap_or_default(),
-            shown_for: self
-                .time(fields.get("shown_for"))
-                .unwrap_or(Time::from_millis(3_000)),
-        };
-        self.done(fields);
-        def
+            shown_for: self.time(fields, "shown_for"),
+        }
     }
 
     fn generator(&mut self, node: &Node, scope: &mut Scope) -> Option<GeneratorDef> {
-        if let Some(call) = self.custom(Role::Generator, node, &[], scope) {
-            return Some(GeneratorDef::Custom(call));
-        }
-        let (name, mut fields) = self.variant(node, "a generator, such as `Circle(5)`");
-        let generator = match name {
+        let (variant, fields) = self.extensible_variant(node, &schema::GENERATOR)?;
+        let fields = &fields;
+        let name = match variant {
+            Variant::Custom(_, used) => {
+                return Some(GeneratorDef::Custom(self.custom_call(used, scope)));
+            }
+            Variant::BuiltIn(name) => name,
+        };
+        Some(match name {
             "Donut" | "Circle" | "Cone" => {
-                GeneratorDef::Rings(Box::new(self.rings(name, &mut fields, scope)))
+                let def = self.rings(name, fields, scope);
+                let counts = def.rings.constant().zip(def.points.constant());
+                let count = counts.map(|(rings, points)| rings.floor() * points.floor());
+                self.check_item_count(node.span, count);
+                GeneratorDef::Rings(Box::new(def))
             }
             "RandomDonut" => {
-                let (inner, outer) = self.radii(&mut fields, (7.0, 13.0), scope);
-                let points = self.count_or(fields.arg("points"), 10.0, scope);
+                let (inner, outer) = self.radii(fields, scope);
+                let points = self.expr(fields, "points", scope);
                 self.check_item_count(node.span, points.constant());
                 GeneratorDef::RandomDonut {
                     inner,
                     outer,
                     points,
-                    by_area: self.switch(fields.get("by_area"), scope),
+                    by_area: self.expr(fields, "by_area", scope),
                 }
             }
             "Grid" => {
-                let radius = self.amount_or(fields.arg("radius"), 5.0, scope);
-                let spacing = self.above_zero(fields.arg("spacing"), 1.0, scope);
+                let radius = self.expr(fields, "radius", scope);
+                let spacing = self.expr(fields, "spacing", scope);
                 let sizes = radius
                     .constant()
                     .zip(spacing.constant().filter(|&spacing| spacing > 0.0));
@@ -108,88 +85,55 @@ impl Compiler<'_> {
                 GeneratorDef::Grid { radius, spacing }
             }
             "Actors" => GeneratorDef::Actors {
-                radius: self.amount_or(fields.arg("radius"), 10.0, scope),
-                teams: self.attitudes(fields.get("teams")),
-                includes_self: self.flag(fields.get("include_self")),
+                radius: self.expr(fields, "radius", scope),
+                teams: self.attitudes(fields),
+                includes_self: self.flag(fields, "include_self"),
             },
             "Perceived" => GeneratorDef::Perceived {
-                teams: self.attitudes(fields.get("teams")),
-                unseen: self.flag(fields.get("unseen")),
+                teams: self.attitudes(fields),
+                unseen: self.flag(fields, "unseen"),
             },
-            _ => return self.unknown(node, "generator", &GENERATORS, &[Role::Generator]),
-        };
-        self.done(fields);
-        Some(generator)
+            _ => return unhandled(name),
+        })
     }
 
-    fn rings(&mut self, name: &str, fields: &mut Fields, scope: &mut Scope) -> RingsDef {
+    /// A `Circle` is a donut of one ring, and a `Cone` a slice of one.
+    fn rings(&mut self, name: &str, fields: &Fields, scope: &mut Scope) -> RingsDef {
         let (inner, outer) = match name {
-            "Donut" => {
-                let (inner, outer) = self.radii(fields, (3.0, 10.0), scope);
+            "Circle" => (None, self.expr(fields, "radius", scope)),
+            "Cone" => (None, self.expr(fields, "range", scope)),
+            _ => {
+                let (inner, outer) = self.radii(fields, scope);
                 (Some(inner), outer)
             }
-            _ => (
-                None,
-                self.above_zero(
-                    fields.arg(if name == "Cone" { "range" } else { "radius" }),
-                    5.0,
-                    scope,
-                ),
-            ),
         };
-        let spread = match name {
-            "Cone" => Spread::Fan(
-                self.half_angle(fields.arg("half_angle"), scope)
-                    .unwrap_or(Expr::Number(45.0)),
-            ),
-            _ => self
-                .half_angle(fields.get("arc"), scope)
-                .map_or(Spread::Whole, Spread::Arc),
-        };
-        let rings = if name == "Circle" {
-            Expr::Number(1.0)
-        } else {
-            self.count_or(fields.arg("rings"), 3.0, scope)
-        };
-        let points = self.count_or(
-            fields.arg("points"),
-            if name == "Cone" { 5.0 } else { 8.0 },
-            scope,
-        );
-        self.check_item_count(
-            fields.span,
-            rings
-                .constant()
-                .zip(points.constant())
-                .map(|(a, b)| a.floor() * b.floor()),
-        );
-        let spiral = if name == "Donut" {
-            fields.get("spiral")
-        } else {
-            None
-        };
-        let (spiral, direction) = (
-            self.switch(spiral, scope),
-            self.expr(fields.get("direction"), Type::Point, scope),
-        );
         RingsDef {
             inner,
             outer,
-            rings,
-            points,
-            spiral,
-            spread,
-            direction,
+            rings: match name {
+                "Circle" => Expr::Number(1.0),
+                _ => self.expr(fields, "rings", scope),
+            },
+            points: self.expr(fields, "points", scope),
+            spiral: match name {
+                "Donut" => self.expr(fields, "spiral", scope),
+                _ => Expr::Number(0.0),
+            },
+            spread: match name {
+                "Cone" => Spread::Fan(self.expr(fields, "half_angle", scope)),
+                _ => (self.optional_expr(fields, "arc", scope)).map_or(Spread::Whole, Spread::Arc),
+            },
+            direction: self.optional_expr(fields, "direction", scope),
         }
     }
 
-    fn radii(&mut self, fields: &mut Fields, usual: (f64, f64), scope: &mut Scope) -> (Expr, Expr) {
-        let inner = self.amount_or(fields.arg("inner"), usual.0, scope);
-        let outer = self.above_zero(fields.arg("outer"), usual.1, scope);
-        if let Some((inner, outer)) = inner
-            .constant()
-            .zip(outer.constant())
-            .filter(|&(a, b)| a > b && b > 0.0)
+    fn radii(&mut self, fields: &Fields, scope: &mut Scope) -> (Expr, Expr) {
+        let inner = self.expr(fields, "inner", scope);
+        let outer = self.expr(fields, "outer", scope);
+        // An `outer` of 0 or less has been reported already.
+        if let Some((inner, outer)) = inner.constant().zip(outer.constant())
+            && inner > outer
+            && outer > 0.0
         {
             self.error(
                 fields.span,
@@ -197,24 +141,6 @@ impl Compiler<'_> {
             );
         }
         (inner, outer)
-    }
-
-    fn above_zero(&mut self, node: Option<&Node>, default: f64, scope: &mut Scope) -> Expr {
-        let expr = self.number(node, scope).unwrap_or(Expr::Number(default));
-        if let Some((node, number)) = node.zip(expr.constant().filter(|&number| number <= 0.0)) {
-            self.error(node.span, format!("this must be above 0, and is {number}"));
-        }
-        expr
-    }
-
-    fn count_or(&mut self, node: Option<&Node>, default: f64, scope: &mut Scope) -> Expr {
-        self.at_least(node, 1.0, scope)
-            .unwrap_or(Expr::Number(default))
-    }
-
-    /// True or false, or an expression for it. It is false if left out.
-    fn switch(&mut self, node: Option<&Node>, scope: &mut Scope) -> Expr {
-        self.condition(node, scope).unwrap_or(Expr::Number(0.0))
     }
 
     fn check_item_count(&mut self, span: Span, count: Option<f64>) {
@@ -230,131 +156,97 @@ impl Compiler<'_> {
     }
 
     fn test(&mut self, node: &Node, scope: &mut Scope) -> Option<TestDef> {
-        let (measure, is_flag) = match scope.with(Uses::ITEM, |scope| {
-            self.custom(Role::Test, node, &NUMBER_FIELDS, scope)
-        }) {
-            Some(call) => (Measure::Custom(call), false),
-            None => self.measure(node, scope)?,
+        let (variant, fields) = self.extensible_variant(node, &schema::TEST)?;
+        let measure = match variant {
+            Variant::Custom(_, used) => {
+                Measure::Custom(scope.with(Uses::ITEM, |scope| self.custom_call(used, scope)))
+            }
+            Variant::BuiltIn(name) => self.measure(name, &fields, scope)?,
         };
-        let field = |name| peek(node, name);
-        let name = field("name")
-            .and_then(|name| self.text(name))
-            .or(variant_name(node))?
-            .into();
-        let weight = self.amount(field("weight"), scope);
-        if is_flag {
-            let min = self
-                .flag_or(field("filter"), weight.is_none())
-                .then_some(Expr::Number(1.0));
-            let wanted = Some(self.flag_or(field("is"), true));
-            let weight = weight.or(min.is_none().then_some(Expr::Number(1.0)));
-            return Some(TestDef {
-                name,
-                measure,
-                wanted,
-                min,
-                max: None,
-                weight,
-                shape: ScoreShape::Linear,
-            });
+        let name = fields.get("name").and_then(|name| self.text(name));
+        let mut def = TestDef {
+            name: name.or(variant_name(node))?.into(),
+            measure,
+            wanted: None,
+            min: None,
+            max: None,
+            weight: self.optional_expr(&fields, "weight", scope),
+            shape: ScoreShape::Linear,
+        };
+        let has_shape = if fields.declares("is") {
+            self.flag_test(&mut def, &fields);
+            false
+        } else {
+            self.number_test(&mut def, &fields, scope);
+            fields.get("shape").is_some()
+        };
+        // A test that neither filtered nor scored would do nothing.
+        if has_shape || def.min.is_none() && def.max.is_none() {
+            def.weight.get_or_insert(Expr::Number(1.0));
         }
-        let (min, max) = (
-            self.number(field("min"), scope),
-            self.number(field("max"), scope),
-        );
+        Some(def)
+    }
+
+    /// The wanted answer counts as 1 and the other as 0, so a `min` of 1 filters.
+    fn flag_test(&mut self, def: &mut TestDef, fields: &Fields) {
+        def.wanted = Some(self.flag(fields, "is"));
+        let filters = fields.get("filter").and_then(|node| self.boolean(node));
+        if filters.unwrap_or(def.weight.is_none()) {
+            def.min = Some(Expr::Number(1.0));
+        }
+    }
+
+    fn number_test(&mut self, def: &mut TestDef, fields: &Fields, scope: &mut Scope) {
+        def.min = self.optional_expr(fields, "min", scope);
+        def.max = self.optional_expr(fields, "max", scope);
+        def.shape = self.choice(fields, "shape", &schema::SCORE_SHAPE);
         let constant = |bound: &Option<Expr>| bound.as_ref()?.constant();
-        if let Some((min, max)) = constant(&min)
-            .zip(constant(&max))
-            .filter(|(min, max)| min > max)
+        if let Some((min, max)) = constant(&def.min).zip(constant(&def.max))
+            && min > max
         {
             self.error(
-                node.span,
+                fields.span,
                 format!("`min` is {min}, which is more than `max`, {max}"),
             );
         }
-        use ScoreShape::{Inverse, Linear, Root, Square};
-        let shape = self.choice(
-            field("shape"),
-            &[
-                ("Linear", Linear),
-                ("Inverse", Inverse),
-                ("Square", Square),
-                ("Root", Root),
-            ],
-        );
-        let scores = shape.is_some() || min.is_none() && max.is_none();
-        let weight = weight.or(scores.then_some(Expr::Number(1.0)));
-        Some(TestDef {
-            name,
-            measure,
-            wanted: None,
-            min,
-            max,
-            weight,
-            shape: shape.unwrap_or_default(),
+    }
+
+    fn measure(&mut self, name: &str, fields: &Fields, scope: &mut Scope) -> Option<Measure> {
+        Some(match name {
+            "Distance" => Measure::Distance(self.optional_expr(fields, "from", scope)),
+            "LineOfSight" => Measure::LineOfSight(self.optional_expr(fields, "from", scope)),
+            "PathExists" => Measure::PathExists(self.optional_expr(fields, "from", scope)),
+            "PathLength" => Measure::PathLength(self.optional_expr(fields, "from", scope)),
+            "Dot" => Measure::Dot {
+                from: self.optional_expr(fields, "from", scope),
+                direction: self.optional_expr(fields, "direction", scope),
+            },
+            "Overlap" => {
+                let radius = self.expr(fields, "radius", scope);
+                let mut channels = Channels::empty();
+                channels.set(Channels::ACTORS, self.flag(fields, "actors"));
+                channels.set(Channels::MOVEMENT, self.flag(fields, "walls"));
+                Measure::Overlap { radius, channels }
+            }
+            "Tags" => Measure::Tags(self.tag_query(fields.get("has")?)?),
+            "Random" => Measure::Random,
+            "Value" => {
+                Measure::Value(scope.with(Uses::ITEM, |scope| self.expr(fields, "of", scope)))
+            }
+            "When" => {
+                Measure::Value(scope.with(Uses::ITEM, |scope| self.expr(fields, "holds", scope)))
+            }
+            _ => return unhandled(name),
         })
     }
 
-    /// Also returns whether its value is true or false.
-    fn measure(&mut self, node: &Node, scope: &mut Scope) -> Option<(Measure, bool)> {
-        let (name, mut fields) = self.variant(node, "a test, such as `Distance(min: 2)`");
-        let mut context = |field| self.expr(fields.arg(field), Type::Targets, scope);
-        let measure = match name {
-            "Distance" => Measure::Distance(context("from")),
-            "LineOfSight" => Measure::LineOfSight(context("from")),
-            "PathExists" => Measure::PathExists(context("from")),
-            "PathLength" => Measure::PathLength(context("from")),
-            "Dot" => Measure::Dot {
-                from: context("from"),
-                direction: self.expr(fields.arg("direction"), Type::Point, scope),
-            },
-            "Overlap" => {
-                let radius = self.amount_or(fields.arg("radius"), 0.5, scope);
-                let mut channels = Channels::empty();
-                channels.set(Channels::ACTORS, self.flag_or(fields.get("actors"), true));
-                channels.set(Channels::MOVEMENT, self.flag_or(fields.get("walls"), true));
-                Measure::Overlap { radius, channels }
-            }
-            "Tags" => Measure::Tags(
-                self.need(&mut fields, "has")
-                    .and_then(|node| self.tag_query(node))?,
-            ),
-            "Random" => Measure::Random,
-            "Value" => Measure::Value(scope.with(Uses::ITEM, |scope| {
-                self.needed(&mut fields, "of", Type::Number, scope)
-            })),
-            "When" => Measure::Value(scope.with(Uses::ITEM, |scope| {
-                self.needed(&mut fields, "holds", Type::Bool, scope)
-            })),
-            _ => return self.unknown(node, "test", &TESTS, &[Role::Test]),
-        };
-        let is_flag = matches!(
-            name,
-            "LineOfSight" | "PathExists" | "Overlap" | "Tags" | "When"
-        );
-        for field in if is_flag {
-            &FLAG_FIELDS[..]
-        } else {
-            &NUMBER_FIELDS
-        } {
-            fields.get(field);
-        }
-        self.done(fields);
-        Some((measure, is_flag))
-    }
-
     fn pick(&mut self, node: &Node, scope: &mut Scope) -> Option<Pick> {
-        let (name, mut fields) = self.variant(node, "`Best`, `Random` or `All`");
-        let pick = match name {
+        let (name, fields) = self.variant(node, &schema::PICK)?;
+        Some(match name {
             "Best" => Pick::Best,
-            "Random" => Pick::Random(
-                self.up_to(fields.arg("share"), 1.0, scope)
-                    .unwrap_or(Expr::Number(0.0)),
-            ),
-            "All" => Pick::All(self.amount(fields.arg("limit"), scope)),
-            _ => return self.unknown_variant(node, "pick", &["Best", "Random", "All"]),
-        };
-        self.done(fields);
-        Some(pick)
+            "Random" => Pick::Random(self.expr(&fields, "share", scope)),
+            "All" => Pick::All(self.optional_expr(&fields, "limit", scope)),
+            _ => return unhandled(name),
+        })
     }
 }

@@ -2,37 +2,20 @@
 
 use std::sync::Arc;
 
-use super::THOUGHT;
-use super::leaves::TASKS;
+use super::builder::TreeBuilder;
 use super::reach::Endings;
-use super::sapling::Sapling;
 use crate::base::ids::{AbilityId, Id, TreeId};
 use crate::base::limits;
 use crate::content::Role;
 use crate::content::compile::Compiler;
-use crate::content::compile::declare::{Declared, is_usable_name, peek};
+use crate::content::compile::declare::{Declared, is_usable_name};
+use crate::content::compile::extensions::Variant;
 use crate::content::compile::fragments::size;
-use crate::content::compile::read::{Fields, Reader, items, variant_name};
+use crate::content::compile::read::{Fields, Reader, items, peek, unhandled};
+use crate::content::compile::variables::Scope;
 use crate::content::defs::{Aborts, Behavior, Guard, NodeIndex, TreeDef, TreeTaskDef, label};
-use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::{Node, Span, Value};
-
-const COMPOSITES: [&str; 4] = ["Select", "Sequence", "Random", "Parallel"];
-
-const DECORATORS: [&str; 12] = [
-    "If",
-    "Chance",
-    "Cooldown",
-    "Once",
-    "Loop",
-    "Repeat",
-    "TimeLimit",
-    "Invert",
-    "ForceSuccess",
-    "Hold",
-    "Steer",
-    "Subtree",
-];
+use crate::content::schema::{self, Kind};
 
 impl Compiler<'_> {
     /// Also returns the abilities that it activates.
@@ -41,9 +24,8 @@ impl Compiler<'_> {
         id: TreeId,
         declared: &Declared,
     ) -> (TreeDef, Vec<(AbilityId, Span)>) {
-        let mut tree = Sapling::new(id);
+        let mut tree = TreeBuilder::new(id);
         self.restarting(declared.node, &mut tree);
-        self.facts.activated.extend(tree.activated.keys());
         (
             TreeDef {
                 label: label("tree", declared.name),
@@ -53,20 +35,29 @@ impl Compiler<'_> {
         )
     }
 
-    fn restarting(&mut self, node: &Node, tree: &mut Sapling) {
+    fn restarting(&mut self, node: &Node, tree: &mut TreeBuilder) {
         let restart = tree.open(Behavior::Restart, None);
         self.branch(node, tree);
         tree.close(restart);
     }
 
     /// Adds a node, beneath a hidden one for each of its services.
-    fn branch(&mut self, node: &Node, tree: &mut Sapling) -> Endings {
-        let is_decorator = variant_name(node).is_some_and(|name| self.is_decorator(name));
-        let services = self.list(peek(node, "services").filter(|_| !is_decorator));
+    fn branch(&mut self, node: &Node, tree: &mut TreeBuilder) -> Endings {
+        let is_list = matches!(node.value, Value::List(_));
+        let variant = if is_list {
+            None
+        } else {
+            self.extensible_variant(node, &schema::TREE_NODE)
+        };
+        let services = (variant.iter())
+            .filter(|(_, fields)| !matches!(fields.kind("services"), Kind::Refused(_)))
+            .find_map(|(_, fields)| fields.get("services"));
+        let services = self.list(services);
         if tree.nodes.len() + services.len() >= limits::TREE_NODES
             || tree.depth >= limits::TREE_DEPTH
         {
-            let (count, depth) = (limits::TREE_NODES, limits::TREE_DEPTH);
+            let count = limits::TREE_NODES;
+            let depth = limits::TREE_DEPTH;
             let root = self.sections.map("trees")[tree.within[0].index()].span;
             self.error(
                 root,
@@ -85,19 +76,21 @@ impl Compiler<'_> {
         let name = self.node_name(node);
         let index = tree.open(Behavior::Sequence, Some(name));
         tree.depth += 1;
-        let is_understood = self.node(node, tree).is_some();
+        let is_understood = match variant {
+            Some((variant, fields)) => self.node(variant, &fields, tree),
+            None if is_list => {
+                self.in_turn(items(Some(node)), Behavior::Sequence, tree);
+                true
+            }
+            None => false,
+        };
         tree.depth -= 1;
         (first..=index).rev().for_each(|open| tree.close(open));
+        // A mistake may end either way, so that no later branch is called unreachable for it.
         if !is_understood {
             tree.endings[usize::from(first)] = Endings::EITHER;
         }
         tree.endings[usize::from(first)]
-    }
-
-    fn is_decorator(&self, name: &str) -> bool {
-        let is_registered = |role| self.defs.registry.find(role, name).is_some();
-        !is_registered(Role::TreeTask)
-            && (is_registered(Role::Decorator) || DECORATORS.contains(&name))
     }
 
     /// Its `name`, or else its kind, with the definition that it is about: `Activate(slash)`.
@@ -133,74 +126,58 @@ impl Compiler<'_> {
         }
     }
 
-    /// Defines the open node, and adds its children.
-    fn node(&mut self, node: &Node, tree: &mut Sapling) -> Option<()> {
-        if let Value::List(_) = node.value {
-            self.in_turn(items(Some(node)), Behavior::Sequence, tree);
-            return Some(());
-        }
-        if let Some(call) =
-            self.custom(Role::TreeTask, node, &["name", "services"], &mut tree.scope)
-        {
-            tree.define(Behavior::Task(TreeTaskDef::Custom(call)));
-            return Some(());
-        }
-        if variant_name(node)
-            .is_some_and(|name| self.defs.registry.find(Role::Decorator, name).is_some())
-        {
-            let aborts = self.aborts(peek(node, "abort"), tree);
-            let others = ["name", "abort", "then"];
-            let call = tree.scope.only(readable(aborts), |scope| {
-                self.custom(Role::Decorator, node, &others, scope)
-            })?;
-            self.decorate(
-                Behavior::Guard(Guard::Custom(call), aborts),
-                peek(node, "then"),
-                tree,
-            );
-            return Some(());
-        }
-        let (name, mut fields) =
-            self.variant(node, "a tree's node, such as `Wait(1)`, or a list of them");
-        if COMPOSITES.contains(&name) {
-            self.composite(name, &mut fields, tree)?;
-        } else if DECORATORS.contains(&name) {
-            self.decorator(name, &mut fields, tree)?;
-        } else if TASKS.contains(&name) {
-            let task = self.tree_task(name, &mut fields, tree)?;
-            tree.define(Behavior::Task(task));
-        } else {
-            let known = [&COMPOSITES[..], &DECORATORS, &TASKS].concat();
-            return self.unknown(node, "node", &known, &[Role::TreeTask, Role::Decorator]);
-        }
-        fields.get("name");
-        if let Some(services) = fields
-            .get("services")
-            .filter(|_| DECORATORS.contains(&name))
-        {
-            self.error(services.span, format!("`{name}` is a decorator, so it has no services: give them to the node beneath it"));
-        }
-        self.done(fields);
-        Some(())
-    }
-
-    fn composite(&mut self, name: &str, fields: &mut Fields, tree: &mut Sapling) -> Option<()> {
-        match name {
-            "Select" => self.in_turn(items(fields.arg("branches")), Behavior::Select, tree),
-            "Sequence" => self.in_turn(items(fields.arg("steps")), Behavior::Sequence, tree),
-            "Random" => self.random(items(fields.arg("branches")), tree),
-            _ => {
-                let (main, background) =
-                    (self.need(fields, "main"), self.need(fields, "background"));
-                tree.define(Behavior::Parallel);
-                self.branch(main?, tree);
-                self.restarting(background?, tree);
+    /// Defines the open node, and adds its children. It is false if a mistake left it undefined.
+    fn node(&mut self, variant: Variant, fields: &Fields, tree: &mut TreeBuilder) -> bool {
+        match variant {
+            Variant::Custom(Role::Decorator, used) => {
+                let aborts = self.aborts(fields, tree);
+                let call = guarding(aborts, &mut tree.scope, |scope| {
+                    self.custom_call(used, scope)
+                });
+                let guard = Behavior::Guard(Guard::Custom(call), aborts);
+                self.decorate(guard, fields.get("then"), tree);
             }
+            Variant::Custom(_, used) => {
+                let call = self.custom_call(used, &mut tree.scope);
+                tree.define(Behavior::Task(TreeTaskDef::Custom(call)));
+            }
+            Variant::BuiltIn("Select") => {
+                self.in_turn(items(fields.get("branches")), Behavior::Select, tree);
+            }
+            Variant::BuiltIn("Sequence") => {
+                self.in_turn(items(fields.get("steps")), Behavior::Sequence, tree);
+            }
+            Variant::BuiltIn("Random") => self.random(items(fields.get("branches")), tree),
+            Variant::BuiltIn("Parallel") => {
+                let Some((main, background)) = fields.get("main").zip(fields.get("background"))
+                else {
+                    return false;
+                };
+                tree.define(Behavior::Parallel);
+                self.branch(main, tree);
+                self.restarting(background, tree);
+            }
+            Variant::BuiltIn("Subtree") => return self.subtree(fields, tree),
+            Variant::BuiltIn(name) if schema::DECORATOR.has(name) => {
+                let Some(behavior) = self.decorator(name, fields, tree) else {
+                    return false;
+                };
+                // A guard with nothing beneath it is a plain test.
+                let child = match behavior {
+                    Behavior::Guard(..) => fields.get("then"),
+                    _ => fields.get("steps"),
+                };
+                self.decorate(behavior, child, tree);
+            }
+            Variant::BuiltIn(name) => match self.tree_task(name, fields, tree) {
+                Some(task) => tree.define(Behavior::Task(task)),
+                None => return false,
+            },
         }
-        Some(())
+        true
     }
 
-    fn in_turn(&mut self, children: &[Node], behavior: Behavior, tree: &mut Sapling) {
+    fn in_turn(&mut self, children: &[Node], behavior: Behavior, tree: &mut TreeBuilder) {
         let is_selector = matches!(behavior, Behavior::Select);
         tree.define(behavior);
         for (at, child) in children.iter().enumerate() {
@@ -219,7 +196,7 @@ impl Compiler<'_> {
         }
     }
 
-    fn random(&mut self, choices: &[Node], tree: &mut Sapling) {
+    fn random(&mut self, choices: &[Node], tree: &mut TreeBuilder) {
         if let Some(extra) = choices.get(limits::RANDOM_CHOICES) {
             return self.error(
                 extra.span,
@@ -231,87 +208,73 @@ impl Compiler<'_> {
         }
         let mut weights = Vec::new();
         for choice in choices {
-            let (mut weight, mut branch) = (None, Some(choice));
-            if let Value::Call { name: None, .. } = choice.value {
-                let mut fields = self.fields(choice, "a weighted branch");
-                (weight, branch) = (fields.arg("weight"), self.need(&mut fields, "steps"));
-                self.done(fields);
-            }
-            let weight = self.amount_or(weight, 1.0, &mut tree.scope);
+            let fields;
+            let branch = if let Value::Call { name: None, .. } = choice.value {
+                fields = self.fields(choice, &schema::WEIGHTED_BRANCH);
+                fields.get("steps")
+            } else {
+                fields = Fields::defaults(&schema::WEIGHTED_BRANCH, choice.span);
+                Some(choice)
+            };
+            let weight = self.expr(&fields, "weight", &mut tree.scope);
             if weight.constant() == Some(0.0) {
                 self.report.warn(
                     choice.span,
                     "this branch cannot be reached: its weight is 0",
                 );
             }
-            weights.extend(
-                branch
-                    .map(|branch| self.branch(branch, tree))
-                    .map(|_| weight),
-            );
+            if let Some(branch) = branch {
+                self.branch(branch, tree);
+                weights.push(weight);
+            }
         }
         tree.define(Behavior::Random(weights));
     }
 
-    fn decorator(&mut self, name: &str, fields: &mut Fields, tree: &mut Sapling) -> Option<()> {
+    fn decorator(
+        &mut self,
+        name: &str,
+        fields: &Fields,
+        tree: &mut TreeBuilder,
+    ) -> Option<Behavior> {
         let guard = |guard| Behavior::Guard(guard, Aborts::default());
-        let behavior = match name {
-            "Subtree" => return self.subtree(fields, tree),
+        Some(match name {
             "If" => {
-                let (aborts, watch) = (self.aborts(fields.get("abort"), tree), fields.get("watch"));
+                let aborts = self.aborts(fields, tree);
+                let watch = fields.get("watch");
                 if let Some(watch) = watch.filter(|_| aborts == Aborts::default()) {
                     self.error(watch.span, "`watch` does nothing without `abort`");
                 }
-                let guard = tree.scope.only(readable(aborts), |scope| Guard::If {
-                    condition: self.needed(fields, "when", Type::Bool, scope),
+                let guard = guarding(aborts, &mut tree.scope, |scope| Guard::If {
+                    condition: self.expr(fields, "when", scope),
                     watched: watch
                         .and_then(|node| self.typed(node, None, scope))
-                        .map(|typed| typed.0),
+                        .map(|(expr, _)| expr),
                 });
                 Behavior::Guard(guard, aborts)
             }
-            "Chance" => {
-                let chance = self.need(fields, "of");
-                guard(Guard::Chance(
-                    self.up_to(chance, 1.0, &mut tree.scope)
-                        .unwrap_or(Expr::Nothing),
-                ))
-            }
+            "Chance" => guard(Guard::Chance(self.expr(fields, "of", &mut tree.scope))),
             "Cooldown" => {
-                let abort = fields.get("abort");
-                let aborts = self.aborts(abort, tree);
-                if let Some(abort) = abort.filter(|_| aborts.own) {
+                let aborts = self.aborts(fields, tree);
+                if let Some(abort) = fields.get("abort").filter(|_| aborts.own) {
                     self.error(abort.span, "a cooldown starts when its branch is left, so it can abort only `LowerPriority`");
                 }
-                Behavior::Guard(
-                    Guard::Cooldown(self.needed_amount(fields, "seconds", &mut tree.scope)),
-                    aborts,
-                )
+                let seconds = self.expr(fields, "seconds", &mut tree.scope);
+                Behavior::Guard(Guard::Cooldown(seconds), aborts)
             }
             "Once" => guard(Guard::Once),
             "Loop" => Behavior::Repeat(None),
-            "Repeat" => {
-                Behavior::Repeat(Some(self.needed_amount(fields, "times", &mut tree.scope)))
-            }
-            "TimeLimit" => {
-                Behavior::TimeLimit(self.needed_amount(fields, "seconds", &mut tree.scope))
-            }
+            "Repeat" => Behavior::Repeat(Some(self.expr(fields, "times", &mut tree.scope))),
+            "TimeLimit" => Behavior::TimeLimit(self.expr(fields, "seconds", &mut tree.scope)),
             "Invert" => Behavior::Invert,
             "ForceSuccess" => Behavior::ForceSuccess,
-            "Hold" => Behavior::Hold(self.needed_id(fields, "input")?),
-            _ => Behavior::Steer(self.needed(fields, "direction", Type::Point, &mut tree.scope)),
-        };
-        // A guard with nothing beneath it is a plain test.
-        let child = if matches!(behavior, Behavior::Guard(..)) {
-            fields.arg("then")
-        } else {
-            self.need(fields, "steps")
-        };
-        self.decorate(behavior, child, tree);
-        Some(())
+            "Hold" => Behavior::Hold(self.id_in(fields, "input")?),
+            "Steer" => Behavior::Steer(self.expr(fields, "direction", &mut tree.scope)),
+            _ => return unhandled(name),
+        })
     }
 
-    fn decorate(&mut self, behavior: Behavior, child: Option<&Node>, tree: &mut Sapling) {
+    fn decorate(&mut self, behavior: Behavior, child: Option<&Node>, tree: &mut TreeBuilder) {
         if let Some(child) = child.filter(|_| Endings::never_starts(&behavior)) {
             self.report.warn(
                 child.span,
@@ -324,48 +287,46 @@ impl Compiler<'_> {
         }
     }
 
-    fn aborts(&mut self, node: Option<&Node>, tree: &Sapling) -> Aborts {
-        let modes = [
-            ("None", (false, false)),
-            ("Self", (true, false)),
-            ("LowerPriority", (false, true)),
-            ("Both", (true, true)),
-        ];
-        let (own, lower) = self.choice(node, &modes).unwrap_or_default();
+    fn aborts(&mut self, fields: &Fields, tree: &TreeBuilder) -> Aborts {
+        let aborts = self.choice(fields, "abort", &schema::ABORTS);
         // A subtree is judged by itself, since it may also be used where there is a selector.
-        if let Some(node) =
-            node.filter(|_| lower && tree.within.len() == 1 && !tree.heads_a_branch())
-        {
+        let is_in_vain = aborts.lower && tree.within.len() == 1 && !tree.heads_a_branch();
+        if let Some(node) = fields.get("abort").filter(|_| is_in_vain) {
             let message = "nothing of lower priority can be aborted from here: put it at the top of a `Select`'s branch";
             self.report.warn(node.span, message);
         }
-        Aborts { own, lower }
+        aborts
     }
 
-    fn subtree(&mut self, fields: &mut Fields, tree: &mut Sapling) -> Option<()> {
-        let id: TreeId = self.needed_id(fields, "tree")?;
+    /// It is false if a mistake kept the subtree from being written out.
+    fn subtree(&mut self, fields: &Fields, tree: &mut TreeBuilder) -> bool {
+        let Some(id) = self.id_in::<TreeId>(fields, "tree") else {
+            return false;
+        };
         let declared = &self.sections.map("trees")[id.index()];
         if tree.within.contains(&id) {
             self.error(
                 fields.span,
                 format!("the tree `{}` includes itself", declared.name),
             );
-            return None;
+            return false;
         }
         // Once nothing may be expanded, not even the size is worked out.
-        (self.expansion_left > 0 && self.expand(fields.span, size(declared.node))).then_some(())?;
+        if self.expansion_left == 0 || !self.expand(fields.span, size(declared.node)) {
+            return false;
+        }
         tree.within.push(id);
         self.decorate(Behavior::Subtree, Some(declared.node), tree);
         tree.within.pop();
-        Some(())
+        true
     }
 }
 
-/// A condition that is watched is asked at any time, so it cannot be random.
-fn readable(aborts: Aborts) -> Uses {
+/// Compiles a guard's condition. One that aborts is watched, and so is live.
+fn guarding<T>(aborts: Aborts, scope: &mut Scope, compile: impl FnOnce(&mut Scope) -> T) -> T {
     if aborts == Aborts::default() {
-        THOUGHT
+        compile(scope)
     } else {
-        THOUGHT - Uses::RANDOM
+        scope.live(compile)
     }
 }

@@ -1,7 +1,7 @@
 //! The arena.
 
 use super::Loader;
-use super::values::stated;
+use super::values::unless_none;
 use crate::content::files::Node;
 use crate::content::read::Reader;
 use crate::tools::scenario::Space;
@@ -10,7 +10,7 @@ use crate::tools::scenario::Space;
 impl Loader<'_> {
     pub fn space(&mut self, node: Option<&Node>) -> Space {
         let needs_space = match node {
-            Some(_) => stated(node).map(|node| node.span),
+            Some(_) => unless_none(node).map(|node| node.span),
             None => self.first_place,
         };
         if let Some(span) = needs_space {
@@ -27,14 +27,15 @@ impl Loader<'_> {
 mod built {
     use glam::Vec2;
 
-    use super::{Loader, Node, Reader, Space, stated};
+    use super::{Loader, Node, Reader, Space, unless_none};
     use crate::arena::{Arena, ArenaBuilder, ArenaError, Obstacle};
     use crate::content::files::Value;
     use crate::content::read::{Fields, items};
+    use crate::tools::scenario::read::schema;
 
     impl Loader<'_> {
         pub fn space(&mut self, node: Option<&Node>) -> Space {
-            match (stated(node), &self.shared_space) {
+            match (unless_none(node), &self.shared_space) {
                 (None, _) if node.is_some() => Space::default(),
                 (None, _) => Arena::default().into(),
                 (Some(node), Some((span, space))) if *span == node.span => space.clone(),
@@ -47,7 +48,7 @@ mod built {
         }
 
         fn arena(&mut self, node: &Node) -> Option<Arena> {
-            let mut fields = self.fields(node, "an arena");
+            let fields = &self.fields(node, &schema::ARENA);
             let mut builder = Arena::builder();
             if let Some(size) = self.pair(fields.get("size")) {
                 builder = builder.size(size.x, size.y);
@@ -58,26 +59,24 @@ mod built {
                 ("agent_radius", ArenaBuilder::agent_radius),
             ];
             for (name, set) in settings {
-                if let Some(number) = self.literal(fields.get(name)) {
+                if let Some(number) = self.optional_plain(fields, name) {
                     builder = set(builder, number as f32);
                 }
             }
             let mut spans = Vec::new();
-            for (list, what) in [
-                ("walls", "a wall"),
-                ("pillars", "a pillar"),
-                ("blocks", "a block"),
+            for (list, record) in [
+                ("walls", &schema::WALL),
+                ("pillars", &schema::PILLAR),
+                ("blocks", &schema::BLOCK),
             ] {
                 for node in items(fields.get(list)) {
-                    let mut fields = self.fields(node, what);
-                    if let Some(obstacle) = self.obstacle(list, &mut fields) {
+                    let fields = self.fields(node, record);
+                    if let Some(obstacle) = self.obstacle(list, &fields) {
                         builder = builder.obstacle(obstacle);
                         spans.push(node.span);
                     }
-                    self.done(fields);
                 }
             }
-            self.done(fields);
             let explain = |error: ArenaError| match error {
                 ArenaError::Obstacle {
                     index,
@@ -96,26 +95,30 @@ mod built {
             builder.build().map_err(explain).ok()
         }
 
-        fn obstacle(&mut self, list: &str, fields: &mut Fields) -> Option<Obstacle> {
+        fn obstacle(&mut self, list: &str, fields: &Fields) -> Option<Obstacle> {
             let obstacle = match list {
                 "walls" => {
-                    let (from, to) = (self.need(fields, "from"), self.need(fields, "to"));
-                    let thickness = self.distance(fields.arg("thickness")).unwrap_or(0.5);
-                    let ends = self.pair(from).zip(self.pair(to));
+                    let thickness = self.plain(fields, "thickness") as f32;
+                    let ends = self
+                        .pair(fields.get("from"))
+                        .zip(self.pair(fields.get("to")));
                     ends.map(|(from, to)| Obstacle::wall(from, to, thickness))
                 }
                 "pillars" => {
-                    let (at, radius) = (self.need(fields, "at"), self.need(fields, "radius"));
-                    let both = self.pair(at).zip(self.distance(radius));
-                    both.map(|(at, radius)| Obstacle::pillar(at, radius))
+                    let radius = self.optional_plain(fields, "radius");
+                    let both = self.pair(fields.get("at")).zip(radius);
+                    both.map(|(at, radius)| Obstacle::pillar(at, radius as f32))
                 }
                 _ => {
-                    let (at, size) = (self.need(fields, "at"), self.need(fields, "size"));
-                    let both = self.pair(at).zip(self.pair(size));
+                    let both = self
+                        .pair(fields.get("at"))
+                        .zip(self.pair(fields.get("size")));
                     both.map(|(at, size)| Obstacle::block(at, size))
                 }
             };
-            let height = self.distance(fields.arg("height"));
+            let height = self
+                .optional_plain(fields, "height")
+                .map(|height| height as f32);
             Some(height.into_iter().fold(obstacle?, Obstacle::with_height))
         }
 

@@ -1,17 +1,19 @@
 //! The cast, with those that the timeline spawns.
 
 use super::starts::Places;
-use super::{Loader, Trust};
-use crate::base::ids::{EffectId, KeyId, TemplateId};
+use super::values::unless_none;
+use super::{Loader, Trust, schema};
+use crate::base::ids::{AttributeId, EffectId, KeyId, TemplateId};
 use crate::base::limits;
 use crate::base::time::Time;
 use crate::content::expr::{is_reserved, is_word};
 use crate::content::files::Node;
 use crate::content::read::{Fields, Reader, variant_name};
-use crate::tools::scenario::Member;
+use crate::content::schema::Bounds;
+use crate::tools::scenario::{Given, Member};
 
 /// A member's name, and what the file and then the case say of it.
-struct Part<'n> {
+struct Listed<'n> {
     name: &'n Node,
     layers: Vec<&'n Node>,
 }
@@ -20,35 +22,37 @@ impl Loader<'_> {
     /// The members, and how many of them are there from the start.
     pub fn cast<'n>(
         &mut self,
-        casts: [Option<&'n Node>; 2],
+        case: &Fields<'n>,
         rows: &[(Time, &'n Node)],
     ) -> (Vec<Member>, usize) {
         self.names.clear();
-        let mut parts: Vec<Part> = Vec::new();
-        for (name, key, node) in casts.map(|cast| self.entries(cast)).into_iter().flatten() {
+        let mut listed: Vec<Listed> = Vec::new();
+        let entries = case.all("cast").flat_map(|cast| self.entries(Some(cast)));
+        for (name, key, node) in Vec::from_iter(entries) {
             match self.place_of(name) {
-                Some(place) => parts[place].layers.push(node),
-                None => self.declare(&mut parts, key, Some(node)),
+                Some(place) => listed[place].layers.push(node),
+                None => self.declare(&mut listed, key, Some(node)),
             }
         }
-        let starters = parts.len();
+        let starters = listed.len();
         for (_, row) in rows
             .iter()
             .filter(|row| variant_name(row.1) == Some("Spawn"))
         {
-            let (_, mut fields) = self.variant(row, "an input");
-            if let Some(name) = self.need(&mut fields, "name") {
-                self.declare(&mut parts, name, fields.arg("member"));
+            if let Some((_, fields)) = self.variant(row, &schema::INPUT)
+                && let Some(name) = fields.get("name")
+            {
+                self.declare(&mut listed, name, fields.get("member"));
             }
         }
-        let members = parts.iter().enumerate();
-        let members = members.filter_map(|(place, part)| self.describe(place, part));
+        let members = listed.iter().enumerate();
+        let members = members.filter_map(|(place, member)| self.describe(place, member));
         (members.collect(), starters)
     }
 
-    fn declare<'n>(&mut self, parts: &mut Vec<Part<'n>>, key: &'n Node, node: Option<&'n Node>) {
+    fn declare<'n>(&mut self, listed: &mut Vec<Listed<'n>>, key: &'n Node, node: Option<&'n Node>) {
         let Some(name) = self.text(key) else { return };
-        if parts.len() == limits::LIST_ENTRIES {
+        if listed.len() == limits::LIST_ENTRIES {
             let most = limits::LIST_ENTRIES;
             return self.error(key.span, format!("a cast may have at most {most} members"));
         }
@@ -72,21 +76,52 @@ impl Loader<'_> {
             );
         }
         self.names.push(name.to_owned());
-        parts.push(Part {
+        listed.push(Listed {
             name: key,
             layers: node.into_iter().collect(),
         });
     }
 
-    fn describe(&mut self, place: usize, part: &Part) -> Option<Member> {
-        let layers = part.layers.iter();
-        let mut layers: Vec<Fields> = layers
-            .map(|node| self.fields(node, "a member of the cast"))
-            .collect();
-        let [
-            actor,
-            at,
-            facing,
+    fn describe(&mut self, place: usize, member: &Listed) -> Option<Member> {
+        let fields = &self.layered_fields(&member.layers, &schema::CAST_MEMBER);
+        let span_of = |name| fields.get(name).unwrap_or(member.name).span;
+        self.first_place = self.first_place.or(fields.get("at").map(|at| at.span));
+
+        // Everything is read before an unknown actor ends this, so that it is all checked.
+        let template = self.template(place, member, fields.get("actor"));
+        let at = self.read(fields, "at", Self::point);
+        let facing = self.read(fields, "facing", Self::facing);
+        let team = unless_none(fields.get("team")).and_then(|node| self.id(node));
+        let level = self.optional_plain(fields, "level");
+        let attributes = self.bases(fields.get("attributes"));
+        let abilities = self.ids(fields.get("abilities"));
+        let effects = self.effects_without_values(fields.get("effects"));
+        let tags = self.ids(fields.get("tags"));
+        let keys = self.blackboard(fields.get("keys"));
+        let owner = unless_none(fields.get("owner")).and_then(|node| match self.member(node)? {
+            earlier if earlier < place => Some(earlier),
+            _ => self.expected(node, "a member who is spawned earlier"),
+        });
+
+        let template = template?;
+        let content = self.content;
+        let mut for_actors = ["attributes", "abilities", "effects", "keys"].into_iter();
+        if !content.is_actor(template)
+            && let Some(node) = for_actors.find_map(|name| unless_none(fields.get(name)))
+        {
+            let name = content.name(template);
+            let message = format!("only an actor has these, and `{name}` is not one");
+            self.error(node.span, message);
+        }
+        self.places.push(Places {
+            at: span_of("at"),
+            attributes: span_of("attributes"),
+        });
+        let variables = &content.defs.templates[template].variables;
+        let plain = Member::new(&self.names[place], template);
+        Some(Member {
+            at: at.unwrap_or(plain.at),
+            facing: facing.unwrap_or(plain.facing),
             team,
             level,
             attributes,
@@ -95,92 +130,35 @@ impl Loader<'_> {
             tags,
             keys,
             owner,
-            values,
-        ] = [
-            "actor",
-            "at",
-            "facing",
-            "team",
-            "level",
-            "attributes",
-            "abilities",
-            "effects",
-            "tags",
-            "keys",
-            "owner",
-            "values",
-        ]
-        .map(|name| {
-            layers
-                .iter_mut()
-                .fold(None, |found, it| it.get(name).or(found))
-        });
-        layers.into_iter().for_each(|fields| self.done(fields));
-        self.first_place = self.first_place.or(at.map(|at| at.span));
-
-        let places = Places {
-            at: at.unwrap_or(part.name).span,
-            attributes: attributes.unwrap_or(part.name).span,
-        };
-        let template = self.template(place, part, actor);
-        let at = at.and_then(|node| self.point(node));
-        let facing = facing.and_then(|node| self.facing(node));
-        let (team, level) = (self.optional_id(team), self.literal(level));
-        let bases = self.entries(attributes).into_iter();
-        let bases = bases.filter_map(|(_, key, value)| {
-            self.changeable(Some(key)).zip(self.literal(Some(value)))
-        });
-        let bases = bases.collect();
-        let (granted, tags) = (self.ids(abilities), self.ids(tags));
-        let applied = self.effects_without_values(effects);
-        let blackboard = self
-            .entries(keys)
-            .into_iter()
-            .filter_map(|(_, name, value)| {
-                let key: KeyId = self.id(name)?;
-                Some((key, self.given(Some(value), self.content.defs.keys[key])))
-            });
-        let blackboard = blackboard.collect();
-        let owner = owner.and_then(|node| match self.optional_member(owner)? {
-            earlier if earlier < place => Some(earlier),
-            _ => self.expected(node, "a member who is spawned earlier"),
-        });
-
-        let (template, content) = (template?, self.content);
-        if let Some(node) = attributes
-            .or(abilities)
-            .or(effects)
-            .or(keys)
-            .filter(|_| !content.is_actor(template))
-        {
-            self.error(
-                node.span,
-                format!(
-                    "only an actor has these, and `{}` is not one",
-                    content.name(template)
-                ),
-            );
-        }
-        let variables = &content.defs.templates[template].variables;
-        let plain = Member::new(&self.names[place], template);
-        self.places.push(places);
-        Some(Member {
-            keys: blackboard,
-            at: at.unwrap_or(plain.at),
-            facing: facing.unwrap_or(plain.facing),
-            team,
-            level,
-            attributes: bases,
-            abilities: granted,
-            effects: applied,
-            tags,
-            owner,
-            values: self.values(values, variables, actor.unwrap_or(part.name).span),
+            values: self.values(fields.get("values"), variables, span_of("actor")),
             ..plain
         })
     }
 
-    fn template(&mut self, place: usize, part: &Part, actor: Option<&Node>) -> Option<TemplateId> {
+    fn bases(&mut self, map: Option<&Node>) -> Vec<(AttributeId, f64)> {
+        let mut bases = Vec::new();
+        for (_, name, value) in self.entries(map) {
+            bases.extend(self.changeable(name).zip(self.literal(value, Bounds::ANY)));
+        }
+        bases
+    }
+
+    fn blackboard(&mut self, map: Option<&Node>) -> Vec<(KeyId, Given)> {
+        let mut keys = Vec::new();
+        for (_, name, value) in self.entries(map) {
+            if let Some(key) = self.id::<KeyId>(name) {
+                keys.push((key, self.given(Some(value), self.content.defs.keys[key])));
+            }
+        }
+        keys
+    }
+
+    fn template(
+        &mut self,
+        place: usize,
+        member: &Listed,
+        actor: Option<&Node>,
+    ) -> Option<TemplateId> {
         if let Some(node) = actor {
             return self.id(node);
         }
@@ -190,7 +168,7 @@ impl Loader<'_> {
         }
         let explain = |error| {
             self.error(
-                part.name.span,
+                member.name.span,
                 format!("with no `actor`, a member is the actor of its name: {error}"),
             )
         };
@@ -200,13 +178,13 @@ impl Loader<'_> {
     /// Effects that are named where no values can be given for them.
     pub fn effects_without_values(&mut self, node: Option<&Node>) -> Vec<EffectId> {
         let mut effects = Vec::new();
-        for node in self.list(super::values::stated(node)) {
+        for node in self.list(unless_none(node)) {
             let Some(effect) = self.id::<EffectId>(node) else {
                 continue;
             };
             let mut variables = self.content.defs.effects[effect].variables.iter();
             if let Some(needed) =
-                variables.find(|it| matches!(it.start, crate::content::Start::Required))
+                variables.find(|variable| matches!(variable.start, crate::content::Start::Required))
             {
                 self.disagree(
                     node.span,

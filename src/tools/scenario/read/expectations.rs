@@ -1,35 +1,32 @@
 //! Expected values and events.
 
-use super::values::stated;
-use super::{Loader, Trust};
+use super::{Loader, Trust, schema};
 use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, EffectId, MontageId, TagId, TemplateId, TreeId,
 };
 use crate::base::time::Time;
 use crate::content::expr::{Mistake, Type};
 use crate::content::files::{Node, Value, span_in_text};
-use crate::content::read::{Fields, Reader, items, variant_name};
+use crate::content::read::{Fields, Reader, items, unhandled, variant_name};
+use crate::content::schema::{Bounds, PLAIN_DISTANCE, Record};
 use crate::content::{Named, compile_expression};
-use crate::tools::log::schema::{self, Kind};
+use crate::tools::log::schema::{self as log, Kind};
 use crate::tools::scenario::expect::{EventCheck, Pattern, TOLERANCE, Test, Wanted};
 use crate::tools::scenario::plan::{Entry, Quote, Task};
 
-const CHECKS: [&str; 5] = ["Count", "Never", "Sum", "Each", "InOrder"];
-
-/// A kind of event's name and own fields.
-type Shape = (&'static str, schema::Fields);
-
-fn fields_of(shape: Shape) -> impl Iterator<Item = (&'static str, Kind)> {
-    let common = [("t", Kind::Number), ("actor", Kind::Entity)];
-    common.into_iter().chain(shape.1.iter().copied())
+/// A kind of event, as the log and as a pattern describe it.
+#[derive(Clone, Copy)]
+struct EventType {
+    name: &'static str,
+    own_fields: log::Fields,
+    pattern: &'static Record,
 }
 
-/// `AbilityActivated` for `ability_activated`.
-fn camel_case(name: &str) -> String {
-    let words = name.split('_').map(|word| word.split_at(1));
-    words
-        .map(|(first, rest)| first.to_uppercase() + rest)
-        .collect()
+impl EventType {
+    fn fields(self) -> impl Iterator<Item = (&'static str, Kind)> + Clone {
+        let common = [("t", Kind::Number), ("actor", Kind::Entity)];
+        common.into_iter().chain(self.own_fields.iter().copied())
+    }
 }
 
 impl Loader<'_> {
@@ -60,128 +57,118 @@ impl Loader<'_> {
                 Type::Targets => Kind::Entities,
             },
         )?;
-        let (line, text) = (self.report.line(key.span), text.clone());
         Some(Entry {
             time,
-            quote: Quote { line, text },
+            quote: Quote {
+                line: self.report.line(key.span),
+                text: text.clone(),
+            },
             task: Task::Expect(expression, wanted),
         })
     }
 
     pub fn event_check(&mut self, node: &Node) -> Option<EventCheck> {
-        let (name, mut fields) = self.variant(node, &format!("one of {}", CHECKS.join(", ")));
-        if !CHECKS.contains(&name) {
-            return self.unknown_variant(node, "expectation", &CHECKS);
-        }
-        let check = self.check_named(name, &mut fields);
-        self.done(fields);
-        check
-    }
-
-    fn check_named(&mut self, name: &str, fields: &mut Fields) -> Option<EventCheck> {
+        let (name, fields) = self.variant(node, &schema::EVENT_CHECK)?;
         if name == "InOrder" {
-            let listed = self.need(fields, "patterns")?;
-            if items(Some(listed)).is_empty() {
-                self.error(listed.span, "`InOrder` needs at least one pattern");
-            }
-            let patterns = items(Some(listed)).iter();
-            let patterns = patterns.filter_map(|node| Some(self.pattern(node)?.0));
-            return Some(EventCheck::InOrder(patterns.collect()));
+            return self.in_order(fields.get("patterns")?);
         }
-        let of = self
-            .need(fields, "pattern")
-            .and_then(|node| self.pattern(node));
-        match name {
+        let of = fields.get("pattern").and_then(|node| self.pattern(node));
+        Some(match name {
             "Never" => {
                 let quote = Quote {
                     line: self.report.line(fields.span),
                     text: "0".into(),
                 };
-                Some(EventCheck::Count(
-                    of?.0,
-                    Wanted {
-                        quote,
-                        test: Test::Range(0.0, 0.0),
-                    },
-                ))
+                let test = Test::Range(0.0, 0.0);
+                EventCheck::Count(of?.0, Wanted { quote, test })
             }
             "Count" => {
-                let count = self.need(fields, "count")?;
-                let wanted = self.wanted(count, Kind::Number)?;
-                Some(EventCheck::Count(of?.0, wanted))
+                let count = self.wanted(fields.get("count")?, Kind::Number)?;
+                EventCheck::Count(of?.0, count)
             }
             "Sum" => {
-                let (field, total) = (self.need(fields, "field"), self.need(fields, "total"));
-                let (wanted, (of, shape)) = (self.wanted(total?, Kind::Number), of?);
-                let name = self.text(field?)?;
-                let numbers = || {
-                    fields_of(shape)
-                        .filter(|it| it.1 == Kind::Number)
-                        .map(|it| it.0)
-                };
-                let what = format!("number of `{}`", camel_case(shape.0));
-                let found = numbers().find(|&it| it == name);
-                let name = found.or_else(|| self.unknown(field?.span, &what, name, numbers()))?;
-                Some(EventCheck::Sum(of, name, wanted?))
+                let total = self.wanted(fields.get("total")?, Kind::Number);
+                let (pattern, event) = of?;
+                EventCheck::Sum(pattern, self.summed(fields.get("field")?, event)?, total?)
             }
-            _ => {
-                let (rows, (of, shape)) = (items(self.need(fields, "rows")), of?);
-                let what = format!("a row of `{}`", camel_case(shape.0));
-                let rows = rows.iter().map(|row| {
-                    let fields = self.fields(row, &what);
-                    self.pattern_of(shape, fields)
+            "Each" => {
+                let (pattern, event) = of?;
+                let what = format!("a row of `{}`", event.pattern.name);
+                let rows = items(fields.get("rows")).iter().map(|row| {
+                    let fields = self.fields_called(&what, &[row], event.pattern);
+                    self.pattern_of(event, &fields)
                 });
-                Some(EventCheck::Each(of, rows.collect()))
+                EventCheck::Each(pattern, rows.collect())
             }
+            _ => return unhandled(name),
+        })
+    }
+
+    fn in_order(&mut self, list: &Node) -> Option<EventCheck> {
+        let nodes = items(Some(list));
+        if nodes.is_empty() {
+            self.error(list.span, "`InOrder` needs at least one pattern");
+            return None;
         }
+        let patterns = nodes.iter().filter_map(|node| Some(self.pattern(node)?.0));
+        Some(EventCheck::InOrder(patterns.collect()))
     }
 
-    fn pattern(&mut self, node: &Node) -> Option<(Pattern, Shape)> {
-        let (name, fields) = self.variant(node, "an event, as in `Hit(actor: \"orc\")`");
-        let names: Vec<String> = schema::EVENTS.iter().map(|it| camel_case(it.0)).collect();
-        let Some(index) = names.iter().position(|it| it == name) else {
-            let names: Vec<&str> = names.iter().map(String::as_str).collect();
-            return self.unknown_variant(node, "event", &names);
+    /// The name of one of an event's numbers.
+    fn summed(&mut self, node: &Node, event: EventType) -> Option<&'static str> {
+        let name = self.text(node)?;
+        let numbers = event.fields().filter(|&(_, kind)| kind == Kind::Number);
+        let numbers = numbers.map(|(name, _)| name);
+        let found = numbers.clone().find(|&number| number == name);
+        if found.is_none() {
+            let what = format!("number of `{}`", event.pattern.name);
+            self.report_unknown(node.span, &what, name, numbers);
+        }
+        found
+    }
+
+    fn pattern(&mut self, node: &Node) -> Option<(Pattern, EventType)> {
+        let (name, fields) = self.variant(node, schema::patterns())?;
+        let mut events = schema::patterns().own.iter().zip(log::EVENTS);
+        let (pattern, &(name, own_fields)) = events.find(|(pattern, _)| pattern.name == name)?;
+        let event = EventType {
+            name,
+            own_fields,
+            pattern,
         };
-        let shape = schema::EVENTS[index];
-        Some((self.pattern_of(shape, fields), shape))
+        Some((self.pattern_of(event, &fields), event))
     }
 
-    fn pattern_of(&mut self, shape: Shape, mut fields: Fields) -> Pattern {
-        let (since, until) = (
-            self.moment(fields.get("since")),
-            self.moment(fields.get("until")),
-        );
-        if since
-            .zip(until)
-            .is_some_and(|(since, until)| since >= until)
-        {
+    fn pattern_of(&mut self, event: EventType, fields: &Fields) -> Pattern {
+        let since = self.moment(fields, "since").unwrap_or_default();
+        let until = self.moment(fields, "until");
+        if fields.get("since").is_some() && until.is_some_and(|until| since >= until) {
             self.error(
                 fields.span,
                 "no event can match, since `until` is not after `since`",
             );
         }
         let test = |(name, kind)| Some((name, self.test(fields.get(name)?, kind)?));
-        let tests: Vec<_> = fields_of(shape).filter_map(test).collect();
+        let tests: Vec<_> = event.fields().filter_map(test).collect();
+        // A scenario with no `length` runs to the last time that it speaks of.
         let at = tests.iter().find_map(|test| match *test {
             ("t", Test::Range(least, most)) => {
                 let last = [most - TOLERANCE, least]
                     .into_iter()
-                    .find(|it| it.is_finite());
+                    .find(|end| end.is_finite());
                 last.map(Time::from_secs)
             }
             _ => None,
         });
-        self.latest = [since, until, at]
+        self.latest = [Some(since), until, at]
             .into_iter()
             .flatten()
             .fold(self.latest, Time::max);
         let quote = self.quote(fields.span);
-        self.done(fields);
         Pattern {
             quote,
-            event: shape.0,
-            since: since.unwrap_or(Time::ZERO),
+            event: event.name,
+            since,
             until: until.unwrap_or(Time::MAX),
             fields: tests,
         }
@@ -195,12 +182,12 @@ impl Loader<'_> {
     }
 
     fn test(&mut self, node: &Node, kind: Kind) -> Option<Test> {
-        if stated(Some(node)).is_none() {
+        if node.is_none() {
             return Some(Test::Nothing);
         }
         match kind {
             Kind::Number => self.range(node),
-            Kind::Bool => Some(Test::Bool(self.flag(Some(node)))),
+            Kind::Bool => self.boolean(node).map(Test::Bool),
             Kind::Point => self.near(node),
             Kind::Entity => self.entity(node),
             Kind::Entities => Some(Test::Exactly(self.tests(node, Kind::Entity))),
@@ -247,47 +234,65 @@ impl Loader<'_> {
     }
 
     fn label(&mut self, node: &Node) -> Option<Test> {
-        let (name, content) = (self.text(node)?, self.content);
+        let name = self.text(node)?;
+        let content = self.content;
         let labels = || {
             content.defs.montages.iter().flat_map(|(_, montage)| {
-                let sections = montage.sections.iter().map(|it| &*it.name);
-                let notifies = montage.notifies.iter().map(|it| &*it.name);
+                let sections = montage.sections.iter().map(|section| &*section.name);
+                let notifies = montage.notifies.iter().map(|notify| &*notify.name);
                 sections
                     .chain(notifies)
-                    .chain(montage.windows.iter().map(|it| &*it.name))
+                    .chain(montage.windows.iter().map(|window| &*window.name))
             })
         };
         if self.trust != Trust::Everything || labels().any(|label| label == name) {
             return Some(Test::Text(name.to_owned()));
         }
-        self.unknown(node.span, "section, notify or window", name, labels())
+        self.report_unknown(node.span, "section, notify or window", name, labels());
+        None
     }
 
     fn tree_node(&mut self, node: &Node) -> Option<Test> {
-        let (name, content) = (self.text(node)?, self.content);
-        let nodes = || content.defs.ai.trees.iter().flat_map(|it| &it.1.nodes);
-        let names = || nodes().filter_map(|it| it.name.as_deref());
-        if self.trust != Trust::Everything || names().any(|it| it == name) {
+        let name = self.text(node)?;
+        let content = self.content;
+        let nodes = || {
+            content
+                .defs
+                .ai
+                .trees
+                .iter()
+                .flat_map(|(_, tree)| &tree.nodes)
+        };
+        let names = || nodes().filter_map(|node| node.name.as_deref());
+        if self.trust != Trust::Everything || names().any(|known| known == name) {
             return Some(Test::Text(name.to_owned()));
         }
-        self.unknown(node.span, "node of a tree", name, names())
+        self.report_unknown(node.span, "node of a tree", name, names());
+        None
     }
 
     fn entity(&mut self, node: &Node) -> Option<Test> {
-        let (name, content) = (self.text(node)?, self.content);
+        let name = self.text(node)?;
+        let content = self.content;
         if let Some(place) = self.place_of(name) {
             return Some(Test::Text(self.names[place].clone()));
         }
         let numbered = name
             .rsplit_once('#')
             .and_then(|(name, serial)| Some((name, serial.parse::<u64>().ok()?)));
-        match (content.template(numbered.map_or(name, |it| it.0)), numbered) {
+        match (
+            content.template(numbered.map_or(name, |(name, _)| name)),
+            numbered,
+        ) {
             (Ok(id), Some((_, serial))) => {
                 Some(Test::Text(format!("{}#{serial}", content.name(id))))
             }
             (Ok(id), None) => {
-                let members = self.templates.iter().filter(|it| it.1 == id);
-                let members = members.map(|it| it.0.clone()).collect();
+                let members = self
+                    .templates
+                    .iter()
+                    .filter(|(_, template)| *template == id);
+                let members = members.map(|(member, _)| member.clone()).collect();
                 Some(Test::SpawnOf(content.name(id).to_owned(), members))
             }
             (Err(_), _) if self.trust == Trust::Nothing => None,
@@ -297,7 +302,8 @@ impl Loader<'_> {
                     .iter()
                     .map(String::as_str)
                     .chain(TemplateId::names(&content.defs));
-                self.unknown(node.span, "member of the cast, or spawn,", name, known)
+                self.report_unknown(node.span, "member of the cast, or spawn,", name, known);
+                None
             }
         }
     }
@@ -306,28 +312,17 @@ impl Loader<'_> {
         if let Value::Number(number) = node.value {
             return Some(Test::Range(number - TOLERANCE, number + TOLERANCE));
         }
-        let what = "a number, or a range such as `About(4, 0.1)`";
-        let (name, mut fields) = self.variant(node, what);
-        let mut number = |name| {
-            let node = self.need(&mut fields, name);
-            self.literal(node)
-        };
+        let (name, fields) = self.variant(node, &schema::RANGE)?;
+        let mut number = |name| self.literal(fields.get(name)?, Bounds::ANY);
         let ends = match name {
             "About" => number("value")
                 .zip(number("within"))
-                .map(|(it, by)| (it - by, it + by)),
+                .map(|(value, within)| (value - within, value + within)),
             "Between" => number("least").zip(number("most")),
             "AtLeast" => number("least").zip(Some(f64::INFINITY)),
             "AtMost" => Some(f64::NEG_INFINITY).zip(number("most")),
-            _ => {
-                return self.unknown_variant(
-                    node,
-                    "range",
-                    &["About", "Between", "AtLeast", "AtMost"],
-                );
-            }
+            _ => return unhandled(name),
         };
-        self.done(fields);
         let (least, most) = ends?;
         if least > most {
             self.error(node.span, "no number is in this range");
@@ -341,13 +336,9 @@ impl Loader<'_> {
         if variant_name(node) != Some("About") {
             return Some(Test::Near(self.point(node)?, TOLERANCE));
         }
-        let (_, mut fields) = self.variant(node, "a point");
-        let (point, within) = (
-            self.need(&mut fields, "value"),
-            self.need(&mut fields, "within"),
-        );
-        self.done(fields);
-        let (point, within) = self.point(point?).zip(self.distance(within))?;
-        Some(Test::Near(point, within.into()))
+        let (_, fields) = self.variant(node, &schema::RANGE)?;
+        let point = self.point(fields.get("value")?);
+        let within = self.literal_of(fields.get("within")?, PLAIN_DISTANCE)?;
+        Some(Test::Near(point?, f64::from(within as f32)))
     }
 }

@@ -1,170 +1,110 @@
 //! The inputs of a timeline.
+//!
+//! A field that may be a mistake is unwrapped last, so that the others are checked too.
 
-use super::Loader;
-use super::values::stated;
+use super::{Loader, schema};
 use crate::base::events::HitKind;
 use crate::base::ids::{EffectId, KeyId};
 use crate::content::files::Node;
-use crate::content::read::{Fields, Reader};
+use crate::content::read::{Fields, Reader, unhandled};
 use crate::tools::scenario::Input;
-
-#[rustfmt::skip]
-const INPUTS: [&str; 31] = [
-    "Press", "Release", "Tap", "Aim", "Confirm", "Cancel", "Steer", "MoveTo", "Teleport", "Face",
-    "Activate", "CancelAbility", "CancelTagged", "Apply", "Remove", "Damage", "Heal", "Send",
-    "AddTag", "RemoveTag", "SetBase", "SetKey", "SetLevel", "SetTeam", "Grant", "Revoke", "Spawn",
-    "Despawn", "Step", "Snapshot", "Restore",
-];
 
 impl Loader<'_> {
     pub fn input(&mut self, node: &Node) -> Option<Input> {
-        let what = "an input, or expected values as in `{\"hero.health\": 80}`";
-        let (name, mut fields) = self.variant(node, what);
-        let input = match name {
+        let (name, fields) = self.variant(node, &schema::INPUT)?;
+        match name {
             "Snapshot" => Some(Input::Snapshot),
             "Restore" => Some(Input::Restore),
-            "Step" => {
-                let length = self.need(&mut fields, "length");
-                self.moment(length).map(Input::Step)
-            }
-            // Both were read with the cast.
-            "Spawn" => {
-                let (name, _) = (fields.arg("name"), fields.arg("member"));
-                name.and_then(|name| self.member(name)).map(Input::Spawn)
-            }
-            _ if INPUTS.contains(&name) => {
-                let who = self
-                    .need(&mut fields, "who")
-                    .and_then(|node| self.member(node));
-                let input = self.input_to(who.unwrap_or_default(), name, &mut fields);
+            "Step" => self.moment(&fields, "length").map(Input::Step),
+            // Its `member` was read with the cast.
+            "Spawn" => self.member_in(&fields, "name").map(Input::Spawn),
+            _ => {
+                let who = self.member_in(&fields, "who");
+                let input = self.input_to(who.unwrap_or_default(), name, &fields);
                 who.and(input)
             }
-            _ => return self.unknown_variant(node, "input", &INPUTS),
-        };
-        self.done(fields);
-        input
+        }
     }
 
-    /// Every field is asked for before a mistake in one gives `None`, so that the rest are checked too.
-    fn input_to(&mut self, who: usize, name: &str, fields: &mut Fields) -> Option<Input> {
+    fn input_to(&mut self, who: usize, name: &str, fields: &Fields) -> Option<Input> {
         Some(match name {
-            "Press" => Input::Press(who, self.needed_id(fields, "input")?),
-            "Release" => Input::Release(who, self.needed_id(fields, "input")?),
-            "Tap" => Input::Tap(who, self.needed_id(fields, "input")?),
-            "Aim" => Input::Aim(who, self.place(fields.arg("at"))),
+            "Press" => Input::Press(who, self.id_in(fields, "input")?),
+            "Release" => Input::Release(who, self.id_in(fields, "input")?),
+            "Tap" => Input::Tap(who, self.id_in(fields, "input")?),
+            "Aim" => Input::Aim(who, fields.get("at").and_then(|node| self.place(node))),
             "Confirm" => Input::Confirm(who),
             "Cancel" => Input::Cancel(who),
-            "Steer" => {
-                let direction = self.need(fields, "direction")?;
-                Input::Steer(who, self.point(direction)?)
-            }
+            "Steer" => Input::Steer(who, self.point(fields.get("direction")?)?),
             "MoveTo" => Input::MoveTo {
                 who,
-                to: self.place(fields.arg("to")),
-                within: self.distance(fields.arg("within")).unwrap_or(0.0),
+                to: fields.get("to").and_then(|node| self.place(node)),
+                within: self.plain(fields, "within") as f32,
             },
-            "Teleport" => {
-                let to = self.need(fields, "to")?;
-                if stated(Some(to)).is_none() {
-                    return self.expected(to, "a point or a member");
-                }
-                Input::Teleport(who, self.place(Some(to))?)
-            }
-            "Face" => {
-                let facing = self.need(fields, "facing")?;
-                Input::Face(who, self.facing(facing)?)
-            }
-            "Activate" => {
-                let ability = self.needed_id(fields, "ability");
-                let target = self.optional_member(fields.arg("target"));
-                Input::Activate {
-                    who,
-                    ability: ability?,
-                    target,
-                }
-            }
-            "CancelAbility" => Input::CancelAbility(who, self.needed_id(fields, "ability")?),
-            "CancelTagged" => Input::CancelTagged(who, self.needed_id(fields, "tag")?),
+            "Teleport" => Input::Teleport(who, self.place(fields.get("to")?)?),
+            "Face" => Input::Face(who, self.facing(fields.get("facing")?)?),
+            "Activate" => Input::Activate {
+                who,
+                target: self.member_in(fields, "target"),
+                ability: self.id_in(fields, "ability")?,
+            },
+            "CancelAbility" => Input::CancelAbility(who, self.id_in(fields, "ability")?),
+            "CancelTagged" => Input::CancelTagged(who, self.id_in(fields, "tag")?),
             "Apply" => self.apply(who, fields)?,
-            "Remove" => {
-                let effect = self.needed_id(fields, "effect");
-                let stacks = self.whole(stated(fields.arg("stacks")), 1, u32::MAX);
-                Input::Remove {
-                    who,
-                    effect: effect?,
-                    stacks,
-                }
-            }
+            "Remove" => Input::Remove {
+                who,
+                stacks: self.optional_whole(fields, "stacks"),
+                effect: self.id_in(fields, "effect")?,
+            },
             "Damage" => self.hit(who, HitKind::Damage, fields)?,
             "Heal" => self.hit(who, HitKind::Heal, fields)?,
-            "Send" => {
-                let event = self.needed_id(fields, "event");
-                Input::Send {
-                    who,
-                    magnitude: self.literal(stated(fields.arg("magnitude"))).unwrap_or(0.0),
-                    instigator: self.optional_member(fields.arg("instigator")),
-                    target: self.optional_member(fields.arg("target")),
-                    event: event?,
-                }
-            }
-            "AddTag" => Input::AddTag(who, self.needed_id(fields, "tag")?),
-            "RemoveTag" => Input::RemoveTag(who, self.needed_id(fields, "tag")?),
+            "Send" => Input::Send {
+                who,
+                magnitude: self.plain(fields, "magnitude"),
+                instigator: self.member_in(fields, "instigator"),
+                target: self.member_in(fields, "target"),
+                event: self.id_in(fields, "event")?,
+            },
+            "AddTag" => Input::AddTag(who, self.id_in(fields, "tag")?),
+            "RemoveTag" => Input::RemoveTag(who, self.id_in(fields, "tag")?),
             "SetBase" => {
-                let (attribute, value) =
-                    (self.need(fields, "attribute"), self.need(fields, "value"));
-                if stated(attribute).is_none() {
-                    return self.expected(attribute?, "a name in quotes");
-                }
-                let (attribute, value) = self.changeable(attribute).zip(self.literal(value))?;
-                Input::SetBase(who, attribute, value)
+                let value = self.plain(fields, "value");
+                Input::SetBase(who, self.changeable(fields.get("attribute")?)?, value)
             }
             "SetKey" => {
-                let (key, value) = (self.needed_id::<KeyId>(fields, "key"), fields.arg("value"));
-                Input::SetKey(who, key?, self.given(value, self.content.defs.keys[key?]))
+                let key: KeyId = self.id_in(fields, "key")?;
+                let value = self.given(fields.get("value"), self.content.defs.keys[key]);
+                Input::SetKey(who, key, value)
             }
-            "SetLevel" => {
-                let level = self.need(fields, "level");
-                Input::SetLevel(who, self.literal(level)?)
-            }
-            "SetTeam" => Input::SetTeam(who, self.optional_id(fields.arg("team"))),
-            "Grant" => {
-                let ability = self.needed_id(fields, "ability");
-                Input::Grant {
-                    who,
-                    level: self.literal(stated(fields.arg("level"))),
-                    input: self.optional_id(fields.arg("input")),
-                    ability: ability?,
-                }
-            }
-            "Revoke" => Input::Revoke(who, self.needed_id(fields, "ability")?),
+            "SetLevel" => Input::SetLevel(who, self.plain(fields, "level")),
+            "SetTeam" => Input::SetTeam(who, self.id_in(fields, "team")),
+            "Grant" => Input::Grant {
+                who,
+                level: self.optional_plain(fields, "level"),
+                input: self.id_in(fields, "input"),
+                ability: self.id_in(fields, "ability")?,
+            },
+            "Revoke" => Input::Revoke(who, self.id_in(fields, "ability")?),
             "Despawn" => Input::Despawn(who),
-            _ => return None,
+            _ => return unhandled(name),
         })
     }
 
-    fn apply(&mut self, who: usize, fields: &mut Fields) -> Option<Input> {
-        let named = self.need(fields, "effect");
-        let effect: Option<EffectId> = named.and_then(|node| self.id(node));
-        let source = self.optional_member(fields.arg("source"));
-        let level = self.literal(stated(fields.arg("level")));
-        let stacks = self
-            .whole(stated(fields.arg("stacks")), 1, u32::MAX)
-            .unwrap_or(1);
-        let (duration, values) = (stated(fields.arg("duration")), fields.arg("values"));
-        let tags = self.ids(fields.arg("tags"));
+    fn apply(&mut self, who: usize, fields: &Fields) -> Option<Input> {
+        let source = self.member_in(fields, "source");
+        let level = self.optional_plain(fields, "level");
+        let stacks = self.plain(fields, "stacks") as u32;
+        let duration = self.moment(fields, "duration");
+        let tags = self.ids(fields.get("tags"));
 
-        let (effect, content) = (effect?, self.content);
-        let def = &content.defs.effects[effect];
-        if let Some(node) = duration.filter(|_| !def.is_lasting()) {
+        let named = fields.get("effect")?;
+        let effect: EffectId = self.id(named)?;
+        let def = &self.content.defs.effects[effect];
+        if let Some(node) = fields.get("duration").filter(|_| !def.is_lasting()) {
             self.disagree(
                 node.span,
                 "this effect is instant, so it cannot be given a duration",
             );
         }
-        let (duration, values) = (
-            self.moment(duration),
-            self.values(values, &def.variables, named?.span),
-        );
         Some(Input::Apply {
             who,
             effect,
@@ -172,36 +112,31 @@ impl Loader<'_> {
             level,
             stacks,
             duration,
-            values,
+            values: self.values(fields.get("values"), &def.variables, named.span),
             tags,
         })
     }
 
-    fn hit(&mut self, who: usize, kind: HitKind, fields: &mut Fields) -> Option<Input> {
-        let node = self.need(fields, "amount");
-        let amount = match self.literal(node) {
-            Some(..0.0) => self.expected(node?, "an amount of 0 or more"),
-            amount => amount,
-        };
-        let attacker = self.optional_member(fields.arg("attacker"));
-        let tags = self.ids(fields.arg("tags"));
-        let effects = self.effects_without_values(fields.arg("effects"));
-        let named = stated(fields.arg("attribute"));
-        if named.is_none() && self.content.vital().is_none() {
+    fn hit(&mut self, who: usize, kind: HitKind, fields: &Fields) -> Option<Input> {
+        let amount = self.plain(fields, "amount");
+        if let Some(node) = fields.get("amount").filter(|_| amount < 0.0) {
+            self.report_expected(node, "an amount of 0 or more");
+        }
+        let attribute = fields.get("attribute");
+        if attribute.is_none() && self.content.vital().is_none() {
             self.disagree(
                 fields.span,
                 "this needs an `attribute`, since the content has no `vital` one",
             );
         }
-        let attribute = self.changeable(named);
         Some(Input::Hit {
             who,
             kind,
-            amount: amount?,
-            attacker,
-            tags,
-            effects,
-            attribute,
+            amount,
+            attacker: self.member_in(fields, "attacker"),
+            tags: self.ids(fields.get("tags")),
+            effects: self.effects_without_values(fields.get("effects")),
+            attribute: attribute.and_then(|node| self.changeable(node)),
         })
     }
 }

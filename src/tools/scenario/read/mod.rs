@@ -4,13 +4,14 @@ mod arena;
 mod cast;
 mod expectations;
 mod inputs;
+pub(crate) mod schema;
 mod starts;
 mod values;
 
 use std::sync::Arc;
 
 use super::plan::{Case, Entry, Task};
-use super::{Input, MAX_RATE, Member, Variant, audit};
+use super::{Input, Member, Variant, audit};
 use crate::api::Content;
 use crate::base::ids::{TeamId, TemplateId};
 use crate::base::limits;
@@ -30,7 +31,7 @@ pub(super) enum Trust {
 
 /// The cases are of use only if the report has no errors.
 pub(super) fn cases(
-    mut file: Fields,
+    file: &Fields,
     content: &Content,
     trust: Trust,
     report: &mut Report,
@@ -48,9 +49,8 @@ pub(super) fn cases(
         shared_space: None,
     };
     let listed = file.get("cases");
-    let (shared, entries) = (Settings::read(&mut file), loader.entries(listed));
+    let entries = loader.entries(listed);
     let span = file.span;
-    loader.done(file);
     // What the cases share is read once for each.
     if let Some(listed) = listed
         && (entries.len() > limits::LIST_ENTRIES
@@ -64,40 +64,14 @@ pub(super) fn cases(
         return Vec::new();
     }
     if entries.is_empty() {
-        return vec![loader.case(None, span, &shared, &Settings::default())];
+        return vec![loader.case(None, span, file)];
     }
     let case = |(name, key, node): (&str, &Node, &Node)| {
-        let mut fields = loader.fields(node, "a case");
-        let own = Settings::read(&mut fields);
-        loader.done(fields);
-        loader.case(Some(name), key.span, &shared, &own)
+        let fields = loader.fields(node, &schema::CASE).on_top_of(file);
+        loader.case(Some(name), key.span, &fields)
     };
     entries.into_iter().map(case).collect()
 }
-
-macro_rules! settings {
-    ($($name:ident),*) => {
-        /// The fields that both a file and a case may have.
-        #[derive(Default)]
-        struct Settings<'n> {
-            $($name: Option<&'n Node>,)*
-        }
-
-        impl<'n> Settings<'n> {
-            fn read(fields: &mut Fields<'n>) -> Self {
-                Self { $($name: fields.get(stringify!($name)),)* }
-            }
-
-            fn over(&self, other: &Self) -> Self {
-                Self { $($name: self.$name.or(other.$name),)* }
-            }
-        }
-    };
-}
-
-settings!(
-    arena, cast, seed, rate, fixed_rate, length, stop, winner, timeline, events, invariants
-);
 
 struct Loader<'a> {
     report: &'a mut Report,
@@ -132,25 +106,22 @@ impl Loader<'_> {
         }
     }
 
-    fn case(
-        &mut self,
-        name: Option<&str>,
-        span: Span,
-        shared: &Settings,
-        own: &Settings,
-    ) -> Variant {
-        let set = own.over(shared);
-        (self.latest, self.first_place) = (Time::ZERO, None);
-        let rows = self.rows([shared.timeline, own.timeline]);
-        let (cast, starters) = self.cast([shared.cast, own.cast], &rows);
-        self.templates = cast.iter().map(|it| (it.name.clone(), it.actor)).collect();
+    fn case(&mut self, name: Option<&str>, span: Span, fields: &Fields) -> Variant {
+        self.latest = Time::ZERO;
+        self.first_place = None;
+        let rows = self.rows(fields);
+        let (cast, starters) = self.cast(fields, &rows);
+        self.templates = cast
+            .iter()
+            .map(|member| (member.name.clone(), member.actor))
+            .collect();
         let timeline = self.timeline(&rows);
-        let events = [shared.events, own.events].map(|node| self.list(node));
-        let events = events
-            .into_iter()
-            .flatten()
-            .filter_map(|node| self.event_check(node));
-        let events = events.collect();
+        let mut events = Vec::new();
+        for list in fields.all("events") {
+            for node in self.list(Some(list)) {
+                events.extend(self.event_check(node));
+            }
+        }
 
         let timeline_length = timeline
             .iter()
@@ -159,16 +130,16 @@ impl Loader<'_> {
                 _ => clock.max(entry.time),
             });
         let teams = self.teams(&cast);
-        let stops_at_last_team = self.stop(&set, &teams, cast.len());
-        let length = self.length(set.length, timeline_length.max(self.latest));
+        let stops_at_last_team = self.stop(fields, &teams, cast.len());
+        let length = self.length(fields, timeline_length.max(self.latest));
         let case = Case {
             name: name.map(str::to_owned),
             line: self.report.line(span),
-            space: self.space(set.arena),
-            has_fixed_rate: self.flag(set.fixed_rate),
-            checks_invariants: self.invariants(set.invariants),
-            winner: set
-                .winner
+            space: self.space(fields.get("arena")),
+            has_fixed_rate: self.flag(fields, "fixed_rate"),
+            checks_invariants: self.invariants(fields),
+            winner: fields
+                .get("winner")
                 .map(|node| (self.quote(node.span), self.winner(node, &teams))),
             cast,
             starters,
@@ -180,8 +151,8 @@ impl Loader<'_> {
         self.check_starts(&case);
         Variant {
             case: Arc::new(case),
-            seed: set.seed.and_then(|node| self.seed(node)).unwrap_or(0),
-            rate: self.whole(set.rate, 1, MAX_RATE).unwrap_or(60),
+            seed: self.read(fields, "seed", Self::seed).unwrap_or_default(),
+            rate: self.plain(fields, "rate") as u32,
             length,
             stops_at_last_team,
             bases: Vec::new(),
@@ -189,23 +160,22 @@ impl Loader<'_> {
     }
 
     /// Each input and map of expected values, by time and then as written.
-    fn rows<'n>(&mut self, timelines: [Option<&'n Node>; 2]) -> Vec<(Time, &'n Node)> {
+    fn rows<'n>(&mut self, case: &Fields<'n>) -> Vec<(Time, &'n Node)> {
         let mut all = Vec::new();
-        for row in timelines.into_iter().flat_map(items) {
+        for row in case.all("timeline").flat_map(|list| items(Some(list))) {
             match &row.value {
                 Value::Call { name: None, fields }
-                    if fields.first().is_some_and(|it| it.name.is_none()) =>
+                    if fields.first().is_some_and(|first| first.name.is_none()) =>
                 {
-                    let time = self.moment(Some(&fields[0].node)).unwrap_or_default();
+                    let time = self.literal_of(&fields[0].node, schema::MOMENT);
+                    let time = Time::from_exact_secs(time.unwrap_or_default());
                     self.latest = self.latest.max(time);
                     all.extend(fields[1..].iter().map(|field| (time, &field.node)));
                 }
-                _ => {
-                    _ = self.expected::<()>(
-                        row,
-                        "a row that starts with its time, as in `(0.5, Tap(\"hero\", \"attack\"))`",
-                    )
-                }
+                _ => self.report_expected(
+                    row,
+                    "a row that starts with its time, as in `(0.5, Tap(\"hero\", \"attack\"))`",
+                ),
             }
         }
         all.sort_by_key(|row| row.0);
@@ -213,7 +183,8 @@ impl Loader<'_> {
     }
 
     fn timeline(&mut self, rows: &[(Time, &Node)]) -> Vec<Entry> {
-        let (mut timeline, mut has_snapshot) = (Vec::new(), false);
+        let mut timeline = Vec::new();
+        let mut has_snapshot = false;
         for &(time, node) in rows {
             if let Value::Map(pairs) = &node.value {
                 let pairs = pairs.iter();
@@ -224,15 +195,18 @@ impl Loader<'_> {
                 if input == Input::Restore && !has_snapshot {
                     self.error(node.span, "`Restore` needs a `Snapshot` before it");
                 }
-                let (quote, task) = (self.quote(node.span), Task::Do(input));
-                timeline.push(Entry { time, quote, task });
+                timeline.push(Entry {
+                    time,
+                    quote: self.quote(node.span),
+                    task: Task::Do(input),
+                });
             }
         }
         timeline
     }
 
-    fn length(&mut self, node: Option<&Node>, last_written: Time) -> Time {
-        let Some((node, length)) = node.zip(self.moment(node)) else {
+    fn length(&mut self, fields: &Fields, last_written: Time) -> Time {
+        let Some((node, length)) = fields.get("length").zip(self.moment(fields, "length")) else {
             return last_written;
         };
         if length < last_written {
@@ -245,7 +219,8 @@ impl Loader<'_> {
     }
 
     fn teams(&self, cast: &[Member]) -> Vec<TeamId> {
-        let (mut of_each, mut teams) = (Vec::<Option<TeamId>>::new(), Vec::new());
+        let mut of_each: Vec<Option<TeamId>> = Vec::new();
+        let mut teams = Vec::new();
         for member in cast {
             let inherited = member.owner.and_then(|owner| *of_each.get(owner)?);
             let own = match &self.content.defs.templates[member.actor].kind {
@@ -261,12 +236,12 @@ impl Loader<'_> {
         teams
     }
 
-    fn stop(&mut self, set: &Settings, teams: &[TeamId], members: usize) -> bool {
-        let stops = self.choice(set.stop, &[("AtLength", false), ("LastTeam", true)]);
-        let Some(node) = set.stop.filter(|_| stops == Some(true)) else {
+    fn stop(&mut self, fields: &Fields, teams: &[TeamId], members: usize) -> bool {
+        let stops = self.choice(fields, "stop", &schema::STOPS_AT_LAST_TEAM);
+        let Some(node) = fields.get("stop").filter(|_| stops) else {
             return false;
         };
-        if set.length.is_none() {
+        if fields.get("length").is_none() {
             self.error(
                 node.span,
                 "`LastTeam` needs a `length`, at which the fight is a draw",
@@ -279,7 +254,7 @@ impl Loader<'_> {
     }
 
     fn winner(&mut self, node: &Node, teams: &[TeamId]) -> Option<TeamId> {
-        let team = self.optional_id(Some(node))?;
+        let team = self.id(values::unless_none(Some(node))?)?;
         if teams.len() < 2 && !self.report.has_errors() {
             self.error(node.span, "a winner needs a cast of at least two teams");
         }
@@ -297,9 +272,12 @@ impl Loader<'_> {
         seed.or_else(|| self.expected(node, &format!("a whole number from 0 to {}", u64::MAX)))
     }
 
-    fn invariants(&mut self, node: Option<&Node>) -> bool {
-        let is_asked = self.flag(node);
-        if let Some(node) = node.filter(|_| is_asked && !audit::IS_AVAILABLE) {
+    fn invariants(&mut self, fields: &Fields) -> bool {
+        let is_asked = self.flag(fields, "invariants");
+        if let Some(node) = fields
+            .get("invariants")
+            .filter(|_| is_asked && !audit::IS_AVAILABLE)
+        {
             self.error(
                 node.span,
                 "`invariants` needs the `testkit` feature of hecs-gas",

@@ -14,7 +14,8 @@ pub(super) struct Places {
 
 impl Loader<'_> {
     pub fn check_starts(&mut self, case: &Case) {
-        let (content, places) = (self.content, std::mem::take(&mut self.places));
+        let content = self.content;
+        let places = std::mem::take(&mut self.places);
         for (index, (member, places)) in case.cast.iter().zip(places).enumerate() {
             let mut problems = Vec::new();
             if content.is_actor(member.actor) {
@@ -25,7 +26,7 @@ impl Loader<'_> {
             }
             if self.trust == Trust::Everything {
                 let depleted = member.depletion(content, &[]);
-                problems.extend(depleted.map(|it| (places.attributes, it.to_string())));
+                problems.extend(depleted.map(|error| (places.attributes, error.to_string())));
             }
             for (span, message) in problems {
                 // `Spawn` does as a game may, and the flows that `stress` writes down try that.

@@ -8,14 +8,15 @@ use crate::base::scene::{MAX_EXTENT, Up};
 use crate::base::time::Time;
 use crate::content::expr::{Type, is_word};
 use crate::content::files::{Node, Report, Span, Value, did_you_mean};
-use crate::content::read::{Fields, Reader, variant_name};
+use crate::content::read::{Fields, Reader};
+use crate::content::schema::Bounds;
 use crate::content::{Named, Start, Variable};
 use crate::tools::scenario::plan::Quote;
-use crate::tools::scenario::{Facing, Given, MAX_LENGTH, Place};
+use crate::tools::scenario::{Facing, Given, Place};
 
-/// The node, unless it is `None`, which says the same as leaving it out.
-pub(super) fn stated(node: Option<&Node>) -> Option<&Node> {
-    node.filter(|node| variant_name(node) != Some("None"))
+/// For where the schema lets `None` through, and for the values of a map.
+pub(super) fn unless_none(node: Option<&Node>) -> Option<&Node> {
+    node.filter(|node| !node.is_none())
 }
 
 impl Loader<'_> {
@@ -32,16 +33,15 @@ impl Loader<'_> {
     }
 
     /// Reports a name that is none of `known`.
-    pub fn unknown<'k, T>(
+    pub fn report_unknown<'k>(
         &mut self,
         span: Span,
         what: &str,
         name: &str,
         known: impl IntoIterator<Item = &'k str>,
-    ) -> Option<T> {
+    ) {
         let hint = self.hint(name, known);
         self.error(span, format!("unknown {what} `{name}`{hint}"));
-        None
     }
 
     fn hint<'k>(&self, name: &str, known: impl IntoIterator<Item = &'k str>) -> String {
@@ -52,7 +52,8 @@ impl Loader<'_> {
     }
 
     pub fn id<I: Named>(&mut self, node: &Node) -> Option<I> {
-        let (name, defs) = (self.text(node)?, &*self.content.defs);
+        let name = self.text(node)?;
+        let defs = &*self.content.defs;
         let id = I::find(defs, name);
         if id.is_none() && self.trust != Trust::Nothing {
             let hint = I::other_kind(defs, name) + &self.hint(name, I::names(defs));
@@ -61,27 +62,23 @@ impl Loader<'_> {
         id
     }
 
-    pub fn optional_id<I: Named>(&mut self, node: Option<&Node>) -> Option<I> {
-        self.id(stated(node)?)
-    }
-
-    pub fn needed_id<I: Named>(&mut self, fields: &mut Fields, name: &'static str) -> Option<I> {
-        let node = self.need(fields, name)?;
-        self.id(node)
+    /// The definition that a field names. `None` if it is left out or a mistake.
+    pub fn id_in<I: Named>(&mut self, fields: &Fields, name: &str) -> Option<I> {
+        self.id(fields.get(name)?)
     }
 
     pub fn ids<I: Named>(&mut self, node: Option<&Node>) -> Vec<I> {
-        let nodes = self.list(stated(node)).iter();
+        let nodes = self.list(unless_none(node)).iter();
         nodes.filter_map(|node| self.id(node)).collect()
     }
 
     /// An attribute that has a base of its own.
-    pub fn changeable(&mut self, node: Option<&Node>) -> Option<AttributeId> {
-        let attribute: AttributeId = self.optional_id(node)?;
+    pub fn changeable(&mut self, node: &Node) -> Option<AttributeId> {
+        let attribute: AttributeId = self.id(node)?;
         if self.content.defs.attributes[attribute].derived.is_some() {
             let name = self.content.name(attribute);
             self.error(
-                node?.span,
+                node.span,
                 format!("`{name}` is derived, so it has no base to change"),
             );
         }
@@ -89,35 +86,32 @@ impl Loader<'_> {
     }
 
     pub fn place_of(&self, name: &str) -> Option<usize> {
-        let exact = self.names.iter().position(|it| it == name);
+        let exact = self.names.iter().position(|member| member == name);
         exact.or_else(|| {
             self.names
                 .iter()
-                .position(|it| it.to_lowercase() == name.to_lowercase())
+                .position(|member| member.to_lowercase() == name.to_lowercase())
         })
     }
 
     pub fn member(&mut self, node: &Node) -> Option<usize> {
         let name = self.text(node)?;
-        self.place_of(name).or_else(|| {
+        let place = self.place_of(name);
+        if place.is_none() {
             let names = self.names.clone();
-            self.unknown(
-                node.span,
-                "member of the cast",
-                name,
-                names.iter().map(String::as_str),
-            )
-        })
+            let known = names.iter().map(String::as_str);
+            self.report_unknown(node.span, "member of the cast", name, known);
+        }
+        place
     }
 
-    pub fn optional_member(&mut self, node: Option<&Node>) -> Option<usize> {
-        self.member(stated(node)?)
+    pub fn member_in(&mut self, fields: &Fields, name: &str) -> Option<usize> {
+        self.member(fields.get(name)?)
     }
 
     /// Seconds, to the flick, so that any step can be written down.
-    pub fn moment(&mut self, node: Option<&Node>) -> Option<Time> {
-        self.literal_in(node, 0.0, MAX_LENGTH.as_secs())
-            .map(Time::from_exact_secs)
+    pub fn moment(&mut self, fields: &Fields, name: &str) -> Option<Time> {
+        self.optional_plain(fields, name).map(Time::from_exact_secs)
     }
 
     /// `(x, y)` or `(x, y, z)`.
@@ -130,19 +124,20 @@ impl Loader<'_> {
             }
             _ => return self.expected(node, "`(x, y)` or `(x, y, z)`"),
         };
-        let (mut point, most) = (Vec3::ZERO, f64::from(MAX_EXTENT));
+        let most = f64::from(MAX_EXTENT);
+        let mut point = Vec3::ZERO;
         for (index, axis) in axes.iter().enumerate() {
-            point[index] = self
-                .literal_in(Some(&axis.node), -most, most)
-                .unwrap_or(1.0) as f32;
+            let coordinate = self.literal(&axis.node, Bounds::between(-most, most));
+            // The stand-in is not 0, which would also be reported as no direction or no size.
+            point[index] = coordinate.unwrap_or(1.0) as f32;
         }
         Some(point)
     }
 
-    pub fn place(&mut self, node: Option<&Node>) -> Option<Place> {
-        let node = stated(node)?;
+    pub fn place(&mut self, node: &Node) -> Option<Place> {
         match node.value {
             Value::Text(_) => self.member(node).map(Place::Member),
+            _ if node.is_none() => self.expected(node, "a point or a member"),
             _ => self.point(node).map(Place::Point),
         }
     }
@@ -163,14 +158,14 @@ impl Loader<'_> {
     pub fn given(&mut self, node: Option<&Node>, of: Type) -> Given {
         // A mistake in the content may have cost the value its type.
         let node = node.filter(|_| self.trust != Trust::Nothing);
-        let given = stated(node).and_then(|stated| match of {
-            Type::Number => self.literal(node).map(Given::Number),
-            Type::Bool => Some(Given::Bool(self.flag(node))),
+        let given = unless_none(node).and_then(|node| match of {
+            Type::Number => self.literal(node, Bounds::ANY).map(Given::Number),
+            Type::Bool => self.boolean(node).map(Given::Bool),
             Type::Actor => self
-                .member(stated)
+                .member(node)
                 .map(|who| Given::Place(Place::Member(who))),
             Type::Point => self
-                .point(stated)
+                .point(node)
                 .map(|point| Given::Place(Place::Point(point))),
             Type::Targets => self.place(node).map(Given::Place),
         });
@@ -187,22 +182,23 @@ impl Loader<'_> {
         if self.trust != Trust::Everything {
             return Vec::new();
         }
-        let visible = || variables.iter().filter(|it| is_word(&it.name));
+        let visible = || variables.iter().filter(|variable| is_word(&variable.name));
         let mut values = Vec::new();
-        for (name, key, value) in self.entries(stated(node)) {
-            match visible().find(|it| it.name.to_lowercase() == name.to_lowercase()) {
-                Some(it) => values.push((it.name.to_string(), self.given(Some(value), it.of))),
-                None => {
-                    _ = self.unknown::<()>(
-                        key.span,
-                        "parameter",
-                        name,
-                        visible().map(|it| &*it.name),
-                    )
-                }
+        for (name, key, value) in self.entries(unless_none(node)) {
+            match visible().find(|variable| variable.name.to_lowercase() == name.to_lowercase()) {
+                Some(variable) => values.push((
+                    variable.name.to_string(),
+                    self.given(Some(value), variable.of),
+                )),
+                None => self.report_unknown(
+                    key.span,
+                    "parameter",
+                    name,
+                    visible().map(|variable| &*variable.name),
+                ),
             }
         }
-        for required in visible().filter(|it| matches!(it.start, Start::Required)) {
+        for required in visible().filter(|variable| matches!(variable.start, Start::Required)) {
             if values.iter().all(|given| *given.0 != *required.name) {
                 let name = &required.name;
                 self.error(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use super::THOUGHT;
+use super::IN_AI;
 use super::reach::Endings;
 use crate::base::ids::{AbilityId, TreeId};
 use crate::content::compile::variables::Scope;
@@ -11,7 +11,7 @@ use crate::content::defs::{Behavior, NodeIndex, TreeNode};
 use crate::content::files::Span;
 
 /// A tree being written.
-pub(super) struct Sapling {
+pub(super) struct TreeBuilder {
     pub scope: Scope,
     /// Where each ability is first named.
     pub activated: BTreeMap<AbilityId, Span>,
@@ -24,10 +24,10 @@ pub(super) struct Sapling {
     pub within: Vec<TreeId>,
 }
 
-impl Sapling {
+impl TreeBuilder {
     pub fn new(id: TreeId) -> Self {
         Self {
-            scope: Scope::new(THOUGHT),
+            scope: Scope::new(IN_AI),
             activated: BTreeMap::new(),
             nodes: Vec::new(),
             endings: Vec::new(),
@@ -52,7 +52,8 @@ impl Sapling {
     }
 
     pub fn close(&mut self, index: NodeIndex) {
-        let (at, end) = (usize::from(index), self.nodes.len());
+        let at = usize::from(index);
+        let end = self.nodes.len();
         let after = |&child: &usize| self.nodes.get(child).map(|node| usize::from(node.end));
         let children = std::iter::successors(Some(at + 1), after).take_while(|&child| child < end);
         self.endings[at] = Endings::of(

@@ -9,7 +9,7 @@ use crate::content::files::{Files, Span, closest};
 /// The definitions that have errors. What failed to compile in one may be just what sends an
 /// event or grants a tag.
 #[derive(Default)]
-pub(super) struct Damage {
+pub(super) struct Faulty {
     /// The places of their names.
     names: BTreeSet<Span>,
     sections: BTreeSet<&'static str>,
@@ -18,7 +18,7 @@ pub(super) struct Damage {
     pub may_use_fragments: bool,
 }
 
-impl Damage {
+impl Faulty {
     pub fn has(&self, name: Span) -> bool {
         self.names.contains(&name)
     }
@@ -30,10 +30,10 @@ impl Damage {
 
 impl Compiler<'_> {
     /// `None` if an error lies outside every definition, so that anything may be missing.
-    pub(super) fn damage(&self, files: &Files) -> Option<Damage> {
-        let mut damage = Damage::default();
+    pub(super) fn faulty_definitions(&self, files: &Files) -> Option<Faulty> {
+        let mut faulty = Faulty::default();
         if !self.report.has_errors() {
-            return Some(damage);
+            return Some(faulty);
         }
         // An unknown name is not reported once a file is lost, and so has no place.
         let has_unplaced = self.may_lack_names && !self.facts.unknown_tags.is_empty();
@@ -42,54 +42,57 @@ impl Compiler<'_> {
         }
         let errors = self.report.error_spans();
         let errors: BTreeSet<Span> = errors
-            .filter(|it| !files.tables.contains(&it.file))
+            .filter(|span| !files.tables.contains(&span.file))
             .collect();
         let mut unplaced = errors.clone();
         for (&section, declared) in &self.sections.maps {
-            for it in declared {
+            for definition in declared {
                 let whole = Span {
-                    start: it.span.start,
-                    ..it.node.span
+                    start: definition.span.start,
+                    ..definition.node.span
                 };
                 let from = Span { end: 0, ..whole };
-                for error in errors.range(from..).take_while(|&&it| whole.holds(it)) {
+                for error in errors
+                    .range(from..)
+                    .take_while(|&&error| whole.holds(error))
+                {
                     unplaced.remove(error);
-                    damage.sections.insert(section);
-                    if damage.names.insert(it.span) {
-                        self.note_mentions(whole, &mut damage);
+                    faulty.sections.insert(section);
+                    if faulty.names.insert(definition.span) {
+                        self.note_mentions(whole, &mut faulty);
                     }
                 }
             }
         }
         // A fragment's arguments are in the definitions that use it, which have no error themselves.
-        if damage.touches("fragments") {
-            damage.tags.extend(self.defs.tags.ids());
-        } else if damage.may_use_fragments {
+        if faulty.touches("fragments") {
+            faulty.tags.extend(self.defs.tags.ids());
+        } else if faulty.may_use_fragments {
             for fragment in self.sections.map("fragments") {
-                self.note_mentions(fragment.node.span, &mut damage);
+                self.note_mentions(fragment.node.span, &mut faulty);
             }
         }
         for misspelt in &self.facts.unknown_tags {
             let meant = closest(misspelt, self.defs.tags.names());
-            self.note_mention(meant.unwrap_or_default(), &mut damage);
+            self.note_mention(meant.unwrap_or_default(), &mut faulty);
         }
-        unplaced.is_empty().then_some(damage)
+        unplaced.is_empty().then_some(faulty)
     }
 
     /// Reads the text and not the tree, which lacks what a syntax error skipped.
-    fn note_mentions(&self, span: Span, damage: &mut Damage) {
+    fn note_mentions(&self, span: Span, faulty: &mut Faulty) {
         let text = self.report.text(span.file);
         let text = text.get(span.bytes()).unwrap_or_default();
         let words = text.split(|c: char| c.is_whitespace() || "()[]{},:\"'".contains(c));
         for word in words.chain(text.split('"')) {
-            damage.may_use_fragments |= word == "Use";
-            self.note_mention(word, damage);
+            faulty.may_use_fragments |= word == "Use";
+            self.note_mention(word, faulty);
         }
     }
 
-    fn note_mention(&self, word: &str, damage: &mut Damage) {
+    fn note_mention(&self, word: &str, faulty: &mut Faulty) {
         if let Some(tag) = self.defs.tags.find(word) {
-            damage.tags.extend(self.defs.tag_tree.lineage(tag));
+            faulty.tags.extend(self.defs.tag_tree.lineage(tag));
         }
     }
 }

@@ -1,0 +1,223 @@
+//! A file's top level, and the small definitions: tags, teams, attributes and montages.
+
+use super::Kind::*;
+use super::macros::{choices, family, records};
+use super::*;
+use crate::content::defs::MaxChange;
+use crate::content::expr::Type;
+
+records! {
+    /// One file. Its lists and maps add to those of the other files of a load.
+    CONTENT_FILE = "a content file" {
+        /// The format's version. A newer file is refused.
+        version: VERSION => 1,
+        /// Files and folders to load too, relative to this file.
+        include: List(&Name(Names::Path)),
+        /// Tags. Declaring `A.B` declares `A`.
+        tags: List(&TEXT),
+        /// Named buttons.
+        inputs: List(&TEXT),
+        /// Tags that the game sends or grants, so that waiting for one is no warning.
+        from_game: TAGS,
+        /// Curves that hold each value until the next key.
+        stepped_curves: List(&Name(Names::Curve)),
+        /// The attribute that hits go to, and whose running out is death.
+        vital: Name(Names::Attribute),
+        /// Numbers that every actor has. A number alone is the attribute's `default`.
+        attributes: Map(&TEXT, &Either(&[PLAIN_NUMBER, Fields(&ATTRIBUTE)])),
+        /// Values by level, each as `{level: value, ..}`.
+        curves: Map(&TEXT, &Map(&PLAIN_NUMBER, &PLAIN_NUMBER)),
+        /// The sides, and how they regard one another.
+        teams: Map(&TEXT, &Fields(&TEAM)),
+        /// The blackboard's keys, each with its type.
+        keys: Map(&TEXT, &OneOf(&VALUE_TYPE.family)),
+        /// What owning a tag does to an actor.
+        tag_rules: Map(&TAG, &Fields(&TAG_RULE)),
+        /// Old names of tags, each with its new one.
+        redirects: Map(&TEXT, &TAG),
+        /// What can be applied to an actor.
+        effects: Map(&TEXT, &Fields(&EFFECT)),
+        /// What an actor can be granted, and then activate.
+        abilities: Map(&TEXT, &Fields(&ABILITY)),
+        /// Timelines that steps play.
+        montages: Map(&TEXT, &Fields(&MONTAGE)),
+        /// Lists of steps that `Use` writes out.
+        fragments: Map(&TEXT, &Fields(&FRAGMENT)),
+        /// Characters and other bodies that can be spawned.
+        actors: Map(&TEXT, &Fields(&ACTOR)),
+        /// Spawns that fly and strike.
+        projectiles: Map(&TEXT, &Fields(&PROJECTILE)),
+        /// Spawns that act on whoever is in an area.
+        zones: Map(&TEXT, &Fields(&ZONE)),
+        /// Behavior trees.
+        trees: Map(&TEXT, &Branch),
+        /// Environment queries.
+        queries: Map(&TEXT, &Fields(&QUERY)),
+    },
+
+    /// What owning a tag does to an actor.
+    TAG_RULE = "a tag's rule" {
+        /// Its abilities with these tags cannot start.
+        blocks: TAGS,
+        /// Its abilities with these tags end, as the tag is gained.
+        cancels: TAGS,
+        /// It does not walk or turn. A `Dash` still moves it.
+        immobile: FLAG => false,
+        /// Only steps move it, as in a fear or a taunt.
+        uncontrolled: FLAG => false,
+    },
+
+    /// A side. It is friendly to itself, and hostile to the teams that it does not list.
+    TEAM = "a team" {
+        /// Teams that it regards as friends.
+        friendly: List(&Name(Names::Team)),
+        /// Teams that it regards as neither friends nor enemies.
+        neutral: List(&Name(Names::Team)),
+        /// Teams that it regards as enemies, which may include itself.
+        hostile: List(&Name(Names::Team)),
+    },
+
+    /// A number that every actor has.
+    ATTRIBUTE = "an attribute" {
+        /// The starting base.
+        default: PLAIN_NUMBER => ("0, or for a pool its `max`"),
+        /// The base follows this expression, and only lasting modifiers can change the result.
+        derived: NUMBER,
+        /// The lower bound of the current value, and of a pool's base.
+        min: NUMBER => ("none, or for a pool 0"),
+        /// The upper bound of the current value, and of a pool's base.
+        max: NUMBER,
+        /// It is spent and refilled, as mana is. The vital attribute is always a pool.
+        pool: FLAG => false,
+        /// What a new maximum does to a pool.
+        on_max_change: OneOf(&MAX_CHANGE.family) => Clamp,
+    },
+
+    /// A timeline in the simulation. An actor plays one at a time.
+    MONTAGE = "a montage" + TIMELINE (
+        /// Seconds. It is required unless there are `sections`.
+        length: plain(0.001, 1e9),
+    ) {
+        /// How fast it plays. It is live, and multiplied by the step's `rate`.
+        rate: AMOUNT => ("1"),
+        /// Its parts, the first of which starts. Without them it takes a section's fields itself.
+        sections: List(&Fields(&SECTION)) => ("one, `main`"),
+    },
+
+    /// A part of a montage.
+    SECTION = "a section" + TIMELINE (
+        /// What `next`, `JumpTo` and `NextSection` call it.
+        name: TEXT => required,
+        /// Seconds.
+        length: plain(0.001, 1e9) => required,
+    ),
+
+    /// What happens in a section.
+    TIMELINE = "a section's timeline" {
+        /// The section that follows, which may be itself. With none, the montage ends.
+        next: Name(Names::Section),
+        /// Moments at which something happens.
+        notifies: List(&Fields(&NOTIFY)),
+        /// Spans during which something holds.
+        windows: List(&Fields(&WINDOW)),
+    },
+
+    /// A moment in a montage.
+    NOTIFY = "a notify" (
+        /// Seconds into the section.
+        at: PLAIN_SECONDS => required,
+        /// What the `Montage` step's handlers call it.
+        name: TEXT => ("its event or cue"),
+    ) {
+        /// A gameplay event to send to the actor.
+        event: TAG,
+        /// A cue to execute on the actor.
+        cue: TAG,
+        /// The magnitude of the event and the cue.
+        magnitude: PLAIN_NUMBER => 0,
+    },
+
+    /// A span of a montage.
+    WINDOW = "a window" + HOLD {
+        /// Seconds into the section at which it opens.
+        from: PLAIN_SECONDS => 0,
+        /// Seconds into the section at which it closes.
+        to: PLAIN_SECONDS => ("the section's end"),
+        /// What the `Montage` step's handlers call it.
+        name: TEXT => "window",
+        /// A gameplay event to send as it opens.
+        open_event: TAG,
+        /// A gameplay event to send as it closes in its time.
+        close_event: TAG,
+    },
+
+    /// What a window or a scope holds on its actor.
+    HOLD = "what is held" {
+        /// Tags that the actor owns meanwhile.
+        tags: TAGS,
+        /// Effects that are on the actor meanwhile. Each needs a `duration`, and no `stacking`.
+        effects: EFFECTS,
+        /// Cues that loop meanwhile.
+        cues: TAGS,
+    },
+
+    /// Steps that are written out wherever they are used.
+    FRAGMENT = "a fragment" (
+        /// Its steps, in which `$name` stands for an argument.
+        steps: Steps => required,
+    ) {
+        /// The arguments that each use must give.
+        params: List(&TEXT),
+        /// The arguments that a use may give, each with its value otherwise.
+        defaults: Map(&TEXT, &Anything),
+    },
+}
+
+family! {
+    TAG_QUERY = "tag query", "a tag, a list of tags or a tag query";
+
+    /// Matches if one of its parts does.
+    Any(
+        /// Tags and queries.
+        of: List(&TagQuery),
+    ),
+    /// Matches if all of its parts do.
+    All(
+        /// Tags and queries.
+        of: List(&TagQuery),
+    ),
+    /// Matches if none of its parts does.
+    NoneOf(
+        /// Tags and queries.
+        of: List(&TagQuery),
+    ),
+    /// Matches the tag itself, and none beneath it.
+    Exact(
+        /// The tag.
+        tag: TAG => required,
+    ),
+}
+
+choices! {
+    VALUE_TYPE: Type {
+        /// A number.
+        Number => Type::Number,
+        /// True or false.
+        Bool => Type::Bool,
+        /// An actor, a projectile, a zone or `none`.
+        Actor => Type::Actor,
+        /// A position or a direction.
+        Point => Type::Point,
+        /// A list of actors, points and hit results.
+        Targets => Type::Targets,
+    }
+
+    MAX_CHANGE: MaxChange {
+        /// It keeps its value, unless that is now too high.
+        Clamp => MaxChange::Clamp,
+        /// It keeps its share of the maximum.
+        KeepRatio => MaxChange::KeepRatio,
+        /// It gains or loses what the maximum did.
+        AddDifference => MaxChange::AddDifference,
+    }
+}
