@@ -117,7 +117,7 @@ impl<'a> View<'a> {
             .iter()
             .filter(|(_, object)| object.life != Life::Despawned);
         let mut all: Vec<(ObjectId, Entity)> =
-            present.map(|(id, object)| (id, object.entity.0)).collect();
+            present.map(|(id, object)| (id, object.entity)).collect();
         all.sort_unstable_by_key(|entry| entry.0);
         all.into_iter().map(|entry| entry.1).collect()
     }

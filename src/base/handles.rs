@@ -12,6 +12,14 @@ pub(crate) trait Handle: Copy + Ord {
 
     fn bits(self) -> u64;
 
+    /// No handle has the bits 0, which give one that finds nothing.
+    fn from_bits(bits: u64) -> Self {
+        Self::new(
+            (bits & ((1 << INDEX_BITS) - 1)) as usize,
+            bits >> INDEX_BITS,
+        )
+    }
+
     #[inline]
     fn slot(self) -> usize {
         (self.bits() & ((1 << INDEX_BITS) - 1)) as usize

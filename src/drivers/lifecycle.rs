@@ -52,7 +52,7 @@ pub(crate) fn finish_death(sim: &mut Sim<'_>, actor: ObjectId) {
     spawns::orphan_spawns(sim, actor);
 
     let object = &sim.state.objects[actor];
-    let entity = object.entity.0;
+    let entity = object.entity;
     sim.scene.set_channels(sim.world, entity, Channels::empty());
     if let Some(corpse_time) = def.corpse {
         spawns::end_life_at(sim, actor, object.ends.min(sim.now() + corpse_time));
@@ -65,7 +65,7 @@ pub(crate) fn finish_revival(sim: &mut Sim<'_>, actor: ObjectId) {
         return;
     };
     let object = &sim.state.objects[actor];
-    let entity = object.entity.0;
+    let entity = object.entity;
     let channels = def.body().channels;
     sim.scene.set_channels(sim.world, entity, channels);
     if def.corpse.is_some() {
@@ -183,7 +183,7 @@ pub(crate) fn announce_despawn(sim: &mut Sim<'_>, id: ObjectId, reason: DespawnR
 
 fn remove_from_world(sim: &mut Sim<'_>, id: ObjectId, reason: DespawnReason) {
     let object = &sim.state.objects[id];
-    let entity = object.entity.0;
+    let entity = object.entity;
     if object.is_actor() {
         // Its slot stays, as a ghost, until `housekeeping` finds that nothing refers to it.
         sim.scene.remove_body(sim.world, entity);

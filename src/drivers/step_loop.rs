@@ -51,7 +51,7 @@ fn has_game_despawned(sim: &Sim<'_>) -> bool {
 fn release_despawned(sim: &mut Sim<'_>) {
     let mut missing = sim.cells.objects.take();
     for (id, object) in sim.state.objects.iter() {
-        let combatant = sim.world.query_one_mut::<&Combatant>(object.entity.0);
+        let combatant = sim.world.query_one_mut::<&Combatant>(object.entity);
         let is_in_world = combatant.is_ok_and(|combatant| combatant.id == id);
         if object.life != Life::Despawned && !is_in_world {
             missing.push(id);

@@ -56,6 +56,21 @@ impl Derived {
         }
     }
 
+    /// Works them out for one object, and gives them to it.
+    pub fn fill_in(defs: &Defs, state: &mut State, id: ObjectId) {
+        let derived = state
+            .objects
+            .get(id)
+            .map(|object| Self::of(defs, state, object));
+        let (Some(derived), Some(object)) = (derived, state.objects.get_mut(id)) else {
+            debug_assert!(false, "there is no such object");
+            return;
+        };
+        object.tags = derived.tags;
+        object.listeners = derived.listeners;
+        object.guards = derived.guards;
+    }
+
     fn listen(&mut self, who: ListenerOwner, topic: Topic) {
         self.listeners.push(Listener { who, topic });
     }
@@ -65,7 +80,7 @@ impl Derived {
             let Some(effect) = state
                 .effects
                 .get(handle)
-                .filter(|it| it.status == Status::Active)
+                .filter(|effect| effect.status == Status::Active)
             else {
                 continue;
             };
@@ -85,7 +100,7 @@ impl Derived {
             let Some(grant) = state
                 .grants
                 .get(handle)
-                .filter(|it| it.status == GrantStatus::Active)
+                .filter(|grant| grant.status == GrantStatus::Active)
             else {
                 continue;
             };
@@ -119,30 +134,37 @@ impl Derived {
     }
 }
 
-/// Fills in every derived field but the index by entity, which embodying an object fills in.
+/// Fills in the derived fields of state that has none. The index by entity is left empty, to be
+/// filled in as each object gets its components.
 pub(super) fn rebuild(defs: &Defs, state: &mut State) {
-    let all: Vec<(ObjectId, Derived)> = (state.objects.iter())
-        .map(|(id, object)| (id, Derived::of(defs, state, object)))
-        .collect();
-    let mut index = Index {
-        by_entity: std::mem::take(&mut state.index.by_entity),
-        ..Index::default()
-    };
-    for (id, derived) in all {
-        let Some(object) = state.objects.get_mut(id) else {
+    let mut ids: Vec<ObjectId> = state.objects.iter().map(|(id, _)| id).collect();
+    ids.sort_unstable();
+    let mut index = Index::default();
+    for id in ids {
+        Derived::fill_in(defs, state, id);
+        let Some(object) = state
+            .objects
+            .get_mut(id)
+            .filter(|object| object.life != Life::Despawned)
+        else {
             continue;
         };
-        (object.tags, object.listeners, object.guards) =
-            (derived.tags, derived.listeners, derived.guards);
-        let is_present = object.life != Life::Despawned;
-        index.present += u32::from(is_present);
+        let has_montage =
+            |&run: &RunHandle| state.runs.get(run).is_some_and(|run| run.montage.is_some());
+        object.montage = object.runs.iter().copied().find(has_montage);
+        index.present += 1;
         index.moving.set(id.slot(), object.is_in_motion());
-        index.zones.set(
+        index
+            .zones
+            .set(id.slot(), matches!(object.form, ObjectKind::Zone(_)));
+        index.catchers.set(
             id.slot(),
-            is_present && matches!(object.form, ObjectKind::Zone(_)),
+            defs.templates[object.template].catches_projectiles(),
         );
-        let catches = defs.templates[object.template].catches_projectiles();
-        index.catchers.set(id.slot(), is_present && catches);
+        let owner = object.owner;
+        if let Some(owner) = owner.and_then(|owner| state.objects.get_mut(owner)) {
+            owner.spawns.push(id);
+        }
     }
     state.index = index;
     state.refresh_headers();

@@ -1,6 +1,12 @@
-//! Which entity an earlier one has become.
+//! Keeps a world's entities and a scene's bodies in line with state that has been replaced.
 
-use hecs::Entity;
+use hecs::{Entity, World};
+
+use crate::base::handles::ObjectId;
+use crate::base::scene::{Channels, Pose};
+use crate::sim::components::{self, Combatant};
+use crate::sim::{Dirty, Sim};
+use crate::state::{Life, Object, State};
 
 /// The entities of a snapshot or a save that now go by another id.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -29,5 +35,102 @@ impl EntityMap {
     /// Whether nothing is listed.
     pub fn is_empty(&self) -> bool {
         self.pairs.is_empty()
+    }
+}
+
+/// The objects that have not been despawned.
+pub(super) fn present(state: &State) -> impl Iterator<Item = (ObjectId, &Object)> {
+    state
+        .objects
+        .iter()
+        .filter(|(_, object)| object.life != Life::Despawned)
+}
+
+/// The entities whose components disagree with `state`, oldest first.
+pub(super) fn mismatched(world: &mut World, state: &State) -> Vec<(Entity, ObjectId)> {
+    let belongs = |entity, combatant: &Combatant| {
+        let object = state.present(combatant.id);
+        object.is_some_and(|object| {
+            object.entity == entity && object.template == combatant.template()
+        })
+    };
+    let combatants = world.query_mut::<(Entity, &Combatant)>().into_iter();
+    let mut mismatched: Vec<_> = combatants
+        .filter(|&(entity, combatant)| !belongs(entity, combatant))
+        .map(|(entity, combatant)| (entity, combatant.id))
+        .collect();
+    mismatched.sort_unstable_by_key(|&(_, id)| id);
+    mismatched
+}
+
+/// The objects whose entities the game has despawned or stripped, which the next step will notice.
+pub(super) fn departed(world: &World, state: &State) -> Vec<ObjectId> {
+    let holders = world
+        .archetypes()
+        .filter(|archetype| archetype.has::<Combatant>());
+    if holders.map(hecs::Archetype::len).sum::<u32>() == state.index.present {
+        return Vec::new();
+    }
+    let has_left = |(id, object): &(ObjectId, &Object)| {
+        !world
+            .get::<&Combatant>(object.entity)
+            .is_ok_and(|combatant| combatant.id == *id)
+    };
+    present(state).filter(has_left).map(|(id, _)| id).collect()
+}
+
+/// The game, or a rule that a migration ran, may have despawned it already.
+pub(super) fn despawn_if_there(world: &mut World, entity: Entity) {
+    _ = world.despawn(entity);
+}
+
+/// Events may still name a despawned actor, so it needs an entity that is nobody else's.
+pub(super) fn name_ghost(sim: &mut Sim<'_>, id: ObjectId) {
+    let entity = sim.world.spawn(());
+    despawn_if_there(sim.world, entity);
+    if let Some(ghost) = sim.state.objects.get_mut(id) {
+        ghost.entity = entity;
+    }
+    sim.state.refresh_header(id);
+}
+
+/// Puts an actor in the scene: without a pose, where it was spawned. Only actors have bodies.
+pub(super) fn add_body(sim: &mut Sim<'_>, id: ObjectId, pose: Option<Pose>) {
+    let Some(object) = sim.state.present(id) else {
+        debug_assert!(false, "a despawned object was given a body");
+        return;
+    };
+    let Some(actor) = sim.defs.templates[object.template].actor() else {
+        return;
+    };
+    sim.scene.add_body(
+        sim.world,
+        object.entity,
+        actor.body(),
+        pose.unwrap_or(object.home),
+    );
+    if object.life == Life::Dead {
+        sim.scene
+            .set_channels(sim.world, object.entity, Channels::empty());
+    }
+}
+
+/// Gives every object but the `departed` its components, and has them all filled in afresh.
+pub(super) fn refresh_components(sim: &mut Sim<'_>, departed: &[ObjectId]) {
+    let is_whole = departed.is_empty() && self::departed(sim.world, sim.state).is_empty();
+    for slot in 0..sim.state.objects.slot_count() {
+        let Some(id) = sim.state.objects.handle_at(slot) else {
+            continue;
+        };
+        let Some(entity) = sim.state.present(id).map(|object| object.entity) else {
+            continue;
+        };
+        if departed.contains(&id) {
+            components::strip(sim.world, entity);
+        } else if is_whole || sim.world.satisfies::<&Combatant>(entity) {
+            sim.mark_dirty(id, Dirty(u64::MAX));
+        } else {
+            sim.add_components(id, Some(entity));
+        }
     }
 }

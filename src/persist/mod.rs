@@ -15,33 +15,35 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod carry;
+// The way out is `capture` and then `format`. The way in is `format`, `validate`, `resolve` and
+// `migrate`. A reload goes out and in again without the bytes.
+mod capture;
 mod checksum;
 mod derived;
-mod difference;
 mod entities;
-mod envelope;
+mod error;
 mod export;
 mod file;
-mod fit;
-mod manifest;
-mod refit;
+mod format;
+mod migrate;
+mod outline;
+mod portable;
 mod reload;
-mod renames;
 mod replay;
 mod report;
+mod resolve;
+mod rng;
 mod save;
-mod saved;
-mod shapes;
 mod snapshot;
-mod transfer;
+mod transplant;
+mod v1;
+mod v2;
 mod validate;
-mod walk;
 mod world;
 
-pub use difference::Difference;
+pub use checksum::Difference;
 pub use entities::EntityMap;
-pub use envelope::LoadError;
+pub use error::LoadError;
 pub use export::Imported;
 pub use file::write_atomically;
 pub use replay::{Playback, Recorder, Replay, ReplayError};

@@ -2,15 +2,14 @@
 
 use hecs::World;
 
-use super::Carried;
-use super::saved::Saved;
-use super::snapshot::present;
-use super::transfer::Transfer;
+use super::capture::capture;
+use super::migrate::Trees;
+use super::resolve::{Resolved, resolve};
+use super::{Carried, entities};
 use crate::api::{Combat, Content, Simulation};
 use crate::base::scene::Scene;
 use crate::drivers::{step_loop, steps};
-use crate::sim::Sim;
-use crate::sim::components;
+use crate::sim::{Sim, components};
 use crate::state::NodeState;
 
 impl Combat {
@@ -28,30 +27,36 @@ impl Combat {
     ) -> Carried {
         abort_doomed_tasks(&mut self.edit(world, scene).sim, &content);
         let earlier_events = self.drain_events().collect();
-        let Saved {
-            manifest,
+        let fight = capture(self.view(world, scene).reader());
+        // It has come from no file, so whatever it holds is something that the rules can run on.
+        let Resolved {
             mut state,
-            notes,
-            ..
-        } = Saved::of(self.view(world, scene).reader());
-        let transfer = Transfer::prepare(&manifest, &content.defs, &mut state, notes);
-        for removed in &transfer.after.removed {
-            scene.remove_body(world, removed.entity);
+            migration,
+            fault: _,
+        } = resolve(&fight, &content.defs);
+        for removed in &migration.removed {
+            let Some(entity) = removed.entity else {
+                continue;
+            };
+            scene.remove_body(world, entity);
             if removed.is_attached {
-                components::strip(world, removed.entity);
+                components::strip(world, entity);
             } else {
-                _ = world.despawn(removed.entity);
+                entities::despawn_if_there(world, entity);
             }
         }
-        (self.content, self.state) = (content, state);
+        // The game may still name a despawned actor by its entity.
+        state.index.by_entity = std::mem::take(&mut self.state.index.by_entity);
+        self.content = content;
+        self.state = state;
         let mut edit = self.open(world, scene);
-        let objects: Vec<_> = present(edit.sim.state)
-            .map(|(id, object)| (id, object.entity.0))
+        let objects: Vec<_> = entities::present(edit.sim.state)
+            .map(|(id, object)| (id, object.entity))
             .collect();
-        objects
-            .into_iter()
-            .for_each(|(id, entity)| edit.sim.add_components(id, Some(entity)));
-        let ended = transfer.finish(&mut edit.sim, true);
+        for (id, entity) in objects {
+            edit.sim.add_components(id, Some(entity));
+        }
+        let ended = migration.finish(&mut edit.sim, Trees::Run);
         Carried {
             ended,
             earlier_events,
@@ -62,29 +67,21 @@ impl Combat {
 
 /// Lets the registered tasks that cannot go on clean up, while their arguments can still be worked out.
 fn abort_doomed_tasks(sim: &mut Sim<'_>, content: &Content) {
-    let is_registered = |state: &NodeState| matches!(state, NodeState::Custom(_));
     let mut tasks = Vec::new();
     for (handle, run) in sim.state.runs.iter() {
-        tasks.extend(
-            run.active
-                .iter()
-                .filter(|it| is_registered(&it.state))
-                .map(|it| (handle, it.node)),
-        );
+        let registered = run
+            .active
+            .iter()
+            .filter(|active| matches!(active.state, NodeState::Custom(_)));
+        tasks.extend(registered.map(|active| (handle, active.node)));
     }
     if tasks.is_empty() {
         return;
     }
     let view = crate::api::View::new(sim.defs, sim.state, sim.world, sim.scene);
-    let Saved {
-        manifest,
-        mut state,
-        notes,
-        ..
-    } = Saved::of(view.reader());
-    Transfer::prepare(&manifest, &content.defs, &mut state, notes);
+    let trial = resolve(&capture(view.reader()), &content.defs).state;
     for (run, node) in tasks {
-        if state.runs.get(run).is_none_or(|run| run.active.is_empty()) {
+        if trial.runs.get(run).is_none_or(|run| run.active.is_empty()) {
             steps::abort_step(sim, run, node);
         }
     }

@@ -1,15 +1,18 @@
 //! Records a fight's input, and plays it again.
 
-use hecs::World;
-use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
 
-use super::LoadError;
-use super::envelope::Envelope;
+use hecs::World;
+
+use super::checksum::CHECKSUM_VERSION;
+use super::v2::{Command, Recording, Serial};
+use super::{LoadError, format};
 use crate::api::{Combat, CombatBuilder, Content};
-use crate::base::handles::ObjectId;
+use crate::base::handles::{Handle, ObjectId};
+use crate::base::ids::{Id, InputId};
 use crate::base::scene::{Scene, is_sane};
 use crate::base::time::Time;
-use crate::state::{Aim, Input};
+use crate::state::{Aim, Input, State};
 
 /// How many steps lie between two checksums.
 const CHECK_EVERY: u32 = 60;
@@ -43,21 +46,7 @@ const CHECK_EVERY: u32 = 60;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug, PartialEq)]
-pub struct Replay(Tape);
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-struct Tape {
-    content: u64,
-    seed: u64,
-    rate: u32,
-    label: String,
-    steps: u32,
-    /// By the number of steps taken before it. An actor's id does not depend on its entity.
-    inputs: Vec<(u32, ObjectId, Input)>,
-    /// At the start, and after every [`CHECK_EVERY`] steps.
-    checks: Vec<u64>,
-    checksum: u64,
-}
+pub struct Replay(Recording);
 
 /// Why a replay cannot be played, or cannot go on.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -87,21 +76,22 @@ pub enum ReplayError {
 impl Replay {
     /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, LoadError> {
-        let tape: Tape = Envelope::Replay.open(bytes)?;
-        let is_sound = tape.inputs.is_sorted_by_key(|input| input.0)
-            && tape
-                .inputs
+        let recording = format::read_replay(bytes)?;
+        let inputs = &recording.inputs;
+        let is_sound = inputs.is_sorted_by_key(|&(step, ..)| step)
+            && inputs
                 .iter()
-                .all(|&(step, _, input)| step < tape.steps && is_in_range(input))
-            && tape.checks.len() as u64 == 1 + u64::from(tape.steps / CHECK_EVERY);
-        is_sound
-            .then_some(Self(tape))
-            .ok_or_else(|| LoadError::Invalid("its input does not fit its length".into()))
+                .all(|&(step, _, command)| step < recording.steps && is_in_range(command))
+            && recording.checksums.len() as u64 == 1 + u64::from(recording.steps / CHECK_EVERY);
+        match is_sound {
+            true => Ok(Self(recording)),
+            false => Err(LoadError::invalid("its input does not fit its length")),
+        }
     }
 
     /// Versioned bytes, with an integrity check.
     pub fn to_bytes(&self) -> Vec<u8> {
-        Envelope::Replay.seal(&self.0)
+        format::write_replay(&self.0)
     }
 
     /// The [hash](Content::hash) of the content that it was recorded with.
@@ -129,9 +119,17 @@ impl Replay {
         self.0.steps
     }
 
-    /// The checksum that the fight ended on.
+    /// The checksum that the fight ended on, as the release that recorded it worked it out.
     pub fn checksum(&self) -> u64 {
-        self.0.checksum
+        self.0.final_checksum
+    }
+
+    /// Whether this release can compare its checksums, which it cannot if they were worked out another way.
+    ///
+    /// One that is not verifiable still plays to its end, but a wrong set-up or a fight that goes
+    /// another way is not noticed.
+    pub fn is_verifiable(&self) -> bool {
+        self.0.checksum_version == CHECKSUM_VERSION
     }
 
     /// Settings for a fight with its seed and its rate.
@@ -148,28 +146,62 @@ impl Replay {
         scene: &dyn Scene,
     ) -> Result<Playback, ReplayError> {
         self.check_content(combat.content())?;
-        if rate_of(combat) != self.0.rate
-            || self.0.checks.first() != Some(&combat.checksum(world, scene))
-        {
+        let starts_otherwise = self.is_verifiable()
+            && self.0.checksums.first() != Some(&combat.checksum(world, scene));
+        if rate_of(combat) != self.0.rate || starts_otherwise {
             return Err(ReplayError::OtherSetup);
         }
         Ok(Playback {
-            tape: self.0.clone(),
+            replay: self.clone(),
             step: 0,
             next: 0,
+            objects: BTreeMap::new(),
         })
     }
 
+    /// The checksum that the fight must have after so many steps, if there is one to compare.
+    fn checksum_after(&self, steps: u32) -> Option<u64> {
+        match steps {
+            _ if !self.is_verifiable() => None,
+            _ if steps == self.0.steps => Some(self.0.final_checksum),
+            _ if steps.is_multiple_of(CHECK_EVERY) => self
+                .0
+                .checksums
+                .get((steps / CHECK_EVERY) as usize)
+                .copied(),
+            _ => None,
+        }
+    }
+
     fn check_content(&self, content: &Content) -> Result<(), ReplayError> {
-        let (recorded, present) = (self.0.content, content.hash());
+        let recorded = self.0.content;
+        let present = content.hash();
         (recorded == present)
             .then_some(())
             .ok_or(ReplayError::OtherContent { recorded, present })
     }
 }
 
-fn is_in_range(input: Input) -> bool {
-    !matches!(input, Input::Aim(Aim::Point(point)) | Input::Steer(point) if !is_sane(point))
+fn is_in_range(command: Command) -> bool {
+    !matches!(command, Command::AimAt(point) | Command::Steer(point) if !is_sane(point.into()))
+}
+
+fn command_of(input: Input) -> Command {
+    match input {
+        Input::Press(input) => Command::Press(input.index() as u16),
+        Input::Release(input) => Command::Release(input.index() as u16),
+        Input::Held {
+            inputs,
+            confirm,
+            cancel,
+        } => Command::Held(inputs, confirm, cancel),
+        Input::Aim(Aim::Ahead) => Command::AimAhead,
+        Input::Aim(Aim::Point(point)) => Command::AimAt(point.into()),
+        Input::Aim(Aim::Object(object)) => Command::AimAtObject(object.sequence()),
+        Input::Steer(direction) => Command::Steer(direction.into()),
+        Input::Confirm => Command::Confirm,
+        Input::Cancel => Command::Cancel,
+    }
 }
 
 fn rate_of(combat: &Combat) -> u32 {
@@ -182,45 +214,44 @@ fn rate_of(combat: &Combat) -> u32 {
 /// It records input and nothing else. An [edit](Combat::edit) must be made again by the game at the
 /// same step of the playback, and before that step's input is given.
 #[derive(Clone, Debug)]
-pub struct Recorder(Tape);
+pub struct Recorder(Recording);
 
 impl Recorder {
     /// Starts from a fight that has been set up. `seed` is the one that it was built with.
     pub fn new(combat: &Combat, world: &World, scene: &dyn Scene, seed: u64, label: &str) -> Self {
         let checksum = combat.checksum(world, scene);
-        Self(Tape {
+        Self(Recording {
             content: combat.content().hash(),
             seed,
             rate: rate_of(combat),
             label: label.to_owned(),
             steps: 0,
             inputs: Vec::new(),
-            checks: vec![checksum],
-            checksum,
+            checksum_version: CHECKSUM_VERSION,
+            checksums: vec![checksum],
+            final_checksum: checksum,
         })
     }
 
     /// Records the queued input, and takes a [step](Combat::step).
     pub fn step(&mut self, combat: &mut Combat, world: &mut World, scene: &mut dyn Scene) {
-        let tape = &mut self.0;
-        tape.inputs.extend(
-            combat
-                .state
+        let recording = &mut self.0;
+        for &(actor, input) in &combat.state.inputs {
+            recording
                 .inputs
-                .iter()
-                .map(|&(actor, input)| (tape.steps, actor, input)),
-        );
+                .push((recording.steps, actor.sequence(), command_of(input)));
+        }
         combat.step(world, scene);
-        tape.steps = tape.steps.saturating_add(1);
-        if tape.steps.is_multiple_of(CHECK_EVERY) {
-            tape.checks.push(combat.checksum(world, scene));
+        recording.steps = recording.steps.saturating_add(1);
+        if recording.steps.is_multiple_of(CHECK_EVERY) {
+            recording.checksums.push(combat.checksum(world, scene));
         }
     }
 
     /// The fight so far. Ask after a step, before the next one's input is given.
     pub fn replay(&self, combat: &Combat, world: &World, scene: &dyn Scene) -> Replay {
-        Replay(Tape {
-            checksum: combat.checksum(world, scene),
+        Replay(Recording {
+            final_checksum: combat.checksum(world, scene),
             ..self.0.clone()
         })
     }
@@ -229,10 +260,12 @@ impl Recorder {
 /// A [`Replay`] being played. Get one from [`Replay::play`].
 #[derive(Clone, Debug)]
 pub struct Playback {
-    tape: Tape,
+    replay: Replay,
     step: u32,
     /// The first input that has not been given.
     next: usize,
+    /// Those that input has named so far.
+    objects: BTreeMap<Serial, ObjectId>,
 }
 
 impl Playback {
@@ -250,40 +283,68 @@ impl Playback {
         world: &mut World,
         scene: &mut dyn Scene,
     ) -> Result<bool, ReplayError> {
-        let tape = &self.tape;
-        if self.step >= tape.steps {
+        if self.step >= self.replay.steps() {
             return Ok(false);
         }
         combat.state.inputs.clear();
-        for &(_, actor, input) in tape.inputs[self.next..]
-            .iter()
-            .take_while(|input| input.0 == self.step)
+        while let Some(&(step, actor, command)) = self.replay.0.inputs.get(self.next)
+            && step == self.step
         {
-            let is_known = match input {
-                Input::Press(id) | Input::Release(id) => combat.content.defs.inputs.contains(id),
-                Input::Aim(Aim::Object(other)) => combat.state.objects.get(other).is_some(),
-                _ => true,
-            };
-            combat
-                .state
-                .inputs
-                .extend(is_known.then_some((actor, input)));
+            let input = self
+                .find(&combat.state, actor)
+                .zip(self.input_of(combat, command));
+            combat.state.inputs.extend(input);
             self.next += 1;
         }
         combat.step(world, scene);
         self.step += 1;
-        let expected = match self.step {
-            step if step == tape.steps => Some(&tape.checksum),
-            step if step.is_multiple_of(CHECK_EVERY) => {
-                tape.checks.get((step / CHECK_EVERY) as usize)
-            }
-            _ => None,
-        };
-        match expected {
-            Some(&expected) if expected != combat.checksum(world, scene) => {
+        match self.replay.checksum_after(self.step) {
+            Some(expected) if expected != combat.checksum(world, scene) => {
                 Err(ReplayError::Diverged(self.step))
             }
             _ => Ok(true),
         }
+    }
+
+    fn find(&mut self, state: &State, serial: Serial) -> Option<ObjectId> {
+        let known = self
+            .objects
+            .get(&serial)
+            .copied()
+            .filter(|&id| state.objects.get(id).is_some());
+        let id = known.or_else(|| {
+            state
+                .objects
+                .iter()
+                .map(|(id, _)| id)
+                .find(|id| id.sequence() == serial)
+        })?;
+        self.objects.insert(serial, id);
+        Some(id)
+    }
+
+    /// `None` if it names an input or an object that this fight does not have.
+    fn input_of(&mut self, combat: &Combat, command: Command) -> Option<Input> {
+        let input = |number: u16| {
+            Some(InputId::from_index(number.into()))
+                .filter(|&input| combat.content.defs.inputs.contains(input))
+        };
+        Some(match command {
+            Command::Press(number) => Input::Press(input(number)?),
+            Command::Release(number) => Input::Release(input(number)?),
+            Command::Held(inputs, confirm, cancel) => Input::Held {
+                inputs,
+                confirm,
+                cancel,
+            },
+            Command::AimAhead => Input::Aim(Aim::Ahead),
+            Command::AimAt(point) => Input::Aim(Aim::Point(point.into())),
+            Command::AimAtObject(serial) => {
+                Input::Aim(Aim::Object(self.find(&combat.state, serial)?))
+            }
+            Command::Steer(direction) => Input::Steer(direction.into()),
+            Command::Confirm => Input::Confirm,
+            Command::Cancel => Input::Cancel,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! What a load or a reload could not carry over.
+//! What a load or a reload could not keep.
 
 use std::fmt;
 

@@ -2,15 +2,14 @@
 
 use hecs::{Entity, World};
 
-use super::envelope::Envelope;
-use super::saved::{Note, Saved};
-use super::transfer::Transfer;
-use super::validate::validate;
-use super::{Carried, EntityMap, LoadError, snapshot};
-use crate::api::{Combat, Simulation, View};
-use crate::base::handles::ObjectId;
-use crate::base::scene::Scene;
-use crate::drivers::ai;
+use super::capture::capture;
+use super::migrate::{Survivor, Trees};
+use super::resolve::{Resolved, resolve};
+use super::validate::{slot_count, validate};
+use super::{Carried, EntityMap, LoadError, entities, format, v2};
+use crate::api::{Combat, Simulation};
+use crate::base::limits;
+use crate::base::scene::{Scene, Up};
 use crate::sim::Sim;
 use crate::sim::components::{self, Combatant};
 use crate::state::{Life, State};
@@ -20,14 +19,14 @@ impl Combat {
     ///
     /// The game's own components, the level and the builder's settings are not in it.
     pub fn save(&self, world: &World, scene: &dyn Scene) -> Vec<u8> {
-        Envelope::Save.seal(&Saved::of(self.view(world, scene).reader()))
+        format::write_fight(&capture(self.view(world, scene).reader()))
     }
 
     /// Replaces the fight with a saved one, each of whose actors, projectiles and zones gets a new entity.
     ///
     /// Those of the present fight are despawned, but the game's own entities only lose the crate's
     /// components. Undrained events are dropped. With the content that it was saved under, the fight
-    /// goes on bit for bit; with any other, it is carried over as by [`reload`](Self::reload).
+    /// goes on bit for bit; with any other, it is migrated as by [`reload`](Self::reload).
     pub fn load(
         &mut self,
         world: &mut World,
@@ -47,114 +46,115 @@ impl Combat {
         bytes: &[u8],
         choose: impl FnMut(Entity) -> Option<Entity>,
     ) -> Result<Carried, LoadError> {
-        let saved = self.read(Envelope::Save, bytes)?;
-        if saved.up != scene.up() {
+        let fight = format::read_fight(bytes, &self.content.defs)?;
+        let up = match fight.up {
+            v2::Up::Y => Up::Y,
+            v2::Up::Z => Up::Z,
+        };
+        if up != scene.up() {
             return Err(LoadError::OtherUp);
         }
-        self.take_up(world, scene, saved, choose, true)
+        self.install(world, scene, &fight, choose, Trees::Run)
     }
 
-    pub(super) fn read(&self, envelope: Envelope, bytes: &[u8]) -> Result<Saved, LoadError> {
-        let saved: Saved = envelope.open(bytes)?;
-        validate(&saved)?;
-        if !ai::is_valid(View::new(&self.content.defs, &saved.state, &World::new(), &()).reader()) {
-            return Err(LoadError::Invalid("its trees or senses are broken".into()));
-        }
-        Ok(saved)
-    }
-
-    pub(super) fn take_up(
+    /// Replaces the fight with one that was read from a file. On an error, nothing has changed.
+    pub(super) fn install(
         &mut self,
         world: &mut World,
         scene: &mut dyn Scene,
-        Saved {
-            manifest,
-            mut state,
-            notes,
-            ..
-        }: Saved,
+        fight: &v2::Fight,
         choose: impl FnMut(Entity) -> Option<Entity>,
-        has_minds: bool,
+        trees: Trees,
     ) -> Result<Carried, LoadError> {
-        let mut transfer = Transfer::prepare(&manifest, &self.content.defs, &mut state, notes);
-        transfer.check()?;
-        let homes = choose_homes(world, &state, &transfer.notes, choose)?;
+        validate(fight)?;
+        // A small file can claim many slots. A patch may add attributes to a fight at the limit.
+        if slot_count(fight).saturating_mul(self.content.defs.attributes.len())
+            > 2 * limits::ATTRIBUTE_CELLS
+        {
+            return Err(LoadError::Limit);
+        }
+        let Resolved {
+            state,
+            mut migration,
+            fault,
+        } = resolve(fight, &self.content.defs);
+        if let Some(fault) = fault {
+            return Err(fault);
+        }
+        let hosts = choose_hosts(world, &state, &migration.survivors, choose)?;
 
-        self.clear(world, scene, &homes);
+        self.clear(world, scene, &hosts);
         self.state = state;
         let mut edit = self.open(world, scene);
-        let moved: Vec<_> = (transfer.notes.iter().zip(homes))
-            .filter_map(|(note, home)| assign_entities(&mut edit.sim, note, home))
-            .collect();
-        let departed: Vec<ObjectId> = transfer
-            .notes
-            .iter()
-            .filter(|note| note.has_departed)
-            .map(|note| note.id)
+        let sim = &mut edit.sim;
+        let survivors = migration.survivors.iter();
+        let moved = survivors
+            .clone()
+            .zip(hosts)
+            .filter_map(|(survivor, host)| assign_entity(sim, survivor, host));
+        let entities = EntityMap::new(moved.collect());
+        let departed = survivors.filter(|survivor| survivor.has_departed);
+        let departed: Vec<Entity> = departed
+            .filter_map(|survivor| sim.state.entity_of(survivor.id))
             .collect();
         // What was not brought back has no entity here, and its old id may be somebody else's.
-        transfer
-            .after
-            .removed
-            .iter_mut()
-            .for_each(|removed| (removed.entity, removed.template) = (Entity::DANGLING, None));
-        let mut ended = transfer.finish(&mut edit.sim, has_minds);
-        ended
-            .iter_mut()
-            .for_each(|ended| _ = ended.entity.take_if(|entity| *entity == Entity::DANGLING));
-        for entity in departed
-            .into_iter()
-            .filter_map(|id| edit.sim.state.entity_of(id))
-        {
-            _ = edit.sim.world.despawn(entity);
+        for removed in &mut migration.removed {
+            removed.entity = None;
+        }
+        let ended = migration.finish(sim, trees);
+        // The next step notices these, as it would have in the fight that was saved.
+        for entity in departed {
+            entities::despawn_if_there(sim.world, entity);
         }
         Ok(Carried {
-            entities: EntityMap::new(moved),
+            entities,
             ended,
             earlier_events: Vec::new(),
         })
     }
 
-    /// Takes the present fight out of the world and the scene, with no events. `homes` are not despawned.
-    fn clear(&mut self, world: &mut World, scene: &mut dyn Scene, homes: &[Option<Entity>]) {
-        let mut spared: Vec<Entity> = homes.iter().flatten().copied().collect();
+    /// Takes the present fight out of the world and the scene, with no events. `hosts` are not despawned.
+    fn clear(&mut self, world: &mut World, scene: &mut dyn Scene, hosts: &[Option<Entity>]) {
+        let mut spared: Vec<Entity> = hosts.iter().flatten().copied().collect();
         spared.sort_unstable();
-        for (id, object) in super::snapshot::present(&self.state) {
-            let entity = object.entity.0;
-            let is_held = world.get::<&Combatant>(entity).is_ok_and(|it| it.id == id);
+        for (id, object) in entities::present(&self.state) {
+            let entity = object.entity;
+            let is_held = world
+                .get::<&Combatant>(entity)
+                .is_ok_and(|combatant| combatant.id == id);
             if object.is_actor() {
                 scene.remove_body(world, entity);
             }
-            if is_held && !object.is_attached.0 && spared.binary_search(&entity).is_err() {
-                _ = world.despawn(entity);
+            if is_held && !object.is_attached && spared.binary_search(&entity).is_err() {
+                entities::despawn_if_there(world, entity);
             } else if is_held {
                 components::strip(world, entity);
             }
         }
         self.out.events.clear();
         self.out.shapes.clear();
-        (self.out.dropped_events, self.out.has_dropped_input) = (0, false);
+        self.out.dropped_events = 0;
+        self.out.has_dropped_input = false;
     }
 }
 
-/// For each note, the game's entity to attach to, if any.
-fn choose_homes(
+/// For each survivor, the game's entity to attach to, if any.
+fn choose_hosts(
     world: &World,
     state: &State,
-    notes: &[Note],
+    survivors: &[Survivor],
     mut choose: impl FnMut(Entity) -> Option<Entity>,
 ) -> Result<Vec<Option<Entity>>, LoadError> {
-    let home = |note: &Note| {
+    let host = |survivor: &Survivor| {
         choose(
             state
-                .present(note.id)
-                .filter(|_| !note.has_departed)?
-                .entity
-                .0,
+                .present(survivor.id)
+                .filter(|_| !survivor.has_departed)?
+                .entity,
         )
     };
-    let homes: Vec<Option<Entity>> = notes.iter().map(home).collect();
-    let mut chosen: Vec<Entity> = homes.iter().flatten().copied().collect();
+    let hosts: Vec<Option<Entity>> = survivors.iter().map(host).collect();
+    let mut chosen: Vec<Entity> = hosts.iter().flatten().copied().collect();
     chosen.sort_unstable();
     let twice = chosen
         .windows(2)
@@ -162,32 +162,29 @@ fn choose_homes(
         .map(|pair| pair[0]);
     match twice.or(chosen.into_iter().find(|&entity| !world.contains(entity))) {
         Some(entity) => Err(LoadError::CannotAttach(entity)),
-        None => Ok(homes),
+        None => Ok(hosts),
     }
 }
 
 /// Gives a loaded object an entity and a body. Returns its saved entity and its new one, if it is in the fight.
-fn assign_entities(
+fn assign_entity(
     sim: &mut Sim<'_>,
-    note: &Note,
-    home: Option<Entity>,
+    survivor: &Survivor,
+    host: Option<Entity>,
 ) -> Option<(Entity, Entity)> {
-    let object = sim.state.objects.get_mut(note.id)?;
-    let saved = object.entity.0;
-    object.is_attached.0 = home.is_some();
+    let id = survivor.id;
+    let object = sim.state.objects.get_mut(id)?;
+    let saved = object.entity;
+    object.is_attached = host.is_some();
     if object.life == Life::Despawned {
-        // Events may still name a ghost, so it needs an id that is nobody else's.
-        let entity = sim.world.spawn(());
-        _ = sim.world.despawn(entity);
-        object.entity.0 = entity;
-        sim.state.refresh_header(note.id);
+        entities::name_ghost(sim, id);
         return None;
     }
-    sim.add_components(note.id, home);
-    if note.pose.is_some() {
-        snapshot::give_body(sim, note.id, note.pose);
+    sim.add_components(id, host);
+    if survivor.pose.is_some() {
+        entities::add_body(sim, id, survivor.pose);
     }
-    Some((saved, sim.state.entity_of(note.id)?)).filter(|_| !note.has_departed)
+    Some((saved, sim.state.entity_of(id)?)).filter(|_| !survivor.has_departed)
 }
 
 impl<S: Scene> Simulation<S> {

@@ -3,13 +3,14 @@
 use hecs::{Entity, World};
 
 use super::EntityMap;
+use super::entities::{add_body, despawn_if_there, mismatched, present, refresh_components};
 use crate::api::Combat;
 use crate::base::events::EventKey;
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Channels, Pose, Scene};
-use crate::sim::components::{self, Combatant};
-use crate::sim::{Dirty, Sim};
-use crate::state::{Life, Object, State};
+use crate::base::scene::Scene;
+use crate::sim::Sim;
+use crate::sim::components;
+use crate::state::State;
 
 /// A fight at one moment, without its world or its scene. Get one from [`Combat::snapshot`].
 #[derive(Clone)]
@@ -79,15 +80,15 @@ impl Combat {
     ) -> Result<EntityMap, RestoreError> {
         self.check_content(snapshot)?;
         let lost = present(&snapshot.state)
-            .find(|(_, it)| it.is_attached.0 && !world.contains(it.entity.0));
+            .find(|(_, object)| object.is_attached && !world.contains(object.entity));
         if let Some((_, object)) = lost {
-            return Err(RestoreError::MissingEntity(object.entity.0));
+            return Err(RestoreError::MissingEntity(object.entity));
         }
-        self.dismiss_strangers(world, scene, &snapshot.state);
+        self.remove_mismatched(world, scene, &snapshot.state);
         self.rewind(snapshot);
         let mut edit = self.open(world, scene);
-        let moved = bring_back(&mut edit.sim);
-        show_everything(&mut edit.sim, &[]);
+        let moved = respawn_missing(&mut edit.sim);
+        refresh_components(&mut edit.sim, &[]);
         Ok(moved)
     }
 
@@ -108,7 +109,9 @@ impl Combat {
         self.state.ai.buffers = buffers;
         let (out, now) = (&mut self.out, snapshot.state.now);
         let is_waiting = |&(count, key): &(usize, EventKey)| {
-            out.events.get(count - 1).is_some_and(|it| it.key == key)
+            out.events
+                .get(count - 1)
+                .is_some_and(|event| event.key == key)
         };
         let kept = snapshot
             .undrained
@@ -123,14 +126,8 @@ impl Combat {
     }
 
     /// Takes out of the fight every entity that has no part, or another part, in `state`.
-    pub(super) fn dismiss_strangers(
-        &self,
-        world: &mut World,
-        scene: &mut dyn Scene,
-        state: &State,
-    ) {
-        let strangers = strangers(world, state);
-        for (entity, id) in strangers {
+    fn remove_mismatched(&self, world: &mut World, scene: &mut dyn Scene, state: &State) {
+        for (entity, id) in mismatched(world, state) {
             if state
                 .id_of(entity)
                 .is_some_and(|id| state.present(id).is_some())
@@ -143,9 +140,9 @@ impl Combat {
                 .state
                 .objects
                 .get(id)
-                .is_some_and(|it| !it.is_attached.0)
+                .is_some_and(|object| !object.is_attached)
             {
-                _ = world.despawn(entity);
+                despawn_if_there(world, entity);
             } else {
                 components::strip(world, entity);
             }
@@ -153,45 +150,10 @@ impl Combat {
     }
 }
 
-pub(super) fn present(state: &State) -> impl Iterator<Item = (ObjectId, &Object)> {
-    state
-        .objects
-        .iter()
-        .filter(|(_, object)| object.life != Life::Despawned)
-}
-
-/// The entities whose components disagree with `state`, oldest first.
-pub(super) fn strangers(world: &mut World, state: &State) -> Vec<(Entity, ObjectId)> {
-    let belongs = |entity, it: &Combatant| {
-        (state.present(it.id))
-            .is_some_and(|object| object.entity.0 == entity && object.template == it.template())
-    };
-    let mut strangers: Vec<_> = (world.query_mut::<(Entity, &Combatant)>().into_iter())
-        .filter(|&(entity, it)| !belongs(entity, it))
-        .map(|(entity, it)| (entity, it.id))
-        .collect();
-    strangers.sort_unstable_by_key(|&(_, id)| id);
-    strangers
-}
-
-/// The objects whose entities the game has despawned or stripped, which the next step will notice.
-pub(super) fn departed(world: &World, state: &State) -> Vec<ObjectId> {
-    let holders = world.archetypes().filter(|it| it.has::<Combatant>());
-    if holders.map(hecs::Archetype::len).sum::<u32>() == state.index.present {
-        return Vec::new();
-    }
-    let has_left = |(id, object): &(ObjectId, &Object)| {
-        !world
-            .get::<&Combatant>(object.entity.0)
-            .is_ok_and(|it| it.id == *id)
-    };
-    present(state).filter(has_left).map(|(id, _)| id).collect()
-}
-
 /// Spawns an entity for each object that has lost its own, under the same id if that is free.
-fn bring_back(sim: &mut Sim<'_>) -> EntityMap {
+fn respawn_missing(sim: &mut Sim<'_>) -> EntityMap {
     let missing: Vec<(ObjectId, Entity)> = present(sim.state)
-        .map(|(id, object)| (id, object.entity.0))
+        .map(|(id, object)| (id, object.entity))
         .filter(|&(_, entity)| !sim.world.contains(entity))
         .collect();
     if missing.is_empty() {
@@ -201,7 +163,7 @@ fn bring_back(sim: &mut Sim<'_>) -> EntityMap {
     let mut taken: Vec<u32> = sim
         .world
         .archetypes()
-        .flat_map(|it| it.ids())
+        .flat_map(|archetype| archetype.ids())
         .copied()
         .collect();
     taken.sort_unstable();
@@ -216,49 +178,12 @@ fn bring_back(sim: &mut Sim<'_>) -> EntityMap {
         sim.scene.remove_body(sim.world, earlier);
         sim.add_components(id, None);
         moved.extend(sim.state.entity_of(id).map(|now| (earlier, now)));
-        give_body(sim, id, pose);
+        add_body(sim, id, pose);
     }
     for (id, entity) in free {
         if sim.scene.pose(sim.world, entity).is_none() {
-            give_body(sim, id, None);
+            add_body(sim, id, None);
         }
     }
     EntityMap::new(moved)
-}
-
-/// Puts an actor in the scene: without a pose, where it was spawned.
-pub(super) fn give_body(sim: &mut Sim<'_>, id: ObjectId, pose: Option<Pose>) -> Option<()> {
-    let object = sim.state.present(id)?;
-    let (entity, body) = (
-        object.entity.0,
-        sim.defs.templates[object.template].actor()?.body(),
-    );
-    sim.scene
-        .add_body(sim.world, entity, body, pose.unwrap_or(object.home));
-    if object.life == Life::Dead {
-        sim.scene.set_channels(sim.world, entity, Channels::empty());
-    }
-    Some(())
-}
-
-/// Gives every object but the `departed` its components, and has them all filled in afresh.
-pub(super) fn show_everything(sim: &mut Sim<'_>, departed: &[ObjectId]) {
-    let is_whole = departed.is_empty() && self::departed(sim.world, sim.state).is_empty();
-    for slot in 0..sim.state.objects.slot_count() {
-        let Some(id) = sim.state.objects.handle_at(slot) else {
-            continue;
-        };
-        let Some(entity) = sim.state.present(id).map(|object| object.entity.0) else {
-            continue;
-        };
-        if is_whole {
-            sim.mark_dirty(id, Dirty(u64::MAX));
-        } else if departed.contains(&id) {
-            components::strip(sim.world, entity);
-        } else if sim.world.satisfies::<&Combatant>(entity) {
-            sim.mark_dirty(id, Dirty(u64::MAX));
-        } else {
-            sim.add_components(id, Some(entity));
-        }
-    }
 }

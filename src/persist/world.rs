@@ -5,8 +5,8 @@ use std::fmt;
 
 use hecs::{Component, Entity, World};
 
-use super::snapshot::{departed, strangers};
-use super::{RestoreError, Snapshot, snapshot};
+use super::entities::{departed, mismatched, refresh_components};
+use super::{RestoreError, Snapshot};
 use crate::api::{Combat, Simulation};
 use crate::base::handles::ObjectId;
 use crate::base::scene::Scene;
@@ -249,7 +249,7 @@ impl Combat {
     ) -> Result<(), RestoreError> {
         self.check_content(&snapshot.fight)?;
         snapshot.population.restore(world);
-        for (entity, _) in strangers(world, &snapshot.fight.state) {
+        for (entity, _) in mismatched(world, &snapshot.fight.state) {
             components::strip(world, entity);
         }
         snapshot
@@ -258,7 +258,7 @@ impl Combat {
             .for_each(|column| column.restore(world));
         scene.clone_from(&snapshot.scene);
         self.rewind(&snapshot.fight);
-        snapshot::show_everything(&mut self.open(world, scene).sim, &snapshot.departed);
+        refresh_components(&mut self.open(world, scene).sim, &snapshot.departed);
         Ok(())
     }
 }

@@ -290,7 +290,7 @@ fn replace_cell(
 ) -> bool {
     let (now, state) = (sim.state.now, &mut *sim.state);
     let old = std::mem::replace(state.attributes.get_mut(object, attribute), new);
-    let Some(header) = state.headers.0.get_mut(object).filter(|_| old != new) else {
+    let Some(header) = state.headers.get_mut(object).filter(|_| old != new) else {
         return false;
     };
     let (from, to) = (old.current, new.current);

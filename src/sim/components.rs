@@ -156,7 +156,7 @@ impl Sim<'_> {
             }
             ObjectKind::Zone(_) => put(self.world, entity, (combatant, tags, Zone::default())),
         };
-        object.entity.0 = entity;
+        object.entity = entity;
         self.state.index_entity(entity, id);
         self.mark_dirty(id, Dirty(u64::MAX));
     }
@@ -173,7 +173,6 @@ impl Sim<'_> {
             let Some(header) = self
                 .state
                 .headers
-                .0
                 .slots
                 .get_mut(marked.slot())
                 .filter(|header| header.dirty != 0)
@@ -193,7 +192,7 @@ impl Sim<'_> {
     /// Writes straight into the archetypes' columns, which saves a search for each entity. It leaves
     /// in the list only those with more to do.
     fn publish_attributes_by_row(&mut self) {
-        let (headers, table) = (&mut self.state.headers.0, &self.state.attributes);
+        let (headers, table) = (&mut self.state.headers, &self.state.attributes);
         let marked = &mut self.out.dirty_objects[..];
         let (mut next, mut left) = (0, 0);
         while let Some(&first) = marked.get(next) {
@@ -260,7 +259,7 @@ impl Sim<'_> {
 
 #[inline]
 fn publish_object(state: &State, world: &mut World, id: ObjectId, object: &Object, dirty: Dirty) {
-    let entity = object.entity.0;
+    let entity = object.entity;
     if dirty.has(Dirty::ATTRIBUTES)
         && object.is_actor()
         && let Ok(values) = world.query_one_mut::<&mut Attributes>(entity)

@@ -111,9 +111,9 @@ impl Sim<'_> {
     #[inline(always)]
     pub fn emit(&mut self, object: Option<ObjectId>, kind: EventKind) -> EventKey {
         // Always inlined, so that the kind's identity is a constant.
-        let (actor, counts) = match object.and_then(|id| self.state.headers.0.get_mut(id)) {
+        let (actor, counts) = match object.and_then(|id| self.state.headers.get_mut(id)) {
             Some(header) => (Some(header.entity), &mut header.event_counts),
-            None => (None, &mut self.state.event_counts.0),
+            None => (None, &mut self.state.event_counts),
         };
         let (time, cause) = (self.state.now, self.scratch.cause);
         let key = counts.key(time, object, kind.identity());

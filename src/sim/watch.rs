@@ -9,7 +9,7 @@ use crate::content::expr::Value;
 use crate::state::{HeaderFlags, Watcher};
 
 /// A part of an object, as a bit. Attributes and keys share bits, which at worst costs a recheck.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Change(u64);
 
 impl Change {
@@ -26,6 +26,11 @@ impl Change {
     pub const SENSES: Self = Self(1 << 57);
     /// Its level and its team.
     pub const LEVEL_OR_TEAM: Self = Self(1 << 56);
+
+    /// As in a watcher's mask.
+    pub fn bits(self) -> u64 {
+        self.0
+    }
 
     #[inline]
     pub fn attribute(attribute: AttributeId) -> Self {

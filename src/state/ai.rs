@@ -1,7 +1,6 @@
 //! The running state of trees and senses.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::StateBytes;
@@ -14,7 +13,7 @@ use crate::content::expr::Value;
 use crate::state::reuse::clone_in_place;
 use crate::state::reuse::copy_each;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(crate) struct AiState {
     /// An agent is taken out of its row while it thinks.
     pub agents: PerObject<Option<Box<Agent>>>,
@@ -23,7 +22,6 @@ pub(crate) struct AiState {
     pub yielded: Vec<(ObjectId, u32)>,
     /// The last token given out. A token tells one visit to a node from every other.
     pub tokens: u32,
-    #[serde(skip)]
     pub buffers: AiBuffers,
 }
 
@@ -34,7 +32,7 @@ clone_in_place! {
 }
 
 /// At most 12 bytes of data, to keep a deadline small.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum AiTimer {
     /// By the token of the frame that waits.
     Frame(ObjectId, u32),
@@ -45,7 +43,7 @@ pub(crate) enum AiTimer {
 }
 
 /// One actor's place in a tree.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Agent {
     /// None once it has been stopped.
     pub tree: Option<TreeId>,
@@ -88,7 +86,7 @@ impl Agent {
 }
 
 /// One visit to a node.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Frame {
     pub node: NodeIndex,
     pub token: u32,
@@ -97,7 +95,7 @@ pub(crate) struct Frame {
     pub memory: Memory,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Memory {
     Nothing,
     PassesLeft(u32),
@@ -112,7 +110,7 @@ pub(crate) enum Memory {
 }
 
 /// A condition that is being watched, and how it last stood.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Observer {
     pub node: NodeIndex,
     /// The node whose exit ends the watch: `node` itself, or the selector that it may interrupt.
@@ -121,7 +119,7 @@ pub(crate) struct Observer {
     pub value: Value,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Undo {
     Run(RunHandle),
     Aim,
@@ -129,7 +127,7 @@ pub(crate) enum Undo {
     Buffered(NodeIndex, Time),
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Senses {
     /// Sorted by object.
     pub known: SmallVec<[Perception; 2]>,
@@ -148,7 +146,7 @@ clone_in_place! {
 }
 
 /// Someone who is seen or remembered.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Perception {
     pub object: ObjectId,
     pub is_seen: bool,
@@ -206,12 +204,10 @@ impl Clone for AiBuffers {
 }
 
 /// A row for only some objects, found without a search.
-#[derive(Debug, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Debug)]
 pub(crate) struct PerObject<T> {
     rows: Vec<(ObjectId, T)>,
     /// By slot. An entry counts only if its row names the same object.
-    #[serde(skip)]
     places: Vec<u32>,
 }
 
@@ -277,7 +273,7 @@ impl<T> PerObject<T> {
         self.rows.iter().map(|(object, row)| (*object, row))
     }
 
-    /// Drops rows, and finds the rest again, which a table that was read from a save needs.
+    /// Drops rows, and keeps the rest in order.
     pub fn retain(&mut self, mut keep: impl FnMut(ObjectId) -> bool) {
         self.rows.retain(|row| keep(row.0));
         (0..self.rows.len()).for_each(|place| self.index(place));

@@ -1,6 +1,5 @@
 //! Lasting effects and granted abilities.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::run::Origin;
@@ -13,7 +12,7 @@ use crate::content::Defs;
 use crate::content::expr::Value;
 use crate::state::reuse::clone_in_place;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct ActiveEffect {
     pub def: EffectId,
     pub status: Status,
@@ -65,7 +64,7 @@ impl ActiveEffect {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Status {
     /// Only now do its modifiers, tags, grants, cues, triggers and interceptors count.
     Active,
@@ -86,7 +85,7 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Grant {
     pub ability: AbilityId,
     pub owner: ObjectId,
@@ -100,7 +99,7 @@ pub(crate) struct Grant {
     pub last_started: Option<Time>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum GrantStatus {
     Active,
     /// It cannot start again, and goes when its runs end.

@@ -1,14 +1,13 @@
 //! A projectile's flight.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::base::handles::ObjectId;
 use crate::base::target_data::Found;
 use crate::base::time::Time;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Flight {
     pub velocity: Vec3,
     /// The time of its pose and velocity, which may be ahead of the clock.

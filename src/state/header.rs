@@ -5,7 +5,6 @@
 
 use bitflags::bitflags;
 use hecs::Entity;
-use serde::{Deserialize, Serialize};
 
 use super::reuse::clone_in_place;
 use super::{Life, Object, State};
@@ -16,8 +15,7 @@ use crate::base::ids::{AttributeId, Id, TeamId};
 use crate::base::time::Time;
 
 /// Only the event counts are its own. The rest is copied from its object by [`State::refresh_header`].
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-#[serde(from = "EventCounts", into = "EventCounts")]
+#[derive(Clone, Copy, Debug)]
 #[repr(align(64))]
 pub(crate) struct Header {
     pub id: Option<ObjectId>,
@@ -72,7 +70,7 @@ impl Header {
 
     fn copy_from(&mut self, id: ObjectId, object: &Object) {
         (self.id, self.entity, self.life, self.team) =
-            (Some(id), object.entity.0, object.life, object.team);
+            (Some(id), object.entity, object.life, object.team);
         self.flags.set(HeaderFlags::ACTOR, object.is_actor());
         self.flags
             .set(HeaderFlags::LISTENS, !object.listeners.is_empty());
@@ -105,15 +103,8 @@ impl From<EventCounts> for Header {
     }
 }
 
-impl From<Header> for EventCounts {
-    fn from(header: Header) -> Self {
-        header.event_counts
-    }
-}
-
 /// By slot.
-#[derive(Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
+#[derive(Debug, Default)]
 pub(crate) struct Headers {
     pub slots: Vec<Header>,
 }
@@ -146,12 +137,12 @@ impl Headers {
 impl State {
     #[inline]
     pub fn header(&self, id: ObjectId) -> Option<&Header> {
-        self.headers.0.get(id)
+        self.headers.get(id)
     }
 
     #[inline]
     pub fn header_mut(&mut self, id: ObjectId) -> Option<&mut Header> {
-        self.headers.0.get_mut(id)
+        self.headers.get_mut(id)
     }
 
     #[inline]
@@ -169,7 +160,7 @@ impl State {
 
     /// Must follow a change of an object's entity, life or team.
     pub fn refresh_header(&mut self, id: ObjectId) {
-        let headers = &mut self.headers.0.slots;
+        let headers = &mut self.headers.slots;
         if headers.len() <= id.slot() {
             headers.resize(id.slot() + 1, EventCounts::default().into());
         }
@@ -180,7 +171,7 @@ impl State {
 
     /// Makes every header afresh, after a load.
     pub fn refresh_headers(&mut self) {
-        let headers = &mut self.headers.0.slots;
+        let headers = &mut self.headers.slots;
         headers.resize(self.objects.slot_count(), EventCounts::default().into());
         headers.iter_mut().for_each(|header| header.id = None);
         for (id, object) in self.objects.iter() {
@@ -198,13 +189,24 @@ impl State {
 }
 
 /// How many events of each family somebody has had at one instant.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct EventCounts {
     at: Time,
     counts: [u16; Identity::FAMILIES],
 }
 
 impl EventCounts {
+    /// Families that `counts` does not reach have had none.
+    pub fn new(at: Time, counts: &[u16]) -> Self {
+        let counts = std::array::from_fn(|family| counts.get(family).copied().unwrap_or(0));
+        Self { at, counts }
+    }
+
+    /// By family.
+    pub fn at(&self, now: Time) -> &[u16] {
+        if self.at == now { &self.counts } else { &[] }
+    }
+
     /// Counts an event of `object`, or of nobody, and returns its key.
     #[inline(always)]
     pub fn key(

@@ -1,7 +1,7 @@
-//! Running state: plain data, which is all that a snapshot or a save needs to hold.
+//! Running state: plain data, which is all that a snapshot needs to hold.
 //!
-//! Fields marked `serde(skip)` are derived from the rest, and are rebuilt after a load. Fields in
-//! [`Unhashed`] are saved, but left out of the checksum.
+//! No file depends on how it is laid out. A new field does not compile until `persist` has been told
+//! whether to store it and whether the checksum covers it: `docs/determinism.md` has the recipe.
 
 mod ai;
 mod effect;
@@ -19,7 +19,6 @@ mod zone;
 use glam::Vec3;
 use hecs::Entity;
 use rand_pcg::Pcg32;
-use serde::{Deserialize, Serialize};
 
 pub(crate) use ai::*;
 pub(crate) use effect::*;
@@ -37,12 +36,12 @@ use crate::base::ids::{AttributeId, Id, InputId, TagId};
 use crate::base::time::Time;
 use crate::state::reuse::clone_in_place;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct State {
     pub now: Time,
     pub rng: Pcg32,
     pub objects: Slab<ObjectId, Object>,
-    pub headers: Unhashed<Headers>,
+    pub headers: Headers,
     pub attributes: AttributeTable,
     pub effects: Slab<EffectHandle, ActiveEffect>,
     pub grants: Slab<GrantHandle, Grant>,
@@ -59,8 +58,7 @@ pub(crate) struct State {
     pub ghosts_kept: u32,
     pub ai: AiState,
     /// For events that happen to nobody.
-    pub event_counts: Unhashed<EventCounts>,
-    #[serde(skip)]
+    pub event_counts: EventCounts,
     pub index: Index,
 }
 
@@ -91,20 +89,6 @@ clone_in_place! {
     }
 }
 
-/// Saved, but not part of the checksum: peers may differ in it and still be in step.
-#[derive(Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Unhashed<T>(pub T);
-
-impl<T: Clone> Clone for Unhashed<T> {
-    fn clone(&self) -> Self {
-        Self(self.0.clone())
-    }
-
-    fn clone_from(&mut self, other: &Self) {
-        self.0.clone_from(&other.0);
-    }
-}
-
 impl State {
     pub fn new(seed: u64, attributes: usize) -> Self {
         /// Any stream would do; this one is part of the format.
@@ -113,7 +97,7 @@ impl State {
             now: Time::ZERO,
             rng: Pcg32::new(seed, STREAM),
             objects: Slab::default(),
-            headers: Unhashed::default(),
+            headers: Headers::default(),
             attributes: AttributeTable {
                 width: attributes,
                 cells: Vec::new(),
@@ -128,7 +112,7 @@ impl State {
             yielded: Vec::new(),
             ghosts_kept: 0,
             ai: AiState::default(),
-            event_counts: Unhashed::default(),
+            event_counts: EventCounts::default(),
             index: Index::default(),
         }
     }
@@ -181,7 +165,7 @@ impl State {
 }
 
 /// Every object's attributes, a row for each slot.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct AttributeTable {
     pub width: usize,
     pub cells: Vec<AttributeCell>,
@@ -193,7 +177,7 @@ clone_in_place! {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct AttributeCell {
     pub base: f64,
     pub current: f64,
@@ -228,7 +212,7 @@ impl AttributeTable {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Input {
     Press(InputId),
     Release(InputId),
@@ -244,7 +228,7 @@ pub(crate) enum Input {
     Cancel,
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct LoopingCue {
     pub tag: TagId,
     pub on: Option<ObjectId>,

@@ -1,14 +1,13 @@
 //! How an actor is being moved: its walk, its dash and its turn.
 
 use glam::Vec3;
-use serde::{Deserialize, Serialize};
 
 use super::reuse::clone_in_place;
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::time::Time;
 
 /// A dash comes before a walk, and a walk before steering.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub(crate) struct Motion {
     pub walk: Option<Walk>,
     pub dash: Option<Dash>,
@@ -35,7 +34,7 @@ impl Motion {
 }
 
 /// Who asked for a move, and hears how it ended.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mover {
     /// By the token of the step that waits.
     Step(RunHandle, u32),
@@ -51,14 +50,14 @@ impl Mover {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Goal {
     Point(Vec3),
     /// Followed as it moves.
     Object(ObjectId),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Walk {
     pub mover: Mover,
     pub goal: Goal,
@@ -75,7 +74,7 @@ pub(crate) struct Walk {
     pub arrives: Option<Time>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Dash {
     pub mover: Mover,
     pub velocity: Vec3,
@@ -92,7 +91,7 @@ pub(crate) struct Dash {
     pub stops: bool,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Turn {
     pub mover: Mover,
     pub toward: Goal,

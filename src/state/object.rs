@@ -2,11 +2,10 @@
 
 use glam::Vec3;
 use hecs::Entity;
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use super::run::Origin;
-use super::{Flight, Motion, Unhashed, ZoneState};
+use super::{Flight, Motion, ZoneState};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AttributeId, CooldownId, InputId, TagId, TeamId, TemplateId};
 use crate::base::scene::Pose;
@@ -17,19 +16,18 @@ use crate::content::{Operation, Topic};
 use crate::state::reuse::clone_in_place;
 
 /// Lists of handles are oldest first. What effects change comes first, to share cache lines.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 #[repr(C)]
 pub(crate) struct Object {
     pub life: Life,
     pub is_actor: bool,
     pub template: TemplateId,
     pub team: Option<TeamId>,
-    pub entity: Unhashed<Entity>,
+    pub entity: Entity,
     /// Whether the game made its entity.
-    pub is_attached: Unhashed<bool>,
+    pub is_attached: bool,
 
     /// Sorted by who listens.
-    #[serde(skip)]
     pub listeners: Vec<Listener>,
     pub effects: SmallVec<[EffectHandle; 6]>,
     /// Sorted by effect.
@@ -37,10 +35,8 @@ pub(crate) struct Object {
     /// Each is told once, when something in its mask changes.
     pub watchers: Vec<(Watcher, u64)>,
     /// The active effects that have interceptors or immunities.
-    #[serde(skip)]
     pub guards: SmallVec<[EffectHandle; 2]>,
 
-    #[serde(skip)]
     pub tags: Tags,
     /// Added by the game, once for each count.
     pub loose_tags: Vec<TagId>,
@@ -98,8 +94,8 @@ impl Object {
             is_actor,
             template,
             team: None,
-            entity: Unhashed(entity),
-            is_attached: Unhashed(false),
+            entity,
+            is_attached: false,
 
             listeners: Vec::new(),
             watchers: Vec::new(),
@@ -197,7 +193,7 @@ impl Object {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Life {
     Alive,
     Dead,
@@ -205,7 +201,7 @@ pub(crate) enum Life {
     Despawned,
 }
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) enum ObjectKind {
     Actor(Motion),
     Projectile(Flight),
@@ -229,7 +225,7 @@ impl Clone for ObjectKind {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Modifier {
     pub effect: EffectHandle,
     /// With its stacks counted.
@@ -240,7 +236,7 @@ pub(crate) struct Modifier {
 }
 
 /// It exists only while a charge is missing.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Cooldown {
     pub id: CooldownId,
     pub missing: u32,
@@ -267,7 +263,7 @@ pub(crate) enum ListenerOwner {
 }
 
 /// Something that worked out an expression, and must again when what it read changes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Watcher {
     Effect(EffectHandle),
     /// By the token of the step that waits.
@@ -278,7 +274,7 @@ pub(crate) enum Watcher {
     Tree(ObjectId),
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Controls {
     /// A bit for each input.
     pub held: u64,
@@ -291,7 +287,7 @@ pub(crate) struct Controls {
     pub buffered: Option<(InputId, Time)>,
 }
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Aim {
     #[default]
     Ahead,

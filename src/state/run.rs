@@ -1,6 +1,5 @@
 //! A program of steps under way: an ability's activation, a trigger or a hook.
 
-use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::base::events::EventKey;
@@ -12,7 +11,7 @@ use crate::content::expr::Value;
 use crate::content::{NodeIndex, ProgramId, Topic};
 use crate::state::reuse::clone_in_place;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Run {
     pub program: ProgramId,
     pub host: Host,
@@ -60,7 +59,7 @@ impl Run {
 }
 
 /// What a run belongs to, and whose variables it shares.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Host {
     Grant(GrantHandle),
     Effect(EffectHandle),
@@ -68,14 +67,14 @@ pub(crate) enum Host {
 }
 
 /// Where something came from, so that a hit can say so.
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Origin {
     pub ability: Option<AbilityId>,
     pub effect: Option<EffectId>,
     pub cause: Option<EventKey>,
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Activation {
     pub ability: AbilityId,
     pub input: Option<InputId>,
@@ -88,7 +87,7 @@ pub(crate) struct Activation {
 }
 
 /// What an event, a pending hit or a finished one carries.
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Payload {
     pub tag: Option<TagId>,
     pub instigator: Option<ObjectId>,
@@ -121,7 +120,7 @@ impl Payload {
     }
 }
 
-#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Outcome {
     pub raw: f64,
     pub mitigated: f64,
@@ -144,7 +143,7 @@ impl Outcome {
     }
 }
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Active {
     pub node: NodeIndex,
     pub token: u32,
@@ -154,7 +153,7 @@ pub(crate) struct Active {
 /// The state of a registered task, in postcard's format.
 pub(crate) type StateBytes = SmallVec<[u8; 24]>;
 
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) enum NodeState {
     /// It needs only to be found, or not, by its token.
     Open,
@@ -186,7 +185,7 @@ pub(crate) enum NodeState {
 }
 
 /// Something that a run must give back.
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Holding {
     /// The scope or montage that holds it, or the root.
     pub node: NodeIndex,
@@ -194,7 +193,7 @@ pub(crate) struct Holding {
     pub what: Held,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Held {
     Tag(TagId),
     Effect(EffectHandle),
@@ -203,7 +202,7 @@ pub(crate) enum Held {
 }
 
 /// A montage under way.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub(crate) struct Playing {
     pub montage: MontageId,
     pub node: NodeIndex,

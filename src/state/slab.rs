@@ -2,13 +2,11 @@
 
 use std::ops::{Index, IndexMut};
 
-use serde::{Deserialize, Serialize};
-
 use super::reuse::copy_each;
 use crate::base::handles::Handle;
 use crate::base::hints::rare;
 
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Debug)]
 pub(crate) struct Slab<H, T> {
     slots: Vec<Slot<H, T>>,
     /// The last is used next.
@@ -17,7 +15,7 @@ pub(crate) struct Slab<H, T> {
 }
 
 /// Not an `Option`, which would keep its tag deep in the value, a cache line away from the handle.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 #[repr(u8)]
 enum Slot<H, T> {
     Vacant,
@@ -174,19 +172,32 @@ impl<H: Handle, T> Slab<H, T> {
         self.slots.iter_mut().filter_map(Slot::entry_mut)
     }
 
-    /// Whether a slab that was read from a file can be used.
-    pub fn is_sound(&self) -> bool {
-        let mut free = self.free.clone();
-        free.sort_unstable();
-        let vacant = (0..)
-            .zip(&self.slots)
-            .filter(|(_, slot)| slot.entry().is_none())
-            .map(|(at, _)| at);
-        let is_home = |(at, slot): (usize, &Slot<H, T>)| {
-            slot.entry()
-                .is_none_or(|(handle, _)| handle.slot() == at && handle.sequence() <= self.inserted)
-        };
-        self.inserted < 1 << 39 && vacant.eq(free) && self.slots.iter().enumerate().all(is_home)
+    /// How many values it has ever held, which is the newest handle's sequence number.
+    pub fn inserted(&self) -> u64 {
+        self.inserted
+    }
+
+    /// The last is used next.
+    pub fn free_slots(&self) -> &[u32] {
+        &self.free
+    }
+
+    /// Between them, `entries` and `free` must name every slot from 0 up, once each.
+    pub fn from_parts(entries: Vec<(H, T)>, free: Vec<u32>, inserted: u64) -> Self {
+        let mut slots = Vec::new();
+        slots.resize_with(entries.len() + free.len(), || Slot::Vacant);
+        for (handle, value) in entries {
+            debug_assert!(
+                slots[handle.slot()].entry().is_none(),
+                "a slot is taken twice"
+            );
+            slots[handle.slot()] = Slot::Taken(handle, value);
+        }
+        Self {
+            slots,
+            free,
+            inserted,
+        }
     }
 }
 

@@ -3,8 +3,6 @@
 use std::cmp::{Ordering, Reverse};
 use std::collections::BinaryHeap;
 
-use serde::{Deserialize, Deserializer, Serialize, Serializer};
-
 use super::ai::AiTimer;
 use super::slab::SlotSet;
 use crate::base::handles::{CueHandle, EffectHandle, ObjectId, RunHandle};
@@ -14,7 +12,7 @@ use crate::base::time::Time;
 use crate::state::reuse::clone_in_place;
 
 /// The order of deadlines within one instant.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Phase {
     /// Effects, windows, scopes and cooldowns stop counting.
     End,
@@ -32,7 +30,7 @@ pub(crate) enum Phase {
 }
 
 /// A timer is never cancelled: its owner ignores one that it no longer expects.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Timer {
     EffectEnd(EffectHandle),
     EffectPeriod(EffectHandle),
@@ -50,7 +48,7 @@ pub(crate) enum Timer {
     Ai(AiTimer),
 }
 
-#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug)]
 pub(crate) struct Deadline {
     pub time: Time,
     /// The phase in the top byte, then the order of scheduling.
@@ -64,6 +62,11 @@ impl Deadline {
     #[inline]
     fn key(&self) -> u128 {
         u128::from(self.time.as_flicks()) << 64 | u128::from(self.order)
+    }
+
+    pub fn phase(&self) -> Phase {
+        use Phase::*;
+        [End, Open, Period, Wake, Think, Motion, Retry][(self.order >> PHASE_SHIFT) as usize]
     }
 
     /// Whether it ends or opens something, so that nothing may react until all such are done.
@@ -314,59 +317,44 @@ impl Timers {
         self.kept = self.len;
     }
 
+    /// Visits every deadline, in an order that differs between equal queues.
+    #[inline]
+    pub fn for_each(&self, mut visit: impl FnMut(&Deadline)) {
+        self.due.iter().for_each(&mut visit);
+        self.others.iter().for_each(|other| visit(&other.0));
+        let mut next = 0;
+        while let Some(slot) = self.occupied.next_from(next) {
+            self.bucket(slot).for_each(&mut visit);
+            next = slot + 1;
+        }
+    }
+
     /// Every deadline, earliest first.
     pub fn sorted(&self) -> Vec<Deadline> {
-        let wheel = (0..BUCKETS).flat_map(|slot| self.bucket(slot));
-        let others = self.others.iter().map(|other| &other.0);
-        let mut all: Vec<Deadline> = self
-            .due
-            .iter()
-            .chain(others)
-            .chain(wheel)
-            .copied()
-            .collect();
+        let mut all = Vec::with_capacity(self.len);
+        self.for_each(|deadline| all.push(*deadline));
         all.sort_unstable();
         all
     }
-}
 
-/// The queue without its layout, which differs between equal queues.
-#[derive(Serialize, Deserialize)]
-struct Stored {
-    deadlines: Vec<Deadline>,
-    scheduled: u64,
-    kept: u32,
-}
-
-impl Serialize for Timers {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let (deadlines, scheduled, kept) = (self.sorted(), self.scheduled, self.kept as u32);
-        Stored {
-            deadlines,
-            scheduled,
-            kept,
-        }
-        .serialize(serializer)
+    /// How many were left by the last purge.
+    pub fn kept(&self) -> usize {
+        self.kept
     }
-}
 
-impl<'de> Deserialize<'de> for Timers {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let stored = Stored::deserialize(deserializer)?;
+    /// Those with the same time and phase will come in the order given.
+    pub fn from_deadlines(
+        deadlines: impl Iterator<Item = (Time, Phase, Timer)>,
+        kept: usize,
+    ) -> Self {
+        let mut deadlines = deadlines.peekable();
         let mut timers = Self {
-            cursor: stored
-                .deadlines
-                .first()
-                .map_or(0, |first| bucket_of(first.time)),
-            scheduled: stored.scheduled & ((1 << PHASE_SHIFT) - 1),
-            kept: (stored.kept as usize).min(usize::MAX / 4),
+            cursor: deadlines.peek().map_or(0, |&(time, ..)| bucket_of(time)),
+            kept: kept.min(usize::MAX / 4),
             ..Self::default()
         };
-        stored
-            .deadlines
-            .into_iter()
-            .for_each(|deadline| timers.place(deadline));
-        Ok(timers)
+        deadlines.for_each(|(time, phase, timer)| timers.schedule(time, phase, timer));
+        timers
     }
 }
 

@@ -1,11 +1,9 @@
 //! Who is in a zone, and what it holds on them.
 
-use serde::{Deserialize, Serialize};
-
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::time::Time;
 
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct ZoneState {
     /// Sorted.
     pub inside: Vec<ObjectId>,

@@ -127,11 +127,11 @@ fn a_newer_version_and_another_kind_of_file_are_named() {
         Replay::from_bytes(&bytes).unwrap_err().to_string(),
         "this is not a replay"
     );
-    bytes[8] = 2;
+    bytes[8] = 3;
     reseal(&mut bytes);
     assert_eq!(
         f.sim.load(&bytes).unwrap_err().to_string(),
-        "the data is in version 2 of the format, and this release reads up to version 1"
+        "the data is in version 3 of the format, and this release reads up to version 2"
     );
 }
 

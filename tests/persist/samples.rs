@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use hecs_gas::arena::Arena;
-use hecs_gas::hecs::Entity;
-use hecs_gas::persist::{Recorder, Replay, write_atomically};
+use hecs_gas::persist::Replay;
 use hecs_gas::scenario::Scenario;
 use hecs_gas::*;
 
@@ -21,8 +20,7 @@ fn content() -> Content {
     Content::load(path("content.ron"), &Registry::new()).unwrap()
 }
 
-/// Returns the knight.
-fn set_up<S: Scene>(sim: &mut Simulation<S>) -> Entity {
+fn set_up<S: Scene>(sim: &mut Simulation<S>) {
     let knight = sim.spawn("knight", Pose::default()).unwrap();
     let shaman = sim
         .spawn("shaman", Pose::at([3.0, 0.0, 0.0]).facing([-1.0, 0.0, 0.0]))
@@ -30,7 +28,6 @@ fn set_up<S: Scene>(sim: &mut Simulation<S>) -> Entity {
     let foe = sim.content().key("foe").unwrap();
     sim.edit().set_key(knight, foe, shaman).unwrap();
     sim.edit().set_key(shaman, foe, knight).unwrap();
-    knight
 }
 
 fn healths<S: Scene>(sim: &Simulation<S>) -> Vec<f64> {
@@ -39,44 +36,6 @@ fn healths<S: Scene>(sim: &Simulation<S>) -> Vec<f64> {
         .into_iter()
         .filter_map(|entity| view.attribute(entity, health))
         .collect()
-}
-
-#[test]
-#[ignore = "it overwrites the samples"]
-fn make_the_samples() {
-    let strike = content().input("strike").unwrap();
-    let mut sim = Simulation::new(content(), Arena::default());
-    let knight = set_up(&mut sim);
-    sim.combat.press(knight, strike);
-    run(&mut sim, 30);
-    write_atomically(path("fight.save"), &sim.save()).unwrap();
-    write_atomically(
-        path("knight.actor"),
-        &sim.combat.export(&sim.world, &sim.scene, knight).unwrap(),
-    )
-    .unwrap();
-
-    // With no space, it plays the same everywhere whatever the features.
-    let mut sim = Simulation::new(Combat::builder(content()).seed(7).build(), ());
-    let knight = set_up(&mut sim);
-    let Simulation {
-        combat,
-        world,
-        scene,
-        ..
-    } = &mut sim;
-    let mut recorder = Recorder::new(combat, world, scene, 7, "knight and shaman");
-    for step in 0..240 {
-        let mut controls = InputState::default();
-        controls.held.set(strike, step % 150 < 5);
-        combat.set_input(knight, controls);
-        recorder.step(combat, world, scene);
-    }
-    write_atomically(
-        path("fight.replay"),
-        &recorder.replay(combat, world, scene).to_bytes(),
-    )
-    .unwrap();
 }
 
 #[test]
@@ -129,7 +88,7 @@ fn the_actor_of_version_1_is_imported_with_its_venom() {
 }
 
 #[test]
-fn the_replay_of_version_1_plays_to_its_checksum() {
+fn the_replay_of_version_1_plays_to_its_end_and_says_that_it_cannot_be_verified() {
     let replay = Replay::from_bytes(&fs::read(path("fight.replay")).unwrap()).unwrap();
     let mut sim = Simulation::new(replay.builder(content()).unwrap().build(), ());
     set_up(&mut sim);
@@ -138,9 +97,7 @@ fn the_replay_of_version_1_plays_to_its_checksum() {
         .step(&mut sim.combat, &mut sim.world, &mut sim.scene)
         .unwrap()
     {}
-    assert_eq!(
-        (playback.position(), sim.checksum()),
-        (240, replay.checksum())
-    );
+    assert_eq!(playback.position(), 240);
+    assert!(!replay.is_verifiable());
     assert_eq!(healths(&sim)[1], 45.0);
 }

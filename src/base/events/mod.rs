@@ -50,6 +50,10 @@ impl EventKey {
         Self(std::num::NonZeroU64::new(bits).unwrap_or(std::num::NonZeroU64::MAX))
     }
 
+    pub(crate) fn from_bits(bits: u64) -> Option<Self> {
+        std::num::NonZeroU64::new(bits).map(Self)
+    }
+
     /// The key as a number.
     pub fn to_bits(self) -> u64 {
         self.0.get()

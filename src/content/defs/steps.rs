@@ -2,8 +2,6 @@
 
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
-
 use super::effects::{InternalCooldown, ModifierDef};
 use super::montages::Mark;
 use super::targeting::{Filter, Selector};
@@ -15,7 +13,7 @@ use crate::base::tags::TagQuery;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Type};
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct ProgramId(pub u32);
 
 /// A node's place in its program.
@@ -82,7 +80,7 @@ pub(crate) enum Slot {
 }
 
 /// What a trigger or a task listens for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Topic {
     Event(TagId),
     TagAdded(TagId),

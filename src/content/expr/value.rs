@@ -52,7 +52,7 @@ impl fmt::Display for Type {
 }
 
 /// True and false are the numbers 1 and 0.
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(crate) enum Value {
     #[default]
     None,

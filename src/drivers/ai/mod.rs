@@ -1,13 +1,13 @@
 //! Behavior trees, perception and environment queries.
 
-mod carry;
 mod hooks;
+mod migrate;
 mod query;
 mod senses;
 mod tree;
 
-pub(crate) use carry::{is_valid, migrate, recheck_all};
 pub(crate) use hooks::*;
+pub(crate) use migrate::{migrate, recheck_all};
 pub(crate) use query::Asker;
 pub(crate) use query::{query_targets, run_query};
 pub(crate) use senses::{known_to, make_noise, sees};

@@ -37,7 +37,7 @@ pub(super) fn put_on_buff(
     let source_entity = source.and_then(|source| sim.state.entity_of(source));
     usually(is_simple & sim.scratch.chain.has_room())?;
     let (now, state) = (sim.state.now, &mut *sim.state);
-    let header = state.headers.0.get_mut(target)?;
+    let header = state.headers.get_mut(target)?;
     let is_open = header.flags & (HeaderFlags::ACTOR | HeaderFlags::GUARDED) == HeaderFlags::ACTOR;
     let object = state.objects.get_mut(target)?;
     let has_room = object.effects.len() < limits::PER_ACTOR;
@@ -109,7 +109,7 @@ pub(super) fn let_buff_expire(sim: &mut Sim<'_>, handle: EffectHandle) -> Option
         && sim.defs.effects[effect].modifiers.len() == 1;
     usually(is_lone_modifier & (buff.status == Status::Active) & (buff.ends <= now))?;
     let (header, object) = (
-        state.headers.0.get_mut(target)?,
+        state.headers.get_mut(target)?,
         state.objects.get_mut(target)?,
     );
     let place = object.effects.iter().position(|&it| it == handle)?;

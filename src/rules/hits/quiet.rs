@@ -33,7 +33,7 @@ pub(crate) fn deal_quietly(
         attacker => attacker.and_then(|it| sim.state.entity_of(it)),
     };
     let (now, state) = (sim.state.now, &mut *sim.state);
-    let header = state.headers.0.get_mut(victim)?;
+    let header = state.headers.get_mut(victim)?;
     usually(header.flags == HeaderFlags::ACTOR)?;
     usually(header.life == Life::Alive)?;
     usually(!header.may_modify(attribute) & strike.effects.is_empty())?;

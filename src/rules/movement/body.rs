@@ -69,7 +69,7 @@ pub(super) fn slide(
     if offset == Vec3::ZERO || !is_sane(offset) {
         return Vec3::ZERO;
     }
-    let entity = sim.state.objects[actor].entity.0;
+    let entity = sim.state.objects[actor].entity;
     let moved = sim.scene.move_by(sim.world, entity, offset, blocked_by);
     if is_sane(moved) { moved } else { Vec3::ZERO }
 }

@@ -171,7 +171,7 @@ fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> 
     sim.note_teleport(actor);
     // A walk goes on, by a new path.
     motion_mut(sim, actor).path.clear();
-    let entity = sim.state.objects[actor].entity.0;
+    let entity = sim.state.objects[actor].entity;
     let landed = sim.scene.teleport(sim.world, entity, to);
     landed.filter(|&position| is_sane(position))
 }

@@ -27,7 +27,7 @@ pub(crate) fn face(sim: &mut Sim<'_>, id: ObjectId, direction: Vec3) {
         sim.mark_dirty(id, Dirty::POSE);
         spawns::scan_zone(sim, id);
     } else {
-        sim.scene.face(sim.world, object.entity.0, facing);
+        sim.scene.face(sim.world, object.entity, facing);
     }
 }
 
@@ -141,7 +141,7 @@ pub(super) fn rotate_toward(
         }
     }
     if reached != facing {
-        let entity = sim.state.objects[actor].entity.0;
+        let entity = sim.state.objects[actor].entity;
         sim.scene.face(sim.world, entity, reached);
     }
     seconds_taken

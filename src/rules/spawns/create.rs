@@ -92,7 +92,7 @@ fn insert_object(sim: &mut Sim<'_>, def: &TemplateDef, request: &SpawnRequest<'_
     let template_level = def.actor().and_then(|actor| actor.level);
 
     let mut object = Object::new(request.template, Entity::DANGLING, kind, home, sim.now());
-    object.is_attached.0 = request.entity.is_some();
+    object.is_attached = request.entity.is_some();
     object.origin = request.origin;
     object.owner = request.owner;
     object.credit = owner.and_then(|owner| owner.credit).or(request.owner);
@@ -162,10 +162,10 @@ fn initialize_actor(
     });
 
     let Object { entity, home, .. } = sim.state.objects[actor];
-    sim.scene.add_body(sim.world, entity.0, def.body(), home);
+    sim.scene.add_body(sim.world, entity, def.body(), home);
     // The game puts its own where it means to; a summon may have been aimed into a wall.
     if request.owner.is_some() {
-        sim.scene.teleport(sim.world, entity.0, home.position);
+        sim.scene.teleport(sim.world, entity, home.position);
     }
     sim.scratch.has_teleported = true;
 

@@ -14,7 +14,7 @@ pub(super) fn check(reader: Reader<'_>, may_lag: bool) -> Verdict {
     let objects = reader.state.objects.iter();
     for (id, actor) in objects.filter(|(id, _)| reader.state.actor(*id).is_some()) {
         check_modifiers(reader, id, actor, may_lag)?;
-        let shown = reader.world.get::<&Attributes>(actor.entity.0).ok();
+        let shown = reader.world.get::<&Attributes>(actor.entity).ok();
         for attribute in reader.defs.attributes.ids() {
             let current = reader.state.attributes.get(id, attribute).current;
             let name = || {

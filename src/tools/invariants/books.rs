@@ -90,7 +90,7 @@ impl Books {
             match &object.form {
                 ObjectKind::Actor(_) => books.values.extend(
                     (defs.attributes.ids())
-                        .map(|it| ((object.entity.0, it), state.attributes.get(id, it).current)),
+                        .map(|it| ((object.entity, it), state.attributes.get(id, it).current)),
                 ),
                 ObjectKind::Zone(area) => {
                     let inside = area.effects.iter().filter(|it| area.inside.contains(&it.0));

@@ -16,7 +16,7 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
             (HeaderFlags::GUARDED, object.guards.is_empty()),
         ];
         let agrees = state.header(id).is_some_and(|header| {
-            (header.entity, header.life, header.team) == (object.entity.0, object.life, object.team)
+            (header.entity, header.life, header.team) == (object.entity, object.life, object.team)
                 && lists
                     .iter()
                     .all(|&(bit, is_empty)| is_empty || header.flags.contains(bit))
@@ -32,7 +32,7 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
             "a load would give {who} other tags, listeners or interceptors than it has"
         );
         require!(
-            !is_present || state.id_of(object.entity.0) == Some(id),
+            !is_present || state.id_of(object.entity) == Some(id),
             "{who} cannot be found by its entity"
         );
         require!(

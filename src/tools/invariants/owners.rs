@@ -238,7 +238,7 @@ fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
             (object.runs.iter()).filter_map(|&it| Some(state.runs.get(it)?.activation?.ability));
         let is_shown = reader
             .world
-            .get::<&Abilities>(object.entity.0)
+            .get::<&Abilities>(object.entity)
             .is_ok_and(|shown| {
                 granted.eq(shown.granted().iter().copied())
                     && running.eq(shown.running().iter().copied())

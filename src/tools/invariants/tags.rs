@@ -40,7 +40,7 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
             "{} matches other tags than its own and their parents",
             who(reader, id)
         );
-        let shown = reader.world.get::<&Tags>(object.entity.0);
+        let shown = reader.world.get::<&Tags>(object.entity);
         require!(
             shown.is_ok_and(|shown| *shown == object.tags),
             "the `Tags` component of {} is out of date",

@@ -358,7 +358,7 @@ impl Playback {
         let pairs = from
             .objects
             .iter()
-            .filter_map(|(id, object)| Some((object.entity.0, to.entity_of(id)?)));
+            .filter_map(|(id, object)| Some((object.entity, to.entity_of(id)?)));
         let new_ids: std::collections::HashMap<_, _> = pairs.collect();
         self.observers
             .narrator

@@ -67,7 +67,7 @@ impl Stage {
     /// A member's entity, while it is in the fight.
     pub fn entity(&self, who: usize) -> Option<Entity> {
         let object = self.sim.combat.state.present((*self.objects.get(who)?)?)?;
-        Some(object.entity.0)
+        Some(object.entity)
     }
 
     fn actor(&self, who: usize) -> Result<Entity, InputRefusal> {

@@ -1,0 +1,168 @@
+//! Resolves what only an actor, a projectile or a zone has.
+
+use super::{Resolver, or_never};
+use crate::base::handles::Handle;
+use crate::base::time::Time;
+use crate::persist::v2;
+use crate::state::{Dash, Flight, Goal, Motion, Mover, ObjectKind, Turn, Walk, ZoneState};
+
+impl Resolver<'_> {
+    pub(super) fn kind(&self, kind: &v2::Kind) -> ObjectKind {
+        match kind {
+            v2::Kind::Actor(motion) => ObjectKind::Actor(self.motion(motion)),
+            v2::Kind::Projectile(flight) => ObjectKind::Projectile(self.flight(flight)),
+            v2::Kind::Zone(zone) => ObjectKind::Zone(self.zone(zone)),
+        }
+    }
+
+    fn motion(&self, motion: &v2::Motion) -> Motion {
+        let v2::Motion {
+            walk,
+            dash,
+            turn,
+            path,
+            moved_until,
+            velocity,
+        } = motion;
+        Motion {
+            walk: walk.as_ref().map(|walk| self.walk(walk)),
+            dash: dash.as_ref().map(|dash| self.dash(dash)),
+            turn: turn.as_ref().map(|turn| self.turn(turn)),
+            path: path
+                .iter()
+                .map(|&corner| self.point(corner, "its path"))
+                .collect(),
+            moved_until: Time::from_flicks(*moved_until),
+            velocity: self.point(*velocity, "its velocity"),
+        }
+    }
+
+    fn walk(&self, walk: &v2::Walk) -> Walk {
+        const WHAT: &str = "its walk";
+        let v2::Walk {
+            mover,
+            goal,
+            within,
+            speed,
+            planned_for,
+            began,
+            progress,
+            arrives,
+        } = *walk;
+        Walk {
+            mover: resolve_mover(mover),
+            goal: self.goal(goal),
+            within: self.length(within, WHAT),
+            speed: speed.map(|speed| self.length(speed, WHAT)),
+            planned_for: self.point(planned_for, WHAT),
+            began: Time::from_flicks(began),
+            progress: (Time::from_flicks(progress.0), self.point(progress.1, WHAT)),
+            arrives: arrives.map(Time::from_flicks),
+        }
+    }
+
+    fn dash(&self, dash: &v2::Dash) -> Dash {
+        const WHAT: &str = "its dash";
+        let v2::Dash {
+            mover,
+            velocity,
+            began,
+            since,
+            last_leg,
+            ends,
+            blocked,
+            through_actors,
+            stops_when_blocked,
+        } = *dash;
+        Dash {
+            mover: resolve_mover(mover),
+            velocity: self.point(velocity, WHAT),
+            began: Time::from_flicks(began),
+            since: Time::from_flicks(since),
+            last_leg: (Time::from_flicks(last_leg.0), self.point(last_leg.1, WHAT)),
+            ends: Time::from_flicks(ends),
+            blocked: blocked.map(Time::from_flicks),
+            through_actors,
+            stops: stops_when_blocked,
+        }
+    }
+
+    fn turn(&self, turn: &v2::Turn) -> Turn {
+        let v2::Turn {
+            mover,
+            toward,
+            began,
+            arrives,
+        } = *turn;
+        Turn {
+            mover: resolve_mover(mover),
+            toward: self.goal(toward),
+            began: Time::from_flicks(began),
+            arrives: arrives.map(Time::from_flicks),
+        }
+    }
+
+    fn goal(&self, goal: v2::Goal) -> Goal {
+        match goal {
+            v2::Goal::Point(point) => Goal::Point(self.point(point, "its goal")),
+            v2::Goal::Object(object) => Goal::Object(self.id(object)),
+        }
+    }
+
+    fn flight(&self, flight: &v2::Flight) -> Flight {
+        let v2::Flight {
+            velocity,
+            since,
+            target,
+            ref impact,
+            ref already_hit,
+            bounces,
+            is_resting,
+            is_at_zone,
+            met_zone,
+            earliest,
+        } = *flight;
+        Flight {
+            velocity: self.point(velocity, "its velocity"),
+            since: Time::from_flicks(since),
+            target: self.optional_id(target),
+            impact: impact.as_ref().map(|target| self.target(target)),
+            already_hit: already_hit.iter().map(|&actor| self.id(actor)).collect(),
+            bounces,
+            is_resting,
+            is_at_zone,
+            met_zone: met_zone.map(Time::from_flicks),
+            earliest: Time::from_flicks(earliest),
+        }
+    }
+
+    fn zone(&self, zone: &v2::Zone) -> ZoneState {
+        let v2::Zone {
+            next_period,
+            inside,
+            effects,
+            immune,
+            is_periodic: _,
+        } = zone;
+        ZoneState {
+            inside: inside.iter().map(|&object| self.id(object)).collect(),
+            effects: effects
+                .iter()
+                .map(|&(actor, effect)| (self.id(actor), Handle::from_bits(effect)))
+                .collect(),
+            immune: immune
+                .iter()
+                .map(|&(actor, index)| (self.id(actor), index))
+                .collect(),
+            next_period: or_never(*next_period),
+        }
+    }
+}
+
+fn resolve_mover(mover: v2::Mover) -> Mover {
+    match mover {
+        v2::Mover::Game => Mover::Game,
+        v2::Mover::RunStep(run, token) => Mover::Step(Handle::from_bits(run), token),
+        v2::Mover::TreeNode(token) => Mover::Tree(token),
+    }
+}
