@@ -91,7 +91,8 @@ impl<'a> Edit<'a> {
     #[inline]
     pub(super) fn outermost(sim: Sim<'a>) -> Self {
         sim.cells.rng.replace(Some(sim.state.rng.clone()));
-        (sim.scratch.step_end, sim.scratch.chain.spent_earlier) = (sim.state.now, 0);
+        sim.scratch.step_end = sim.state.now;
+        sim.scratch.chain.spent_earlier = 0;
         Self {
             sim,
             is_outermost: true,
@@ -106,7 +107,7 @@ impl<'a> Edit<'a> {
     }
 
     /// Makes a change, and finishes what it sets off.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut Sim<'a>) -> T) -> T {
         let result = change(&mut self.sim);
         if self.is_outermost {

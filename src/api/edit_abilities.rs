@@ -8,13 +8,13 @@ use crate::base::ids::{AbilityId, TagId};
 use crate::content::expr;
 use crate::drivers::{activation, steps};
 use crate::rules::abilities;
-use crate::state::Payload;
+use crate::state::{NO_EVENT, Payload};
 use hecs::Entity;
 
 impl Edit<'_> {
     /// Takes an ability through the gate, and runs its steps up to their first wait.
     pub fn activate(&mut self, actor: Entity, ability: AbilityId) -> Result<RunHandle, Refusal> {
-        self.activate_by(actor, ability, Payload::default())
+        self.activate_by(actor, ability, &NO_EVENT)
     }
 
     /// As [`activate`](Self::activate), with `target` as the ability's `targets` and its event's target.
@@ -24,23 +24,19 @@ impl Edit<'_> {
         ability: AbilityId,
         target: Entity,
     ) -> Result<RunHandle, Refusal> {
-        let (instigator, target) = (self.sim.state.id_of(actor), self.sim.state.id_of(target));
-        self.activate_by(
-            actor,
-            ability,
-            Payload {
-                instigator,
-                target,
-                ..Payload::default()
-            },
-        )
+        let event = Payload {
+            instigator: self.sim.state.id_of(actor),
+            target: self.sim.state.id_of(target),
+            ..Payload::default()
+        };
+        self.activate_by(actor, ability, &event)
     }
 
     fn activate_by(
         &mut self,
         actor: Entity,
         ability: AbilityId,
-        event: Payload,
+        event: &Payload,
     ) -> Result<RunHandle, Refusal> {
         let id = self
             .actor(actor)
@@ -53,21 +49,18 @@ impl Edit<'_> {
     /// Activates the oldest of the actor's abilities that has `tag`, or a tag beneath it, and passes
     /// the gate. If none does, the refusal is the oldest one's.
     pub fn activate_tagged(&mut self, actor: Entity, tag: TagId) -> Result<RunHandle, Refusal> {
-        let (reader, id) = (
-            self.sim.reader(),
-            self.actor(actor).map_err(|_| Refusal::NotGranted)?,
-        );
-        let tagged = abilities::active_grants(reader, id).filter(|(_, it)| {
-            reader
-                .defs
-                .tag_tree
-                .any_is_a(&reader.defs.abilities[it.ability].tags, tag)
+        let id = self.actor(actor).map_err(|_| Refusal::NotGranted)?;
+        let reader = self.sim.reader();
+        let defs = reader.defs;
+        let tagged = abilities::active_grants(reader, id).filter(|(_, grant)| {
+            defs.tag_tree
+                .any_is_a(&defs.abilities[grant.ability].tags, tag)
         });
-        let chosen = tagged.map(|(grant, _)| grant).min_by_key(|&grant| {
-            abilities::check_grant(reader, grant, &Payload::default()).is_err()
-        });
+        let chosen = tagged
+            .map(|(grant, _)| grant)
+            .min_by_key(|&grant| abilities::check_grant(reader, grant, &NO_EVENT).is_err());
         let grant = chosen.ok_or(Refusal::NotGranted)?;
-        self.change(|sim| activation::activate_grant(sim, grant, Payload::default(), false))
+        self.change(|sim| activation::activate_grant(sim, grant, &NO_EVENT, false))
     }
 
     /// Cancels an activation. Returns false if it had already ended.
@@ -83,14 +76,12 @@ impl Edit<'_> {
 
     /// Gives an actor an ability.
     pub fn grant(&mut self, actor: Entity, grant: impl Into<Grant>) -> Result<GrantHandle, Error> {
-        let (
-            id,
-            Grant {
-                ability,
-                level,
-                input,
-            },
-        ) = (self.actor(actor)?, grant.into());
+        let id = self.actor(actor)?;
+        let Grant {
+            ability,
+            level,
+            input,
+        } = grant.into();
         known(&self.sim.defs.abilities, ability)?;
         input
             .map(|input| known(&self.sim.defs.inputs, input))
@@ -102,7 +93,9 @@ impl Edit<'_> {
 
     /// Takes an ability away, and cancels it if it is running. Returns false if it was already gone.
     pub fn revoke(&mut self, grant: GrantHandle) -> bool {
-        self.change(|sim| abilities::revoke(sim, grant, false))
+        let was_granted = self.sim.state.has_grant(grant);
+        self.change(|sim| abilities::revoke(sim, grant, false));
+        was_granted
     }
 
     /// Moves the running cooldowns of an ability by `seconds`, which is negative to shorten them.
@@ -113,10 +106,8 @@ impl Edit<'_> {
         ability: AbilityId,
         seconds: f64,
     ) -> Result<(), Error> {
-        let (id, def) = (
-            self.actor(actor)?,
-            known(&self.sim.defs.abilities, ability)?,
-        );
+        let id = self.actor(actor)?;
+        let def = known(&self.sim.defs.abilities, ability)?;
         finite(seconds, "time")?;
         self.change(|sim| {
             def.cooldowns
@@ -128,11 +119,15 @@ impl Edit<'_> {
 
     /// Sends a gameplay event, which triggers abilities and wakes tasks. A [`TagId`] converts to one.
     pub fn send(&mut self, to: Entity, event: impl Into<GameplayEvent>) -> Result<(), Error> {
-        let (id, event, reader) = (self.present(to)?, event.into(), self.sim.reader());
+        let id = self.present(to)?;
+        let event = event.into();
+        let reader = self.sim.reader();
         known(&reader.defs.tags, event.tag)?;
         let payload = Payload {
-            instigator: event.instigator.and_then(|it| reader.state.id_of(it)),
-            target: event.target.and_then(|it| reader.state.id_of(it)),
+            instigator: event
+                .instigator
+                .and_then(|entity| reader.state.id_of(entity)),
+            target: event.target.and_then(|entity| reader.state.id_of(entity)),
             magnitude: finite(event.magnitude, "magnitude")?,
             targets: value::to_internal(
                 reader,

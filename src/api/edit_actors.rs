@@ -62,7 +62,7 @@ impl Edit<'_> {
             for attribute in sim.defs.attributes.ids() {
                 batch.rederive(attribute);
             }
-            attributes::apply_changes(sim, id, batch, None);
+            attributes::apply_changes(sim, id, &mut batch, None);
             sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
         });
         Ok(())

@@ -224,11 +224,7 @@ impl<'a> View<'a> {
                         .and_then(|source| self.state.entity_of(source)),
                     operation: modifier.operation,
                     magnitude: modifier.magnitude,
-                    is_counted: crate::rules::attributes::counts(
-                        &object.modifiers,
-                        index,
-                        cell.base,
-                    ),
+                    is_counted: attributes::is_counted(&object.modifiers, index, cell.base),
                 })
             })
             .collect();

@@ -78,7 +78,7 @@ impl<'a> View<'a> {
             .object(entity)
             .into_iter()
             .flat_map(|(_, object)| &object.runs);
-        handles.filter_map(|&handle| Some((handle, self.state.runs.get(handle)?)))
+        handles.filter_map(|&handle| Some((handle, &**self.state.runs.get(handle)?)))
     }
 
     /// An actor's running abilities, oldest first.

@@ -67,6 +67,73 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Shared<T> {
     }
 }
 
+/// A list that holds up to `N` items itself, and shares a longer one.
+///
+/// A hit's tags and adjustments are nearly always few, and then copying one touches no other memory.
+#[derive(Clone, Default)]
+pub(crate) enum ShortList<T, const N: usize> {
+    #[default]
+    Empty,
+    /// Only the first so many count.
+    Inline(u8, [T; N]),
+    Long(Shared<T>),
+}
+
+impl<T: Copy, const N: usize> ShortList<T, N> {
+    /// `share` is called only for more than `N` items.
+    #[inline(always)]
+    fn collect(
+        items: impl IntoIterator<Item = T>,
+        share: impl FnOnce(&mut dyn Iterator<Item = T>) -> Shared<T>,
+    ) -> Self {
+        let mut items = items.into_iter();
+        let Some(first) = items.next() else {
+            return Self::Empty;
+        };
+        let mut inline = [first; N];
+        let mut len = 1;
+        while let Some(item) = items.next() {
+            if len == N {
+                return Self::Long(share(&mut inline.into_iter().chain([item]).chain(items)));
+            }
+            inline[len] = item;
+            len += 1;
+        }
+        Self::Inline(len as u8, inline)
+    }
+}
+
+impl<T, const N: usize> Deref for ShortList<T, N> {
+    type Target = [T];
+
+    #[inline]
+    fn deref(&self) -> &[T] {
+        match self {
+            Self::Empty => &[],
+            Self::Inline(len, items) => &items[..usize::from(*len)],
+            Self::Long(items) => items,
+        }
+    }
+}
+
+impl<T: Copy, const N: usize> FromIterator<T> for ShortList<T, N> {
+    fn from_iter<I: IntoIterator<Item = T>>(items: I) -> Self {
+        Self::collect(items, |items| items.collect())
+    }
+}
+
+impl<T: PartialEq, const N: usize> PartialEq for ShortList<T, N> {
+    fn eq(&self, other: &Self) -> bool {
+        **self == **other
+    }
+}
+
+impl<T: fmt::Debug, const N: usize> fmt::Debug for ShortList<T, N> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        (**self).fmt(f)
+    }
+}
+
 /// Remembers the lists it has made, and refills those that nobody holds any longer.
 pub(crate) struct Pool<T> {
     /// Oldest first, as the oldest is the likeliest to be free.
@@ -93,14 +160,22 @@ impl<T> Pool<T> {
             return Shared::EMPTY;
         }
         let mut list = self.free_list();
-        if let Some(list) = Arc::get_mut(&mut list) {
-            list.clear();
-            list.extend(items);
-        }
+        let contents = Arc::get_mut(&mut list).expect("nobody else holds a free list");
+        contents.clear();
+        contents.extend(items);
         if self.lists.len() < Self::MOST_LISTS {
             self.lists.push_back(Arc::clone(&list));
         }
         Shared(Some(list))
+    }
+
+    /// As [`Self::share`], for a list that is usually short enough to need no pool.
+    #[inline(always)]
+    pub fn short<const N: usize>(&mut self, items: impl IntoIterator<Item = T>) -> ShortList<T, N>
+    where
+        T: Copy,
+    {
+        ShortList::collect(items, |items| self.share(items))
     }
 
     fn free_list(&mut self) -> Arc<Vec<T>> {

@@ -4,9 +4,10 @@ use serde::{Deserialize, Serialize};
 use smallvec::SmallVec;
 
 use crate::base::ids::{Id, TagId};
+use crate::base::shared::ShortList;
 
 /// A few tags, as an effect or a hit carries them.
-pub(crate) type TagList = SmallVec<[TagId; 8]>;
+pub(crate) type TagList = ShortList<TagId, 7>;
 
 /// The hierarchy of one content's tags. A tag's descendants have the ids that follow its own.
 #[derive(Debug, Default)]
@@ -72,8 +73,13 @@ impl Clone for Tags {
 
     fn clone_from(&mut self, other: &Self) {
         self.present.near = other.present.near;
-        self.present.far.clone_from(&other.present.far);
-        self.owned.clone_from(&other.owned);
+        if self.present.far != other.present.far {
+            self.present.far.clone_from(&other.present.far);
+        }
+        if self.owned != other.owned {
+            self.owned.clear();
+            self.owned.extend_from_slice(&other.owned);
+        }
     }
 }
 
@@ -136,34 +142,45 @@ impl Tags {
         beneath.map(|(_, count)| count).sum()
     }
 
-    /// Counts one more owner, and returns the tags that were absent until now, deepest first.
-    pub(crate) fn add(&mut self, tree: &TagTree, tag: TagId) -> TagList {
+    /// Counts one more owner. Returns how many tags of its [lineage](TagTree::lineage) are new.
+    pub(crate) fn add(&mut self, tree: &TagTree, tag: TagId) -> usize {
         match self.owned.binary_search_by_key(&tag, |&(owned, _)| owned) {
             Ok(at) => self.owned[at].1 += 1,
             Err(at) => self.owned.insert(at, (tag, 1)),
         }
-        let gained: TagList = tree
-            .lineage(tag)
-            .take_while(|&tag| !self.has(tag))
-            .collect();
-        gained.iter().for_each(|&tag| self.present.flip(tag));
-        gained
+        self.flip_lineage(tree, tag, |tags, tag| !tags.has(tag))
     }
 
-    /// Counts one owner fewer, and returns the tags that are absent from now on, deepest first.
-    pub(crate) fn remove(&mut self, tree: &TagTree, tag: TagId) -> TagList {
+    /// Counts one owner fewer. Returns how many tags of its [lineage](TagTree::lineage) are lost.
+    pub(crate) fn remove(&mut self, tree: &TagTree, tag: TagId) -> usize {
         let Ok(at) = self.owned.binary_search_by_key(&tag, |&(owned, _)| owned) else {
-            return TagList::new();
+            return 0;
         };
         self.owned[at].1 -= 1;
-        if self.owned[at].1 == 0 {
-            self.owned.remove(at);
+        if self.owned[at].1 > 0 {
+            return 0;
         }
-        let is_unowned = |&tag: &TagId| self.count(tree, tag) == 0;
-        let lost: TagList = tree.lineage(tag).take_while(is_unowned).collect();
-        lost.iter().for_each(|&tag| self.present.flip(tag));
+        self.owned.remove(at);
+        self.flip_lineage(tree, tag, |tags, tag| tags.count(tree, tag) == 0)
+    }
 
-        lost
+    /// Flips `tag` and then its ancestors, for as long as they are wrong. Returns how many were.
+    #[inline]
+    fn flip_lineage(
+        &mut self,
+        tree: &TagTree,
+        tag: TagId,
+        is_wrong: impl Fn(&Self, TagId) -> bool,
+    ) -> usize {
+        let mut flipped = 0;
+        for tag in tree.lineage(tag) {
+            if !is_wrong(self, tag) {
+                break;
+            }
+            self.present.flip(tag);
+            flipped += 1;
+        }
+        flipped
     }
 }
 

@@ -1,177 +1,197 @@
-//! Takes an ability through the gate, commits it, and ends it.
+//! Takes an ability through the gate, commits it, starts its steps, and ends it.
+//!
+//! Players, trees and events all come through [`activate_grant`].
 
-use super::steps::{Next, ROOT};
-use super::{dispatch, steps};
+use super::dispatch;
+use super::steps::{self, Next, ROOT};
 use crate::base::events::{EndReason, EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
-use crate::content::{AbilityDef, Instancing, Topic};
-use crate::rules::attributes::AttributeChanges;
-use crate::rules::{abilities, attributes};
-use crate::sim::{AiWork, Sim, Work};
-use crate::state::{Activation, Grant, Held, Host, Payload, Run};
+use crate::base::limits;
+use crate::content::{Instancing, Topic};
+use crate::rules::abilities;
+use crate::rules::attributes::{self, AttributeChanges};
+use crate::sim::{AiWork, LoopMember, Sim, Work};
+use crate::state::{Activation, Grant, GrantStatus, Held, Host, Payload, Run};
 
-/// Runs the ability's steps up to their first wait, by when it may have ended.
+/// As [`activate_grant`], for an actor's oldest grant of an ability.
+#[inline]
 pub(crate) fn activate_ability(
     sim: &mut Sim<'_>,
-    object: ObjectId,
+    actor: ObjectId,
     ability: AbilityId,
-    event: Payload,
+    event: &Payload,
     is_for_tree: bool,
 ) -> Result<RunHandle, Refusal> {
-    match abilities::grant_of(sim.reader(), object, ability) {
+    match abilities::grant_of(sim.reader(), actor, ability) {
         Some(grant) => activate_grant(sim, grant, event, is_for_tree),
-        None => Err(refuse(sim, object, ability, Refusal::NotGranted)),
+        None => Err(refuse(sim, actor, ability, Refusal::NotGranted)),
     }
 }
 
+/// Runs the ability's steps up to their first wait, by when it may have ended. A refusal is also an event.
 pub(crate) fn activate_grant(
     sim: &mut Sim<'_>,
     grant: GrantHandle,
-    event: Payload,
+    event: &Payload,
     is_for_tree: bool,
 ) -> Result<RunHandle, Refusal> {
-    let &Grant {
+    let Grant {
         ability,
         owner,
         input,
         ..
-    } = sim.state.grants.get(grant).ok_or(Refusal::NotGranted)?;
+    } = sim.state.grants[grant];
     let def = &sim.defs.abilities[ability];
-    let payment = match abilities::check_grant(sim.reader(), grant, &event) {
-        Ok(_) if sim.scratch.extension_depth >= crate::base::limits::EXTENSION_DEPTH => {
-            Err(Refusal::Limit)
-        }
-        checked => checked,
-    };
-    let payment = payment.map_err(|reason| refuse(sim, owner, ability, reason))?;
+    let mut payment = AttributeChanges::default();
+    if let Err(reason) = abilities::price_activation(sim.reader(), grant, event, &mut payment) {
+        return Err(refuse(sim, owner, ability, reason));
+    }
+    if sim.scratch.extension_depth >= limits::EXTENSION_DEPTH {
+        return Err(refuse(sim, owner, ability, Refusal::Limit));
+    }
+
     cancel_tagged(sim, owner, &def.cancels);
     if def.instancing == Instancing::Restart {
         steps::end_runs(sim, owner, EndReason::Cancelled, |run| {
-            run.activation.is_some_and(|it| it.ability == ability)
+            run.ability() == Some(ability)
         });
     }
-    let activation = Activation {
-        ability,
-        input,
-        is_committed: false,
-        released: None,
-        is_for_tree,
-        is_echo: event.is_echo,
-    };
+
     let run = steps::new_run(
         sim,
         def.steps,
         Host::Grant(grant),
         event.chosen_targets(),
         event,
-        Some(activation),
     );
-    let run = run.ok_or(Refusal::NotGranted)?;
     let key = sim.emit(Some(owner), EventKind::AbilityActivated { ability, run });
-    if let Some(run) = sim.state.runs.get_mut(run) {
-        run.origin.cause = Some(key);
-    }
+    let started = &mut sim.state.runs[run];
+    started.origin.cause = Some(key);
+    started.activation = Some(Activation {
+        ability,
+        input,
+        is_committed: false,
+        released: None,
+        is_for_tree,
+        is_echo: event.is_echo,
+    });
     steps::run_strand(sim, run, |sim| {
         abilities::note_changed(sim, owner);
         for &tag in &def.holds {
             sim.add_tag(owner, tag);
-            steps::add_holding(sim, run, owner, ROOT, None, Held::Tag(tag));
+            steps::add_holding(sim, run, ROOT, None, Held::Tag(tag));
         }
-        if !activation.is_echo {
+        if !event.is_echo {
             if def.commits_at_once {
-                pay(sim, run, def, payment);
+                pay(sim, run, &mut payment);
             }
             sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
-                ability_payload(sim, run, owner, activation, 0.0)
+                ability_payload(sim, run, 0.0)
             });
         }
+        // Whatever answers the activation, such as a counterspell, comes before its first step.
         dispatch::run_queued(sim);
         Next::Enter(ROOT)
     });
     Ok(run)
 }
 
-fn refuse(sim: &mut Sim<'_>, object: ObjectId, ability: AbilityId, reason: Refusal) -> Refusal {
-    sim.emit(Some(object), EventKind::AbilityRefused { ability, reason });
+/// Activates a grant from the queue, unless it has been revoked since or is part of an endless loop.
+pub(super) fn activate_queued(sim: &mut Sim<'_>, grant: GrantHandle, event: &Payload) {
+    let Grant {
+        ability,
+        owner,
+        status,
+        ..
+    } = sim.state.grants[grant];
+    let program = sim.defs.abilities[ability].steps;
+    if status == GrantStatus::Active && sim.extend_chain(owner, LoopMember::Program(program)) {
+        // Nobody waits for the answer, and a refusal is an event.
+        _ = activate_grant(sim, grant, event, false);
+    }
+}
+
+/// Tells the game of a refusal, and returns it.
+pub(super) fn refuse(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    ability: AbilityId,
+    reason: Refusal,
+) -> Refusal {
+    sim.emit(Some(actor), EventKind::AbilityRefused { ability, reason });
     reason
 }
 
-fn ability_payload(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    owner: ObjectId,
-    activation: Activation,
-    magnitude: f64,
-) -> Payload {
-    let def = &sim.defs.abilities[activation.ability];
-    let tags = sim.scratch.tags.share(def.tags.iter().copied());
-    let targets = sim.state.runs.get(run).map(|run| run.targets.clone());
-    let targets = targets.unwrap_or_default();
+/// What triggers and `on_end` are told of an activation.
+fn ability_payload(sim: &mut Sim<'_>, run: RunHandle, magnitude: f64) -> Payload {
+    let run = &sim.state.runs[run];
+    let activation = run.activation.expect("the run is an ability's");
+    let tags = &sim.defs.abilities[activation.ability].tags;
     Payload {
-        instigator: Some(owner),
-        target: targets.object(),
+        instigator: Some(run.me),
+        target: run.targets.object(),
         magnitude,
         // An echo has no echo.
         ability: (!activation.is_echo).then_some(activation.ability),
-        targets,
-        tags,
+        targets: run.targets.clone(),
+        tags: sim.scratch.tags.short(tags.iter().copied()),
         ..Payload::default()
     }
 }
 
-/// Checks the cooldown and the costs again, and pays all or nothing. Returns whether it paid.
-pub(crate) fn commit_ability(sim: &mut Sim<'_>, run: RunHandle) -> bool {
-    let Some(&Run {
+/// The `Commit` step: checks the cooldown and the costs again, and pays all or nothing. Returns
+/// whether the ability may go on.
+pub(super) fn commit_ability(sim: &mut Sim<'_>, run: RunHandle) -> bool {
+    let Run {
         me,
         host,
-        activation: Some(Activation {
-            ability, is_echo, ..
-        }),
+        activation,
         ..
-    }) = sim.state.runs.get(run)
-    else {
+    } = *sim.state.runs[run];
+    let Some(activation) = activation else {
         return false;
     };
-    let def = &sim.defs.abilities[ability];
-    if is_echo {
+    if activation.is_echo {
         return true;
     }
-    match abilities::check_commit(&sim.eval(host), def) {
-        Ok(payment) => pay(sim, run, def, payment),
+    let def = &sim.defs.abilities[activation.ability];
+    let mut payment = AttributeChanges::default();
+    let checked = abilities::check_commit(&mut sim.eval(host), def, &mut payment);
+    match checked {
+        Ok(()) => pay(sim, run, &mut payment),
         Err(reason) => {
-            refuse(sim, me, ability, reason);
-            return false;
+            refuse(sim, me, activation.ability, reason);
         }
     }
-    true
+    checked.is_ok()
 }
 
-fn pay(sim: &mut Sim<'_>, run: RunHandle, def: &AbilityDef, payment: AttributeChanges) {
-    let Some(Run {
+/// Starts the cooldowns and pays costs that have been checked.
+fn pay(sim: &mut Sim<'_>, run: RunHandle, payment: &mut AttributeChanges) {
+    let Run {
         me,
-        activation: Some(activation),
+        ref mut activation,
         ..
-    }) = sim.state.runs.get_mut(run)
-    else {
-        return;
-    };
+    } = *sim.state.runs[run];
+    let activation = activation.as_mut().expect("the run is an ability's");
     activation.is_committed = true;
-    let (me, ability) = (*me, activation.ability);
+    let ability = activation.ability;
     sim.emit(Some(me), EventKind::AbilityCommitted { ability, run });
-    abilities::start_cooldowns(sim, run, def, false);
+    abilities::start_cooldowns(sim, run, &sim.defs.abilities[ability], false);
     attributes::apply_changes(sim, me, payment, Some(me));
 }
 
-pub(crate) fn end_activation(
+/// What an ability's end adds to its run's. The run has given back what it held, and is still readable.
+pub(super) fn end_activation(
     sim: &mut Sim<'_>,
     run: RunHandle,
-    me: ObjectId,
-    grant: GrantHandle,
     activation: Activation,
     reason: EndReason,
 ) {
-    let (ability, def) = (activation.ability, &sim.defs.abilities[activation.ability]);
+    let Run { me, host, .. } = *sim.state.runs[run];
+    let ability = activation.ability;
+    let def = &sim.defs.abilities[ability];
     if activation.is_committed {
         abilities::start_cooldowns(sim, run, def, true);
     }
@@ -185,19 +205,13 @@ pub(crate) fn end_activation(
     );
     sim.with_cause(Some(key), |sim| {
         let completed = f64::from(reason == EndReason::Completed);
-        if let Some(program) = def.on_end {
-            let event = ability_payload(sim, run, me, activation, completed);
-            let targets = event.targets.clone();
-            sim.enqueue(Work::Hook {
-                program,
-                host: Host::Grant(grant),
-                targets,
-                event,
-            });
+        if let Some(on_end) = def.on_end {
+            let event = ability_payload(sim, run, completed);
+            sim.queue_event_hook(on_end, host, event.targets.clone(), event);
         }
         if !activation.is_echo {
             sim.signal(me, Topic::Ended(Some(ability)), |sim| {
-                ability_payload(sim, run, me, activation, completed)
+                ability_payload(sim, run, completed)
             });
         }
         if activation.is_for_tree {
@@ -208,23 +222,25 @@ pub(crate) fn end_activation(
             }));
         }
         abilities::note_changed(sim, me);
-        abilities::drop_if_finished(sim, grant);
+        if let Host::Grant(grant) = host {
+            abilities::drop_if_finished(sim, grant);
+        }
     });
 }
 
 /// Cancels the running abilities that have one of `tags`, or a tag beneath one. Returns how many.
-pub(crate) fn cancel_tagged(sim: &mut Sim<'_>, object: ObjectId, tags: &[TagId]) -> usize {
+#[inline]
+pub(crate) fn cancel_tagged(sim: &mut Sim<'_>, actor: ObjectId, tags: &[TagId]) -> usize {
+    if tags.is_empty() {
+        return 0;
+    }
     let defs = sim.defs;
-    let is_tagged = |it: Activation| {
+    let is_tagged = |ability| {
         defs.tag_tree
-            .first_match(&defs.abilities[it.ability].tags, tags)
+            .first_match(&defs.abilities[ability].tags, tags)
             .is_some()
     };
-    if tags.is_empty() {
-        0
-    } else {
-        steps::end_runs(sim, object, EndReason::Cancelled, |run| {
-            run.activation.is_some_and(is_tagged)
-        })
-    }
+    steps::end_runs(sim, actor, EndReason::Cancelled, |run| {
+        run.ability().is_some_and(is_tagged)
+    })
 }

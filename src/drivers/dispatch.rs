@@ -1,80 +1,74 @@
 //! Hands queued work and deadlines to the rules that they are for.
+//!
+//! Nothing is re-entered: a change finishes, then its urgent work runs, and then the triggers that
+//! it set off, first in and first out.
 
 use super::{activation, ai, effect_hits, input, lifecycle, steps};
 use crate::base::events::{EventKind, RemovalReason};
+use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::limits;
 use crate::base::time::Time;
 use crate::rules::{abilities, effects, movement, spawns};
-use crate::sim::{LoopMember, Queued, Sim, Urgent, Work};
-use crate::state::{Host, Mover, Phase, Timer, Watcher};
+use crate::sim::{LoopMember, Sim, Urgent, Work};
+use crate::state::{ActiveEffect, Host, Mover, NO_EVENT, Payload, Phase, Timer, Watcher};
 
-/// Finishes the changes that have begun.
+/// Finishes the changes that have begun. It runs no steps.
 #[inline(always)]
 pub(crate) fn run_urgent(sim: &mut Sim<'_>) {
-    if !sim.scratch.urgent.is_empty() && !sim.scratch.is_running_urgent {
+    if sim.scratch.queues.urgent_len() > 0 && !sim.scratch.is_running_urgent {
         do_all_urgent(sim);
     }
     sim.report_not_finite();
 }
 
+#[inline(never)]
 fn do_all_urgent(sim: &mut Sim<'_>) {
     sim.scratch.is_running_urgent = true;
-    while let Some(queued) = sim.scratch.urgent.pop_front() {
-        run_in_chain(sim, queued, do_urgent);
+    while let Some(queued) = sim.scratch.queues.pop_urgent() {
+        sim.resume_chain(queued, do_urgent);
     }
     sim.scratch.is_running_urgent = false;
 }
 
-/// Finishes what was urged from position `next` on, so that an effect's next hit sees it.
-/// Other effects' hits keep their turn, so this never nests.
-pub(crate) fn run_urgent_between_hits(sim: &mut Sim<'_>, mut next: usize) {
-    while let Some(queued) = sim.scratch.urgent.get(next) {
-        if matches!(queued.work, Urgent::DealHits(..)) {
-            next += 1;
-        } else if let Some(queued) = sim.scratch.urgent.remove(next) {
-            run_in_chain(sim, queued, do_urgent);
-        }
+/// Finishes the urgent work from position `next` on, so that an effect's next hit sees what its
+/// last one did. Other effects' hits keep their turn, so this never nests.
+pub(super) fn run_urgent_between_hits(sim: &mut Sim<'_>, mut next: usize) {
+    while let Some(queued) = sim.scratch.queues.pop_urgent_but_hits(&mut next) {
+        sim.resume_chain(queued, do_urgent);
     }
 }
 
 /// Runs everything that is queued, and what that queues.
 ///
-/// Inside the queue it only flushes: what the queue starts runs to its first wait undisturbed.
+/// Called from inside the queue it does only urgent work, so what the queue starts runs to its
+/// first wait undisturbed.
 #[inline(always)]
 pub(crate) fn run_queued(sim: &mut Sim<'_>) {
     run_urgent(sim);
-    if !sim.scratch.queue.is_empty()
-        && !sim.scratch.is_running_queue
-        && !sim.scratch.is_running_urgent
-    {
+    let scratch = &sim.scratch;
+    if scratch.queues.has_work() && !scratch.is_running_queue && !scratch.is_running_urgent {
         do_all_work(sim);
     }
 }
 
+#[inline(never)]
 fn do_all_work(sim: &mut Sim<'_>) {
     sim.scratch.is_running_queue = true;
-    while let Some(queued) = sim.scratch.queue.pop_front() {
-        run_in_chain(sim, queued, do_work);
+    while let Some(queued) = sim.scratch.queues.pop_work() {
+        sim.resume_chain(queued, do_work);
         run_urgent(sim);
     }
     sim.scratch.is_running_queue = false;
 }
 
-#[inline]
-fn run_in_chain<T>(
-    sim: &mut Sim<'_>,
-    Queued { work, cause, link }: Queued<T>,
-    act: impl FnOnce(&mut Sim<'_>, T),
-) {
-    let outer = std::mem::replace(&mut sim.scratch.chain.current, link);
-    sim.with_cause(cause, |sim| act(sim, work));
-    sim.scratch.chain.current = outer;
-}
-
-/// Ends a chain: drains, and frees what was kept only for the queue to read.
+/// Runs all that an input, a deadline or a call has set off, and frees what only the queue still read.
 #[inline(always)]
 pub(crate) fn finish_chain(sim: &mut Sim<'_>) {
     run_queued(sim);
+    debug_assert!(
+        !sim.scratch.queues.has_work(),
+        "a chain is not finished from inside itself"
+    );
     if !sim.scratch.pending_free.is_empty() {
         free_pending(sim);
     }
@@ -83,100 +77,122 @@ pub(crate) fn finish_chain(sim: &mut Sim<'_>) {
 }
 
 fn free_pending(sim: &mut Sim<'_>) {
-    while let Some(pending_free) = sim.scratch.pending_free.pop() {
-        let variables = match pending_free {
-            Host::Effect(effect) => sim
-                .state
+    while let Some(host) = sim.scratch.pending_free.pop() {
+        let state = &mut *sim.state;
+        let variables = match host {
+            Host::Effect(effect) => state
                 .effects
-                .discard(effect, |it| std::mem::take(&mut it.variables)),
-            Host::Grant(grant) => sim.state.grants.remove(grant).map(|it| it.memory),
-            Host::Object(object) => sim.state.forget(object).map(|it| it.variables),
+                .discard(effect, |effect| std::mem::take(&mut effect.variables)),
+            Host::Grant(grant) => state.grants.remove(grant).map(|grant| grant.memory),
+            Host::Object(object) => state.forget(object).map(|object| object.variables),
         };
-        if let Some(variables) = variables {
-            sim.scratch.values.give(variables);
-        }
+        debug_assert!(variables.is_some(), "{host:?} is freed once");
+        sim.scratch.values.give(variables.unwrap_or_default());
     }
 }
 
 fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
     match work {
         Urgent::EndRunsOf(host, object, reason) => {
-            _ = steps::end_runs(sim, object, reason, |run| run.host == host)
+            steps::end_runs(sim, object, reason, |run| run.host == host);
         }
         Urgent::ApplyTagRule(object, tag) => {
             for rule in sim.defs.tag_rules.iter().filter(|rule| rule.tag == tag) {
                 activation::cancel_tagged(sim, object, &rule.cancels);
             }
         }
-        Urgent::Refresh(handle) => {
-            match sim.state.effects.get(handle).map(|it| (it.target, it.def)) {
-                Some((target, def)) if sim.extend_chain(target, LoopMember::Effect(def)) => {
-                    effects::refresh(sim, handle, false)
-                }
-                // It flips itself on and off. It stays as it is, and has another try next step.
-                Some(_) => sim.poll(Watcher::Effect(handle)),
-                None => {}
-            }
-        }
+        Urgent::Refresh(effect) => refresh_effect(sim, effect),
         Urgent::SyncGrants(effect) => abilities::sync_grants(sim, effect),
-        Urgent::DealHits(effect, stacks) => effect_hits::deal_effect_hits(sim, effect, stacks),
-        Urgent::FinishExpiry(effect) => _ = effects::remove(sim, effect, RemovalReason::Expired),
+        Urgent::DealHits(effect, stacks) => effect_hits::deal(sim, effect, stacks),
+        Urgent::FinishExpiry(effect) => effects::remove(sim, effect, RemovalReason::Expired),
         Urgent::UseUp(effect) => effects::use_up(sim, effect),
         Urgent::RemoveOthers(effect) => effects::remove_others(sim, effect),
-        Urgent::FollowUp(first, next) => effects::apply_follow_up(sim, first, next),
-        Urgent::FollowUpWith(first, next, start, end) => {
-            _ = effects::apply_follow_up_with(sim, first, next, start..end)
+        Urgent::FollowUp(first, next, given) => {
+            effects::apply_follow_up(sim, first, next, &given);
+            sim.scratch.given.give(given);
         }
-        Urgent::Die(object) => lifecycle::finish_death(sim, object),
-        Urgent::Revive(object) => lifecycle::finish_revival(sim, object),
+        Urgent::Die(actor) => lifecycle::finish_death(sim, actor),
+        Urgent::Revive(actor) => lifecycle::finish_revival(sim, actor),
         Urgent::Despawn(object, reason) => lifecycle::despawn(sim, object, reason),
     }
 }
 
+fn refresh_effect(sim: &mut Sim<'_>, handle: EffectHandle) {
+    let ActiveEffect { target, def, .. } = sim.state.effects[handle];
+    if sim.extend_chain(target, LoopMember::Effect(def)) {
+        effects::refresh(sim, handle);
+    } else {
+        // It switches itself on and off. It stays as it is, and has another try next step.
+        sim.poll(Watcher::Effect(handle));
+    }
+}
+
+#[inline(always)]
 fn do_work(sim: &mut Sim<'_>, work: Work) {
     match work {
         Work::Signal {
             object,
             listener,
             event,
-        } => _ = steps::deliver_signal(sim, object, listener, event),
+        } => {
+            steps::deliver_signal(sim, object, listener, &event);
+            sim.scratch.recycle_event(event);
+        }
         Work::Hook {
             program,
             host,
             targets,
             event,
-        } => _ = steps::run_hook(sim, program, host, targets, event),
-        Work::Activate { grant, event } => _ = steps::activate_queued(sim, grant, event),
+        } => {
+            with_event(sim, event, |sim, event| {
+                steps::run_hook(sim, program, host, targets, event)
+            });
+        }
+        Work::Activate { grant, event } => {
+            with_event(sim, event, |sim, event| {
+                activation::activate_queued(sim, grant, event)
+            });
+        }
         Work::Enter { run, token, child } => steps::enter_handler(sim, run, token, child),
-        Work::Recheck(Watcher::Effect(effect)) => sim.queue_urgent(Urgent::Refresh(effect)),
-        Work::Recheck(Watcher::Step(run, token)) => steps::recheck_step(sim, run, token),
-        Work::Recheck(Watcher::MontageRate(run)) => _ = steps::recheck_montage_rate(sim, run),
-        Work::Recheck(Watcher::Input(object)) => input::schedule_retry(sim, object),
-        Work::Recheck(Watcher::Tree(object)) => ai::recheck(sim, object),
-        Work::MoveEnded {
-            mover: Mover::Step(run, token),
-            arrived,
-            ..
-        } => steps::on_step_move_ended(sim, run, token, arrived),
+        Work::Recheck(watcher) => match watcher {
+            Watcher::Effect(effect) => sim.queue_urgent(Urgent::Refresh(effect)),
+            Watcher::Step(run, token) => steps::recheck_step(sim, run, token),
+            Watcher::MontageRate(run) => steps::recheck_montage_rate(sim, run),
+            Watcher::Input(actor) => input::schedule_retry(sim, actor),
+            Watcher::Tree(actor) => ai::recheck(sim, actor),
+        },
         Work::MoveEnded {
             object,
-            mover: Mover::Tree(token),
+            mover,
             arrived,
-        } => ai::on_move_ended(sim, object, token, arrived),
-        Work::MoveEnded {
-            object,
-            mover: Mover::Game,
-            arrived,
-        } => _ = sim.emit(Some(object), EventKind::MoveEnded { arrived }),
+        } => match mover {
+            Mover::Step(run, token) => steps::on_step_move_ended(sim, run, token, arrived),
+            Mover::Tree(token) => ai::on_move_ended(sim, object, token, arrived),
+            Mover::Game => {
+                sim.emit(Some(object), EventKind::MoveEnded { arrived });
+            }
+        },
         Work::DashCut {
             run,
             token,
             is_blocked,
         } => steps::on_dash_cut(sim, run, token, is_blocked),
-        Work::ResumeWalk(object) => steps::resume_walk(sim, object),
+        Work::ResumeWalk(actor) => steps::resume_walk(sim, actor),
         Work::AnnounceDespawn(object, reason) => lifecycle::announce_despawn(sim, object, reason),
-        Work::Spend(object) => spawns::spend_projectile(sim, object),
+        Work::Spend(projectile) => spawns::spend_projectile(sim, projectile),
         Work::Ai(work) => ai::handle_work(sim, work),
+    }
+}
+
+#[inline(always)]
+fn with_event(
+    sim: &mut Sim<'_>,
+    event: Option<Box<Payload>>,
+    act: impl FnOnce(&mut Sim<'_>, &Payload),
+) {
+    act(sim, event.as_deref().unwrap_or(&NO_EVENT));
+    if let Some(event) = event {
+        sim.scratch.recycle_event(event);
     }
 }
 
@@ -209,44 +225,44 @@ pub(crate) fn run_deadlines(sim: &mut Sim<'_>, time: Time, phase: Phase) -> bool
     true
 }
 
+/// Reports the limit if there is none.
 #[inline]
 pub(crate) fn has_step_work_left(sim: &mut Sim<'_>) -> bool {
-    let spent = sim.scratch.chain.spent_earlier;
-    let has_left = spent <= limits::STEP_WORK
-        || spent <= limits::STEP_WORK + limits::WORK_PER_SPAWN * sim.state.objects.len();
+    let allowance = limits::STEP_WORK + limits::WORK_PER_SPAWN * sim.state.objects.len();
+    let has_left = sim.scratch.chain.spent_earlier <= allowance;
     if !has_left {
         sim.limit_reached(None, "the work of one step");
     }
     has_left
 }
 
+/// A timer is never cancelled, so each of these first checks that its owner still expects it.
 #[inline(always)]
 fn do_timer(sim: &mut Sim<'_>, timer: Timer) {
     sim.scratch.cause = None;
     sim.charge_work(1);
     match timer {
         Timer::EffectEnd(effect) => effects::on_end(sim, effect),
-        Timer::EffectPeriod(effect) => effect_hits::tick_effect(sim, effect),
+        Timer::EffectPeriod(effect) => effects::on_period(sim, effect),
         Timer::Step(run, token) => steps::on_step_timer(sim, run, token),
-        Timer::Montage(run, token) => _ = steps::on_montage_timer(sim, run, token),
-        Timer::Cooldown(object, cooldown) => abilities::on_cooldown_end(sim, object, cooldown),
+        Timer::Montage(run, token) => steps::on_montage_timer(sim, run, token),
+        Timer::Cooldown(actor, cooldown) => abilities::on_cooldown_end(sim, actor, cooldown),
         Timer::Lifetime(object) => spawns::on_lifetime_end(sim, object),
         Timer::ZonePeriod(zone) => spawns::on_zone_period(sim, zone),
         Timer::Impact(projectile) => spawns::on_impact(sim, projectile),
         Timer::Move(object) => catch_up_motion(sim, object),
-        Timer::Arrival(object) => movement::on_arrival(sim, object),
-        Timer::Retry(object) => input::retry_input(sim, object),
+        Timer::Arrival(actor) => movement::on_arrival(sim, actor),
+        Timer::Retry(actor) => input::retry_input(sim, actor),
         Timer::CueEnd(cue) => sim.remove_cue(cue),
         Timer::Ai(timer) => ai::on_timer(sim, timer),
     }
 }
 
-/// Works out an actor's or a projectile's motion to the end of the step.
-#[inline]
-fn catch_up_motion(sim: &mut Sim<'_>, object: crate::base::handles::ObjectId) {
+/// Works out the motion of what began to move inside a step, to the end of that step.
+fn catch_up_motion(sim: &mut Sim<'_>, object: ObjectId) {
     if sim.state.is_actor(object) {
-        movement::advance_actor(sim, object)
+        movement::advance_actor(sim, object);
     } else {
-        spawns::fly(sim, object)
-    };
+        spawns::fly(sim, object);
+    }
 }

@@ -130,9 +130,9 @@ fn release_holdings(sim: &mut Sim<'_>, id: ObjectId) {
     );
     for _ in 0..sim.state.objects[id].grants.len() {
         let oldest = sim.state.objects[id].grants[0];
-        let was_revoked = abilities::revoke(sim, oldest, false);
-        debug_assert!(was_revoked, "a removed grant is on no actor's list");
+        abilities::revoke(sim, oldest, false);
     }
+    debug_assert!(sim.state.objects[id].grants.is_empty());
     if let TemplateKind::Zone(def) = kind {
         spawns::close_zone(sim, id, def);
     }

@@ -2,12 +2,12 @@
 
 use smallvec::SmallVec;
 
-use crate::base::handles::{EffectHandle, Handle, ObjectId, RunHandle};
+use crate::base::handles::{Handle, ObjectId, RunHandle};
 use crate::base::tags::Tags;
 use crate::content::{Defs, Step, Task, Topic};
 use crate::state::{
-    GrantStatus, Held, Index, Life, Listener, ListenerOwner, NodeState, Object, ObjectKind, Run,
-    State, Status,
+    GrantStatus, Guard, Held, Index, Life, Listener, ListenerOwner, NodeState, Object, ObjectKind,
+    Run, State, Status,
 };
 
 /// What an object's derived fields hold between steps.
@@ -15,7 +15,7 @@ use crate::state::{
 pub(crate) struct Derived {
     pub tags: Tags,
     pub listeners: Vec<Listener>,
-    pub guards: SmallVec<[EffectHandle; 2]>,
+    pub guards: SmallVec<[Guard; 2]>,
 }
 
 impl Derived {
@@ -91,7 +91,7 @@ impl Derived {
             for (index, trigger) in (0..).zip(&def.triggers) {
                 self.listen(ListenerOwner::EffectTrigger(handle, index), trigger.topic);
             }
-            self.guards.extend(def.is_guard().then_some(handle));
+            self.guards.extend(Guard::all_of(defs, handle, effect.def));
         }
     }
 

@@ -132,6 +132,7 @@ impl Transplant<'_> {
             entity: _,
             is_attached: _,
             watchers: _,
+            watched: _,
             runs: _,
             montage: _,
             controls: _,

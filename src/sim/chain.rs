@@ -1,4 +1,8 @@
 //! Stops chains that feed themselves, and caps the work of a step.
+//!
+//! A chain is everything that one input, deadline or call sets off at one instant. Each trigger,
+//! hook or follow-up in it is a link, whose parent is the link that caused it. Two actors' thorns
+//! would hit each other for ever, so a link that is too often among its own causes is refused.
 
 use std::sync::Arc;
 
@@ -30,9 +34,10 @@ struct Link {
 pub(crate) struct Chain {
     links: Vec<Link>,
     /// The link that is running, counted from 1, or 0.
-    pub current: u32,
+    pub(super) current: u32,
     /// By slot, how many of an object's links led to more. While it is low, no ancestry is walked.
     parents: Vec<u32>,
+    /// The loops that have been reported.
     stopped: Vec<(ObjectId, LoopMember)>,
     /// Units of work in this chain, and in the earlier ones of this step.
     spent: usize,
@@ -43,7 +48,7 @@ pub(crate) struct Chain {
 impl Chain {
     /// Notes that the running link leads to more, and returns it.
     #[inline]
-    pub fn extend(&mut self) -> u32 {
+    pub(super) fn extend(&mut self) -> u32 {
         let link = self
             .current
             .checked_sub(1)
@@ -74,22 +79,12 @@ impl Chain {
         self.stopped.clear();
     }
 
-    /// Whether one more unit of work is surely within its allowance.
-    #[inline]
-    pub fn has_room(&self) -> bool {
-        self.spent < limits::CHAIN_WORK
-    }
-
-    #[inline]
-    pub fn count(&mut self, units: usize) {
-        self.spent += units;
-    }
-
     /// Gives the next deadline an allowance of its own, while the queue still refers to the links.
     #[inline]
     pub fn turn_over(&mut self) {
         self.spent_earlier += std::mem::take(&mut self.spent);
-        (self.current, self.is_exhausted) = (0, false);
+        self.current = 0;
+        self.is_exhausted = false;
     }
 
     fn ancestry(&self) -> impl Iterator<Item = &Link> {
@@ -103,6 +98,7 @@ impl Sim<'_> {
     #[inline]
     pub fn charge_work(&mut self, units: usize) -> bool {
         let chain = &mut self.scratch.chain;
+        // Looking at a candidate in a search counts as half a unit.
         chain.spent += units + self.cells.searched.take() / 2;
         chain.spent <= limits::CHAIN_WORK || self.has_work_left()
     }
@@ -143,14 +139,16 @@ impl Sim<'_> {
         self.charge_work(1)
     }
 
+    /// Whether this link would recur too often among its own causes.
     #[cold]
     fn stops_loop(&mut self, object: ObjectId, member: LoopMember) -> bool {
         let chain = &self.scratch.chain;
-        let is_same = |link: &Link| (link.object, link.member) == (object, member);
-        let count = |(depth, same), link| (depth + 1, same + usize::from(is_same(link)));
-        let (depth, recurrences): (usize, usize) = chain.ancestry().fold((0, 0), count);
+        let is_same = |link: &Link| link.object == object && link.member == member;
+        let recurrences = chain.ancestry().filter(|link| is_same(link)).count();
         let is_loop = recurrences >= limits::RECURRENCES;
-        let cost = (depth + chain.stopped.len()) / 256;
+        // The walk itself is work, or a very deep chain could make it cost without limit.
+        let cost = (chain.ancestry().count() + chain.stopped.len()) / 256;
+        // Each loop is reported once a chain, with its members in the order that they ran.
         if is_loop && !chain.stopped.contains(&(object, member)) {
             let between: Vec<&Link> = chain.ancestry().take_while(|link| !is_same(link)).collect();
             let mut definitions = vec![self.label(member)];

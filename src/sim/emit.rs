@@ -1,18 +1,13 @@
-//! What leaves the simulation: events, cues, debug shapes, and notes of stale components.
-
-use glam::Vec3;
+//! What leaves the simulation: events, debug shapes, and notes of components to update.
 
 use super::Sim;
-use crate::base::events::{
-    CuePhase, DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure, Identity,
-};
-use crate::base::handles::{CueHandle, ObjectId};
-use crate::base::ids::{AttributeId, Id, TagId};
+use crate::base::events::{DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure};
+use crate::base::handles::ObjectId;
+use crate::base::ids::{AttributeId, Id};
 use crate::base::limits;
 use crate::base::target_data::TargetData;
 use crate::base::time::Time;
 use crate::content::expr::Value;
-use crate::state::{Header, LoopingCue};
 
 #[derive(Default)]
 pub(crate) struct Output {
@@ -30,29 +25,6 @@ pub(crate) struct Output {
 }
 
 impl Output {
-    /// As [`Sim::emit`], for one who has the header at hand.
-    #[inline(always)]
-    pub fn tell(
-        &mut self,
-        header: &mut Header,
-        object: ObjectId,
-        time: Time,
-        cause: Option<EventKey>,
-        identity: Identity,
-        kind: impl FnOnce() -> EventKind,
-    ) -> EventKey {
-        let key = header.event_counts.key(time, Some(object), identity);
-        let actor = Some(header.entity);
-        self.record(move || Event {
-            key,
-            cause,
-            time,
-            actor,
-            kind: kind(),
-        });
-        key
-    }
-
     #[inline(always)]
     fn record(&mut self, event: impl FnOnce() -> Event) {
         let waiting = self.events.len();
@@ -73,18 +45,10 @@ impl Output {
             self.dropped_events += 1;
         }
     }
-
-    /// As [`Sim::mark_dirty`], for one who has the header at hand.
-    #[inline(always)]
-    pub fn mark(&mut self, header: &mut Header, object: ObjectId, part: Dirty) {
-        let was = header.dirty;
-        header.dirty = was | part.0;
-        if was == 0 {
-            self.dirty_objects.push(object);
-        }
-    }
 }
 
+/// Which of an object's components are behind its state.
+///
 /// Bits below [`Self::ATTRIBUTE_BITS`] stand for the attributes with that remainder.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) struct Dirty(pub u64);
@@ -108,14 +72,17 @@ impl Dirty {
 }
 
 impl Sim<'_> {
+    /// Tells the game what has happened to `object`, or to nobody. Returns the event's key.
+    ///
+    /// Always inlined, so that the kind's identity is a constant and the event is built in its place.
     #[inline(always)]
     pub fn emit(&mut self, object: Option<ObjectId>, kind: EventKind) -> EventKey {
-        // Always inlined, so that the kind's identity is a constant.
+        let time = self.state.now;
+        let cause = self.scratch.cause;
         let (actor, counts) = match object.and_then(|id| self.state.headers.get_mut(id)) {
             Some(header) => (Some(header.entity), &mut header.event_counts),
             None => (None, &mut self.state.event_counts),
         };
-        let (time, cause) = (self.state.now, self.scratch.cause);
         let key = counts.key(time, object, kind.identity());
         self.out.record(|| Event {
             key,
@@ -132,17 +99,20 @@ impl Sim<'_> {
         self.emit(object, EventKind::Fault(Fault::Limit { what }));
     }
 
+    /// Reports the last expression that was not finite. Expressions only read, so they cannot.
     #[inline(always)]
     pub fn report_not_finite(&mut self) {
-        if let Some(definition) = self.cells.not_finite.take() {
-            self.emit_not_finite(definition);
+        if self.cells.has_not_finite() {
+            self.emit_not_finite();
         }
     }
 
     #[cold]
     #[inline(never)]
-    fn emit_not_finite(&mut self, definition: std::sync::Arc<str>) {
-        self.emit(None, EventKind::Fault(Fault::NotFinite { definition }));
+    fn emit_not_finite(&mut self) {
+        if let Some(definition) = self.cells.take_not_finite() {
+            self.emit(None, EventKind::Fault(Fault::NotFinite { definition }));
+        }
     }
 
     /// A list as the game sees it.
@@ -153,78 +123,18 @@ impl Sim<'_> {
         TargetData(self.scratch.targets.share(named))
     }
 
+    /// Has a part of an object's components brought up to date when the step or the edit ends.
     #[inline]
     pub fn mark_dirty(&mut self, object: ObjectId, part: Dirty) {
         if let Some(header) = self.state.header_mut(object) {
-            self.out.mark(header, object, part);
+            if header.dirty == 0 {
+                self.out.dirty_objects.push(object);
+            }
+            header.dirty |= part.0;
         }
     }
 
-    pub fn execute_cue(
-        &mut self,
-        tag: TagId,
-        on: Option<ObjectId>,
-        position: Option<Vec3>,
-        magnitude: f64,
-    ) {
-        self.emit(
-            on,
-            EventKind::Cue {
-                tag,
-                phase: CuePhase::Executed,
-                handle: None,
-                magnitude,
-                position,
-            },
-        );
-    }
-
-    pub fn add_cue(
-        &mut self,
-        tag: TagId,
-        on: Option<ObjectId>,
-        position: Option<Vec3>,
-        magnitude: f64,
-    ) -> CueHandle {
-        let cue = self.state.cues.insert(LoopingCue {
-            tag,
-            on,
-            position,
-            started: self.now(),
-            ends: None,
-        });
-        self.emit(
-            on,
-            EventKind::Cue {
-                tag,
-                phase: CuePhase::Added,
-                handle: Some(cue),
-                magnitude,
-                position,
-            },
-        );
-        cue
-    }
-
-    pub fn remove_cue(&mut self, cue: CueHandle) {
-        if let Some(LoopingCue {
-            tag, on, position, ..
-        }) = self.state.cues.remove(cue)
-        {
-            let (phase, handle) = (CuePhase::Removed, Some(cue));
-            self.emit(
-                on,
-                EventKind::Cue {
-                    tag,
-                    phase,
-                    handle,
-                    magnitude: 0.0,
-                    position,
-                },
-            );
-        }
-    }
-
+    /// Shows a debug shape, if debugging is on.
     #[inline]
     pub fn draw(&mut self, figure: Figure, color: DebugColor, lasts: Time) {
         if self.out.is_debugging && self.out.shapes.len() < limits::DEBUG_SHAPES {

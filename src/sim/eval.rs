@@ -10,8 +10,7 @@ use crate::base::scene::{MAX_EXTENT, is_sane};
 use crate::base::tags::Tags;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
-use crate::content::{Slot, Start, Variable};
-use crate::state::{ActiveEffect, Host, Outcome, Payload};
+use crate::state::{ActiveEffect, AttributeCell, Grant, Host, Object, Payload, Run};
 
 /// Something whose `self`, `source` and variables an expression can read.
 #[derive(Clone, Copy, Debug)]
@@ -54,114 +53,62 @@ impl From<GrantHandle> for EvalOwner {
 #[derive(Clone, Debug)]
 pub(crate) struct SourceSnapshot {
     pub object: ObjectId,
-    pub attributes: Vec<crate::state::AttributeCell>,
+    pub attributes: Vec<AttributeCell>,
     pub tags: Tags,
 }
 
-/// The world as one expression sees it.
+/// The effect, grant or object that an expression belongs to.
+#[derive(Clone, Copy)]
+pub(crate) enum HostRef<'a> {
+    None,
+    Effect(&'a ActiveEffect),
+    Grant(&'a Grant),
+    Object(&'a Object),
+}
+
+/// The world as one expression sees it. Its fields are what the words of the language stand for.
 #[derive(Clone, Copy)]
 pub(crate) struct Eval<'a> {
     pub reader: Reader<'a>,
-    /// Whom a fault names.
+    /// Whom a fault names, in place of the run or the host.
     pub label: Option<&'a Arc<str>>,
+    pub host: HostRef<'a>,
+    pub run: Option<&'a Run>,
     pub me: Option<ObjectId>,
     pub source: Option<ObjectId>,
+    /// Without one, the first of `targets`.
     pub target: Option<ObjectId>,
     pub targets: Option<&'a Value>,
+    /// What a query is testing.
     pub item: Option<&'a Value>,
     pub level: f64,
     pub stacks: u32,
-    pub started: Time,
-    pub ends: Time,
-    pub released: Option<Time>,
+    /// The run's variables.
     pub locals: &'a [Value],
+    /// The host's variables.
     pub owned: &'a [Value],
     pub event: Option<&'a Payload>,
-    pub result: Option<&'a Outcome>,
+    /// Read in place of the source's attributes and tags.
     pub frozen: Option<&'a SourceSnapshot>,
 }
 
 impl Sim<'_> {
-    #[inline]
-    pub fn eval(&self, place: impl Into<EvalOwner>) -> Eval<'_> {
-        self.reader().eval(place)
-    }
-
-    /// Writes a variable of a run, or of its host. A value that is not finite is dropped.
-    pub fn set_variable(&mut self, place: EvalOwner, slot: Slot, value: Value) {
-        let eval = self.eval(place);
-        let (me, Some(value)) = (eval.me, eval.checked(value)) else {
-            return;
-        };
-        let (place, index) = match (place, slot) {
-            (EvalOwner::Run(run), Slot::Owned(index)) => {
-                (self.state.runs.get(run).map(|run| run.host.into()), index)
-            }
-            (_, Slot::Owned(index) | Slot::Local(index)) => (Some(place), index),
-        };
-        let state = &mut *self.state;
-        let variables = match place {
-            Some(EvalOwner::Run(run)) => state.runs.get_mut(run).map(|it| &mut it.variables),
-            Some(EvalOwner::Host(Host::Effect(effect))) => {
-                state.effects.get_mut(effect).map(|it| &mut it.variables)
-            }
-            Some(EvalOwner::Host(Host::Grant(grant))) => {
-                state.grants.get_mut(grant).map(|it| &mut it.memory)
-            }
-            Some(EvalOwner::Host(Host::Object(object))) => {
-                state.objects.get_mut(object).map(|it| &mut it.variables)
-            }
-            None => None,
-        };
-        let variable = variables.and_then(|variables| variables.get_mut(usize::from(index)));
-        if let (Some(variable), Some(me)) = (variable.filter(|old| **old != value), me) {
-            *variable = value;
-            self.notify_watchers(me, super::Change::VARIABLES);
-        }
-    }
-
-    /// The first values of `variables`: those `given`, and else their own. `bind` shows the values
-    /// so far to the next one's expression.
-    #[inline]
-    pub fn start_variables<'a>(
-        &'a self,
-        variables: &[Variable],
-        given: &[(u16, Value)],
-        eval: impl FnOnce() -> Eval<'a>,
-        are_local: bool,
-    ) -> Vec<Value> {
-        if variables.is_empty() {
-            return Vec::new();
-        }
-        let (mut values, eval) = (self.scratch.values.take(), eval());
-        for (slot, variable) in (0..).zip(variables) {
-            let value = match (given.iter().find(|given| given.0 == slot), &variable.start) {
-                (Some((_, value)), _) => value.clone(),
-                (None, Start::From(expr)) if are_local => Eval {
-                    locals: &values,
-                    ..eval
-                }
-                .value(expr),
-                (None, Start::From(expr)) => Eval {
-                    owned: &values,
-                    ..eval
-                }
-                .value(expr),
-                (None, Start::Required | Start::Unset) => Value::None,
-            };
-            values.push(eval.checked(value).unwrap_or_default());
-        }
-        values
+    #[inline(always)]
+    pub fn eval(&self, owner: impl Into<EvalOwner>) -> Eval<'_> {
+        self.reader().eval(owner)
     }
 }
 
+// These are always inlined, so that an `Eval` is written once, where it is used, and never copied.
 impl<'a> Reader<'a> {
     /// With no `self` and no variables.
-    #[inline]
+    #[inline(always)]
     pub fn bare_eval(self) -> Eval<'a> {
         Eval {
             reader: self,
             label: None,
+            host: HostRef::None,
+            run: None,
             me: None,
             source: None,
             target: None,
@@ -169,107 +116,106 @@ impl<'a> Reader<'a> {
             item: None,
             level: 1.0,
             stacks: 1,
-            started: self.state.now,
-            ends: Time::MAX,
-            released: None,
             locals: &[],
             owned: &[],
             event: None,
-            result: None,
             frozen: None,
         }
     }
 
-    #[inline]
-    pub fn eval(self, place: impl Into<EvalOwner>) -> Eval<'a> {
-        let eval = match place.into() {
+    /// An owner that is gone gives a [bare one](Self::bare_eval), since steps can end their own run.
+    #[inline(always)]
+    pub fn eval(self, owner: impl Into<EvalOwner>) -> Eval<'a> {
+        match owner.into() {
             EvalOwner::Host(host) => self.eval_host(host),
-            EvalOwner::Run(run) => self.state.runs.get(run).map(|run| Eval {
-                label: Some(&self.defs.program(run.program).label),
-                me: Some(run.me),
-                source: run.source,
-                target: None,
-                targets: Some(&run.targets),
-                level: run.level,
-                started: match run.host {
-                    Host::Effect(id) => self.state.effects.get(id).map(|it| it.started),
-                    Host::Object(id) => self.state.objects.get(id).map(|it| it.spawned),
-                    Host::Grant(_) => None,
-                }
-                .unwrap_or(run.started),
-                released: run.activation.and_then(|activation| activation.released),
-                locals: &run.variables,
-                event: Some(&run.event),
-                result: Some(&run.result),
-                ..self.eval_host(run.host).unwrap_or_else(|| self.bare_eval())
-            }),
-        };
-        eval.unwrap_or_else(|| self.bare_eval())
+            EvalOwner::Run(run) => self.eval_run(run),
+        }
     }
 
-    #[inline]
-    fn eval_host(self, host: Host) -> Option<Eval<'a>> {
-        Some(match host {
-            Host::Effect(effect) => self.eval_effect(self.state.effects.get(effect)?),
-            Host::Grant(grant) => {
-                let grant = self.state.grants.get(grant)?;
-                let label = Some(
-                    &self
-                        .defs
-                        .program(self.defs.abilities[grant.ability].steps)
-                        .label,
-                );
-                let me = Some(grant.owner);
-                Eval {
-                    label,
-                    me,
-                    source: me,
-                    level: grant.level,
-                    owned: &grant.memory,
-                    ..self.bare_eval()
-                }
-            }
-            Host::Object(id) => {
-                let object = self.state.objects.get(id)?;
-                Eval {
-                    label: Some(&self.defs.templates[object.template].label),
-                    me: Some(id),
-                    // An actor answers for itself, even a summoned one.
-                    source: if object.is_actor() {
-                        Some(id)
-                    } else {
-                        object.owner
-                    },
-                    level: object.level,
-                    started: object.spawned,
-                    ends: object.ends,
-                    owned: &object.variables,
-                    ..self.bare_eval()
-                }
-            }
-        })
+    #[inline(always)]
+    fn eval_run(self, handle: RunHandle) -> Eval<'a> {
+        let Some(run) = self.state.runs.get(handle) else {
+            return self.bare_eval();
+        };
+        Eval {
+            run: Some(run),
+            me: Some(run.me),
+            source: run.source,
+            target: None,
+            targets: Some(&run.targets),
+            level: run.level,
+            locals: &run.variables,
+            event: Some(&run.event),
+            ..self.eval_host(run.host)
+        }
+    }
+
+    #[inline(always)]
+    fn eval_host(self, host: Host) -> Eval<'a> {
+        let state = self.state;
+        match host {
+            Host::Effect(handle) => match state.effects.get(handle) {
+                Some(effect) => self.eval_effect(effect),
+                None => self.bare_eval(),
+            },
+            Host::Grant(handle) => match state.grants.get(handle) {
+                Some(grant) => self.eval_grant(grant),
+                None => self.bare_eval(),
+            },
+            Host::Object(id) => match state.objects.get(id) {
+                Some(object) => self.eval_object(id, object),
+                None => self.bare_eval(),
+            },
+        }
     }
 
     /// For an effect that need not have been applied yet.
-    #[inline]
+    #[inline(always)]
     pub fn eval_effect(self, effect: &'a ActiveEffect) -> Eval<'a> {
         Eval {
-            label: Some(&self.defs.effects[effect.def].label),
+            host: HostRef::Effect(effect),
             me: Some(effect.target),
             source: effect.source,
             target: Some(effect.target),
             level: effect.level,
             stacks: effect.stacks,
-            started: effect.started,
-            ends: effect.ends,
             owned: &effect.variables,
+            ..self.bare_eval()
+        }
+    }
+
+    #[inline(always)]
+    pub fn eval_grant(self, grant: &'a Grant) -> Eval<'a> {
+        Eval {
+            host: HostRef::Grant(grant),
+            me: Some(grant.owner),
+            source: Some(grant.owner),
+            level: grant.level,
+            owned: &grant.memory,
+            ..self.bare_eval()
+        }
+    }
+
+    #[inline(always)]
+    fn eval_object(self, id: ObjectId, object: &'a Object) -> Eval<'a> {
+        Eval {
+            host: HostRef::Object(object),
+            me: Some(id),
+            // An actor answers for itself, even a summoned one.
+            source: if object.is_actor() {
+                Some(id)
+            } else {
+                object.owner
+            },
+            level: object.level,
+            owned: &object.variables,
             ..self.bare_eval()
         }
     }
 }
 
 impl<'a> Eval<'a> {
-    #[inline]
+    #[inline(always)]
     pub fn with_target(self, target: ObjectId) -> Self {
         Self {
             target: Some(target),
@@ -277,7 +223,7 @@ impl<'a> Eval<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn with_event(self, event: &'a Payload) -> Self {
         Self {
             event: Some(event),
@@ -292,12 +238,40 @@ impl<'a> Eval<'a> {
         }
     }
 
+    /// When `elapsed` counts from: the start of the effect or the spawn, or else of the run.
+    pub fn started(&self) -> Time {
+        match self.host {
+            HostRef::Effect(effect) => effect.started,
+            HostRef::Object(object) => object.spawned,
+            HostRef::Grant(_) | HostRef::None => {
+                self.run.map_or(self.reader.state.now, |run| run.started)
+            }
+        }
+    }
+
+    /// When `remaining` counts to. `Time::MAX` is never.
+    pub fn ends(&self) -> Time {
+        match self.host {
+            HostRef::Effect(effect) => effect.ends,
+            HostRef::Object(object) => object.ends,
+            HostRef::Grant(_) | HostRef::None => Time::MAX,
+        }
+    }
+
+    /// Has a fault name the definition that the expression is in.
     #[cold]
     pub fn note_not_finite(&self) {
-        self.reader.cells.not_finite.set(Some(
-            self.label
-                .map_or_else(|| "an expression".into(), Arc::clone),
-        ));
+        let defs = self.reader.defs;
+        let of_run = self.run.map(|run| &defs.program(run.program).label);
+        let of_host = match self.host {
+            HostRef::Effect(effect) => Some(&defs.effects[effect.def].label),
+            HostRef::Grant(grant) => Some(&defs.program(defs.abilities[grant.ability].steps).label),
+            HostRef::Object(object) => Some(&defs.templates[object.template].label),
+            HostRef::None => None,
+        };
+        let label = self.label.or(of_run).or(of_host);
+        let label = label.map_or_else(|| "an expression".into(), Arc::clone);
+        self.reader.cells.note_not_finite(label);
     }
 
     /// The value, unless it is not finite, which is then reported.
@@ -309,7 +283,7 @@ impl<'a> Eval<'a> {
         value.is_finite().then_some(value)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn finite(&self, number: f64) -> Option<f64> {
         if !number.is_finite() {
             self.note_not_finite();
@@ -317,7 +291,7 @@ impl<'a> Eval<'a> {
         number.is_finite().then_some(number)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn number(&self, expr: &Expr) -> Option<f64> {
         self.finite(expr.number(self))
     }
@@ -329,13 +303,13 @@ impl<'a> Eval<'a> {
             .unwrap_or(default)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, condition: &Expr) -> bool {
         condition.holds(self)
     }
 
     /// A condition that is left out holds.
-    #[inline]
+    #[inline(always)]
     pub fn allows(&self, condition: &Option<Expr>) -> bool {
         condition
             .as_ref()
@@ -345,6 +319,12 @@ impl<'a> Eval<'a> {
     #[inline]
     pub fn value(&self, expr: &Expr) -> Value {
         expr.value(self)
+    }
+
+    /// Its actor, or its list's first.
+    #[inline]
+    pub fn object(&self, expr: &Expr) -> Option<ObjectId> {
+        expr.object(self)
     }
 
     pub fn point(&self, expr: &Expr) -> Option<Vec3> {

@@ -1,14 +1,15 @@
-//! Tells triggers and waiting tasks what has happened, and keeps the tags whose changes they hear.
+//! Tells triggers and waiting steps what has happened, and keeps the tags whose changes they hear.
 
-use super::{Change, Dirty, Reader, Sim, Urgent, Work};
+use super::{Change, Dirty, Sim, Urgent, Work};
 use crate::base::events::{EventKind, GameplayEvent};
 use crate::base::handles::ObjectId;
 use crate::base::ids::TagId;
-use crate::base::shared::Shared;
-use crate::base::tags::TagTree;
+use crate::base::tags::{TagList, TagTree};
 use crate::content::Topic;
 use crate::state::{HeaderFlags, Listener, ListenerOwner, Payload};
 
+/// Whether listening for `wanted` hears `sent`. An event is heard by its tag's ancestors too.
+#[inline(always)]
 fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
     match (wanted, sent) {
         (Topic::Event(wanted), Topic::Event(sent)) => tree.is_a(sent, wanted),
@@ -20,118 +21,125 @@ fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
     }
 }
 
-impl Reader<'_> {
-    pub fn is_heard(&self, object: ObjectId, topic: Topic) -> bool {
-        let hears = |listener: &Listener| hears(&self.defs.tag_tree, listener.topic, topic);
-        self.state
-            .objects
-            .get(object)
-            .is_some_and(|object| object.listeners.iter().any(hears))
-    }
-}
-
 impl Sim<'_> {
-    pub fn listen(&mut self, object: ObjectId, who: ListenerOwner, topic: Topic) {
-        self.state.set_flag(object, HeaderFlags::LISTENS);
-        if let Some(object) = self.state.objects.get_mut(object) {
-            let listener = Listener { who, topic };
-            if let Err(at) = object.listeners.binary_search(&listener) {
-                object.listeners.insert(at, listener);
-            }
+    pub fn listen(&mut self, id: ObjectId, who: ListenerOwner, topic: Topic) {
+        self.state.set_flag(id, HeaderFlags::LISTENS);
+        let listeners = &mut self.state.objects[id].listeners;
+        let listener = Listener { who, topic };
+        if let Err(at) = listeners.binary_search(&listener) {
+            listeners.insert(at, listener);
         }
     }
 
-    pub fn stop_listening(&mut self, object: ObjectId, is_leaving: impl Fn(ListenerOwner) -> bool) {
-        if let Some(object) = self.state.objects.get_mut(object) {
-            object
-                .listeners
-                .retain(|listener| !is_leaving(listener.who));
-        }
+    pub fn stop_listening(&mut self, id: ObjectId, is_leaving: impl Fn(ListenerOwner) -> bool) {
+        let listeners = &mut self.state.objects[id].listeners;
+        listeners.retain(|listener| !is_leaving(listener.who));
     }
 
-    /// Queues the signal for each listener. The payload is made only if there is one.
-    #[inline]
+    /// Queues a signal for each of an object's listeners. `payload` is called only if there is one.
+    #[inline(always)]
     pub fn signal(
         &mut self,
-        object: ObjectId,
+        id: ObjectId,
         topic: Topic,
         payload: impl FnOnce(&mut Self) -> Payload,
     ) {
-        if self.state.has_flag(object, HeaderFlags::LISTENS)
-            && self.reader().is_heard(object, topic)
+        if self.state.has_flag(id, HeaderFlags::LISTENS)
+            && let Some(first) = self.next_listener(id, topic, 0)
         {
             let event = payload(self);
-            self.deliver(object, topic, event);
+            let event = self.scratch.box_event(event);
+            self.queue_signals(id, topic, first, event);
         }
     }
 
-    fn deliver(&mut self, object: ObjectId, topic: Topic, mut event: Payload) {
+    /// The place of the first listener, from `start` on, that hears `topic`.
+    #[inline(always)]
+    fn next_listener(&self, id: ObjectId, topic: Topic, start: usize) -> Option<usize> {
+        let listeners = &self.state.objects[id].listeners;
+        (start..listeners.len()).find(|&at| hears(&self.defs.tag_tree, listeners[at].topic, topic))
+    }
+
+    /// `first` is the place of the first listener that hears it.
+    #[inline(never)]
+    fn queue_signals(
+        &mut self,
+        object: ObjectId,
+        topic: Topic,
+        first: usize,
+        mut event: Box<Payload>,
+    ) {
         if let Topic::Event(tag) | Topic::TagAdded(tag) | Topic::TagRemoved(tag) = topic {
             event.tag = Some(tag);
         }
         self.capture_tags(&mut event);
-        let mut last = None;
-        for index in 0.. {
-            let Some(&listener) = self
-                .state
-                .objects
-                .get(object)
-                .and_then(|it| it.listeners.get(index))
-            else {
-                break;
-            };
+
+        let mut at = first;
+        let mut listener = self.state.objects[object].listeners[first];
+        while let Some(next_at) = self.next_listener(object, topic, at + 1) {
+            at = next_at;
+            let next = self.state.objects[object].listeners[at];
             // One that listens for both a tag and its parent hears once.
-            if hears(&self.defs.tag_tree, listener.topic, topic) && last != Some(listener.who) {
-                last = Some(listener.who);
+            if next.who != listener.who {
+                let event = self.scratch.box_event(Payload::clone(&event));
                 self.enqueue(Work::Signal {
                     object,
                     listener,
-                    event: event.clone(),
+                    event,
                 });
+                listener = next;
             }
         }
+        self.enqueue(Work::Signal {
+            object,
+            listener,
+            event,
+        });
     }
 
-    /// Notes both sides' tags as they are now.
-    pub fn capture_tags(&mut self, event: &mut Payload) {
-        let mut tags_of =
-            |object: Option<ObjectId>| match object.and_then(|id| self.state.objects.get(id)) {
-                Some(object) => self
-                    .scratch
-                    .tags
-                    .share(object.tags.iter().map(|(tag, _)| tag)),
-                None => Shared::EMPTY,
-            };
-        event.instigator_tags = tags_of(event.instigator);
-        event.target_tags = tags_of(event.target);
+    /// Notes both sides' tags as they are now, since they may change before the event is heard.
+    #[inline]
+    fn capture_tags(&mut self, event: &mut Payload) {
+        event.instigator_tags = self.owned_tags(event.instigator);
+        event.target_tags = self.owned_tags(event.target);
     }
 
-    /// Sends a gameplay event to `object`, and shows it to the game.
-    pub fn send(&mut self, object: ObjectId, tag: TagId, mut event: Payload) {
-        if self.state.present(object).is_none() {
+    #[inline(always)]
+    fn owned_tags(&mut self, id: Option<ObjectId>) -> TagList {
+        match id.and_then(|id| self.state.objects.get(id)) {
+            Some(object) => self
+                .scratch
+                .tags
+                .short(object.tags.iter().map(|(tag, _)| tag)),
+            None => TagList::Empty,
+        }
+    }
+
+    /// Sends a gameplay event to an object, and shows it to the game.
+    pub fn send(&mut self, id: ObjectId, tag: TagId, event: Payload) {
+        if self.state.present(id).is_none() {
             return;
         }
-        self.capture_tags(&mut event);
         let shown = GameplayEvent {
             tag,
             instigator: event.instigator.and_then(|id| self.state.entity_of(id)),
             target: event.target.and_then(|id| self.state.entity_of(id)),
             magnitude: event.magnitude,
             targets: self.target_data(&event.targets),
-            instigator_tags: event.instigator_tags.clone(),
-            target_tags: event.target_tags.clone(),
+            instigator_tags: self.owned_tags(event.instigator),
+            target_tags: self.owned_tags(event.target),
         };
-        let key = self.emit(Some(object), EventKind::Gameplay(shown));
+        let key = self.emit(Some(id), EventKind::Gameplay(shown));
         self.with_cause(Some(key), |sim| {
-            sim.signal(object, Topic::Event(tag), |_| event)
+            sim.signal(id, Topic::Event(tag), |_| event)
         });
     }
 
+    /// Counts one more owner of a tag, and announces it and each ancestor that is new, deepest first.
     pub fn add_tag(&mut self, id: ObjectId, tag: TagId) {
-        let Some(object) = self.state.objects.get_mut(id) else {
-            return;
-        };
-        for tag in object.tags.add(&self.defs.tag_tree, tag) {
+        let tree = &self.defs.tag_tree;
+        let gained = self.state.objects[id].tags.add(tree, tag);
+        for tag in tree.lineage(tag).take(gained) {
             self.emit(Some(id), EventKind::TagAdded { tag });
             if self.defs.tags[tag].has_rule {
                 self.queue_urgent(Urgent::ApplyTagRule(id, tag));
@@ -142,11 +150,11 @@ impl Sim<'_> {
         self.notify_watchers(id, Change::TAGS);
     }
 
+    /// Counts one owner fewer, and announces each tag that is lost, deepest first.
     pub fn remove_tag(&mut self, id: ObjectId, tag: TagId) {
-        let Some(object) = self.state.objects.get_mut(id) else {
-            return;
-        };
-        for tag in object.tags.remove(&self.defs.tag_tree, tag) {
+        let tree = &self.defs.tag_tree;
+        let lost = self.state.objects[id].tags.remove(tree, tag);
+        for tag in tree.lineage(tag).take(lost) {
             self.emit(Some(id), EventKind::TagRemoved { tag });
             self.signal(id, Topic::TagRemoved(tag), |_| Payload::default());
         }

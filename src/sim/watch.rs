@@ -1,11 +1,13 @@
 //! Live values: an expression's reads are recorded, and its owner is told when one changes.
+//!
+//! A watcher is told once. It then works its expression out again, which subscribes it afresh to
+//! whatever it read that time. What changes without notice, such as a position, is polled instead.
 
 use std::cell::{Cell, RefCell};
 
 use super::{Reader, Sim, Urgent, Work};
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AttributeId, Id, KeyId};
-use crate::content::expr::Value;
 use crate::state::{HeaderFlags, Watcher};
 
 /// A part of an object, as a bit. Attributes and keys share bits, which at worst costs a recheck.
@@ -43,22 +45,47 @@ impl Change {
     }
 }
 
+impl std::ops::BitOr for Change {
+    type Output = Self;
+
+    #[inline]
+    fn bitor(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+}
+
+/// What the expression that is being watched has read so far.
 #[derive(Default)]
 pub(crate) struct Reads {
     is_recording: Cell<bool>,
     is_volatile: Cell<bool>,
+    /// Each with a mask of the [`Change`]s that were read.
     objects: RefCell<Vec<(ObjectId, u64)>>,
 }
 
+impl Reads {
+    #[inline(never)]
+    fn record(&self, object: ObjectId, part: Change) {
+        let mut objects = self.objects.borrow_mut();
+        // An expression goes back and forth between a few objects, and each needs one entry.
+        match objects
+            .iter_mut()
+            .rev()
+            .take(4)
+            .find(|(read, _)| *read == object)
+        {
+            Some((_, mask)) => *mask |= part.0,
+            None => objects.push((object, part.0)),
+        }
+    }
+}
+
 impl Reader<'_> {
-    #[inline]
+    /// Notes a read of something that announces its changes.
+    #[inline(always)]
     pub fn note_read(&self, object: ObjectId, part: Change) {
         if self.cells.reads.is_recording.get() {
-            let mut objects = self.cells.reads.objects.borrow_mut();
-            match objects.last_mut() {
-                Some((last, mask)) if *last == object => *mask |= part.0,
-                _ => objects.push((object, part.0)),
-            }
+            self.cells.reads.record(object, part);
         }
     }
 
@@ -71,19 +98,28 @@ impl Reader<'_> {
 
 impl Sim<'_> {
     /// Runs `read`, and has `watcher` rechecked once, when anything that it read may have changed.
+    #[inline(always)]
     pub fn watch<T>(&mut self, watcher: Watcher, read: impl FnOnce(Reader<'_>) -> T) -> T {
         let reads = &self.cells.reads;
+        debug_assert!(!reads.is_recording.get(), "watches do not nest");
         reads.is_recording.set(true);
         reads.is_volatile.set(false);
         let result = read(self.reader());
         reads.is_recording.set(false);
+        self.subscribe_to_reads(watcher);
+        result
+    }
+
+    fn subscribe_to_reads(&mut self, watcher: Watcher) {
+        let reads = &self.cells.reads;
         if reads.is_volatile.get() {
             self.poll(watcher);
         }
-        for (object, mask) in reads.objects.borrow_mut().drain(..) {
+        let mut objects = reads.objects.borrow_mut();
+        for &(object, mask) in objects.iter() {
             self.subscribe(object, watcher, mask);
         }
-        result
+        objects.clear();
     }
 
     /// Has `watcher` rechecked as the step ends.
@@ -97,77 +133,69 @@ impl Sim<'_> {
         }
     }
 
+    #[inline]
     fn subscribe(&mut self, id: ObjectId, watcher: Watcher, mask: u64) {
-        self.state.set_flag(id, HeaderFlags::WATCHED);
         let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
-        let mut watchers = std::mem::take(&mut object.watchers);
-        match watchers.binary_search_by_key(&watcher, |entry| entry.0) {
+        object.watched |= mask;
+        let watchers = &mut object.watchers;
+        match watchers.binary_search_by_key(&watcher, |&(watcher, _)| watcher) {
             Ok(at) => watchers[at].1 |= mask,
             Err(at) => {
                 watchers.insert(at, (watcher, mask));
-                // Those that have ended leave here, or something that never changes would collect them.
-                if watchers.len().is_multiple_of(4) {
-                    watchers.retain(|entry| self.reader().still_watches(entry.0));
+                // Something that never changes would collect watchers that have ended. Looking for
+                // them as the list doubles costs each subscription a constant.
+                if watchers.len() >= 4 && watchers.len().is_power_of_two() {
+                    self.drop_ended_watchers(id);
                 }
             }
         }
-        if let Some(object) = self.state.objects.get_mut(id) {
-            object.watchers = watchers;
-        }
+        self.state.set_flag(id, HeaderFlags::WATCHED);
+    }
+
+    fn drop_ended_watchers(&mut self, id: ObjectId) {
+        let mut watchers = std::mem::take(&mut self.state.objects[id].watchers);
+        watchers.retain(|&(watcher, _)| self.reader().still_watches(watcher));
+        self.state.objects[id].watchers = watchers;
     }
 
     /// Tells those who watch that `part` of an object has changed.
-    #[inline]
-    pub fn notify_watchers(&mut self, object: ObjectId, part: Change) {
-        if self.state.has_flag(object, HeaderFlags::WATCHED) {
-            self.tell_watchers(object, part);
+    #[inline(always)]
+    pub fn notify_watchers(&mut self, id: ObjectId, part: Change) {
+        if self.state.has_flag(id, HeaderFlags::WATCHED)
+            && self.state.objects[id].watched & part.0 != 0
+        {
+            self.recheck_watchers(id, part);
         }
     }
 
-    fn tell_watchers(&mut self, object: ObjectId, part: Change) {
-        let is_watched = |object: &&mut crate::state::Object| {
-            object.watchers.iter().any(|entry| entry.1 & part.0 != 0)
-        };
-        let Some(object) = self.state.objects.get_mut(object).filter(is_watched) else {
-            return;
-        };
-        let mut told = self.scratch.watchers.take();
-        told.extend(
-            object
-                .watchers
-                .extract_if(.., |entry| entry.1 & part.0 != 0)
-                .map(|entry| entry.0),
-        );
-        told.iter().for_each(|&watcher| self.recheck(watcher));
-        self.scratch.watchers.give(told);
+    #[inline(never)]
+    fn recheck_watchers(&mut self, id: ObjectId, part: Change) {
+        let mut affected = self.scratch.watchers.take();
+        let object = &mut self.state.objects[id];
+        object.watched = 0;
+        object.watchers.retain(|&(watcher, mask)| {
+            let is_affected = mask & part.0 != 0;
+            match is_affected {
+                true => affected.push(watcher),
+                false => object.watched |= mask,
+            }
+            !is_affected
+        });
+        for &watcher in &affected {
+            self.recheck(watcher);
+        }
+        self.scratch.watchers.give(affected);
     }
 
+    /// Queues a watcher to work its expression out again, unless it has ended.
     pub fn recheck(&mut self, watcher: Watcher) {
         match watcher {
             _ if !self.reader().still_watches(watcher) => {}
+            // A modifier must be right before the next hit reads it.
             Watcher::Effect(effect) => self.queue_urgent(Urgent::Refresh(effect)),
             _ => self.enqueue(Work::Recheck(watcher)),
-        }
-    }
-
-    /// Writes a blackboard key. A value that is not finite clears it.
-    pub fn set_key(&mut self, id: ObjectId, key: KeyId, value: Value) {
-        let Some(object) = self.state.objects.get_mut(id) else {
-            return;
-        };
-        let value = if value.is_finite() {
-            value
-        } else {
-            Value::None
-        };
-        if *object.blackboard.get(key.index()).unwrap_or(&Value::None) != value {
-            if object.blackboard.len() <= key.index() {
-                object.blackboard.resize(key.index() + 1, Value::None);
-            }
-            object.blackboard[key.index()] = value;
-            self.notify_watchers(id, Change::key(key));
         }
     }
 }
@@ -176,15 +204,18 @@ impl Reader<'_> {
     fn still_watches(&self, watcher: Watcher) -> bool {
         let state = self.state;
         match watcher {
-            Watcher::Effect(effect) => state
+            Watcher::Effect(handle) => state
                 .effects
-                .get(effect)
-                .is_some_and(|it| it.status.is_on()),
-            Watcher::Step(run, token) => state
+                .get(handle)
+                .is_some_and(|effect| effect.status.is_on()),
+            Watcher::Step(handle, token) => state
                 .runs
-                .get(run)
-                .is_some_and(|it| it.with_token(token).is_some()),
-            Watcher::MontageRate(run) => state.runs.get(run).is_some_and(|it| it.montage.is_some()),
+                .get(handle)
+                .is_some_and(|run| run.with_token(token).is_some()),
+            Watcher::MontageRate(handle) => state
+                .runs
+                .get(handle)
+                .is_some_and(|run| run.montage.is_some()),
             Watcher::Input(object) | Watcher::Tree(object) => state.present(object).is_some(),
         }
     }

@@ -1,4 +1,6 @@
-//! Work that one rule leaves for another.
+//! Work that one rule leaves for another. `drivers::dispatch` hands it out.
+
+use std::collections::VecDeque;
 
 use super::Sim;
 use crate::base::events::{DespawnReason, EndReason, EventKey};
@@ -9,7 +11,7 @@ use crate::content::{NodeIndex, ProgramId};
 use crate::state::{Host, Listener, Mover, Payload, Watcher};
 
 /// The rest of a change that has begun. It runs no steps, and is done before the next step or hit.
-#[derive(Clone, Copy, Debug)]
+#[derive(Debug)]
 pub(crate) enum Urgent {
     /// Ends the runs that an effect or a grant has on this actor.
     EndRunsOf(Host, ObjectId, EndReason),
@@ -19,15 +21,16 @@ pub(crate) enum Urgent {
     Refresh(EffectHandle),
     /// Gives or takes an effect's abilities, to match its status.
     SyncGrants(EffectHandle),
-    /// With the stacks that count.
+    /// Deals an effect's hits, for this many stacks.
     DealHits(EffectHandle, u32),
+    /// Removes an effect whose last period has run.
     FinishExpiry(EffectHandle),
+    /// Removes the effects that this one `removes`.
     RemoveOthers(EffectHandle),
+    /// Spends one of an effect's stacks for its interceptor.
     UseUp(EffectHandle),
-    /// Applies an effect from the same source to the same target as another.
-    FollowUp(EffectHandle, EffectId),
-    /// Likewise, with the values in this range of [`super::Scratch::given`].
-    FollowUpWith(EffectHandle, EffectId, u32, u32),
+    /// Applies an effect from the same source to the same target as another, with values by slot.
+    FollowUp(EffectHandle, EffectId, Vec<(u16, Value)>),
     Die(ObjectId),
     Revive(ObjectId),
     Despawn(ObjectId, DespawnReason),
@@ -36,20 +39,22 @@ pub(crate) enum Urgent {
 /// Something that may run steps. It is done first in, first out.
 #[derive(Debug)]
 pub(crate) enum Work {
+    /// Tells a trigger, an ability or a waiting step what it listened for.
     Signal {
         object: ObjectId,
         listener: Listener,
-        event: Payload,
+        event: Box<Payload>,
     },
+    /// Runs steps such as an effect's `on_apply`.
     Hook {
         program: ProgramId,
         host: Host,
         targets: Value,
-        event: Payload,
+        event: Option<Box<Payload>>,
     },
     Activate {
         grant: GrantHandle,
-        event: Payload,
+        event: Option<Box<Payload>>,
     },
     /// Starts `child` of the step with this token, in place of any pass that it is on.
     Enter {
@@ -97,49 +102,129 @@ pub(crate) enum AiWork {
     },
 }
 
+/// Work, with what led to it.
 #[derive(Debug)]
 pub(crate) struct Queued<T> {
-    pub work: T,
-    pub cause: Option<EventKey>,
-    pub link: u32,
+    work: T,
+    cause: Option<EventKey>,
+    /// The link of the chain that queued it.
+    link: u32,
+}
+
+/// Both are empty between calls.
+#[derive(Default)]
+pub(crate) struct Queues {
+    urgent: VecDeque<Queued<Urgent>>,
+    work: VecDeque<Queued<Work>>,
+}
+
+impl Queues {
+    #[inline(always)]
+    pub fn urgent_len(&self) -> usize {
+        self.urgent.len()
+    }
+
+    #[inline(always)]
+    pub fn has_work(&self) -> bool {
+        !self.work.is_empty()
+    }
+
+    #[inline(always)]
+    pub fn pop_urgent(&mut self) -> Option<Queued<Urgent>> {
+        self.urgent.pop_front()
+    }
+
+    /// Takes the first urgent work from position `*next` on that is not an effect's hits.
+    pub fn pop_urgent_but_hits(&mut self, next: &mut usize) -> Option<Queued<Urgent>> {
+        while matches!(self.urgent.get(*next)?.work, Urgent::DealHits(..)) {
+            *next += 1;
+        }
+        self.urgent.remove(*next)
+    }
+
+    #[inline(always)]
+    pub fn pop_work(&mut self) -> Option<Queued<Work>> {
+        self.work.pop_front()
+    }
 }
 
 impl Sim<'_> {
+    /// Leaves the rest of a change to be done before the next step or hit.
     #[inline]
     pub fn queue_urgent(&mut self, work: Urgent) {
-        let (cause, link) = (self.scratch.cause, self.scratch.chain.extend());
-        self.scratch.urgent.push_back(Queued { work, cause, link });
+        let queued = self.with_history(work);
+        self.scratch.queues.urgent.push_back(queued);
     }
 
-    #[inline]
+    /// Leaves work that may run steps until the change under way is complete.
+    #[inline(always)]
     pub fn enqueue(&mut self, work: Work) {
+        let starts_steps = matches!(
+            work,
+            Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }
+        );
         // Past the limit nothing new may start, but what waits must still hear, or it would wait for ever.
-        if self.charge_work(1)
-            || !matches!(
-                work,
-                Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }
-            )
-        {
-            let (cause, link) = (self.scratch.cause, self.scratch.chain.extend());
-            self.scratch.queue.push_back(Queued { work, cause, link });
+        if self.charge_work(1) || !starts_steps {
+            let queued = self.with_history(work);
+            self.scratch.queues.work.push_back(queued);
+        }
+    }
+
+    #[inline(always)]
+    fn with_history<T>(&mut self, work: T) -> Queued<T> {
+        Queued {
+            work,
+            cause: self.scratch.cause,
+            link: self.scratch.chain.extend(),
         }
     }
 
     /// Queues a hook, if the definition has it.
-    #[inline]
+    #[inline(always)]
     pub fn queue_hook(&mut self, program: Option<ProgramId>, host: Host, targets: Value) {
         if let Some(program) = program {
-            self.enqueue(Work::Hook {
-                program,
-                host,
-                targets,
-                event: Payload::default(),
-            });
+            self.enqueue_hook(program, host, targets, None);
         }
     }
 
+    /// Queues a hook that reads an event.
+    pub fn queue_event_hook(
+        &mut self,
+        program: ProgramId,
+        host: Host,
+        targets: Value,
+        event: Payload,
+    ) {
+        let event = self.scratch.box_event(event);
+        self.enqueue_hook(program, host, targets, Some(event));
+    }
+
+    #[inline(never)]
+    fn enqueue_hook(
+        &mut self,
+        program: ProgramId,
+        host: Host,
+        targets: Value,
+        event: Option<Box<Payload>>,
+    ) {
+        self.enqueue(Work::Hook {
+            program,
+            host,
+            targets,
+            event,
+        });
+    }
+
+    /// Does queued work as a part of the chain that queued it, and with the same cause.
+    #[inline(always)]
+    pub fn resume_chain<T>(&mut self, queued: Queued<T>, act: impl FnOnce(&mut Self, T)) {
+        let outer = std::mem::replace(&mut self.scratch.chain.current, queued.link);
+        self.with_cause(queued.cause, |sim| act(sim, queued.work));
+        self.scratch.chain.current = outer;
+    }
+
     /// Makes `cause` the cause of whatever `act` sets off.
-    #[inline]
+    #[inline(always)]
     pub fn with_cause<T>(
         &mut self,
         cause: Option<EventKey>,

@@ -4,9 +4,8 @@ use smallvec::SmallVec;
 
 use super::run::Origin;
 use crate::base::handles::{CueHandle, EffectHandle, ObjectId};
-use crate::base::ids::{AbilityId, EffectId, InputId, TagId};
-use crate::base::shared::Shared;
-use crate::base::tags::TagQuery;
+use crate::base::ids::{AbilityId, EffectId, InputId};
+use crate::base::tags::{TagList, TagQuery};
 use crate::base::time::Time;
 use crate::content::Defs;
 use crate::content::expr::Value;
@@ -33,7 +32,7 @@ pub(crate) struct ActiveEffect {
     pub has_parting_stack: bool,
     pub variables: Vec<Value>,
     /// Given by its spec and by interceptors, beyond the definition's.
-    pub extra_tags: Shared<TagId>,
+    pub extra_tags: TagList,
     pub cues: SmallVec<[CueHandle; 1]>,
 }
 

@@ -10,7 +10,7 @@ use super::reuse::clone_in_place;
 use super::{Life, Object, State};
 use crate::base::events::{EventKey, Identity};
 use crate::base::handles::{Handle, ObjectId};
-use crate::base::hints::usually;
+use crate::base::hints::rare;
 use crate::base::ids::{AttributeId, Id, TeamId};
 use crate::base::time::Time;
 
@@ -49,13 +49,6 @@ impl Header {
     #[inline]
     pub fn is_actor(&self) -> bool {
         self.life != Life::Despawned && self.flags.contains(HeaderFlags::ACTOR)
-    }
-
-    /// Whether anything may listen to it or watch it.
-    #[inline]
-    pub fn is_noticed(&self) -> bool {
-        self.flags
-            .intersects(HeaderFlags::LISTENS | HeaderFlags::WATCHED)
     }
 
     #[inline]
@@ -117,20 +110,25 @@ clone_in_place! {
 
 impl Headers {
     #[inline(always)]
-    fn has(&self, id: ObjectId) -> bool {
-        id.slot() < self.slots.len() && self.slots[id.slot()].id == Some(id)
-    }
-
-    #[inline(always)]
     pub fn get(&self, id: ObjectId) -> Option<&Header> {
-        usually(self.has(id))?;
-        Some(&self.slots[id.slot()])
+        match self.slots.get(id.slot()) {
+            Some(header) if header.id == Some(id) => Some(header),
+            _ => {
+                rare();
+                None
+            }
+        }
     }
 
     #[inline(always)]
     pub fn get_mut(&mut self, id: ObjectId) -> Option<&mut Header> {
-        usually(self.has(id))?;
-        Some(&mut self.slots[id.slot()])
+        match self.slots.get_mut(id.slot()) {
+            Some(header) if header.id == Some(id) => Some(header),
+            _ => {
+                rare();
+                None
+            }
+        }
     }
 }
 
@@ -174,7 +172,8 @@ impl State {
         let headers = &mut self.headers.slots;
         headers.resize(self.objects.slot_count(), EventCounts::default().into());
         headers.iter_mut().for_each(|header| header.id = None);
-        for (id, object) in self.objects.iter() {
+        for (id, object) in self.objects.iter_mut() {
+            object.watched = object.watchers.iter().fold(0, |all, (_, mask)| all | mask);
             headers[id.slot()].copy_from(id, object);
         }
     }

@@ -6,6 +6,7 @@
 mod ai;
 mod effect;
 mod flight;
+mod guard;
 mod header;
 mod motion;
 mod object;
@@ -23,6 +24,7 @@ use rand_pcg::Pcg32;
 pub(crate) use ai::*;
 pub(crate) use effect::*;
 pub(crate) use flight::*;
+pub(crate) use guard::{Guard, GuardKind};
 pub(crate) use header::{EventCounts, Header, HeaderFlags, Headers};
 pub(crate) use motion::*;
 pub(crate) use object::*;
@@ -45,7 +47,8 @@ pub(crate) struct State {
     pub attributes: AttributeTable,
     pub effects: Slab<EffectHandle, ActiveEffect>,
     pub grants: Slab<GrantHandle, Grant>,
-    pub runs: Slab<RunHandle, Run>,
+    /// Boxed, so that a run that ends can be used again where it lies.
+    pub runs: Slab<RunHandle, Box<Run>>,
     pub cues: Slab<CueHandle, LoopingCue>,
     pub timers: Timers,
     /// Given since the last step or edit.
@@ -152,6 +155,19 @@ impl State {
     #[inline]
     pub fn is_actor(&self, id: ObjectId) -> bool {
         self.header(id).is_some_and(Header::is_actor)
+    }
+
+    /// Whether an effect has yet to end.
+    #[inline]
+    pub fn has_effect(&self, handle: EffectHandle) -> bool {
+        let effect = self.effects.get(handle);
+        effect.is_some_and(|effect| !matches!(effect.status, Status::Lapsed | Status::Removed))
+    }
+
+    /// Whether a grant has yet to be dropped.
+    pub fn has_grant(&self, handle: GrantHandle) -> bool {
+        let grant = self.grants.get(handle);
+        grant.is_some_and(|grant| grant.status != GrantStatus::Removed)
     }
 
     pub fn index_entity(&mut self, entity: Entity, id: ObjectId) {

@@ -4,10 +4,11 @@ use glam::Vec3;
 use hecs::Entity;
 use smallvec::SmallVec;
 
+use super::guard::Guard;
 use super::run::Origin;
 use super::{Flight, Motion, ZoneState};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
-use crate::base::ids::{AttributeId, CooldownId, InputId, TagId, TeamId, TemplateId};
+use crate::base::ids::{AttributeId, CooldownId, Id, InputId, TagId, TeamId, TemplateId};
 use crate::base::scene::Pose;
 use crate::base::tags::Tags;
 use crate::base::time::Time;
@@ -34,8 +35,10 @@ pub(crate) struct Object {
     pub modifiers: SmallVec<[Modifier; 4]>,
     /// Each is told once, when something in its mask changes.
     pub watchers: Vec<(Watcher, u64)>,
-    /// The active effects that have interceptors or immunities.
-    pub guards: SmallVec<[EffectHandle; 2]>,
+    /// At least every bit of the watchers' masks, so that other changes need not search them.
+    pub watched: u64,
+    /// The interceptors and immunities of its active effects, oldest effect first.
+    pub guards: SmallVec<[Guard; 2]>,
 
     pub tags: Tags,
     /// Added by the game, once for each count.
@@ -71,7 +74,7 @@ pub(crate) struct Object {
 
 clone_in_place! {
     Object {
-        life, is_actor, template, team, entity, is_attached, listeners, watchers, tags,
+        life, is_actor, template, team, entity, is_attached, listeners, watchers, watched, tags,
         loose_tags, level, own_team, montage, controls, blackboard, owner, credit, origin,
         spawned, ends, home, pose, variables, form
     }
@@ -99,6 +102,7 @@ impl Object {
 
             listeners: Vec::new(),
             watchers: Vec::new(),
+            watched: 0,
             guards: SmallVec::new(),
             modifiers: SmallVec::new(),
             effects: SmallVec::new(),
@@ -285,6 +289,13 @@ pub(crate) struct Controls {
     pub steer: Vec3,
     /// The newest refused press, and when it was made.
     pub buffered: Option<(InputId, Time)>,
+}
+
+impl Controls {
+    #[inline]
+    pub fn is_held(&self, input: InputId) -> bool {
+        self.held >> input.index() & 1 != 0
+    }
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq)]

@@ -5,7 +5,7 @@ use smallvec::SmallVec;
 use crate::base::events::EventKey;
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId};
 use crate::base::ids::{AbilityId, EffectId, InputId, MontageId, TagId};
-use crate::base::shared::Shared;
+use crate::base::tags::TagList;
 use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{NodeIndex, ProgramId, Topic};
@@ -47,6 +47,86 @@ clone_in_place! {
 }
 
 impl Run {
+    /// One that has yet to be told what it is to run.
+    pub fn blank(host: Host, me: ObjectId) -> Box<Self> {
+        Box::new(Self {
+            program: ProgramId::default(),
+            host,
+            me,
+            source: None,
+            origin: Origin::default(),
+            level: 1.0,
+            started: Time::ZERO,
+            activation: None,
+            variables: Vec::new(),
+            targets: Value::None,
+            event: Payload::default(),
+            result: Outcome::NONE,
+            // With room, since the next to use them may be any program.
+            active: Vec::with_capacity(4),
+            held: Vec::with_capacity(4),
+            montage: None,
+            tokens: 0,
+            wakes: 0,
+        })
+    }
+
+    /// Makes one that has ended as good as [blank](Self::blank), and keeps its lists' room.
+    #[inline]
+    pub fn clear(&mut self) {
+        // Every field is named, so that a new one cannot leak from one run into the next.
+        let Self {
+            activation,
+            variables,
+            targets,
+            event,
+            result,
+            tokens,
+            wakes,
+            active,
+            held,
+            montage,
+            // Starting it again sets these.
+            program: _,
+            host: _,
+            me: _,
+            source: _,
+            origin: _,
+            level: _,
+            started: _,
+        } = self;
+        *activation = None;
+        variables.clear();
+        active.clear();
+        held.clear();
+        *montage = None;
+        *targets = Value::None;
+        event.targets = Value::None;
+        *result = Outcome::NONE;
+        *tokens = 0;
+        *wakes = 0;
+    }
+
+    /// The ability whose own steps it runs. A trigger or a hook has none.
+    #[inline]
+    pub fn ability(&self) -> Option<AbilityId> {
+        self.activation.map(|activation| activation.ability)
+    }
+
+    #[inline]
+    pub fn next_token(&mut self) -> u32 {
+        self.tokens = self.tokens.wrapping_add(1);
+        self.tokens
+    }
+
+    /// Gives a step something to remember, and returns its token.
+    pub fn open(&mut self, node: NodeIndex, state: NodeState) -> u32 {
+        let token = self.next_token();
+        let at = self.active.partition_point(|active| active.node < node);
+        self.active.insert(at, Active { node, token, state });
+        token
+    }
+
     #[inline]
     pub fn at_node(&mut self, node: NodeIndex) -> Option<&mut Active> {
         self.active.iter_mut().find(|active| active.node == node)
@@ -87,7 +167,7 @@ pub(crate) struct Activation {
 }
 
 /// What an event, a pending hit or a finished one carries.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 pub(crate) struct Payload {
     pub tag: Option<TagId>,
     pub instigator: Option<ObjectId>,
@@ -103,13 +183,39 @@ pub(crate) struct Payload {
     pub is_echo: bool,
     pub targets: Value,
     /// Of the hit, the effect or the ability.
-    pub tags: Shared<TagId>,
-    pub instigator_tags: Shared<TagId>,
-    pub target_tags: Shared<TagId>,
+    pub tags: TagList,
+    pub instigator_tags: TagList,
+    pub target_tags: TagList,
     pub outcome: Outcome,
 }
 
+/// For what starts without an event.
+pub(crate) static NO_EVENT: Payload = Payload::EMPTY;
+
+impl Default for Payload {
+    #[inline]
+    fn default() -> Self {
+        Self::EMPTY
+    }
+}
+
 impl Payload {
+    const EMPTY: Self = Self {
+        tag: None,
+        instigator: None,
+        target: None,
+        causer: None,
+        magnitude: 0.0,
+        change: 0.0,
+        ability: None,
+        is_echo: false,
+        targets: Value::None,
+        tags: TagList::Empty,
+        instigator_tags: TagList::Empty,
+        target_tags: TagList::Empty,
+        outcome: Outcome::NONE,
+    };
+
     /// What `targets` starts as in an ability that this activates.
     pub fn chosen_targets(&self) -> Value {
         if self.targets.len() > 0 {
@@ -132,6 +238,16 @@ pub(crate) struct Outcome {
 }
 
 impl Outcome {
+    pub const NONE: Self = Self {
+        raw: 0.0,
+        mitigated: 0.0,
+        absorbed: 0.0,
+        dealt: 0.0,
+        overkill: 0.0,
+        landed: false,
+        killed: false,
+    };
+
     pub fn add(&mut self, other: &Self) {
         self.raw += other.raw;
         self.mitigated += other.mitigated;

@@ -1,8 +1,8 @@
-//! The short ways that keep crowds cheap give what the full ones do.
+//! What changes nothing, such as a trigger that never fires, changes no event, in a crowd or alone.
 
 use hecs_gas::{Content, EventKind, Hit, Simulation, Spawn, TagSet, Tags, Time};
 
-/// A trigger that never fires makes every hit on its actor take the full path.
+/// Hits of every size on every kind of attribute, on an actor with these triggers.
 fn events_of_hits(triggers: &str) -> Vec<hecs_gas::Event> {
     let text = format!(
         r#"(

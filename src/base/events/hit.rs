@@ -3,7 +3,8 @@
 use hecs::Entity;
 
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
-use crate::base::shared::Shared;
+use crate::base::shared::ShortList;
+use crate::base::tags::TagList;
 
 /// Whether a hit takes away or gives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -67,8 +68,8 @@ pub struct HitReport {
     pub overkill: f64,
     /// Whether an interceptor cancelled it.
     pub cancelled: bool,
-    pub(crate) tags: Shared<TagId>,
-    pub(crate) adjustments: Shared<Adjustment>,
+    pub(crate) tags: TagList,
+    pub(crate) adjustments: ShortList<Adjustment, 2>,
 }
 
 impl HitReport {

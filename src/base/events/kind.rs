@@ -9,7 +9,7 @@ use super::hit::HitReport;
 use super::reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 use crate::base::handles::{CueHandle, EffectHandle, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId, TreeId};
-use crate::base::shared::Shared;
+use crate::base::tags::TagList;
 use crate::base::target_data::TargetData;
 
 /// What an [`Event`](super::Event) says. Variants may gain fields, so match them with `..`.
@@ -220,8 +220,8 @@ pub struct GameplayEvent {
     pub magnitude: f64,
     /// The target data that travels with it.
     pub targets: TargetData,
-    pub(crate) instigator_tags: Shared<TagId>,
-    pub(crate) target_tags: Shared<TagId>,
+    pub(crate) instigator_tags: TagList,
+    pub(crate) target_tags: TagList,
 }
 
 impl GameplayEvent {
@@ -233,8 +233,8 @@ impl GameplayEvent {
             target: None,
             magnitude: 0.0,
             targets: TargetData::default(),
-            instigator_tags: Shared::EMPTY,
-            target_tags: Shared::EMPTY,
+            instigator_tags: TagList::Empty,
+            target_tags: TagList::Empty,
         }
     }
 

@@ -89,7 +89,6 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         has_all_names: !may_lack_names && faulty.is_some_and(|faulty| !faulty.touches("keys")),
         defs: Defs {
             hash: fingerprint::of(files, &sections),
-            shortcuts: super::Shortcuts::of(&compiler.defs),
             ..compiler.defs
         },
     }

@@ -5,7 +5,6 @@ mod ai;
 mod attributes;
 mod effects;
 mod montages;
-mod shortcuts;
 mod steps;
 mod table;
 mod targeting;
@@ -20,7 +19,6 @@ pub use attributes::Operation;
 pub(crate) use attributes::{AttributeDef, Curve, MaxChange};
 pub(crate) use effects::*;
 pub(crate) use montages::*;
-pub(crate) use shortcuts::{Shortcut, Shortcuts};
 pub(crate) use steps::*;
 pub(crate) use table::*;
 pub use targeting::Attitude;
@@ -58,7 +56,6 @@ pub(crate) struct Defs {
     pub programs: Vec<Program>,
     pub ai: AiDefs,
     pub registry: Registry,
-    pub shortcuts: Shortcuts,
     /// Of what the files say, not of how they are laid out.
     pub hash: u64,
 }

@@ -8,33 +8,60 @@ use super::value::Value;
 use crate::base::handles::ObjectId;
 
 /// The world, as an expression sees it.
+///
+/// Expressions are type-checked at load, so most reads ask for a number or an object outright, and
+/// never build a [`Value`].
 pub(crate) trait Env {
     fn word(&self, word: Word) -> Value;
 
+    /// As [`Self::word`], for one that is a number or a condition.
+    fn word_number(&self, word: Word) -> f64;
+
+    /// As [`Self::word`], for one that is an actor or a list.
+    fn word_object(&self, word: Word) -> Option<ObjectId>;
+
     fn property(&self, object: ObjectId, property: Property) -> Value;
 
+    /// As [`Self::property`], for one that is a number or a condition.
+    fn property_number(&self, object: ObjectId, property: Property) -> f64;
+
     fn position(&self, object: ObjectId) -> Option<Vec3>;
+
+    /// Rolls the fight's generator.
+    fn chance(&self, probability: f64) -> bool;
 
     fn ask(&self, question: Question, arguments: &[Value]) -> Value;
 }
 
 impl Expr {
-    #[inline]
+    /// True is 1. False is 0, and so is anything about nobody.
+    #[inline(always)]
     pub fn number(&self, env: &impl Env) -> f64 {
         match self {
             Self::Number(number) => *number,
-            _ => self.computed_number(env),
+            _ => self.compute_number(env),
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn holds(&self, env: &impl Env) -> bool {
         self.number(env) != 0.0
     }
 
+    /// Its actor, or its list's first.
+    #[inline(always)]
+    pub fn object(&self, env: &impl Env) -> Option<ObjectId> {
+        match self {
+            Self::Word(word) => env.word_object(*word),
+            _ => self.compute_value(env).object(),
+        }
+    }
+
+    /// Its point, or where its actor or its list's first is.
     pub fn point(&self, env: &impl Env) -> Option<Vec3> {
         match self.value(env) {
             Value::Point(point) => Some(point),
+            Value::Object(object) => env.position(object),
             value => {
                 let first = value.get(0)?;
                 first.point().or_else(|| env.position(first.actor()?))
@@ -42,31 +69,55 @@ impl Expr {
         }
     }
 
-    fn computed_number(&self, env: &impl Env) -> f64 {
+    #[inline(always)]
+    pub fn value(&self, env: &impl Env) -> Value {
         match self {
-            Self::Not(inner) => f64::from(!inner.holds(env)),
-            Self::Binary(Operator::And, sides) => {
-                f64::from(sides[0].holds(env) && sides[1].holds(env))
-            }
-            Self::Binary(Operator::Or, sides) => {
-                f64::from(sides[0].holds(env) || sides[1].holds(env))
-            }
-            Self::Binary(operator, sides) => {
-                operator.apply(sides[0].number(env), sides[1].number(env))
-            }
-            Self::Math(math, arguments) => {
-                math.apply(arguments.iter().map(|part| part.number(env)))
-            }
-            _ => self.value(env).number(),
+            Self::Word(word) => env.word(*word),
+            _ => self.compute_value(env),
         }
     }
 
-    pub fn value(&self, env: &impl Env) -> Value {
+    /// Formulas spend their time here, so it holds only what they are usually made of.
+    fn compute_number(&self, env: &impl Env) -> f64 {
+        match self {
+            Self::Word(word) => env.word_number(*word),
+            Self::Of(owner, property) => match owner.object(env) {
+                Some(object) => env.property_number(object, *property),
+                None => 0.0,
+            },
+            Self::Binary(operator, sides) => {
+                let left = sides[0].number(env);
+                // The right side is left alone once the answer is known, since it may roll.
+                match operator {
+                    Operator::And if left == 0.0 => 0.0,
+                    Operator::Or if left != 0.0 => 1.0,
+                    _ => operator.apply(left, sides[1].number(env)),
+                }
+            }
+            _ => self.call_number(env),
+        }
+    }
+
+    #[inline(never)]
+    fn call_number(&self, env: &impl Env) -> f64 {
+        match self {
+            Self::Not(inner) => f64::from(!inner.holds(env)),
+            Self::If(parts) => parts[if parts[0].holds(env) { 1 } else { 2 }].number(env),
+            Self::Math(math, arguments) => {
+                math.apply(arguments.iter().map(|part| part.number(env)))
+            }
+            Self::Ask(Question::Chance, arguments) => env.chance(arguments[0].number(env)).into(),
+            _ => self.compute_value(env).number(),
+        }
+    }
+
+    #[inline(never)]
+    fn compute_value(&self, env: &impl Env) -> Value {
         match self {
             Self::Number(number) => Value::Number(*number),
             Self::Nothing => Value::None,
             Self::Word(word) => env.word(*word),
-            Self::Of(actor, property) => match actor.value(env).object() {
+            Self::Of(owner, property) => match owner.object(env) {
                 Some(object) => env.property(object, *property),
                 None => Value::None,
             },
@@ -74,13 +125,17 @@ impl Expr {
             Self::Geometry(function, arguments) => {
                 function.apply(arguments, env).unwrap_or_default()
             }
-            Self::Ask(question, arguments) => {
-                let values: SmallVec<[Value; 4]> =
-                    arguments.iter().map(|part| part.value(env)).collect();
-                env.ask(*question, &values)
-            }
+            Self::Ask(question, arguments) => match &arguments[..] {
+                [only] => env.ask(*question, &[only.value(env)]),
+                [first, second] => env.ask(*question, &[first.value(env), second.value(env)]),
+                parts => {
+                    let values: SmallVec<[Value; 4]> =
+                        parts.iter().map(|part| part.value(env)).collect();
+                    env.ask(*question, &values)
+                }
+            },
             Self::Not(_) | Self::Binary(..) | Self::Math(..) => {
-                Value::Number(self.computed_number(env))
+                Value::Number(self.compute_number(env))
             }
         }
     }
@@ -105,7 +160,7 @@ impl Expr {
 }
 
 impl Operator {
-    #[inline]
+    #[inline(always)]
     fn apply(self, left: f64, right: f64) -> f64 {
         match self {
             Self::Add => left + right,
@@ -159,7 +214,7 @@ impl Geometry {
         Some(match self {
             Self::Point => Value::Point(Vec3::new(number(0), number(1), number(2))),
             Self::Position => Value::Point(point(0)?),
-            Self::First => value(0).object().into(),
+            Self::First => arguments[0].object(env).into(),
             Self::Coordinate(axis) => f64::from(point(0)?[axis]).into(),
             Self::Add => Value::Point(point(0)? + point(1)?),
             Self::Scale => Value::Point(point(0)? * number(1)),

@@ -1,34 +1,52 @@
 //! Runs programs of steps: abilities, triggers and hooks. Nothing else runs them.
+//!
+//! A *run* is one program under way. Its position is the set of steps that are open: a step that
+//! waits, and the loops and scopes round it. Each has a *token*, by which a deadline or a signal
+//! finds it, or finds that it is over. A *strand* is one line of steps, from where it was woken to
+//! where it waits next.
+//!
+//! | File | Job |
+//! |---|---|
+//! | `runs` | Starts and ends runs, and keeps what they hold |
+//! | `runner`, `loops` | Goes from step to step |
+//! | `actions` | The steps that take no time, with `damage`, `effect_steps` and `spawn_steps` |
+//! | `tasks` | The steps that wait, with `montage`, `moves` and `registered` |
+//! | `triggers` | Starts runs for signals and hooks |
 
 mod actions;
-mod altering;
-mod making;
+mod damage;
+mod effect_steps;
+mod loops;
 mod montage;
 mod moves;
+mod registered;
 mod runner;
 mod runs;
-mod strikes;
+mod spawn_steps;
 mod tasks;
 mod triggers;
 
-pub(crate) use montage::{enter_handler, on_montage_timer, recheck_montage_rate};
-pub(crate) use moves::{on_dash_cut, on_step_move_ended, resume_walk};
-pub(crate) use runner::{abort_step, on_step_timer, resume_yielded};
-pub(crate) use runs::{add_holding, end_run, end_runs, new_run, release_held, run_strand};
-pub(crate) use tasks::recheck_step;
-pub(crate) use triggers::{activate_queued, deliver_signal, run_hook};
+pub(super) use loops::resume_yielded;
+pub(super) use montage::{enter_handler, on_montage_timer, recheck_montage_rate};
+pub(super) use moves::{on_dash_cut, on_step_move_ended, resume_walk};
+pub(crate) use runner::abort_step;
+pub(super) use runs::{add_holding, new_run, run_strand};
+pub(crate) use runs::{end_run, end_runs, release_held};
+pub(super) use tasks::{on_step_timer, recheck_step};
+pub(super) use triggers::{deliver_signal, run_hook};
 
 use crate::content::NodeIndex;
 
-/// Where a strand of a run goes next.
+/// Where a strand goes next.
 #[derive(Clone, Copy, Debug)]
+#[must_use]
 pub(crate) enum Next {
     Enter(NodeIndex),
-    /// The node has finished, and its parent decides.
+    /// The step has finished, and its parent decides.
     Done(NodeIndex),
     /// It waits, or is over.
     Stop,
 }
 
-/// The node that holds what the whole run holds.
+/// The step that holds what the whole run holds.
 pub(super) const ROOT: NodeIndex = 0;

@@ -1,44 +1,66 @@
-//! Plays montages. Each has one deadline at a time: its next mark.
+//! Plays montages. Each has one deadline at a time: its next mark, which is a notify, a window's
+//! opening or closing, or its section's end.
 
 use smallvec::SmallVec;
 
 use super::{Next, runner, runs};
 use crate::base::events::{EndReason, EventKind};
-use crate::base::handles::{ObjectId, RunHandle};
+use crate::base::handles::RunHandle;
 use crate::base::ids::{MontageId, TagId};
 use crate::base::time::Time;
 use crate::content::{Mark, NodeIndex, PlayDef, Step, Task};
 use crate::sim::{Change, Sim, Work};
 use crate::state::{NodeState, Payload, Phase, Playing, Timer, Watcher};
 
-fn playing_mut<'s>(sim: &'s mut Sim<'_>, run: RunHandle) -> Option<(&'s mut Playing, ObjectId)> {
-    let run = sim.state.runs.get_mut(run)?;
-    Some((run.montage.as_mut()?, run.me))
+/// The montage of a run that is known to be playing one.
+fn playing<'s>(sim: &'s mut Sim<'_>, run: RunHandle) -> &'s mut Playing {
+    sim.state.runs[run]
+        .montage
+        .as_mut()
+        .expect("the run plays a montage")
 }
 
-fn play_def<'a>(sim: &Sim<'a>, run: RunHandle, node: NodeIndex) -> Option<&'a PlayDef> {
-    match &runner::program_of(sim, run)?.node(node).step {
-        Step::Task(Task::Montage(play)) => Some(play),
-        _ => None,
+/// The montage of a run that may have ended, or stopped playing.
+fn still_playing<'s>(sim: &'s Sim<'_>, run: RunHandle) -> Option<&'s Playing> {
+    sim.state.runs.get(run)?.montage.as_ref()
+}
+
+fn play_def<'a>(sim: &Sim<'a>, run: RunHandle, node: NodeIndex) -> &'a PlayDef {
+    match &sim
+        .defs
+        .program(sim.state.runs[run].program)
+        .node(node)
+        .step
+    {
+        Step::Task(Task::Montage(play)) => play,
+        _ => unreachable!("only a `Montage` step plays one"),
     }
 }
 
+/// The steps that run at a mark.
+fn handlers(play: &PlayDef, mark: Mark) -> impl Iterator<Item = NodeIndex> {
+    let at_mark = play.handlers.iter().filter(move |(at, _)| *at == mark);
+    at_mark.map(|&(_, child)| child)
+}
+
+/// Starts a montage, in place of any that its actor is playing.
 pub(super) fn play_montage(
     sim: &mut Sim<'_>,
     run: RunHandle,
     node: NodeIndex,
     play: &PlayDef,
-) -> Option<()> {
-    let (me, token) = (
-        sim.state.runs.get(run)?.me,
-        runner::open_step(sim, run, node, NodeState::Open)?,
-    );
-    if let Some(other) = sim.state.objects.get(me)?.montage {
+) -> Next {
+    let me = sim.state.runs[run].me;
+    let token = runner::open_step(sim, run, node, NodeState::Open);
+    if let Some(other) = sim.state.objects[me].montage {
         interrupt_montage(sim, other, other == run);
     }
-    runner::step_state(sim, run, token)?;
-    sim.state.objects.get_mut(me)?.montage = Some(run);
-    sim.state.runs.get_mut(run)?.montage = Some(Playing {
+    // This step may have been a handler of the montage that it interrupted.
+    if runner::step_state(sim, run, token).is_none() {
+        return Next::Stop;
+    }
+    sim.state.objects[me].montage = Some(run);
+    sim.state.runs[run].montage = Some(Playing {
         montage: play.montage,
         node,
         section: play.section,
@@ -50,45 +72,50 @@ pub(super) fn play_montage(
         token: 0,
         open_windows: SmallVec::new(),
     });
-    playing_mut(sim, run)?.0.rate = watch_rate(sim, run, play);
+    playing(sim, run).rate = watch_rate(sim, run, play);
     sim.notify_watchers(me, Change::ABILITIES);
-    enter_section(sim, run, play.section)
+    enter_section(sim, run, play.section);
+    Next::Stop
 }
 
-fn interrupt_montage(sim: &mut Sim<'_>, run: RunHandle, is_own: bool) -> Option<()> {
-    let node = playing_mut(sim, run)?.0.node;
-    let on_interrupt = play_def(sim, run, node)?.on_interrupt;
+/// Another montage takes over. A run does not end for one of its own.
+fn interrupt_montage(sim: &mut Sim<'_>, run: RunHandle, is_own: bool) {
+    let node = playing(sim, run).node;
+    let on_interrupt = play_def(sim, run, node).on_interrupt;
     if on_interrupt.is_none() && !is_own {
         runs::end_run(sim, run, EndReason::Interrupted);
-        return None;
+        return;
     }
-    // The node stays, under a new token, so that nothing already queued for the old one runs.
+    // The step stays open, under a new token, so that nothing already queued for the old one runs.
     runner::abort_step(sim, run, node);
-    let token = runner::open_step(sim, run, node, NodeState::Open)?;
+    let Some(running) = sim.state.runs.get_mut(run) else {
+        return;
+    };
+    let token = running.open(node, NodeState::Open);
     match on_interrupt {
         Some(child) => sim.enqueue(Work::Enter { run, token, child }),
-        None => sim.state.timers.schedule(
-            sim.now() + Time::from_millis(1),
-            Phase::Wake,
-            Timer::Step(run, token),
-        ),
+        None => {
+            // Not at once, or two strands could take turns to interrupt each other for ever.
+            let goes_on = sim.now() + Time::from_millis(1);
+            sim.state
+                .timers
+                .schedule(goes_on, Phase::Wake, Timer::Step(run, token));
+        }
     }
-    Some(())
 }
 
-/// Closes its windows, and frees its actor for another.
+/// Closes its windows, and frees its actor for another. It does nothing if `node` is not playing.
 pub(super) fn stop_montage(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, interrupted: bool) {
-    if playing_mut(sim, run).is_some_and(|(playing, _)| playing.node == node) {
-        interrupt_windows(sim, run);
-        let stopped = sim
-            .state
-            .runs
-            .get_mut(run)
-            .and_then(|run| Some((run.montage.take()?.montage, run.me)));
-        let Some((montage, me)) = stopped else { return };
-        if let Some(object) = sim.state.objects.get_mut(me) {
-            object.montage = None;
-        }
+    if still_playing(sim, run).is_none_or(|playing| playing.node != node) {
+        return;
+    }
+    interrupt_windows(sim, run);
+    let Some(running) = sim.state.runs.get_mut(run) else {
+        return;
+    };
+    if let Some(Playing { montage, .. }) = running.montage.take() {
+        let me = running.me;
+        sim.state.objects[me].montage = None;
         sim.emit(
             Some(me),
             EventKind::MontageEnded {
@@ -101,85 +128,104 @@ pub(super) fn stop_montage(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, i
 }
 
 fn interrupt_windows(sim: &mut Sim<'_>, run: RunHandle) {
-    while let Some(window) =
-        playing_mut(sim, run).and_then(|(playing, _)| playing.open_windows.last().copied())
+    while let Some(&window) =
+        still_playing(sim, run).and_then(|playing| playing.open_windows.last())
     {
         close_window(sim, run, window, true);
     }
 }
 
+/// The rate now, which is watched so that haste changes a swing that is under way.
 fn watch_rate(sim: &mut Sim<'_>, run: RunHandle, play: &PlayDef) -> f64 {
     let rate = sim.watch(Watcher::MontageRate(run), |reader| {
         let eval = reader.eval(run);
-        eval.finite(
-            eval.number_or(&reader.defs.montages[play.montage].rate, 1.0)
-                * eval.number_or(&play.rate, 1.0),
-        )
+        let own_rate = eval.number_or(&reader.defs.montages[play.montage].rate, 1.0);
+        eval.finite(own_rate * eval.number_or(&play.rate, 1.0))
     });
     rate.map_or(1.0, |rate| if rate > 0.0 { rate } else { 0.0 })
 }
 
-pub(crate) fn recheck_montage_rate(sim: &mut Sim<'_>, run: RunHandle) -> Option<()> {
-    let (node, now) = (playing_mut(sim, run)?.0.node, sim.now());
-    let rate = watch_rate(sim, run, play_def(sim, run, node)?);
-    let (playing, _) = playing_mut(sim, run).filter(|(playing, _)| playing.rate != rate)?;
-    (playing.position, playing.since, playing.rate) = (playing.position_at(now), now, rate);
-    schedule_mark(sim, run)
+pub(crate) fn recheck_montage_rate(sim: &mut Sim<'_>, run: RunHandle) {
+    let Some(&Playing { node, .. }) = still_playing(sim, run) else {
+        return;
+    };
+    let now = sim.now();
+    let rate = watch_rate(sim, run, play_def(sim, run, node));
+    let playing = playing(sim, run);
+    if playing.rate != rate {
+        playing.position = playing.position_at(now);
+        playing.since = now;
+        playing.rate = rate;
+        schedule_mark(sim, run);
+    }
 }
 
-fn enter_section(sim: &mut Sim<'_>, run: RunHandle, section: u16) -> Option<()> {
-    let (defs, now) = (sim.defs, sim.now());
-    let (playing, me) = playing_mut(sim, run)?;
-    let (montage, rate) = (playing.montage, playing.rate);
-    let def = defs.montages[montage].sections.get(usize::from(section))?;
-    (playing.section, playing.mark, playing.next_section) = (section, 0, def.next);
-    (playing.since, playing.position) = (now, Time::ZERO);
-    sim.emit(
-        Some(me),
-        EventKind::MontagePlayed {
-            montage,
-            section: def.name.clone(),
-            rate,
-        },
-    );
-    schedule_mark(sim, run)
+fn enter_section(sim: &mut Sim<'_>, run: RunHandle, section: u16) {
+    let defs = sim.defs;
+    let now = sim.now();
+    let playing = playing(sim, run);
+    let def = &defs.montages[playing.montage].sections[usize::from(section)];
+    playing.section = section;
+    playing.mark = 0;
+    playing.next_section = def.next;
+    playing.since = now;
+    playing.position = Time::ZERO;
+    let played = EventKind::MontagePlayed {
+        montage: playing.montage,
+        section: def.name.clone(),
+        rate: playing.rate,
+    };
+    sim.emit(Some(sim.state.runs[run].me), played);
+    schedule_mark(sim, run);
 }
 
+/// Jumps to a section, or sets which follows this one. It does nothing unless the run's actor is
+/// playing `montage`.
 pub(super) fn go_to_section(
     sim: &mut Sim<'_>,
     run: RunHandle,
     montage: MontageId,
     section: u16,
     at_once: bool,
-) -> Option<()> {
-    let player = sim
-        .state
-        .objects
-        .get(sim.state.runs.get(run)?.me)?
-        .montage?;
-    playing_mut(sim, player)
-        .filter(|(playing, _)| playing.montage == montage)?
-        .0
-        .next_section = Some(section);
+) {
+    let me = sim.state.runs[run].me;
+    let Some(player) = sim.state.objects[me].montage else {
+        return;
+    };
+    if playing(sim, player).montage != montage {
+        return;
+    }
+    playing(sim, player).next_section = Some(section);
     if at_once {
         interrupt_windows(sim, player);
-        enter_section(sim, player, section);
+        if still_playing(sim, player).is_some_and(|playing| playing.montage == montage) {
+            enter_section(sim, player, section);
+        }
     }
-    Some(())
 }
 
-fn schedule_mark(sim: &mut Sim<'_>, handle: RunHandle) -> Option<()> {
-    let (now, run) = (sim.now(), sim.state.runs.get_mut(handle)?);
-    let playing = run.montage.as_mut()?;
-    let section = sim.defs.montages[playing.montage]
-        .sections
-        .get(usize::from(playing.section))?;
-    let &(position, mark) = section.marks.get(usize::from(playing.mark))?;
+/// Replaces the montage's deadline with that of its next mark.
+fn schedule_mark(sim: &mut Sim<'_>, handle: RunHandle) {
+    // Closing a window aborts its steps, and a registered one may end the run.
+    let Some(run) = sim
+        .state
+        .runs
+        .get_mut(handle)
+        .filter(|run| run.montage.is_some())
+    else {
+        return;
+    };
+    let token = run.next_token();
+    let defs = sim.defs;
+    let now = sim.now();
+    let playing = playing(sim, handle);
+    playing.token = token;
+    let section = &defs.montages[playing.montage].sections[usize::from(playing.section)];
+    let (position, mark) = section.marks[usize::from(playing.mark)];
     let ahead = position - playing.position;
-    let mut wait = if ahead == Time::ZERO {
-        ahead
-    } else {
-        Time::from_secs(ahead.as_secs() / playing.rate)
+    let mut wait = match ahead {
+        Time::ZERO => Time::ZERO,
+        _ => Time::from_secs(ahead.as_secs() / playing.rate),
     };
     // However fast it plays, a section takes time, or one that loops would stop the clock.
     if position > Time::ZERO && playing.position == Time::ZERO {
@@ -190,98 +236,100 @@ fn schedule_mark(sim: &mut Sim<'_>, handle: RunHandle) -> Option<()> {
         Mark::Open(_) => Phase::Open,
         Mark::Notify(_) | Mark::End => Phase::Wake,
     };
-    run.tokens = run.tokens.wrapping_add(1);
-    playing.token = run.tokens;
-    sim.state.timers.schedule(
-        (playing.since + wait).max(now),
-        phase,
-        Timer::Montage(handle, playing.token),
-    );
-    Some(())
+    let due = (playing.since + wait).max(now);
+    sim.state
+        .timers
+        .schedule(due, phase, Timer::Montage(handle, token));
 }
 
-pub(crate) fn on_montage_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) -> Option<()> {
-    sim.scratch.cause = sim.state.runs.get(run)?.origin.cause;
+/// The montage has reached its next mark, unless its token says that this deadline was replaced.
+pub(crate) fn on_montage_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
+    if still_playing(sim, run).is_none_or(|playing| playing.token != token) {
+        return;
+    }
+    sim.scratch.cause = sim.state.runs[run].origin.cause;
     let defs = sim.defs;
-    let (playing, me) = playing_mut(sim, run).filter(|(playing, _)| playing.token == token)?;
-    let (montage, node, def) = (
-        playing.montage,
-        playing.node,
-        &defs.montages[playing.montage],
-    );
-    let &(_, mark) = def
-        .sections
-        .get(usize::from(playing.section))?
-        .marks
-        .get(usize::from(playing.mark))?;
+    let playing = playing(sim, run);
+    let Playing {
+        montage,
+        node,
+        section,
+        next_section,
+        ..
+    } = *playing;
+    let (_, mark) =
+        defs.montages[montage].sections[usize::from(section)].marks[usize::from(playing.mark)];
     playing.mark += 1;
-    match (mark, playing.next_section) {
+    match (mark, next_section) {
         (Mark::End, Some(next)) => return enter_section(sim, run, next),
         (Mark::End, None) => {
             stop_montage(sim, run, node, false);
-            runs::run_strand(sim, run, |sim| runner::complete_step(sim, run, node));
-            return None;
+            if sim.state.runs.get(run).is_some() {
+                runs::run_strand(sim, run, |sim| runner::complete_step(sim, run, node));
+            }
+            return;
         }
-        (Mark::Close(window), _) => close_window(sim, run, window, false)?,
-        (Mark::Open(index), _) => {
-            playing.open_windows.push(index);
-            let window = &def.windows[usize::from(index)];
-            sim.scratch.cause = Some(sim.emit(
-                Some(me),
-                EventKind::WindowOpened {
-                    montage,
-                    name: window.name.clone(),
-                },
-            ));
-            runs::acquire(sim, run, node, Some(index), &window.hold);
-            announce_mark(sim, run, mark, window.open_event, 0.0);
-        }
-        (Mark::Notify(index), _) => {
-            let notify = &def.notifies[usize::from(index)];
-            sim.scratch.cause = Some(sim.emit(
-                Some(me),
-                EventKind::Notify {
-                    montage,
-                    name: notify.name.clone(),
-                },
-            ));
-            notify
-                .cue
-                .into_iter()
-                .for_each(|cue| sim.execute_cue(cue, Some(me), None, notify.magnitude));
-            announce_mark(sim, run, mark, notify.event, notify.magnitude);
-        }
+        (Mark::Close(window), _) => close_window(sim, run, window, false),
+        (Mark::Open(window), _) => open_window(sim, run, window),
+        (Mark::Notify(notify), _) => fire_notify(sim, run, notify),
     }
-    schedule_mark(sim, run)
+    schedule_mark(sim, run);
 }
 
-fn close_window(sim: &mut Sim<'_>, run: RunHandle, index: u16, interrupted: bool) -> Option<()> {
-    let (playing, me) = playing_mut(sim, run)?;
+fn fire_notify(sim: &mut Sim<'_>, run: RunHandle, index: u16) {
+    let me = sim.state.runs[run].me;
+    let montage = playing(sim, run).montage;
+    let notify = &sim.defs.montages[montage].notifies[usize::from(index)];
+    let name = notify.name.clone();
+    sim.scratch.cause = Some(sim.emit(Some(me), EventKind::Notify { montage, name }));
+    if let Some(cue) = notify.cue {
+        sim.execute_cue(cue, Some(me), None, notify.magnitude);
+    }
+    announce_mark(
+        sim,
+        run,
+        Mark::Notify(index),
+        notify.event,
+        notify.magnitude,
+    );
+}
+
+fn open_window(sim: &mut Sim<'_>, run: RunHandle, index: u16) {
+    let me = sim.state.runs[run].me;
+    let playing = playing(sim, run);
+    playing.open_windows.push(index);
+    let Playing { montage, node, .. } = *playing;
+    let window = &sim.defs.montages[montage].windows[usize::from(index)];
+    let name = window.name.clone();
+    sim.scratch.cause = Some(sim.emit(Some(me), EventKind::WindowOpened { montage, name }));
+    runs::acquire(sim, run, node, Some(index), &window.hold);
+    announce_mark(sim, run, Mark::Open(index), window.open_event, 0.0);
+}
+
+fn close_window(sim: &mut Sim<'_>, run: RunHandle, index: u16, interrupted: bool) {
+    let me = sim.state.runs[run].me;
+    let playing = playing(sim, run);
     playing.open_windows.retain(|open| *open != index);
-    let (montage, node) = (playing.montage, playing.node);
-    let window = sim.defs.montages[montage].windows.get(usize::from(index))?;
-    for &(_, child) in play_def(sim, run, node)?
-        .handlers
-        .iter()
-        .filter(|handler| handler.0 == Mark::Open(index))
-    {
+    let Playing { montage, node, .. } = *playing;
+    let window = &sim.defs.montages[montage].windows[usize::from(index)];
+    for child in handlers(play_def(sim, run, node), Mark::Open(index)) {
         runner::abort_step(sim, run, child);
     }
+    let name = window.name.clone();
     let key = sim.emit(
         Some(me),
         EventKind::WindowClosed {
             montage,
-            name: window.name.clone(),
+            name,
             interrupted,
         },
     );
     sim.with_cause(Some(key), |sim| {
         runs::release_holdings(sim, run, node, Some(index));
-        if !interrupted {
+        if !interrupted && still_playing(sim, run).is_some() {
             announce_mark(sim, run, Mark::Close(index), window.close_event, 0.0);
         }
     });
-    Some(())
 }
 
 /// Sends a mark's event to the montage's owner, and queues the mark's handlers.
@@ -291,46 +339,43 @@ fn announce_mark(
     mark: Mark,
     event: Option<TagId>,
     magnitude: f64,
-) -> Option<()> {
-    let (node, me) = playing_mut(sim, run).map(|(playing, me)| (playing.node, me))?;
+) {
+    let me = sim.state.runs[run].me;
+    let node = playing(sim, run).node;
     if let Some(tag) = event {
-        sim.send(
-            me,
-            tag,
-            Payload {
-                instigator: Some(me),
-                magnitude,
-                ..Payload::default()
-            },
-        );
+        let event = Payload {
+            instigator: Some(me),
+            magnitude,
+            ..Payload::default()
+        };
+        sim.send(me, tag, event);
     }
-    let token = sim.state.runs.get_mut(run)?.at_node(node)?.token;
-    for &(_, child) in play_def(sim, run, node)?
-        .handlers
-        .iter()
-        .filter(|handler| handler.0 == mark)
-    {
+    let step = sim.state.runs[run].at_node(node);
+    let token = step.expect("a montage's step is open while it plays").token;
+    for child in handlers(play_def(sim, run, node), mark) {
         sim.enqueue(Work::Enter { run, token, child });
     }
-    Some(())
 }
 
-/// Starts a handler. One whose window has closed meanwhile gets its turn, but may not wait.
+/// Starts a handler, in place of any pass that it is on. One whose window has closed meanwhile gets
+/// its turn, but may not wait.
 pub(crate) fn enter_handler(sim: &mut Sim<'_>, run: RunHandle, token: u32, child: NodeIndex) {
     runner::resume_step(sim, run, token, |sim, program, node| {
+        let play = play_def(sim, run, node);
         runner::abort_step(sim, run, child);
         runner::execute(sim, run, program, Next::Enter(child));
-        let windows = play_def(sim, run, node)?
-            .handlers
-            .iter()
+        let mut windows = (play.handlers.iter())
             .filter_map(|&(mark, handler)| match mark {
                 Mark::Open(window) if handler == child => Some(window),
                 _ => None,
-            });
-        let open = &playing_mut(sim, run)?.0.open_windows;
-        if windows.map(|window| open.contains(&window)).max() == Some(false) {
+            })
+            .peekable();
+        if let Some(playing) = still_playing(sim, run)
+            && windows.peek().is_some()
+            && !windows.any(|window| playing.open_windows.contains(&window))
+        {
             runner::abort_step(sim, run, child);
         }
-        None
+        Next::Stop
     });
 }

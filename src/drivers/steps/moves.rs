@@ -19,7 +19,6 @@ pub(super) fn goal_of(eval: &Eval<'_>, goal: &Expr) -> Option<Goal> {
         .or(first.point().map(Goal::Point))
 }
 
-/// Returns where the run goes next, or `None` if it waits for the move.
 pub(super) fn start_move(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -27,16 +26,16 @@ pub(super) fn start_move(
     node: NodeIndex,
     me: ObjectId,
     task: &Task,
-) -> Option<Next> {
+) -> Next {
     // Only a dash can move somebody else, as a knockback does.
     let actor = match task {
         Task::Dash(dash) => sim.eval(run).value(&dash.who).object(),
         _ => Some(me),
     };
     let Some(actor) = actor else {
-        return Some(Next::Done(node));
+        return Next::Done(node);
     };
-    let token = runner::open_step(sim, run, node, NodeState::Moving(actor))?;
+    let token = runner::open_step(sim, run, node, NodeState::Moving(actor));
     let mover = Mover::Step(run, token);
     let eval = sim.eval(run);
     let started = match task {
@@ -60,9 +59,9 @@ pub(super) fn start_move(
         _ => unreachable!("no other task moves an actor"),
     };
     match started {
-        Started::Moving => None,
-        Started::Arrived => Some(end_move(sim, run, program, node, true)),
-        Started::Failed => Some(end_move(sim, run, program, node, false)),
+        Started::Moving => Next::Stop,
+        Started::Arrived => end_move(sim, run, program, node, true),
+        Started::Failed => end_move(sim, run, program, node, false),
     }
 }
 
@@ -109,7 +108,7 @@ fn end_move(
 
 pub(crate) fn on_step_move_ended(sim: &mut Sim<'_>, run: RunHandle, token: u32, arrived: bool) {
     resume_mover(sim, run, token, |sim, program, node| {
-        Some(end_move(sim, run, program, node, arrived))
+        end_move(sim, run, program, node, arrived)
     });
 }
 
@@ -138,7 +137,7 @@ pub(crate) fn resume_walk(sim: &mut Sim<'_>, actor: ObjectId) {
         Some(_) => on_step_move_ended(sim, run, token, false),
         None => resume_mover(sim, run, token, |sim, _, node| {
             runner::abort_step(sim, run, node);
-            Some(Next::Enter(node))
+            Next::Enter(node)
         }),
     }
 }
@@ -147,14 +146,15 @@ pub(crate) fn resume_walk(sim: &mut Sim<'_>, actor: ObjectId) {
 pub(crate) fn on_dash_cut(sim: &mut Sim<'_>, run: RunHandle, token: u32, is_blocked: bool) {
     resume_mover(sim, run, token, |sim, program, node| {
         let Step::Task(Task::Dash(dash)) = &program.node(node).step else {
-            return None;
+            // Only a damaged save gives a dash the token of another step.
+            return Next::Stop;
         };
-        *runner::step_state(sim, run, token)? = NodeState::Open;
-        Some(match (is_blocked, dash.on_blocked, dash.on_interrupt) {
+        *runner::step_state(sim, run, token).expect("the dash is open") = NodeState::Open;
+        match (is_blocked, dash.on_blocked, dash.on_interrupt) {
             (true, Some(child), _) | (false, _, Some(child)) => Next::Enter(child),
             (true, None, _) => runner::complete_step(sim, run, node),
             (false, _, None) => runner::end_with(sim, run, EndReason::Interrupted),
-        })
+        }
     });
 }
 
@@ -162,7 +162,7 @@ fn resume_mover(
     sim: &mut Sim<'_>,
     run: RunHandle,
     token: u32,
-    next: impl FnOnce(&mut Sim<'_>, &Program, NodeIndex) -> Option<Next>,
+    next: impl FnOnce(&mut Sim<'_>, &Program, NodeIndex) -> Next,
 ) {
     runner::resume_step(sim, run, token, |sim, program, node| {
         let running = &sim.state.runs[run];
@@ -170,7 +170,7 @@ fn resume_mover(
         if sim.extend_chain(running.me, LoopMember::Program(running.program)) {
             next(sim, program, node)
         } else {
-            Some(runner::end_with(sim, run, EndReason::Failed))
+            runner::end_with(sim, run, EndReason::Failed)
         }
     });
 }

@@ -1,28 +1,44 @@
-//! Walks a program: sequences, branches, loops, parallel strands and scopes.
+//! Goes from step to step: sequences, branches, parallel strands and scopes.
 //!
-//! A strand keeps its position in a local until it waits. Whatever a step sets off may end or abort
-//! it, so each node that does more than one thing looks for its own token before it goes on.
+//! Whatever a step sets off may end its run, or abort the step. So a step that does more than one
+//! thing looks for its own token before it goes on.
 
-use super::{Next, ROOT, actions, runs, tasks};
+use super::{Next, ROOT, actions, loops, runs, tasks};
 use crate::base::events::EndReason;
 use crate::base::handles::RunHandle;
 use crate::base::time::Time;
-use crate::content::expr::{Expr, Value};
-use crate::content::{NodeIndex, Program, Slot, Step, StepNode};
+use crate::content::expr::Expr;
+use crate::content::{Hold, NodeIndex, Program, Step};
 use crate::drivers::{activation, dispatch};
-use crate::rules::{abilities, attributes};
 use crate::sim::Sim;
-use crate::state::{Active, NodeState, Phase, Timer};
+use crate::state::{NodeState, Phase, Timer};
 
-pub(super) fn execute(sim: &mut Sim<'_>, run: RunHandle, program: &Program, mut go: Next) {
+/// Runs a strand until it waits or its run ends.
+pub(super) fn execute(sim: &mut Sim<'_>, run: RunHandle, program: &Program, mut next: Next) {
     loop {
-        let next = match go {
+        next = match next {
             Next::Stop => return,
-            _ if !sim.charge_work(1) => Some(end_with(sim, run, EndReason::Failed)),
+            _ if !sim.charge_work(1) => end_with(sim, run, EndReason::Failed),
+            _ if sim.state.runs.get(run).is_none() => return,
             Next::Enter(node) => enter_step(sim, run, program, node),
             Next::Done(node) => leave_step(sim, run, program, node),
         };
-        go = next.unwrap_or(Next::Stop);
+    }
+}
+
+/// Goes on from the open step that has this token, if it is still there. `next` is given its node.
+pub(super) fn resume_step<'a>(
+    sim: &mut Sim<'a>,
+    run: RunHandle,
+    token: u32,
+    next: impl FnOnce(&mut Sim<'a>, &'a Program, NodeIndex) -> Next,
+) {
+    let Some(running) = sim.state.runs.get(run) else {
+        return;
+    };
+    if let Some(node) = running.with_token(token).map(|active| active.node) {
+        let program = sim.defs.program(running.program);
+        runs::run_strand(sim, run, |sim| next(sim, program, node));
     }
 }
 
@@ -31,60 +47,62 @@ pub(super) fn end_with(sim: &mut Sim<'_>, run: RunHandle, reason: EndReason) -> 
     Next::Stop
 }
 
-pub(super) fn program_of<'a>(sim: &Sim<'a>, run: RunHandle) -> Option<&'a Program> {
-    Some(sim.defs.program(sim.state.runs.get(run)?.program))
-}
-
-/// Gives a node something to remember, and returns its token.
+/// Gives a step of a live run something to remember, and returns its token.
 pub(super) fn open_step(
     sim: &mut Sim<'_>,
     run: RunHandle,
     node: NodeIndex,
     state: NodeState,
-) -> Option<u32> {
-    let run = sim.state.runs.get_mut(run)?;
-    run.tokens = run.tokens.wrapping_add(1);
-    let at = run.active.partition_point(|active| active.node < node);
-    run.active.insert(
-        at,
-        Active {
-            node,
-            token: run.tokens,
-            state,
-        },
-    );
-    Some(run.tokens)
+) -> u32 {
+    sim.state.runs[run].open(node, state)
 }
 
-/// `None` once the node that had this token is over.
+/// Opens a step with a deadline, or with none. `None` when the time is 0, so that it is already over.
+pub(super) fn open_timed(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    node: NodeIndex,
+    seconds: Option<&Expr>,
+    phase: Phase,
+) -> Option<u32> {
+    let since = sim.now();
+    let ends = since + seconds.map_or(Time::MAX, |seconds| sim.eval(run).seconds(seconds));
+    if ends == since {
+        return None;
+    }
+    let token = open_step(sim, run, node, NodeState::Timed { since, ends });
+    sim.state
+        .timers
+        .schedule(ends, phase, Timer::Step(run, token));
+    Some(token)
+}
+
+/// `None` once the step that had this token is over.
 pub(super) fn step_state<'s>(
     sim: &'s mut Sim<'_>,
     run: RunHandle,
     token: u32,
 ) -> Option<&'s mut NodeState> {
-    let active = sim
-        .state
-        .runs
-        .get_mut(run)?
-        .active
+    let open = &mut sim.state.runs.get_mut(run)?.active;
+    Some(&mut open.iter_mut().find(|active| active.token == token)?.state)
+}
+
+/// Stops a step and everything beneath it, deepest first. It does nothing if the run has ended.
+pub(crate) fn abort_step(sim: &mut Sim<'_>, handle: RunHandle, node: NodeIndex) {
+    let Some(run) = sim.state.runs.get(handle) else {
+        return;
+    };
+    let program = sim.defs.program(run.program);
+    let nodes = node..program.node(node).end;
+    for strand in sim
+        .scratch
+        .strands
         .iter_mut()
-        .find(|active| active.token == token)?;
-    Some(&mut active.state)
-}
-
-/// Stops a node and everything beneath it, deepest first.
-pub(crate) fn abort_step(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) {
-    if let Some(program) = program_of(sim, run) {
-        abort_range(sim, run, program, node..program.node(node).end);
+        .filter(|strand| strand.run == handle)
+    {
+        strand.action.take_if(|action| nodes.contains(action));
     }
-}
-
-fn abort_range(
-    sim: &mut Sim<'_>,
-    handle: RunHandle,
-    program: &Program,
-    nodes: std::ops::Range<NodeIndex>,
-) {
+    // A registered task may end the run as it is aborted.
     while let Some(run) = sim.state.runs.get_mut(handle)
         && let Some(at) = run
             .active
@@ -103,15 +121,16 @@ fn abort_range(
     }
 }
 
+/// Closes an open step, and goes on after it.
 pub(super) fn complete_step(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) -> Next {
     abort_step(sim, run, node);
     Next::Done(node)
 }
 
-/// Lets whatever a step has set off happen, and says whether that left the step standing.
-pub(super) fn survives_reactions(sim: &mut Sim<'_>, run: RunHandle, token: u32) -> Option<()> {
+/// Lets whatever an open step has set off happen, and says whether that left the step standing.
+pub(super) fn survives_reactions(sim: &mut Sim<'_>, run: RunHandle, token: u32) -> bool {
     dispatch::run_queued(sim);
-    step_state(sim, run, token).map(|_| ())
+    step_state(sim, run, token).is_some()
 }
 
 /// Runs a step's child for a failure, or fails the run if it has none.
@@ -121,344 +140,195 @@ pub(super) fn run_fallback(
     program: &Program,
     node: NodeIndex,
 ) -> Next {
+    match program.children(node).next() {
+        Some(fallback) => Next::Enter(fallback),
+        None => end_with(sim, run, EndReason::Failed),
+    }
+}
+
+#[inline]
+pub(super) fn first_child(program: &Program, node: NodeIndex) -> Next {
     program
         .children(node)
         .next()
-        .map_or_else(|| end_with(sim, run, EndReason::Failed), Next::Enter)
+        .map_or(Next::Done(node), Next::Enter)
 }
 
-fn enter_step(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    program: &Program,
-    node: NodeIndex,
-) -> Option<Next> {
-    sim.state.runs.get(run)?;
-    let first_child = || {
-        program
-            .children(node)
-            .next()
-            .map_or(Next::Done(node), Next::Enter)
-    };
-    Some(match &program.node(node).step {
-        Step::Sequence => first_child(),
-        Step::If(condition) => Next::Enter(
-            program
-                .children(node)
-                .nth(usize::from(!sim.eval(run).holds(condition)))?,
-        ),
+#[inline(always)]
+fn enter_step(sim: &mut Sim<'_>, run: RunHandle, program: &Program, node: NodeIndex) -> Next {
+    match &program.node(node).step {
+        Step::Sequence => first_child(program, node),
+        Step::If(condition) => {
+            let branch = usize::from(!sim.eval(run).holds(condition));
+            Next::Enter(
+                program
+                    .children(node)
+                    .nth(branch)
+                    .expect("an `If` has both branches"),
+            )
+        }
         Step::Repeat { times, index, .. } => {
-            let passes_left = times
-                .as_ref()
-                .map_or(u32::MAX, |times| sim.eval(run).count(times));
-            open_step(
-                sim,
-                run,
-                node,
-                NodeState::Repeating {
-                    passes_left,
-                    began: Time::ZERO,
-                    wakes: 0,
-                },
-            )?;
-            *sim.state
-                .runs
-                .get_mut(run)?
-                .variables
-                .get_mut(usize::from(*index))? = Value::Number(-1.0);
-            next_pass(sim, run, program, node)?
+            loops::start_repeat(sim, run, program, node, times, *index)
         }
-        Step::ForEach { list, .. } => {
-            let (list, outer) = (
-                sim.eval(run).value(list),
-                sim.state.runs.get(run)?.targets.clone(),
-            );
-            let list = sim.eval(run).checked(list).unwrap_or_default();
-            open_step(
-                sim,
-                run,
-                node,
-                NodeState::Each {
-                    list,
-                    next: 0,
-                    outer,
-                },
-            )?;
-            next_pass(sim, run, program, node)?
-        }
-        Step::Parallel => start_group(
-            sim,
-            run,
-            program,
-            node,
-            program.children(node).count() as u16,
-        )?,
-        Step::Race => start_group(
-            sim,
-            run,
-            program,
-            node,
-            program.children(node).count().min(1) as u16,
-        )?,
+        Step::ForEach { list, .. } => loops::start_for_each(sim, run, program, node, list),
+        Step::Parallel => start_group(sim, run, program, node, u16::MAX),
+        Step::Race => start_group(sim, run, program, node, 1),
         Step::Scope { hold, seconds } => {
-            let Some(token) = open_timed(sim, run, node, seconds.as_ref(), Phase::End) else {
-                return Some(Next::Done(node));
-            };
-            runs::acquire(sim, run, node, None, hold);
-            survives_reactions(sim, run, token)?;
-            first_child()
+            start_scope(sim, run, program, node, hold, seconds.as_ref())
         }
         Step::Break(target) => complete_step(sim, run, *target),
         Step::End => end_with(sim, run, EndReason::Completed),
         Step::Fail => end_with(sim, run, EndReason::Failed),
-        Step::Task(task) => tasks::start_task(sim, run, program, node, task)?,
-        leaf @ (Step::Commit | Step::Pay(_) | Step::Act(_)) => {
-            let token = open_step(sim, run, node, NodeState::Open)?;
-            let succeeded = do_leaf(sim, run, leaf);
-            survives_reactions(sim, run, token)?;
-            sim.state
-                .runs
-                .get_mut(run)?
-                .active
-                .retain(|active| active.token != token);
-            if succeeded {
-                Next::Done(node)
-            } else {
-                run_fallback(sim, run, program, node)
-            }
-        }
-    })
-}
-
-fn do_leaf(sim: &mut Sim<'_>, run: RunHandle, leaf: &Step) -> bool {
-    match leaf {
-        Step::Commit => return activation::commit_ability(sim, run),
-        Step::Pay(costs) => {
-            let eval = sim.eval(run);
-            let payer = eval.me.filter(|&me| sim.state.is_actor(me));
-            let (Ok(payment), Some(payer)) = (abilities::check_costs(&eval, costs), payer) else {
-                return false;
-            };
-            attributes::apply_changes(sim, payer, payment, Some(payer));
-        }
-        Step::Act(action) => _ = actions::perform(sim, run, action),
-        _ => {}
+        Step::Task(task) => tasks::start_task(sim, run, program, node, task),
+        Step::Commit => act(sim, run, program, node, |sim| {
+            activation::commit_ability(sim, run)
+        }),
+        Step::Pay(costs) => act(sim, run, program, node, |sim| actions::pay(sim, run, costs)),
+        Step::Act(action) => act(sim, run, program, node, |sim| {
+            actions::perform(sim, run, action);
+            true
+        }),
     }
-    true
 }
 
-/// Opens a node with a deadline, or with none. `None` when the time is 0, so that it is already over.
-pub(super) fn open_timed(
+/// Does a step that takes no time, and then whatever that sets off. `action` returns whether it succeeded.
+#[inline(always)]
+fn act(
     sim: &mut Sim<'_>,
     run: RunHandle,
+    program: &Program,
     node: NodeIndex,
+    action: impl FnOnce(&mut Sim<'_>) -> bool,
+) -> Next {
+    let strand = sim.scratch.strands.len() - 1;
+    debug_assert_eq!(sim.scratch.strands[strand].run, run);
+    sim.scratch.strands[strand].action = Some(node);
+    let has_succeeded = action(sim);
+    dispatch::run_queued(sim);
+    let was_aborted = sim.scratch.strands[strand].action.take().is_none();
+    match (was_aborted, has_succeeded) {
+        (true, _) => Next::Stop,
+        (false, true) => Next::Done(node),
+        (false, false) => run_fallback(sim, run, program, node),
+    }
+}
+
+/// `node` has finished, and its parent decides what follows.
+#[inline(always)]
+fn leave_step(sim: &mut Sim<'_>, run: RunHandle, program: &Program, node: NodeIndex) -> Next {
+    if node == ROOT {
+        return end_with(sim, run, EndReason::Completed);
+    }
+    let parent = program.node(node).parent;
+    let sibling = program.node(node).end;
+    match &program.node(parent).step {
+        Step::Sequence if sibling < program.node(parent).end => Next::Enter(sibling),
+        Step::Sequence | Step::If(_) => Next::Done(parent),
+        Step::Repeat { .. } | Step::ForEach { .. } => loops::end_pass(sim, run, program, parent),
+        Step::Parallel | Step::Race => leave_group(sim, run, parent),
+        Step::Task(task) if !tasks::is_ended_by(task, node) => Next::Stop,
+        _ => complete_step(sim, run, parent),
+    }
+}
+
+fn start_scope(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    program: &Program,
+    node: NodeIndex,
+    hold: &Hold,
     seconds: Option<&Expr>,
-    phase: Phase,
-) -> Option<u32> {
-    let since = sim.now();
-    let ends = since + seconds.map_or(Time::MAX, |seconds| sim.eval(run).seconds(seconds));
-    let token =
-        (ends > since).then(|| open_step(sim, run, node, NodeState::Timed { since, ends }))??;
+) -> Next {
+    let Some(token) = open_timed(sim, run, node, seconds, Phase::End) else {
+        return Next::Done(node);
+    };
+    runs::acquire(sim, run, node, None, hold);
+    match survives_reactions(sim, run, token) {
+        true => first_child(program, node),
+        false => Next::Stop,
+    }
+}
+
+/// A scope's time is up. It stops counting with whatever else ends now, and its run goes on when
+/// steps wake.
+pub(super) fn time_out_scope(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    program: &Program,
+    node: NodeIndex,
+) -> Next {
+    abort_step(sim, run, node);
+    let Some(running) = sim.state.runs.get_mut(run) else {
+        return Next::Stop;
+    };
+    let token = running.open(node, NodeState::Open);
+    // A scope that follows at once opens as a window does, so that no hit falls between the two.
+    let parent = program.node(program.node(node).parent);
+    let sibling = program.node(node).end;
+    let is_followed_by_scope = matches!(parent.step, Step::Sequence)
+        && sibling < parent.end
+        && matches!(program.node(sibling).step, Step::Scope { .. });
+    let phase = if is_followed_by_scope {
+        Phase::Open
+    } else {
+        Phase::Wake
+    };
     sim.state
         .timers
-        .schedule(ends, phase, Timer::Step(run, token));
-    Some(token)
+        .schedule(sim.now(), phase, Timer::Step(run, token));
+    Next::Stop
 }
 
-fn leave_step(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    program: &Program,
-    node: NodeIndex,
-) -> Option<Next> {
-    if node == ROOT {
-        return Some(end_with(sim, run, EndReason::Completed));
-    }
-    let (parent, next) = (program.node(node).parent, program.node(node).end);
-    Some(match &program.node(parent).step {
-        Step::Sequence if next < program.node(parent).end => Next::Enter(next),
-        Step::Sequence | Step::If(_) => Next::Done(parent),
-        Step::Repeat {
-            times: None,
-            condition,
-            index,
-        } => {
-            let (now, state) = (sim.now(), sim.state.runs.get_mut(run)?);
-            let woken = state.wakes;
-            // A `While` is expected to end, so it is taken as endless only after many passes.
-            let passes = state.variables.get(usize::from(*index))?.number() + 1.0;
-            let is_endless = condition.is_none() || passes % 256.0 == 0.0;
-            match *state.at_node(parent)? {
-                Active {
-                    token,
-                    state: NodeState::Repeating { began, wakes, .. },
-                    ..
-                } if is_endless && (began, wakes) == (now, woken) => {
-                    sim.state.yielded.push((run, token));
-                    Next::Stop
-                }
-                _ => next_pass(sim, run, program, parent)?,
-            }
-        }
-        Step::Repeat { .. } | Step::ForEach { .. } => next_pass(sim, run, program, parent)?,
-        Step::Parallel | Step::Race => {
-            let NodeState::Group { left, is_starting } =
-                &mut sim.state.runs.get_mut(run)?.at_node(parent)?.state
-            else {
-                return None;
-            };
-            *left = left.saturating_sub(1);
-            if *left == 0 && !*is_starting {
-                complete_step(sim, run, parent)
-            } else {
-                Next::Stop
-            }
-        }
-        Step::Task(task) if !super::tasks::is_ended_by(task, node) => Next::Stop,
-        _ => complete_step(sim, run, parent),
-    })
-}
-
-fn next_pass(
-    sim: &mut Sim<'_>,
-    handle: RunHandle,
-    program: &Program,
-    node: NodeIndex,
-) -> Option<Next> {
-    let (now, step) = (sim.now(), &program.node(node).step);
-    let run = sim.state.runs.get_mut(handle)?;
-    let woken = run.wakes;
-    let (index, pass) = match (step, &mut run.at_node(node)?.state) {
-        (
-            Step::Repeat { times, index, .. },
-            NodeState::Repeating {
-                passes_left,
-                began,
-                wakes,
-            },
-        ) if *passes_left > 0 => {
-            (*passes_left, *began, *wakes) =
-                (*passes_left - u32::from(times.is_some()), now, woken);
-            (
-                *index,
-                run.variables.get(usize::from(*index))?.number() + 1.0,
-            )
-        }
-        (Step::ForEach { index, .. }, NodeState::Each { list, next, .. })
-            if (*next as usize) < list.len() =>
-        {
-            let (target, pass) = (list.get(*next as usize), f64::from(*next));
-            *next += 1;
-            run.targets = Value::List(sim.scratch.found.share(target));
-            (*index, pass)
-        }
-        _ => return Some(complete_step(sim, handle, node)),
-    };
-    sim.set_variable(handle.into(), Slot::Local(index), Value::Number(pass));
-    Some(match step {
-        Step::Repeat { condition, .. } if !sim.eval(handle).allows(condition) => {
-            complete_step(sim, handle, node)
-        }
-        _ => Next::Enter(program.children(node).next()?),
-    })
-}
-
-/// Starts each child in turn, until `needed` of them have finished.
+/// Starts each child of a `Parallel` or a `Race` in turn, until `most` of them, or all, have finished.
 fn start_group(
     sim: &mut Sim<'_>,
     run: RunHandle,
     program: &Program,
     node: NodeIndex,
-    needed: u16,
-) -> Option<Next> {
+    most: u16,
+) -> Next {
+    let left = most.min(program.children(node).count() as u16);
     let token = open_step(
         sim,
         run,
         node,
         NodeState::Group {
-            left: needed,
+            left,
             is_starting: true,
         },
-    )?;
+    );
     for child in program.children(node) {
         execute(sim, run, program, Next::Enter(child));
-        if let NodeState::Group { left: 0, .. } = step_state(sim, run, token)? {
-            break;
+        match step_state(sim, run, token) {
+            None => return Next::Stop,
+            Some(NodeState::Group { left: 0, .. }) => break,
+            Some(_) => {}
         }
     }
-    let NodeState::Group { left, is_starting } = step_state(sim, run, token)? else {
-        return None;
+    match step_state(sim, run, token) {
+        Some(NodeState::Group {
+            left: 1..,
+            is_starting,
+        }) => {
+            *is_starting = false;
+            Next::Stop
+        }
+        _ => complete_step(sim, run, node),
+    }
+}
+
+/// One of a group's children has finished.
+fn leave_group(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) -> Next {
+    let group = sim.state.runs[run]
+        .at_node(node)
+        .map(|active| &mut active.state);
+    let Some(NodeState::Group { left, is_starting }) = group else {
+        // A registered task that was aborted on the way out has ended the group already.
+        return Next::Stop;
     };
-    *is_starting = false;
-    Some(if *left == 0 {
-        complete_step(sim, run, node)
-    } else {
-        Next::Stop
-    })
-}
-
-/// Goes on with the step that has this token, if it is still there.
-pub(super) fn resume_step<'a>(
-    sim: &mut Sim<'a>,
-    run: RunHandle,
-    token: u32,
-    next: impl FnOnce(&mut Sim<'a>, &'a Program, NodeIndex) -> Option<Next>,
-) {
-    let active = sim
-        .state
-        .runs
-        .get(run)
-        .and_then(|run| run.with_token(token));
-    if let (Some(node), Some(program)) = (active.map(|active| active.node), program_of(sim, run)) {
-        runs::run_strand(sim, run, |sim| {
-            next(sim, program, node).unwrap_or(Next::Stop)
-        });
+    *left = left.saturating_sub(1);
+    match *left == 0 && !*is_starting {
+        true => complete_step(sim, run, node),
+        false => Next::Stop,
     }
-}
-
-/// Gives each endless loop that yielded its next pass.
-pub(crate) fn resume_yielded(sim: &mut Sim<'_>) {
-    let count = sim.state.yielded.len();
-    for index in 0..count {
-        let (run, token) = sim.state.yielded[index];
-        resume_step(sim, run, token, |sim, program, node| {
-            next_pass(sim, run, program, node)
-        });
-        dispatch::finish_chain(sim);
-    }
-    sim.state.yielded.drain(..count);
-}
-
-pub(crate) fn on_step_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
-    resume_step(sim, run, token, |sim, program, node| {
-        let is_timed = matches!(step_state(sim, run, token)?, NodeState::Timed { .. });
-        match &program.node(node).step {
-            // A scope stops counting with whatever else ends now, and its run goes on when steps wake.
-            Step::Scope { .. } if is_timed => {
-                abort_step(sim, run, node);
-                let token = open_step(sim, run, node, NodeState::Open)?;
-                // One that follows at once opens as a window does, so that no hit falls between the two.
-                let StepNode { parent, end, .. } = *program.node(node);
-                let is_followed = end < program.node(parent).end
-                    && matches!(
-                        (&program.node(parent).step, &program.node(end).step),
-                        (Step::Sequence, Step::Scope { .. })
-                    );
-                sim.state.timers.schedule(
-                    sim.now(),
-                    if is_followed {
-                        Phase::Open
-                    } else {
-                        Phase::Wake
-                    },
-                    Timer::Step(run, token),
-                );
-                None
-            }
-            Step::Task(crate::content::Task::Custom(call)) => {
-                tasks::poll_custom(sim, run, node, token, call, false)
-            }
-            _ => Some(complete_step(sim, run, node)),
-        }
-    });
 }

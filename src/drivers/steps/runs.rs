@@ -6,102 +6,95 @@ use crate::base::handles::{ObjectId, RunHandle};
 use crate::content::expr::Value;
 use crate::content::{Hold, NodeIndex, ProgramId};
 use crate::drivers::activation;
-use crate::rules::effects;
-use crate::rules::effects::Application;
-use crate::sim::{Eval, Reader, Sim, Urgent};
-use crate::state::{Activation, GrantStatus, Held, Holding, Host, Origin, Outcome, Payload, Run};
+use crate::rules::effects::{self, Application};
+use crate::sim::{Eval, HostRef, Sim, Strand, Urgent};
+use crate::state::{Held, Holding, Host, Origin, Payload, Run, State};
 
-fn is_host_gone(reader: Reader<'_>, host: Host) -> bool {
-    match host {
-        Host::Effect(effect) => !reader
-            .state
-            .effects
-            .get(effect)
-            .is_some_and(|it| it.status.is_on()),
-        Host::Grant(grant) => reader
-            .state
-            .grants
-            .get(grant)
-            .is_none_or(|it| it.status == GrantStatus::Removed),
-        Host::Object(object) => reader.state.present(object).is_none(),
-    }
-}
-
-/// Makes a run that has not begun.
+/// Makes a run that has not begun, on a host that has not been freed.
+#[inline(always)]
 pub(crate) fn new_run(
     sim: &mut Sim<'_>,
     program: ProgramId,
     host: Host,
     targets: Value,
-    event: Payload,
-    activation: Option<Activation>,
-) -> Option<RunHandle> {
+    event: &Payload,
+) -> RunHandle {
+    let spare = sim.scratch.spare_runs.pop();
     let eval = sim.eval(host);
-    let (me, source, level) = (eval.me?, eval.source, eval.level);
-    let origin = match host {
-        Host::Grant(grant) => Origin {
-            ability: Some(sim.state.grants.get(grant)?.ability),
+    let me = eval.me.expect("a host is kept until its chain ends");
+    let mut run = spare.unwrap_or_else(|| Run::blank(host, me));
+    run.program = program;
+    run.host = host;
+    run.me = me;
+    run.source = eval.source;
+    run.level = eval.level;
+    run.started = sim.now();
+    run.origin = match eval.host {
+        HostRef::Grant(grant) => Origin {
+            ability: Some(grant.ability),
             ..Origin::default()
         },
-        Host::Effect(effect) => sim.state.effects.get(effect)?.origin,
-        Host::Object(object) => sim.state.objects.get(object)?.origin,
+        HostRef::Effect(effect) => effect.origin,
+        HostRef::Object(object) => object.origin,
+        HostRef::None => Origin::default(),
     };
-    let eval = || Eval {
-        targets: Some(&targets),
-        target: None,
-        ..eval.with_event(&event)
-    };
-    let variables = sim.start_variables(&sim.defs.program(program).variables, &[], eval, true);
-    let run = sim.state.runs.insert(Run {
-        program,
-        host,
-        me,
-        source,
-        origin: Origin {
-            cause: sim.scratch.cause,
-            ..origin
-        },
-        level,
-        started: sim.now(),
-        activation,
-        variables,
-        targets,
-        event,
-        result: Outcome::default(),
-        active: sim.scratch.actives.take(),
-        held: sim.scratch.holdings.take(),
-        montage: None,
-        tokens: 0,
-        wakes: 0,
-    });
-    sim.state.objects.get_mut(me)?.runs.push(run);
-    Some(run)
+    run.origin.cause = sim.scratch.cause;
+    let variables = &sim.defs.program(program).variables;
+    if !variables.is_empty() {
+        let eval = Eval {
+            targets: Some(&targets),
+            target: None,
+            ..sim.eval(host).with_event(event)
+        };
+        eval.push_first_values(variables, &[], true, &mut run.variables);
+    }
+    run.targets = targets;
+    run.event.clone_from(event);
+
+    let handle = sim.state.runs.insert(run);
+    sim.state.objects[me].runs.push(handle);
+    handle
 }
 
-/// Runs a strand until it waits. A run whose host has gone may finish what it was doing, but not wait.
+/// Runs a strand of a live run, from where `first` says, until it waits.
+///
+/// A run whose host has gone may finish what it was doing, as an `on_remove` must, but not wait.
+#[inline(always)]
 pub(crate) fn run_strand<'a>(
     sim: &mut Sim<'a>,
     run: RunHandle,
     first: impl FnOnce(&mut Sim<'a>) -> Next,
 ) {
-    let Some(&Run {
+    let Run {
         program,
         host,
         origin,
         ..
-    }) = sim.state.runs.get(run)
-    else {
-        return;
-    };
-    sim.scratch.executing.push(run);
+    } = *sim.state.runs[run];
+    sim.scratch.strands.push(Strand { run, action: None });
     sim.with_cause(origin.cause, |sim| {
-        let go = first(sim);
-        runner::execute(sim, run, sim.defs.program(program), go);
+        let next = first(sim);
+        runner::execute(sim, run, sim.defs.program(program), next);
     });
-    sim.scratch.executing.pop();
-    if !sim.scratch.executing.contains(&run) && is_host_gone(sim.reader(), host) {
+    sim.scratch.strands.pop();
+    if sim.state.runs.get(run).is_some() && is_gone(sim.state, host) && !is_executing(sim, run) {
         end_run(sim, run, EndReason::Cancelled);
     }
+}
+
+fn is_gone(state: &State, host: Host) -> bool {
+    match host {
+        Host::Effect(handle) => !state
+            .effects
+            .get(handle)
+            .is_some_and(|effect| effect.status.is_on()),
+        Host::Grant(grant) => !state.has_grant(grant),
+        Host::Object(object) => state.present(object).is_none(),
+    }
+}
+
+fn is_executing(sim: &Sim<'_>, run: RunHandle) -> bool {
+    sim.scratch.strands.iter().any(|strand| strand.run == run)
 }
 
 /// The one way in which a run ends. Returns false if it already had.
@@ -112,25 +105,27 @@ pub(crate) fn end_run(sim: &mut Sim<'_>, handle: RunHandle, reason: EndReason) -
     let Some(run) = sim.state.runs.get(handle) else {
         return false;
     };
-    let (me, host, activation, cause) = (run.me, run.host, run.activation, run.origin.cause);
-    if let Some(object) = sim.state.objects.get_mut(me) {
-        object.runs.retain(|other| *other != handle);
-    }
-    if let (Some(activation), Host::Grant(grant)) = (activation, host) {
-        let cause = if reason == EndReason::Completed {
-            cause
-        } else {
-            sim.scratch.cause
+    debug_assert!(run.active.is_empty(), "every step lies beneath the root");
+    sim.state.objects[run.me]
+        .runs
+        .retain(|other| *other != handle);
+    if let Some(activation) = run.activation {
+        // An ability that is cut short blames what cut it.
+        let cause = match reason {
+            EndReason::Completed => run.origin.cause,
+            _ => sim.scratch.cause,
         };
         sim.with_cause(cause, |sim| {
-            activation::end_activation(sim, handle, me, grant, activation, reason)
+            activation::end_activation(sim, handle, activation, reason)
         });
     }
-    if let Some(run) = sim.state.runs.remove(handle) {
-        sim.scratch.values.give(run.variables);
-        sim.scratch.actives.give(run.active);
-        sim.scratch.holdings.give(run.held);
-    }
+    let mut run = sim
+        .state
+        .runs
+        .remove(handle)
+        .expect("ending an ability runs no steps");
+    run.clear();
+    sim.scratch.spare_runs.push(run);
     true
 }
 
@@ -143,45 +138,49 @@ pub(crate) fn end_runs(
     reason: EndReason,
     pick: impl Fn(&Run) -> bool,
 ) -> usize {
-    let newest = sim
+    // Those that a registered task starts while these end are spared.
+    let Some(&newest) = sim
         .state
         .objects
         .get(object)
-        .and_then(|object| object.runs.last().copied());
-    let (mut last, mut count) = (None, 0);
-    while let Some(object) = sim.state.objects.get(object) {
-        let is_picked = |&handle: &RunHandle| {
-            let run = sim
-                .state
-                .runs
-                .get(handle)
-                .filter(|_| last < Some(handle) && Some(handle) <= newest);
-            run.is_some_and(|run| {
-                pick(run) && (run.activation.is_some() || !sim.scratch.executing.contains(&handle))
-            })
-        };
-        last = object.runs.iter().copied().find(is_picked);
-        let Some(run) = last else { break };
-        count += usize::from(end_run(sim, run, reason));
+        .and_then(|object| object.runs.last())
+    else {
+        return 0;
+    };
+    let mut last = None;
+    let mut count = 0;
+    loop {
+        let runs = &sim.state.objects[object].runs;
+        let start = runs.partition_point(|&handle| Some(handle) <= last);
+        let mut rest = runs[start..]
+            .iter()
+            .copied()
+            .take_while(|&handle| handle <= newest);
+        last = rest.find(|&handle| {
+            let run = &sim.state.runs[handle];
+            pick(run) && (run.activation.is_some() || !is_executing(sim, handle))
+        });
+        match last {
+            Some(run) => count += usize::from(end_run(sim, run, reason)),
+            None => return count,
+        }
     }
-    count
 }
 
-/// Notes that a node holds something. If the run has ended meanwhile, it is let go at once.
+/// Notes that a step of a live run, or one of its montage's windows, holds something.
 pub(crate) fn add_holding(
     sim: &mut Sim<'_>,
     run: RunHandle,
-    me: ObjectId,
     node: NodeIndex,
     window: Option<u16>,
     what: Held,
 ) {
-    match sim.state.runs.get_mut(run) {
-        Some(run) => run.held.push(Holding { node, window, what }),
-        None => release_held(sim, me, what),
-    }
+    sim.state.runs[run]
+        .held
+        .push(Holding { node, window, what });
 }
 
+/// Gives the run's actor the tags, effects and cues that a scope or a window holds.
 pub(super) fn acquire(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -189,38 +188,34 @@ pub(super) fn acquire(
     window: Option<u16>,
     hold: &Hold,
 ) {
-    let Some(&Run {
+    let Run {
         me,
         source,
         level,
         origin,
         ..
-    }) = sim.state.runs.get(run)
-    else {
-        return;
-    };
+    } = *sim.state.runs[run];
     for &tag in &hold.tags {
         sim.add_tag(me, tag);
-        add_holding(sim, run, me, node, window, Held::Tag(tag));
+        add_holding(sim, run, node, window, Held::Tag(tag));
     }
     for &effect in &hold.effects {
-        if let Ok(Some(effect)) = effects::apply(
-            sim,
-            &Application {
-                origin,
-                ..Application::new(effect, me, source, level)
-            },
-        ) {
-            add_holding(sim, run, me, node, window, Held::Effect(effect));
+        let application = Application {
+            origin,
+            ..Application::new(effect, me, source, level)
+        };
+        if let Some(effect) = effects::try_apply(sim, &application) {
+            add_holding(sim, run, node, window, Held::Effect(effect));
         }
     }
     for &tag in &hold.cues {
         let cue = sim.add_cue(tag, Some(me), None, 0.0);
-        add_holding(sim, run, me, node, window, Held::Cue(cue));
+        add_holding(sim, run, node, window, Held::Cue(cue));
     }
 }
 
-/// Gives back what a node, or one of its windows, holds. The newest goes first.
+/// Gives back what a step, or one of its windows, holds. The newest goes first.
+#[inline]
 pub(super) fn release_holdings(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -231,17 +226,19 @@ pub(super) fn release_holdings(
         && let Some(at) = run
             .held
             .iter()
-            .rposition(|held| (held.node, held.window) == (node, window))
+            .rposition(|held| held.node == node && held.window == window)
     {
-        let (me, what) = (run.me, run.held.remove(at).what);
+        let me = run.me;
+        let what = run.held.remove(at).what;
         release_held(sim, me, what);
     }
 }
 
+/// An effect, a cue or a spawn may have ended by itself since, which is harmless.
 pub(crate) fn release_held(sim: &mut Sim<'_>, me: ObjectId, what: Held) {
     match what {
         Held::Tag(tag) => sim.remove_tag(me, tag),
-        Held::Effect(effect) => _ = effects::remove(sim, effect, RemovalReason::Released),
+        Held::Effect(effect) => effects::remove(sim, effect, RemovalReason::Released),
         Held::Cue(cue) => sim.remove_cue(cue),
         Held::Spawn(spawn) => sim.queue_urgent(Urgent::Despawn(spawn, DespawnReason::Orphaned)),
     }

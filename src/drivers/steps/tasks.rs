@@ -1,18 +1,21 @@
 //! The steps that wait, and what wakes them.
+//!
+//! A task [starts](start_task) by opening its step, and arranging to be woken in one of three ways:
+//! by a [deadline](on_step_timer), by a [signal](wake), or by a [change](recheck_step) of what it
+//! watches. However it ends, [`stop_task`] undoes what it arranged.
 
-use super::{Next, actions, montage, moves, runner};
-use crate::base::events::{EndReason, EventKind, Fault};
-use crate::base::handles::{ObjectId, RunHandle};
-use crate::base::ids::Id;
-use crate::base::time::Time;
-use crate::content::expr::{Expr, Value};
-use crate::content::{AimDef, CustomCall, NodeIndex, Program, Step, Task, Topic};
+use super::{Next, actions, montage, moves, registered, runner};
+use crate::base::events::EndReason;
+use crate::base::handles::RunHandle;
+use crate::base::ids::InputId;
+use crate::content::expr::Expr;
+use crate::content::{AimDef, NodeIndex, Program, Step, Task, Topic};
 use crate::rules::movement;
-use crate::sim::{LoopMember, Progress, Sim, TaskCall, TaskHook, Work};
-use crate::state::{ListenerOwner, Mover, NodeState, Payload, Phase, StateBytes, Timer, Watcher};
+use crate::sim::{LoopMember, Sim, Work};
+use crate::state::{ListenerOwner, Mover, NodeState, Payload, Phase, Run, Watcher};
 
 /// Whether a task is over when this child is. Its other children are handlers, which come and go.
-pub(crate) fn is_ended_by(task: &Task, child: NodeIndex) -> bool {
+pub(super) fn is_ended_by(task: &Task, child: NodeIndex) -> bool {
     match task {
         Task::Montage(play) => play.on_interrupt == Some(child),
         Task::Aim(aim) => aim.on_cancel == Some(child),
@@ -20,63 +23,54 @@ pub(crate) fn is_ended_by(task: &Task, child: NodeIndex) -> bool {
     }
 }
 
+/// Returns `Next::Stop` if it waits.
 pub(super) fn start_task(
     sim: &mut Sim<'_>,
     run: RunHandle,
     program: &Program,
     node: NodeIndex,
     task: &Task,
-) -> Option<Next> {
-    let state = sim.state.runs.get(run)?;
-    let (me, own_input) = (
-        state.me,
-        state.activation.and_then(|activation| activation.input),
-    );
+) -> Next {
+    let Run { me, activation, .. } = *sim.state.runs[run];
+    let own_input = activation.and_then(|activation| activation.input);
     match task {
         Task::Delay(seconds) => {
-            return runner::open_timed(sim, run, node, Some(seconds), Phase::Wake)
-                .is_none()
-                .then_some(Next::Done(node));
-        }
-        Task::Forever => _ = runner::open_step(sim, run, node, NodeState::Open),
-        Task::Listen { topic, .. } => _ = await_signal(sim, run, node, me, *topic),
-        Task::Press(input) => match input.or(own_input) {
-            Some(input) => _ = await_signal(sim, run, node, me, Topic::Press(input)),
-            None => _ = runner::open_step(sim, run, node, NodeState::Open),
-        },
-        Task::Release(input) => {
-            let held = sim.state.objects.get(me)?.controls.held;
-            let Some(input) = input
-                .or(own_input)
-                .filter(|input| held >> input.index() & 1 != 0)
-            else {
-                return Some(Next::Done(node));
-            };
-            await_signal(sim, run, node, me, Topic::Release(input));
-        }
-        Task::Until(condition) => {
-            let token = runner::open_step(sim, run, node, NodeState::Open)?;
-            return test_condition(sim, run, node, token, condition);
-        }
-        Task::Montage(play) => montage::play_montage(sim, run, node, play)?,
-        Task::Aim(aim) => {
-            let token = await_signal(sim, run, node, me, Topic::Cancel)?;
-            if aim.by_user {
-                sim.listen(me, ListenerOwner::Step(run, token), Topic::Confirm);
+            match runner::open_timed(sim, run, node, Some(seconds), Phase::Wake) {
+                Some(_) => Next::Stop,
+                None => Next::Done(node),
             }
         }
+        Task::Forever => wait_for_ever(sim, run, node),
+        Task::Listen { topic, .. } => wait_for(sim, run, node, &[*topic]),
+        Task::Press(input) => match input.or(own_input) {
+            Some(input) => wait_for(sim, run, node, &[Topic::Press(input)]),
+            None => wait_for_ever(sim, run, node),
+        },
+        Task::Release(input) => {
+            let is_held = |&input: &InputId| sim.state.objects[me].controls.is_held(input);
+            match input.or(own_input).filter(is_held) {
+                Some(input) => wait_for(sim, run, node, &[Topic::Release(input)]),
+                None => Next::Done(node),
+            }
+        }
+        Task::Until(condition) => {
+            let token = runner::open_step(sim, run, node, NodeState::Open);
+            match watch_condition(sim, run, token, condition) {
+                true => runner::complete_step(sim, run, node),
+                false => Next::Stop,
+            }
+        }
+        Task::Montage(play) => montage::play_montage(sim, run, node, play),
+        Task::Aim(aim) if aim.by_user => wait_for(sim, run, node, &[Topic::Cancel, Topic::Confirm]),
+        Task::Aim(_) => wait_for(sim, run, node, &[Topic::Cancel]),
         Task::Dash(_) | Task::MoveTo { .. } | Task::Turn(_) => {
-            return moves::start_move(sim, run, program, node, me, task);
+            moves::start_move(sim, run, program, node, me, task)
         }
-        Task::Custom(call) => {
-            let token = runner::open_step(sim, run, node, NodeState::Custom(StateBytes::new()))?;
-            return poll_custom(sim, run, node, token, call, true);
-        }
+        Task::Custom(call) => registered::start_task(sim, run, node, call),
     }
-    None
 }
 
-/// Undoes a task's wait. Its entry is already gone.
+/// Undoes a task's wait. Its step has already been closed, and `state` is what it remembered.
 pub(super) fn stop_task(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -87,80 +81,130 @@ pub(super) fn stop_task(
 ) {
     match (task, state) {
         (Task::Montage(_), _) => montage::stop_montage(sim, run, node, true),
-        (Task::Custom(call), NodeState::Custom(mut bytes)) => {
-            _ = call_task(sim, run, call, TaskCall::Abort, &mut bytes)
+        (Task::Custom(call), NodeState::Custom(bytes)) => {
+            registered::abort_task(sim, run, call, bytes)
         }
-        (Task::MoveTo { .. }, NodeState::Moving(object)) => {
-            movement::stop(sim, object, Mover::Step(run, token));
-            if moves::newest_walker(sim, object).is_some() {
-                sim.enqueue(Work::ResumeWalk(object));
+        (_, NodeState::Moving(actor)) => {
+            movement::stop(sim, actor, Mover::Step(run, token));
+            if matches!(task, Task::MoveTo { .. }) && moves::newest_walker(sim, actor).is_some() {
+                sim.enqueue(Work::ResumeWalk(actor));
             }
         }
-        (_, NodeState::Moving(object)) => movement::stop(sim, object, Mover::Step(run, token)),
         (_, NodeState::Awaiting(_)) => stop_awaiting(sim, run, token),
         _ => {}
     }
 }
 
-fn await_signal(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    node: NodeIndex,
-    me: ObjectId,
-    topic: Topic,
-) -> Option<u32> {
-    let token = runner::open_step(sim, run, node, NodeState::Awaiting(topic))?;
-    sim.listen(me, ListenerOwner::Step(run, token), topic);
-    Some(token)
+fn wait_for_ever(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) -> Next {
+    runner::open_step(sim, run, node, NodeState::Open);
+    Next::Stop
+}
+
+/// Waits for a signal to the run's own object. The step remembers the first of `topics`.
+fn wait_for(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, topics: &[Topic]) -> Next {
+    let token = runner::open_step(sim, run, node, NodeState::Awaiting(topics[0]));
+    let me = sim.state.runs[run].me;
+    for &topic in topics {
+        sim.listen(me, ListenerOwner::Step(run, token), topic);
+    }
+    Next::Stop
 }
 
 fn stop_awaiting(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
-    if let Some(me) = sim.state.runs.get(run).map(|run| run.me) {
-        sim.stop_listening(me, |who| who == ListenerOwner::Step(run, token));
-    }
+    let me = sim.state.runs[run].me;
+    sim.stop_listening(me, |who| who == ListenerOwner::Step(run, token));
 }
 
-/// Counts a wake among the chain's causes. `None` when it is part of a loop that was stopped.
-fn admit_wake(sim: &mut Sim<'_>, run: RunHandle) -> Option<()> {
-    let run = sim.state.runs.get_mut(run)?;
-    run.wakes = run.wakes.wrapping_add(1);
-    let (me, program) = (run.me, run.program);
+/// Returns whether it holds now. Otherwise [`recheck_step`] is called when it may have come to.
+fn watch_condition(sim: &mut Sim<'_>, run: RunHandle, token: u32, condition: &Expr) -> bool {
+    sim.watch(Watcher::Step(run, token), |reader| {
+        reader.eval(run).holds(condition)
+    })
+}
+
+/// Counts a run's waking among the chain's causes. False when it is part of a loop that was stopped.
+fn may_wake(sim: &mut Sim<'_>, run: RunHandle) -> bool {
+    let Run { me, program, .. } = *sim.state.runs[run];
     sim.extend_chain(me, LoopMember::Program(program))
-        .then_some(())
 }
 
-pub(super) fn wake(sim: &mut Sim<'_>, run: RunHandle, token: u32, topic: Topic, event: Payload) {
+/// A step's deadline has come.
+pub(crate) fn on_step_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     runner::resume_step(sim, run, token, |sim, program, node| {
-        let (Step::Task(task), NodeState::Awaiting(_)) = (
-            &program.node(node).step,
-            runner::step_state(sim, run, token)?,
-        ) else {
-            return None;
-        };
-        if matches!(task, Task::Listen { condition, .. } if !sim.eval(run).with_event(&event).allows(condition))
-        {
-            return None;
+        let is_timed = matches!(
+            runner::step_state(sim, run, token),
+            Some(NodeState::Timed { .. })
+        );
+        match &program.node(node).step {
+            Step::Scope { .. } if is_timed => runner::time_out_scope(sim, run, program, node),
+            Step::Task(Task::Custom(call)) => registered::poll_task(sim, run, node, token, call),
+            _ => runner::complete_step(sim, run, node),
         }
-        admit_wake(sim, run)?;
-        match task {
-            Task::Aim(aim) if topic == Topic::Cancel => {
-                return cancel_aim(sim, run, node, token, aim);
-            }
-            Task::Aim(aim) => return confirm_aim(sim, run, node, aim),
-            Task::Listen { .. } => sim.state.runs.get_mut(run)?.event = event,
-            _ => {}
-        }
-        Some(runner::complete_step(sim, run, node))
     });
 }
 
-fn confirm_aim(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, aim: &AimDef) -> Option<Next> {
-    actions::choose_targets(sim, run, &aim.selector, true)?;
-    let Some(each) = aim.each else {
-        return Some(runner::complete_step(sim, run, node));
-    };
-    runner::abort_step(sim, run, each);
-    Some(Next::Enter(each))
+/// Something that a step watches may have changed.
+pub(crate) fn recheck_step(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
+    runner::resume_step(sim, run, token, |sim, program, node| {
+        match &program.node(node).step {
+            Step::Task(Task::Until(condition)) if watch_condition(sim, run, token, condition) => {
+                if may_wake(sim, run) {
+                    return runner::complete_step(sim, run, node);
+                }
+                // It has another try as the step ends.
+                sim.poll(Watcher::Step(run, token));
+                Next::Stop
+            }
+            Step::Task(Task::Custom(call)) => registered::poll_task(sim, run, node, token, call),
+            _ => Next::Stop,
+        }
+    });
+}
+
+/// A signal that a step listened for has come.
+pub(super) fn wake(sim: &mut Sim<'_>, run: RunHandle, token: u32, topic: Topic, event: &Payload) {
+    runner::resume_step(sim, run, token, |sim, program, node| {
+        // An aim that has been cancelled stays open for its `on_cancel`, but listens no longer.
+        let is_awaiting = matches!(
+            runner::step_state(sim, run, token),
+            Some(NodeState::Awaiting(_))
+        );
+        let (Step::Task(task), true) = (&program.node(node).step, is_awaiting) else {
+            return Next::Stop;
+        };
+        if let Task::Listen { condition, .. } = task
+            && !sim.eval(run).with_event(event).allows(condition)
+        {
+            return Next::Stop;
+        }
+        let running = &mut sim.state.runs[run];
+        running.wakes = running.wakes.wrapping_add(1);
+        if !may_wake(sim, run) {
+            return Next::Stop;
+        }
+        match task {
+            Task::Aim(aim) if topic == Topic::Cancel => cancel_aim(sim, run, node, token, aim),
+            Task::Aim(aim) => confirm_aim(sim, run, node, aim),
+            Task::Listen { .. } => {
+                sim.state.runs[run].event.clone_from(event);
+                runner::complete_step(sim, run, node)
+            }
+            _ => runner::complete_step(sim, run, node),
+        }
+    });
+}
+
+fn confirm_aim(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, aim: &AimDef) -> Next {
+    if !actions::choose_targets(sim, run, &aim.selector, true) {
+        return Next::Stop;
+    }
+    match aim.each {
+        Some(each) => {
+            runner::abort_step(sim, run, each);
+            Next::Enter(each)
+        }
+        None => runner::complete_step(sim, run, node),
+    }
 }
 
 fn cancel_aim(
@@ -169,138 +213,18 @@ fn cancel_aim(
     node: NodeIndex,
     token: u32,
     aim: &AimDef,
-) -> Option<Next> {
-    Some(match (aim.on_cancel, aim.each) {
+) -> Next {
+    match (aim.on_cancel, aim.each) {
         (Some(on_cancel), each) => {
             stop_awaiting(sim, run, token);
-            *runner::step_state(sim, run, token)? = NodeState::Open;
-            each.into_iter()
-                .for_each(|each| runner::abort_step(sim, run, each));
+            *runner::step_state(sim, run, token).expect("the aim is open") = NodeState::Open;
+            if let Some(each) = each {
+                runner::abort_step(sim, run, each);
+            }
             Next::Enter(on_cancel)
         }
+        // Cancelling is how an aim that fires many times is put away.
         (None, Some(_)) => runner::complete_step(sim, run, node),
         (None, None) => runner::end_with(sim, run, EndReason::Cancelled),
-    })
-}
-
-fn test_condition(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    node: NodeIndex,
-    token: u32,
-    condition: &Expr,
-) -> Option<Next> {
-    let holds = sim.watch(Watcher::Step(run, token), |reader| {
-        reader.eval(run).holds(condition)
-    });
-    holds.then(|| runner::complete_step(sim, run, node))
-}
-
-pub(crate) fn recheck_step(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
-    runner::resume_step(sim, run, token, |sim, program, node| {
-        match &program.node(node).step {
-            Step::Task(Task::Until(condition)) => {
-                sim.watch(Watcher::Step(run, token), |reader| {
-                    reader.eval(run).holds(condition)
-                })
-                .then_some(())?;
-                let &crate::state::Run { me, program, .. } = sim.state.runs.get(run)?;
-                if !sim.extend_chain(me, LoopMember::Program(program)) {
-                    sim.poll(Watcher::Step(run, token));
-                    return None;
-                }
-                Some(runner::complete_step(sim, run, node))
-            }
-            Step::Task(Task::Custom(call)) => poll_custom(sim, run, node, token, call, false),
-            _ => None,
-        }
-    });
-}
-
-pub(super) fn poll_custom(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    node: NodeIndex,
-    token: u32,
-    call: &CustomCall,
-    is_new: bool,
-) -> Option<Next> {
-    // While it is called it has no state to abort, even if it ends its own run.
-    let NodeState::Custom(mut bytes) =
-        std::mem::replace(runner::step_state(sim, run, token)?, NodeState::Open)
-    else {
-        return None;
-    };
-    let progress = call_task(
-        sim,
-        run,
-        call,
-        if is_new {
-            TaskCall::Start
-        } else {
-            TaskCall::Poll
-        },
-        &mut bytes,
-    );
-    let Some(state) = runner::step_state(sim, run, token) else {
-        if matches!(progress, Progress::Running | Progress::Sleep(_)) {
-            call_task(sim, run, call, TaskCall::Abort, &mut bytes);
-        }
-        return None;
-    };
-    match progress {
-        Progress::Done => {
-            return runner::survives_reactions(sim, run, token)
-                .map(|()| runner::complete_step(sim, run, node));
-        }
-        Progress::Failed => return Some(runner::end_with(sim, run, EndReason::Failed)),
-        Progress::Running | Progress::Sleep(_) => *state = NodeState::Custom(bytes),
     }
-    match progress {
-        Progress::Sleep(time) => {
-            sim.state.timers.schedule(
-                sim.now() + time.max(Time::from_millis(1)),
-                Phase::Wake,
-                Timer::Step(run, token),
-            );
-        }
-        _ => sim.poll(Watcher::Step(run, token)),
-    }
-    None
-}
-
-fn call_task(
-    sim: &mut Sim<'_>,
-    run: RunHandle,
-    call: &CustomCall,
-    what: TaskCall,
-    bytes: &mut StateBytes,
-) -> Progress {
-    let arguments: smallvec::SmallVec<[Value; 4]> = sim.eval(run).values(&call.arguments);
-    let task = sim.defs.registry.code::<TaskHook>(call.index);
-    let host = sim.state.runs.get(run).map(|run| run.host);
-    let mut progress =
-        task.and_then(|task| task(sim, run.into(), call.index, &arguments, what, bytes));
-    // Its own poll has ended the run, so the host stands in as `self` for the abort.
-    if let (Some(task), Some(host), Some(Progress::Running | Progress::Sleep(_))) =
-        (task, host, progress)
-        && sim.state.runs.get(run).is_none()
-    {
-        progress = task(
-            sim,
-            host.into(),
-            call.index,
-            &arguments,
-            TaskCall::Abort,
-            bytes,
-        );
-    }
-    progress.unwrap_or_else(|| {
-        let (me, name) = (
-            sim.eval(run).me,
-            sim.defs.registry.get(call.index).name.clone(),
-        );
-        sim.emit(me, EventKind::Fault(Fault::ExtensionState { name }));
-        Progress::Failed
-    })
 }

@@ -1,4 +1,4 @@
-//! Hands a signal to its listener, and runs triggers and hooks.
+//! Hands a signal to its listener, and starts the runs of triggers and hooks.
 
 use super::{Next, ROOT, runs, tasks};
 use crate::base::events::EndReason;
@@ -10,28 +10,27 @@ use crate::rules::{abilities, effects};
 use crate::sim::{LoopMember, Sim};
 use crate::state::{Grant, GrantStatus, Host, Listener, ListenerOwner, Payload, Status};
 
+/// A listener that has been taken away since the signal was queued hears nothing.
+#[inline]
 pub(crate) fn deliver_signal(
     sim: &mut Sim<'_>,
     object: ObjectId,
     listener: Listener,
-    event: Payload,
-) -> Option<()> {
-    let (defs, state) = (sim.defs, &*sim.state);
+    event: &Payload,
+) {
+    let defs = sim.defs;
     let (host, triggers, index) = match listener.who {
         ListenerOwner::Step(run, token) => {
-            return {
-                tasks::wake(sim, run, token, listener.topic, event);
-                Some(())
-            };
+            return tasks::wake(sim, run, token, listener.topic, event);
         }
         ListenerOwner::Activation(grant) => {
             return activate_by_signal(sim, grant, listener.topic, event);
         }
         ListenerOwner::GrantTrigger(handle, index) => {
-            let grant = state
-                .grants
-                .get(handle)
-                .filter(|grant| grant.status == GrantStatus::Active)?;
+            let grant = &sim.state.grants[handle];
+            if grant.status != GrantStatus::Active {
+                return;
+            }
             (
                 Host::Grant(handle),
                 &defs.abilities[grant.ability].triggers,
@@ -39,102 +38,118 @@ pub(crate) fn deliver_signal(
             )
         }
         ListenerOwner::EffectTrigger(handle, index) => {
-            let effect = state
-                .effects
-                .get(handle)
-                .filter(|effect| effect.status != Status::Removed)?;
+            // One that has only lapsed still hears, so that thorns answer the blow that kills.
+            let effect = &sim.state.effects[handle];
+            if effect.status == Status::Removed {
+                return;
+            }
             (
                 Host::Effect(handle),
                 &defs.effects[effect.def].triggers,
                 index,
             )
         }
-        ListenerOwner::TemplateTrigger(index) => (
-            Host::Object(object),
-            &defs.templates[state.objects.get(object)?.template].triggers,
-            index,
-        ),
+        ListenerOwner::TemplateTrigger(index) => {
+            let template = sim.state.objects[object].template;
+            (
+                Host::Object(object),
+                &defs.templates[template].triggers,
+                index,
+            )
+        }
     };
-    let TriggerDef {
-        condition,
-        cooldown,
-        steps,
-        ..
-    } = triggers.get(usize::from(index))?;
-    let eval = sim.eval(host).with_event(&event);
-    (effects::is_ready(&eval, cooldown) && eval.allows(condition)).then_some(())?;
-    effects::start_internal_cooldown(sim, host, cooldown, &event);
-    let targets = if let Host::Effect(_) = host {
-        Value::Object(object)
-    } else {
-        event.chosen_targets()
+    let trigger = &triggers[usize::from(index)];
+    if !fires(sim, host, trigger, event) {
+        return;
+    }
+    if let Some(cooldown) = &trigger.cooldown {
+        effects::start_internal_cooldown(sim, host, cooldown, event);
+    }
+    let targets = match host {
+        Host::Effect(_) => Value::Object(object),
+        Host::Grant(_) | Host::Object(_) => event.chosen_targets(),
     };
-    run_hook(sim, *steps, host, targets, event)
+    start_hook(sim, trigger.steps, host, object, targets, event);
 }
 
-fn activate_by_signal(
-    sim: &mut Sim<'_>,
-    grant: GrantHandle,
-    topic: Topic,
-    event: Payload,
-) -> Option<()> {
-    let &Grant { ability, owner, .. } = sim.state.grants.get(grant)?;
+#[inline(always)]
+fn fires(sim: &Sim<'_>, host: Host, trigger: &TriggerDef, event: &Payload) -> bool {
+    if trigger.cooldown.is_none() && trigger.condition.is_none() {
+        return true;
+    }
+    let eval = sim.eval(host).with_event(event);
+    effects::is_ready(&eval, &trigger.cooldown) && eval.allows(&trigger.condition)
+}
+
+fn activate_by_signal(sim: &mut Sim<'_>, grant: GrantHandle, topic: Topic, event: &Payload) {
+    let Grant { ability, owner, .. } = sim.state.grants[grant];
     // The tag may have come and gone since the signal, so what counts is whether it is there now.
     if let Some(tag) = sim.defs.abilities[ability].runs_while
         && (topic == Topic::TagAdded(tag) || topic == Topic::TagRemoved(tag))
     {
-        let object = sim.state.objects.get(owner)?;
-        if !object.tags.has(tag) {
+        let actor = &sim.state.objects[owner];
+        if !actor.tags.has(tag) {
             runs::end_runs(sim, owner, EndReason::Released, |run| {
                 run.host == Host::Grant(grant) && run.activation.is_some()
             });
-            return None;
+            return;
         }
-        (!sim.reader().is_running(object, ability)).then_some(())?;
+        if sim.reader().is_running(actor, ability) {
+            return;
+        }
     }
-    activate_queued(sim, grant, event)
+    activation::activate_queued(sim, grant, event);
 }
 
-pub(crate) fn activate_queued(sim: &mut Sim<'_>, grant: GrantHandle, event: Payload) -> Option<()> {
-    let &Grant { ability, owner, .. } = sim
-        .state
-        .grants
-        .get(grant)
-        .filter(|it| it.status == GrantStatus::Active)?;
-    sim.extend_chain(
-        owner,
-        LoopMember::Program(sim.defs.abilities[ability].steps),
-    )
-    .then_some(())?;
-    activation::activate_grant(sim, grant, event, false)
-        .ok()
-        .map(|_| ())
-}
-
+/// Runs a queued hook, such as `on_apply` or an interceptor's `then`.
 pub(crate) fn run_hook(
     sim: &mut Sim<'_>,
     program: ProgramId,
     host: Host,
     targets: Value,
-    event: Payload,
-) -> Option<()> {
-    if let Host::Effect(effect) = host {
-        let effect = sim.state.effects.get(effect)?;
-        let def = &sim.defs.effects[effect.def];
-        // An interceptor that has fired gets its `then`, even if the hit took its effect off.
-        (effect.status != Status::Removed
-            || def.on_remove == Some(program)
-            || def.interceptors.iter().any(|it| it.then == Some(program)))
-        .then_some(())?;
+    event: &Payload,
+) {
+    let me = match host {
+        Host::Effect(handle) => {
+            let effect = &sim.state.effects[handle];
+            let def = &sim.defs.effects[effect.def];
+            // An interceptor that has fired gets its `then`, even if the hit took its effect off.
+            let outlives_effect = || {
+                def.on_remove == Some(program)
+                    || def
+                        .interceptors
+                        .iter()
+                        .any(|interceptor| interceptor.then == Some(program))
+            };
+            if effect.status == Status::Removed && !outlives_effect() {
+                return;
+            }
+            effect.target
+        }
+        Host::Grant(grant) => match sim.state.grants.get(grant) {
+            Some(grant) => grant.owner,
+            // A reload has dropped the ability whose `on_end` this is.
+            None => return,
+        },
+        Host::Object(object) => object,
+    };
+    start_hook(sim, program, host, me, targets, event);
+}
+
+fn start_hook(
+    sim: &mut Sim<'_>,
+    program: ProgramId,
+    host: Host,
+    me: ObjectId,
+    targets: Value,
+    event: &Payload,
+) {
+    if !sim.extend_chain(me, LoopMember::Program(program)) {
+        return;
     }
-    let me = sim.eval(host).me?;
-    sim.extend_chain(me, LoopMember::Program(program))
-        .then_some(())?;
-    if !abilities::has_room_to_run(sim.reader(), sim.state.objects.get(me)?) {
-        sim.limit_reached(Some(me), "running abilities, triggers and hooks");
-        return None;
+    if !abilities::has_room_to_run(sim.reader(), &sim.state.objects[me]) {
+        return sim.limit_reached(Some(me), "running abilities, triggers and hooks");
     }
-    let run = runs::new_run(sim, program, host, targets, event, None)?;
+    let run = runs::new_run(sim, program, host, targets, event);
     runs::run_strand(sim, run, |_| Next::Enter(ROOT));
-    Some(())
 }

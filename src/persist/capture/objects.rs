@@ -26,6 +26,7 @@ impl Capture<'_> {
             effects,
             modifiers,
             watchers,
+            watched: _,
             tags,
             loose_tags,
             level,

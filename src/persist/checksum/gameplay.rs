@@ -39,7 +39,7 @@ fields! {
         life, template, team, own_team, level, cooldowns, controls, modifiers, owner, credit, origin,
         spawned, ends, home, variables, form;
         unless_default: loose_tags;
-        ignored: pose, blackboard, is_actor, entity, is_attached, listeners, guards, tags, watchers,
+        ignored: pose, blackboard, is_actor, entity, is_attached, listeners, guards, tags, watchers, watched,
             effects, grants, runs, montage, spawns, cues
     }
     Pose { position, facing }

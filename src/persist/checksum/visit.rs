@@ -10,7 +10,7 @@ use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, EffectId, Id, InputId, KeyId, MontageId, TagId, TeamId,
     TemplateId, TreeId,
 };
-use crate::base::shared::Shared;
+use crate::base::shared::{Shared, ShortList};
 use crate::base::time::Time;
 use crate::content::{Defs, ProgramId};
 
@@ -244,4 +244,18 @@ lists! {
     impl[T: Visit] Shared<T>;
     impl[T: Visit, const N: usize] [T; N];
     impl[T: Visit, const N: usize] SmallVec<[T; N]>;
+}
+
+impl<T: Visit, const N: usize> Visit for ShortList<T, N> {
+    #[inline]
+    fn visit(&self, visitor: &mut impl Visitor) {
+        self[..].visit(visitor);
+    }
+}
+
+impl Visit for Box<crate::state::Run> {
+    #[inline]
+    fn visit(&self, visitor: &mut impl Visitor) {
+        (**self).visit(visitor);
+    }
 }

@@ -88,7 +88,7 @@ pub(in crate::persist) fn recompute_attributes(
             changes.set_base(attribute, base);
         }
     }
-    attributes::apply_changes(sim, id, changes, None);
+    attributes::apply_changes(sim, id, &mut changes, None);
     for &(pool, base) in bases {
         let max = sim.state.attributes.get(id, pool).max;
         if matches!(base, NewBase::Full) && max.is_finite() {

@@ -139,6 +139,7 @@ impl<'a> Resolver<'a> {
             entity: self.entity(stored),
             is_attached: *is_attached,
             watchers: self.watchers(watchers),
+            watched: 0,
             loose_tags: self.tags(added_tags),
             level: self.number(*level, "its level"),
             cooldowns: cooldowns

@@ -98,7 +98,10 @@ impl Resolver<'_> {
             Some((playing, montage)) => Some(self.playing(playing, montage, program, &outline)?),
             None => None,
         };
-        Some(Position {
+        let is_open = |node| active.iter().any(|active| active.node == node);
+        let is_sound = active.is_sorted_by(|earlier, later| earlier.node < later.node)
+            && montage.as_ref().is_none_or(|playing| is_open(playing.node));
+        is_sound.then_some(Position {
             program: id,
             active,
             held,

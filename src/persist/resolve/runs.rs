@@ -15,7 +15,10 @@ impl Resolver<'_> {
         let stored = self.records(|object| &object.runs, |run| run.id);
         let runs = stored.into_iter().map(|(on, run)| {
             self.within.set(Some(&on.template));
-            (RunHandle::from_bits(run.id), self.run(on, run))
+            (
+                RunHandle::from_bits(run.id),
+                self.run(on, run).map(Box::new),
+            )
         });
         self.state.runs = slab(runs.collect(), &self.fight.allocation.runs);
     }

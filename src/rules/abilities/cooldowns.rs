@@ -9,163 +9,160 @@ use crate::content::{AbilityDef, CooldownDef};
 use crate::sim::{Change, Eval, Reader, Sim};
 use crate::state::{Cooldown, Phase, Timer};
 
-/// The charges left, the most there can be, and the refill that is running.
-fn cooldown_status<'a>(eval: &Eval<'a>, def: &CooldownDef) -> (u32, u32, Option<&'a Cooldown>) {
-    let running = eval
-        .me
-        .and_then(|me| eval.reader.state.objects.get(me)?.cooldown(def.id));
-    let most = eval.count(&def.charges).max(1);
-    (
-        most.saturating_sub(running.map_or(0, |running| running.missing)),
-        most,
-        running,
-    )
+#[inline]
+fn max_charges(eval: &Eval<'_>, def: &CooldownDef) -> u32 {
+    eval.count(&def.charges).max(1)
 }
 
+/// The refill that is running for `eval`'s actor, if a charge is missing.
+#[inline]
+fn refill<'a>(eval: &Eval<'a>, def: &CooldownDef) -> Option<&'a Cooldown> {
+    eval.reader.state.objects.get(eval.me?)?.cooldown(def.id)
+}
+
+/// Refuses if any of the ability's cooldowns has no charge left, with the time until all have one.
+#[inline]
 pub(super) fn check_cooldowns(eval: &Eval<'_>, def: &AbilityDef) -> Result<(), Refusal> {
-    let spent = def
-        .cooldowns
-        .iter()
-        .map(|def| cooldown_status(eval, def))
-        .filter(|cooldown| cooldown.0 == 0);
-    let ready = spent.filter_map(|cooldown| Some(cooldown.2?.ends)).max();
-    ready.map_or(Ok(()), |ready| {
-        Err(Refusal::Cooldown {
+    let mut ready = None;
+    for def in &def.cooldowns {
+        let most = max_charges(eval, def);
+        if let Some(refill) = refill(eval, def).filter(|refill| refill.missing >= most) {
+            ready = ready.max(Some(refill.ends));
+        }
+    }
+    match ready {
+        Some(ready) => Err(Refusal::Cooldown {
             left: ready - eval.reader.state.now,
-        })
-    })
+        }),
+        None => Ok(()),
+    }
 }
 
 /// Of an ability's cooldowns that are running, the one that ends last.
 pub(crate) fn cooldown_of<'a>(
     reader: Reader<'a>,
-    object: ObjectId,
+    actor: ObjectId,
     ability: AbilityId,
 ) -> Option<&'a Cooldown> {
-    let object = reader.state.objects.get(object)?;
-    let running = reader.defs.abilities[ability]
-        .cooldowns
-        .iter()
-        .filter_map(|def| object.cooldown(def.id));
-    running.max_by_key(|cooldown| cooldown.ends)
+    let actor = reader.state.objects.get(actor)?;
+    let defs = reader.defs.abilities[ability].cooldowns.iter();
+    defs.filter_map(|def| actor.cooldown(def.id))
+        .max_by_key(|cooldown| cooldown.ends)
 }
 
 /// The charges left and the most there can be, of the ability's first cooldown.
-pub(crate) fn charges(reader: Reader<'_>, object: ObjectId, ability: AbilityId) -> (u32, u32) {
-    let Some(grant) = grants::grant_of(reader, object, ability) else {
+pub(crate) fn charges(reader: Reader<'_>, actor: ObjectId, ability: AbilityId) -> (u32, u32) {
+    let Some(grant) = grants::grant_of(reader, actor, ability) else {
         return (0, 0);
     };
-    let first = reader.defs.abilities[ability]
-        .cooldowns
-        .first()
-        .map(|def| cooldown_status(&reader.eval(grant), def));
-    first.map_or((1, 1), |(left, most, _)| (left, most))
+    let Some(def) = reader.defs.abilities[ability].cooldowns.first() else {
+        return (1, 1);
+    };
+    let eval = reader.eval(grant);
+    let most = max_charges(&eval, def);
+    let missing = refill(&eval, def).map_or(0, |refill| refill.missing);
+    (most.saturating_sub(missing), most)
 }
 
-/// Spends a charge of each cooldown that starts at this point of the run.
+/// Spends a charge of each cooldown that starts at this point of the run: its commit, or its end.
+#[inline]
 pub(crate) fn start_cooldowns(
     sim: &mut Sim<'_>,
     run: RunHandle,
     def: &AbilityDef,
     is_ending: bool,
 ) {
-    for def in def
-        .cooldowns
-        .iter()
-        .filter(|def| def.starts_at_end == is_ending)
-    {
-        let eval = sim.eval(run);
-        let (length, most, Some(me)) = (
-            eval.seconds(&def.seconds),
-            cooldown_status(&eval, def).1,
-            eval.me,
-        ) else {
-            return;
-        };
-        let ends = sim.now() + length;
-        let Some(object) = sim
-            .state
-            .objects
-            .get_mut(me)
-            .filter(|_| length > Time::ZERO)
-        else {
-            continue;
-        };
-        match object
-            .cooldowns
-            .iter_mut()
-            .find(|cooldown| cooldown.id == def.id)
-        {
-            Some(running) if running.missing < most => {
-                (running.missing, running.length) = (running.missing + 1, length)
-            }
-            // Runs that overlapped have ended: the wait starts again.
-            Some(running) => (running.ends, running.length) = (ends.max(running.ends), length),
-            None => object.cooldowns.push(Cooldown {
-                id: def.id,
-                missing: 1,
-                ends,
-                length,
-            }),
+    for def in &def.cooldowns {
+        if def.starts_at_end == is_ending {
+            spend_charge(sim, run, def);
         }
-        shift_cooldown(sim, me, def.id, 0.0);
     }
 }
 
+fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
+    let actor = sim.state.runs[run].me;
+    let eval = sim.eval(run);
+    let length = eval.seconds(&def.seconds);
+    let most = max_charges(&eval, def);
+    if length == Time::ZERO {
+        return;
+    }
+    let ends = sim.now() + length;
+    let cooldowns = &mut sim.state.objects[actor].cooldowns;
+    let Some(running) = cooldowns.iter_mut().find(|cooldown| cooldown.id == def.id) else {
+        cooldowns.push(Cooldown {
+            id: def.id,
+            missing: 1,
+            ends,
+            length,
+        });
+        sim.state
+            .timers
+            .schedule(ends, Phase::End, Timer::Cooldown(actor, def.id));
+        return sim.notify_watchers(actor, Change::ABILITIES);
+    };
+    running.length = length;
+    if running.missing < most {
+        running.missing += 1;
+    } else {
+        // Runs that overlapped have ended: the wait starts again.
+        running.ends = ends.max(running.ends);
+    }
+    shift_cooldown(sim, actor, def.id, 0.0);
+}
+
 /// Moves the running refill by `seconds`. What is left of a cut goes to the next refill.
-pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, id: ObjectId, cooldown: CooldownId, seconds: f64) {
+pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, seconds: f64) {
     let now = sim.now();
-    let Some(object) = sim.state.objects.get_mut(id) else {
+    let Some(object) = sim.state.objects.get_mut(actor) else {
         return;
     };
     let Some(at) = object
         .cooldowns
         .iter()
-        .position(|running| running.id == cooldown)
+        .position(|cooldown| cooldown.id == id)
     else {
         return;
     };
     let running = &mut object.cooldowns[at];
-    let (left, cut) = (
-        (running.ends - now) + Time::from_secs(seconds),
-        Time::from_secs(-seconds),
-    );
-    let mut refilled = 0;
-    if cut < left {
-        running.ends = now + (left - cut);
+    // Time cannot be negative, so one of these two is zero.
+    let added = Time::from_secs(seconds);
+    let cut = Time::from_secs(-seconds);
+    let left = (running.ends - now) + added;
+    let is_refilled = cut >= left;
+    if is_refilled {
+        let spare = (cut - left).as_flicks();
+        let length = running.length.as_flicks().max(1);
+        let extra_charges = u32::try_from(spare / length).unwrap_or(u32::MAX);
+        running.missing = running
+            .missing
+            .saturating_sub(extra_charges.saturating_add(1));
+        running.ends = now + Time::from_flicks(length - spare % length);
     } else {
-        let (over, length) = ((cut - left).as_flicks(), running.length.as_flicks().max(1));
-        refilled = u32::try_from(over / length)
-            .unwrap_or(u32::MAX)
-            .saturating_add(1);
-        running.ends = now + Time::from_flicks(length - over % length);
+        running.ends = now + (left - cut);
     }
-    running.missing = running.missing.saturating_sub(refilled);
+
     if running.missing == 0 {
         object.cooldowns.remove(at);
     } else {
         sim.state
             .timers
-            .schedule(running.ends, Phase::End, Timer::Cooldown(id, cooldown));
+            .schedule(running.ends, Phase::End, Timer::Cooldown(actor, id));
     }
-    if refilled > 0 {
-        sim.emit(
-            Some(id),
-            EventKind::CooldownReady {
-                name: sim.defs.cooldowns.shared_name(cooldown),
-            },
-        );
+    if is_refilled {
+        let name = sim.defs.cooldowns.shared_name(id);
+        sim.emit(Some(actor), EventKind::CooldownReady { name });
     }
-    sim.notify_watchers(id, Change::ABILITIES);
+    sim.notify_watchers(actor, Change::ABILITIES);
 }
 
-pub(crate) fn on_cooldown_end(sim: &mut Sim<'_>, object: ObjectId, cooldown: CooldownId) {
-    if sim
+/// The deadline of a refill, which is stale if the cooldown has been moved since.
+pub(crate) fn on_cooldown_end(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId) {
+    let running = sim
         .state
-        .present(object)
-        .and_then(|object| object.cooldown(cooldown))
-        .is_some_and(|it| it.ends <= sim.now())
-    {
-        shift_cooldown(sim, object, cooldown, 0.0);
+        .present(actor)
+        .and_then(|actor| actor.cooldown(id));
+    if running.is_some_and(|running| running.ends <= sim.now()) {
+        shift_cooldown(sim, actor, id, 0.0);
     }
 }

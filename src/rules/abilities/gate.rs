@@ -10,145 +10,140 @@ use crate::rules::attributes::AttributeChanges;
 use crate::sim::{Change, Eval, Reader};
 use crate::state::{GrantStatus, Life, Object, Payload};
 
+/// Whether an actor could activate an ability now, and why not.
 pub(crate) fn check_ability(
     reader: Reader<'_>,
-    object: ObjectId,
+    actor: ObjectId,
     ability: AbilityId,
     event: &Payload,
-) -> Result<GrantHandle, Refusal> {
-    reader.note_read(object, Change::ABILITIES);
-    let grant = grants::grant_of(reader, object, ability).ok_or(Refusal::NotGranted)?;
-    check_grant(reader, grant, event).map(|_| grant)
+) -> Result<(), Refusal> {
+    reader.note_read(actor, Change::ABILITIES);
+    let grant = grants::grant_of(reader, actor, ability).ok_or(Refusal::NotGranted)?;
+    check_grant(reader, grant, event)
 }
 
-/// Returns what committing would pay.
+/// As [`check_ability`], for one grant.
+#[inline]
 pub(crate) fn check_grant(
+    reader: Reader<'_>,
+    grant: GrantHandle,
+    event: &Payload,
+) -> Result<(), Refusal> {
+    price_activation(reader, grant, event, &mut AttributeChanges::default())
+}
+
+/// Runs the checks, in the order that decides which refusal is given. If they pass, `payment` has
+/// the bases that committing would leave.
+pub(crate) fn price_activation(
     reader: Reader<'_>,
     handle: GrantHandle,
     event: &Payload,
-) -> Result<AttributeChanges, Refusal> {
-    let grant = reader
-        .state
-        .grants
-        .get(handle)
-        .filter(|grant| grant.status == GrantStatus::Active);
-    let (grant, object) = grant
-        .and_then(|it| Some((it, reader.state.actor(it.owner)?)))
-        .ok_or(Refusal::NotGranted)?;
+    payment: &mut AttributeChanges,
+) -> Result<(), Refusal> {
+    let grant = reader.state.grants.get(handle);
+    let grant = grant.filter(|grant| grant.status == GrantStatus::Active);
+    let grant = grant.ok_or(Refusal::NotGranted)?;
+    let actor = reader.state.actor(grant.owner).ok_or(Refusal::NotGranted)?;
     let def = &reader.defs.abilities[grant.ability];
-    [Change::LIFE, Change::ABILITIES, Change::TAGS]
-        .into_iter()
-        .for_each(|part| reader.note_read(grant.owner, part));
-    if object.life == Life::Dead && !def.survives_death {
+    reader.note_read(grant.owner, Change::LIFE | Change::ABILITIES | Change::TAGS);
+
+    if actor.life == Life::Dead && !def.survives_death {
         return Err(Refusal::Dead);
     }
-    let eval = reader.eval(handle);
-    let payment = match event.is_echo {
-        true => AttributeChanges::default(),
-        false => check_commit(&eval, def)?,
-    };
-    check_own_tags(reader, object, def)?;
+    let mut eval = reader.eval_grant(grant);
+    if !event.is_echo {
+        check_commit(&mut eval, def, payment)?;
+    }
+    check_own_tags(reader, actor, def)?;
     check_party(reader, event.instigator, &def.instigator).map_err(Refusal::InstigatorTags)?;
     check_party(reader, event.target, &def.target).map_err(Refusal::TargetTags)?;
-    let targets = event.chosen_targets();
-    if !(Eval {
-        targets: Some(&targets),
-        ..eval.with_event(event)
-    })
-    .allows(&def.condition)
-    {
-        return Err(Refusal::Condition);
+    if let Some(condition) = &def.condition {
+        let targets = event.chosen_targets();
+        let eval = Eval {
+            targets: Some(&targets),
+            ..eval.with_event(event)
+        };
+        if !eval.holds(condition) {
+            return Err(Refusal::Condition);
+        }
     }
-    if def.instancing == Instancing::One && reader.is_running(object, grant.ability) {
+    if def.instancing == Instancing::One && reader.is_running(actor, grant.ability) {
         return Err(Refusal::AlreadyRunning);
     }
-    if !has_room_to_run(reader, object) {
+    if !has_room_to_run(reader, actor) {
         return Err(Refusal::Limit);
     }
-    Ok(payment)
+    Ok(())
 }
 
+/// The checks that a commit repeats. If they pass, `payment` has the bases that it would leave.
+#[inline]
+pub(crate) fn check_commit(
+    eval: &mut Eval<'_>,
+    def: &AbilityDef,
+    payment: &mut AttributeChanges,
+) -> Result<(), Refusal> {
+    cooldowns::check_cooldowns(eval, def)?;
+    costs::check_costs(eval, &def.costs, payment)
+}
+
+#[inline]
 pub(crate) fn has_room_to_run(reader: Reader<'_>, object: &Object) -> bool {
     object.runs.len() < limits::PER_ACTOR && reader.state.runs.len() < limits::RUNS
 }
 
-fn check_own_tags<'a>(
-    reader: Reader<'a>,
-    object: &'a Object,
-    def: &AbilityDef,
-) -> Result<(), Refusal> {
-    let blocks = |blocked: &[TagId]| {
-        reader
-            .defs
-            .tag_tree
-            .first_match(&def.tags, blocked)
-            .is_some()
-    };
-    let ruled = reader
-        .defs
-        .tag_rules
-        .iter()
-        .filter(|rule| object.tags.has(rule.tag) && blocks(&rule.blocks));
-    let owned = def
-        .own
-        .blocked
-        .iter()
-        .copied()
-        .filter(|&tag| object.tags.has(tag));
-    if let Some(tag) = owned.chain(ruled.map(|rule| rule.tag)).next() {
+#[inline]
+fn check_own_tags(reader: Reader<'_>, actor: &Object, def: &AbilityDef) -> Result<(), Refusal> {
+    let defs = reader.defs;
+    let is_blocked_by = |blocked: &[TagId]| defs.tag_tree.first_match(&def.tags, blocked).is_some();
+    if let Some(&tag) = def.own.blocked.iter().find(|&&tag| actor.tags.has(tag)) {
         return Err(Refusal::BlockedByTag(tag));
     }
-    if let Some((_, other)) =
-        activations(reader, object).find(|&(_, other)| blocks(&reader.defs.abilities[other].blocks))
-    {
-        return Err(Refusal::BlockedByAbility(other));
+    for rule in &defs.tag_rules {
+        if actor.tags.has(rule.tag) && is_blocked_by(&rule.blocks) {
+            return Err(Refusal::BlockedByTag(rule.tag));
+        }
     }
-    def.own
-        .required
-        .iter()
-        .find(|&&tag| !object.tags.has(tag))
-        .map_or(Ok(()), |&tag| Err(Refusal::MissingTag(tag)))
+    for (_, running) in activations(reader, actor) {
+        if is_blocked_by(&defs.abilities[running].blocks) {
+            return Err(Refusal::BlockedByAbility(running));
+        }
+    }
+    match def.own.required.iter().find(|&&tag| !actor.tags.has(tag)) {
+        Some(&tag) => Err(Refusal::MissingTag(tag)),
+        None => Ok(()),
+    }
 }
 
-/// Nobody has no tags. The error is the tag at fault.
+/// Checks the event's instigator or target. Nobody has no tags. The error is the tag at fault.
+#[inline(always)]
 fn check_party(
     reader: Reader<'_>,
     party: Option<ObjectId>,
     needs: &TagRequirements,
 ) -> Result<(), TagId> {
-    let has = |&tag: &TagId| {
-        party.is_some_and(|party| {
-            reader.note_read(party, Change::TAGS);
-            reader
-                .state
-                .objects
-                .get(party)
-                .is_some_and(|object| object.tags.has(tag))
-        })
+    let has = |tag: TagId| {
+        let Some(id) = party else { return false };
+        reader.note_read(id, Change::TAGS);
+        reader
+            .state
+            .objects
+            .get(id)
+            .is_some_and(|party| party.tags.has(tag))
     };
-    let at_fault = needs
-        .blocked
-        .iter()
-        .find(|tag| has(tag))
-        .or_else(|| needs.required.iter().find(|tag| !has(tag)));
-    at_fault.map_or(Ok(()), |&tag| Err(tag))
+    let blocked = needs.blocked.iter().find(|&&tag| has(tag));
+    match blocked.or_else(|| needs.required.iter().find(|&&tag| !has(tag))) {
+        Some(&tag) => Err(tag),
+        None => Ok(()),
+    }
 }
 
 /// An actor's running abilities, oldest first.
 #[inline]
-pub(crate) fn activations<'a, 't>(
+pub(crate) fn activations<'a, 'o>(
     reader: Reader<'a>,
-    object: &'t Object,
-) -> impl Iterator<Item = (RunHandle, AbilityId)> + use<'a, 't> {
+    actor: &'o Object,
+) -> impl Iterator<Item = (RunHandle, AbilityId)> + use<'a, 'o> {
     let runs = &reader.state.runs;
-    object
-        .runs
-        .iter()
-        .filter_map(move |&run| Some((run, runs.get(run)?.activation?.ability)))
-}
-
-/// The checks that a commit repeats. Returns what it would pay.
-pub(crate) fn check_commit(eval: &Eval<'_>, def: &AbilityDef) -> Result<AttributeChanges, Refusal> {
-    cooldowns::check_cooldowns(eval, def)?;
-    costs::check_costs(eval, &def.costs)
+    (actor.runs.iter()).filter_map(move |&run| Some((run, runs[run].activation?.ability)))
 }

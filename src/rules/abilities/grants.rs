@@ -7,36 +7,37 @@ use crate::base::ids::{AbilityId, InputId};
 use crate::base::limits;
 use crate::content::{GrantDef, Revocation};
 use crate::sim::{Change, Dirty, Eval, EvalOwner, Reader, Sim, Urgent, Work};
-use crate::state::{Grant, GrantStatus, Host, ListenerOwner, Payload, Status, Watcher};
+use crate::state::{Grant, GrantStatus, Host, ListenerOwner, Status, Watcher};
 
 /// An actor's grants that can be activated, oldest first.
+#[inline]
 pub(crate) fn active_grants<'a>(
     reader: Reader<'a>,
-    object: ObjectId,
+    actor: ObjectId,
 ) -> impl Iterator<Item = (GrantHandle, &'a Grant)> + use<'a> {
     let state = reader.state;
     let handles = state
         .objects
-        .get(object)
-        .map_or(&[][..], |object| &object.grants);
+        .get(actor)
+        .map_or(&[][..], |actor| &actor.grants);
     let grants = handles
         .iter()
-        .filter_map(move |&handle| Some((handle, state.grants.get(handle)?)));
+        .map(move |&handle| (handle, &state.grants[handle]));
     grants.filter(|(_, grant)| grant.status == GrantStatus::Active)
 }
 
+/// The oldest, if the actor has the ability more than once.
 #[inline]
 pub(crate) fn grant_of(
     reader: Reader<'_>,
-    object: ObjectId,
+    actor: ObjectId,
     ability: AbilityId,
 ) -> Option<GrantHandle> {
-    active_grants(reader, object)
-        .find(|(_, grant)| grant.ability == ability)
-        .map(|(handle, _)| handle)
+    let (handle, _) = active_grants(reader, actor).find(|(_, grant)| grant.ability == ability)?;
+    Some(handle)
 }
 
-/// `None` when the owner is not an actor, or a limit is reached.
+/// `input` stands in for the ability's own. `None` when the owner is not an actor, or a limit is reached.
 pub(crate) fn grant_ability(
     sim: &mut Sim<'_>,
     owner: ObjectId,
@@ -51,31 +52,25 @@ pub(crate) fn grant_ability(
         return None;
     }
     let def = &sim.defs.abilities[ability];
-    let memory = sim.start_variables(
-        &def.memory,
-        &[],
-        || Eval {
-            level,
-            ..sim.eval(owner)
-        },
-        false,
-    );
-    let (input, status) = (input.or(def.input), GrantStatus::Active);
-    let grant = Grant {
+    let eval = || Eval {
+        level,
+        ..sim.eval(owner)
+    };
+    let memory = sim.start_variables(&def.memory, &[], eval, false);
+    let handle = sim.state.grants.insert(Grant {
         ability,
         owner,
         level,
-        input,
+        input: input.or(def.input),
         given_by: None,
-        status,
+        status: GrantStatus::Active,
         memory,
         last_started: None,
-    };
-    let handle = sim.state.grants.insert(grant);
-    sim.state.objects.get_mut(owner)?.grants.push(handle);
-    def.activated_by
-        .iter()
-        .for_each(|&topic| sim.listen(owner, ListenerOwner::Activation(handle), topic));
+    });
+    sim.state.objects[owner].grants.push(handle);
+    for &topic in &def.activated_by {
+        sim.listen(owner, ListenerOwner::Activation(handle), topic);
+    }
     for (index, trigger) in (0..).zip(&def.triggers) {
         sim.listen(
             owner,
@@ -89,6 +84,7 @@ pub(crate) fn grant_ability(
     Some(handle)
 }
 
+/// Grants an ability as an actor's template or an effect lists it, by default at the giver's level.
 pub(crate) fn grant_def(
     sim: &mut Sim<'_>,
     owner: ObjectId,
@@ -96,31 +92,23 @@ pub(crate) fn grant_def(
     giver: EvalOwner,
 ) -> Option<GrantHandle> {
     let eval = sim.eval(giver);
-    grant_ability(
-        sim,
-        owner,
-        def.ability,
-        eval.number_or(&def.level, eval.level),
-        def.input,
-    )
+    let level = eval.number_or(&def.level, eval.level);
+    grant_ability(sim, owner, def.ability, level, def.input)
 }
 
 /// Queues an ability that starts by itself: on being granted, while a tag is there, or on held input.
 pub(crate) fn start_passive(sim: &mut Sim<'_>, handle: GrantHandle) {
-    let Some(&Grant { ability, owner, .. }) = sim.state.grants.get(handle) else {
+    let Grant { ability, owner, .. } = sim.state.grants[handle];
+    let Some(actor) = sim.state.actor(owner) else {
         return;
     };
-    let (def, Some(object)) = (&sim.defs.abilities[ability], sim.state.actor(owner)) else {
-        return;
-    };
-    let (has_tag, holds_input) = (
-        def.runs_while.is_some_and(|tag| object.tags.has(tag)),
-        object.controls.held != 0,
-    );
+    let def = &sim.defs.abilities[ability];
+    let has_tag = def.runs_while.is_some_and(|tag| actor.tags.has(tag));
+    let holds_input = actor.controls.held != 0;
     if def.activates_on_grant || has_tag {
         sim.enqueue(Work::Activate {
             grant: handle,
-            event: Payload::default(),
+            event: None,
         });
     }
     if holds_input {
@@ -128,96 +116,82 @@ pub(crate) fn start_passive(sim: &mut Sim<'_>, handle: GrantHandle) {
     }
 }
 
-/// Returns whether there was anything to take away.
-pub(crate) fn revoke(sim: &mut Sim<'_>, handle: GrantHandle, lets_finish: bool) -> bool {
-    let Some(grant) = sim
-        .state
-        .grants
-        .get_mut(handle)
-        .filter(|it| it.status != GrantStatus::Removed)
-    else {
-        return false;
-    };
-    let (owner, ability) = (grant.owner, grant.ability);
-    if std::mem::replace(&mut grant.status, GrantStatus::Finishing) == GrantStatus::Active {
-        sim.stop_listening(owner, |who| matches!(who, ListenerOwner::Activation(of) | ListenerOwner::GrantTrigger(of, _) if of == handle));
+/// Takes an ability away. If it `lets_finish`, the grant stays until its activations have ended.
+/// It does nothing to one that is already gone.
+pub(crate) fn revoke(sim: &mut Sim<'_>, handle: GrantHandle, lets_finish: bool) {
+    if !sim.state.has_grant(handle) {
+        return;
+    }
+    let grant = &mut sim.state.grants[handle];
+    let Grant {
+        owner,
+        ability,
+        status,
+        ..
+    } = *grant;
+    grant.status = GrantStatus::Finishing;
+    if status == GrantStatus::Active {
+        sim.stop_listening(owner, |who| match who {
+            ListenerOwner::Activation(grant) | ListenerOwner::GrantTrigger(grant, _) => {
+                grant == handle
+            }
+            _ => false,
+        });
         sim.emit(Some(owner), EventKind::AbilityRevoked { ability });
         note_changed(sim, owner);
     }
-    if lets_finish {
-        drop_if_finished(sim, handle)
-    } else {
-        drop_grant(sim, handle)
+    match lets_finish {
+        true => drop_if_finished(sim, handle),
+        false => drop_grant(sim, handle),
     }
-    true
 }
 
+/// Drops a grant that is being let finish, once none of its activations is left.
+#[inline]
 pub(crate) fn drop_if_finished(sim: &mut Sim<'_>, handle: GrantHandle) {
-    let Some(grant) = sim
-        .state
-        .grants
-        .get(handle)
-        .filter(|it| it.status == GrantStatus::Finishing)
-    else {
+    let grant = sim.state.grants.get(handle);
+    let Some(grant) = grant.filter(|grant| grant.status == GrantStatus::Finishing) else {
         return;
     };
-    let is_its = |(run, _)| {
-        sim.state
-            .runs
-            .get(run)
-            .is_some_and(|run| run.host == Host::Grant(handle))
-    };
-    if !sim
-        .state
-        .objects
-        .get(grant.owner)
-        .is_some_and(|object| gate::activations(sim.reader(), object).any(is_its))
-    {
+    let is_running = gate::activations(sim.reader(), &sim.state.objects[grant.owner])
+        .any(|(run, _)| sim.state.runs[run].host == Host::Grant(handle));
+    if !is_running {
         drop_grant(sim, handle);
     }
 }
 
 fn drop_grant(sim: &mut Sim<'_>, handle: GrantHandle) {
-    let Some(grant) = sim.state.grants.get_mut(handle) else {
-        return;
-    };
+    let grant = &mut sim.state.grants[handle];
     grant.status = GrantStatus::Removed;
     let owner = grant.owner;
-    if let Some(object) = sim.state.objects.get_mut(owner) {
-        object.grants.retain(|other| *other != handle);
-    }
-    sim.queue_urgent(Urgent::EndRunsOf(
-        Host::Grant(handle),
-        owner,
-        EndReason::Revoked,
-    ));
-    sim.scratch.pending_free.push(Host::Grant(handle));
+    sim.state.objects[owner]
+        .grants
+        .retain(|other| *other != handle);
+    let host = Host::Grant(handle);
+    sim.queue_urgent(Urgent::EndRunsOf(host, owner, EndReason::Revoked));
+    sim.scratch.pending_free.push(host);
 }
 
 /// Gives an effect's abilities if it is active, and else takes them.
 pub(crate) fn sync_grants(sim: &mut Sim<'_>, handle: EffectHandle) {
-    let Some(effect) = sim.state.effects.get(handle) else {
-        return;
-    };
-    let (owner, is_active) = (effect.target, effect.status == Status::Active);
+    let effect = &sim.state.effects[handle];
+    let owner = effect.target;
+    let is_active = effect.status == Status::Active;
     for (index, def) in (0..).zip(&sim.defs.effects[effect.def].abilities) {
-        let given_by = Some((handle, index));
-        let is_given = |(_, grant): &(GrantHandle, &Grant)| match def.on_remove {
-            Revocation::Keep => grant.ability == def.ability && grant.given_by.is_none(),
-            _ => grant.given_by == given_by,
-        };
+        // An ability that is kept becomes the actor's own, so it is given once however often the effect is.
+        let given_by = (def.on_remove != Revocation::Keep).then_some((handle, index));
         let given = active_grants(sim.reader(), owner)
-            .find(is_given)
+            .find(|(_, grant)| {
+                grant.given_by == given_by && (given_by.is_some() || grant.ability == def.ability)
+            })
             .map(|(grant, _)| grant);
-        match (given, def.on_remove) {
-            (None, _) if is_active => {
-                let grant = grant_def(sim, owner, def, handle.into())
-                    .and_then(|it| sim.state.grants.get_mut(it));
-                if let Some(grant) = grant.filter(|_| def.on_remove != Revocation::Keep) {
-                    grant.given_by = given_by;
+        match given {
+            None if is_active => {
+                if let Some(grant) = grant_def(sim, owner, def, handle.into()) {
+                    sim.state.grants[grant].given_by = given_by;
                 }
             }
-            (Some(grant), Revocation::Cancel | Revocation::Finish) if !is_active => {
+            Some(grant) if !is_active && def.on_remove != Revocation::Keep => {
                 revoke(sim, grant, def.on_remove == Revocation::Finish);
             }
             _ => {}
@@ -225,7 +199,9 @@ pub(crate) fn sync_grants(sim: &mut Sim<'_>, handle: EffectHandle) {
     }
 }
 
-pub(crate) fn note_changed(sim: &mut Sim<'_>, object: ObjectId) {
-    sim.mark_dirty(object, Dirty::ABILITIES);
-    sim.notify_watchers(object, Change::ABILITIES);
+/// An ability has been granted, revoked, started or ended.
+#[inline]
+pub(crate) fn note_changed(sim: &mut Sim<'_>, actor: ObjectId) {
+    sim.mark_dirty(actor, Dirty::ABILITIES);
+    sim.notify_watchers(actor, Change::ABILITIES);
 }

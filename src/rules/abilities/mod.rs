@@ -1,14 +1,19 @@
-//! Who has which abilities, and the gate that decides whether one may start.
+//! Who has which abilities, the gate that decides whether one may start, and paying for one.
+//!
+//! Starting one runs its steps, so that is a driver's job: see `drivers::activation`.
 
 mod cooldowns;
 mod costs;
 mod gate;
 mod grants;
+
 pub(crate) use cooldowns::{
     charges, cooldown_of, on_cooldown_end, shift_cooldown, start_cooldowns,
 };
 pub(crate) use costs::check_costs;
-pub(crate) use gate::{activations, check_ability, check_commit, check_grant, has_room_to_run};
+pub(crate) use gate::{
+    activations, check_ability, check_commit, check_grant, has_room_to_run, price_activation,
+};
 pub(crate) use grants::{
     active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_changed, revoke,
     start_passive, sync_grants,

@@ -1,24 +1,23 @@
-//! Applies an effect: immunity, interceptors, requirements, chance, then apply or stack.
+//! Applies an effect: immunity, interceptors, requirements, chance, and then attach or stack.
 
 use smallvec::SmallVec;
 
-use super::intercept::Pending;
-use super::{buff, intercept, lasting, stacking, timing};
+use super::{active, intercept, stacking, timing};
 use crate::base::events::{EffectRefusal, EventKind};
 use crate::base::handles::{EffectHandle, ObjectId};
-use crate::base::hints::otherwise;
 use crate::base::ids::{EffectId, TagId};
 use crate::base::limits;
-use crate::base::shared::Shared;
+use crate::base::tags::TagList;
 use crate::base::time::Time;
-use crate::content::expr::Value;
-use crate::content::{EffectDef, Intercepted, Lifetime, Shortcut, Start, Topic};
-use crate::sim::{Change, Eval, Sim, SourceSnapshot, Urgent};
-use crate::state::{ActiveEffect, Host, Life, Origin, Payload, Status};
+use crate::content::expr::{Expr, Value};
+use crate::content::{Defs, EffectDef, Intercepted, Lifetime, Start, Topic};
+use crate::sim::{Change, Eval, LoopMember, Scratch, Sim, SourceSnapshot, Urgent};
+use crate::state::{ActiveEffect, GuardKind, HeaderFlags, Host, Life, Origin, Payload, Status};
 
 /// Nothing lasts or repeats in less, so that no chain of deadlines can stay at one instant.
 pub(super) const SHORTEST: Time = Time::from_millis(1);
 
+/// An effect on its way to a target: Unreal's spec.
 #[derive(Clone, Copy)]
 pub(crate) struct Application<'a> {
     pub effect: EffectId,
@@ -29,21 +28,21 @@ pub(crate) struct Application<'a> {
     pub stacks: u32,
     /// In place of the definition's.
     pub duration: Option<Time>,
+    /// Values for its variables, by slot.
     pub given: &'a [(u16, Value)],
     pub tags: &'a [TagId],
-    /// The source as it was when the spec was made, for snapshots.
+    /// The source as it was when the game made the spec.
     pub frozen: Option<&'a SourceSnapshot>,
 }
 
 impl Application<'_> {
     #[inline]
     pub fn new(effect: EffectId, target: ObjectId, source: Option<ObjectId>, level: f64) -> Self {
-        let origin = Origin::default();
         Self {
             effect,
             target,
             source,
-            origin,
+            origin: Origin::default(),
             level,
             stacks: 1,
             duration: None,
@@ -74,235 +73,260 @@ impl Application<'_> {
             next_period: Time::MAX,
             has_parting_stack: false,
             variables: Vec::new(),
-            extra_tags: Shared::EMPTY,
+            extra_tags: TagList::Empty,
             cues: SmallVec::new(),
         }
     }
 }
 
-pub(super) type Applied = Result<Option<EffectHandle>, EffectRefusal>;
+/// Works out the `with` of a step or a rule. `None` when one of its values is not finite.
+#[inline]
+pub(crate) fn given_values(
+    eval: &Eval<'_>,
+    with: &[(u16, Expr)],
+) -> Option<SmallVec<[(u16, Value); 4]>> {
+    let mut values = SmallVec::new();
+    for (slot, value) in with {
+        values.push((*slot, eval.checked(eval.value(value))?));
+    }
+    Some(values)
+}
+
+/// As [`apply`], for a caller with no use for the reason: an event has told the game.
+pub(crate) fn try_apply(sim: &mut Sim<'_>, application: &Application<'_>) -> Option<EffectHandle> {
+    apply(sim, application).unwrap_or(None)
+}
 
 /// Returns the handle of a lasting effect, or of the stack that it joined.
-pub(crate) fn apply(sim: &mut Sim<'_>, application: &Application<'_>) -> Applied {
-    if let Shortcut::Buff(duration) = sim.defs.shortcuts.effect(application.effect)
-        && let Some(handle) = buff::put_on_buff(sim, application, duration)
-    {
-        return Ok(Some(handle));
+pub(crate) fn apply(
+    sim: &mut Sim<'_>,
+    application: &Application<'_>,
+) -> Result<Option<EffectHandle>, EffectRefusal> {
+    if !sim.state.is_actor(application.target) {
+        return Err(EffectRefusal::Unknown);
     }
-    otherwise(|| apply_in_full(sim, application))
-}
-
-#[inline(never)]
-fn apply_in_full(sim: &mut Sim<'_>, application: &Application<'_>) -> Applied {
-    let applied = try_effect(sim, application);
-    if let (Err(reason), Some(_)) = (&applied, sim.state.actor(application.target)) {
-        let (effect, reason) = (application.effect, reason.clone());
-        sim.emit(
-            Some(application.target),
-            EventKind::EffectRefused { effect, reason },
-        );
-    }
-    applied
-}
-
-fn try_effect(sim: &mut Sim<'_>, application: &Application<'_>) -> Applied {
     let def = &sim.defs.effects[application.effect];
-    let target = sim
-        .state
-        .actor(application.target)
-        .ok_or(EffectRefusal::Unknown)?;
+    let mut effect = application.begun(sim.now());
+    let reason = match admit(sim, def, application, &mut effect) {
+        Ok(None) => return Ok(attach(sim, def, effect)),
+        Ok(Some(stack)) if stacking::join(sim, stack, def, &mut effect) => {
+            sim.scratch.values.give(effect.variables);
+            return Ok(Some(stack));
+        }
+        Ok(Some(_)) => EffectRefusal::StackFull,
+        Err(reason) => reason,
+    };
+    sim.scratch.values.give(effect.variables);
+    let refused = EventKind::EffectRefused {
+        effect: application.effect,
+        reason: reason.clone(),
+    };
+    sim.emit(Some(application.target), refused);
+    Err(reason)
+}
+
+/// Fills in `effect`, and decides whether it may land. Returns the stack that it is to join.
+#[inline(always)]
+fn admit(
+    sim: &mut Sim<'_>,
+    def: &EffectDef,
+    application: &Application<'_>,
+    effect: &mut ActiveEffect,
+) -> Result<Option<EffectHandle>, EffectRefusal> {
+    let target = &sim.state.objects[effect.target];
     if target.life == Life::Dead && !def.survives_death {
         return Err(EffectRefusal::Dead);
     }
     let is_full =
         target.effects.len() >= limits::PER_ACTOR || sim.state.effects.len() >= limits::RECORDS;
-    for (slot, variable) in (0..).zip(&def.variables) {
-        if matches!(variable.start, Start::Required)
-            && !application.given.iter().any(|given| given.0 == slot)
-        {
-            return Err(EffectRefusal::MissingValue(variable.name.clone()));
-        }
-    }
-    let mut effect = build_effect(sim, def, application)?;
-    let stack = def
-        .stacking
-        .as_ref()
-        .and_then(|stacking| Some((stacking::stack_for(sim, &effect, stacking)?, stacking)));
-    let admitted = if !sim.charge_work(1) || is_full && def.is_lasting() && stack.is_none() {
-        Err(EffectRefusal::Limit)
-    } else {
-        admit_effect(sim, def, &mut effect)
-    };
-    match (admitted, stack) {
-        (Ok(()), Some((stack, stacking))) => stacking::restack(sim, stack, def, stacking, effect),
-        (Ok(()), None) => Ok(attach(sim, def, effect)),
-        (Err(refusal), _) => {
-            sim.scratch.values.give(effect.variables);
-            Err(refusal)
-        }
-    }
-}
-
-fn build_effect(
-    sim: &mut Sim<'_>,
-    def: &EffectDef,
-    application: &Application<'_>,
-) -> Result<ActiveEffect, EffectRefusal> {
-    let mut draft = application.begun(sim.now());
-    draft.extra_tags = sim.scratch.tags.share(application.tags.iter().copied());
-    let eval = || Eval {
-        frozen: application.frozen,
-        ..sim.reader().eval_effect(&draft)
-    };
-    draft.variables = sim.start_variables(&def.variables, application.given, eval, false);
-    let seconds = |expr: &crate::content::expr::Expr| {
-        let seconds = expr
-            .constant()
-            .or_else(|| sim.reader().eval_effect(&draft).number(expr));
-        seconds.map(Time::from_secs).ok_or(EffectRefusal::NotFinite)
-    };
-    let duration = match (&def.lifetime, application.duration) {
-        (Lifetime::Instant, _) | (Lifetime::Infinite, None) => Time::MAX,
-        (_, Some(duration)) => duration,
-        (Lifetime::Timed(expr), None) => seconds(expr)?,
-    };
-    let period = def
-        .period
-        .as_ref()
-        .map_or(Ok(Time::MAX), |period| seconds(&period.seconds))?;
-    (draft.duration, draft.period) = (duration.max(SHORTEST), period.max(SHORTEST));
-    Ok(draft)
-}
-
-fn admit_effect(
-    sim: &mut Sim<'_>,
-    def: &EffectDef,
-    effect: &mut ActiveEffect,
-) -> Result<(), EffectRefusal> {
-    if !intercept::is_guarded(sim.reader(), effect.target, effect.source) {
-        return check_requirements(sim, def, effect);
+    fill_values(sim, def, application, effect)?;
+    fill_times(sim, def, application.duration, effect)?;
+    let stack = stacking::find_stack(sim, def, effect.def, effect.target, effect.source);
+    if !sim.charge_work(1) || is_full && def.is_lasting() && stack.is_none() {
+        return Err(EffectRefusal::Limit);
     }
     if let Some(immunity) = find_immunity(sim, effect) {
         return Err(EffectRefusal::Immune(immunity));
     }
+    match intercept::find_interceptors(sim, Intercepted::Effect, None, effect.source, effect.target)
+    {
+        true => intercept_and_check(sim, def, effect)?,
+        false => check_requirements(sim, def, effect)?,
+    }
+    Ok(stack)
+}
+
+#[inline(always)]
+fn fill_values(
+    sim: &mut Sim<'_>,
+    def: &EffectDef,
+    application: &Application<'_>,
+    effect: &mut ActiveEffect,
+) -> Result<(), EffectRefusal> {
+    if !application.tags.is_empty() {
+        effect.extra_tags = sim.scratch.tags.short(application.tags.iter().copied());
+    }
+    if def.variables.is_empty() {
+        return Ok(());
+    }
+    for (slot, variable) in (0..).zip(&def.variables) {
+        let is_given = || application.given.iter().any(|(given, _)| *given == slot);
+        if matches!(variable.start, Start::Required) && !is_given() {
+            return Err(EffectRefusal::MissingValue(variable.name.clone()));
+        }
+    }
+    let eval = || Eval {
+        frozen: application.frozen,
+        ..sim.reader().eval_effect(effect)
+    };
+    effect.variables = sim.start_variables(&def.variables, application.given, eval, false);
+    Ok(())
+}
+
+/// `duration` stands in for the definition's.
+#[inline(always)]
+fn fill_times(
+    sim: &Sim<'_>,
+    def: &EffectDef,
+    duration: Option<Time>,
+    effect: &mut ActiveEffect,
+) -> Result<(), EffectRefusal> {
+    let seconds = |expr: &Expr| {
+        let seconds = expr
+            .constant()
+            .or_else(|| sim.reader().eval_effect(effect).number(expr));
+        seconds.map(Time::from_secs).ok_or(EffectRefusal::NotFinite)
+    };
+    let duration = match (&def.lifetime, duration) {
+        (Lifetime::Instant, _) | (Lifetime::Infinite, None) => Time::MAX,
+        (_, Some(duration)) => duration,
+        (Lifetime::Timed(expr), None) => seconds(expr)?,
+    };
+    let period = match &def.period {
+        Some(period) => seconds(&period.seconds)?,
+        None => Time::MAX,
+    };
+    effect.duration = duration.max(SHORTEST);
+    effect.period = period.max(SHORTEST);
+    Ok(())
+}
+
+/// The oldest of the target's effects that makes it immune to this one.
+#[inline]
+pub(crate) fn find_immunity(sim: &Sim<'_>, effect: &ActiveEffect) -> Option<EffectId> {
+    if !sim.state.has_flag(effect.target, HeaderFlags::GUARDED) {
+        return None;
+    }
+    let guards = sim.state.objects[effect.target].guards.iter();
+    let mut immunities = guards
+        .filter(|guard| guard.kind == GuardKind::IMMUNITY)
+        .map(|guard| guard.def);
+    immunities.find(|&immunity| {
+        let query = sim.defs.effects[immunity].immune_to.as_ref();
+        query.is_some_and(|query| effect.matches(sim.defs, query))
+    })
+}
+
+/// Runs the interceptors that have been found. Their `then` steps hear whether the effect landed.
+#[inline(never)]
+fn intercept_and_check(
+    sim: &mut Sim<'_>,
+    def: &EffectDef,
+    effect: &mut ActiveEffect,
+) -> Result<(), EffectRefusal> {
     let seconds = match effect.duration {
         Time::MAX => 0.0,
         duration => duration.as_secs(),
     };
-    let mut pending = Pending::new(
-        Intercepted::Effect,
-        None,
-        effect_payload(sim, effect, seconds),
-    );
-    pending.event.outcome.raw = seconds;
-    let admitted = intercept_effect(sim, effect, &mut pending)
+    let mut event = payload(sim.defs, sim.scratch, effect, seconds);
+    event.outcome.raw = seconds;
+    let admitted = run_interceptors(sim, effect, &mut event)
         .and_then(|()| check_requirements(sim, def, effect));
-    pending.event.outcome.landed = admitted.is_ok();
-    intercept::queue_interceptor_steps(sim, &pending);
+    event.outcome.landed = admitted.is_ok();
+    intercept::queue_interceptor_steps(sim, &event);
     admitted
 }
 
+/// Gives `effect` the duration and the tags that interceptors leave in `event`.
+fn run_interceptors(
+    sim: &mut Sim<'_>,
+    effect: &mut ActiveEffect,
+    event: &mut Payload,
+) -> Result<(), EffectRefusal> {
+    let seconds = event.magnitude;
+    let own_tags = event.tags.len();
+    if let Some(canceller) = intercept::intercept(sim, event, f64::INFINITY) {
+        return Err(EffectRefusal::Intercepted(canceller));
+    }
+    if effect.duration < Time::MAX && event.magnitude != seconds {
+        effect.duration = Time::from_secs(event.magnitude);
+        // Shortened to nothing, a stun must not land for an instant and break a cast.
+        if effect.duration == Time::ZERO
+            && let Some(last) = sim.scratch.interception.adjustments.last()
+        {
+            return Err(EffectRefusal::Intercepted(last.effect));
+        }
+    }
+    let added = &event.tags[own_tags..];
+    if !added.is_empty() {
+        effect.extra_tags = sim
+            .scratch
+            .tags
+            .short(effect.extra_tags.iter().chain(added).copied());
+    }
+    Ok(())
+}
+
+/// The chance comes last, so that an effect which could not land draws no roll.
+#[inline]
 fn check_requirements(
     sim: &Sim<'_>,
     def: &EffectDef,
     effect: &ActiveEffect,
 ) -> Result<(), EffectRefusal> {
-    if def.requires.is_some() || def.chance.is_some() {
-        let eval = sim.reader().eval_effect(effect);
-        if !eval.allows(&def.requires) {
-            return Err(EffectRefusal::Requirement);
+    if def.requires.is_none() && def.chance.is_none() {
+        return Ok(());
+    }
+    let eval = sim.reader().eval_effect(effect);
+    if !eval.allows(&def.requires) {
+        return Err(EffectRefusal::Requirement);
+    }
+    match &def.chance {
+        Some(chance) if !sim.cells.chance(eval.number(chance).unwrap_or(0.0)) => {
+            Err(EffectRefusal::Chance)
         }
-        if def
-            .chance
-            .as_ref()
-            .is_some_and(|chance| !sim.cells.chance(eval.number(chance).unwrap_or(0.0)))
-        {
-            return Err(EffectRefusal::Chance);
-        }
+        _ => Ok(()),
     }
-    Ok(())
-}
-
-pub(crate) fn find_immunity(sim: &Sim<'_>, effect: &ActiveEffect) -> Option<EffectId> {
-    let guards = sim.state.objects.get(effect.target)?.guards.iter();
-    guards
-        .filter_map(|&guard| Some(sim.state.effects.get(guard)?.def))
-        .find(|&guard| {
-            let query = sim.defs.effects[guard].immune_to.as_ref();
-            query.is_some_and(|it| effect.matches(sim.defs, it))
-        })
-}
-
-fn intercept_effect(
-    sim: &mut Sim<'_>,
-    effect: &mut ActiveEffect,
-    pending: &mut Pending,
-) -> Result<(), EffectRefusal> {
-    let (seconds, known) = (pending.event.magnitude, pending.event.tags.len());
-    intercept::intercept(sim, pending, f64::INFINITY);
-    if let Some(canceller) = pending.cancelled_by {
-        return Err(EffectRefusal::Intercepted(canceller));
-    }
-    if effect.duration < Time::MAX && pending.event.magnitude != seconds {
-        effect.duration = Time::from_secs(pending.event.magnitude);
-        // Shortened to nothing, a stun must not land for an instant and break a cast.
-        if let (Time::ZERO, Some(last)) = (effect.duration, pending.adjustments.last()) {
-            return Err(EffectRefusal::Intercepted(last.effect));
-        }
-    }
-    if pending.event.tags.len() > known {
-        effect.extra_tags = sim.scratch.tags.share(
-            effect
-                .extra_tags
-                .iter()
-                .chain(&pending.event.tags[known..])
-                .copied(),
-        );
-    }
-    Ok(())
 }
 
 /// What listeners and interceptors are told of an effect.
-fn effect_payload(sim: &mut Sim<'_>, effect: &ActiveEffect, magnitude: f64) -> Payload {
-    let def = &sim.defs.effects[effect.def];
-    let tags = sim.scratch.tags.share(
-        def.tags
-            .iter()
-            .chain(&def.grants)
-            .chain(&*effect.extra_tags)
-            .copied(),
-    );
+fn payload(defs: &Defs, scratch: &mut Scratch, effect: &ActiveEffect, magnitude: f64) -> Payload {
+    let def = &defs.effects[effect.def];
+    let tags = def
+        .tags
+        .iter()
+        .chain(&def.grants)
+        .chain(&*effect.extra_tags);
     Payload {
         instigator: effect.source,
         target: Some(effect.target),
         magnitude,
-        tags,
+        tags: scratch.tags.short(tags.copied()),
         ..Payload::default()
     }
 }
 
-#[inline]
-pub(super) fn signal_effect(
-    sim: &mut Sim<'_>,
-    handle: EffectHandle,
-    target: ObjectId,
-    topic: Topic,
-) {
+/// Tells the target's triggers about an effect. The event's magnitude is its stacks.
+#[inline(always)]
+pub(super) fn signal(sim: &mut Sim<'_>, handle: EffectHandle, target: ObjectId, topic: Topic) {
     sim.signal(target, topic, |sim| {
-        let Some(effect) = sim.state.effects.get_mut(handle) else {
-            return Payload::default();
-        };
-        // The variables are left behind, so that the copy allocates nothing.
-        let copy = ActiveEffect {
-            variables: Vec::new(),
-            extra_tags: effect.extra_tags.clone(),
-            cues: SmallVec::new(),
-            ..*effect
-        };
-        effect_payload(sim, &copy, copy.stacks.into())
+        let effect = &sim.state.effects[handle];
+        payload(sim.defs, sim.scratch, effect, effect.stacks.into())
     });
 }
 
+/// Puts a new effect on its target, or executes an instant one. Returns a lasting one's handle.
+#[inline(always)]
 fn attach(sim: &mut Sim<'_>, def: &EffectDef, mut effect: ActiveEffect) -> Option<EffectHandle> {
     let limit = def
         .stacking
@@ -310,96 +334,82 @@ fn attach(sim: &mut Sim<'_>, def: &EffectDef, mut effect: ActiveEffect) -> Optio
         .map_or(u32::MAX, |stacking| stacking.limit);
     let excess = effect.stacks.saturating_sub(limit);
     effect.stacks -= excess;
-    effect.status = if def.is_lasting() {
-        Status::Inhibited
-    } else {
-        Status::Lapsed
-    };
+    if !def.is_lasting() {
+        effect.status = Status::Lapsed;
+    }
     let ActiveEffect {
         def: id,
         target,
-        source,
         stacks,
         duration,
         ..
     } = effect;
-    let handle = sim.state.effects.insert(effect);
-    let (lasting, source) = (
-        def.is_lasting().then_some(handle),
-        source.and_then(|id| sim.state.entity_of(id)),
-    );
-    let key = sim.emit(
-        Some(target),
-        EventKind::EffectApplied {
-            effect: id,
-            handle: lasting,
-            source,
-            stacks,
-        },
-    );
-    sim.state.effects.get_mut(handle)?.origin.cause = Some(key);
+    let handle = sim.state.effects.next_handle();
+    let lasting = def.is_lasting().then_some(handle);
+    let applied = EventKind::EffectApplied {
+        effect: id,
+        handle: lasting,
+        source: effect.source.and_then(|source| sim.state.entity_of(source)),
+        stacks,
+    };
+    let key = sim.emit(Some(target), applied);
+    effect.origin.cause = Some(key);
+    sim.state.effects.insert(effect);
+
     sim.with_cause(Some(key), |sim| {
-        if let Some(object) = sim
-            .state
-            .objects
-            .get_mut(target)
-            .filter(|_| def.is_lasting())
-        {
-            object.effects.push(handle);
+        if def.is_lasting() {
+            sim.state.objects[target].effects.push(handle);
             timing::set_end(sim, handle, sim.now() + duration);
-            lasting::refresh(sim, handle, true);
-            timing::restart_period(
-                sim,
-                handle,
-                def.period.as_ref().is_some_and(|period| period.at_once),
-            );
+            active::start(sim, handle);
+            if let Some(period) = &def.period {
+                timing::restart_period(sim, handle, period.at_once);
+            }
         } else {
             sim.scratch.pending_free.push(Host::Effect(handle));
-            timing::execute_effect(sim, handle, stacks);
+            timing::execute(sim, handle, stacks);
         }
-        finish_application(sim, handle, def, target, id);
-        if let Some(stacking) = def.stacking.as_ref().filter(|_| excess > 0) {
-            stacking::overflow(sim, handle, stacking, excess);
+        finish_application(sim, handle, id, target);
+        if excess > 0 {
+            stacking::overflow(sim, handle, excess);
         }
     });
     lasting
 }
 
-#[inline]
+/// Queues what follows every application, whether it attached or stacked.
+#[inline(always)]
 pub(super) fn finish_application(
     sim: &mut Sim<'_>,
     handle: EffectHandle,
-    def: &EffectDef,
-    target: ObjectId,
     id: EffectId,
+    target: ObjectId,
 ) {
+    let def = &sim.defs.effects[id];
     sim.notify_watchers(target, Change::EFFECTS);
     if def.removes.is_some() {
         sim.queue_urgent(Urgent::RemoveOthers(handle));
     }
-    def.follow_ups
-        .iter()
-        .for_each(|&next| sim.queue_urgent(Urgent::FollowUp(handle, next)));
+    for &next in &def.follow_ups {
+        sim.queue_urgent(Urgent::FollowUp(handle, next, Vec::new()));
+    }
     sim.queue_hook(def.on_apply, Host::Effect(handle), Value::Object(target));
-    signal_effect(sim, handle, target, Topic::EffectApplied(Some(id)));
+    signal(sim, handle, target, Topic::EffectApplied(Some(id)));
 }
 
-pub(crate) fn apply_follow_up(sim: &mut Sim<'_>, first: EffectHandle, next: EffectId) {
-    if let Some(&ActiveEffect {
-        target,
-        source,
-        level,
-        origin,
-        ..
-    }) = sim.state.effects.get(first)
-        && sim.extend_chain(target, crate::sim::LoopMember::Effect(next))
-    {
-        _ = apply(
-            sim,
-            &Application {
-                origin,
-                ..Application::new(next, target, source, level)
-            },
-        );
+/// Applies `next` from the same source to the same target as `first`, at its level.
+pub(crate) fn apply_follow_up(
+    sim: &mut Sim<'_>,
+    first: EffectHandle,
+    next: EffectId,
+    given: &[(u16, Value)],
+) {
+    let first = &sim.state.effects[first];
+    let application = Application {
+        origin: first.origin,
+        given,
+        ..Application::new(next, first.target, first.source, first.level)
+    };
+    if sim.extend_chain(application.target, LoopMember::Effect(next)) {
+        try_apply(sim, &application);
     }
 }

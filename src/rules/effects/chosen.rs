@@ -6,7 +6,7 @@ use super::{Application, apply, stacking, timing};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::time::Time;
 use crate::content::expr::Value;
-use crate::content::{Among, Choice, EffectOrder, Start};
+use crate::content::{Among, Choice, Defs, EffectOrder, Start};
 use crate::sim::{Change, Eval, Reader, Sim};
 use crate::state::{ActiveEffect, Held, Host, ObjectKind, Origin};
 
@@ -19,7 +19,7 @@ impl Choice {
     /// `host` and `source` are those of the run that asks.
     pub fn includes(
         &self,
-        defs: &crate::content::Defs,
+        defs: &Defs,
         (host, source): (Host, Option<ObjectId>),
         handle: EffectHandle,
         effect: &ActiveEffect,
@@ -45,7 +45,7 @@ pub(crate) fn choose(
     for (age, handle) in (0..).zip(effects) {
         eval.reader.note_searched(1);
         let effect = state.effects.get(handle);
-        let Some(effect) = effect.filter(|it| qualifies(handle, it)) else {
+        let Some(effect) = effect.filter(|effect| qualifies(handle, effect)) else {
             continue;
         };
         let rank = match choice.order {
@@ -87,42 +87,44 @@ pub(crate) fn effects_at_death(
     sim: &Sim<'_>,
     actor: ObjectId,
 ) -> impl Iterator<Item = EffectHandle> {
-    let pending_free = match sim.state.is_alive(actor) {
+    let removed = match sim.state.is_alive(actor) {
         true => &[][..],
         false => &sim.scratch.pending_free,
     };
-    sim.reader().note_searched(pending_free.len());
-    let taken = pending_free.iter().filter_map(move |&host| {
+    sim.reader().note_searched(removed.len());
+    let taken_by_death = removed.iter().filter_map(move |&host| {
         let Host::Effect(handle) = host else {
             return None;
         };
-        let effect = sim.state.effects.get(handle)?;
+        let effect = &sim.state.effects[handle];
         (effect.target == actor && effect.was_cut_short(sim.now())).then_some(handle)
     });
-    let object = sim.state.objects.get(actor);
-    taken.chain(object.into_iter().flat_map(|it| it.effects.iter().copied()))
+    let still_on = sim
+        .state
+        .objects
+        .get(actor)
+        .map_or(&[][..], |actor| &actor.effects);
+    taken_by_death.chain(still_on.iter().copied())
 }
 
 /// Moves the end of a timed effect. One that is left with no time expires now.
-pub(crate) fn shift_end(sim: &mut Sim<'_>, handle: EffectHandle, seconds: f64) -> Option<()> {
-    let effect = sim
-        .state
-        .effects
-        .get(handle)
-        .filter(|it| it.status.is_on())?;
-    let (target, now, by) = (effect.target, sim.now(), Time::from_secs(seconds.abs()));
-    let ends = if seconds < 0.0 {
-        (effect.ends - by).max(now)
-    } else {
-        effect.ends + by
+pub(crate) fn shift_end(sim: &mut Sim<'_>, handle: EffectHandle, seconds: f64) {
+    let effect = &sim.state.effects[handle];
+    if !effect.status.is_on() {
+        return;
+    }
+    let target = effect.target;
+    let shift = Time::from_secs(seconds.abs());
+    let ends = match seconds < 0.0 {
+        true => (effect.ends - shift).max(sim.now()),
+        false => effect.ends + shift,
     };
     timing::set_end(sim, handle, ends);
     sim.notify_watchers(target, Change::EFFECTS);
     // Not left to its deadline, so that a loop through `on_expire` is seen as one chain.
-    if ends == now {
+    if ends == sim.now() {
         sim.with_cause(sim.scratch.cause, |sim| timing::on_end(sim, handle));
     }
-    Some(())
 }
 
 /// Applies an effect as another stands now: its level, stacks, time left, variables and tags.
@@ -134,47 +136,42 @@ pub(crate) fn copy(
     source: Option<ObjectId>,
     origin: Origin,
 ) -> bool {
-    let Some(effect) = sim
-        .state
-        .effects
-        .get(handle)
-        .filter(|it| it.can_be_copied(sim.now()))
-    else {
+    let original = &sim.state.effects[handle];
+    if !original.can_be_copied(sim.now()) {
         return false;
-    };
-    let variables = sim.defs.effects[effect.def].variables.iter();
+    }
+    let def = &sim.defs.effects[original.def];
     // Internal cooldowns are the only ones that start unset, and the copy has its own.
     let given: SmallVec<[(u16, Value); 8]> = (0..)
-        .zip(variables.zip(&effect.variables))
+        .zip(def.variables.iter().zip(&original.variables))
         .filter(|(_, (variable, _))| !matches!(variable.start, Start::Unset))
         .map(|(slot, (_, value))| (slot, value.clone()))
         .collect();
-    let (tags, whole) = (effect.extra_tags.clone(), effect.duration);
-    let left = match effect.ends {
+    let tags = original.extra_tags.clone();
+    let whole_duration = original.duration;
+    let time_left = match original.ends {
         Time::MAX => Time::MAX,
         ends => ends - sim.now(),
     };
     let application = Application {
         origin,
-        stacks: effect.stacks,
-        duration: Some(left),
+        stacks: original.stacks,
+        duration: Some(time_left),
         given: &given,
         tags: &tags,
-        ..Application::new(effect.def, to, source, effect.level)
+        ..Application::new(original.def, to, source, original.level)
     };
-    let stacking = sim.defs.effects[effect.def].stacking.as_ref();
-    let joined =
-        stacking.and_then(|it| stacking::stack_for(sim, &application.begun(sim.now()), it));
-    let ended = joined.and_then(|it| Some(sim.state.effects.get(it)?.ends));
+    let stack = stacking::find_stack(sim, def, original.def, to, source);
+    let stack_end = stack.map_or(Time::ZERO, |stack| sim.state.effects[stack].ends);
+
     let applied = apply::apply(sim, &application);
-    // Stacks that expire one at a time each get the whole duration.
-    if let Ok(Some(handle)) = applied
-        && let Some(copy) = sim.state.effects.get_mut(handle)
-    {
-        copy.duration = whole;
+    if let Ok(Some(handle)) = applied {
+        let copy = &mut sim.state.effects[handle];
+        // Stacks that expire one at a time each get the whole duration.
+        copy.duration = whole_duration;
         // A copy that is nearly over must not take time from the stack that it joins.
-        if let Some(ends) = ended.filter(|&ended| copy.status.is_on() && ended > copy.ends) {
-            timing::set_end(sim, handle, ends);
+        if copy.status.is_on() && stack_end > copy.ends {
+            timing::set_end(sim, handle, stack_end);
         }
     }
     applied.is_ok()

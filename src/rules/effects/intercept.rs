@@ -1,240 +1,300 @@
-//! Shows a pending hit or effect to the interceptors on both sides.
+//! Shows a pending hit or application to the interceptors on both sides.
+//!
+//! The caller [finds](find_interceptors) them, [runs](intercept) them if there are any, and
+//! [queues their steps](queue_interceptor_steps) once it knows the outcome.
 
-use smallvec::SmallVec;
-
-use super::rules;
+use super::apply;
 use crate::base::events::{Adjustment, Stage};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{AttributeId, EffectId};
 use crate::content::expr::Value;
-use crate::content::{Intercepted, InterceptorDef, InternalCooldown, ProgramId, Rule, Slot};
-use crate::sim::{Eval, Reader, Sim, Urgent, Work};
-use crate::state::{HeaderFlags, Host, Payload};
-
-/// A hit or an application on its way. The event's magnitude is its amount, or its seconds.
-pub(crate) struct Pending {
-    what: Intercepted,
-    attribute: Option<AttributeId>,
-    pub event: Payload,
-    pub cancelled_by: Option<EffectId>,
-    pub adjustments: SmallVec<[Adjustment; 8]>,
-    /// Each with the change that its interceptor made.
-    follow_ups: SmallVec<[(EffectHandle, ProgramId, f64); 4]>,
-}
-
-impl Pending {
-    pub fn new(what: Intercepted, attribute: Option<AttributeId>, event: Payload) -> Self {
-        Self {
-            what,
-            attribute,
-            event,
-            cancelled_by: None,
-            adjustments: SmallVec::new(),
-            follow_ups: SmallVec::new(),
-        }
-    }
-
-    fn amount(&self) -> f64 {
-        if self.cancelled_by.is_some() {
-            0.0
-        } else {
-            self.event.magnitude
-        }
-    }
-}
-
-struct Candidate<'d> {
-    order: f64,
-    /// The attacker's come first, then the oldest effect's.
-    arrival: usize,
-    handle: EffectHandle,
-    effect: EffectId,
-    def: &'d InterceptorDef,
-}
-
-#[inline]
-pub(super) fn is_guarded(reader: Reader<'_>, victim: ObjectId, attacker: Option<ObjectId>) -> bool {
-    reader.state.has_flag(victim, HeaderFlags::GUARDED)
-        || attacker.is_some_and(|it| reader.state.has_flag(it, HeaderFlags::GUARDED))
-}
+use crate::content::{Defs, Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Store};
+use crate::rules::attributes;
+use crate::sim::{Eval, PendingInterceptor, Sim, Urgent};
+use crate::state::{Guard, GuardKind, HeaderFlags, Host, Payload};
 
 /// Whether a trigger's or an interceptor's own cooldown has run out.
+#[inline(always)]
 pub(crate) fn is_ready(eval: &Eval<'_>, cooldown: &Option<InternalCooldown>) -> bool {
-    let ready_at = cooldown
-        .as_ref()
-        .and_then(|cooldown| eval.owned.get(usize::from(cooldown.slot)));
-    ready_at.is_none_or(|ready_at| ready_at.number() <= eval.reader.state.now.as_flicks() as f64)
+    let Some(cooldown) = cooldown else {
+        return true;
+    };
+    let now = eval.reader.state.now.as_flicks() as f64;
+    let ready_at = eval.owned.get(usize::from(cooldown.slot));
+    ready_at.is_none_or(|ready_at| ready_at.number() <= now)
 }
 
+/// Starts a trigger's or an interceptor's own cooldown, which `event` has just set off.
 pub(crate) fn start_internal_cooldown(
     sim: &mut Sim<'_>,
     host: Host,
-    cooldown: &Option<InternalCooldown>,
+    cooldown: &InternalCooldown,
     event: &Payload,
 ) {
-    if let Some(cooldown) = cooldown {
-        let ready_at = sim.now() + sim.eval(host).with_event(event).seconds(&cooldown.seconds);
-        sim.set_variable(
-            host.into(),
-            Slot::Owned(cooldown.slot),
-            Value::Number(ready_at.as_flicks() as f64),
-        );
+    let ready_at = sim.now() + sim.eval(host).with_event(event).seconds(&cooldown.seconds);
+    let ready_at = Value::Number(ready_at.as_flicks() as f64);
+    sim.set_variable(host.into(), Slot::Owned(cooldown.slot), ready_at);
+}
+
+#[inline(always)]
+fn definition(defs: &Defs, guard: Guard) -> &InterceptorDef {
+    &defs.effects[guard.def].interceptors[usize::from(guard.index)]
+}
+
+/// Begins an interception, and returns whether any interceptor is to see it.
+#[inline(always)]
+pub(crate) fn find_interceptors(
+    sim: &mut Sim<'_>,
+    what: Intercepted,
+    attribute: Option<AttributeId>,
+    instigator: Option<ObjectId>,
+    target: ObjectId,
+) -> bool {
+    let interception = &mut sim.scratch.interception;
+    debug_assert!(
+        interception.follow_ups.is_empty(),
+        "the last one's steps were queued"
+    );
+    interception.interceptors.clear();
+    interception.adjustments.clear();
+    if let Some(instigator) = instigator {
+        gather(sim, instigator, GuardKind::new(what, true, attribute));
+    }
+    gather(sim, target, GuardKind::new(what, false, attribute));
+    !sim.scratch.interception.interceptors.is_empty()
+}
+
+#[inline(always)]
+fn gather(sim: &mut Sim<'_>, side: ObjectId, kind: GuardKind) {
+    if !sim.state.has_flag(side, HeaderFlags::GUARDED) {
+        return;
+    }
+    let found = &mut sim.scratch.interception.interceptors;
+    for &guard in &sim.state.objects[side].guards {
+        if guard.kind == kind {
+            found.push(PendingInterceptor {
+                guard,
+                stage: Stage::Avoid,
+                order: 0.0,
+                arrival: found.len() as u32,
+            });
+        }
     }
 }
 
-/// Runs the stages. The lethal one sees only an amount of `lethal` or more.
-pub(crate) fn intercept(sim: &mut Sim<'_>, pending: &mut Pending, lethal: f64) {
-    for candidate in sorted_interceptors(sim, pending) {
-        let def = candidate.def;
-        let eval = sim.eval(candidate.handle).with_event(&pending.event);
-        let is_bypassed = sim
+/// Runs the interceptors that were found, stage by stage, on an event whose magnitude is a hit's
+/// amount or an effect's seconds. The lethal stage sees only a magnitude of `lethal` or more.
+///
+/// Returns the effect that cancelled it, if one did.
+pub(crate) fn intercept(sim: &mut Sim<'_>, event: &mut Payload, lethal: f64) -> Option<EffectId> {
+    sort_interceptors(sim, event);
+    for index in 0..sim.scratch.interception.interceptors.len() {
+        let guard = sim.scratch.interception.interceptors[index].guard;
+        let def = definition(sim.defs, guard);
+        if fires(sim, guard, def, event, lethal) && fire(sim, guard, def, event) == Flow::Cancel {
+            return Some(guard.def);
+        }
+    }
+    None
+}
+
+/// By stage, then by `order`, then as they were found. Every order is worked out before any fires.
+#[inline(always)]
+fn sort_interceptors(sim: &mut Sim<'_>, event: &Payload) {
+    let mut is_sorted = true;
+    let mut last = (Stage::Avoid, f64::NEG_INFINITY);
+    for index in 0..sim.scratch.interception.interceptors.len() {
+        let guard = sim.scratch.interception.interceptors[index].guard;
+        let def = definition(sim.defs, guard);
+        let order = match &def.order {
+            None => 0.0,
+            // Infinity is a fair order: `remaining` gives it for an effect that never ends.
+            Some(order) => match order.number(&sim.eval(guard.effect).with_event(event)) {
+                order if order.is_nan() => 0.0,
+                order => order + 0.0,
+            },
+        };
+        let pending = &mut sim.scratch.interception.interceptors[index];
+        pending.stage = def.stage;
+        pending.order = order;
+        is_sorted &= last <= (def.stage, order);
+        last = (def.stage, order);
+    }
+    if !is_sorted {
+        sim.scratch
+            .interception
+            .interceptors
+            .sort_unstable_by(|a, b| {
+                let by_order = a.order.total_cmp(&b.order);
+                a.stage
+                    .cmp(&b.stage)
+                    .then(by_order)
+                    .then(a.arrival.cmp(&b.arrival))
+            });
+    }
+}
+
+#[inline(always)]
+fn fires(sim: &Sim<'_>, guard: Guard, def: &InterceptorDef, event: &Payload, lethal: f64) -> bool {
+    let is_bypassed = !def.bypassed_by.is_empty()
+        && sim
             .defs
             .tag_tree
-            .first_match(&pending.event.tags, &def.bypassed_by)
+            .first_match(&event.tags, &def.bypassed_by)
             .is_some();
-        let is_due = def.stage != Stage::Lethal || pending.event.magnitude >= lethal;
-        // The condition comes last, so that only an interceptor that could fire draws a chance.
-        if is_bypassed || !is_due || !is_ready(&eval, &def.cooldown) || !eval.allows(&def.condition)
-        {
-            continue;
-        }
-        let before = pending.event.magnitude;
-        for rule in &def.rules {
-            apply_rule(sim, rule, &candidate, pending);
-            pending.event.change = (pending.amount() - before).abs();
-        }
-        start_internal_cooldown(
-            sim,
-            Host::Effect(candidate.handle),
-            &def.cooldown,
-            &pending.event,
-        );
-        let (after, change) = (pending.amount(), std::mem::take(&mut pending.event.change));
-        pending
-            .follow_ups
-            .extend(def.then.map(|steps| (candidate.handle, steps, change)));
-        if after != before || pending.cancelled_by.is_some() {
-            pending.adjustments.push(Adjustment {
-                stage: def.stage,
-                effect: candidate.effect,
-                before,
-                after,
-            });
-            match def.stage {
-                Stage::Mitigate => pending.event.outcome.mitigated += before - after,
-                Stage::Absorb => pending.event.outcome.absorbed += before - after,
-                _ => {}
-            }
-        }
-        if pending.cancelled_by.is_some() {
-            break;
-        }
+    if is_bypassed || def.stage == Stage::Lethal && event.magnitude < lethal {
+        return false;
     }
+    if def.cooldown.is_none() && def.condition.is_none() {
+        return true;
+    }
+    // The condition comes last, so that only an interceptor that could fire draws a chance.
+    let eval = sim.eval(guard.effect).with_event(event);
+    is_ready(&eval, &def.cooldown) && eval.allows(&def.condition)
 }
 
-fn sorted_interceptors<'a>(sim: &Sim<'a>, pending: &Pending) -> SmallVec<[Candidate<'a>; 16]> {
-    let (defs, mut candidates) = (sim.defs, SmallVec::<[Candidate; 16]>::new());
-    for (side, is_outgoing) in [
-        (pending.event.instigator, true),
-        (pending.event.target, false),
-    ] {
-        let guards = side
-            .and_then(|side| sim.state.objects.get(side))
-            .map_or(&[][..], |object| &object.guards);
-        for &handle in guards {
-            let Some(effect) = sim.state.effects.get(handle).map(|effect| effect.def) else {
-                continue;
-            };
-            for def in &defs.effects[effect].interceptors {
-                let is_about = pending.attribute.is_none()
-                    || def.attribute.or(defs.vital) == pending.attribute;
-                if (def.what, def.is_outgoing) == (pending.what, is_outgoing) && is_about {
-                    // Infinity is a fair order: `remaining` gives it for an effect that never ends.
-                    let order = def.order.as_ref().map_or(0.0, |it| {
-                        it.number(&sim.eval(handle).with_event(&pending.event))
-                    });
-                    let order = if order.is_nan() { 0.0 } else { order + 0.0 };
-                    candidates.push(Candidate {
-                        order,
-                        arrival: candidates.len(),
-                        handle,
-                        effect,
-                        def,
-                    });
-                }
-            }
-        }
-    }
-    candidates.sort_unstable_by(|a, b| {
-        a.def
-            .stage
-            .cmp(&b.def.stage)
-            .then(a.order.total_cmp(&b.order))
-            .then(a.arrival.cmp(&b.arrival))
-    });
-    candidates
+#[derive(Clone, Copy, PartialEq)]
+enum Flow {
+    Continue,
+    Cancel,
 }
 
-fn apply_rule(sim: &mut Sim<'_>, rule: &Rule, candidate: &Candidate<'_>, pending: &mut Pending) {
-    let (eval, amount) = (
-        sim.eval(candidate.handle).with_event(&pending.event),
-        pending.event.magnitude,
-    );
-    let changed = match rule {
-        Rule::Amount(to) => eval.number(to),
-        Rule::Scale(by) => eval.finite(amount * by.number(&eval)),
+/// Runs one interceptor's rules, and notes what they did.
+#[inline(always)]
+fn fire(sim: &mut Sim<'_>, guard: Guard, def: &InterceptorDef, event: &mut Payload) -> Flow {
+    let before = event.magnitude;
+    let mut after = before;
+    let mut flow = Flow::Continue;
+    for rule in &def.rules {
+        match rule {
+            // The rules after it still run, so that a parry can also spend itself.
+            Rule::Cancel => flow = Flow::Cancel,
+            _ => apply_rule(sim, guard.effect, rule, event),
+        }
+        after = if flow == Flow::Cancel {
+            0.0
+        } else {
+            event.magnitude
+        };
+        event.change = (after - before).abs();
+    }
+    if let Some(cooldown) = &def.cooldown {
+        start_internal_cooldown(sim, Host::Effect(guard.effect), cooldown, event);
+    }
+
+    let interception = &mut sim.scratch.interception;
+    let change = std::mem::take(&mut event.change);
+    if let Some(steps) = def.then {
+        interception.follow_ups.push((guard.effect, steps, change));
+    }
+    if after != before || flow == Flow::Cancel {
+        interception.adjustments.push(Adjustment {
+            stage: def.stage,
+            effect: guard.def,
+            before,
+            after,
+        });
+        match def.stage {
+            Stage::Mitigate => event.outcome.mitigated += before - after,
+            Stage::Absorb => event.outcome.absorbed += before - after,
+            Stage::Avoid | Stage::Amplify | Stage::Lethal => {}
+        }
+    }
+    flow
+}
+
+/// A rule whose number is not finite is reported, and changes nothing.
+#[inline(always)]
+fn apply_rule(sim: &mut Sim<'_>, handle: EffectHandle, rule: &Rule, event: &mut Payload) {
+    let eval = sim.eval(handle).with_event(event);
+    let amount = match rule {
+        Rule::Amount(amount) => eval.number(amount),
+        Rule::Scale(factor) => eval.finite(event.magnitude * factor.number(&eval)),
         Rule::Absorb { store, ratio } => {
             let ratio = eval.number(ratio).filter(|&ratio| ratio > 0.0);
-            ratio.and_then(|ratio| {
-                rules::absorb(sim, candidate.handle, *store, ratio, &pending.event)
-            })
+            ratio.map(|ratio| absorb(sim, handle, *store, ratio, event))
         }
         Rule::Set(slot, value) => {
             let value = eval.value(value);
-            return sim.set_variable(candidate.handle.into(), Slot::Owned(*slot), value);
+            return sim.set_variable(handle.into(), Slot::Owned(*slot), value);
         }
-        Rule::Tag(tag) if pending.event.tags.contains(tag) => None,
         Rule::Tag(tag) => {
-            pending.event.tags = sim
-                .scratch
-                .tags
-                .share(pending.event.tags.iter().chain([tag]).copied());
-            None
+            if !event.tags.contains(tag) {
+                event.tags = sim
+                    .scratch
+                    .tags
+                    .short(event.tags.iter().chain([tag]).copied());
+            }
+            return;
         }
         Rule::Apply(effect, with) => {
-            if let Some(values) = rules::given_values(&eval, with) {
-                rules::queue_application(sim, candidate.handle, *effect, values);
+            if let Some(values) = apply::given_values(&eval, with) {
+                let mut given = sim.scratch.given.take();
+                given.extend(values);
+                sim.queue_urgent(Urgent::FollowUp(handle, *effect, given));
             }
-            None
+            return;
         }
-        Rule::UseUp => return sim.queue_urgent(Urgent::UseUp(candidate.handle)),
-        Rule::Cancel => {
-            pending.cancelled_by = Some(candidate.effect);
-            None
-        }
+        Rule::UseUp => return sim.queue_urgent(Urgent::UseUp(handle)),
+        Rule::Cancel => return,
     };
-    if let Some(changed) = changed {
-        pending.event.magnitude = if changed > 0.0 { changed } else { 0.0 };
+    if let Some(amount) = amount {
+        event.magnitude = if amount > 0.0 { amount } else { 0.0 };
     }
 }
 
-/// Queues the `then` steps of the interceptors that fired, with the event as it ended.
-pub(crate) fn queue_interceptor_steps(sim: &mut Sim<'_>, pending: &Pending) {
-    for &(handle, program, change) in &pending.follow_ups {
-        let targets = sim
-            .state
-            .effects
-            .get(handle)
-            .map(|effect| effect.target)
-            .into();
-        sim.enqueue(Work::Hook {
-            program,
-            host: Host::Effect(handle),
-            targets,
-            event: Payload {
-                change,
-                ..pending.event.clone()
-            },
-        });
+/// Spends a shield inside the hit, so that the next one finds less. Each point of the store stops
+/// `ratio` of the amount. Returns what is left of the amount.
+fn absorb(sim: &mut Sim<'_>, handle: EffectHandle, store: Store, ratio: f64, hit: &Payload) -> f64 {
+    let effect = &sim.state.effects[handle];
+    let actor = effect.target;
+    let (held, floor) = match store {
+        Store::Variable(slot) => (effect.variables[usize::from(slot)].number(), 0.0),
+        Store::Attribute(attribute) => {
+            let min = attributes::minimum(sim.reader(), actor, &sim.defs.attributes[attribute]);
+            (
+                sim.state.attributes.get(actor, attribute).base,
+                min.unwrap_or(0.0),
+            )
+        }
+    };
+    let amount = hit.magnitude;
+    if held <= floor {
+        return amount;
     }
+    let capacity = (held - floor) * ratio;
+    let (left, unabsorbed) = if amount < capacity {
+        ((held - amount / ratio).max(floor), 0.0)
+    } else {
+        (floor, amount - capacity)
+    };
+    match store {
+        Store::Variable(slot) => sim.set_variable(handle.into(), Slot::Owned(slot), left.into()),
+        Store::Attribute(attribute) => {
+            attributes::set_base(sim, actor, attribute, left, hit.instigator)
+        }
+    }
+    unabsorbed
+}
+
+/// Queues the `then` steps of the interceptors that fired, with the event as it ended.
+#[inline(always)]
+pub(crate) fn queue_interceptor_steps(sim: &mut Sim<'_>, event: &Payload) {
+    if !sim.scratch.interception.follow_ups.is_empty() {
+        queue_follow_ups(sim, event);
+    }
+}
+
+#[inline(never)]
+fn queue_follow_ups(sim: &mut Sim<'_>, event: &Payload) {
+    for index in 0..sim.scratch.interception.follow_ups.len() {
+        let (handle, steps, change) = sim.scratch.interception.follow_ups[index];
+        let wearer = Value::Object(sim.state.effects[handle].target);
+        let event = Payload {
+            change,
+            ..event.clone()
+        };
+        sim.queue_event_hook(steps, Host::Effect(handle), wearer, event);
+    }
+    sim.scratch.interception.follow_ups.clear();
 }

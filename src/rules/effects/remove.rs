@@ -1,6 +1,6 @@
 //! Removes effects and stacks.
 
-use super::{apply, lasting};
+use super::{active, apply};
 use crate::base::events::{EndReason, EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::tags::TagQuery;
@@ -9,30 +9,27 @@ use crate::content::expr::Value;
 use crate::sim::{Change, Sim, Urgent};
 use crate::state::{ActiveEffect, Host, Status};
 
-/// Returns whether there was anything to remove.
-pub(crate) fn remove(sim: &mut Sim<'_>, handle: EffectHandle, reason: RemovalReason) -> bool {
-    use RemovalReason::{Despawned, Died, Expired};
-    let present = sim
-        .state
-        .effects
-        .get(handle)
-        .filter(|it| !matches!(it.status, Status::Lapsed | Status::Removed));
-    let Some(&ActiveEffect {
+/// The one way in which an effect ends. It does nothing to one that already has.
+pub(crate) fn remove(sim: &mut Sim<'_>, handle: EffectHandle, reason: RemovalReason) {
+    if !sim.state.has_effect(handle) {
+        return;
+    }
+    let ActiveEffect {
         def: effect,
         target,
         ..
-    }) = present
-    else {
-        return false;
-    };
-    let (def, host) = (&sim.defs.effects[effect], Host::Effect(handle));
-    let mut has_runs = false;
-    if let Some(object) = sim.state.objects.get_mut(target) {
-        if let Some(at) = object.effects.iter().position(|&other| other == handle) {
-            object.effects.remove(at);
-        }
-        has_runs = !object.runs.is_empty();
+    } = sim.state.effects[handle];
+    let def = &sim.defs.effects[effect];
+    let host = Host::Effect(handle);
+
+    let wearer = &mut sim.state.objects[target];
+    let place = wearer.effects.binary_search(&handle);
+    debug_assert!(place.is_ok(), "an effect is listed on its target");
+    if let Ok(place) = place {
+        wearer.effects.remove(place);
     }
+    let may_have_runs = !wearer.runs.is_empty();
+
     let key = sim.emit(
         Some(target),
         EventKind::EffectRemoved {
@@ -42,41 +39,35 @@ pub(crate) fn remove(sim: &mut Sim<'_>, handle: EffectHandle, reason: RemovalRea
         },
     );
     sim.with_cause(Some(key), |sim| {
-        lasting::withdraw(
-            sim,
-            handle,
-            if matches!(reason, Expired | Died | Despawned) {
+        let status = match reason {
+            RemovalReason::Expired | RemovalReason::Died | RemovalReason::Despawned => {
                 Status::Lapsed
-            } else {
-                Status::Removed
-            },
-        );
-        if has_runs {
+            }
+            _ => Status::Removed,
+        };
+        active::deactivate(sim, handle, status);
+        if may_have_runs {
             sim.queue_urgent(Urgent::EndRunsOf(host, target, EndReason::Cancelled));
         }
         sim.notify_watchers(target, Change::EFFECTS);
-        sim.queue_hook(
-            def.on_expire.filter(|_| reason == Expired),
-            host,
-            Value::Object(target),
-        );
+        if reason == RemovalReason::Expired {
+            sim.queue_hook(def.on_expire, host, Value::Object(target));
+        }
         sim.queue_hook(def.on_remove, host, Value::Object(target));
-        apply::signal_effect(sim, handle, target, Topic::EffectRemoved(Some(effect)));
+        apply::signal(sim, handle, target, Topic::EffectRemoved(Some(effect)));
     });
     sim.scratch.pending_free.push(host);
-    true
 }
 
-/// Removes the effect if that leaves it none. Returns whether there was anything to remove.
-pub(crate) fn remove_stacks(sim: &mut Sim<'_>, handle: EffectHandle, count: u32) -> bool {
-    let Some(effect) = sim
-        .state
-        .effects
-        .get_mut(handle)
-        .filter(|it| it.stacks > count && it.status.is_on())
-    else {
-        return count > 0 && remove(sim, handle, RemovalReason::Removed);
-    };
+/// Takes stacks off an effect, and removes it if that leaves none.
+pub(crate) fn remove_stacks(sim: &mut Sim<'_>, handle: EffectHandle, count: u32) {
+    if count == 0 || !sim.state.has_effect(handle) {
+        return;
+    }
+    let effect = &mut sim.state.effects[handle];
+    if effect.stacks <= count || !effect.status.is_on() {
+        return remove(sim, handle, RemovalReason::Removed);
+    }
     effect.stacks -= count;
     let ActiveEffect {
         def: effect,
@@ -84,40 +75,35 @@ pub(crate) fn remove_stacks(sim: &mut Sim<'_>, handle: EffectHandle, count: u32)
         stacks,
         ..
     } = *effect;
-    if count > 0 {
-        sim.emit(
-            Some(target),
-            EventKind::EffectStacked {
-                effect,
-                handle,
-                stacks,
-            },
-        );
-        sim.notify_watchers(target, Change::EFFECTS);
-        lasting::refresh(sim, handle, false);
-    }
-    count > 0
+    sim.emit(
+        Some(target),
+        EventKind::EffectStacked {
+            effect,
+            handle,
+            stacks,
+        },
+    );
+    sim.notify_watchers(target, Change::EFFECTS);
+    active::refresh(sim, handle);
 }
 
 /// Calls `act` on each of an actor's effects that `pick` accepts, oldest first. `act` may remove
 /// effects. Returns how many it was called on.
 pub(crate) fn for_each_on(
     sim: &mut Sim<'_>,
-    object: ObjectId,
+    actor: ObjectId,
     pick: impl Fn(EffectHandle, &ActiveEffect) -> bool,
     mut act: impl FnMut(&mut Sim<'_>, EffectHandle),
 ) -> usize {
-    let (mut last, mut count) = (None, 0);
-    while let Some(object) = sim.state.objects.get(object) {
-        let rest = &object.effects[object
+    let mut last = None;
+    let mut count = 0;
+    while let Some(actor) = sim.state.objects.get(actor) {
+        // The list may have changed, so the place is found again by the last handle.
+        let start = actor
             .effects
-            .partition_point(|&handle| Some(handle) <= last)..];
-        last = rest.iter().copied().find(|&handle| {
-            sim.state
-                .effects
-                .get(handle)
-                .is_some_and(|it| pick(handle, it))
-        });
+            .partition_point(|&handle| Some(handle) <= last);
+        let mut rest = actor.effects[start..].iter().copied();
+        last = rest.find(|&handle| pick(handle, &sim.state.effects[handle]));
         let Some(handle) = last else { break };
         act(sim, handle);
         count += 1;
@@ -128,35 +114,35 @@ pub(crate) fn for_each_on(
 /// Removes the effects whose own or granted tags match, sparing one. Returns how many matched.
 pub(crate) fn remove_tagged(
     sim: &mut Sim<'_>,
-    object: ObjectId,
+    actor: ObjectId,
     query: &TagQuery,
     spared: Option<EffectHandle>,
 ) -> usize {
     let defs = sim.defs;
     let matches =
         |handle, effect: &ActiveEffect| Some(handle) != spared && effect.matches(defs, query);
-    for_each_on(sim, object, matches, |sim, handle| {
-        _ = remove(sim, handle, RemovalReason::Removed)
+    for_each_on(sim, actor, matches, |sim, handle| {
+        remove(sim, handle, RemovalReason::Removed)
     })
 }
 
-/// Spends a stack for an interceptor's rule. Its `then` steps still run if that was the last.
+/// Spends a stack for an interceptor's rule.
 pub(crate) fn use_up(sim: &mut Sim<'_>, handle: EffectHandle) {
-    if remove_stacks(sim, handle, 1)
-        && let Some(effect) = sim
-            .state
-            .effects
-            .get_mut(handle)
-            .filter(|effect| effect.status == Status::Removed)
-    {
-        (effect.status, effect.stacks) = (Status::Lapsed, 0);
+    if !sim.state.has_effect(handle) {
+        return;
+    }
+    remove_stacks(sim, handle, 1);
+    // It ran its course, so the triggers that the same hit queued for it still run.
+    let effect = &mut sim.state.effects[handle];
+    if effect.status == Status::Removed {
+        effect.status = Status::Lapsed;
+        effect.stacks = 0;
     }
 }
 
+/// Removes what a newly applied effect `removes`.
 pub(crate) fn remove_others(sim: &mut Sim<'_>, handle: EffectHandle) {
-    let Some(effect) = sim.state.effects.get(handle) else {
-        return;
-    };
+    let effect = &sim.state.effects[handle];
     if let Some(query) = &sim.defs.effects[effect.def].removes {
         remove_tagged(sim, effect.target, query, Some(handle));
     }

@@ -1,110 +1,107 @@
 //! Joins an application to the stack that is already there.
 
-use super::apply::Applied;
-use super::{apply, lasting, remove, timing};
-use crate::base::events::{EffectRefusal, EventKind, RemovalReason};
-use crate::base::handles::EffectHandle;
+use super::{active, apply, remove, timing};
+use crate::base::events::{EventKind, RemovalReason};
+use crate::base::handles::{EffectHandle, ObjectId};
+use crate::base::ids::EffectId;
 use crate::content::{EffectDef, Restack, Stacking, Start};
 use crate::sim::{Sim, Urgent};
 use crate::state::ActiveEffect;
 
-pub(super) fn stack_for(
+/// The copy on `target` that an application from `source` would join.
+#[inline]
+pub(super) fn find_stack(
     sim: &Sim<'_>,
-    new: &ActiveEffect,
-    stacking: &Stacking,
+    def: &EffectDef,
+    id: EffectId,
+    target: ObjectId,
+    source: Option<ObjectId>,
 ) -> Option<EffectHandle> {
-    let joins = |old: &ActiveEffect| {
-        old.def == new.def
-            && old.status.is_on()
-            && (!stacking.by_source || old.source == new.source)
-    };
-    let effects = &sim.state.objects.get(new.target)?.effects;
-    effects
-        .iter()
-        .copied()
-        .find(|&old| sim.state.effects.get(old).is_some_and(joins))
+    let stacking = def.stacking.as_ref()?;
+    let mut handles = sim.state.objects.get(target)?.effects.iter().copied();
+    handles.find(|&handle| {
+        let old = &sim.state.effects[handle];
+        old.def == id && old.status.is_on() && (!stacking.by_source || old.source == source)
+    })
 }
 
-pub(super) fn restack(
+fn stacking_of(def: &EffectDef) -> &Stacking {
+    def.stacking
+        .as_ref()
+        .expect("only an effect that stacks has a stack")
+}
+
+/// Adds `new` to a stack. Returns false if the stack is full and denies it.
+pub(super) fn join(
     sim: &mut Sim<'_>,
     handle: EffectHandle,
     def: &EffectDef,
-    stacking: &Stacking,
-    mut new: ActiveEffect,
-) -> Applied {
-    let old = sim
-        .state
-        .effects
-        .get_mut(handle)
-        .ok_or(EffectRefusal::Unknown)?;
-    let room = stacking.limit.saturating_sub(old.stacks);
+    new: &mut ActiveEffect,
+) -> bool {
+    let stacking = stacking_of(def);
+    let stack = &mut sim.state.effects[handle];
+    let room = stacking.limit.saturating_sub(stack.stacks);
     let excess = new.stacks.saturating_sub(room);
     if room == 0 && stacking.overflow_denies {
-        sim.scratch.values.give(new.variables);
-        overflow(sim, handle, stacking, excess);
-        return Err(EffectRefusal::StackFull);
+        overflow(sim, handle, excess);
+        return false;
     }
-    // The newest application speaks for the stack, but internal cooldowns run on.
-    for ((old, new), variable) in old
-        .variables
-        .iter_mut()
-        .zip(new.variables.drain(..))
-        .zip(&def.variables)
-    {
-        if !matches!(variable.start, Start::Unset) {
-            *old = new;
-        }
-    }
-    (old.source, old.level, old.duration, old.extra_tags) =
-        (new.source, new.level, new.duration, new.extra_tags);
-    old.stacks += new.stacks - excess;
-    let (stacks, ends) = (old.stacks, old.ends);
-    sim.scratch.values.give(new.variables);
-    let key = sim.emit(
-        Some(new.target),
-        EventKind::EffectStacked {
-            effect: new.def,
-            handle,
-            stacks,
-        },
-    );
+    stack.stacks += new.stacks - excess;
+    take_values(stack, new, def);
+
+    let old_end = stack.ends;
+    let stacked = EventKind::EffectStacked {
+        effect: new.def,
+        handle,
+        stacks: stack.stacks,
+    };
+    let key = sim.emit(Some(new.target), stacked);
     sim.with_cause(Some(key), |sim| {
         match stacking.duration {
             Restack::Refresh => timing::set_end(sim, handle, sim.now() + new.duration),
-            Restack::Extend => timing::set_end(sim, handle, ends + new.duration),
+            Restack::Extend => timing::set_end(sim, handle, old_end + new.duration),
             Restack::Keep => {}
         }
-        lasting::refresh(sim, handle, false);
-        if stacking.resets_period {
-            timing::restart_period(
-                sim,
-                handle,
-                def.period.as_ref().is_some_and(|period| period.at_once),
-            );
+        active::refresh(sim, handle);
+        if let Some(period) = def.period.as_ref().filter(|_| stacking.resets_period) {
+            timing::restart_period(sim, handle, period.at_once);
         }
-        apply::finish_application(sim, handle, def, new.target, new.def);
+        apply::finish_application(sim, handle, new.def, new.target);
         if excess > 0 {
-            overflow(sim, handle, stacking, excess);
+            overflow(sim, handle, excess);
         }
     });
-    Ok(Some(handle))
+    true
 }
 
-pub(super) fn overflow(sim: &mut Sim<'_>, handle: EffectHandle, stacking: &Stacking, excess: u32) {
-    let Some(&ActiveEffect {
+/// The newest application speaks for the stack, but internal cooldowns run on.
+fn take_values(stack: &mut ActiveEffect, new: &mut ActiveEffect, def: &EffectDef) {
+    stack.source = new.source;
+    stack.level = new.level;
+    stack.duration = new.duration;
+    std::mem::swap(&mut stack.extra_tags, &mut new.extra_tags);
+    let values = stack.variables.iter_mut().zip(&mut new.variables);
+    for ((old, new), variable) in values.zip(&def.variables) {
+        if !matches!(variable.start, Start::Unset) {
+            std::mem::swap(old, new);
+        }
+    }
+}
+
+/// More stacks came than there was room for.
+#[cold]
+pub(super) fn overflow(sim: &mut Sim<'_>, handle: EffectHandle, excess: u32) {
+    let ActiveEffect {
         def: effect,
         target,
         ..
-    }) = sim.state.effects.get(handle)
-    else {
-        return;
-    };
+    } = sim.state.effects[handle];
+    let stacking = stacking_of(&sim.defs.effects[effect]);
     let key = sim.emit(Some(target), EventKind::EffectOverflowed { effect, excess });
     sim.with_cause(Some(key), |sim| {
-        stacking
-            .overflow_effects
-            .iter()
-            .for_each(|&next| sim.queue_urgent(Urgent::FollowUp(handle, next)));
+        for &next in &stacking.overflow_effects {
+            sim.queue_urgent(Urgent::FollowUp(handle, next, Vec::new()));
+        }
         if stacking.overflow_clears {
             remove::remove(sim, handle, RemovalReason::Overflowed);
         }

@@ -98,12 +98,7 @@ fn queue_hook(
         targets: targets.clone(),
         ..Payload::default()
     };
-    sim.enqueue(Work::Hook {
-        program,
-        host: Host::Object(projectile),
-        targets,
-        event,
-    });
+    sim.queue_event_hook(program, Host::Object(projectile), targets, event);
 }
 
 /// It is despawned only after its hook, which may send it on.

@@ -41,7 +41,8 @@ fn check_effects(reader: Reader<'_>) -> Verdict {
         );
         let is_guard = def.is_guard() && effect.status == Status::Active;
         require!(
-            target.is_some_and(|it| it.guards.contains(&handle) == is_guard),
+            target
+                .is_some_and(|it| it.guards.iter().any(|guard| guard.effect == handle) == is_guard),
             "the interceptors of {label} on {who} do not follow whether it is active"
         );
     }
@@ -166,7 +167,7 @@ fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
             .iter()
             .chain(&object.montage)
             .all(|&it| state.runs.get(it).is_some())
-        && object.guards.iter().all(|it| object.effects.contains(it));
+        && (object.guards.iter()).all(|guard| object.effects.contains(&guard.effect));
     require!(
         lists_live_objects,
         "{who} lists an effect, a grant or a run that is gone"

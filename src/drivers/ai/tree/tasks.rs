@@ -123,7 +123,7 @@ impl TreeRunner<'_, '_> {
             targets,
             ..Payload::default()
         };
-        let activation = activation::activate_ability(self.sim, self.me, ability, event, waits);
+        let activation = activation::activate_ability(self.sim, self.me, ability, &event, waits);
         dispatch::run_urgent(self.sim);
         let Ok(run) = activation else {
             return Next::Finish(frame.node, false);

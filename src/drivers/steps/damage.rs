@@ -1,0 +1,94 @@
+//! The steps that deal damage and healing.
+
+use super::actions::{acting_on, debug_color};
+use crate::base::events::Figure;
+use crate::base::handles::{ObjectId, RunHandle};
+use crate::base::target_data::{Found, Target};
+use crate::base::time::Time;
+use crate::content::expr::Expr;
+use crate::content::{HitDef, RadialDef};
+use crate::drivers::dispatch;
+use crate::rules::hits::{self, HitSpec};
+use crate::sim::Sim;
+use crate::state::{Outcome, Run};
+
+/// How long a blast's shape stays up for debugging.
+const BLAST_SHOWN: Time = Time::from_millis(1000);
+
+/// `Damage` and `Heal`. `from` stands in for the run's source as the attacker.
+pub(super) fn hit_each(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    hit: &HitDef,
+    to: &Expr,
+    from: Option<&Expr>,
+) {
+    let mut eval = sim.eval(run);
+    let attacker = from.map_or(eval.source, |from| eval.object(from));
+    let mut amounts = sim.cells.ranked.take();
+    for target in eval.value(to).targets() {
+        if let Some(victim) = target.actor() {
+            eval.target = acting_on(victim, to);
+            if let Some(amount) = eval.number(&hit.amount) {
+                amounts.push((amount, target));
+            }
+        }
+    }
+    deal_all(sim, run, hit, attacker, &amounts);
+    sim.cells.ranked.give(amounts);
+}
+
+/// `Radial`.
+pub(super) fn blast(sim: &mut Sim<'_>, run: RunHandle, def: &RadialDef) {
+    let eval = sim.eval(run);
+    let Some(center) = eval.point(&def.at) else {
+        return;
+    };
+    let attacker = eval.source;
+    let mut victims = sim.cells.ranked.take();
+    let radius = hits::blast_victims(&eval, def, center, &mut victims);
+    let color = debug_color(!victims.is_empty());
+    // Each victim's distance gives way to its amount.
+    victims.retain_mut(|(number, target)| {
+        let damage = target
+            .actor()
+            .and_then(|victim| hits::blast_damage(&eval.with_target(victim), def, *number, radius));
+        *number = damage.unwrap_or(0.0);
+        damage.is_some()
+    });
+    sim.draw(Figure::Sphere { center, radius }, color, BLAST_SHOWN);
+    deal_all(sim, run, &def.hit, attacker, &victims);
+    sim.cells.ranked.give(victims);
+}
+
+/// Hits each victim in turn, and leaves the sum as the run's `result`.
+///
+/// All the amounts are worked out first, since a hit may end the run: a bomber is its own nearest victim.
+#[inline(always)]
+fn deal_all(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    hit: &HitDef,
+    attacker: Option<ObjectId>,
+    amounts: &[(f64, Found)],
+) {
+    let Run {
+        me, origin, level, ..
+    } = *sim.state.runs[run];
+    let mut total = Outcome::NONE;
+    for (amount, target) in amounts {
+        let victim = target.actor().expect("only actors are given amounts");
+        let spec = HitSpec {
+            causer: Some(me),
+            contact: matches!(target, Target::Hit { .. }).then_some(target),
+            ..HitSpec::of(hit, *amount, attacker, origin, level)
+        };
+        if let Some(outcome) = hits::deal(sim, victim, &spec) {
+            total.add(&outcome);
+        }
+        dispatch::run_urgent(sim);
+    }
+    if let Some(run) = sim.state.runs.get_mut(run) {
+        run.result = total;
+    }
+}

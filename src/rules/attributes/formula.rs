@@ -1,0 +1,131 @@
+//! Works an attribute out from its base, its modifiers and its bounds. Nothing here changes state.
+
+use crate::base::handles::ObjectId;
+use crate::base::ids::AttributeId;
+use crate::content::{self, AttributeDef, MaxChange, Operation};
+use crate::sim::{Reader, Sim};
+use crate::state::{AttributeCell, Modifier};
+
+/// `None` where there is no lower bound.
+#[inline(always)]
+pub(crate) fn minimum(reader: Reader<'_>, actor: ObjectId, def: &AttributeDef) -> Option<f64> {
+    let min = def.min.as_ref()?;
+    min.constant().or_else(|| reader.eval(actor).number(min))
+}
+
+/// The cell that `base` and `max` give with the actor's modifiers now.
+///
+/// A result that is not finite is reported, and the `old` value stands.
+#[inline(always)]
+pub(super) fn compute(
+    sim: &Sim<'_>,
+    actor: ObjectId,
+    attribute: AttributeId,
+    old: &AttributeCell,
+    base: f64,
+    max: f64,
+) -> AttributeCell {
+    let def = &sim.defs.attributes[attribute];
+    let min = minimum(sim.reader(), actor, def).unwrap_or(f64::NEG_INFINITY);
+    let base = if def.is_pool {
+        clamp(base, min, max)
+    } else {
+        base
+    };
+    let modified = match sim.state.header(actor) {
+        Some(header) if header.may_modify(attribute) => {
+            apply_modifiers(base, attribute, &sim.state.objects[actor].modifiers)
+        }
+        // Adding zero clears the sign of a negative zero, as the whole formula does.
+        _ => base + 0.0,
+    };
+    let current = clamp(modified, min, max);
+    if base.is_finite() && current.is_finite() {
+        return AttributeCell { base, current, max };
+    }
+    note_not_finite(sim, attribute);
+    AttributeCell {
+        base: if base.is_finite() { base } else { old.base },
+        current: clamp(old.current, min, max),
+        max,
+    }
+}
+
+#[cold]
+fn note_not_finite(sim: &Sim<'_>, attribute: AttributeId) {
+    let name = sim.defs.attributes.name(attribute);
+    sim.cells.note_not_finite(content::label("attribute", name));
+}
+
+/// As [`compute`], with the derived base and the maximum worked out afresh.
+pub(super) fn rederive(
+    sim: &Sim<'_>,
+    actor: ObjectId,
+    attribute: AttributeId,
+    old: &AttributeCell,
+    base: f64,
+) -> AttributeCell {
+    let def = &sim.defs.attributes[attribute];
+    let eval = sim.eval(actor);
+    let mut base = eval.number_or(&def.derived, base);
+    let max = match def.max {
+        Some(_) => eval.number_or(&def.max, old.max),
+        None => f64::INFINITY,
+    };
+    // The dead stay dead when a curse on their maximum lifts.
+    let may_move = sim.state.is_alive(actor) || Some(attribute) != sim.defs.vital;
+    if max != old.max && old.max.is_finite() && may_move {
+        match def.on_max_change {
+            MaxChange::KeepRatio if old.max > 0.0 => base = base / old.max * max,
+            MaxChange::AddDifference => base += max - old.max,
+            MaxChange::KeepRatio | MaxChange::Clamp => {}
+        }
+    }
+    compute(sim, actor, attribute, old, base, max)
+}
+
+/// The minimum wins where the two cross.
+#[inline(always)]
+fn clamp(value: f64, min: f64, max: f64) -> f64 {
+    let value = if value > max { max } else { value };
+    if value < min { min } else { value }
+}
+
+/// (base + Σ add) × (1 + Σ percent ÷ 100) × Π multiply + Σ final add, unless overridden.
+///
+/// Each sum is taken oldest effect first, since its last bits depend on the order.
+fn apply_modifiers(base: f64, attribute: AttributeId, modifiers: &[Modifier]) -> f64 {
+    let mut add = 0.0;
+    let mut percent = 0.0;
+    let mut factor = 1.0;
+    let mut final_add = 0.0;
+    let mut newest_override = None;
+    for (index, modifier) in modifiers.iter().enumerate() {
+        if modifier.attribute == attribute && is_counted(modifiers, index, base) {
+            match modifier.operation {
+                Operation::Add => add += modifier.magnitude,
+                Operation::Percent => percent += modifier.magnitude,
+                Operation::Multiply => factor *= modifier.magnitude,
+                Operation::FinalAdd => final_add += modifier.magnitude,
+                Operation::Override => newest_override = Some(modifier.magnitude),
+            }
+        }
+    }
+    newest_override.unwrap_or((base + add) * (1.0 + percent / 100.0) * factor + final_add)
+}
+
+/// Whether a modifier counts: it is in no group, or is its group's strongest, or the oldest of those.
+#[inline]
+pub(crate) fn is_counted(modifiers: &[Modifier], index: usize, base: f64) -> bool {
+    let own = &modifiers[index];
+    // A percentage of nothing is nothing, so at a base of 0 they are compared at 1.
+    let base = if base == 0.0 { 1.0 } else { base };
+    let strength =
+        |modifier: &Modifier| (modifier.operation.apply(base, modifier.magnitude) - base).abs();
+    let is_beaten_by = |(at, rival): (usize, &Modifier)| {
+        rival.attribute == own.attribute
+            && rival.group == own.group
+            && (strength(rival) > strength(own) || strength(rival) == strength(own) && at < index)
+    };
+    own.group == 0 || !modifiers.iter().enumerate().any(is_beaten_by)
+}

@@ -1,0 +1,226 @@
+//! What lasts only for one step or edit, and buffers that are kept so that a warm step allocates
+//! nothing. None of it is state.
+
+use std::cell::{Cell, RefCell};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use hecs::Entity;
+use rand::Rng;
+use rand_pcg::Pcg32;
+
+use super::Contact;
+use super::chain::Chain;
+use super::watch::Reads;
+use super::work::Queues;
+use crate::base::events::{Adjustment, EventKey, Stage};
+use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
+use crate::base::ids::TagId;
+use crate::base::scene::SceneHit;
+use crate::base::shared::Pool;
+use crate::base::target_data::{Found, Target};
+use crate::base::time::Time;
+use crate::content::expr::Value;
+use crate::content::{NodeIndex, ProgramId};
+use crate::state::{Guard, Host, Payload, Run, Watcher};
+
+/// For rules that change the fight.
+#[derive(Default)]
+pub(crate) struct Scratch {
+    pub queues: Queues,
+    pub is_running_urgent: bool,
+    pub is_running_queue: bool,
+    /// The event that whatever happens next follows from.
+    pub cause: Option<EventKey>,
+    pub chain: Chain,
+    /// The steps that are being run, innermost last.
+    pub strands: Vec<Strand>,
+    pub interception: Interception,
+    /// The end of the step, or of its slice, that motion must reach.
+    pub step_end: Time,
+    /// How many registered steps and tasks are running inside one another.
+    pub extension_depth: usize,
+    /// Removed, but kept until the chain ends, since queued hooks still read them.
+    pub pending_free: Vec<Host>,
+    /// Whether a body was put somewhere, so that zones must look again at once.
+    pub has_teleported: bool,
+
+    pub found: Pool<Found>,
+    pub targets: Pool<Target>,
+    pub tags: Pool<TagId>,
+    pub adjustments: Pool<Adjustment>,
+    pub values: VecPool<Value>,
+    /// Values for variables, by slot.
+    pub given: VecPool<(u16, Value)>,
+    pub watchers: VecPool<Watcher>,
+    /// Effects, each with a number to sort by.
+    pub chosen: VecPool<(u64, EffectHandle)>,
+    /// Runs that have ended, whose lists still have room.
+    #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
+    pub spare_runs: Vec<Box<Run>>,
+    #[expect(clippy::vec_box, reason = "the boxes are what is reused")]
+    spare_events: Vec<Box<Payload>>,
+    pub polled: Vec<Watcher>,
+    /// By slot, for the sweep of ghosts.
+    pub marks: Vec<bool>,
+}
+
+impl Scratch {
+    /// Puts an event where queued work can carry it by a pointer.
+    #[inline(always)]
+    pub fn box_event(&mut self, event: Payload) -> Box<Payload> {
+        let mut boxed = self.spare_events.pop().unwrap_or_default();
+        *boxed = event;
+        boxed
+    }
+
+    /// Takes back a box that [`Self::box_event`] gave.
+    #[inline]
+    pub fn recycle_event(&mut self, mut event: Box<Payload>) {
+        // A list that it still held could not go back to its own pool.
+        event.targets = Value::None;
+        self.spare_events.push(event);
+    }
+}
+
+/// One line of steps that is being run now.
+#[derive(Clone, Copy)]
+pub(crate) struct Strand {
+    pub run: RunHandle,
+    /// The instant step that it is in. Aborting that step clears it, which tells the strand to stop.
+    pub action: Option<NodeIndex>,
+}
+
+/// The hit or the application that is being intercepted. Interceptors run no steps, so there is
+/// only ever one.
+#[derive(Default)]
+pub(crate) struct Interception {
+    /// In the order that they run.
+    pub interceptors: Vec<PendingInterceptor>,
+    pub adjustments: Vec<Adjustment>,
+    /// The `then` steps of those that fired, each with the change that its interceptor made.
+    pub follow_ups: Vec<(EffectHandle, ProgramId, f64)>,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct PendingInterceptor {
+    pub guard: Guard,
+    pub stage: Stage,
+    pub order: f64,
+    /// Breaks ties: the attacker's come first, and then the oldest effect's.
+    pub arrival: u32,
+}
+
+/// Lends empty vectors that have room.
+pub(crate) struct VecPool<T> {
+    /// Most borrowers give one back before the next asks, so this one serves nearly all of them.
+    first: Cell<Vec<T>>,
+    others: RefCell<Vec<Vec<T>>>,
+}
+
+impl<T> Default for VecPool<T> {
+    fn default() -> Self {
+        Self {
+            first: Cell::default(),
+            others: RefCell::default(),
+        }
+    }
+}
+
+impl<T> VecPool<T> {
+    #[inline(always)]
+    pub fn take(&self) -> Vec<T> {
+        let first = self.first.take();
+        if first.capacity() > 0 {
+            first
+        } else {
+            self.take_other()
+        }
+    }
+
+    #[inline(never)]
+    fn take_other(&self) -> Vec<T> {
+        let other = self.others.borrow_mut().pop();
+        other.unwrap_or_else(|| Vec::with_capacity(8))
+    }
+
+    #[inline(always)]
+    pub fn give(&self, mut list: Vec<T>) {
+        if list.capacity() == 0 {
+            // It owns nothing, and this saves the call that would find that out.
+            return std::mem::forget(list);
+        }
+        list.clear();
+        let displaced = self.first.replace(list);
+        match displaced.capacity() {
+            0 => std::mem::forget(displaced),
+            _ => self.give_other(displaced),
+        }
+    }
+
+    #[inline(never)]
+    fn give_other(&self, list: Vec<T>) {
+        self.others.borrow_mut().push(list);
+    }
+}
+
+/// What even a rule that only reads needs to change. A view has its own, with no generator.
+#[derive(Default)]
+pub(crate) struct ReadScratch {
+    /// The state's, for as long as a step or an edit lasts.
+    pub rng: RefCell<Option<Pcg32>>,
+    /// The definition whose expression was last not finite, until it is reported.
+    not_finite: Cell<Option<Arc<str>>>,
+    has_not_finite: Cell<bool>,
+    pub(super) reads: Reads,
+    /// How many candidates searches have looked at, until it is counted as work.
+    pub searched: Cell<usize>,
+    pub entities: VecPool<Entity>,
+    pub scene_hits: VecPool<SceneHit>,
+    pub contacts: VecPool<Contact>,
+    pub objects: VecPool<ObjectId>,
+    pub targets: VecPool<Target>,
+    /// Targets, each with a number to sort by.
+    pub ranked: VecPool<(f64, Found)>,
+}
+
+impl ReadScratch {
+    /// Uniform in `[0, 1)`. A view, which must use no randomness, always gets one half.
+    #[inline]
+    pub fn random(&self) -> f64 {
+        // From the raw bits, since `rand` may change how it makes a float.
+        let draw = |rng: &mut Pcg32| f64::from(rng.next_u32()) / 4_294_967_296.0;
+        self.rng.borrow_mut().as_mut().map_or(0.5, draw)
+    }
+
+    /// A certain outcome draws nothing.
+    #[inline]
+    pub fn chance(&self, probability: f64) -> bool {
+        probability >= 1.0 || probability > 0.0 && self.random() < probability
+    }
+
+    pub fn note_not_finite(&self, definition: Arc<str>) {
+        self.not_finite.set(Some(definition));
+        self.has_not_finite.set(true);
+    }
+
+    #[inline(always)]
+    pub fn has_not_finite(&self) -> bool {
+        self.has_not_finite.get()
+    }
+
+    pub fn take_not_finite(&self) -> Option<Arc<str>> {
+        self.has_not_finite.set(false);
+        self.not_finite.take()
+    }
+}
+
+/// Holds what is only ever reached through `&mut`, so that its owner can be `Sync`.
+#[derive(Default)]
+pub(crate) struct Exclusive<T>(Mutex<T>);
+
+impl<T> Exclusive<T> {
+    #[inline]
+    pub fn get(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}

@@ -1,0 +1,51 @@
+//! An actor's interceptors and immunities, listed so that a hit need not search its effects.
+
+use crate::base::handles::EffectHandle;
+use crate::base::ids::{AttributeId, EffectId, Id};
+use crate::content::{Defs, Intercepted};
+
+/// One interceptor, or the immunity, of an active effect. Guards sort by the age of their effects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Guard {
+    pub effect: EffectHandle,
+    pub def: EffectId,
+    /// Which of the effect's interceptors it is.
+    pub index: u16,
+    pub kind: GuardKind,
+}
+
+/// What a guard is shown, packed so that one comparison tells whether it applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct GuardKind(u32);
+
+impl GuardKind {
+    pub const IMMUNITY: Self = Self(u32::MAX);
+
+    /// A hit has an attribute, and an application has none.
+    #[inline]
+    pub fn new(what: Intercepted, is_outgoing: bool, attribute: Option<AttributeId>) -> Self {
+        let attribute = attribute.map_or(u16::MAX.into(), |id| id.index() as u32);
+        Self((what as u32) << 17 | u32::from(is_outgoing) << 16 | attribute)
+    }
+}
+
+impl Guard {
+    /// Those that an effect gives while it is active, in order.
+    pub fn all_of(defs: &Defs, effect: EffectHandle, def: EffectId) -> impl Iterator<Item = Self> {
+        let interceptors = defs.effects[def].interceptors.iter().map(|interceptor| {
+            let attribute = match interceptor.what {
+                Intercepted::Effect => None,
+                Intercepted::Damage | Intercepted::Heal => interceptor.attribute.or(defs.vital),
+            };
+            GuardKind::new(interceptor.what, interceptor.is_outgoing, attribute)
+        });
+        let immunity = defs.effects[def].immune_to.as_ref();
+        let kinds = interceptors.chain(immunity.map(|_| GuardKind::IMMUNITY));
+        (0..).zip(kinds).map(move |(index, kind)| Self {
+            effect,
+            def,
+            index,
+            kind,
+        })
+    }
+}
