@@ -5,6 +5,7 @@
 //! as they were written, and only compared in a normal form.
 
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 /// What a definition's name is looked up by. It is the same in any letter case and either form of accent.
 pub(crate) fn lookup_key(name: &str) -> String {
@@ -39,6 +40,11 @@ pub(crate) fn sort_and_dedup<T>(
 /// Whether two names differ at most in the form of their accents. Letter case counts.
 pub(crate) fn same_name(left: &str, right: &str) -> bool {
     left == right || (!(left.is_ascii() && right.is_ascii()) && left.nfc().eq(right.nfc()))
+}
+
+/// A letter, a digit, an underscore, or an accent that is stored apart from its letter.
+pub(crate) fn is_word_letter(letter: char) -> bool {
+    letter.is_alphanumeric() || letter == '_' || is_combining_mark(letter)
 }
 
 #[cfg(test)]

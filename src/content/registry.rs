@@ -4,6 +4,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
+use crate::base::names::same_name;
 use crate::content::expr::Type;
 
 /// What a game adds to the content language, before loading.
@@ -56,7 +57,7 @@ impl Registry {
         let same_role =
             |other: &Role| std::mem::discriminant(other) == std::mem::discriminant(&role);
         self.entries
-            .retain(|entry| !(same_role(&entry.role) && *entry.name == *name));
+            .retain(|entry| !(same_role(&entry.role) && same_name(&entry.name, name)));
         self.entries.push(Extension {
             role,
             name: name.into(),
@@ -72,7 +73,7 @@ impl Registry {
 
     pub(crate) fn find(&self, role: Role, name: &str) -> Option<(u16, &Extension)> {
         self.iter()
-            .find(|(_, entry)| entry.role == role && *entry.name == *name)
+            .find(|(_, entry)| entry.role == role && same_name(&entry.name, name))
     }
 
     pub(crate) fn get(&self, index: u16) -> &Extension {

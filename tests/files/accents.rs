@@ -1,4 +1,5 @@
-use hecs_gas::{Content, EffectId};
+use hecs_gas::scenario::Scenario;
+use hecs_gas::{Content, EffectId, EffectSpec, Pose, Registry, Simulation, Sources, Time, Type};
 
 use crate::{clean, only_error};
 
@@ -50,4 +51,100 @@ fn names_ids_and_the_hash_stay_as_the_release_gave_them() {
         .collect();
     assert_eq!(names, ["e\u{301}clat", "feu", "\u{E2}me"]);
     assert_eq!(content.hash(), 12_509_619_762_451_202_069);
+}
+
+/// Every kind of name is declared in one form and used in the other.
+const GAME: &str = r#"(
+    tags: ["Gel~1"],
+    inputs: ["~1lan", "~2lan"],
+    teams: { "f~1es": (friendly: ["f~2es"]) },
+    keys: { "cl~1": Number },
+    attributes: { "sant~1": (max: 1000), "c~1l~1rit~1": 100 },
+    vital: "sant~2",
+    curves: { "mont~1e": { 1: 1 } },
+    montages: { "vol~1e": (sections: [
+        (name: "d~1but", length: 0.1, next: "arriv~2e"),
+        (name: "arriv~1e", length: 0.2, notifies: [(at: 0.1, name: "touch~1")]),
+    ]) },
+    fragments: { "bless~1": (params: ["d~1g", "id~1e"], steps: [Damage("$d~2g", "self"), Damage("$id~2e * 2", "self")]) },
+    effects: {
+        "gel~1": (
+            params: ["degr~1"],
+            duration: 9,
+            grants: ["Gel~2"],
+            modifiers: [Add("c~2l~1rit~2", "-degr~2", "l~1ger"), Add("c~1l~1rit~1", -1, "l~2ger")],
+        ),
+    },
+    abilities: {
+        "~1p~1e": (
+            input: "~2lan",
+            cooldown: (seconds: 5, group: "m~1l~1e"),
+            vars: { "dur~1e": 0 },
+            steps: [
+                Set("dur~2e", "10 * curve(mont~2e) + key.cl~2"),
+                Apply("gel~2", "self", { "degr~2": "dur~1e" }),
+                Montage(play: "vol~2e", section: "d~2but", on: {
+                    "touch~2": Use("bless~2", { "d~2g": 1, "id~2e": "if(has(Gel~2), moiti~2(4), 0)" }),
+                }),
+                R~2veil(dur~2e: 7),
+                ResetCooldown("m~2l~2e"),
+            ],
+        ),
+    },
+    actors: { "a~1rien": (team: "f~2es", abilities: ["~2p~2e"]), "f~1e": (extends: "a~2rien") },
+)"#;
+
+const SCENARIO: &str = r#"(
+    version: 1,
+    content: "game.ron",
+    cast: { "zo~1": (actor: "f~2e", keys: { "cl~2": 10 }) },
+    timeline: [(0, Tap("zo~2", "~1lan")), (1, { "zo~2.sant~2": 995, "zo~1.c~2l~2rit~2": 80 })],
+    events: [Count(TagAdded(actor: "zo~2", tag: "Gel~2"), 1), Count(AbilityActivated(ability: "~2p~1e"), 1)],
+)"#;
+
+#[test]
+fn every_kind_of_name_is_found_by_its_other_form() {
+    let steps = both_ways("R~1veil dur~1e moiti~1");
+    for ((game, scenario), names) in both_ways(GAME)
+        .into_iter()
+        .zip(both_ways(SCENARIO))
+        .zip(steps)
+    {
+        let names: Vec<&str> = names.split(' ').collect();
+        let registry = Registry::new()
+            .step(names[0], &[(names[1], Type::Number)], |_| {})
+            .function(names[2], &[("of", Type::Number)], Type::Number, |call| {
+                call.number(0) / 2.0
+            });
+        let sources = Sources::new()
+            .with("game.ron", game)
+            .with("s.scenario.ron", scenario);
+        let outcome = Scenario::from_sources(&sources, "s.scenario.ron", &registry)
+            .unwrap()
+            .run();
+        assert!(outcome.passed(), "{outcome}");
+    }
+}
+
+#[test]
+fn a_game_may_use_either_form() {
+    let text = r#"(
+        attributes: { "sant~1": (max: 100) },
+        vital: "sant~1",
+        effects: { "gel~1": (params: ["degr~1"], duration: 9, period: 1, damage: "degr~1") },
+        abilities: { "~1p~1e": (vars: { "dur~1e": 7 }, steps: [Wait(1), Damage("dur~1e", "self")]) },
+        actors: { "f~1e": (abilities: ["~1p~1e"]) },
+    )"#;
+    let [composed, _] = both_ways(text).map(|text| Content::from_ron(&text).unwrap());
+    let mut sim = Simulation::new(composed.clone(), ());
+    let fairy = sim.spawn("fe\u{301}e", Pose::default()).unwrap();
+    let frost = EffectSpec::new(composed.effect("gele\u{301}").unwrap()).set("degre\u{301}", 10.0);
+    sim.edit().apply_spec(fairy, &frost).unwrap();
+    sim.edit()
+        .activate(fairy, composed.ability("e\u{301}p\u{E9}e").unwrap())
+        .unwrap();
+
+    sim.step_by(Time::from_secs(2.0));
+    let health = composed.attribute("sante\u{301}").unwrap();
+    assert_eq!(sim.view().attribute(fairy, health), Some(73.0));
 }

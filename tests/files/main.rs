@@ -1,6 +1,7 @@
 //! Content as other programs write it: Unreal, spreadsheets, the `ron` crate, and systems that decompose accents.
 
 mod accents;
+mod printed;
 mod tables;
 
 use hecs_gas::{Content, ContentError, Registry, Sources};

@@ -131,7 +131,11 @@ impl Compiler<'_> {
     }
 
     fn cooldown_or_tags(&mut self, fields: &Fields) -> Option<Cooldowns> {
-        if let Some(tags) = fields.get("tags") {
+        let has_cooldown = fields.get("cooldown").is_some();
+        if let Some(tags) = fields
+            .get("tags")
+            .filter(|tags| !(has_cooldown && tags.is_empty()))
+        {
             self.forbid_beside(fields, "cooldown", "tags");
             return Some(Cooldowns::Tagged(self.ids(Some(tags))));
         }

@@ -71,7 +71,11 @@ impl Compiler<'_> {
     }
 
     fn effect_or_tags(&mut self, fields: &Fields) -> Option<Among> {
-        match fields.get("tags") {
+        let has_effect = fields.get("effect").is_some();
+        match fields
+            .get("tags")
+            .filter(|tags| !(has_effect && tags.is_empty()))
+        {
             Some(tags) => {
                 self.forbid_beside(fields, "effect", "tags");
                 self.tag_query(tags).map(Among::Tagged)

@@ -77,7 +77,7 @@ impl Compiler<'_> {
     fn period(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Period> {
         let Some(seconds) = self.optional_expr(fields, "period", scope) else {
             for name in ["tick_at_once", "on_resume", "on_period"] {
-                if let Some(node) = fields.get(name) {
+                if let Some(node) = fields.stated(name) {
                     self.error(node.span, "this needs a `period`");
                 }
             }
@@ -119,7 +119,7 @@ impl Compiler<'_> {
 
     fn refuse_lasting_fields(&mut self, fields: &Fields) {
         for name in schema::LASTING.own.iter().map(|field| field.name) {
-            let Some(node) = fields.get(name) else {
+            let Some(node) = fields.stated(name) else {
                 continue;
             };
             let hint = match name {

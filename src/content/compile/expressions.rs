@@ -10,6 +10,7 @@ use super::variables::Scope;
 use crate::base::ids::{
     AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId,
 };
+use crate::base::names::same_name;
 use crate::base::tags::TagQuery;
 use crate::content::Role;
 use crate::content::defs::Defs;
@@ -102,7 +103,7 @@ impl Vocabulary for Names<'_> {
             .registry
             .iter()
             .find_map(|(index, entry)| match entry.role {
-                Role::Function(gives) if *entry.name == *name => Some((
+                Role::Function(gives) if same_name(&entry.name, name) => Some((
                     index,
                     entry
                         .parameters

@@ -3,6 +3,7 @@
 use super::Compiler;
 use super::read::{Fields, Reader, built_in_variant, check_named, peek};
 use super::variables::Scope;
+use crate::base::names::same_name;
 use crate::content::Role;
 use crate::content::defs::CustomCall;
 use crate::content::expr::Expr;
@@ -64,7 +65,11 @@ impl Compiler<'_> {
     ) -> CustomUse<'n> {
         let extension = self.registry.get(index);
         let parameters = extension.parameters.iter().map(|(name, _)| name.as_str());
-        let is_parameter = |name: &str| parameters.clone().any(|parameter| parameter == name);
+        let is_parameter = |name: &str| {
+            parameters
+                .clone()
+                .any(|parameter| same_name(parameter, name))
+        };
         fields.shadowed = (fields.declared.iter().map(|field| field.name))
             .filter(|name| is_parameter(name) && !is_shared_with_parameters(extension.role, name))
             .collect();

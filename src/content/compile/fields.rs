@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::base::names::same_name;
 use crate::content::files::{self, Node, Span, Value};
 use crate::content::schema::{Field, Kind, Omitted, Record};
 
@@ -46,6 +47,21 @@ impl<'n> Fields<'n> {
     /// RON prints an optional field with no value, counts as leaving it out.
     pub fn get(&self, name: &str) -> Option<&'n Node> {
         self.all(name).next_back()
+    }
+
+    /// As [`get`](Self::get), unless that is empty or the default. Use it to refuse a field that does
+    /// not belong, since a tool that prints a struct writes every field.
+    pub fn stated(&self, name: &str) -> Option<&'n Node> {
+        let is_default =
+            |node: &Node| match (&node.value, self.default(name).map(|node| node.value)) {
+                (Value::Bool(flag), Some(Value::Bool(default))) => *flag == default,
+                (Value::Call { name, fields }, Some(Value::Call { name: default, .. })) => {
+                    *name == default && fields.is_empty()
+                }
+                _ => false,
+            };
+        self.get(name)
+            .filter(|node| !node.is_empty() && !is_default(node))
     }
 
     /// What every definition has written for a field, the furthest first, for lists that add up.
@@ -130,7 +146,12 @@ pub(crate) fn peek<'n>(node: &'n Node, name: &str) -> Option<&'n Node> {
     let Value::Call { fields, .. } = &node.value else {
         return None;
     };
-    let is_this = |field: &&files::Field| field.name.as_ref().is_some_and(|named| named.0 == name);
+    let is_this = |field: &&files::Field| {
+        field
+            .name
+            .as_ref()
+            .is_some_and(|named| same_name(&named.0, name))
+    };
     let node = &fields.iter().find(is_this)?.node;
     (!node.is_none()).then_some(node)
 }

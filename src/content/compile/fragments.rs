@@ -3,6 +3,7 @@
 use super::Compiler;
 use super::read::{Fields, Reader};
 use crate::base::limits;
+use crate::base::names::{is_word_letter, same_name};
 use crate::content::expr::is_word;
 use crate::content::files::{Field, Node, Value};
 use crate::content::schema;
@@ -68,7 +69,10 @@ impl<'a> Compiler<'a> {
             .take(limits::LIST_ENTRIES);
         arguments.extend(defaults.map(|(name, _, value)| (name, Some(value))));
         for (given, key, value) in self.entries(fields.get("with")) {
-            let Some(argument) = arguments.iter_mut().find(|argument| argument.0 == given) else {
+            let Some(argument) = arguments
+                .iter_mut()
+                .find(|argument| same_name(argument.0, given))
+            else {
                 let hint = self.hint(given, arguments.iter().map(|argument| argument.0));
                 self.error(
                     key.span,
@@ -120,10 +124,10 @@ impl<'a> Compiler<'a> {
                 }
             }
             Value::Text(text) if text.contains('$') => {
-                match arguments
-                    .iter()
-                    .find(|argument| Some(argument.0) == text.strip_prefix('$'))
-                {
+                match arguments.iter().find(|argument| {
+                    text.strip_prefix('$')
+                        .is_some_and(|name| same_name(argument.0, name))
+                }) {
                     Some((_, whole)) if self.expand(node.span, size(whole)) => {
                         return (*whole).clone();
                     }
@@ -147,10 +151,13 @@ impl<'a> Compiler<'a> {
         let mut spliced = pieces.next()?.to_owned();
         for piece in pieces {
             let end = piece
-                .find(|letter: char| !letter.is_alphanumeric() && letter != '_')
+                .find(|letter: char| !is_word_letter(letter))
                 .unwrap_or(piece.len());
             let (name, rest) = piece.split_at(end);
-            let Some((_, argument)) = arguments.iter().find(|argument| argument.0 == name) else {
+            let Some((_, argument)) = arguments
+                .iter()
+                .find(|argument| same_name(argument.0, name))
+            else {
                 let hint = self.hint(name, arguments.iter().map(|argument| argument.0));
                 self.error(
                     node.span,

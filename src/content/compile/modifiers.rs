@@ -5,6 +5,7 @@ use super::advice::Unit;
 use super::read::{Fields, Reader};
 use super::variables::Scope;
 use crate::base::ids::AttributeId;
+use crate::base::names::lookup_key;
 use crate::content::defs::{ModifierDef, Operation};
 use crate::content::expr::{Expr, Property, Uses, Word};
 use crate::content::files::Node;
@@ -72,7 +73,7 @@ impl Compiler<'_> {
             self.error(node.span, "there are too many modifier groups");
             return 0;
         };
-        *self.groups.entry(name.to_lowercase()).or_insert(next)
+        *self.groups.entry(lookup_key(name)).or_insert(next)
     }
 
     fn check_lasting_modifier(&mut self, node: &Node, attribute: AttributeId, magnitude: &Expr) {

@@ -6,6 +6,7 @@ use super::read::{Fields, Reader, peek_text};
 use super::variables::{ANYWHERE, Scope};
 use crate::base::ids::{MontageId, TagId};
 use crate::base::limits;
+use crate::base::names::same_name;
 use crate::base::time::Time;
 use crate::content::defs::{Hold, Mark, MontageDef, Notify, Section, Window};
 use crate::content::files::Node;
@@ -44,7 +45,12 @@ impl Compiler<'_> {
                 .get("name")
                 .and_then(|node| self.text(node))
                 .unwrap_or_default();
-            if !name.is_empty() && def.sections.iter().any(|section| *section.name == *name) {
+            if !name.is_empty()
+                && def
+                    .sections
+                    .iter()
+                    .any(|section| same_name(&section.name, name))
+            {
                 self.error(
                     node.span,
                     format!("this montage already has a section `{name}`"),
@@ -140,7 +146,7 @@ impl Compiler<'_> {
 
     pub(super) fn section_named(&mut self, node: &Node, names: &[&str]) -> Option<u16> {
         let name = self.text(node)?;
-        let found = names.iter().position(|&known| known == name);
+        let found = names.iter().position(|&known| same_name(known, name));
         if found.is_none() {
             let hint = self.hint(name, names.iter().copied());
             self.error(

@@ -6,6 +6,7 @@ use std::collections::{BTreeSet, HashMap};
 use super::advice;
 pub(crate) use super::fields::{Fields, peek, peek_text};
 use crate::base::limits;
+use crate::base::names::lookup_key;
 use crate::base::time::Time;
 use crate::content::files::{Field, Node, Report, Span, Value, did_you_mean};
 use crate::content::schema::{Bounds, Choices, Family, Kind, Omitted, Record, VERSION};
@@ -148,7 +149,7 @@ pub(crate) trait Reader {
 
     /// Reports a field that is written beside another, `rival`, which takes its place.
     fn forbid_beside(&mut self, fields: &Fields, name: &str, rival: &str) {
-        if let Some(node) = fields.get(name) {
+        if let Some(node) = fields.stated(name) {
             let what = &fields.what;
             let message = format!("{what} takes `{name}` or `{rival}`, and not both");
             self.error(node.span, message);
@@ -278,7 +279,7 @@ pub(crate) trait Reader {
         let mut entries = Vec::new();
         for (key, value) in pairs.into_iter().flatten() {
             let Some(name) = self.text(key) else { continue };
-            match seen.insert(name.to_lowercase(), key.span) {
+            match seen.insert(lookup_key(name), key.span) {
                 Some(first) => {
                     let first = self.report().place(first);
                     self.error(key.span, format!("`{name}` is already given at {first}"));
@@ -383,7 +384,9 @@ pub(super) fn check_named(
             hint = format!("; it has {}", known.join(", "));
         }
         reader.error(span, format!("{what} has no field `{name}`{hint}"));
-    } else if let Kind::Refused(why) = fields.kind(name) {
+    } else if let Kind::Refused(why) = fields.kind(name)
+        && !value.is_empty()
+    {
         reader.error(value.span, format!("{what} {why}"));
     }
 }

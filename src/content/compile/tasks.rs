@@ -4,6 +4,7 @@ use super::Compiler;
 use super::read::{Fields, Reader, unhandled};
 use super::steps::ProgramBuilder;
 use crate::base::ids::{InputId, MontageId};
+use crate::base::names::same_name;
 use crate::content::defs::{AimDef, DashDef, Mark, NodeIndex, PlayDef, Task};
 use crate::content::expr::{Expr, Property};
 use crate::content::files::Node;
@@ -134,7 +135,7 @@ impl Compiler<'_> {
                 handlers.extend(
                     marks
                         .clone()
-                        .filter(|mark| mark.0 == name)
+                        .filter(|mark| same_name(mark.0, name))
                         .map(|mark| (mark.1, child)),
                 );
                 if handlers.len() == before {

@@ -5,6 +5,7 @@ use super::advice::Unit;
 use super::read::{Fields, Reader, peek};
 use crate::base::ids::{EffectId, TemplateId};
 use crate::base::limits;
+use crate::base::names::same_name;
 use crate::content::defs::{Slot, Start, Variable};
 use crate::content::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
 use crate::content::files::{Node, Span, Value};
@@ -81,7 +82,7 @@ impl Scope {
         let among = |variables: &[Variable]| {
             (0..)
                 .zip(variables)
-                .find(|(_, variable)| *variable.name == *name)
+                .find(|(_, variable)| same_name(&variable.name, name))
                 .map(|(slot, variable)| (slot, variable.of))
         };
         let local = among(&self.locals).map(|(slot, of)| (Slot::Local(slot), of));
@@ -281,7 +282,7 @@ impl Compiler<'_> {
         for (name, key, value) in self.entries(fields.get("with")) {
             match (0..)
                 .zip(variables)
-                .find(|(_, variable)| *variable.name == *name && is_word(name))
+                .find(|(_, variable)| same_name(&variable.name, name) && is_word(name))
             {
                 Some((slot, variable)) => {
                     given.push((slot, self.expr_of(value, variable.of, scope)))

@@ -7,6 +7,7 @@ use super::Compiler;
 use super::attributes::attributes_read;
 use super::read::peek_text;
 use crate::base::ids::{AttributeId, EffectId, TemplateId};
+use crate::base::names::lookup_key;
 use crate::content::defs::{Defs, TemplateDef};
 use crate::content::expr::{Expr, Property};
 
@@ -122,7 +123,7 @@ impl Compiler<'_> {
     pub(super) fn base_actors(&self) -> BTreeSet<String> {
         let actors = self.sections.map("actors").iter();
         let extended = actors.filter_map(|actor| peek_text(actor.node, "extends"));
-        extended.map(str::to_lowercase).collect()
+        extended.map(lookup_key).collect()
     }
 
     pub(super) fn warn_of_depleted_actors(&mut self) {
@@ -132,7 +133,7 @@ impl Compiler<'_> {
         for actor in self.sections.map("actors") {
             let id = self.defs.templates.find(actor.name);
             if id.is_some_and(|id| self.defs.starts_depleted(id, &[], &[]))
-                && !bases.contains(&actor.name.to_lowercase())
+                && !bases.contains(&lookup_key(actor.name))
             {
                 let name = actor.name;
                 let message = format!(

@@ -9,8 +9,9 @@ use std::path::PathBuf;
 use std::rc::Rc;
 
 use super::store::{Entry, Location, Store};
-use super::{CurveRow, Node, Origin, Report, Span, Value, decode, parse, tables, text};
+use super::{CurveRow, Node, Origin, Report, Span, Value, decode, parse, simplify, tables, text};
 use crate::base::limits;
+use crate::content::schema::CONTENT_FILE;
 
 /// No system allows a longer path.
 const PATH_BYTES: usize = 4_096;
@@ -299,6 +300,7 @@ impl Walk<'_> {
         let Some(mut document) = parse(self.report, file) else {
             return;
         };
+        simplify(&mut document, &CONTENT_FILE);
         let includes = take_includes(&mut document);
         self.tasks.push(Task::Finish(document));
         let includer = Rc::new(location.clone());

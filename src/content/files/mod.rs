@@ -2,6 +2,7 @@
 
 mod diagnostics;
 mod gather;
+mod printed;
 mod report;
 mod sources;
 mod store;
@@ -16,6 +17,7 @@ mod text;
 
 pub use diagnostics::{ContentError, Diagnostic, Outline, Severity};
 pub(crate) use gather::{Files, gather, gather_for};
+pub(crate) use printed::simplify;
 pub(crate) use report::{Report, Span};
 pub(crate) use sources::Origin;
 pub use sources::Sources;

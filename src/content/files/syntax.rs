@@ -26,6 +26,11 @@ impl Node {
     pub fn is_none(&self) -> bool {
         matches!(&self.value, Value::Call { name: Some(name), fields } if name == "None" && fields.is_empty())
     }
+
+    /// Whether this is `None` or `[]`.
+    pub fn is_empty(&self) -> bool {
+        self.is_none() || matches!(&self.value, Value::List(items) if items.is_empty())
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::base::names::same_name;
 use crate::tools::scenario::Scenario;
 use crate::{Registry, limits};
 
@@ -65,7 +66,9 @@ pub fn load(path: &Path) -> Result<Scenario, Error> {
 
 /// The case of this name, or with no name every case.
 pub fn cases(scenario: &Scenario, name: Option<&str>) -> Vec<Scenario> {
-    let is_chosen = |case: &Scenario| name.is_none() || case.case_name() == name;
+    let is_chosen = |case: &Scenario| {
+        name.is_none_or(|name| case.case_name().is_some_and(|own| same_name(own, name)))
+    };
     scenario.cases().filter(is_chosen).collect()
 }
 

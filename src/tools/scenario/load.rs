@@ -11,7 +11,7 @@ use super::read::{Trust, schema};
 use crate::api::Content;
 use crate::base::limits;
 use crate::content::files::{
-    ContentError, Node, Origin, Report, Sources, decode, did_you_mean, gather_for, parse,
+    ContentError, Node, Origin, Report, Sources, decode, did_you_mean, gather_for, parse, simplify,
 };
 use crate::content::read::{Reader, is_newer, peek};
 use crate::content::{Registry, compile};
@@ -67,7 +67,8 @@ fn load(
 ) -> Result<Scenario, ContentError> {
     let mut report = Report::default();
     let document = decode(&mut report, name, bytes).and_then(|file| parse(&mut report, file));
-    let loaded = document.and_then(|document| {
+    let loaded = document.and_then(|mut document| {
+        simplify(&mut document, &schema::SCENARIO);
         // A newer file's other mistakes may not be mistakes.
         if is_newer(&document, VERSION, &mut report) {
             return None;

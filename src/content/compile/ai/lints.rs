@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::base::ids::{AbilityId, Id, TagId};
+use crate::base::names::lookup_key;
 use crate::content::compile::{Compiler, numbered};
 use crate::content::defs::{Behavior, Duty, SensesDef, Topic, TreeDef};
 use crate::content::files::Span;
@@ -61,7 +62,7 @@ impl Compiler<'_> {
             let Some((def, actor)) = def.zip(def.and_then(|def| def.actor())) else {
                 continue;
             };
-            if bases.contains(&declared.name.to_lowercase()) {
+            if bases.contains(&lookup_key(declared.name)) {
                 continue;
             }
             let name = declared.name;

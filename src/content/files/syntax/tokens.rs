@@ -2,8 +2,7 @@
 
 use std::ops::Range;
 
-use unicode_normalization::char::is_combining_mark;
-
+use crate::base::names::is_word_letter;
 use crate::content::files::text::is_space;
 use crate::content::files::{Report, Span};
 
@@ -123,7 +122,7 @@ fn prefix_length(text: &str, belongs: impl Fn(char) -> bool) -> usize {
 }
 
 fn is_in_word(c: char) -> bool {
-    c.is_alphanumeric() || matches!(c, '_' | '.') || is_combining_mark(c)
+    is_word_letter(c) || c == '.'
 }
 
 /// After `r#`, RON allows signs in a name too.

@@ -4,6 +4,7 @@ use super::{Loader, Trust, schema};
 use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, EffectId, MontageId, TagId, TemplateId, TreeId,
 };
+use crate::base::names::{lookup_key, same_name};
 use crate::base::time::Time;
 use crate::content::expr::{Mistake, Type};
 use crate::content::files::{Node, Value, span_in_text};
@@ -193,9 +194,7 @@ impl Loader<'_> {
             Kind::Entities => Some(Test::Exactly(self.tests(node, Kind::Entity))),
             Kind::Tag => {
                 let tag: TagId = self.id(node)?;
-                Some(Test::Tag(crate::base::names::lookup_key(
-                    self.content.name(tag),
-                )))
+                Some(Test::Tag(lookup_key(self.content.name(tag))))
             }
             Kind::Tags if items(Some(node)).is_empty() => Some(Test::Nothing),
             Kind::Tags => Some(Test::Including(self.tests(node, Kind::Tag))),
@@ -245,7 +244,7 @@ impl Loader<'_> {
                     .chain(montage.windows.iter().map(|window| &*window.name))
             })
         };
-        if self.trust != Trust::Everything || labels().any(|label| label == name) {
+        if self.trust != Trust::Everything || labels().any(|label| same_name(label, name)) {
             return Some(Test::Text(name.to_owned()));
         }
         self.report_unknown(node.span, "section, notify or window", name, labels());
@@ -264,7 +263,7 @@ impl Loader<'_> {
                 .flat_map(|(_, tree)| &tree.nodes)
         };
         let names = || nodes().filter_map(|node| node.name.as_deref());
-        if self.trust != Trust::Everything || names().any(|known| known == name) {
+        if self.trust != Trust::Everything || names().any(|known| same_name(known, name)) {
             return Some(Test::Text(name.to_owned()));
         }
         self.report_unknown(node.span, "node of a tree", name, names());

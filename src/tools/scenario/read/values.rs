@@ -4,6 +4,7 @@ use glam::Vec3;
 
 use super::{Loader, Trust};
 use crate::base::ids::AttributeId;
+use crate::base::names::lookup_key;
 use crate::base::scene::{MAX_EXTENT, Up};
 use crate::base::time::Time;
 use crate::content::expr::{Type, is_word};
@@ -90,7 +91,7 @@ impl Loader<'_> {
         exact.or_else(|| {
             self.names
                 .iter()
-                .position(|member| member.to_lowercase() == name.to_lowercase())
+                .position(|member| lookup_key(member) == lookup_key(name))
         })
     }
 
@@ -185,7 +186,7 @@ impl Loader<'_> {
         let visible = || variables.iter().filter(|variable| is_word(&variable.name));
         let mut values = Vec::new();
         for (name, key, value) in self.entries(unless_none(node)) {
-            match visible().find(|variable| variable.name.to_lowercase() == name.to_lowercase()) {
+            match visible().find(|variable| lookup_key(&variable.name) == lookup_key(name)) {
                 Some(variable) => values.push((
                     variable.name.to_string(),
                     self.given(Some(value), variable.of),

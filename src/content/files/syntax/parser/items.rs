@@ -171,9 +171,26 @@ impl Parser<'_> {
                 };
             }
         };
+        let long_seed = if name == "seed" {
+            self.long_seed()
+        } else {
+            None
+        };
         Field {
             name: Some((name, self.span(first))),
-            node: self.named_value(),
+            node: long_seed.unwrap_or_else(|| self.named_value()),
         }
+    }
+
+    /// A seed may have more digits than a number holds, and is then kept as text.
+    fn long_seed(&mut self) -> Option<Node> {
+        let token = self.peek(0);
+        let written = self.source(token);
+        let digits = written.strip_suffix("u64").unwrap_or(written);
+        if digits.parse::<u64>().is_err() || literals::number(written).is_ok() {
+            return None;
+        }
+        self.take();
+        Some(self.node(token, Value::Text(digits.to_owned())))
     }
 }
