@@ -6,5 +6,7 @@ pub mod cli;
 pub(crate) mod invariants;
 pub mod log;
 pub mod scenario;
+#[cfg(all(test, feature = "cli"))]
+mod schema_tests;
 #[cfg(feature = "testkit")]
 pub mod testkit;

@@ -1,12 +1,11 @@
 //! Syntax to a typed expression, with names resolved and constants folded.
 
 mod calls;
+mod names;
 
-use super::functions::{self, FIELDS, MEMBERS, WORDS};
 use super::parse::{Form, Mistake, Syntax, parse};
-use super::tree::{Expr, Geometry, NameKind, Operator, Property, Uses, Word};
+use super::tree::{Expr, Geometry, NameKind, Operator, Uses};
 use super::value::Type;
-use crate::base::ids::Id;
 
 /// The names that mean something where an expression stands.
 pub(crate) trait Vocabulary {
@@ -30,17 +29,6 @@ pub(crate) trait Vocabulary {
 
     fn custom_function_names(&self) -> Vec<String>;
 }
-
-const KINDS: [(NameKind, &str); 8] = [
-    (NameKind::Ability, "an ability"),
-    (NameKind::Effect, "an effect"),
-    (NameKind::Template, "an actor, a projectile or a zone"),
-    (NameKind::Attribute, "an attribute"),
-    (NameKind::Tag, "a tag"),
-    (NameKind::Key, "a key"),
-    (NameKind::Curve, "a curve"),
-    (NameKind::Input, "an input"),
-];
 
 type Checked = Result<(Expr, Type), Mistake>;
 
@@ -102,8 +90,12 @@ impl Checker<'_> {
         let (expr, found) = match &syntax.form {
             Form::Number(number) => (Expr::Number(*number), Type::Number),
             Form::Word(word) => self.word(syntax, word)?,
-            Form::Quoted(_) => {
-                let message = "a quoted name can only be given to a function, as in `has('A.B')`";
+            Form::Quoted(name) => {
+                let mut message = "a quoted name can only be given to a function".to_owned();
+                message += &match self.not_a_value(name, None) {
+                    Some(advice) => format!("; {advice}"),
+                    None => ", as in `has('A.B')`".into(),
+                };
                 return Err(Mistake::new(&syntax.at, message));
             }
             Form::Member(owner, member) => self.member(syntax, owner, member)?,
@@ -133,7 +125,9 @@ impl Checker<'_> {
         Ok((expr, found))
     }
 
+    /// Refuses what reads something that does not exist where the expression stands.
     fn permit(&self, syntax: &Syntax, expr: &Expr) -> Result<(), Mistake> {
+        // A bare attribute reads `self` without a word of its own that could be checked.
         let implied = if let Expr::Of(owner, _) = expr {
             owner.own_uses()
         } else {
@@ -157,149 +151,6 @@ impl Checker<'_> {
         };
         let message = format!("`{}` cannot be used here: {why}", self.written(syntax));
         Err(Mistake::new(&syntax.at, message))
-    }
-
-    fn word(&mut self, syntax: &Syntax, word: &str) -> Checked {
-        match word {
-            "true" | "false" => return Ok((Expr::Number(f64::from(word == "true")), Type::Bool)),
-            "none" => return Ok((Expr::Nothing, Type::Actor)),
-            "empty" => return Ok((Expr::Nothing, Type::Targets)),
-            "event" | "hit" | "result" | "key" => {
-                return Err(Mistake::new(
-                    &syntax.at,
-                    format!("`{word}` needs a dot and a name after it"),
-                ));
-            }
-            _ => {}
-        }
-        if let Some(&(_, word, found)) = WORDS.iter().find(|known| known.0 == word) {
-            return Ok((Expr::Word(word), found));
-        }
-        if let Some(variable) = self.names.variable(word) {
-            return Ok(variable);
-        }
-        if let Some(id) = self.names.find(NameKind::Attribute, word) {
-            return Ok((
-                Expr::ME.of(Property::Attribute(Id::from_index(id))),
-                Type::Number,
-            ));
-        }
-        let hint = if self.names.find(NameKind::Key, word).is_some() {
-            format!("; did you mean `key.{word}`?")
-        } else {
-            let variables = self.names.variable_names();
-            let known = WORDS.iter().map(|known| known.0).chain(functions::KEYWORDS);
-            let known: Vec<&str> = known.chain(variables.iter().map(String::as_str)).collect();
-            self.other_kind(word) + &self.names.suggest(word, Some(NameKind::Attribute), &known)
-        };
-        Err(Mistake::new(
-            &syntax.at,
-            format!("unknown attribute or variable `{word}`{hint}"),
-        ))
-    }
-
-    fn member(&mut self, syntax: &Syntax, owner: &Syntax, member: &str) -> Checked {
-        let at = syntax.at.end.saturating_sub(member.len())..syntax.at.end;
-        match &owner.form {
-            Form::Word(word @ ("event" | "hit" | "result")) => {
-                let is_result = *word == "result";
-                let fields = &FIELDS[if is_result {
-                    functions::FIRST_RESULT_FIELD
-                } else {
-                    0
-                }..];
-                let Some(&(_, field, found)) = fields.iter().find(|field| field.0 == member) else {
-                    let known: Vec<&str> = fields.iter().map(|field| field.0).collect();
-                    let hint = self.names.suggest(member, None, &known);
-                    return Err(Mistake::new(
-                        &at,
-                        format!("`{word}` has no field `{member}`{hint}"),
-                    ));
-                };
-                let word = if is_result {
-                    Word::Result(field)
-                } else {
-                    Word::Event(field)
-                };
-                return Ok((Expr::Word(word), found));
-            }
-            Form::Word("key") => return self.key(Expr::ME, member, &at),
-            Form::Member(actor, "key") => {
-                let actor = self.expect(actor, Type::Actor)?;
-                return self.key(actor, member, &at);
-            }
-            _ => {}
-        }
-        let checked = self.check(owner)?;
-        let attribute = self.names.find(NameKind::Attribute, member);
-        if let Some(id) = attribute.filter(|_| checked.1 != Type::Point) {
-            let actor = self.convert(owner, checked, Type::Actor)?;
-            return Ok((
-                actor.of(Property::Attribute(Id::from_index(id))),
-                Type::Number,
-            ));
-        }
-        if let Some(axis) = ["x", "y", "z"].iter().position(|&axis| axis == member) {
-            let point = self.convert(owner, checked, Type::Point)?;
-            return Ok((geometry(Geometry::Coordinate(axis), [point]), Type::Number));
-        }
-        if member == "position" {
-            return Ok((self.convert(owner, checked, Type::Point)?, Type::Point));
-        }
-        if let Some(&(_, property, found)) = MEMBERS.iter().find(|known| known.0 == member) {
-            return Ok((
-                self.convert(owner, checked, Type::Actor)?.of(property),
-                found,
-            ));
-        }
-        let known: Vec<&str> = MEMBERS
-            .iter()
-            .map(|known| known.0)
-            .chain(["position"])
-            .collect();
-        let hint = self
-            .names
-            .suggest(member, Some(NameKind::Attribute), &known);
-        Err(Mistake::new(
-            &at,
-            format!("unknown attribute `{member}`{hint}"),
-        ))
-    }
-
-    fn key(&self, actor: Expr, name: &str, at: &std::ops::Range<usize>) -> Checked {
-        let id = self.find(NameKind::Key, name, at)?;
-        Ok((
-            actor.of(Property::Key(Id::from_index(id))),
-            self.names.key_type(id),
-        ))
-    }
-
-    fn find(
-        &self,
-        kind: NameKind,
-        name: &str,
-        at: &std::ops::Range<usize>,
-    ) -> Result<usize, Mistake> {
-        self.names.find(kind, name).ok_or_else(|| {
-            let hint = self.other_kind(name) + &self.names.suggest(name, Some(kind), &[]);
-            let kind = format!("{kind:?}").to_lowercase();
-            Mistake::new(at, format!("unknown {kind} `{name}`{hint}"))
-        })
-    }
-
-    /// Nothing, or what a name that is not of the kind wanted is instead, to end a message with.
-    fn other_kind(&self, name: &str) -> String {
-        let mut kinds = KINDS.iter();
-        let found = kinds.find(|&&(kind, _)| self.names.find(kind, name).is_some());
-        found.map_or_else(String::new, |(_, kind)| format!("; `{name}` is {kind}"))
-    }
-
-    /// An argument that names a definition: quoted, or bare with its dots.
-    fn name(&self, kind: NameKind, syntax: &Syntax) -> Result<usize, Mistake> {
-        match syntax.form {
-            Form::Quoted(name) => self.find(kind, name, &syntax.at),
-            _ => self.find(kind, self.written(syntax), &syntax.at),
-        }
     }
 
     fn binary(&mut self, operator: Operator, [left, right]: &[Syntax; 2]) -> Checked {

@@ -5,7 +5,6 @@
 
 mod check;
 mod eval;
-mod functions;
 mod parse;
 mod tree;
 mod value;
@@ -14,6 +13,8 @@ pub(crate) use super::schema::reserved::is_reserved;
 pub(crate) use check::{Vocabulary, compile};
 pub(crate) use eval::Env;
 pub(crate) use parse::{Mistake, is_word};
-pub(crate) use tree::{Expr, Field, Math, NameKind, Operator, Property, Question, Uses, Word};
+pub(crate) use tree::{
+    Expr, Field, Geometry, Math, NameKind, Operator, Property, Question, Uses, Word,
+};
 pub use value::Type;
 pub(crate) use value::Value;

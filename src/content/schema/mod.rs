@@ -1,4 +1,4 @@
-//! The content format as data: every definition, step, node and choice, with its fields.
+//! The content format as data: every definition, step, node, choice and function.
 //!
 //! The compiler takes field names, their order by position, types, bounds, defaults and its
 //! "did you mean" lists from here. Everything can be reached from [`CONTENT_FILE`] by following
@@ -14,6 +14,7 @@ mod abilities;
 mod ai;
 mod effects;
 mod file;
+mod functions;
 mod kinds;
 pub(crate) mod macros;
 mod queries;
@@ -22,17 +23,20 @@ mod spawns;
 mod steps;
 mod targeting;
 mod tasks;
+mod words;
 
 pub(crate) use abilities::*;
 pub(crate) use ai::*;
 pub(crate) use effects::*;
 pub(crate) use file::*;
+pub(crate) use functions::*;
 pub(crate) use kinds::*;
 pub(crate) use queries::*;
 pub(crate) use spawns::*;
 pub(crate) use steps::*;
 pub(crate) use targeting::*;
 pub(crate) use tasks::*;
+pub(crate) use words::*;
 
 use super::registry::Role;
 

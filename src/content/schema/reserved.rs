@@ -7,7 +7,7 @@ use crate::content::Role;
 
 /// No attribute, variable or member of a scenario's cast may be called one of these.
 #[rustfmt::skip]
-pub(super) const WORDS: [&str; 23] = [
+pub(crate) const WORDS: [&str; 23] = [
     "self", "source", "target", "targets", "item", "level", "stacks", "remaining", "elapsed",
     "held", "time", "true", "false", "none", "empty", "event", "hit", "result", "key", "position",
     "and", "or", "not",

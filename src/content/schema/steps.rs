@@ -265,7 +265,7 @@ records! {
     NO_FIELDS = "nothing",
 
     /// What `Damage` and `Heal` share.
-    DIRECT_HIT = "a hit" + HIT (
+    DIRECT_HIT = "a direct hit" + HIT (
         /// Whom it hits.
         to: TARGETS => "targets",
     ) {

@@ -26,7 +26,7 @@ mod load;
 mod outcome;
 mod plan;
 mod playback;
-mod read;
+pub(crate) mod read;
 mod space;
 mod stage;
 #[cfg(feature = "testkit")]

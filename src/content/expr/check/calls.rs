@@ -1,96 +1,94 @@
 //! Checks calls of functions.
 
-use super::{Checked, Checker, KINDS, both};
-use crate::base::ids::Id;
-use crate::content::expr::functions::{self, Callee, EVENT_TESTS, FUNCTIONS, LOOKUPS};
+use super::{Checked, Checker, both};
 use crate::content::expr::parse::{Form, Mistake, Syntax};
-use crate::content::expr::tree::{Expr, Math, NameKind, Question, Uses, Word};
+use crate::content::expr::tree::{Expr, Question, Uses};
 use crate::content::expr::value::Type;
+use crate::content::schema::{Callee, FUNCTIONS, Function, Parameter, Takes};
+
+/// A call's checked arguments.
+#[derive(Default)]
+struct Arguments {
+    values: Vec<Expr>,
+    /// The index of the definition that it names, if it takes a name.
+    named: usize,
+}
 
 impl Checker<'_> {
     pub(super) fn call(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Checked {
-        let wrong =
-            |usage: &str| Mistake::new(&syntax.at, format!("write it as `{name}({usage})`"));
         // The game's own functions come first, so that a new built-in one cannot take their names.
         if let Some((index, takes, gives)) = self.names.function(name) {
-            let arguments = self.arguments(syntax, name, arguments, &takes)?;
-            return Ok((Expr::Ask(Question::Custom(index), arguments.into()), gives));
-        }
-        if let Some(&(_, kind, property, gives)) = LOOKUPS.iter().find(|known| known.0 == name) {
-            let (actor, named) = match arguments {
-                [named] => (Ok(Expr::ME), named),
-                [actor, named] => (self.expect(actor, Type::Actor), named),
-                _ => return Err(wrong("actor, name")),
+            let parameter = |of| Parameter {
+                name: "",
+                takes: Takes::Value(of),
+                default: None,
             };
-            let (actor, named) = both(actor, self.name(kind, named))?;
-            return Ok((actor.of(property(named)), gives));
+            let parameters: Vec<_> = takes.into_iter().map(parameter).collect();
+            let values = self.arguments(syntax, name, arguments, &parameters)?.values;
+            return Ok((Expr::Ask(Question::Custom(index), values.into()), gives));
         }
-        if let Some((_, word)) = EVENT_TESTS.iter().find(|known| known.0 == name) {
-            let [tag] = arguments else {
-                return Err(wrong("tag"));
-            };
-            return Ok((
-                Expr::Word(word(Id::from_index(self.name(NameKind::Tag, tag)?))),
-                Type::Bool,
-            ));
-        }
-        match (name, arguments) {
-            ("if", [condition, yes, no]) => {
-                let (condition, yes) = (self.expect(condition, Type::Bool), self.check(yes));
-                let no = match &yes {
-                    Ok((_, gives)) => self.expect(no, *gives),
-                    Err(_) => self.check(no).map(|checked| checked.0),
-                };
-                let ((condition, (yes, gives)), no) = both(both(condition, yes), no)?;
-                Ok((Expr::If(Box::new([condition, yes, no])), gives))
-            }
-            ("if", _) => Err(wrong("condition, then, otherwise")),
-            ("curve", [curve, level @ ..]) if level.len() <= 1 => {
-                let curve = self.name(NameKind::Curve, curve);
-                let level = level.first().map(|level| self.expect(level, Type::Number));
-                let (curve, level) = both(curve, level.unwrap_or(Ok(Expr::Word(Word::Level))))?;
-                let curve = Question::Curve(Id::from_index(curve));
-                Ok((Expr::Ask(curve, Box::new([level])), Type::Number))
-            }
-            ("curve", _) => Err(wrong("name, level")),
-            ("snapshot", [inner]) => {
-                let at_creation =
-                    Uses::ME | Uses::SOURCE | Uses::TARGET | Uses::WORLD | Uses::RANDOM;
-                let outside = std::mem::replace(&mut self.allowed, at_creation);
-                let checked = self.check(inner);
-                self.allowed = outside;
-                let (inner, gives) = checked?;
-                let stored = self.names.snapshot(inner, gives);
-                Ok((stored.map_err(|why| Mistake::new(&syntax.at, why))?, gives))
-            }
-            ("snapshot", _) => Err(wrong("expression")),
-            _ => self.plain_call(syntax, name, arguments),
+        let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
+            return Err(self.unknown_function(syntax, name, arguments));
+        };
+        match (function.callee, arguments) {
+            (Callee::If, [condition, yes, no]) => self.choose(condition, yes, no),
+            (Callee::Snapshot, [inner]) => self.snapshot(syntax, inner),
+            _ => self.plain_call(syntax, function, arguments),
         }
     }
 
-    fn plain_call(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Checked {
-        let Some(&(_, callee, takes, gives)) = FUNCTIONS.iter().find(|known| known.0 == name)
-        else {
-            let custom = self.names.custom_function_names();
-            let mut known: Vec<&str> = functions::function_names().collect();
-            known.extend(custom.iter().map(String::as_str));
-            let hint = self.names.suggest(name, None, &known);
-            let at = syntax.at.start..syntax.at.start + name.len();
-            let unknown = Mistake::new(&at, format!("unknown function `{name}`{hint}"));
-            return Err(self.look_inside(unknown, arguments));
+    fn plain_call(
+        &mut self,
+        syntax: &Syntax,
+        function: &Function,
+        arguments: &[Syntax],
+    ) -> Checked {
+        let mut parameters = function.parameters.to_vec();
+        if let (Callee::Fold(_), Some(&last)) = (function.callee, parameters.last()) {
+            parameters.resize(arguments.len().max(parameters.len()), last);
+        }
+        let Arguments { mut values, named } =
+            self.arguments(syntax, function.name, arguments, &parameters)?;
+        let expr = match function.callee {
+            Callee::Math(math) | Callee::Fold(math) => Expr::Math(math, values.into()),
+            Callee::Geometry(geometry) => Expr::Geometry(geometry, values.into()),
+            Callee::Ask(question) => Expr::Ask(question, values.into()),
+            Callee::AskAbout(question) => Expr::Ask(question(named), values.into()),
+            Callee::Of(property) => values.remove(0).of(property),
+            Callee::Lookup(property) => values.remove(0).of(property(named)),
+            Callee::EventTest(word) => Expr::Word(word(named)),
+            Callee::If | Callee::Snapshot => {
+                debug_assert!(
+                    false,
+                    "these come here only with too many or too few arguments"
+                );
+                Expr::Nothing
+            }
         };
-        let takes = match callee {
-            Callee::Math(Math::Min | Math::Max) => &vec![Type::Number; arguments.len().max(2)],
-            _ => takes,
+        Ok((expr, function.gives.unwrap_or(Type::Number)))
+    }
+
+    /// `if`, which has the type of its first choice.
+    fn choose(&mut self, condition: &Syntax, yes: &Syntax, no: &Syntax) -> Checked {
+        let condition = self.expect(condition, Type::Bool);
+        let yes = self.check(yes);
+        let no = match &yes {
+            Ok((_, gives)) => self.expect(no, *gives),
+            Err(_) => self.check(no).map(|(expr, _)| expr),
         };
-        let mut arguments = self.arguments(syntax, name, arguments, takes)?;
-        let expr = match callee {
-            Callee::Math(math) => Expr::Math(math, arguments.into()),
-            Callee::Geometry(function) => Expr::Geometry(function, arguments.into()),
-            Callee::Ask(question) => Expr::Ask(question, arguments.into()),
-            Callee::Of(property) => arguments.remove(0).of(property),
-        };
-        Ok((expr, gives))
+        let ((condition, (yes, gives)), no) = both(both(condition, yes), no)?;
+        Ok((Expr::If(Box::new([condition, yes, no])), gives))
+    }
+
+    /// It is worked out as its owner is made, so what it may read does not depend on where it stands.
+    fn snapshot(&mut self, syntax: &Syntax, inner: &Syntax) -> Checked {
+        let at_creation = Uses::ME | Uses::SOURCE | Uses::TARGET | Uses::WORLD | Uses::RANDOM;
+        let outside = std::mem::replace(&mut self.allowed, at_creation);
+        let checked = self.check(inner);
+        self.allowed = outside;
+        let (inner, gives) = checked?;
+        let stored = self.names.snapshot(inner, gives);
+        Ok((stored.map_err(|why| Mistake::new(&syntax.at, why))?, gives))
     }
 
     fn arguments(
@@ -98,35 +96,84 @@ impl Checker<'_> {
         syntax: &Syntax,
         name: &str,
         arguments: &[Syntax],
-        takes: &[Type],
-    ) -> Result<Vec<Expr>, Mistake> {
-        if arguments.len() != takes.len() {
-            let wanted: Vec<String> = takes.iter().map(Type::to_string).collect();
-            let (wanted, given) = (wanted.join(", "), arguments.len());
-            let message = format!("`{name}` takes ({wanted}), but is given {given}");
-            return Err(self.look_inside(Mistake::new(&syntax.at, message), arguments));
+        parameters: &[Parameter],
+    ) -> Result<Arguments, Mistake> {
+        let required = parameters
+            .iter()
+            .filter(|parameter| parameter.default.is_none());
+        let uses_defaults = arguments.len() == required.count();
+        if !uses_defaults && arguments.len() != parameters.len() {
+            let mistake = Mistake::new(&syntax.at, usage(name, parameters, arguments.len()));
+            return Err(self.look_inside(mistake, arguments));
         }
-        let mut all = Ok(Vec::new());
-        for (argument, &wanted) in arguments.iter().zip(takes) {
-            all = both(all, self.expect(argument, wanted)).map(|(mut all, next)| {
-                all.push(next);
-                all
-            });
+        let mut checked = Arguments::default();
+        let mut mistakes: Option<Mistake> = None;
+        let mut given = arguments.iter();
+        for parameter in parameters {
+            if let Some(default) = parameter.default.filter(|_| uses_defaults) {
+                checked.values.push(Expr::Word(default));
+            } else if let Some(argument) = given.next()
+                && let Err(mistake) = self.argument(argument, parameter.takes, &mut checked)
+            {
+                mistakes = Some(match mistakes {
+                    Some(earlier) => earlier.and(mistake),
+                    None => mistake,
+                });
+            }
         }
-        all
+        mistakes.map_or(Ok(checked), Err)
+    }
+
+    fn argument(
+        &mut self,
+        syntax: &Syntax,
+        takes: Takes,
+        checked: &mut Arguments,
+    ) -> Result<(), Mistake> {
+        match takes {
+            Takes::Value(wanted) => checked.values.push(self.expect(syntax, wanted)?),
+            Takes::AnyValue => checked.values.push(self.check(syntax)?.0),
+            Takes::Name(kind) => checked.named = self.name(kind, syntax)?,
+        }
+        Ok(())
+    }
+
+    fn unknown_function(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Mistake {
+        let custom = self.names.custom_function_names();
+        let mut known: Vec<&str> = FUNCTIONS.iter().map(|function| function.name).collect();
+        known.extend(custom.iter().map(String::as_str));
+        let hint = self.names.suggest(name, None, &known);
+        let at = syntax.at.start..syntax.at.start + name.len();
+        let unknown = Mistake::new(&at, format!("unknown function `{name}`{hint}"));
+        self.look_inside(unknown, arguments)
     }
 
     /// Adds the mistakes in the arguments of a call that is itself one.
     fn look_inside(&mut self, mut mistake: Mistake, arguments: &[Syntax]) -> Mistake {
         for argument in arguments {
             // The function that was meant may take a definition's name.
-            let written = self.written(argument);
             let is_name = matches!(argument.form, Form::Quoted(_))
-                || (KINDS.iter()).any(|&(kind, _)| self.names.find(kind, written).is_some());
+                || self.definition(self.written(argument)).is_some();
             if !is_name && let Err(inner) = self.check(argument) {
                 mistake = mistake.and(inner);
             }
         }
         mistake
     }
+}
+
+/// The message for a call with too many arguments or too few.
+fn usage(name: &str, parameters: &[Parameter], given: usize) -> String {
+    let type_of = |parameter: &Parameter| match parameter.takes {
+        Takes::Value(of) => Some(of.to_string()),
+        Takes::AnyValue | Takes::Name(_) => None,
+    };
+    if let Some(types) = parameters.iter().map(type_of).collect::<Option<Vec<_>>>() {
+        return format!(
+            "`{name}` takes ({}), but is given {given}",
+            types.join(", ")
+        );
+    }
+    let names: Vec<&str> = parameters.iter().map(|parameter| parameter.name).collect();
+    format!("write it as `{name}({})`", names.join(", "))
 }
