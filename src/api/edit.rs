@@ -7,6 +7,7 @@ use super::{Error, Spawn, Value, View, value};
 use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AttributeId, Id};
+use crate::base::limits::Limit;
 use crate::base::names::same_name;
 use crate::base::scene::is_sane;
 use crate::content::expr;
@@ -144,6 +145,11 @@ impl<'a> Edit<'a> {
             self.sim.world,
             self.sim.scene,
         )
+    }
+
+    /// As [`Combat::last_limit`](super::Combat::last_limit).
+    pub fn last_limit(&self) -> Option<Limit> {
+        self.sim.out.last_limit
     }
 
     /// The world, for the game's own components.

@@ -3,7 +3,7 @@
 use super::edit::{Edit, finite, known, sane};
 use super::{Aim, Error, Value, value};
 use crate::base::ids::{AttributeId, KeyId, TagId, TeamId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::rules::attributes::AttributeChanges;
 use crate::rules::{attributes, effects, movement};
 use crate::sim::Change;
@@ -18,6 +18,8 @@ impl Edit<'_> {
         let id = self.present(entity)?;
         let loose_tags = &mut self.sim.state.objects[id].loose_tags;
         if loose_tags.len() >= limits::PER_ACTOR {
+            self.sim
+                .limit_reached(Some(id), Limit::PerActor, "the tags that the game adds");
             return Err(Error::Limit);
         }
         loose_tags.push(tag);
@@ -113,7 +115,7 @@ impl Edit<'_> {
     }
 
     /// Walks an actor along a path to a point or another actor, as a click does, until it is
-    /// `within` that far. [`Aim::Ahead`] is no place, and is unreachable.
+    /// `within` that far. [`Aim::Ahead`] and a direction are no place, and are unreachable.
     ///
     /// Each call that returns `Ok` is answered by exactly one [`MoveEnded`](crate::EventKind::MoveEnded)
     /// event, however the walk ends. For an actor that is already there, it comes at once.
@@ -129,7 +131,7 @@ impl Edit<'_> {
         let id = self.actor(actor)?;
         let within = sane(Vec3::splat(within), "distance")?.x.max(0.0);
         let goal = match goal.into() {
-            Aim::Ahead => return Err(Error::Unreachable),
+            Aim::Ahead | Aim::Direction(_) => return Err(Error::Unreachable),
             Aim::Point(point) => Goal::Point(sane(point, "position")?),
             Aim::Actor(other) => Goal::Object(self.present(other)?),
         };

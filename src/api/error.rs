@@ -41,7 +41,7 @@ pub enum Error {
     /// The goal cannot be reached, or the actor has no speed or no place in the scene.
     #[error("the goal cannot be reached")]
     Unreachable,
-    /// One of the [limits](crate::limits) was reached.
+    /// One of the [limits](crate::limits) was reached. [`Edit::last_limit`](crate::Edit::last_limit) says which.
     #[error("a limit was reached")]
     Limit,
 }

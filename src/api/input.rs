@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Combat;
 use crate::base::ids::{Id, InputId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::is_sane;
 use crate::state::{self, Input};
 
@@ -21,6 +21,10 @@ pub enum Aim {
     Point(Vec3),
     /// Another actor, wherever it goes.
     Actor(Entity),
+    /// A direction from the aiming actor, wherever that goes, as a stick gives it. Zero aims ahead.
+    ///
+    /// The point aimed at is this far from the actor, so the length matters only to what needs a place.
+    Direction(Vec3),
 }
 
 impl From<Vec3> for Aim {
@@ -118,11 +122,13 @@ impl Combat {
         );
     }
 
-    /// Aims at a point or an actor, until the next call. Reticles and `self.aim` follow it.
+    /// Aims at a point, at an actor or in a direction, until the next call. Reticles and `self.aim` follow it.
     pub fn aim(&mut self, actor: Entity, at: impl Into<Aim>) {
         let aim = match at.into() {
             Aim::Ahead => Some(state::Aim::Ahead),
             Aim::Point(point) => is_sane(point).then_some(state::Aim::Point(point)),
+            Aim::Direction(Vec3::ZERO) => Some(state::Aim::Ahead),
+            Aim::Direction(offset) => is_sane(offset).then_some(state::Aim::Direction(offset)),
             Aim::Actor(other) => self.state.id_of(other).map(state::Aim::Object),
         };
         self.queue(actor, aim.map(Input::Aim));
@@ -178,6 +184,7 @@ impl Combat {
             self.state.inputs.push((object, input));
         } else {
             self.out.has_dropped_input = true;
+            self.out.last_limit = Some(Limit::QueuedInputs);
         }
     }
 }

@@ -41,7 +41,7 @@ pub use view::View;
 pub use view_ai::Perceived;
 
 use crate::base::events::{DebugShape, Event, EventKey, EventKind, Fault};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::{Pose, Scene};
 use crate::base::time::Time;
 use crate::drivers::step_loop;
@@ -286,6 +286,13 @@ impl Combat {
                 kind,
             });
         }
+    }
+
+    /// The limit that was reached most recently. Ask straight after a call that gave a `Limit` error or refusal.
+    ///
+    /// It also tells of the limits that send no [`Fault::Limit`]. It is not saved, and a restore leaves it as it is.
+    pub fn last_limit(&self) -> Option<Limit> {
+        self.out.last_limit
     }
 
     /// Keeps [debug shapes](Self::debug_shapes), or stops and clears them. It changes no result.

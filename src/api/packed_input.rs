@@ -52,6 +52,7 @@ const CANCEL: u8 = 1 << 1;
 const AIM_KIND: u8 = 3 << 2;
 const AIM_POINT: u8 = 1 << 2;
 const AIM_ACTOR: u8 = 2 << 2;
+const AIM_DIRECTION: u8 = 3 << 2;
 
 fn pack_vector(vector: Vec3) -> Words {
     // Adding zero turns -0 into 0, so that equal inputs have equal bytes.
@@ -107,6 +108,7 @@ impl Combat {
         match aim.into() {
             Aim::Ahead => PackedInput::aiming_ahead(input),
             Aim::Point(point) => PackedInput::new(input, AIM_POINT, pack_vector(point)),
+            Aim::Direction(offset) => PackedInput::new(input, AIM_DIRECTION, pack_vector(offset)),
             Aim::Actor(actor) => match self.state.id_of(actor) {
                 Some(id) => PackedInput::new(input, AIM_ACTOR, pack_actor(id)),
                 None => PackedInput::aiming_ahead(input),
@@ -120,6 +122,7 @@ impl Combat {
     pub fn unpack_input(&self, packed: PackedInput) -> (InputState, Aim) {
         let aim = match packed.flags & AIM_KIND {
             AIM_POINT => Aim::Point(unpack_vector(packed.aim)),
+            AIM_DIRECTION => Aim::Direction(unpack_vector(packed.aim)),
             AIM_ACTOR => {
                 let id = unpack_actor(packed.aim);
                 let entity = self.state.present(id).and(self.state.entity_of(id));

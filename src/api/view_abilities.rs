@@ -5,6 +5,7 @@ use super::info::*;
 use crate::base::events::Refusal;
 use crate::base::handles::RunHandle;
 use crate::base::ids::AbilityId;
+use crate::base::limits::Limit;
 use crate::base::time::Time;
 use crate::content::{Step, Task};
 use crate::rules::{abilities, targeting};
@@ -16,6 +17,12 @@ impl<'a> View<'a> {
     pub fn can_activate(&self, actor: Entity, ability: AbilityId) -> Result<(), Refusal> {
         let (id, _) = self.object(actor).ok_or(Refusal::NotGranted)?;
         abilities::check_ability(self.reader(), id, ability, &Payload::default()).map(|_| ())
+    }
+
+    /// Which limit leaves the actor no room to start an ability, when [`can_activate`](Self::can_activate)
+    /// gives [`Refusal::Limit`].
+    pub fn activation_limit(&self, actor: Entity) -> Option<Limit> {
+        abilities::run_limit(self.reader(), self.object(actor)?.1)
     }
 
     /// As [`can_activate`](Self::can_activate), for [`Edit::activate_on`](super::Edit::activate_on).

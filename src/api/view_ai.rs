@@ -5,8 +5,9 @@ use hecs::Entity;
 
 use super::edit::{known, sane};
 use super::{Content, Edit, Error, View};
+use crate::base::handles::ObjectId;
 use crate::base::ids::TreeId;
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::time::Time;
 use crate::content::TreeNode;
 use crate::drivers::ai;
@@ -93,6 +94,15 @@ impl View<'_> {
 }
 
 impl Edit<'_> {
+    fn too_deep(&mut self, object: ObjectId) -> Error {
+        self.sim.limit_reached(
+            Some(object),
+            Limit::ExtensionDepth,
+            "extensions inside one another",
+        );
+        Error::Limit
+    }
+
     /// Aborts whatever tree a living actor runs, and starts this one from its root. Its keys stay.
     ///
     /// After a revival the actor runs its template's tree again.
@@ -103,7 +113,7 @@ impl Edit<'_> {
             return Err(Error::Dead(actor));
         }
         if self.sim.scratch.extension_depth >= limits::EXTENSION_DEPTH {
-            return Err(Error::Limit);
+            return Err(self.too_deep(object));
         }
         self.change(|sim| ai::switch_tree(sim, object, Some(tree)));
         Ok(())
@@ -115,7 +125,7 @@ impl Edit<'_> {
     pub fn stop_tree(&mut self, actor: Entity) -> Result<(), Error> {
         let object = self.actor(actor)?;
         if self.sim.scratch.extension_depth > limits::EXTENSION_DEPTH {
-            return Err(Error::Limit);
+            return Err(self.too_deep(object));
         }
         self.change(|sim| ai::switch_tree(sim, object, None));
         Ok(())

@@ -1,7 +1,10 @@
 //! Limits, set well above real use.
 //!
 //! Past a limit on content, loading stops with an error that names it. Past one on a fight, the
-//! request is refused and a [`Fault`](crate::Fault) says so. A release may raise any of them.
+//! request is refused and a [`Fault`](crate::Fault) says so, with its [`Limit`]. A release may
+//! raise any of them.
+
+use std::fmt;
 
 /// The size of one content file, in bytes.
 pub const FILE_BYTES: usize = 8 << 20;
@@ -116,3 +119,64 @@ pub const QUERY_PAIRS: usize = 100_000;
 
 /// The tests of one query.
 pub const QUERY_TESTS: usize = 32;
+
+macro_rules! limits_on_a_fight {
+    ($($variant:ident $constant:ident,)*) => {
+        /// Which of the limits on a fight was reached. It displays as the name of its constant.
+        ///
+        /// Errors and refusals say only that it was a limit. [`Fault::Limit`](crate::Fault::Limit)
+        /// and [`Combat::last_limit`](crate::Combat::last_limit) say which.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[non_exhaustive]
+        pub enum Limit {$(
+            #[doc = concat!("[`", stringify!($constant), "`]")]
+            $variant,
+        )*}
+
+        impl fmt::Display for Limit {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str(match self {
+                    $(Self::$variant => stringify!($constant),)*
+                })
+            }
+        }
+    };
+}
+
+limits_on_a_fight! {
+    Spawns SPAWNS,
+    AttributeCells ATTRIBUTE_CELLS,
+    PerActor PER_ACTOR,
+    Records RECORDS,
+    Runs RUNS,
+    Remembered REMEMBERED,
+    Recurrences RECURRENCES,
+    ChainWork CHAIN_WORK,
+    StepWork STEP_WORK,
+    ExtensionDepth EXTENSION_DEPTH,
+    Events EVENTS,
+    QueuedInputs QUEUED_INPUTS,
+    DebugShapes DEBUG_SHAPES,
+    Perceived PERCEIVED,
+    QueryItems QUERY_ITEMS,
+    QueryPairs QUERY_PAIRS,
+}
+
+impl Limit {
+    /// The limit that a fight would pass by having this many spawns.
+    pub(crate) fn passed_by_spawns(spawns: usize, attributes: usize) -> Option<Self> {
+        if spawns > SPAWNS {
+            return Some(Self::Spawns);
+        }
+        (spawns * attributes > ATTRIBUTE_CELLS).then_some(Self::AttributeCells)
+    }
+
+    /// The limit that leaves no room for another lasting effect, or another granted ability.
+    #[inline]
+    pub(crate) fn filled_by_records(on_actor: usize, in_fight: usize) -> Option<Self> {
+        if on_actor >= PER_ACTOR {
+            return Some(Self::PerActor);
+        }
+        (in_fight >= RECORDS).then_some(Self::Records)
+    }
+}

@@ -4,6 +4,8 @@
 //! look alike, and which one a designer gets depends on the system and the editor. Names are kept
 //! as they were written, and only compared in a normal form.
 
+use std::borrow::Cow;
+
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -35,6 +37,15 @@ pub(crate) fn sort_and_dedup<T>(
     });
     // Ids break ties in a fight, and replays rely on their following the names as they are written.
     items.sort_by_cached_key(|item| name(item).to_lowercase());
+}
+
+/// A name with its accents in one form. Letter case stays.
+pub(crate) fn composed(name: &str) -> Cow<'_, str> {
+    if name.is_ascii() {
+        Cow::Borrowed(name)
+    } else {
+        Cow::Owned(name.nfc().collect())
+    }
 }
 
 /// Whether two names differ at most in the form of their accents. Letter case counts.

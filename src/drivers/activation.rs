@@ -7,7 +7,7 @@ use super::steps::{self, Next, ROOT};
 use crate::base::events::{EndReason, EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::content::{Instancing, Topic};
 use crate::rules::abilities;
 use crate::rules::attributes::{self, AttributeChanges};
@@ -48,6 +48,11 @@ pub(crate) fn activate_grant(
         return Err(refuse(sim, owner, ability, reason));
     }
     if sim.scratch.extension_depth >= limits::EXTENSION_DEPTH {
+        sim.limit_reached(
+            Some(owner),
+            Limit::ExtensionDepth,
+            "extensions inside one another",
+        );
         return Err(refuse(sim, owner, ability, Refusal::Limit));
     }
 
@@ -119,6 +124,11 @@ pub(super) fn refuse(
     ability: AbilityId,
     reason: Refusal,
 ) -> Refusal {
+    if reason == Refusal::Limit
+        && let Some(limit) = abilities::run_limit(sim.reader(), &sim.state.objects[actor])
+    {
+        sim.limit_reached(Some(actor), limit, "running abilities, triggers and hooks");
+    }
     sim.emit(Some(actor), EventKind::AbilityRefused { ability, reason });
     reason
 }

@@ -6,7 +6,7 @@
 use super::{activation, ai, effect_hits, input, lifecycle, steps};
 use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::time::Time;
 use crate::rules::{abilities, effects, movement, spawns};
 use crate::sim::{LoopMember, Sim, Urgent, Work};
@@ -231,7 +231,7 @@ pub(crate) fn has_step_work_left(sim: &mut Sim<'_>) -> bool {
     let allowance = limits::STEP_WORK + limits::WORK_PER_SPAWN * sim.state.objects.len();
     let has_left = sim.scratch.chain.spent_earlier <= allowance;
     if !has_left {
-        sim.limit_reached(None, "the work of one step");
+        sim.limit_reached(None, Limit::StepWork, "the work of one step");
     }
     has_left
 }

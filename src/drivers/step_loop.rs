@@ -9,6 +9,7 @@
 
 use super::{ai, dispatch, housekeeping, input, lifecycle, steps};
 use crate::base::events::DespawnReason;
+use crate::base::limits::Limit;
 use crate::base::time::Time;
 use crate::rules::{movement, spawns};
 use crate::sim::Sim;
@@ -36,7 +37,7 @@ pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
     }
     sim.state.inputs.clear();
     if std::mem::take(&mut sim.out.has_dropped_input) {
-        sim.limit_reached(None, "queued input");
+        sim.limit_reached(None, Limit::QueuedInputs, "queued input");
     }
 }
 

@@ -38,6 +38,7 @@ pub enum LoadError {
     #[error("the pose is not finite, or is too large")]
     NotFinite,
     /// The fight has no room for the actor within the [limits](crate::limits).
+    /// [`Combat::last_limit`](crate::Combat::last_limit) says which was reached.
     #[error("a limit was reached")]
     Limit,
 }

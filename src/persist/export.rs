@@ -13,7 +13,7 @@ use crate::api::{Combat, Error, View};
 use crate::base::events::EventKind;
 use crate::base::handles::ObjectId;
 use crate::base::ids::AbilityId;
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::{Pose, Scene};
 use crate::content::Defs;
 use crate::drivers::step_loop;
@@ -128,16 +128,17 @@ impl Combat {
         Ok(Imported { entity, ended })
     }
 
-    fn check_room_for(&self, newcomer: &State) -> Result<(), LoadError> {
+    fn check_room_for(&mut self, newcomer: &State) -> Result<(), LoadError> {
         let state = &self.state;
-        let most_objects =
-            limits::SPAWNS.min(limits::ATTRIBUTE_CELLS / self.content.defs.attributes.len().max(1));
-        let has_room = state.objects.len() + newcomer.objects.len() <= most_objects
-            && state.effects.len() + newcomer.effects.len() <= limits::RECORDS
-            && state.grants.len() + newcomer.grants.len() <= limits::RECORDS;
-        if has_room {
+        let spawns = state.objects.len() + newcomer.objects.len();
+        let has_too_many_records = state.effects.len() + newcomer.effects.len() > limits::RECORDS
+            || state.grants.len() + newcomer.grants.len() > limits::RECORDS;
+        let passed = Limit::passed_by_spawns(spawns, self.content.defs.attributes.len())
+            .or(has_too_many_records.then_some(Limit::Records));
+        if passed.is_none() {
             Ok(())
         } else {
+            self.out.last_limit = passed;
             Err(LoadError::Limit)
         }
     }

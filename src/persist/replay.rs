@@ -183,7 +183,7 @@ impl Replay {
 }
 
 fn is_in_range(command: Command) -> bool {
-    !matches!(command, Command::AimAt(point) | Command::Steer(point) if !is_sane(point.into()))
+    !matches!(command, Command::AimAt(point) | Command::AimInDirection(point) | Command::Steer(point) if !is_sane(point.into()))
 }
 
 fn command_of(input: Input) -> Command {
@@ -197,6 +197,7 @@ fn command_of(input: Input) -> Command {
         } => Command::Held(inputs, confirm, cancel),
         Input::Aim(Aim::Ahead) => Command::AimAhead,
         Input::Aim(Aim::Point(point)) => Command::AimAt(point.into()),
+        Input::Aim(Aim::Direction(offset)) => Command::AimInDirection(offset.into()),
         Input::Aim(Aim::Object(object)) => Command::AimAtObject(object.sequence()),
         Input::Steer(direction) => Command::Steer(direction.into()),
         Input::Confirm => Command::Confirm,
@@ -339,6 +340,7 @@ impl Playback {
             },
             Command::AimAhead => Input::Aim(Aim::Ahead),
             Command::AimAt(point) => Input::Aim(Aim::Point(point.into())),
+            Command::AimInDirection(offset) => Input::Aim(Aim::Direction(offset.into())),
             Command::AimAtObject(serial) => {
                 Input::Aim(Aim::Object(self.find(&combat.state, serial)?))
             }

@@ -8,7 +8,7 @@ use super::resolve::{Resolved, resolve};
 use super::validate::{slot_count, validate};
 use super::{Carried, EntityMap, LoadError, entities, format, v2};
 use crate::api::{Combat, Simulation};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::{Scene, Up};
 use crate::sim::Sim;
 use crate::sim::components::{self, Combatant};
@@ -71,6 +71,7 @@ impl Combat {
         if slot_count(fight).saturating_mul(self.content.defs.attributes.len())
             > 2 * limits::ATTRIBUTE_CELLS
         {
+            self.out.last_limit = Some(Limit::AttributeCells);
             return Err(LoadError::Limit);
         }
         let Resolved {

@@ -10,7 +10,7 @@ use super::Sim;
 use crate::base::events::{EventKind, Fault};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{EffectId, TreeId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::content::ProgramId;
 
 /// A definition that can be part of a loop.
@@ -109,7 +109,14 @@ impl Sim<'_> {
         let allowance = limits::CHAIN_WORK + limits::WORK_PER_SPAWN * self.state.objects.len();
         if !chain.is_exhausted && chain.spent > allowance {
             chain.is_exhausted = true;
-            self.limit_reached(None, "the work that one action may set off");
+            self.limit_reached(
+                None,
+                Limit::ChainWork,
+                "the work that one action may set off",
+            );
+        }
+        if self.scratch.chain.is_exhausted {
+            self.out.last_limit = Some(Limit::ChainWork);
         }
         !self.scratch.chain.is_exhausted
     }
@@ -158,6 +165,7 @@ impl Sim<'_> {
                 }
             }
             self.scratch.chain.stopped.push((object, member));
+            self.out.last_limit = Some(Limit::Recurrences);
             self.emit(Some(object), EventKind::Fault(Fault::Loop { definitions }));
         }
         self.charge_work(cost);

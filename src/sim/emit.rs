@@ -4,7 +4,7 @@ use super::Sim;
 use crate::base::events::{DebugColor, DebugShape, Event, EventKey, EventKind, Fault, Figure};
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AttributeId, Id};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::target_data::TargetData;
 use crate::base::time::Time;
 use crate::content::expr::Value;
@@ -15,6 +15,8 @@ pub(crate) struct Output {
     pub event_capacity: usize,
     pub dropped_events: u64,
     pub has_dropped_input: bool,
+    /// For the game to ask. It is no part of the fight's state.
+    pub last_limit: Option<Limit>,
     pub is_debugging: bool,
     pub traces_trees: bool,
     pub shapes: Vec<DebugShape>,
@@ -43,6 +45,8 @@ impl Output {
             self.events.push(event);
         } else {
             self.dropped_events += 1;
+            // The limit that a dropped fault was about matters more.
+            self.last_limit.get_or_insert(Limit::Events);
         }
     }
 }
@@ -95,8 +99,9 @@ impl Sim<'_> {
     }
 
     #[cold]
-    pub fn limit_reached(&mut self, object: Option<ObjectId>, what: &'static str) {
-        self.emit(object, EventKind::Fault(Fault::Limit { what }));
+    pub fn limit_reached(&mut self, object: Option<ObjectId>, limit: Limit, what: &'static str) {
+        self.out.last_limit = Some(limit);
+        self.emit(object, EventKind::Fault(Fault::Limit { what, limit }));
     }
 
     /// Reports the last expression that was not finite. Expressions only read, so they cannot.
@@ -137,7 +142,12 @@ impl Sim<'_> {
     /// Shows a debug shape, if debugging is on.
     #[inline]
     pub fn draw(&mut self, figure: Figure, color: DebugColor, lasts: Time) {
-        if self.out.is_debugging && self.out.shapes.len() < limits::DEBUG_SHAPES {
+        if !self.out.is_debugging {
+            return;
+        }
+        if self.out.shapes.len() >= limits::DEBUG_SHAPES {
+            self.out.last_limit = Some(Limit::DebugShapes);
+        } else {
             let from = self.now();
             self.out.shapes.push(DebugShape {
                 figure,

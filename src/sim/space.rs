@@ -111,6 +111,7 @@ impl Reader<'_> {
             Aim::Ahead => None,
             Aim::Point(point) => Some(point),
             Aim::Object(object) => self.position(object),
+            Aim::Direction(offset) => self.position(id).map(|position| position + offset),
         };
         aimed.or_else(|| self.pose(id).map(|pose| pose.position + pose.facing))
     }

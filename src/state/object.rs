@@ -304,4 +304,6 @@ pub(crate) enum Aim {
     Ahead,
     Point(Vec3),
     Object(ObjectId),
+    /// The point this far from whoever aims.
+    Direction(Vec3),
 }

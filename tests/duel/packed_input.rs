@@ -7,8 +7,8 @@ use ggrs::{
 };
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::Entity;
-use hecs_gas::persist::WorldSnapshot;
-use hecs_gas::{Aim, Content, InputState, PackedInput, Simulation, Vec3};
+use hecs_gas::persist::{Recorder, Replay, WorldSnapshot};
+use hecs_gas::{Aim, Content, InputState, PackedInput, Simulation, Value, Vec3};
 
 struct Peer {
     sim: Simulation<Arena>,
@@ -114,9 +114,10 @@ fn a_spectator_follows_two_local_players_of_whom_only_one_aims() {
     assert_ne!(host.boss, spectator.boss);
     for frame in 0..FRAMES {
         let input = host.attack(frame % 20 < 3);
-        let aim = match frame / 60 {
+        let aim = match frame / 45 {
             0 => Aim::Actor(host.boss),
             1 => Aim::Point(Vec3::new(-3.0, 0.5, 0.0)),
+            2 => Aim::Direction(Vec3::NEG_X),
             _ => Aim::Ahead,
         };
         hosting.add_local_input(0, input.into()).unwrap();
@@ -146,7 +147,12 @@ fn every_input_has_one_size_and_comes_back_whole() {
     cancelling.cancel = true;
     let point = Vec3::new(1e6, -0.1, 3.0);
     for mut input in [InputState::default(), busy, cancelling] {
-        for aim in [Aim::Ahead, Aim::Point(point), Aim::Actor(peer.boss)] {
+        for aim in [
+            Aim::Ahead,
+            Aim::Point(point),
+            Aim::Direction(point),
+            Aim::Actor(peer.boss),
+        ] {
             let bytes = postcard::to_stdvec(&combat.pack_input(input, aim)).unwrap();
             assert_eq!(bytes.len(), 33);
             input.aim = (aim == Aim::Point(point)).then_some(point);
@@ -206,4 +212,48 @@ fn any_bytes_are_a_harmless_input() {
     let mut copy = Simulation::new(Content::starter(), Arena::default());
     copy.load(&peer.sim.save()).unwrap();
     assert_eq!(copy.checksum(), peer.sim.checksum());
+}
+
+#[test]
+fn a_direction_goes_with_the_actor_through_saves_and_replays() {
+    let Peer {
+        mut sim,
+        heroes: [hero, _],
+        ..
+    } = Peer::new(0);
+    let mut recorder = Recorder::new(&sim.combat, &sim.world, &sim.scene, 0, "");
+    let mut walking = InputState::default();
+    walking.steer = Vec3::X;
+    sim.combat
+        .set_input_aiming(hero, walking, Aim::Direction(Vec3::new(0.0, -2.0, 0.0)));
+    for _ in 0..10 {
+        recorder.step(&mut sim.combat, &mut sim.world, &mut sim.scene);
+    }
+    let position = sim.view().pose(hero).unwrap().position;
+    assert!(position.x > 0.1);
+    let aim = sim.content().expression("self.aim", &["self"]).unwrap();
+    let expected = Value::Point(position + Vec3::new(0.0, -2.0, 0.0));
+    assert_eq!(sim.view().evaluate(&aim, &[hero]), expected);
+
+    let mut loaded = Simulation::new(Content::starter(), Arena::default());
+    loaded.load(&sim.save()).unwrap();
+    assert_eq!(
+        loaded.view().evaluate(&aim, &loaded.view().entities()[..1]),
+        expected
+    );
+
+    let replay = recorder
+        .replay(&sim.combat, &sim.world, &sim.scene)
+        .to_bytes();
+    let replay = Replay::from_bytes(&replay).unwrap();
+    let mut again = Peer::new(0).sim;
+    let mut playback = replay
+        .play(&again.combat, &again.world, &again.scene)
+        .unwrap();
+    for _ in 0..10 {
+        playback
+            .step(&mut again.combat, &mut again.world, &mut again.scene)
+            .unwrap();
+    }
+    assert_eq!(again.checksum(), sim.checksum());
 }

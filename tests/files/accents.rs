@@ -127,7 +127,7 @@ fn every_kind_of_name_is_found_by_its_other_form() {
 }
 
 #[test]
-fn a_game_may_use_either_form() {
+fn a_game_may_use_either_form_and_a_save_loads_into_the_other() {
     let text = r#"(
         attributes: { "sant~1": (max: 100) },
         vital: "sant~1",
@@ -135,7 +135,7 @@ fn a_game_may_use_either_form() {
         abilities: { "~1p~1e": (vars: { "dur~1e": 7 }, steps: [Wait(1), Damage("dur~1e", "self")]) },
         actors: { "f~1e": (abilities: ["~1p~1e"]) },
     )"#;
-    let [composed, _] = both_ways(text).map(|text| Content::from_ron(&text).unwrap());
+    let [composed, decomposed] = both_ways(text).map(|text| Content::from_ron(&text).unwrap());
     let mut sim = Simulation::new(composed.clone(), ());
     let fairy = sim.spawn("fe\u{301}e", Pose::default()).unwrap();
     let frost = EffectSpec::new(composed.effect("gele\u{301}").unwrap()).set("degre\u{301}", 10.0);
@@ -144,7 +144,10 @@ fn a_game_may_use_either_form() {
         .activate(fairy, composed.ability("e\u{301}p\u{E9}e").unwrap())
         .unwrap();
 
-    sim.step_by(Time::from_secs(2.0));
-    let health = composed.attribute("sante\u{301}").unwrap();
-    assert_eq!(sim.view().attribute(fairy, health), Some(73.0));
+    let mut loaded = Simulation::new(decomposed.clone(), ());
+    loaded.load(&sim.save()).unwrap();
+    loaded.step_by(Time::from_secs(2.0));
+    let fairy = loaded.view().entities()[0];
+    let health = decomposed.attribute("sant\u{E9}").unwrap();
+    assert_eq!(loaded.view().attribute(fairy, health), Some(73.0));
 }

@@ -85,6 +85,16 @@ fn too_many_bytes_or_files_are_refused() {
 }
 
 #[test]
+fn a_folder_with_too_many_entries_is_refused() {
+    let notes = (0..limits::FOLDER_ENTRIES).map(|index| format!("notes/{index}.txt"));
+    let sources = notes.fold(Sources::new(), |sources, name| sources.with(name, ""));
+    assert_sources_refused(
+        sources.with("a.ron", r#"(include: "notes")"#),
+        limits::FOLDER_ENTRIES,
+    );
+}
+
+#[test]
 fn too_many_values_are_refused() {
     assert_refused(
         &format!("(tags: [{}])", "0,".repeat(limits::VALUES)),

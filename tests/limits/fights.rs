@@ -1,4 +1,5 @@
 use hecs_gas::hecs::Entity;
+use hecs_gas::limits::Limit;
 use hecs_gas::{
     Combat, EffectRefusal, Error, Fault, Hit, Pose, Refusal, Simulation, Spawn, Time, limits,
 };
@@ -33,8 +34,8 @@ fn faults_of(ability: &str, more: &str) -> Vec<Fault> {
 }
 
 #[track_caller]
-fn assert_limit(faults: &[Fault], about: &str) {
-    let is_it = |fault: &Fault| matches!(fault, Fault::Limit { what, .. } if what.contains(about));
+fn assert_limit(faults: &[Fault], about: &str, expected: Limit) {
+    let is_it = |fault: &Fault| matches!(fault, Fault::Limit { what, limit, .. } if what.contains(about) && *limit == expected);
     assert!(
         faults.iter().any(is_it),
         "{:?}",
@@ -67,6 +68,21 @@ fn an_actor_has_room_for_only_so_many_effects_grants_runs_and_tags() {
     assert_eq!(edit.activate(actor, ability), Err(Refusal::Limit));
     assert_eq!(edit.grant(actor, ability), Err(Error::Limit));
     assert_eq!(edit.add_tag(actor, tag), Err(Error::Limit));
+    assert_eq!(edit.last_limit(), Some(Limit::PerActor));
+    drop(edit);
+    assert_eq!(sim.view().can_activate(actor, ability), Err(Refusal::Limit));
+    assert_eq!(sim.view().activation_limit(actor), Some(Limit::PerActor));
+    let said: Vec<_> = faults(&mut sim).iter().map(Fault::to_string).collect();
+    let expected = [
+        "lasting effects",
+        "running abilities, triggers and hooks",
+        "granted abilities",
+        "the tags that the game adds",
+    ];
+    assert_eq!(
+        said,
+        expected.map(|what| format!("reached the limit on {what} (PER_ACTOR)"))
+    );
 }
 
 #[test]
@@ -84,6 +100,7 @@ fn a_full_fight_refuses_another_spawn() {
         assert_eq!(edit.spawn(&spawn), Err(Error::Limit));
         drop(edit);
         assert_eq!(sim.world.len() as usize, limits::SPAWNS);
+        assert_eq!(sim.combat.last_limit(), Some(Limit::Spawns));
     });
 }
 
@@ -95,19 +112,24 @@ fn a_huge_loop_runs_out_of_work() {
             "",
         ),
         "work",
+        Limit::ChainWork,
     );
 }
 
 #[test]
 fn spawns_that_breed_at_once_run_out_of_work() {
     let zone = r#"zones: {"z": (on_spawn: [Spawn("z"), Spawn("z")])},"#;
-    assert_limit(&faults_of(r#"steps: Spawn("z")"#, zone), "work");
+    assert_limit(
+        &faults_of(r#"steps: Spawn("z")"#, zone),
+        "work",
+        Limit::ChainWork,
+    );
 }
 
 #[test]
 fn looking_at_a_crowd_counts_as_work() {
     let steps = r#"steps: Repeat(1e15, [Spawn("x"), Target(Everyone)])"#;
-    assert_limit(&faults_of(steps, ""), "work");
+    assert_limit(&faults_of(steps, ""), "work", Limit::ChainWork);
 }
 
 #[test]
@@ -120,7 +142,7 @@ fn a_step_of_any_length_ends() {
         let effect = sim.content().effect("e").unwrap();
         sim.edit().apply(actor, effect).unwrap();
         sim.step_by(Time::MAX);
-        assert_limit(&faults(&mut sim), "one step");
+        assert_limit(&faults(&mut sim), "one step", Limit::StepWork);
         assert!(sim.combat.now() < Time::from_secs(1e5));
     });
 }
@@ -141,7 +163,11 @@ fn a_trigger_that_feeds_itself_is_stopped_and_named() {
 fn a_query_that_computes_too_many_items_finds_nothing_and_says_so() {
     let query =
         r#"queries: {"q": (around: "point(0, 0, 0)", items: Grid(radius: "health * 1e6"))},"#;
-    assert_limit(&faults_of(r#"steps: Query("q")"#, query), "query");
+    assert_limit(
+        &faults_of(r#"steps: Query("q")"#, query),
+        "query",
+        Limit::QueryItems,
+    );
 }
 
 #[test]
@@ -170,5 +196,5 @@ fn input_with_no_step_stops_growing_and_the_loss_is_announced() {
     (0..limits::QUEUED_INPUTS).for_each(|_| sim.combat.confirm_aim(actor));
     assert_eq!(live_bytes(), full);
     sim.step();
-    assert_limit(&faults(&mut sim), "input");
+    assert_limit(&faults(&mut sim), "input", Limit::QueuedInputs);
 }

@@ -7,3 +7,4 @@ mod fights;
 mod memory;
 mod nonsense;
 mod support;
+mod which;

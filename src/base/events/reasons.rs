@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
+use crate::base::limits::Limit;
 use crate::base::time::Time;
 
 /// Why an ability cannot activate. The gate checks in this order, and reports the first.
@@ -54,7 +55,8 @@ pub enum Refusal {
     /// It runs once at a time, and is running.
     #[error("it is already running")]
     AlreadyRunning,
-    /// A [limit](crate::limits) was reached.
+    /// A [limit](crate::limits) was reached. A [`Fault::Limit`] says which, as does
+    /// [`Combat::last_limit`](crate::Combat::last_limit).
     #[error("a limit was reached")]
     Limit,
 }
@@ -117,7 +119,8 @@ pub enum EffectRefusal {
     /// The stack is full, and denies more.
     #[error("its stack is full")]
     StackFull,
-    /// A [limit](crate::limits) was reached.
+    /// A [limit](crate::limits) was reached. A [`Fault::Limit`] says which, as does
+    /// [`Combat::last_limit`](crate::Combat::last_limit).
     #[error("a limit was reached")]
     Limit,
 }
@@ -181,11 +184,13 @@ pub enum Fault {
         definitions: Vec<Arc<str>>,
     },
     /// One of the [limits](crate::limits) was reached.
-    #[error("reached the limit on {what}")]
+    #[error("reached the limit on {what} ({limit})")]
     #[non_exhaustive]
     Limit {
-        /// Which.
+        /// What there was too much of, in words.
         what: &'static str,
+        /// Which limit it was.
+        limit: Limit,
     },
     /// The state of a registered task could not be stored or read back, so the task was ended.
     #[error("the state of `{name}` could not be stored or read back")]

@@ -8,7 +8,7 @@ use super::{damage, effect_steps, montage, moves, registered, spawn_steps};
 use crate::base::events::{DebugColor, DespawnReason, EventKind, Refusal};
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, CooldownId, KeyId, TagId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value, Word};
 use crate::content::{Action, Cooldowns, ModifierDef, Selector, Slot, Step, Task, Topic};
@@ -199,7 +199,11 @@ fn remember(sim: &mut Sim<'_>, run: RunHandle, slot: Slot, who: &Expr) {
         .share(kept.chain(added).take(limits::REMEMBERED + 1));
     sim.charge_work(list.len() * new.len() / 64);
     if list.len() > limits::REMEMBERED {
-        return sim.limit_reached(Some(sim.state.runs[run].me), "a remembered list");
+        return sim.limit_reached(
+            Some(sim.state.runs[run].me),
+            Limit::Remembered,
+            "a remembered list",
+        );
     }
     sim.set_variable(run.into(), slot, Value::List(list));
 }

@@ -4,7 +4,7 @@ use super::actions::target_list;
 use super::runs;
 use crate::base::handles::RunHandle;
 use crate::base::ids::TagId;
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::Pose;
 use crate::base::target_data::Found;
 use crate::base::time::Time;
@@ -82,7 +82,7 @@ pub(super) fn cue(
         match lasts {
             None => sim.execute_cue(tag, on, position, magnitude),
             Some(_) if sim.state.cues.len() >= limits::RECORDS => {
-                sim.limit_reached(on, "timed cues")
+                sim.limit_reached(on, Limit::Records, "timed cues")
             }
             Some(lasts) => {
                 // It outlives a projectile, so it belongs to the place unless it is on an actor.

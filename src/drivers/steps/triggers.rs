@@ -147,8 +147,8 @@ fn start_hook(
     if !sim.extend_chain(me, LoopMember::Program(program)) {
         return;
     }
-    if !abilities::has_room_to_run(sim.reader(), &sim.state.objects[me]) {
-        return sim.limit_reached(Some(me), "running abilities, triggers and hooks");
+    if let Some(limit) = abilities::run_limit(sim.reader(), &sim.state.objects[me]) {
+        return sim.limit_reached(Some(me), limit, "running abilities, triggers and hooks");
     }
     let run = runs::new_run(sim, program, host, targets, event);
     runs::run_strand(sim, run, |_| Next::Enter(ROOT));

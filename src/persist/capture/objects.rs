@@ -386,6 +386,7 @@ pub(super) fn aim(aim: Aim) -> v2::Aim {
     match aim {
         Aim::Ahead => v2::Aim::Ahead,
         Aim::Point(point) => v2::Aim::Point(point.into()),
+        Aim::Direction(offset) => v2::Aim::Direction(offset.into()),
         Aim::Object(object) => v2::Aim::Object(object.bits()),
     }
 }

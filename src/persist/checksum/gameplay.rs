@@ -337,6 +337,7 @@ variants! {
         0 Ahead => (),
         1 Point(point) => point,
         2 Object(object) => object,
+        3 Direction(offset) => offset,
     }
     Goal {
         0 Point(point) => point,

@@ -312,6 +312,7 @@ impl<'a> Resolver<'a> {
         match aim {
             v2::Aim::Ahead => Aim::Ahead,
             v2::Aim::Point(point) => Aim::Point(self.point(point, "its aim")),
+            v2::Aim::Direction(offset) => Aim::Direction(self.point(offset, "its aim")),
             v2::Aim::Object(object) => Aim::Object(self.id(object)),
         }
     }

@@ -8,6 +8,7 @@ use super::Resolver;
 use crate::base::events::EventKey;
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{Id, TagId};
+use crate::base::names::composed;
 use crate::base::scene::{Pose, is_sane};
 use crate::base::target_data::{Found, Target};
 use crate::content::expr::Value;
@@ -159,13 +160,17 @@ impl Resolver<'_> {
         declared: &'d [Variable],
     ) -> Matched<'d> {
         // By name and type: the stored values, and the slots that are declared.
-        let mut groups: HashMap<(&str, v2::Type), (Vec<&v2::Value>, Vec<usize>)> = HashMap::new();
+        let mut groups: HashMap<_, (Vec<&v2::Value>, Vec<usize>)> = HashMap::new();
         for v2::Variable(name, of, value) in stored {
-            groups.entry((name, *of)).or_default().0.push(value);
+            groups
+                .entry((composed(name), *of))
+                .or_default()
+                .0
+                .push(value);
         }
         for (slot, variable) in declared.iter().enumerate() {
             groups
-                .entry((&variable.name, stored_type(variable.of)))
+                .entry((composed(&variable.name), stored_type(variable.of)))
                 .or_default()
                 .1
                 .push(slot);

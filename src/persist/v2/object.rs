@@ -285,6 +285,7 @@ pub enum Aim {
     Ahead,
     Point(Point),
     Object(Handle),
+    Direction(Point),
 }
 
 /// Who asked for a move, and hears how it ended.

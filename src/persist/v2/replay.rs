@@ -36,6 +36,7 @@ pub enum Command {
     AimAhead,
     AimAt(Point),
     AimAtObject(Serial),
+    AimInDirection(Point),
     Steer(Point),
     Confirm,
     Cancel,

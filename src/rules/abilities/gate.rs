@@ -4,7 +4,7 @@ use super::{cooldowns, costs, grants};
 use crate::base::events::Refusal;
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::content::{AbilityDef, Instancing, TagRequirements};
 use crate::rules::attributes::AttributeChanges;
 use crate::sim::{Change, Eval, Reader};
@@ -70,7 +70,7 @@ pub(crate) fn price_activation(
     if def.instancing == Instancing::One && reader.is_running(actor, grant.ability) {
         return Err(Refusal::AlreadyRunning);
     }
-    if !has_room_to_run(reader, actor) {
+    if run_limit(reader, actor).is_some() {
         return Err(Refusal::Limit);
     }
     Ok(())
@@ -87,9 +87,13 @@ pub(crate) fn check_commit(
     costs::check_costs(eval, &def.costs, payment)
 }
 
+/// The limit that leaves no room for another ability, trigger or hook to run on this object.
 #[inline]
-pub(crate) fn has_room_to_run(reader: Reader<'_>, object: &Object) -> bool {
-    object.runs.len() < limits::PER_ACTOR && reader.state.runs.len() < limits::RUNS
+pub(crate) fn run_limit(reader: Reader<'_>, object: &Object) -> Option<Limit> {
+    if object.runs.len() >= limits::PER_ACTOR {
+        return Some(Limit::PerActor);
+    }
+    (reader.state.runs.len() >= limits::RUNS).then_some(Limit::Runs)
 }
 
 #[inline]

@@ -4,7 +4,7 @@ use super::gate;
 use crate::base::events::{EndReason, EventKind};
 use crate::base::handles::{EffectHandle, GrantHandle, ObjectId};
 use crate::base::ids::{AbilityId, InputId};
-use crate::base::limits;
+use crate::base::limits::Limit;
 use crate::content::{GrantDef, Revocation};
 use crate::sim::{Change, Dirty, Eval, EvalOwner, Reader, Sim, Urgent, Work};
 use crate::state::{Grant, GrantStatus, Host, ListenerOwner, Status, Watcher};
@@ -45,10 +45,9 @@ pub(crate) fn grant_ability(
     level: f64,
     input: Option<InputId>,
 ) -> Option<GrantHandle> {
-    if sim.state.actor(owner)?.grants.len() >= limits::PER_ACTOR
-        || sim.state.grants.len() >= limits::RECORDS
-    {
-        sim.limit_reached(Some(owner), "granted abilities");
+    let on_actor = sim.state.actor(owner)?.grants.len();
+    if let Some(limit) = Limit::filled_by_records(on_actor, sim.state.grants.len()) {
+        sim.limit_reached(Some(owner), limit, "granted abilities");
         return None;
     }
     let def = &sim.defs.abilities[ability];

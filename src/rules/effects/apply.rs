@@ -6,7 +6,7 @@ use super::{active, intercept, stacking, timing};
 use crate::base::events::{EffectRefusal, EventKind};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{EffectId, TagId};
-use crate::base::limits;
+use crate::base::limits::Limit;
 use crate::base::tags::TagList;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
@@ -137,12 +137,18 @@ fn admit(
     if target.life == Life::Dead && !def.survives_death {
         return Err(EffectRefusal::Dead);
     }
-    let is_full =
-        target.effects.len() >= limits::PER_ACTOR || sim.state.effects.len() >= limits::RECORDS;
+    let filled = Limit::filled_by_records(target.effects.len(), sim.state.effects.len());
     fill_values(sim, def, application, effect)?;
     fill_times(sim, def, application.duration, effect)?;
     let stack = stacking::find_stack(sim, def, effect.def, effect.target, effect.source);
-    if !sim.charge_work(1) || is_full && def.is_lasting() && stack.is_none() {
+    if !sim.charge_work(1) {
+        return Err(EffectRefusal::Limit);
+    }
+    if let Some(limit) = filled
+        && def.is_lasting()
+        && stack.is_none()
+    {
+        sim.limit_reached(Some(effect.target), limit, "lasting effects");
         return Err(EffectRefusal::Limit);
     }
     if let Some(immunity) = find_immunity(sim, effect) {

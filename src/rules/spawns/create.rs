@@ -7,7 +7,7 @@ use super::{flight, lifetime, owners, zone};
 use crate::base::events::EventKind;
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{AttributeId, TeamId, TemplateId};
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::Pose;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
@@ -54,9 +54,14 @@ impl SpawnRequest<'_> {
 
 /// `None` when a limit is reached.
 pub(crate) fn spawn(sim: &mut Sim<'_>, request: &SpawnRequest<'_>) -> Option<ObjectId> {
-    let most = limits::SPAWNS.min(limits::ATTRIBUTE_CELLS / sim.defs.attributes.len().max(1));
-    if sim.state.objects.len() >= most {
-        sim.limit_reached(request.owner, "actors, projectiles and zones");
+    if let Some(limit) =
+        Limit::passed_by_spawns(sim.state.objects.len() + 1, sim.defs.attributes.len())
+    {
+        let what = match limit {
+            Limit::AttributeCells => "the attributes of all spawns together",
+            _ => "actors, projectiles and zones",
+        };
+        sim.limit_reached(request.owner, limit, what);
         return None;
     }
     // As much as a spawn adds to the allowance, so that spawning cannot buy more work.

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use self::generate::Harvest;
 use crate::base::events::{DebugColor, Figure};
 use crate::base::ids::QueryId;
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::content::expr::Value;
 use crate::content::{GeneratorDef, Pick, QueryDef};
 use crate::sim::{Eval, EvalOwner, Reader, Sim};
@@ -96,7 +96,14 @@ pub(crate) fn run_query<T>(
     match work {
         Some(work) => _ = sim.charge_work(work),
         None => {
-            sim.limit_reached(None, "the items of one query");
+            match generated {
+                None => sim.limit_reached(None, Limit::QueryItems, "the items of one query"),
+                Some(_) => sim.limit_reached(
+                    None,
+                    Limit::QueryPairs,
+                    "the items of one query times the contexts of a test",
+                ),
+            }
             sim.charge_work(limits::QUERY_ITEMS);
         }
     }

@@ -13,7 +13,7 @@ use smallvec::SmallVec;
 use super::{schedule_ai, senses_def, tree};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::TagId;
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::target_data::Target;
 use crate::base::time::Time;
 use crate::content::SensesDef;
@@ -163,6 +163,7 @@ fn make_room_in_memory(sim: &mut Sim<'_>, me: ObjectId) {
         .known
         .retain(|known| objects.get(known.object).is_some());
     if senses.known.len() >= limits::PERCEIVED {
+        sim.out.last_limit = Some(Limit::Perceived);
         let oldest = senses
             .known
             .iter()

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{forgets_at, note_sensed, report_sense, sees, senses_changed, store_known};
 use crate::base::events::{DebugColor, Figure};
 use crate::base::handles::ObjectId;
-use crate::base::limits;
+use crate::base::limits::{self, Limit};
 use crate::base::scene::{Channels, Pose, Shape};
 use crate::base::target_data::{Found, Target};
 use crate::base::time::Time;
@@ -61,6 +61,9 @@ pub(crate) fn look_around(sim: &mut Sim<'_>, me: ObjectId) {
             draw_field(sim, &field, !seen.is_empty(), interval);
         }
         schedule_look(sim, me, interval);
+    }
+    if seen.len() >= limits::PERCEIVED {
+        sim.out.last_limit = Some(Limit::Perceived);
     }
     seen.sort_unstable_by_key(|entry| entry.1.actor());
     let has_lost = lose_all_but(sim, me, def, &seen);
