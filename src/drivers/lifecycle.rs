@@ -191,6 +191,9 @@ fn remove_from_world(sim: &mut Sim<'_>, id: ObjectId, reason: DespawnReason) {
         sim.scratch.pending_free.push(Host::Object(id));
     }
     if reason == DespawnReason::Game {
+        if !sim.state.objects[id].is_attached {
+            sim.note_detached(entity);
+        }
         components::strip(sim.world, entity);
     } else {
         // A registered step may have despawned the entity already.

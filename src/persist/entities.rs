@@ -4,6 +4,7 @@ use hecs::{Entity, World};
 
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, Pose};
+use crate::base::tags::Tags;
 use crate::sim::components::{self, Combatant};
 use crate::sim::{Dirty, Sim};
 use crate::state::{Life, Object, State};
@@ -65,10 +66,7 @@ pub(super) fn mismatched(world: &mut World, state: &State) -> Vec<(Entity, Objec
 
 /// The objects whose entities the game has despawned or stripped, which the next step will notice.
 pub(super) fn departed(world: &World, state: &State) -> Vec<ObjectId> {
-    let holders = world
-        .archetypes()
-        .filter(|archetype| archetype.has::<Combatant>());
-    if holders.map(hecs::Archetype::len).sum::<u32>() == state.index.present {
+    if has_every_entity(world, state) {
         return Vec::new();
     }
     let has_left = |(id, object): &(ObjectId, &Object)| {
@@ -77,6 +75,33 @@ pub(super) fn departed(world: &World, state: &State) -> Vec<ObjectId> {
             .is_ok_and(|combatant| combatant.id == *id)
     };
     present(state).filter(has_left).map(|(id, _)| id).collect()
+}
+
+/// The objects that the crate spawned, and whose entity's id is now that of an unrelated entity.
+///
+/// `World::clear` starts generations again, so an id does not prove that an entity is the same one.
+/// It is if it has the crate's components, or was `detached` with them.
+pub(super) fn usurped(
+    world: &World,
+    state: &State,
+    detached: &[Entity],
+) -> Vec<(ObjectId, Entity)> {
+    let spawned = present(state).filter(|(_, object)| !object.is_attached);
+    let is_unrelated = |&(_, entity): &(ObjectId, Entity)| {
+        world.entity(entity).is_ok_and(|found| !found.has::<Tags>()) && !detached.contains(&entity)
+    };
+    spawned
+        .map(|(id, object)| (id, object.entity))
+        .filter(is_unrelated)
+        .collect()
+}
+
+/// Whether every object of `state` has its entity, given that none is `mismatched`.
+pub(super) fn has_every_entity(world: &World, state: &State) -> bool {
+    let holders = world
+        .archetypes()
+        .filter(|archetype| archetype.has::<Combatant>());
+    holders.map(hecs::Archetype::len).sum::<u32>() == state.index.present
 }
 
 /// The game, or a rule that a migration ran, may have despawned it already.

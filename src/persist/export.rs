@@ -18,6 +18,7 @@ use crate::base::scene::{Pose, Scene};
 use crate::content::Defs;
 use crate::drivers::step_loop;
 use crate::rules::{abilities, spawns};
+use crate::sim::components::Combatant;
 use crate::sim::{AiWork, Sim, Work};
 use crate::state::{Object, Phase, State, Timer, Watcher};
 
@@ -51,7 +52,7 @@ impl Combat {
             .id_of(actor)
             .and_then(|id| Some((id, self.state.actor(id)?)));
         let (id, object) = found
-            .filter(|_| world.contains(actor))
+            .filter(|_| world.satisfies::<&Combatant>(actor))
             .ok_or(Error::NoSuchActor(actor))?;
         let mut alone = State::new(0, defs.attributes.len());
         alone.now = self.state.now;

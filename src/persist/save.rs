@@ -10,6 +10,7 @@ use super::{Carried, EntityMap, LoadError, entities, format, v2};
 use crate::api::{Combat, Simulation};
 use crate::base::limits::{self, Limit};
 use crate::base::scene::{Scene, Up};
+use crate::base::tags::Tags;
 use crate::sim::Sim;
 use crate::sim::components::{self, Combatant};
 use crate::state::{Life, State};
@@ -123,7 +124,9 @@ impl Combat {
             let is_held = world
                 .get::<&Combatant>(entity)
                 .is_ok_and(|combatant| combatant.id == id);
-            if object.is_actor() {
+            // After `World::clear` the id may be an unrelated entity's, with a body of its own.
+            let is_unrelated = world.contains(entity) && !world.satisfies::<&Tags>(entity);
+            if object.is_actor() && !is_unrelated {
                 scene.remove_body(world, entity);
             }
             if is_held && !object.is_attached && spared.binary_search(&entity).is_err() {

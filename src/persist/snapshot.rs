@@ -3,7 +3,7 @@
 use hecs::{Entity, World};
 
 use super::EntityMap;
-use super::entities::{add_body, despawn_if_there, mismatched, present, refresh_components};
+use super::entities::{self, add_body, despawn_if_there, mismatched, present, refresh_components};
 use crate::api::Combat;
 use crate::base::events::EventKey;
 use crate::base::handles::ObjectId;
@@ -84,10 +84,12 @@ impl Combat {
         if let Some((_, object)) = lost {
             return Err(RestoreError::MissingEntity(object.entity));
         }
-        self.remove_mismatched(world, scene, &snapshot.state);
+        let mismatched = mismatched(world, &snapshot.state);
+        let usurped = self.usurped(world, snapshot, &mismatched);
+        self.remove_mismatched(world, scene, &snapshot.state, mismatched);
         self.rewind(snapshot);
         let mut edit = self.open(world, scene);
-        let moved = respawn_missing(&mut edit.sim);
+        let moved = respawn_missing(&mut edit.sim, usurped);
         refresh_components(&mut edit.sim, &[]);
         Ok(moved)
     }
@@ -96,6 +98,19 @@ impl Combat {
         (snapshot.content == self.content.hash())
             .then_some(())
             .ok_or(RestoreError::OtherContent)
+    }
+
+    /// As [`entities::usurped`], without a search when the world agrees with the snapshot.
+    pub(super) fn usurped(
+        &self,
+        world: &World,
+        snapshot: &Snapshot,
+        mismatched: &[(Entity, ObjectId)],
+    ) -> Vec<(ObjectId, Entity)> {
+        if mismatched.is_empty() && entities::has_every_entity(world, &snapshot.state) {
+            return Vec::new();
+        }
+        entities::usurped(world, &snapshot.state, &self.out.detached)
     }
 
     fn last_undrained(&self) -> Option<(usize, EventKey)> {
@@ -126,8 +141,14 @@ impl Combat {
     }
 
     /// Takes out of the fight every entity that has no part, or another part, in `state`.
-    fn remove_mismatched(&self, world: &mut World, scene: &mut dyn Scene, state: &State) {
-        for (entity, id) in mismatched(world, state) {
+    fn remove_mismatched(
+        &self,
+        world: &mut World,
+        scene: &mut dyn Scene,
+        state: &State,
+        mismatched: Vec<(Entity, ObjectId)>,
+    ) {
+        for (entity, id) in mismatched {
             if state
                 .id_of(entity)
                 .is_some_and(|id| state.present(id).is_some())
@@ -151,11 +172,12 @@ impl Combat {
 }
 
 /// Spawns an entity for each object that has lost its own, under the same id if that is free.
-fn respawn_missing(sim: &mut Sim<'_>) -> EntityMap {
-    let missing: Vec<(ObjectId, Entity)> = present(sim.state)
+fn respawn_missing(sim: &mut Sim<'_>, usurped: Vec<(ObjectId, Entity)>) -> EntityMap {
+    let mut missing: Vec<(ObjectId, Entity)> = present(sim.state)
         .map(|(id, object)| (id, object.entity))
         .filter(|&(_, entity)| !sim.world.contains(entity))
         .collect();
+    missing.extend(usurped);
     if missing.is_empty() {
         return EntityMap::default();
     }

@@ -5,7 +5,7 @@ use std::fmt;
 
 use hecs::{Component, Entity, World};
 
-use super::entities::{departed, mismatched, refresh_components};
+use super::entities::{departed, despawn_if_there, mismatched, refresh_components};
 use super::{RestoreError, Snapshot};
 use crate::api::{Combat, Simulation};
 use crate::base::handles::ObjectId;
@@ -248,8 +248,15 @@ impl Combat {
         snapshot: &WorldSnapshot<S>,
     ) -> Result<(), RestoreError> {
         self.check_content(&snapshot.fight)?;
+        let mismatched = mismatched(world, &snapshot.fight.state);
+        // An unrelated entity would otherwise hand its components to the one whose id it has.
+        for (id, entity) in self.usurped(world, &snapshot.fight, &mismatched) {
+            if !snapshot.departed.contains(&id) {
+                despawn_if_there(world, entity);
+            }
+        }
         snapshot.population.restore(world);
-        for (entity, _) in mismatched(world, &snapshot.fight.state) {
+        for (entity, _) in mismatched {
             components::strip(world, entity);
         }
         snapshot

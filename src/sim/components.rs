@@ -133,6 +133,17 @@ fn put(world: &mut World, entity: Option<Entity>, bundle: impl hecs::DynamicBund
 }
 
 impl Sim<'_> {
+    /// Call it before `entity` is stripped. One that the game has despawned is not noted.
+    pub fn note_detached(&mut self, entity: Entity) {
+        if self.world.satisfies::<&Tags>(entity) {
+            let detached = &mut self.out.detached;
+            if detached.len() == detached.capacity() {
+                detached.retain(|&earlier| self.world.contains(earlier));
+            }
+            detached.push(entity);
+        }
+    }
+
     /// Puts an object's components on `entity`, or on a new one. They are filled in when the call ends.
     pub fn add_components(&mut self, id: ObjectId, entity: Option<Entity>) {
         let Some(object) = self.state.objects.get_mut(id) else {

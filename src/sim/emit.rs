@@ -17,6 +17,9 @@ pub(crate) struct Output {
     pub has_dropped_input: bool,
     /// For the game to ask. It is no part of the fight's state.
     pub last_limit: Option<Limit>,
+    /// Entities that the crate spawned and that the game took out of the fight but kept. A restore
+    /// may take these back.
+    pub detached: Vec<hecs::Entity>,
     pub is_debugging: bool,
     pub traces_trees: bool,
     pub shapes: Vec<DebugShape>,

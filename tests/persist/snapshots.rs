@@ -193,3 +193,72 @@ fn a_reused_snapshot_of_a_busier_or_a_quieter_moment_is_exact() {
         assert_eq!(sim.save(), bytes);
     }
 }
+
+#[test]
+fn a_restore_after_clearing_the_world_leaves_alone_an_unrelated_entity_with_the_same_id() {
+    for steps_between in [0, 2] {
+        let mut f = Solo::new(SUMMONER);
+        f.cast("call").wait(0.1);
+        let snapshot = f.sim.combat.snapshot();
+        let (arena, checksum) = (f.sim.scene.clone(), f.sim.checksum());
+        f.sim.world.clear();
+        let unrelated = f.sim.world.spawn((Scenery(1),));
+        assert_eq!(unrelated, f.me);
+        let Simulation {
+            combat,
+            world,
+            scene,
+            ..
+        } = &f.sim;
+        assert_eq!(
+            combat.export(world, scene, unrelated),
+            Err(Error::NoSuchActor(unrelated))
+        );
+        run(&mut f.sim, steps_between);
+
+        f.sim.scene = arena;
+        let moved = restore(&mut f.sim, &snapshot).unwrap();
+        assert_eq!(f.sim.world.entity(unrelated).unwrap().len(), 1);
+        assert!(!f.sim.view().is_alive(unrelated));
+        assert_eq!(f.sim.checksum(), checksum);
+        assert_published(&f.sim);
+        f.me = moved.get(f.me).unwrap();
+        f.wait(0.5);
+        assert_eq!(f.get("health"), 95.0);
+    }
+}
+
+#[test]
+fn a_whole_world_restore_gives_an_actor_nothing_of_an_unrelated_entity_with_its_id() {
+    let mut f = Solo::new(SUMMONER);
+    f.cast("call").wait(0.1);
+    let (snapshot, checksum) = (f.sim.snapshot(), f.sim.checksum());
+    f.sim.world.clear();
+    assert_eq!(f.sim.world.spawn((Scenery(1),)), f.me);
+    f.sim.restore(&snapshot).unwrap();
+    assert!(!f.sim.world.satisfies::<&Scenery>(f.me));
+    assert_eq!(f.sim.checksum(), checksum);
+    assert_published(&f.sim);
+}
+
+#[test]
+fn a_restore_takes_back_an_entity_that_was_detached_since() {
+    let detach: [fn(&mut Solo); 2] = [
+        |f| f.sim.edit().detach(f.me).unwrap(),
+        |f| assert!(f.sim.world.remove_one::<Combatant>(f.me).is_ok()),
+    ];
+    for (detach, seconds) in detach
+        .into_iter()
+        .flat_map(|detach| [(detach, 0.0), (detach, 0.1)])
+    {
+        let mut f = Solo::new(SUMMONER);
+        f.sim.world.insert_one(f.me, Scenery(1)).unwrap();
+        let (snapshot, arena) = (f.sim.combat.snapshot(), f.sim.scene.clone());
+        detach(&mut f);
+        f.wait(seconds);
+        f.sim.scene = arena;
+        assert!(restore(&mut f.sim, &snapshot).unwrap().is_empty());
+        assert!(f.sim.view().is_alive(f.me) && f.sim.world.satisfies::<&Scenery>(f.me));
+        assert_published(&f.sim);
+    }
+}
