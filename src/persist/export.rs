@@ -164,7 +164,7 @@ fn omit_unused_attributes(defs: &Defs, actor: &mut v2::Actor) {
             let unused = || unused_attribute(defs, template?, defs.attributes.find(name)?);
             unused()
                 != Some(v2::Attribute {
-                    is_untouched: true,
+                    history: v2::History::Untouched,
                     ..*stored
                 })
         });

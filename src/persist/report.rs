@@ -19,7 +19,7 @@ pub struct Carried {
     pub earlier_events: Vec<Event>,
 }
 
-/// Something that was ended because its definition changed.
+/// Something that was ended or lost because its definition changed.
 ///
 /// It prints as ``effect `poison` on `hero` was removed``.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -27,7 +27,7 @@ pub struct Carried {
 pub struct Ended {
     /// What it was, such as ``effect `poison` `` or ``ability `strike` steps``.
     pub what: String,
-    /// The name of the actor, projectile or zone that had it, unless it was one itself.
+    /// The name of the actor, projectile or zone that had it, unless it was one itself or nobody's.
     pub on: Option<String>,
     /// That entity, or itself. After a load there is none for what was not brought back.
     pub entity: Option<Entity>,

@@ -265,7 +265,13 @@ fn attribute(reader: Reader<'_>, actor: ObjectId, attribute: AttributeId) -> v2:
         base,
         value: (current != base).then_some(current),
         max: (max != f64::INFINITY).then_some(max),
-        is_untouched: reader.state.is_actor(actor) && !def.is_pool && base == start(),
+        history: if def.derived.is_some() {
+            v2::History::MaybeDerived
+        } else if reader.state.is_actor(actor) && !def.is_pool && base == start() {
+            v2::History::Untouched
+        } else {
+            v2::History::Changed
+        },
     }
 }
 

@@ -29,8 +29,8 @@ pub(super) struct Migration {
     pub survivors: Vec<Survivor>,
     /// Those that do not, oldest first.
     pub removed: Vec<Removed>,
-    /// Each with whose it was. No entity is filled in.
-    pub ended: Vec<(ObjectId, Ended)>,
+    /// Each with whose it was, if anybody's. No entity is filled in.
+    pub ended: Vec<(Option<ObjectId>, Ended)>,
     pub events: Vec<(ObjectId, EventKind)>,
     /// What was held by something that was left out, and by whom.
     pub released: Vec<(ObjectId, Held)>,
@@ -108,11 +108,12 @@ impl Migration {
         let ended = std::mem::take(&mut self.ended)
             .into_iter()
             .map(|(id, ended)| {
-                let removed = self.removed.binary_search_by_key(&id, |removed| removed.id);
-                let entity = match removed {
-                    Ok(index) => self.removed[index].entity,
-                    Err(_) => sim.state.entity_of(id),
-                };
+                let entity = id.and_then(|id| {
+                    match self.removed.binary_search_by_key(&id, |removed| removed.id) {
+                        Ok(index) => self.removed[index].entity,
+                        Err(_) => sim.state.entity_of(id),
+                    }
+                });
                 Ended { entity, ..ended }
             });
         let ended = ended.collect();

@@ -12,7 +12,7 @@ impl Resolver<'_> {
     pub(super) fn add_minds(&mut self) {
         for stored in &self.fight.objects {
             let id = ObjectId::from_bits(stored.id);
-            if self.state.objects.get(id).is_none() {
+            if !self.is_kept(stored) {
                 continue;
             }
             self.within.set(Some(&stored.template));

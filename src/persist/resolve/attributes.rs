@@ -7,7 +7,7 @@ use crate::base::ids::{AttributeId, Id, TemplateId};
 use crate::content::Defs;
 use crate::content::expr::Expr;
 use crate::persist::migrate::Survivor;
-use crate::persist::v2;
+use crate::persist::{Change, v2};
 use crate::state::AttributeCell;
 
 pub(super) fn by_id(
@@ -21,6 +21,19 @@ pub(super) fn by_id(
         }
     }
     row
+}
+
+/// The stored attributes that `defs` does not have.
+pub(super) fn missing_from<'s>(
+    defs: &Defs,
+    stored: &'s BTreeMap<v2::Name, v2::Attribute>,
+) -> BTreeMap<&'s str, v2::Attribute> {
+    let missing = stored
+        .iter()
+        .filter(|(name, _)| defs.attributes.find(name).is_none());
+    missing
+        .map(|(name, attribute)| (name.as_str(), *attribute))
+        .collect()
 }
 
 /// What an attribute holds on an actor that has never used it, if its definition alone says so.
@@ -46,7 +59,7 @@ pub(in crate::persist) fn unused_attribute(
         base,
         value: None,
         max: max.is_finite().then_some(max),
-        is_untouched: true,
+        history: v2::History::Untouched,
     };
     (min..=max).contains(&base).then_some(unused)
 }
@@ -69,7 +82,7 @@ impl Resolver<'_> {
                 base,
                 value,
                 max,
-                is_untouched,
+                history,
             }) = listed.or_else(unused)
             else {
                 survivor.new_attributes.push(attribute);
@@ -81,8 +94,24 @@ impl Resolver<'_> {
                 current: self.number(value.unwrap_or(base), name),
                 max: max.map_or(f64::INFINITY, |max| self.number(max, name)),
             };
-            if is_untouched && is_patch {
-                survivor.untouched_attributes.push(attribute);
+            match history {
+                v2::History::Untouched if is_patch => survivor.untouched_attributes.push(attribute),
+                v2::History::Changed if defs.attributes[attribute].derived.is_some() => {
+                    self.report(stored, format!("attribute `{name}`"), Change::Reshaped);
+                }
+                _ => {}
+            }
+        }
+        self.report_missing_attributes(stored);
+    }
+
+    /// One that the actor never had any of is no loss.
+    fn report_missing_attributes(&mut self, stored: &v2::Object) {
+        let mut missing = self.missing_attributes.clone();
+        missing.extend(missing_from(self.defs, &stored.attributes));
+        for (name, attribute) in missing {
+            if attribute.base != 0.0 || attribute.history == v2::History::Changed {
+                self.report(stored, format!("attribute `{name}`"), Change::Removed);
             }
         }
     }

@@ -8,6 +8,7 @@ use crate::base::ids::EffectId;
 use crate::base::time::Time;
 use crate::content::Operation;
 use crate::persist::capture::{binding_in_content, effect_shape};
+use crate::persist::outline::Owner;
 use crate::persist::{Change, v2};
 use crate::state::{ActiveEffect, Grant, GrantStatus, Modifier, Status};
 
@@ -61,7 +62,7 @@ impl<'a> Resolver<'a> {
         } = *stored;
         let handle = EffectHandle::from_bits(id);
         let target = ObjectId::from_bits(on.id);
-        if self.state.objects.get(target).is_none() {
+        if !self.is_kept(on) {
             self.release_cues(target, cues);
             return None;
         }
@@ -69,8 +70,10 @@ impl<'a> Resolver<'a> {
             .find_effect(stored)
             .inspect_err(|&change| self.drop_effect(on, stored, change));
         let (def, variables) = found.ok()?;
+        let label = &self.defs.effects[def].label;
+        self.report_missing_parts(on, stored, label);
         let modifiers = self.modifiers(handle, def, modifiers);
-        let object = self.state.objects.get_mut(target)?;
+        let object = &mut self.state.objects[target];
         object.effects.push(handle);
         object.modifiers.extend(modifiers);
         Some(ActiveEffect {
@@ -91,10 +94,33 @@ impl<'a> Resolver<'a> {
             period: or_never(period),
             next_period: or_never(next_period),
             has_parting_stack,
-            variables: self.keep_variables(variables, handle),
+            variables: self.keep_variables(variables, handle, on, Some(label)),
             extra_tags: self.tags(extra_tags),
             cues: handles(cues),
         })
+    }
+
+    /// What an effect that goes on can no longer refer to.
+    fn report_missing_parts(&mut self, on: &v2::Object, stored: &v2::Effect, label: &str) {
+        let defs = self.defs;
+        for tag in stored
+            .extra_tags
+            .iter()
+            .filter(|tag| defs.tags.find(tag).is_none())
+        {
+            self.report(on, format!("tag `{tag}` of {label}"), Change::Removed);
+        }
+        // A source that was in the fight is listed itself.
+        let source = stored.source.and_then(|source| self.stored_object(source));
+        if let Some(source) =
+            source.filter(|source| source.life == v2::Life::Despawned && !self.is_kept(source))
+        {
+            self.report(
+                on,
+                format!("source `{}` of {label}", source.template),
+                Change::Removed,
+            );
+        }
     }
 
     /// Each takes its group from the definition's next modifier of the same kind. After a patch one
@@ -183,16 +209,20 @@ impl<'a> Resolver<'a> {
         let defs = self.defs;
         let handle = GrantHandle::from_bits(id);
         let owner = ObjectId::from_bits(on.id);
+        let template = self.state.objects.get(owner)?.template;
         let Some(ability) = defs.abilities.find(name) else {
             self.report(on, format!("ability `{name}`"), Change::Removed);
             return None;
         };
-        let object = self.state.objects.get_mut(owner)?;
-        object.grants.push(handle);
+        self.state.objects[owner].grants.push(handle);
+        let label = Owner::Ability(ability).label(defs);
         let input = match input {
-            v2::Binding::FromContent => binding_in_content(defs, object.template, ability),
+            v2::Binding::FromContent => binding_in_content(defs, template, ability),
             v2::Binding::Unbound => None,
-            v2::Binding::To(input) => defs.inputs.find(input),
+            v2::Binding::To(input) => defs.inputs.find(input).or_else(|| {
+                self.report(on, format!("input `{input}` of {label}"), Change::Removed);
+                None
+            }),
         };
         let memory = self.match_variables(memory, &defs.abilities[ability].memory);
         Some(Grant {
@@ -206,7 +236,7 @@ impl<'a> Resolver<'a> {
             } else {
                 GrantStatus::Active
             },
-            memory: self.keep_variables(memory, handle),
+            memory: self.keep_variables(memory, handle, on, Some(label)),
             last_started: last_started.map(Time::from_flicks),
         })
     }

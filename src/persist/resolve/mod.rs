@@ -13,6 +13,7 @@ mod runs;
 mod values;
 
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeMap;
 
 use super::migrate::Migration;
 use super::outline::Outlines;
@@ -40,6 +41,8 @@ struct Resolver<'a> {
     outlines: Outlines<'a>,
     /// By attribute, the values of an actor that does not list it.
     usual_attributes: Vec<Option<v2::Attribute>>,
+    /// Those of the fight's that the content does not have.
+    missing_attributes: BTreeMap<&'a str, v2::Attribute>,
     /// By place in the fight's `watchable`, the bits of a watcher's mask.
     watch_masks: Vec<u64>,
     state: State,
@@ -62,6 +65,7 @@ pub(super) fn resolve(fight: &v2::Fight, defs: &Defs) -> Resolved {
         fight,
         outlines: Outlines::new(defs),
         usual_attributes: attributes::by_id(defs, &fight.attributes),
+        missing_attributes: attributes::missing_from(defs, &fight.attributes),
         watch_masks: fight
             .watchable
             .iter()
@@ -126,21 +130,32 @@ impl<'a> Resolver<'a> {
         records
     }
 
-    /// Lists something as ended, unless it went with the object that had it.
+    /// Lists something as ended. What goes with a dropped object is not listed apart from it, so
+    /// `on` must be one that is kept.
     fn report(&mut self, on: &v2::Object, what: String, change: Change) {
-        let id = ObjectId::from_bits(on.id);
-        if self.state.present(id).is_some() {
-            let on = Some(on.template.clone());
-            self.migration.ended.push((
-                id,
-                Ended {
-                    what,
-                    on,
-                    entity: None,
-                    change,
-                },
-            ));
+        if on.life != v2::Life::Despawned {
+            let ended = Ended {
+                what,
+                on: Some(on.template.clone()),
+                entity: None,
+                change,
+            };
+            self.migration
+                .ended
+                .push((Some(ObjectId::from_bits(on.id)), ended));
         }
+    }
+
+    fn stored_object(&self, id: v2::Handle) -> Option<&'a v2::Object> {
+        let objects = &self.fight.objects;
+        objects.get(objects.binary_search_by_key(&id, |object| object.id).ok()?)
+    }
+
+    fn is_kept(&self, object: &v2::Object) -> bool {
+        self.state
+            .objects
+            .get(ObjectId::from_bits(object.id))
+            .is_some()
     }
 
     fn add_cues(&mut self) {
@@ -164,11 +179,19 @@ impl<'a> Resolver<'a> {
             ends,
         } = cue;
         let Some(tag) = self.defs.tags.find(tag) else {
-            let objects = &self.fight.objects;
-            if let Some(index) =
-                on.and_then(|on| objects.binary_search_by_key(&on, |object| object.id).ok())
-            {
-                self.report(&objects[index], format!("cue `{tag}`"), Change::Removed);
+            let what = format!("cue `{tag}`");
+            match on.and_then(|on| self.stored_object(on)) {
+                Some(on) if self.is_kept(on) => self.report(on, what, Change::Removed),
+                Some(_) => {}
+                None => self.migration.ended.push((
+                    None,
+                    Ended {
+                        what,
+                        on: None,
+                        entity: None,
+                        change: Change::Removed,
+                    },
+                )),
             }
             return None;
         };

@@ -155,7 +155,7 @@ impl<'a> Resolver<'a> {
             ends: or_never(*ends),
             home: self.pose(*home),
             pose: pose.filter(|_| !is_in_scene),
-            variables: self.keep_variables(variables, id),
+            variables: self.keep_variables(variables, id, stored, None),
             cues: handles(cues),
             form: self.kind(kind),
             // Filled in as its records are added.
@@ -179,21 +179,6 @@ impl<'a> Resolver<'a> {
         })
     }
 
-    /// As `report`, for an object that is kept and has yet to be added.
-    pub(super) fn report_loss(&mut self, on: &v2::Object, kind: &str, name: &str, change: Change) {
-        if on.life != v2::Life::Despawned {
-            let ended = Ended {
-                what: format!("{kind} `{name}`"),
-                on: Some(on.template.clone()),
-                entity: None,
-                change,
-            };
-            self.migration
-                .ended
-                .push((ObjectId::from_bits(on.id), ended));
-        }
-    }
-
     fn report_missing_names(&mut self, stored: &v2::Object) {
         let defs = self.defs;
         for team in stored
@@ -201,14 +186,22 @@ impl<'a> Resolver<'a> {
             .iter()
             .filter(|name| defs.teams.find(name).is_none())
         {
-            self.report_loss(stored, "team", team, Change::Removed);
+            self.report(stored, format!("team `{team}`"), Change::Removed);
         }
         for tag in stored
             .added_tags
             .iter()
             .filter(|name| defs.tags.find(name).is_none())
         {
-            self.report_loss(stored, "tag", tag, Change::Removed);
+            self.report(stored, format!("tag `{tag}`"), Change::Removed);
+        }
+        for v2::Cooldown { name, .. } in &stored.cooldowns {
+            // An ability that is gone is listed itself, and its own cooldown goes with it.
+            let has_ability = stored.grants.iter().any(|grant| grant.ability == *name);
+            let goes_with_ability = has_ability && defs.abilities.find(name).is_none();
+            if defs.cooldowns.find(name).is_none() && !goes_with_ability {
+                self.report(stored, format!("cooldown `{name}`"), Change::Removed);
+            }
         }
     }
 
@@ -231,7 +224,7 @@ impl<'a> Resolver<'a> {
         };
         let what = format!("{kind} `{}`", stored.template);
         self.migration.ended.push((
-            id,
+            Some(id),
             Ended {
                 what,
                 on: None,
@@ -264,8 +257,8 @@ impl<'a> Resolver<'a> {
                     blackboard.resize(blackboard.len().max(key.index() + 1), Value::None);
                     blackboard[key.index()] = self.value(value);
                 }
-                Some(_) => self.report_loss(stored, "key", name, Change::Reshaped),
-                None => self.report_loss(stored, "key", name, Change::Removed),
+                Some(_) => self.report(stored, format!("key `{name}`"), Change::Reshaped),
+                None => self.report(stored, format!("key `{name}`"), Change::Removed),
             }
         }
         blackboard

@@ -75,7 +75,10 @@ impl Resolver<'_> {
             Ok(position) => {
                 let variables =
                     self.match_variables(variables, &defs.program(position.program).variables);
-                (position, self.keep_variables(variables, handle))
+                (
+                    position,
+                    self.keep_variables(variables, handle, on, Some(owner.label(defs))),
+                )
             }
             Err(change) => {
                 self.report(on, format!("{} {role}", owner.label(defs)), change);
@@ -93,7 +96,7 @@ impl Resolver<'_> {
                 )
             }
         };
-        self.state.objects.get_mut(me)?.runs.push(handle);
+        self.state.objects[me].runs.push(handle);
         Some(Run {
             program: position.program,
             host,

@@ -14,7 +14,7 @@ use crate::base::target_data::{Found, Target};
 use crate::content::expr::Value;
 use crate::content::{Start, Variable};
 use crate::persist::capture::stored_type;
-use crate::persist::{v2, validate};
+use crate::persist::{Change, v2, validate};
 use crate::sim::EvalOwner;
 use crate::state::Origin;
 
@@ -23,6 +23,8 @@ pub(super) struct Matched<'d> {
     declared: &'d [Variable],
     /// By slot. A new variable has none.
     values: Vec<Option<Value>>,
+    /// The stored variables that held something and have no place.
+    lost: Vec<(v2::Name, Change)>,
 }
 
 impl Matched<'_> {
@@ -175,6 +177,26 @@ impl Resolver<'_> {
                 .1
                 .push(slot);
         }
+        // Those that content does not name are the crate's own bookkeeping, and no loss to report.
+        let lost = stored.iter().filter(|v2::Variable(name, of, value)| {
+            groups[&(composed(name), *of)].1.is_empty()
+                && *value != v2::Value::None
+                && !name.starts_with('(')
+        });
+        let lost = lost.map(|v2::Variable(name, ..)| {
+            let has_another_type = declared
+                .iter()
+                .any(|variable| composed(&variable.name) == composed(name));
+            (
+                name.clone(),
+                if has_another_type {
+                    Change::Reshaped
+                } else {
+                    Change::Removed
+                },
+            )
+        });
+        let lost = lost.collect();
         let mut found = vec![None; declared.len()];
         for (values, slots) in groups
             .into_values()
@@ -190,15 +212,26 @@ impl Resolver<'_> {
         Matched {
             declared,
             values: values.collect(),
+            lost,
         }
     }
 
     /// The list that `owner` keeps. New variables are none until the migration starts them.
+    /// `label` names the owner in reports, unless it is the object `on` itself.
     pub(super) fn keep_variables(
         &mut self,
         matched: Matched<'_>,
         owner: impl Into<EvalOwner>,
+        on: &v2::Object,
+        label: Option<&str>,
     ) -> Vec<Value> {
+        for (name, change) in matched.lost {
+            let what = match label {
+                Some(label) => format!("variable `{name}` of {label}"),
+                None => format!("variable `{name}`"),
+            };
+            self.report(on, what, change);
+        }
         if matched.values.contains(&None) {
             let given = (0..)
                 .zip(&matched.values)

@@ -89,7 +89,10 @@ impl Converter<'_> {
                 base: cell.base,
                 value: (cell.current != cell.base).then_some(cell.current),
                 max: (cell.max != f64::INFINITY).then_some(cell.max),
-                is_untouched: note.untouched.binary_search(&id).is_ok(),
+                history: match note.untouched.binary_search(&id) {
+                    Ok(_) => v2::History::Untouched,
+                    Err(_) => v2::History::MaybeDerived,
+                },
                 ..Default::default()
             };
             (self.name(names, id), attribute)

@@ -71,8 +71,7 @@ records! {
         /// If it was not the base.
         value: Option<f64>,
         max: Option<f64>,
-        /// Whether the base is still what the actor's definition starts it at, and so follows a patch.
-        is_untouched: bool,
+        history: History,
     }
 
     /// Where something came from, so that a hit can say so.
@@ -242,6 +241,18 @@ pub enum Life {
     Dead,
     /// An actor that something still refers to.
     Despawned,
+}
+
+/// How an attribute came by its base, which decides what a patch does to it.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub enum History {
+    /// It is a pool, or the fight has changed it. It is kept.
+    #[default]
+    Changed,
+    /// It is still what the actor's definition starts it at, and takes the new start.
+    Untouched,
+    /// Its definition derived it, or the file does not say. It is kept, unless it is derived now.
+    MaybeDerived,
 }
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
