@@ -11,7 +11,7 @@ use super::transplant::transplant;
 use super::{Ended, LoadError, entities, format, portable, v2};
 use crate::api::{Combat, Error, View};
 use crate::base::events::EventKind;
-use crate::base::handles::ObjectId;
+use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::AbilityId;
 use crate::base::limits::{self, Limit};
 use crate::base::scene::{Pose, Scene};
@@ -37,9 +37,10 @@ impl Combat {
     ///
     /// It takes its attributes, level, team, tags, variables and blackboard, its abilities with their
     /// memory and cooldowns, and its effects with their stacks and the time that they have left.
-    /// It leaves behind its running steps with what they hold, the effects of zones that it stands
-    /// in, its spawns, its place in its tree, what it has sensed, its input, and every reference
-    /// to another entity, such as an effect's source.
+    /// The other actors that those refer to, such as an effect's source, come as if they had been
+    /// despawned: with their attributes frozen. It leaves behind its running steps with what they
+    /// hold, the effects of zones that it stands in, its spawns, its place in its tree, what it has
+    /// sensed, its input, and the other entities on its blackboard.
     pub fn export(
         &self,
         world: &World,
@@ -56,14 +57,14 @@ impl Combat {
             .ok_or(Error::NoSuchActor(actor))?;
         let mut alone = State::new(0, defs.attributes.len());
         alone.now = self.state.now;
-        transplant(defs, &self.state, (id, object), &mut alone, object.home);
+        transplant(defs, &self.state, id, &mut alone, object.home);
         derived::rebuild(defs, &mut alone);
 
         let fight = capture(View::new(defs, &alone, world, scene).reader());
         let running =
             running(&self.state, object).map(|ability| defs.abilities.name(ability).to_owned());
         let mut stored =
-            portable::to_actor(fight, running.collect()).expect("its first object is the actor");
+            portable::to_actor(fight, running.collect()).expect("its newest object is the actor");
         omit_unused_attributes(defs, &mut stored);
         Ok(format::write_actor(&stored))
     }
@@ -81,7 +82,12 @@ impl Combat {
     ) -> Result<Imported, LoadError> {
         let content = self.content.clone();
         let defs = &*content.defs;
-        let stored = format::read_actor(bytes, defs)?;
+        let mut stored = format::read_actor(bytes, defs)?;
+        // A patch may have made it one that ends with its owner, who is gone.
+        let template = defs.templates.find(&stored.template);
+        stored
+            .owner
+            .take_if(|_| template.is_some_and(|template| defs.templates[template].ends_with_owner));
         let pose = pose.into();
         if !pose.is_sane() {
             return Err(LoadError::NotFinite);
@@ -105,11 +111,8 @@ impl Combat {
                 Trees::StayIdle,
             )?
             .ended;
-        let found = lobby
-            .state
-            .objects
-            .handle_at(0)
-            .and_then(|id| Some((id, lobby.state.actor(id)?)));
+        let found = entities::present(&lobby.state)
+            .find(|&(id, _)| Some(id.bits()) == fight.objects.last().map(|actor| actor.id));
         let (id, actor) = found.ok_or(LoadError::UnknownActor(name))?;
         self.check_room_for(&lobby.state)?;
         restarted.extend(running(&lobby.state, actor));
@@ -120,7 +123,10 @@ impl Combat {
             pose.position,
             sim.up.level(pose.facing).normalize_or(Vec3::X),
         );
-        let copy = transplant(defs, &lobby.state, (id, actor), sim.state, home);
+        let (copy, ghosts) = transplant(defs, &lobby.state, id, sim.state, home);
+        for ghost in ghosts {
+            entities::name_ghost(sim, ghost);
+        }
         let entity = enter_fight(sim, copy, &restarted);
         step_loop::finish_instant(sim);
         for ended in &mut ended {
@@ -178,12 +184,10 @@ fn enter_fight(sim: &mut Sim<'_>, id: ObjectId, restarted: &[AbilityId]) -> Enti
     sim.add_components(id, None);
     entities::add_body(sim, id, None);
     sim.scratch.has_teleported = true;
-    let actor = sim
-        .state
-        .objects
-        .get(id)
-        .expect("it has just been added")
-        .clone();
+    let actor = sim.state.objects[id].clone();
+    if let Some(owner) = actor.owner {
+        sim.state.objects[owner].spawns.push(id);
+    }
     let spawned = EventKind::Spawned {
         template: actor.template,
         owner: None,

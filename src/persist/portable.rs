@@ -32,7 +32,7 @@ fn remap(
     variables
 }
 
-/// The fight's oldest object is the actor, and the rest are the despawned actors that it refers to.
+/// The fight's newest object is the actor, and the rest are the despawned actors that it refers to.
 pub(super) fn to_actor(
     mut fight: v2::Fight,
     running: Vec<v2::Name>,
@@ -47,14 +47,18 @@ pub(super) fn to_actor(
     let is_actor = |object: &v2::Object| {
         matches!(object.kind, v2::Kind::Actor(_)) && object.life != v2::Life::Despawned
     };
-    let actor = objects.next().filter(is_actor).ok_or_else(not_an_actor)?;
+    let actor = objects
+        .next_back()
+        .filter(is_actor)
+        .ok_or_else(not_an_actor)?;
 
     let until = |moment: v2::Flicks| seconds(moment.saturating_sub(fight.now));
     let since = |moment: v2::Flicks| seconds(fight.now.saturating_sub(moment));
     // One that refers to nobody stays out of range, and is refused on import.
     let reference = |id| {
-        ids.binary_search(&id)
-            .map_or(v2::Reference::MAX, |index| index as v2::Reference)
+        ids.binary_search(&id).map_or(v2::Reference::MAX, |index| {
+            ((index + 1) % ids.len()) as v2::Reference
+        })
     };
     let variables = |variables| remap(variables, reference, |moment| until(moment as v2::Flicks));
     let effect_ids: Vec<v2::Handle> = actor.effects.iter().map(|effect| effect.id).collect();
@@ -104,6 +108,7 @@ pub(super) fn to_actor(
         level: other.level,
         team: other.team,
         attributes: other.attributes,
+        blackboard: variables(other.blackboard),
     });
     Ok(v2::Actor {
         content: fight.content,
@@ -112,6 +117,7 @@ pub(super) fn to_actor(
         is_dead: actor.life == v2::Life::Dead,
         level: actor.level,
         team: actor.own_team,
+        owner: actor.owner.map(reference),
         age: since(actor.spawned),
         left: actor.ends.map(until),
         attributes: actor.attributes,
@@ -140,21 +146,37 @@ fn flicks(seconds: v2::Seconds) -> v2::Flicks {
     Time::from_exact_secs(seconds).as_flicks()
 }
 
-/// Turns lengths of time into moments.
+/// Turns lengths of time into moments, and references into handles.
 #[derive(Clone, Copy)]
-struct Clock(v2::Flicks);
+struct Setting {
+    now: v2::Flicks,
+    others: u64,
+}
 
-impl Clock {
+impl Setting {
+    /// The others come first, since an owner must be older than what it owns.
+    fn object(self, reference: v2::Reference) -> v2::Handle {
+        match reference {
+            0 => nth_handle(self.others),
+            _ if reference <= self.others => nth_handle(reference - 1),
+            _ => v2::Handle::MAX,
+        }
+    }
+
     fn after(self, seconds: v2::Seconds) -> v2::Flicks {
-        self.0.saturating_add(flicks(seconds))
+        self.now.saturating_add(flicks(seconds))
     }
 
     fn before(self, seconds: v2::Seconds) -> v2::Flicks {
-        self.0.saturating_sub(flicks(seconds))
+        self.now.saturating_sub(flicks(seconds))
     }
 
     fn variables(self, variables: Vec<v2::Variable>) -> Vec<v2::Variable> {
-        remap(variables, nth_handle, |left| self.after(left) as f64)
+        remap(
+            variables,
+            |reference| self.object(reference),
+            |left| self.after(left) as f64,
+        )
     }
 }
 
@@ -168,6 +190,7 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
         is_dead,
         level,
         team,
+        owner,
         age,
         left,
         attributes,
@@ -182,9 +205,11 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
         running: _,
     } = actor;
     // It is late enough for everything to have had its age.
-    let clock = Clock(flicks(
-        effects.iter().map(|effect| effect.age).fold(age, f64::max),
-    ));
+    let now = flicks(effects.iter().map(|effect| effect.age).fold(age, f64::max));
+    let setting = Setting {
+        now,
+        others: others.len() as u64,
+    };
     let table = |count: usize| v2::Handles {
         issued: count as u64,
         free_slots: Vec::new(),
@@ -204,68 +229,55 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
          }| v2::Cooldown {
             name,
             missing,
-            ends: clock.after(left),
+            ends: setting.after(left),
             length: flicks(length),
         },
     );
-    let object = |index,
-                  v2::Other {
-                      template,
-                      level,
-                      team,
-                      attributes,
-                  }| v2::Object {
-        id: nth_handle(index),
-        template,
-        life: v2::Life::Despawned,
-        entity: Entity::DANGLING.to_bits().get(),
-        level,
-        own_team: team.clone(),
-        team,
-        attributes,
-        ..v2::Object::default()
-    };
     let itself = v2::Object {
         life: if is_dead {
             v2::Life::Dead
         } else {
             v2::Life::Alive
         },
-        spawned: clock.before(age),
-        ends: left.map(|left| clock.after(left)),
+        spawned: setting.before(age),
+        ends: left.map(|left| setting.after(left)),
         added_tags,
         owned_tags,
-        variables: clock.variables(variables),
-        blackboard: clock.variables(blackboard),
+        variables: setting.variables(variables),
+        owner: owner.map(|owner| setting.object(owner)),
         cooldowns: cooldowns.collect(),
         effects: (0..)
             .zip(effects)
-            .map(|(index, effect)| to_effect(index, effect, clock))
+            .map(|(index, effect)| to_effect(index, effect, setting))
             .collect(),
         grants: (0..)
             .zip(abilities)
-            .map(|(index, ability)| to_grant(index, ability, clock))
+            .map(|(index, ability)| to_grant(index, ability, setting))
             .collect(),
-        ..object(
+        ..to_ghost(
             0,
             v2::Other {
                 template: template.clone(),
                 level,
                 team,
                 attributes,
+                blackboard,
             },
+            setting,
         )
     };
-    let others = (1..).zip(others).map(|(index, other)| object(index, other));
+    let others = (1..)
+        .zip(others)
+        .map(|(reference, other)| to_ghost(reference, other, setting));
     Ok(v2::Fight {
         content,
-        now: clock.0,
+        now: setting.now,
         rng: v2::Rng {
             state: 0,
             increment: 1,
         },
         kits: [(template, kit)].into(),
-        objects: std::iter::once(itself).chain(others).collect(),
+        objects: others.chain([itself]).collect(),
         allocation,
         ..v2::Fight::default()
     })
@@ -301,7 +313,29 @@ fn check_times(actor: &v2::Actor) -> Result<(), LoadError> {
     }
 }
 
-fn to_effect(index: u64, effect: v2::ActorEffect, clock: Clock) -> v2::Effect {
+fn to_ghost(reference: v2::Reference, other: v2::Other, setting: Setting) -> v2::Object {
+    let v2::Other {
+        template,
+        level,
+        team,
+        attributes,
+        blackboard,
+    } = other;
+    v2::Object {
+        id: setting.object(reference),
+        template,
+        life: v2::Life::Despawned,
+        entity: Entity::DANGLING.to_bits().get(),
+        level,
+        own_team: team.clone(),
+        team,
+        attributes,
+        blackboard: setting.variables(blackboard),
+        ..v2::Object::default()
+    }
+}
+
+fn to_effect(index: u64, effect: v2::ActorEffect, setting: Setting) -> v2::Effect {
     let v2::ActorEffect {
         name,
         shape,
@@ -332,26 +366,26 @@ fn to_effect(index: u64, effect: v2::ActorEffect, clock: Clock) -> v2::Effect {
         },
         stacks,
         level,
-        source: source.map(nth_handle),
+        source: source.map(|source| setting.object(source)),
         origin: v2::Origin {
             ability: from_ability,
             effect: from_effect,
             cause: None,
         },
-        started: clock.before(age),
+        started: setting.before(age),
         duration: duration.map(flicks),
-        ends: left.map(|left| clock.after(left)),
+        ends: left.map(|left| setting.after(left)),
         period: period.map(flicks),
-        next_period: until_period.map(|left| clock.after(left)),
+        next_period: until_period.map(|left| setting.after(left)),
         has_parting_stack,
         modifiers,
-        variables: clock.variables(variables),
+        variables: setting.variables(variables),
         extra_tags,
         cues: Vec::new(),
     }
 }
 
-fn to_grant(index: u64, ability: v2::ActorAbility, clock: Clock) -> v2::Grant {
+fn to_grant(index: u64, ability: v2::ActorAbility, setting: Setting) -> v2::Grant {
     let v2::ActorAbility {
         name,
         level,
@@ -366,7 +400,7 @@ fn to_grant(index: u64, ability: v2::ActorAbility, clock: Clock) -> v2::Grant {
         input,
         given_by: given_by.map(|(effect, index)| (nth_handle(effect.into()), index)),
         is_finishing: false,
-        memory: clock.variables(memory),
+        memory: setting.variables(memory),
         last_started: None,
     }
 }

@@ -12,8 +12,8 @@ use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{Defs, Variable};
 use crate::state::{
-    ActiveEffect, Cooldown, Grant, GrantStatus, Held, Modifier, Motion, Object, ObjectKind, Origin,
-    State,
+    ActiveEffect, Cooldown, Grant, GrantStatus, Held, Life, Modifier, Motion, Object, ObjectKind,
+    Origin, State,
 };
 
 struct Transplant<'a> {
@@ -25,41 +25,56 @@ struct Transplant<'a> {
     copies: BTreeMap<ObjectId, ObjectId>,
 }
 
-/// The copy has no entity, cues, deadlines or derived fields. `actor` is the object of `id`.
+/// Returns the copy, and the despawned actors that stand in for the others that it refers to. Those
+/// are frozen, as they would be if the others had left its fight.
+///
+/// None of them has an entity, cues, deadlines or derived fields.
 pub(super) fn transplant(
     defs: &Defs,
     from: &State,
-    (id, actor): (ObjectId, &Object),
+    id: ObjectId,
     to: &mut State,
     home: Pose,
-) -> ObjectId {
+) -> (ObjectId, Vec<ObjectId>) {
+    let actor = &from.objects[id];
+    let lent = lent_effects(from, id);
+    let own = actor
+        .effects
+        .iter()
+        .copied()
+        .filter(|handle| !lent.contains(handle) && from.effects[*handle].status.is_on());
+    let own: Vec<EffectHandle> = own.collect();
+
     let mut transplant = Transplant {
         defs,
         from,
         now: to.now,
         copies: BTreeMap::new(),
     };
-    let copy = transplant.copy_attributes(id, actor, to, home);
-
-    let lent = lent_effects(from, id);
-    let own = actor.effects.iter().filter(|handle| !lent.contains(handle));
-    let own = own.filter_map(|&handle| Some((handle, from.effects.get(handle)?)));
-    let own: Vec<_> = own.filter(|(_, effect)| effect.status.is_on()).collect();
-    let effects: BTreeMap<EffectHandle, EffectHandle> = own
-        .into_iter()
-        .map(|(handle, effect)| (handle, to.effects.insert(transplant.effect(effect, copy))))
+    let others = transplant.others(id, &own).into_iter();
+    let ghosts = others
+        .map(|other| transplant.add_ghost(other, to))
         .collect();
+    let copy = transplant.copy_attributes(id, to, home);
+
+    let effects = own.into_iter().map(|handle| {
+        (
+            handle,
+            to.effects
+                .insert(transplant.effect(&from.effects[handle], copy)),
+        )
+    });
+    let effects: BTreeMap<EffectHandle, EffectHandle> = effects.collect();
     let grants = actor
         .grants
         .iter()
-        .filter_map(|&handle| transplant.grant(from.grants.get(handle)?, copy, &effects));
+        .filter_map(|&handle| transplant.grant(&from.grants[handle], copy, &effects));
     let grants = grants.map(|grant| to.grants.insert(grant)).collect();
-
-    let object = transplant.actor(actor, home, &effects);
-    if let Some(slot) = to.objects.get_mut(copy) {
-        *slot = Object { grants, ..object };
-    }
-    copy
+    to.objects[copy] = Object {
+        grants,
+        ..transplant.actor(id, home, &effects)
+    };
+    (copy, ghosts)
 }
 
 /// The effects that steps or a zone would take back.
@@ -89,15 +104,57 @@ impl Transplant<'_> {
         Object::new(like.template, Entity::DANGLING, kind, home, self.now)
     }
 
-    /// Adds an actor that has nothing but `object`'s template and attributes.
-    fn copy_attributes(
-        &mut self,
-        id: ObjectId,
-        object: &Object,
-        to: &mut State,
-        home: Pose,
-    ) -> ObjectId {
-        let copy = to.objects.insert(self.blank(object, home));
+    /// One that ends with its owner would not outlive the journey, so it leaves its owner behind.
+    fn owner_of(&self, actor: &Object) -> Option<ObjectId> {
+        actor
+            .owner
+            .filter(|_| !self.defs.templates[actor.template].ends_with_owner)
+    }
+
+    /// The other actors that an actor, its abilities and these of its effects refer to.
+    fn others(&self, id: ObjectId, effects: &[EffectHandle]) -> BTreeSet<ObjectId> {
+        let from = self.from;
+        let actor = &from.objects[id];
+        let effects = effects.iter().map(|&handle| &from.effects[handle]);
+        let memory = actor
+            .grants
+            .iter()
+            .flat_map(|&handle| &from.grants[handle].memory);
+        let variables = effects
+            .clone()
+            .flat_map(|effect| &effect.variables)
+            .chain(memory)
+            .chain(&actor.variables);
+        let mut others: BTreeSet<ObjectId> = variables.flat_map(Value::objects).collect();
+        others.extend(effects.filter_map(|effect| effect.source));
+        others.extend(self.owner_of(actor));
+        // Nothing is left of a projectile or a zone that goes.
+        others
+            .retain(|&other| other != id && from.objects.get(other).is_some_and(Object::is_actor));
+        others
+    }
+
+    fn add_ghost(&mut self, id: ObjectId, to: &mut State) -> ObjectId {
+        let other = &self.from.objects[id];
+        let copy = self.copy_attributes(id, to, Pose::default());
+        let ghost = &mut to.objects[copy];
+        ghost.life = Life::Despawned;
+        ghost.level = other.level;
+        ghost.team = other.team;
+        ghost.own_team = other.team;
+        ghost.blackboard = self.blackboard(&other.blackboard, None);
+        copy
+    }
+
+    /// It refers to nobody but `me`, since a tree that starts again must not go after a ghost.
+    fn blackboard(&self, values: &[Value], me: Option<ObjectId>) -> Vec<Value> {
+        let only_me = |id| self.object(id).filter(|_| Some(id) == me);
+        values.iter().map(|value| remap(value, only_me)).collect()
+    }
+
+    /// Adds an actor that has nothing but the template and the attributes of `id`.
+    fn copy_attributes(&mut self, id: ObjectId, to: &mut State, home: Pose) -> ObjectId {
+        let copy = to.objects.insert(self.blank(&self.from.objects[id], home));
         to.attributes.reset(copy);
         for attribute in self.defs.attributes.ids() {
             *to.attributes.get_mut(copy, attribute) = *self.from.attributes.get(id, attribute);
@@ -108,10 +165,11 @@ impl Transplant<'_> {
 
     fn actor(
         &self,
-        actor: &Object,
+        id: ObjectId,
         home: Pose,
         effects: &BTreeMap<EffectHandle, EffectHandle>,
     ) -> Object {
+        let actor = &self.from.objects[id];
         let Object {
             life,
             template,
@@ -124,7 +182,8 @@ impl Transplant<'_> {
             spawned,
             ends,
             variables,
-            // Copied by the caller.
+            // Copied below, or by the caller.
+            owner: _,
             effects: _,
             grants: _,
             // Left behind.
@@ -136,7 +195,6 @@ impl Transplant<'_> {
             runs: _,
             montage: _,
             controls: _,
-            owner: _,
             credit: _,
             spawns: _,
             origin: _,
@@ -171,7 +229,8 @@ impl Transplant<'_> {
             ends: self.time(*ends),
             loose_tags: loose_tags.clone(),
             cooldowns: cooldowns.collect(),
-            blackboard: blackboard.iter().map(|value| self.value(value)).collect(),
+            blackboard: self.blackboard(blackboard, Some(id)),
+            owner: self.owner_of(actor).and_then(|owner| self.object(owner)),
             variables: self.variables(&self.defs.templates[*template].variables, variables),
             ..self.blank(actor, home)
         }
@@ -266,18 +325,6 @@ impl Transplant<'_> {
         self.copies.get(&id).copied()
     }
 
-    fn value(&self, value: &Value) -> Value {
-        match value {
-            Value::Object(object) => self.object(*object).into(),
-            Value::List(list) => Value::List(
-                list.iter()
-                    .filter_map(|target| target.renamed(|id| self.object(id)))
-                    .collect(),
-            ),
-            other => other.clone(),
-        }
-    }
-
     fn variables(&self, declared: &[Variable], values: &[Value]) -> Vec<Value> {
         let copies = declared
             .iter()
@@ -286,8 +333,21 @@ impl Transplant<'_> {
                 Value::Number(flicks) if &*variable.name == COOLDOWN_VARIABLE => {
                     Value::Number(self.time(Time::from_flicks(flicks as u64)).as_flicks() as f64)
                 }
-                _ => self.value(value),
+                _ => remap(value, |id| self.object(id)),
             });
         copies.collect()
+    }
+}
+
+/// An object that has no new id is left out.
+fn remap(value: &Value, new_id: impl Fn(ObjectId) -> Option<ObjectId>) -> Value {
+    match value {
+        Value::Object(object) => new_id(*object).into(),
+        Value::List(list) => Value::List(
+            list.iter()
+                .filter_map(|target| target.renamed(&new_id))
+                .collect(),
+        ),
+        other => other.clone(),
     }
 }

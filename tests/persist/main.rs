@@ -5,6 +5,7 @@ mod checksums;
 mod damage;
 mod exports;
 mod extensions;
+mod journeys;
 mod losses;
 mod reloads;
 mod replays;

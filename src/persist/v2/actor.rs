@@ -19,6 +19,7 @@ records! {
         is_dead: bool,
         level: f64,
         team: Option<Name>,
+        owner: Option<Reference>,
         age: Seconds,
         /// Of its lifetime or its corpse.
         left: Option<Seconds>,
@@ -37,12 +38,13 @@ records! {
         others: Vec<Other>,
     }
 
-    /// Another actor that its effects read, frozen as it was at the export.
+    /// Another actor that it refers to, frozen as it was at the export.
     struct Other {
         template: Name,
         level: f64,
         team: Option<Name>,
         attributes: BTreeMap<Name, Attribute>,
+        blackboard: Vec<Variable>,
     }
 
     struct ActorCooldown {

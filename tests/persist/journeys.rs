@@ -1,0 +1,101 @@
+//! An actor that is exported and imported fares as one that stays while the other party leaves.
+
+use hecs_gas::*;
+
+use crate::support::*;
+
+/// `me` after a journey to a fight with `edits` made to its content, and what that ended.
+fn travel(home: &Solo, edits: &[(&str, &str)]) -> (Solo, Vec<String>) {
+    let bytes = home
+        .sim
+        .combat
+        .export(&home.sim.world, &home.sim.scene, home.me)
+        .unwrap();
+    let text = edits
+        .iter()
+        .fold(home.text.clone(), |text, (from, to)| text.replace(from, to));
+    let mut sim = empty(load(&text), 5);
+    run(&mut sim, 600);
+    let imported = sim
+        .combat
+        .import(&mut sim.world, &mut sim.scene, &bytes, Pose::default())
+        .unwrap();
+    assert_published(&sim);
+    let mut copy = fresh(&sim);
+    copy.load(&sim.save()).unwrap();
+    assert_same(&sim, &copy, "saved on arrival");
+    let ended = imported.ended.iter().map(ToString::to_string).collect();
+    (
+        Solo {
+            sim,
+            me: imported.entity,
+            text,
+        },
+        ended,
+    )
+}
+
+const CURSED: &str = r#"teams: { "us": (), "them": () }, keys: { "fury": Number },
+    effects: {
+        "buff": (duration: 9, modifiers: [Add("max_health", "source.armor + source.level + source.key.fury")]),
+        "poison": (duration: 3, period: 1, damage: "source.armor / 10"),
+        "link": (duration: 3, period: 1, params: { "to": Actor }, damage: "to.armor / 20"),
+        "bond": (duration: 3, period: 1, damage: "self.owner.armor / 40"),
+        "charm": (duration: 2, charms: true),
+        "plate": (duration: Infinite, modifiers: [Add("armor", 10)]),
+    },
+    abilities: {
+        "curse": (steps: [
+            SetKey("fury", 5), Apply("buff", "targets"), Apply("poison", "targets"), Apply("charm", "targets"),
+            Apply("link", "targets", { "to": "self" }), Apply("bond", "targets"),
+        ]),
+        "mark": (memory: { "foe": "self" }, steps: If("is_set(targets)", Set("foe", "target"), Damage("foe.armor", "self"))),
+    },
+    actors: {
+        "me": (team: "us", abilities: ["mark"]),
+        "witch": (team: "them", level: 2, attributes: { "armor": 30 }, effects: ["plate"], abilities: ["curse"]),
+    }"#;
+
+/// Returns the witch too.
+fn cursed() -> (Solo, hecs::Entity) {
+    let mut f = Solo::new(CURSED);
+    let witch = f.sim.spawn("witch", [3.0, 0.0, 0.0]).unwrap();
+    let spawn = Spawn::new(f.id("me")).owner(witch);
+    let (curse, mark) = (f.id("curse"), f.id("mark"));
+    let mut edit = f.sim.edit();
+    f.me = edit.spawn(&spawn).unwrap();
+    edit.activate_on(witch, curse, f.me).unwrap();
+    edit.activate_on(f.me, mark, witch).unwrap();
+    drop(edit);
+    f.wait(0.5);
+    (f, witch)
+}
+
+#[test]
+fn what_it_reads_of_others_is_frozen() {
+    let (mut stayer, witch) = cursed();
+    let (traveller, _) = travel(&stayer, &[]);
+    let (twice, _) = travel(&traveller, &[]);
+    let (patched, ended) = travel(&stayer, &[("duration: 9", "duration: 8")]);
+    assert_eq!(ended, [""; 0]);
+    stayer.sim.world.despawn(witch).unwrap();
+    for mut f in [stayer, traveller, twice, patched] {
+        f.wait(1.0);
+        assert_eq!(f.get("max_health"), 100.0 + 40.0 + 2.0 + 5.0);
+        assert_eq!(f.get("health"), 100.0 - 4.0 - 2.0 - 1.0);
+        assert_eq!(f.sim.view().team(f.me), Some(f.id("them")));
+        f.cast("mark").wait(2.0);
+        assert_eq!(f.get("health"), 100.0 - 3.0 * 7.0 - 40.0);
+        assert_eq!(f.sim.view().team(f.me), Some(f.id("us")));
+    }
+}
+
+#[test]
+fn a_source_that_the_content_lacks_is_listed() {
+    let (_, ended) = travel(&cursed().0, &[(r#""witch""#, r#""hag""#)]);
+    assert_eq!(ended.len(), 5);
+    assert_eq!(
+        ended[1],
+        "source `witch` of effect `poison` on `me` was removed"
+    );
+}
