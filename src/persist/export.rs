@@ -11,16 +11,17 @@ use super::transplant::transplant;
 use super::{Ended, LoadError, entities, format, portable, v2};
 use crate::api::{Combat, Error, View};
 use crate::base::events::EventKind;
-use crate::base::handles::{Handle, ObjectId};
+use crate::base::handles::{GrantHandle, Handle, ObjectId};
 use crate::base::ids::AbilityId;
 use crate::base::limits::{self, Limit};
 use crate::base::scene::{Pose, Scene};
-use crate::content::Defs;
-use crate::drivers::step_loop;
+use crate::base::time::Time;
+use crate::content::{AbilityDef, Defs};
+use crate::drivers::{dispatch, step_loop};
 use crate::rules::{abilities, spawns};
 use crate::sim::components::Combatant;
-use crate::sim::{AiWork, Sim, Work};
-use crate::state::{Object, Phase, State, Timer, Watcher};
+use crate::sim::{AiWork, Reader, Sim, Work};
+use crate::state::{Cooldown, Host, Object, Payload, Phase, State, Timer, Watcher};
 
 /// An actor that has been [imported](Combat::import).
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +41,8 @@ impl Combat {
     /// The other actors that those refer to, such as an effect's source, come as if they had been
     /// despawned: with their attributes frozen. It leaves behind its running steps with what they
     /// hold, the effects of zones that it stands in, its spawns, its place in its tree, what it has
-    /// sensed, its input, and the other entities on its blackboard.
+    /// sensed, its input, and the other entities on its blackboard. An ability that is left running
+    /// starts its `AtEnd` cooldown.
     pub fn export(
         &self,
         world: &World,
@@ -57,7 +59,12 @@ impl Combat {
             .ok_or(Error::NoSuchActor(actor))?;
         let mut alone = State::new(0, defs.attributes.len());
         alone.now = self.state.now;
-        transplant(defs, &self.state, id, &mut alone, object.home);
+        let (copy, _) = transplant(defs, &self.state, id, &mut alone, object.home);
+        start_final_cooldowns(
+            self.view(world, scene).reader(),
+            object,
+            &mut alone.objects[copy],
+        );
         derived::rebuild(defs, &mut alone);
 
         let fight = capture(View::new(defs, &alone, world, scene).reader());
@@ -72,7 +79,7 @@ impl Combat {
     /// Brings an [exported](Self::export) actor into this fight, under this content, as a new entity.
     ///
     /// No `on_spawn` or `on_apply` runs. Its tree starts from the top, and so do those of its
-    /// abilities that start by themselves and were running.
+    /// abilities that start by themselves and were running, without paying again.
     pub fn import(
         &mut self,
         world: &mut World,
@@ -158,6 +165,77 @@ fn running<'a>(state: &'a State, actor: &'a Object) -> impl Iterator<Item = Abil
         .filter_map(|&run| Some(state.runs.get(run)?.activation?.ability))
 }
 
+/// The runs that are left behind end here, so `copy` gets the cooldowns that start at their ends.
+fn start_final_cooldowns(reader: Reader<'_>, actor: &Object, copy: &mut Object) {
+    for &run in &actor.runs {
+        let Some(activation) = reader.state.runs[run]
+            .activation
+            .filter(|activation| activation.is_committed)
+        else {
+            continue;
+        };
+        let ability = &reader.defs.abilities[activation.ability];
+        if restarts(ability, actor) {
+            continue;
+        }
+        let eval = reader.eval(run);
+        for def in ability.cooldowns.iter().filter(|def| def.starts_at_end) {
+            let length = eval.seconds(&def.seconds);
+            let ends = reader.state.now + length;
+            match copy
+                .cooldowns
+                .iter_mut()
+                .find(|running| running.id == def.id)
+            {
+                _ if length == Time::ZERO => {}
+                Some(running) if running.missing < eval.count(&def.charges) => running.missing += 1,
+                Some(running) => running.ends = running.ends.max(ends),
+                None => copy.cooldowns.push(Cooldown {
+                    id: def.id,
+                    missing: 1,
+                    ends,
+                    length,
+                }),
+            }
+        }
+    }
+}
+
+/// Whether an ability that was running starts again by itself on arrival.
+fn restarts(ability: &AbilityDef, actor: &Object) -> bool {
+    ability.activates_on_grant || ability.runs_while.is_some_and(|tag| actor.tags.has(tag))
+}
+
+/// Starts a passive that was running. It has paid already, so its cost and cooldown do not stop it.
+fn restart_passive(sim: &mut Sim<'_>, id: ObjectId, grant: GrantHandle) {
+    let def = &sim.defs.abilities[sim.state.grants[grant].ability];
+    let has_paid = def.commits_at_once && !(def.costs.is_empty() && def.cooldowns.is_empty());
+    if !has_paid || !restarts(def, &sim.state.objects[id]) {
+        return abilities::start_passive(sim, grant);
+    }
+    // An echo is the gate's way to skip both. Once it has started, it is an activation like any other.
+    let event = Payload {
+        is_echo: true,
+        ..Payload::default()
+    };
+    sim.enqueue(Work::Activate {
+        grant,
+        event: Some(Box::new(event)),
+    });
+    dispatch::finish_chain(sim);
+    for handle in sim.state.objects[id].runs.clone() {
+        let run = &mut sim.state.runs[handle];
+        if let Some(activation) = run
+            .activation
+            .as_mut()
+            .filter(|_| run.host == Host::Grant(grant))
+        {
+            activation.is_echo = false;
+            activation.is_committed = true;
+        }
+    }
+}
+
 /// An import starts those afresh, which gives the same values.
 fn omit_unused_attributes(defs: &Defs, actor: &mut v2::Actor) {
     let others = actor
@@ -225,7 +303,7 @@ fn enter_fight(sim: &mut Sim<'_>, id: ObjectId, restarted: &[AbilityId]) -> Enti
             .get(handle)
             .is_some_and(|grant| restarted.contains(&grant.ability))
         {
-            abilities::start_passive(sim, handle);
+            restart_passive(sim, id, handle);
         }
     }
     sim.enqueue(Work::Ai(AiWork::Wake(id)));

@@ -99,3 +99,58 @@ fn a_source_that_the_content_lacks_is_listed() {
         "source `witch` of effect `poison` on `me` was removed"
     );
 }
+
+#[test]
+fn an_ability_that_is_left_running_starts_its_cooldown_if_it_had_committed() {
+    let mut home = Solo::new(
+        r#"abilities: {
+            "it": (cooldown: (seconds: 6, starts: AtEnd), steps: Wait(2)),
+            "twice": (cooldown: (seconds: 4, starts: AtEnd, charges: 3), instancing: PerExecution, steps: Wait(2)),
+            "unpaid": (cooldown: (seconds: 6, starts: AtEnd), steps: [Wait(2), Commit]),
+        },
+        actors: { "me": (abilities: ["it", "twice", "unpaid"]) }"#,
+    );
+    home.cast("it")
+        .cast("twice")
+        .cast("twice")
+        .cast("unpaid")
+        .wait(0.5);
+    let (mut f, _) = travel(&home, &[]);
+    let state = |f: &Solo, ability| {
+        let cooldown = f.sim.view().cooldown(f.me, f.id(ability)).unwrap();
+        (cooldown.left.as_secs(), cooldown.charges)
+    };
+    assert_eq!(
+        ["it", "twice", "unpaid"].map(|ability| state(&f, ability)),
+        [(6.0, 0), (4.0, 1), (0.0, 1)]
+    );
+    f.wait(6.0);
+    assert_eq!([state(&f, "it"), state(&f, "twice")], [(0.0, 1), (2.0, 2)]);
+}
+
+#[test]
+fn a_passive_starts_again_without_paying_again() {
+    let mut home = Solo::new(
+        r#"abilities: {
+            "stance": (on: Granted, cost: { "health": 10 }, cooldown: 9, holds: ["A"], steps: Forever),
+            "trance": (on: Granted, cooldown: (seconds: 9, starts: AtEnd), holds: ["B"], steps: Wait(1)),
+        },
+        actors: { "me": (abilities: ["stance", "trance"]) }"#,
+    );
+    home.wait(0.5);
+    let (mut f, _) = travel(&home, &[]);
+    assert_eq!(
+        (f.get("health"), f.has("A"), f.has("B")),
+        (90.0, true, true)
+    );
+    f.wait(2.0);
+    let left = |ability| {
+        f.sim
+            .view()
+            .cooldown(f.me, f.id(ability))
+            .unwrap()
+            .left
+            .as_secs()
+    };
+    assert_eq!([left("stance"), left("trance")], [6.5, 8.0]);
+}
