@@ -5,7 +5,7 @@ use hecs::{Entity, World};
 
 use super::capture::capture;
 use super::derived::{self, Derived};
-use super::migrate::{self, Trees};
+use super::migrate::{self, Destination};
 use super::resolve::unused_attribute;
 use super::transplant::transplant;
 use super::{Ended, LoadError, entities, format, portable, v2};
@@ -115,7 +115,7 @@ impl Combat {
                 &mut (),
                 &fight,
                 |_| None,
-                Trees::StayIdle,
+                Destination::Lobby,
             )?
             .ended;
         let found = entities::present(&lobby.state)
@@ -295,7 +295,8 @@ fn enter_fight(sim: &mut Sim<'_>, id: ObjectId, restarted: &[AbilityId]) -> Enti
     }
     migrate::retune_object(sim, id);
     // What it left behind may have modified it.
-    migrate::recompute_attributes(sim, id, &[]);
+    // But its pools must not feel the gap before its passives are back.
+    migrate::recompute_attributes(sim, id, &[], &migrate::bounding_attributes(sim.defs, &[]));
     for &handle in &actor.grants {
         if sim
             .state
@@ -306,6 +307,8 @@ fn enter_fight(sim: &mut Sim<'_>, id: ObjectId, restarted: &[AbilityId]) -> Enti
             restart_passive(sim, id, handle);
         }
     }
+    step_loop::finish_instant(sim);
+    migrate::recompute_attributes(sim, id, &[], &[]);
     sim.enqueue(Work::Ai(AiWork::Wake(id)));
     actor.entity
 }

@@ -3,7 +3,7 @@
 use hecs::World;
 
 use super::capture::capture;
-use super::migrate::Trees;
+use super::migrate::Destination;
 use super::resolve::{Resolved, resolve};
 use super::{Carried, entities};
 use crate::api::{Combat, Content, Simulation};
@@ -56,7 +56,7 @@ impl Combat {
         for (id, entity) in objects {
             edit.sim.add_components(id, Some(entity));
         }
-        let ended = migration.finish(&mut edit.sim, Trees::Run);
+        let ended = migration.finish(&mut edit.sim, Destination::Fight);
         Carried {
             ended,
             earlier_events,

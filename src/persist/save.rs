@@ -3,7 +3,7 @@
 use hecs::{Entity, World};
 
 use super::capture::capture;
-use super::migrate::{Survivor, Trees};
+use super::migrate::{Destination, Survivor};
 use super::resolve::{Resolved, resolve};
 use super::validate::{slot_count, validate};
 use super::{Carried, EntityMap, LoadError, entities, format, v2};
@@ -55,7 +55,7 @@ impl Combat {
         if up != scene.up() {
             return Err(LoadError::OtherUp);
         }
-        self.install(world, scene, &fight, choose, Trees::Run)
+        self.install(world, scene, &fight, choose, Destination::Fight)
     }
 
     /// Replaces the fight with one that was read from a file. On an error, nothing has changed.
@@ -65,7 +65,7 @@ impl Combat {
         scene: &mut dyn Scene,
         fight: &v2::Fight,
         choose: impl FnMut(Entity) -> Option<Entity>,
-        trees: Trees,
+        destination: Destination,
     ) -> Result<Carried, LoadError> {
         validate(fight)?;
         // A small file can claim many slots. A patch may add attributes to a fight at the limit.
@@ -103,7 +103,7 @@ impl Combat {
         for removed in &mut migration.removed {
             removed.entity = None;
         }
-        let ended = migration.finish(sim, trees);
+        let ended = migration.finish(sim, destination);
         // The next step notices these, as it would have in the fight that was saved.
         for entity in departed {
             entities::despawn_if_there(sim.world, entity);

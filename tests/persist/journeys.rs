@@ -154,3 +154,46 @@ fn a_passive_starts_again_without_paying_again() {
     };
     assert_eq!([left("stance"), left("trance")], [6.5, 8.0]);
 }
+
+#[test]
+fn a_pool_keeps_its_value_under_a_maximum_that_passives_raise() {
+    let body = r#"effects: { "vigor": (duration: Infinite, modifiers: [Add("max_health", 25)]) },
+        abilities: {
+            "hardy": (on: Granted, steps: Scope(effects: ["vigor"])),
+            "proud": (on: WhileTag("A"), steps: Scope(effects: ["vigor"])),
+        },
+        actors: { "me": (tags: ["A"], abilities: ["hardy", "proud"]) }"#;
+    for (rule, factor, gain) in [
+        ("Clamp", 1.0, 0.0),
+        ("KeepRatio", 2.0, 0.0),
+        ("AddDifference", 1.0, 150.0),
+    ] {
+        for health in [149.0, 10.0] {
+            let text = text(body).replace("pool: true,", &format!("on_max_change: {rule},"));
+            let mut sim = empty(load(&text), 1);
+            let me = sim.spawn("me", Pose::default()).unwrap();
+            let mut home = Solo { sim, me, text };
+            let pool = home.id("health");
+            home.sim.edit().set_base(me, pool, health).unwrap();
+            assert_eq!(
+                (home.get("health"), home.get("max_health")),
+                (health, 150.0)
+            );
+
+            let (f, _) = travel(&home, &[]);
+            assert_eq!(
+                (f.get("health"), f.get("max_health")),
+                (health, 150.0),
+                "{rule}"
+            );
+            // The patch doubles the maximum, in one move.
+            let (f, _) = travel(&home, &[("25", "100")]);
+            let expected = health * factor + gain;
+            assert_eq!(
+                (f.get("health"), f.get("max_health")),
+                (expected, 300.0),
+                "{rule}"
+            );
+        }
+    }
+}

@@ -1,13 +1,14 @@
 //! Brings an actor's attributes up to date with its content.
 
 use super::Survivor;
-use crate::base::handles::ObjectId;
+use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{AttributeId, Id};
+use crate::content::{Defs, Operation};
 use crate::persist::capture::starting_base;
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::effects;
 use crate::sim::Sim;
-use crate::state::{Object, Status};
+use crate::state::{Modifier, Object, Status};
 
 #[derive(Clone, Copy)]
 pub(in crate::persist) enum NewBase {
@@ -56,11 +57,26 @@ pub(super) fn start_attributes(
     bases
 }
 
+/// The attributes that others are bounded by or derived from, except those in `except`.
+pub(in crate::persist) fn bounding_attributes(
+    defs: &Defs,
+    except: &[AttributeId],
+) -> Vec<AttributeId> {
+    let bounding = defs.attributes.iter().filter(|(attribute, def)| {
+        !def.is_pool && !def.dependents.is_empty() && !except.contains(attribute)
+    });
+    bounding.map(|(attribute, _)| attribute).collect()
+}
+
 /// Replaces all of an actor's modifiers at once, so that no maximum dips on the way.
+///
+/// The `held` attributes keep the values that they have until it is called again without them. That
+/// is for an imported actor whose passives have yet to give back what they gave.
 pub(in crate::persist) fn recompute_attributes(
     sim: &mut Sim<'_>,
     id: ObjectId,
     bases: &[(AttributeId, NewBase)],
+    held: &[AttributeId],
 ) {
     let reader = sim.reader();
     let Some(actor) = reader.state.actor(id) else {
@@ -71,12 +87,17 @@ pub(in crate::persist) fn recompute_attributes(
         .iter()
         .filter_map(|&handle| Some((handle, reader.state.effects.get(handle)?)));
     let active = effects.filter(|(_, effect)| effect.status == Status::Active);
-    let modifiers = active
-        .flat_map(|(handle, effect)| effects::modifiers_of(reader, handle, effect))
-        .collect();
-    if let Some(actor) = sim.state.objects.get_mut(id) {
-        actor.modifiers = modifiers;
-    }
+    let modifiers =
+        active.flat_map(|(handle, effect)| effects::modifiers_of(reader, handle, effect));
+    // The newest override wins, and no effect has a later handle than this.
+    let holds = held.iter().map(|&attribute| Modifier {
+        effect: Handle::from_bits(u64::MAX),
+        magnitude: reader.state.attributes.get(id, attribute).current,
+        attribute,
+        group: 0,
+        operation: Operation::Override,
+    });
+    sim.state.objects[id].modifiers = modifiers.chain(holds).collect();
     sim.state.refresh_header(id);
 
     let mut changes = AttributeChanges::default();

@@ -6,7 +6,7 @@ mod retune;
 
 use hecs::Entity;
 
-pub(super) use self::attributes::recompute_attributes;
+pub(super) use self::attributes::{bounding_attributes, recompute_attributes};
 pub(super) use self::retune::{retune_effect, retune_object};
 use super::Ended;
 use crate::base::events::{DespawnReason, EndReason, EventKind};
@@ -78,9 +78,10 @@ pub(super) struct Removed {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Trees {
-    Run,
-    StayIdle,
+pub(super) enum Destination {
+    Fight,
+    /// Where an imported actor meets its new content. No tree starts, and no maximum moves.
+    Lobby,
 }
 
 impl Migration {
@@ -103,7 +104,7 @@ impl Migration {
     }
 
     /// Every object must have its entity and its body. Returns what was ended.
-    pub fn finish(mut self, sim: &mut Sim<'_>, trees: Trees) -> Vec<Ended> {
+    pub fn finish(mut self, sim: &mut Sim<'_>, destination: Destination) -> Vec<Ended> {
         let has_work = self.has_work();
         let ended = std::mem::take(&mut self.ended)
             .into_iter()
@@ -121,11 +122,11 @@ impl Migration {
             announce_removal(sim, removed);
         }
         if has_work {
-            self.apply(sim, trees);
+            self.apply(sim, destination);
             ai::recheck_all(sim);
             sim.scratch.has_teleported = true;
             step_loop::finish_instant(sim);
-        } else if trees == Trees::Run {
+        } else if destination == Destination::Fight {
             ai::migrate(sim);
         }
         dispatch::finish_chain(sim);
@@ -133,7 +134,7 @@ impl Migration {
     }
 
     /// It leaves work in the queues.
-    fn apply(mut self, sim: &mut Sim<'_>, trees: Trees) {
+    fn apply(mut self, sim: &mut Sim<'_>, destination: Destination) {
         let watchers = take_watchers(sim);
         let bases: Vec<_> = self
             .survivors
@@ -150,12 +151,16 @@ impl Migration {
             retune::announce_tags(sim, survivor);
         }
         // Before any rule can wake an agent that has lost its tree.
-        if trees == Trees::Run {
+        if destination == Destination::Fight {
             ai::migrate(sim);
         }
         self.release(sim);
         for (survivor, bases) in self.survivors.iter().zip(bases) {
-            recompute_attributes(sim, survivor.id, &bases);
+            let held = match destination {
+                Destination::Fight => Vec::new(),
+                Destination::Lobby => bounding_attributes(sim.defs, &survivor.new_attributes),
+            };
+            recompute_attributes(sim, survivor.id, &bases, &held);
         }
         let mut effects: Vec<EffectHandle> =
             sim.state.effects.iter().map(|(handle, _)| handle).collect();
