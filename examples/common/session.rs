@@ -119,6 +119,11 @@ impl Session {
             .find(|&by_tree| replay.label() == self.label(by_tree));
         self.is_tree_playing =
             played_by_tree.ok_or_else(|| format!("it is a recording of {:?}", replay.label()))?;
+        if !replay.is_verifiable() {
+            eprintln!(
+                "note: an earlier release made this recording, so its checksums are not compared"
+            );
+        }
         self.begin(replay.seed())?;
         let sim = &self.fight.sim;
         self.tape = Tape::Playing {

@@ -25,8 +25,21 @@ struct Sample {
 
 static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
     let random = (0..7).map(|seed| Content::from_ron(&generator::generate(seed).to_ron()).unwrap());
-    random.chain([Content::starter()]).map(sample).collect()
+    let present = random.chain([Content::starter()]).map(sample);
+    present.chain([version_1()]).collect()
 });
+
+fn version_1() -> Sample {
+    let files: [&[u8]; 3] = [
+        include_bytes!("../../tests/samples/v1/corpus/starter_duel.save"),
+        include_bytes!("../../tests/samples/v1/corpus/starter_hero.actor"),
+        include_bytes!("../../tests/samples/v1/corpus/starter_duel.replay"),
+    ];
+    Sample {
+        content: Content::starter(),
+        files: files.map(<[u8]>::to_vec),
+    }
+}
 
 /// Some actors, with every ability running and every effect on that will take.
 fn busy_fight(content: &Content) -> Simulation<Arena> {

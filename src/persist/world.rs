@@ -29,8 +29,8 @@ impl ComponentTypes {
 
     /// Adds a type.
     pub fn with<T: Component + Clone>(mut self) -> Self {
-        let is_it = |column: &dyn Any| column.type_id() == TypeId::of::<Values<T>>();
-        if !self.columns.iter().any(|column| is_it(&**column)) {
+        let holds_it = |column: &dyn Any| column.type_id() == TypeId::of::<Values<T>>();
+        if !self.columns.iter().any(|column| holds_it(&**column)) {
             self.columns.push(Box::new(Values::<T>(Vec::new())));
         }
         self
@@ -83,7 +83,10 @@ impl<T: Component + Clone> Column for Values<T> {
         for (entity, value) in &self.0 {
             match world.query_one_mut::<&mut T>(*entity) {
                 Ok(slot) => slot.clone_from(value),
-                Err(_) => _ = world.insert_one(*entity, value.clone()),
+                Err(_) => {
+                    let inserted = world.insert_one(*entity, value.clone());
+                    debug_assert!(inserted.is_ok(), "the entities are restored first");
+                }
             }
         }
         if world.query_mut::<&T>().into_iter().len() > self.0.len() {
@@ -91,11 +94,12 @@ impl<T: Component + Clone> Column for Values<T> {
             owners.sort_unstable();
             let holders = world.query_mut::<Entity>().with::<&T>().into_iter();
             let others: Vec<Entity> = holders
-                .filter(|it| owners.binary_search(it).is_err())
+                .filter(|holder| owners.binary_search(holder).is_err())
                 .collect();
-            others
-                .into_iter()
-                .for_each(|entity| _ = world.remove_one::<T>(entity));
+            for entity in others {
+                let removed = world.remove_one::<T>(entity);
+                debug_assert!(removed.is_ok(), "the query has just found it");
+            }
         }
     }
 }
@@ -134,18 +138,21 @@ impl Population {
         let newcomers: Vec<Entity> = world
             .query_mut::<Entity>()
             .into_iter()
-            .filter(|it| !has(it))
+            .filter(|entity| !has(entity))
             .collect();
-        newcomers
-            .into_iter()
-            .for_each(|entity| _ = world.despawn(entity));
+        for entity in newcomers {
+            despawn_if_there(world, entity);
+        }
         // A world cannot forget an id, so those first used since are queued as if they were new.
         let known = self
             .free
             .iter()
-            .map(|it| it.id() + 1)
+            .map(|free| free.id() + 1)
             .fold(self.living.len() as u32, u32::max);
-        let used = world.freelist().map(|it| it.id() + 1).fold(known, u32::max);
+        let used = world
+            .freelist()
+            .map(|free| free.id() + 1)
+            .fold(known, u32::max);
         if world.len() < self.count {
             // `spawn_at` would search the free list for each.
             let missing: Vec<Entity> = self
@@ -153,10 +160,12 @@ impl Population {
                 .iter()
                 .flatten()
                 .copied()
-                .filter(|&it| !world.contains(it))
+                .filter(|&entity| !world.contains(entity))
                 .collect();
             world.set_freelist(&missing);
-            missing.iter().for_each(|_| _ = world.spawn(()));
+            for _ in &missing {
+                world.spawn(());
+            }
         }
         if used == known {
             return world.set_freelist(&self.free);

@@ -4,6 +4,7 @@
 
 mod coverage;
 mod fights;
+mod forgeries;
 mod make;
 #[path = "../pins/pin.rs"]
 mod pin;
@@ -19,7 +20,7 @@ use crate::fights::Script;
 use crate::story::Story;
 
 /// The version that this release writes.
-const CURRENT: u32 = 1;
+const CURRENT: u32 = 2;
 
 fn folder(version: u32) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/samples/v{version}/corpus"))
@@ -42,6 +43,10 @@ fn samples(version: u32, extension: &str) -> Vec<(String, Vec<u8>)> {
     samples.sort();
     assert!(!samples.is_empty());
     samples
+}
+
+fn version_of(file: &[u8]) -> u32 {
+    u32::from_le_bytes(*file[8..].first_chunk().unwrap())
 }
 
 fn content_of(sample: &str) -> Content {
@@ -92,6 +97,34 @@ fn every_save_plays_on_as_it_did() {
     });
 }
 
+/// Since the samples hold every variant, this takes each through the present format.
+#[test]
+fn a_fight_that_is_saved_again_goes_on_bit_for_bit() {
+    for (name, bytes) in samples(1, "save") {
+        let up = if name == "y_up.save" { Up::Y } else { Up::Z };
+        let mut original = load(&name, &bytes, fights::arena(up));
+        for _ in 0..8 {
+            let saved = original.save();
+            assert_eq!(version_of(&saved), CURRENT);
+            let mut copy = load(&name, &saved, fights::arena(up));
+            assert_eq!(
+                original.view().first_difference(&copy.view()),
+                None,
+                "{name}"
+            );
+            let [events, copied] = [&mut original, &mut copy].map(|sim| {
+                sim.wait(20);
+                let events = sim.combat.drain_events();
+                events
+                    .map(|event| (event.key, event.cause))
+                    .collect::<Vec<_>>()
+            });
+            assert_eq!(events, copied, "{name}");
+            assert_eq!(original.checksum(), copy.checksum(), "{name}");
+        }
+    }
+}
+
 #[test]
 fn saves_are_migrated_to_patched_content_as_they_were() {
     let mut differences = Vec::new();
@@ -121,6 +154,8 @@ fn every_exported_actor_plays_on_as_it_did() {
 fn every_replay_plays_to_its_end_as_it_did() {
     assert_pinned("replay", |name, bytes| {
         let replay = Replay::from_bytes(bytes).unwrap();
+        assert_eq!(replay.is_verifiable(), version_of(bytes) > 1);
+        assert_eq!(Replay::from_bytes(&replay.to_bytes()).as_ref(), Ok(&replay));
         let combat = replay.builder(content_of(name)).unwrap().build();
         let (mut sim, _) = fights::set_up(replay.label(), combat);
         let mut playback = replay.play(&sim.combat, &sim.world, &sim.scene).unwrap();

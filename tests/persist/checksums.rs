@@ -78,3 +78,27 @@ fn the_checksum_does_not_depend_on_entity_ids_or_on_watching() {
     run(&mut crowded, 400);
     assert_same(&plain, &crowded, "the duel");
 }
+
+#[test]
+fn a_checksum_allocates_nothing() {
+    for cast in SCENES {
+        let mut sim = scene(cast, 3);
+        run(&mut sim, 300);
+        let allocations = allocation_counter::measure(|| _ = std::hint::black_box(sim.checksum()));
+        assert_eq!(allocations.count_total, 0);
+    }
+}
+
+#[test]
+fn the_checksum_covers_how_long_a_tree_has_yet_to_wait() {
+    let [here, there] = [1.0, 2.0].map(|seconds| {
+        let mut f = Solo::new(r#"trees: { "rest": Wait("armor") }, actors: { "me": () }"#);
+        let (armor, rest) = (f.id("armor"), f.id("rest"));
+        f.sim.edit().set_base(f.me, armor, seconds).unwrap();
+        f.sim.edit().start_tree(f.me, rest).unwrap();
+        f.wait(0.1);
+        f.sim.edit().set_base(f.me, armor, 0.0).unwrap();
+        f.sim
+    });
+    assert_ne!(here.checksum(), there.checksum());
+}

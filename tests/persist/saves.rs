@@ -85,3 +85,27 @@ fn a_file_is_replaced_whole_and_a_failure_leaves_nothing_behind() {
     assert!(write_atomically(folder.path().join("missing/fight.save"), b"third").is_err());
     assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 2);
 }
+
+#[test]
+fn attributes_that_nobody_uses_cost_next_to_nothing() {
+    let sizes = |unused: usize| {
+        let declared: String = (0..unused)
+            .map(|index| format!(r#""unused{index}": 5, "#))
+            .collect();
+        let text =
+            text(r#"actors: { "me": () }"#).replace(r#""armor""#, &(declared + r#""armor""#));
+        let mut sim = Simulation::new(load(&text), ());
+        let actors: Vec<_> = (0..200)
+            .map(|_| sim.spawn("me", Pose::default()).unwrap())
+            .collect();
+        let exported = sim
+            .combat
+            .export(&sim.world, &sim.scene, actors[0])
+            .unwrap();
+        (sim.save().len(), exported.len())
+    };
+    let (few, many) = (sizes(0), sizes(1_000));
+    // Each is written once in a save, whatever the number of actors, and never in an export.
+    assert!(many.0 - few.0 < 1_000 * 50, "{few:?} {many:?}");
+    assert_eq!(many.1, few.1);
+}

@@ -1,4 +1,7 @@
 //! A hash of what content says, whatever its comments, spacing, files and order of definitions.
+//!
+//! Saves and replays of every release recognise their content by it. So it reads only the files as
+//! written, never what they compile to, and a section that is left out adds nothing.
 
 use super::declare::Sections;
 use crate::base::fnv::Fnv;
