@@ -84,6 +84,27 @@ impl Time {
     }
 }
 
+impl Time {
+    /// A period of so many `seconds`, for something that lasts `duration`.
+    ///
+    /// It is whole milliseconds like any other time, unless that would lose or gain a tick: eight
+    /// periods of 0.3875 s fit in 3.1 s, and eight of 0.388 s do not.
+    pub(crate) fn period_within(seconds: f64, duration: Self) -> Self {
+        let shortest = Self::from_millis(1);
+        let rounded = Self::from_secs(seconds).max(shortest);
+        let exact = Self::from_exact_secs(seconds).max(shortest);
+        if duration == Self::MAX || exact == rounded {
+            return rounded;
+        }
+        // The duration has been rounded too, so a tick that is due a moment after it still counts.
+        let leeway = (PER_MILLISECOND * 9 / 10).min(exact.0 / 2);
+        match duration.0.saturating_add(leeway) / exact.0 {
+            ticks if ticks == 0 || ticks == duration.0 / rounded.0 => rounded,
+            ticks => Self(exact.0.min(duration.0 / ticks)).max(shortest),
+        }
+    }
+}
+
 impl From<Duration> for Time {
     fn from(duration: Duration) -> Self {
         let flicks = (duration.as_nanos() * u128::from(PER_SECOND) + 500_000_000) / 1_000_000_000;

@@ -24,6 +24,7 @@ mod movement;
 mod projectiles;
 mod radial;
 mod redirects;
+mod rounding;
 mod scenes;
 mod stacking;
 mod steps;

@@ -211,7 +211,10 @@ fn remember(sim: &mut Sim<'_>, run: RunHandle, slot: Slot, who: &Expr) {
 fn set_base(sim: &mut Sim<'_>, run: RunHandle, attribute: AttributeId, value: &Expr, on: &Expr) {
     let source = sim.state.runs[run].source;
     for_each_target(sim, run, on, |sim, actor| {
-        if let Some(base) = eval_on(sim, run, actor, on).number(value) {
+        if let Some(base) = eval_on(sim, run, actor, on).number(value)
+            && sim.state.is_actor(actor)
+        {
+            let base = attributes::round_base(sim.reader(), actor, attribute, base);
             attributes::set_base(sim, actor, attribute, base, source);
         }
     });

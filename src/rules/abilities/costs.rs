@@ -8,7 +8,7 @@ use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::effects;
 use crate::sim::{Change, Eval, Reader};
 
-/// So that three costs of 0.1 can be paid from 0.3.
+/// Any cost may be short by this much, even of a pool that is already empty.
 const ROUNDING: f64 = 1e-9;
 
 /// Takes the costs together, unclamped, and leaves in `payment` the bases that paying would leave.
@@ -50,7 +50,10 @@ fn price(
         let base = payment.base(attribute).unwrap_or(stored);
         let magnitude = effects::modifier_magnitude(eval, cost);
         match magnitude.and_then(|magnitude| eval.finite(cost.operation.apply(base, magnitude))) {
-            Some(left) => payment.set_base(attribute, left),
+            Some(left) => payment.set_base(
+                attribute,
+                attributes::round_base(eval.reader, payer, attribute, left),
+            ),
             None => {
                 return Err(Refusal::Cost {
                     attribute,

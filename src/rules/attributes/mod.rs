@@ -2,9 +2,11 @@
 
 mod changes;
 mod formula;
+mod rounding;
 
 pub(crate) use changes::AttributeChanges;
 pub(crate) use formula::{is_counted, minimum};
+pub(crate) use rounding::{round_base, round_to, rounding_error};
 
 use crate::base::events::EventKind;
 use crate::base::handles::ObjectId;

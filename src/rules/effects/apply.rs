@@ -139,7 +139,7 @@ fn admit(
     }
     let filled = Limit::filled_by_records(target.effects.len(), sim.state.effects.len());
     fill_values(sim, def, application, effect)?;
-    fill_times(sim, def, application.duration, effect)?;
+    let period = fill_duration(sim, def, application.duration, effect)?;
     let stack = stacking::find_stack(sim, def, effect.def, effect.target, effect.source);
     if !sim.charge_work(1) {
         return Err(EffectRefusal::Limit);
@@ -158,6 +158,10 @@ fn admit(
     {
         true => intercept_and_check(sim, def, effect)?,
         false => check_requirements(sim, def, effect)?,
+    }
+    // Interceptors have had their say on the duration, which the ticks must fit.
+    if let Some(seconds) = period {
+        effect.period = Time::period_within(seconds, effect.duration);
     }
     Ok(stack)
 }
@@ -189,32 +193,32 @@ fn fill_values(
     Ok(())
 }
 
-/// `duration` stands in for the definition's.
+/// `duration` stands in for the definition's. Returns the period in seconds, not yet rounded.
 #[inline(always)]
-fn fill_times(
+fn fill_duration(
     sim: &Sim<'_>,
     def: &EffectDef,
     duration: Option<Time>,
     effect: &mut ActiveEffect,
-) -> Result<(), EffectRefusal> {
+) -> Result<Option<f64>, EffectRefusal> {
     let seconds = |expr: &Expr| {
         let seconds = expr
             .constant()
             .or_else(|| sim.reader().eval_effect(effect).number(expr));
-        seconds.map(Time::from_secs).ok_or(EffectRefusal::NotFinite)
+        seconds.ok_or(EffectRefusal::NotFinite)
     };
     let duration = match (&def.lifetime, duration) {
         (Lifetime::Instant, _) | (Lifetime::Infinite, None) => Time::MAX,
         (_, Some(duration)) => duration,
-        (Lifetime::Timed(expr), None) => seconds(expr)?,
+        (Lifetime::Timed(expr), None) => Time::from_secs(seconds(expr)?),
     };
-    let period = match &def.period {
-        Some(period) => seconds(&period.seconds)?,
-        None => Time::MAX,
-    };
+    let period = def
+        .period
+        .as_ref()
+        .map(|period| seconds(&period.seconds))
+        .transpose()?;
     effect.duration = duration.max(SHORTEST);
-    effect.period = period.max(SHORTEST);
-    Ok(())
+    Ok(period)
 }
 
 /// The oldest of the target's effects that makes it immune to this one.

@@ -215,7 +215,13 @@ fn apply_rule(sim: &mut Sim<'_>, handle: EffectHandle, rule: &Rule, event: &mut 
             ratio.map(|ratio| absorb(sim, handle, *store, ratio, event))
         }
         Rule::Set(slot, value) => {
-            let value = eval.value(value);
+            let mut value = eval.value(value);
+            // A shield can be kept by hand, and must run out as one that `Absorb` spends does.
+            if let (Value::Number(new), Some(old)) =
+                (&mut value, eval.owned.get(usize::from(*slot)))
+            {
+                *new = attributes::round_to(0.0, old.number(), *new, f64::INFINITY);
+            }
             return sim.set_variable(handle.into(), Slot::Owned(*slot), value);
         }
         Rule::Tag(tag) => {
@@ -248,25 +254,33 @@ fn apply_rule(sim: &mut Sim<'_>, handle: EffectHandle, rule: &Rule, event: &mut 
 fn absorb(sim: &mut Sim<'_>, handle: EffectHandle, store: Store, ratio: f64, hit: &Payload) -> f64 {
     let effect = &sim.state.effects[handle];
     let actor = effect.target;
-    let (held, floor) = match store {
-        Store::Variable(slot) => (effect.variables[usize::from(slot)].number(), 0.0),
+    let (held, floor, size) = match store {
+        Store::Variable(slot) => (
+            effect.variables[usize::from(slot)].number(),
+            0.0,
+            f64::INFINITY,
+        ),
         Store::Attribute(attribute) => {
             let min = attributes::minimum(sim.reader(), actor, &sim.defs.attributes[attribute]);
-            (
-                sim.state.attributes.get(actor, attribute).base,
-                min.unwrap_or(0.0),
-            )
+            let cell = sim.state.attributes.get(actor, attribute);
+            (cell.base, min.unwrap_or(0.0), cell.max)
         }
     };
     let amount = hit.magnitude;
     if held <= floor {
         return amount;
     }
+    // A hit that matches the shield but for rounding leaves no sliver of either.
     let capacity = (held - floor) * ratio;
-    let (left, unabsorbed) = if amount < capacity {
-        ((held - amount / ratio).max(floor), 0.0)
+    let rounding = attributes::rounding_error(capacity, size * ratio);
+    let left = match amount > 0.0 && amount >= capacity - rounding {
+        true => floor,
+        false => (held - amount / ratio).max(floor),
+    };
+    let unabsorbed = if amount > capacity + rounding {
+        amount - capacity
     } else {
-        (floor, amount - capacity)
+        0.0
     };
     match store {
         Store::Variable(slot) => sim.set_variable(handle.into(), Slot::Owned(slot), left.into()),

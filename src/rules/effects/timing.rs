@@ -126,7 +126,9 @@ fn change_bases(sim: &mut Sim<'_>, handle: EffectHandle, def: &EffectDef, stacks
         let changed =
             magnitude.and_then(|magnitude| eval.finite(change.operation.apply(base, magnitude)));
         if let Some(changed) = changed {
-            changes.set_base(change.attribute, changed);
+            let rounded =
+                attributes::round_base(sim.reader(), effect.target, change.attribute, changed);
+            changes.set_base(change.attribute, rounded);
             if index == 0 {
                 first_change = changed - base;
             }

@@ -90,17 +90,21 @@ pub(crate) fn deal_and_report(
     };
     // How far the attribute can move before it meets its bound.
     let room = positive((bound - before.base) * sign);
+    let rounding = attributes::rounding_error(room, before.max);
 
     let mut event = pending_event(sim, victim, hit);
     let is_intercepted =
         effects::find_interceptors(sim, what, Some(hit.attribute), hit.attacker, victim);
-    let is_cancelled = is_intercepted && effects::intercept(sim, &mut event, room).is_some();
+    let is_cancelled =
+        is_intercepted && effects::intercept(sim, &mut event, room - rounding).is_some();
     let amount = if is_cancelled { 0.0 } else { event.magnitude };
-    let reaches_bound = amount >= room;
+    let reaches_bound = amount > 0.0 && amount >= room - rounding;
     let dealt = if reaches_bound { room } else { amount };
     event.magnitude = dealt;
     event.outcome.dealt = dealt;
-    event.outcome.overkill = amount - dealt;
+    if amount > room + rounding {
+        event.outcome.overkill = amount - room;
+    }
     event.outcome.landed = !is_cancelled;
     event.outcome.killed = before.current > 0.0
         && before.current + sign * dealt <= 0.0

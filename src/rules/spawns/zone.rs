@@ -44,7 +44,14 @@ pub(crate) fn close_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
 
 fn schedule_period(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     let period = match &def.period {
-        Some(period) => sim.eval(zone).seconds(period).max(Time::from_millis(1)),
+        Some(period) => {
+            let eval = sim.eval(zone);
+            let lifetime = match eval.ends() {
+                Time::MAX => Time::MAX,
+                ends => ends - eval.started(),
+            };
+            Time::period_within(eval.number(period).unwrap_or(0.0), lifetime)
+        }
         None => Time::MAX,
     };
     let next = sim.now() + period;
