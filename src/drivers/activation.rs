@@ -2,8 +2,8 @@
 //!
 //! Players, trees and events all come through [`activate_grant`].
 
-use super::dispatch;
 use super::steps::{self, Next, ROOT};
+use super::{dispatch, passives};
 use crate::base::events::{EndReason, EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
@@ -111,9 +111,11 @@ pub(super) fn activate_queued(sim: &mut Sim<'_>, grant: GrantHandle, event: &Pay
         ..
     } = sim.state.grants[grant];
     let program = sim.defs.abilities[ability].steps;
-    if status == GrantStatus::Active && sim.extend_chain(owner, LoopMember::Program(program)) {
-        // Nobody waits for the answer, and a refusal is an event.
-        _ = activate_grant(sim, grant, event, false);
+    if status == GrantStatus::Active
+        && sim.extend_chain(owner, LoopMember::Program(program))
+        && activate_grant(sim, grant, event, false).is_err()
+    {
+        passives::on_refused(sim, grant);
     }
 }
 
@@ -233,6 +235,10 @@ pub(super) fn end_activation(
         }
         abilities::note_changed(sim, me);
         if let Host::Grant(grant) = host {
+            let is_cut_short = matches!(reason, EndReason::Cancelled | EndReason::Interrupted);
+            if is_cut_short && def.runs_while.is_some() {
+                sim.enqueue(Work::PassiveCutShort(grant));
+            }
             abilities::drop_if_finished(sim, grant);
         }
     });

@@ -3,7 +3,7 @@
 //! Nothing is re-entered: a change finishes, then its urgent work runs, and then the triggers that
 //! it set off, first in and first out.
 
-use super::{activation, ai, effect_hits, input, lifecycle, steps};
+use super::{activation, ai, effect_hits, input, lifecycle, passives, steps};
 use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::limits::{self, Limit};
@@ -153,12 +153,16 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
                 activation::activate_queued(sim, grant, event)
             });
         }
+        Work::PassiveCutShort(grant) => passives::on_cut_short(sim, grant),
         Work::Enter { run, token, child } => steps::enter_handler(sim, run, token, child),
         Work::Recheck(watcher) => match watcher {
             Watcher::Effect(effect) => sim.queue_urgent(Urgent::Refresh(effect)),
             Watcher::Step(run, token) => steps::recheck_step(sim, run, token),
             Watcher::MontageRate(run) => steps::recheck_montage_rate(sim, run),
-            Watcher::Input(actor) => input::schedule_retry(sim, actor),
+            Watcher::Input(actor) => {
+                passives::retry(sim, actor);
+                input::schedule_retry(sim, actor);
+            }
             Watcher::Tree(actor) => ai::recheck(sim, actor),
         },
         Work::MoveEnded {

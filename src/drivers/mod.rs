@@ -7,5 +7,6 @@ mod effect_hits;
 mod housekeeping;
 pub(crate) mod input;
 pub(crate) mod lifecycle;
+mod passives;
 pub(crate) mod step_loop;
 pub(crate) mod steps;

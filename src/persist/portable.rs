@@ -402,5 +402,6 @@ fn to_grant(index: u64, ability: v2::ActorAbility, setting: Setting) -> v2::Gran
         is_finishing: false,
         memory: setting.variables(memory),
         last_started: None,
+        is_waiting: false,
     }
 }

@@ -294,6 +294,7 @@ impl Transplant<'_> {
             ref memory,
             owner: _,
             last_started: _,
+            is_waiting: _,
         } = *grant;
         let given_by = match given_by {
             Some((effect, index)) => Some((*effects.get(&effect)?, index)),
@@ -309,6 +310,7 @@ impl Transplant<'_> {
             status,
             memory,
             last_started: None,
+            is_waiting: false,
         })
     }
 

@@ -56,6 +56,8 @@ pub(crate) enum Work {
         grant: GrantHandle,
         event: Option<Box<Payload>>,
     },
+    /// An ability that runs `WhileTag` was cancelled or interrupted.
+    PassiveCutShort(GrantHandle),
     /// Starts `child` of the step with this token, in place of any pass that it is on.
     Enter {
         run: RunHandle,

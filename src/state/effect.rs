@@ -96,6 +96,8 @@ pub(crate) struct Grant {
     pub memory: Vec<Value>,
     /// When held input last started it, so that this happens once an instant.
     pub last_started: Option<Time>,
+    /// Whether it should be running for its `WhileTag`, and starts as soon as nothing stops it.
+    pub is_waiting: bool,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

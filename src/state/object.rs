@@ -273,7 +273,7 @@ pub(crate) enum Watcher {
     /// By the token of the step that waits.
     Step(RunHandle, u32),
     MontageRate(RunHandle),
-    /// Held or buffered input that was refused.
+    /// Held or buffered input that was refused, or an ability that waits to run `WhileTag`.
     Input(ObjectId),
     Tree(ObjectId),
 }

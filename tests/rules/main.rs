@@ -21,6 +21,7 @@ mod interceptors;
 mod interplay;
 mod montages;
 mod movement;
+mod passives;
 mod projectiles;
 mod radial;
 mod redirects;

@@ -1,14 +1,13 @@
 //! Hands a signal to its listener, and starts the runs of triggers and hooks.
 
 use super::{Next, ROOT, runs, tasks};
-use crate::base::events::EndReason;
 use crate::base::handles::{GrantHandle, ObjectId};
 use crate::content::expr::Value;
 use crate::content::{ProgramId, Topic, TriggerDef};
-use crate::drivers::activation;
+use crate::drivers::{activation, passives};
 use crate::rules::{abilities, effects};
 use crate::sim::{LoopMember, Sim};
-use crate::state::{Grant, GrantStatus, Host, Listener, ListenerOwner, Payload, Status};
+use crate::state::{GrantStatus, Host, Listener, ListenerOwner, Payload, Status};
 
 /// A listener that has been taken away since the signal was queued hears nothing.
 #[inline]
@@ -82,23 +81,13 @@ fn fires(sim: &Sim<'_>, host: Host, trigger: &TriggerDef, event: &Payload) -> bo
 }
 
 fn activate_by_signal(sim: &mut Sim<'_>, grant: GrantHandle, topic: Topic, event: &Payload) {
-    let Grant { ability, owner, .. } = sim.state.grants[grant];
-    // The tag may have come and gone since the signal, so what counts is whether it is there now.
-    if let Some(tag) = sim.defs.abilities[ability].runs_while
-        && (topic == Topic::TagAdded(tag) || topic == Topic::TagRemoved(tag))
-    {
-        let actor = &sim.state.objects[owner];
-        if !actor.tags.has(tag) {
-            runs::end_runs(sim, owner, EndReason::Released, |run| {
-                run.host == Host::Grant(grant) && run.activation.is_some()
-            });
-            return;
+    let runs_while = sim.defs.abilities[sim.state.grants[grant].ability].runs_while;
+    match topic {
+        Topic::TagAdded(tag) | Topic::TagRemoved(tag) if runs_while == Some(tag) => {
+            passives::on_tag_changed(sim, grant, tag, event);
         }
-        if sim.reader().is_running(actor, ability) {
-            return;
-        }
+        _ => activation::activate_queued(sim, grant, event),
     }
-    activation::activate_queued(sim, grant, event);
 }
 
 /// Runs a queued hook, such as `on_apply` or an interceptor's `then`.

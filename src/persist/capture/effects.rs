@@ -98,6 +98,7 @@ impl Capture<'_> {
             status,
             ref memory,
             last_started,
+            is_waiting,
             // Whoever lists it.
             owner: _,
         } = *grant;
@@ -117,6 +118,7 @@ impl Capture<'_> {
             is_finishing: status != GrantStatus::Active,
             memory: self.variables(&defs.abilities[ability].memory, memory),
             last_started: last_started.map(Time::as_flicks),
+            is_waiting,
         }
     }
 

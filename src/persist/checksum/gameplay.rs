@@ -61,7 +61,7 @@ fields! {
         unless_default: has_parting_stack;
         ignored: cues
     }
-    Grant { ability, owner, level, input, status, memory; unless_default: given_by, last_started }
+    Grant { ability, owner, level, input, status, memory; unless_default: given_by, last_started, is_waiting }
     LoopingCue { tag, on, position, started, ends }
 
     Run {

@@ -205,6 +205,7 @@ impl<'a> Resolver<'a> {
             is_finishing,
             ref memory,
             last_started,
+            is_waiting,
         } = *stored;
         let defs = self.defs;
         let handle = GrantHandle::from_bits(id);
@@ -238,6 +239,7 @@ impl<'a> Resolver<'a> {
             },
             memory: self.keep_variables(memory, handle, on, Some(label)),
             last_started: last_started.map(Time::from_flicks),
+            is_waiting,
         })
     }
 }

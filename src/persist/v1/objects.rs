@@ -295,6 +295,7 @@ impl Converter<'_> {
             is_finishing: matches!(grant.status, layout::GrantStatus::Finishing),
             memory: self.variables(def, &grant.memory),
             last_started: grant.last_started,
+            is_waiting: false,
             ..Default::default()
         })
     }

@@ -145,6 +145,8 @@ records! {
         memory: Vec<Variable>,
         /// When held input last started it.
         last_started: Option<Flicks>,
+        /// It has a `WhileTag`, and starts as soon as nothing stops it.
+        is_waiting: bool,
     }
 
     struct Motion {

@@ -8,7 +8,7 @@ use crate::base::limits::{self, Limit};
 use crate::content::{AbilityDef, Instancing, TagRequirements};
 use crate::rules::attributes::AttributeChanges;
 use crate::sim::{Change, Eval, Reader};
-use crate::state::{GrantStatus, Life, Object, Payload};
+use crate::state::{Grant, GrantStatus, Life, Object, Payload};
 
 /// Whether an actor could activate an ability now, and why not.
 pub(crate) fn check_ability(
@@ -117,6 +117,20 @@ fn check_own_tags(reader: Reader<'_>, actor: &Object, def: &AbilityDef) -> Resul
         Some(&tag) => Err(Refusal::MissingTag(tag)),
         None => Ok(()),
     }
+}
+
+/// Whether a tag or a running ability blocks an ability, or is one that cancels it.
+pub(crate) fn is_suppressed(reader: Reader<'_>, grant: &Grant) -> bool {
+    let defs = reader.defs;
+    let def = &defs.abilities[grant.ability];
+    let actor = &reader.state.objects[grant.owner];
+    let is_among = |tags: &[TagId]| defs.tag_tree.first_match(&def.tags, tags).is_some();
+    check_own_tags(reader, actor, def).is_err()
+        || defs
+            .tag_rules
+            .iter()
+            .any(|rule| actor.tags.has(rule.tag) && is_among(&rule.cancels))
+        || activations(reader, actor).any(|(_, running)| is_among(&defs.abilities[running].cancels))
 }
 
 /// Checks the event's instigator or target. Nobody has no tags. The error is the tag at fault.

@@ -65,6 +65,7 @@ pub(crate) fn grant_ability(
         status: GrantStatus::Active,
         memory,
         last_started: None,
+        is_waiting: false,
     });
     sim.state.objects[owner].grants.push(handle);
     for &topic in &def.activated_by {
