@@ -6,6 +6,7 @@ mod aiming;
 mod altering;
 mod attributes;
 mod chains;
+mod charges;
 mod controls;
 mod crowds;
 mod dashes;

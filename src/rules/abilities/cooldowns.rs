@@ -88,20 +88,17 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
         return;
     }
     let ends = sim.now() + length;
-    let cooldowns = &mut sim.state.objects[actor].cooldowns;
-    let Some(running) = cooldowns.iter_mut().find(|cooldown| cooldown.id == def.id) else {
-        cooldowns.push(Cooldown {
-            id: def.id,
-            missing: 1,
-            ends,
-            length,
-        });
-        sim.state
-            .timers
-            .schedule(ends, Phase::End, Timer::Cooldown(actor, def.id));
-        return sim.notify_watchers(actor, Change::ABILITIES);
-    };
-    running.length = length;
+    if sim.state.objects[actor].cooldown(def.id).is_none() {
+        return start_refill(sim, actor, def.id, length);
+    }
+    let is_fixed_now = current_length(sim.reader(), actor, def.id).is_none();
+    let mut cooldowns = sim.state.objects[actor].cooldowns.iter_mut();
+    let running = cooldowns
+        .find(|cooldown| cooldown.id == def.id)
+        .expect("it is running");
+    if is_fixed_now || running.missing >= most {
+        running.length = length;
+    }
     if running.missing < most {
         running.missing += 1;
     } else {
@@ -111,40 +108,77 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
     shift_cooldown(sim, actor, def.id, 0.0);
 }
 
+/// Starts a cooldown that is not running, with one charge missing.
+fn start_refill(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, length: Time) {
+    let ends = sim.now() + length;
+    sim.state.objects[actor].cooldowns.push(Cooldown {
+        id,
+        missing: 1,
+        ends,
+        length,
+    });
+    sim.state
+        .timers
+        .schedule(ends, Phase::End, Timer::Cooldown(actor, id));
+    sim.notify_watchers(actor, Change::ABILITIES);
+}
+
+/// How long a refill that starts now takes.
+///
+/// `None` if only an activation could say: the length reads something of its own, or abilities that
+/// share the cooldown disagree. Then the length at the last spending holds.
+fn current_length(reader: Reader<'_>, actor: ObjectId, id: CooldownId) -> Option<Time> {
+    let mut agreed = None;
+    for (_, grant) in grants::active_grants(reader, actor) {
+        for def in reader.defs.abilities[grant.ability]
+            .cooldowns
+            .iter()
+            .filter(|def| def.id == id)
+        {
+            if def.seconds.reads_activation() {
+                return None;
+            }
+            let length = reader.eval_grant(grant).seconds(&def.seconds);
+            if *agreed.get_or_insert(length) != length {
+                return None;
+            }
+        }
+    }
+    agreed
+}
+
 /// Moves the running refill by `seconds`. What is left of a cut goes to the next refill.
 pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, seconds: f64) {
     let now = sim.now();
-    let Some(object) = sim.state.objects.get_mut(actor) else {
+    let cooldowns = sim
+        .state
+        .objects
+        .get(actor)
+        .map_or(&[][..], |actor| &actor.cooldowns);
+    let Some(at) = cooldowns.iter().position(|cooldown| cooldown.id == id) else {
         return;
     };
-    let Some(at) = object
-        .cooldowns
-        .iter()
-        .position(|cooldown| cooldown.id == id)
-    else {
-        return;
-    };
-    let running = &mut object.cooldowns[at];
+    let mut running = cooldowns[at];
     // Time cannot be negative, so one of these two is zero.
     let added = Time::from_secs(seconds);
     let cut = Time::from_secs(-seconds);
     let left = (running.ends - now) + added;
     let is_refilled = cut >= left;
     if is_refilled {
-        let spare = (cut - left).as_flicks();
-        let length = running.length.as_flicks().max(1);
-        let extra_charges = u32::try_from(spare / length).unwrap_or(u32::MAX);
-        running.missing = running
-            .missing
-            .saturating_sub(extra_charges.saturating_add(1));
-        running.ends = now + Time::from_flicks(length - spare % length);
+        running.missing -= 1;
+        if running.missing > 0 {
+            running.length = current_length(sim.reader(), actor, id).unwrap_or(running.length);
+            start_next_refill(&mut running, now, cut - left);
+        }
     } else {
         running.ends = now + (left - cut);
     }
 
+    let cooldowns = &mut sim.state.objects[actor].cooldowns;
     if running.missing == 0 {
-        object.cooldowns.remove(at);
+        cooldowns.remove(at);
     } else {
+        cooldowns[at] = running;
         sim.state
             .timers
             .schedule(running.ends, Phase::End, Timer::Cooldown(actor, id));
@@ -154,6 +188,18 @@ pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId,
         sim.emit(Some(actor), EventKind::CooldownReady { name });
     }
     sim.notify_watchers(actor, Change::ABILITIES);
+}
+
+/// A charge has come back, and more are missing. The next refill is `head_start` along already.
+fn start_next_refill(cooldown: &mut Cooldown, now: Time, head_start: Time) {
+    let length = cooldown.length.as_flicks();
+    let Some(whole_refills) = head_start.as_flicks().checked_div(length) else {
+        cooldown.missing = 0;
+        return;
+    };
+    let whole_refills = u32::try_from(whole_refills).unwrap_or(u32::MAX);
+    cooldown.missing = cooldown.missing.saturating_sub(whole_refills);
+    cooldown.ends = now + Time::from_flicks(length - head_start.as_flicks() % length);
 }
 
 /// The deadline of a refill, which is stale if the cooldown has been moved since.
