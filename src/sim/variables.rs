@@ -1,11 +1,12 @@
-//! Writes what content remembers: variables and blackboard keys.
+//! Writes what content remembers: variables, blackboard keys and cooldowns.
 
 use super::{Change, Eval, EvalOwner, Sim};
 use crate::base::handles::ObjectId;
-use crate::base::ids::{Id, KeyId};
+use crate::base::ids::{CooldownId, Id, KeyId};
+use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{Slot, Start, Variable};
-use crate::state::Host;
+use crate::state::{Cooldown, Host, Phase, Timer};
 
 impl Sim<'_> {
     /// Writes a variable of a run, or of its host. A value that is not finite is reported and dropped.
@@ -56,6 +57,23 @@ impl Sim<'_> {
         let mut values = self.scratch.values.take();
         eval().push_first_values(variables, given, are_local, &mut values);
         values
+    }
+
+    /// Starts a cooldown that is not running, with one charge missing.
+    pub fn start_cooldown(&mut self, actor: ObjectId, id: CooldownId, length: Time) {
+        let ends = self.now() + length;
+        let object = &mut self.state.objects[actor];
+        debug_assert!(object.cooldown(id).is_none());
+        object.cooldowns.push(Cooldown {
+            id,
+            missing: 1,
+            ends,
+            length,
+        });
+        self.state
+            .timers
+            .schedule(ends, Phase::End, Timer::Cooldown(actor, id));
+        self.notify_watchers(actor, Change::ABILITIES);
     }
 
     /// Writes a blackboard key. A value that is not finite clears it.

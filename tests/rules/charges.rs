@@ -5,7 +5,7 @@ use crate::fight::*;
 fn three_spent(seconds: &str) -> Fight {
     let mut f = Fight::new(&format!(
         r#"attributes: {{ "wait": 4 }},
-        abilities: {{ "zap": (vars: {{ "own": "wait" }}, cooldown: (seconds: "{seconds}", charges: 3)) }}"#
+        abilities: {{ "zap": (cooldown: (seconds: "{seconds}", charges: 3)) }}"#
     ));
     f.cast("zap");
     f.activate("zap").unwrap();
@@ -51,7 +51,7 @@ fn a_length_of_nothing_gives_the_rest_back_at_once() {
 
 #[test]
 fn a_length_that_reads_its_activation_is_as_it_was_at_the_last_cast() {
-    let mut f = three_spent("own");
+    let mut f = three_spent("if(is_set(target), 9, wait)");
     f.set("wait", 1.0);
     assert_eq!(refills(&mut f), [4.0, 8.0, 12.0]);
 }

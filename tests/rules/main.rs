@@ -7,6 +7,7 @@ mod altering;
 mod attributes;
 mod chains;
 mod charges;
+mod choices;
 mod controls;
 mod crowds;
 mod dashes;

@@ -81,10 +81,9 @@ fn it_stays_ended_if_its_tag_went_meanwhile_or_it_was_simply_cancelled() {
 fn its_waiting_is_saved() {
     let mut f = fury("");
     f.tag("Angry").apply("daze").run_to(0.5);
-    let bytes = f.sim.save().to_bytes();
+    let bytes = f.sim.save();
     f.untag("Angry");
-    f.sim
-        .load(&hecs_gas::persist::Save::from_bytes(&bytes).unwrap())
-        .unwrap();
+    f.sim.load(&bytes).unwrap();
+    f.me = f.view().entities()[0];
     assert!(is_warded(f.run_to(1.0)));
 }

@@ -102,6 +102,7 @@ impl Compiler<'_> {
             max: self.optional_expr(&fields, "max", scope),
             is_pool: self.flag(&fields, "pool") || is_vital,
             on_max_change: self.choice(&fields, "on_max_change", &schema::MAX_CHANGE),
+            max_change_leaves: self.optional_plain(&fields, "max_change_leaves"),
             ..AttributeDef::default()
         };
         if def.is_pool {
@@ -117,6 +118,11 @@ impl Compiler<'_> {
             self.error(
                 declared.span,
                 "`on_max_change` needs `pool: true` and a `max`",
+            );
+        } else if def.max_change_leaves.is_some() && !(def.is_pool && def.max.is_some()) {
+            self.error(
+                declared.span,
+                "`max_change_leaves` needs `pool: true` and a `max`",
             );
         } else if constant(&def.min)
             .zip(constant(&def.max))

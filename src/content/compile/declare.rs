@@ -178,6 +178,14 @@ impl Compiler<'_> {
                 names.push((name, cooldown.span));
             }
         }
+        for section in ["effects", "abilities", "actors", "projectiles", "zones"] {
+            for owner in self.sections.map(section) {
+                let rules = ["triggers", "interceptors"].map(|list| items(peek(owner.node, list)));
+                for rule in rules.into_iter().flatten() {
+                    names.extend(peek_text(rule, "cooldown_group").map(|name| (name, rule.span)));
+                }
+            }
+        }
         sort_and_dedup(&mut names, |(name, _)| name, |_, _| {});
         for (name, span) in names {
             if self.defs.cooldowns.len() == limits::DEFINITIONS {

@@ -160,6 +160,7 @@ impl Compiler<'_> {
             duration: self.choice(fields, "duration", &schema::RESTACK),
             one_at_a_time: self.flag(fields, "expires_one_at_a_time"),
             resets_period: self.flag(fields, "resets_period"),
+            tick_on_reset: self.flag(fields, "tick_on_reset"),
             overflow_effects: self.plain_effects(fields.get("overflow_applies")),
             overflow_denies: self.flag(fields, "overflow_denies"),
             overflow_clears: self.flag(fields, "overflow_clears"),

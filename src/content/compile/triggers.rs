@@ -6,7 +6,7 @@ use super::read::{Fields, Reader, unhandled};
 use super::steps::Owner;
 use super::variables::Scope;
 use crate::base::limits;
-use crate::content::defs::{InternalCooldown, Start, Topic, TriggerDef};
+use crate::content::defs::{CooldownStore, InternalCooldown, Start, Topic, TriggerDef};
 use crate::content::expr::{Type, Uses};
 use crate::content::files::{Node, Value};
 use crate::content::schema::{self, Family};
@@ -87,10 +87,26 @@ impl Compiler<'_> {
         fields: &Fields,
         scope: &mut Scope,
     ) -> Option<InternalCooldown> {
-        Some(InternalCooldown {
-            seconds: self.optional_expr(fields, "cooldown", scope)?,
+        let group = fields.get("cooldown_group");
+        let Some(seconds) = self.optional_expr(fields, "cooldown", scope) else {
+            if let Some(group) = group {
+                self.error(group.span, "`cooldown_group` needs a `cooldown`");
+            }
+            return None;
+        };
+        let kept_in = match group {
+            Some(group) => {
+                let name = self.text(group)?;
+                // It is missing only if there are too many cooldowns, which has been reported.
+                CooldownStore::Group(self.defs.cooldowns.find(name)?)
+            }
             // No expression can read a variable whose name has brackets.
-            slot: scope.declare_owned("(cooldown)", Type::Number, Start::Unset),
-        })
+            None => CooldownStore::Variable(scope.declare_owned(
+                "(cooldown)",
+                Type::Number,
+                Start::Unset,
+            )),
+        };
+        Some(InternalCooldown { seconds, kept_in })
     }
 }

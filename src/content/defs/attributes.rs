@@ -16,6 +16,8 @@ pub(crate) struct AttributeDef {
     /// A pool's bounds clamp its base as well as its current value.
     pub is_pool: bool,
     pub on_max_change: MaxChange,
+    /// The least that a falling maximum leaves, of the pool and of itself.
+    pub max_change_leaves: Option<f64>,
     /// The attributes whose bounds or derivations read this one.
     pub dependents: Vec<AttributeId>,
 }

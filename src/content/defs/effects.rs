@@ -6,7 +6,7 @@ use super::abilities::GrantDef;
 use super::attributes::Operation;
 use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
 use crate::base::events::Stage;
-use crate::base::ids::{AttributeId, EffectId, TagId};
+use crate::base::ids::{AttributeId, CooldownId, EffectId, TagId};
 use crate::base::tags::TagQuery;
 use crate::content::expr::Expr;
 
@@ -104,6 +104,8 @@ pub(crate) struct Stacking {
     pub duration: Restack,
     pub one_at_a_time: bool,
     pub resets_period: bool,
+    /// Whether a reset ticks, as the first application does if the period is `at_once`.
+    pub tick_on_reset: bool,
     pub overflow_effects: Vec<EffectId>,
     pub overflow_denies: bool,
     pub overflow_clears: bool,
@@ -115,6 +117,7 @@ pub(crate) enum Restack {
     Refresh,
     Keep,
     Extend,
+    KeepLonger,
 }
 
 /// What an interceptor is shown.
@@ -145,8 +148,16 @@ pub(crate) struct InterceptorDef {
 #[derive(Debug)]
 pub(crate) struct InternalCooldown {
     pub seconds: Expr,
-    /// The owner's variable that holds when it is next ready, in flicks.
-    pub slot: u16,
+    pub kept_in: CooldownStore,
+}
+
+/// What knows when an internal cooldown is next ready.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum CooldownStore {
+    /// A variable of its effect, grant or spawn, which holds the time in flicks.
+    Variable(u16),
+    /// One of its actor's own cooldowns, which outlasts the effect.
+    Group(CooldownId),
 }
 
 #[derive(Debug)]

@@ -105,6 +105,8 @@ records! {
     INTERNAL_COOLDOWN = "an internal cooldown" {
         /// Seconds for which it rests after it has fired.
         cooldown: AMOUNT,
+        /// Keeps that rest on the actor under this name, for all that name it to share.
+        cooldown_group: TEXT,
     },
 }
 

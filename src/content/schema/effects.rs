@@ -93,6 +93,8 @@ records! {
         expires_one_at_a_time: FLAG => false,
         /// A new stack restarts the period.
         resets_period: FLAG => false,
+        /// A new stack that restarts the period also ticks, if the effect ticks at once.
+        tick_on_reset: FLAG => true,
         /// Effects to apply when an application goes over the limit.
         overflow_applies: EFFECTS,
         /// An application to a full stack is refused, so it refreshes nothing.
@@ -256,6 +258,8 @@ choices! {
         Keep => Restack::Keep,
         /// The duration is added to the time left.
         Extend => Restack::Extend,
+        /// The duration starts again, unless more than that is left.
+        KeepLonger => Restack::KeepLonger,
     }
 
     // The flag says that the interceptor's actor is the one who does it.

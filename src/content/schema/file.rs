@@ -91,6 +91,8 @@ records! {
         pool: FLAG => false,
         /// What a new maximum does to a pool.
         on_max_change: OneOf(&MAX_CHANGE.family) => Clamp,
+        /// A falling maximum leaves at least this much, in the pool and as its maximum.
+        max_change_leaves: PLAIN_NUMBER,
     },
 
     /// A timeline in the simulation. An actor plays one at a time.

@@ -89,7 +89,7 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
     }
     let ends = sim.now() + length;
     if sim.state.objects[actor].cooldown(def.id).is_none() {
-        return start_refill(sim, actor, def.id, length);
+        return sim.start_cooldown(actor, def.id, length);
     }
     let is_fixed_now = current_length(sim.reader(), actor, def.id).is_none();
     let mut cooldowns = sim.state.objects[actor].cooldowns.iter_mut();
@@ -106,21 +106,6 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
         running.ends = ends.max(running.ends);
     }
     shift_cooldown(sim, actor, def.id, 0.0);
-}
-
-/// Starts a cooldown that is not running, with one charge missing.
-fn start_refill(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, length: Time) {
-    let ends = sim.now() + length;
-    sim.state.objects[actor].cooldowns.push(Cooldown {
-        id,
-        missing: 1,
-        ends,
-        length,
-    });
-    sim.state
-        .timers
-        .schedule(ends, Phase::End, Timer::Cooldown(actor, id));
-    sim.notify_watchers(actor, Change::ABILITIES);
 }
 
 /// How long a refill that starts now takes.

@@ -68,17 +68,26 @@ pub(super) fn rederive(
     let def = &sim.defs.attributes[attribute];
     let eval = sim.eval(actor);
     let mut base = eval.number_or(&def.derived, base);
-    let max = match def.max {
+    let mut max = match def.max {
         Some(_) => eval.number_or(&def.max, old.max),
         None => f64::INFINITY,
     };
+    let least = def.max_change_leaves.unwrap_or(f64::NEG_INFINITY);
+    if max < least {
+        max = least;
+    }
     // The dead stay dead when a curse on their maximum lifts.
     let may_move = sim.state.is_alive(actor) || Some(attribute) != sim.defs.vital;
     if max != old.max && old.max.is_finite() && may_move {
+        // What was below the least already is not raised to it.
+        let floor = if base < least { base } else { least };
         match def.on_max_change {
             MaxChange::KeepRatio if old.max > 0.0 => base = base / old.max * max,
             MaxChange::AddDifference => base += max - old.max,
             MaxChange::KeepRatio | MaxChange::Clamp => {}
+        }
+        if base < floor {
+            base = floor;
         }
     }
     compute(sim, actor, attribute, old, base, max)

@@ -4,37 +4,15 @@
 //! [queues their steps](queue_interceptor_steps) once it knows the outcome.
 
 use super::apply;
+use super::internal_cooldown::{is_ready, start_internal_cooldown};
 use crate::base::events::{Adjustment, Stage};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{AttributeId, EffectId};
 use crate::content::expr::Value;
-use crate::content::{Defs, Intercepted, InterceptorDef, InternalCooldown, Rule, Slot, Store};
+use crate::content::{Defs, Intercepted, InterceptorDef, Rule, Slot, Store};
 use crate::rules::attributes;
-use crate::sim::{Eval, PendingInterceptor, Sim, Urgent};
+use crate::sim::{PendingInterceptor, Sim, Urgent};
 use crate::state::{Guard, GuardKind, HeaderFlags, Host, Payload};
-
-/// Whether a trigger's or an interceptor's own cooldown has run out.
-#[inline(always)]
-pub(crate) fn is_ready(eval: &Eval<'_>, cooldown: &Option<InternalCooldown>) -> bool {
-    let Some(cooldown) = cooldown else {
-        return true;
-    };
-    let now = eval.reader.state.now.as_flicks() as f64;
-    let ready_at = eval.owned.get(usize::from(cooldown.slot));
-    ready_at.is_none_or(|ready_at| ready_at.number() <= now)
-}
-
-/// Starts a trigger's or an interceptor's own cooldown, which `event` has just set off.
-pub(crate) fn start_internal_cooldown(
-    sim: &mut Sim<'_>,
-    host: Host,
-    cooldown: &InternalCooldown,
-    event: &Payload,
-) {
-    let ready_at = sim.now() + sim.eval(host).with_event(event).seconds(&cooldown.seconds);
-    let ready_at = Value::Number(ready_at.as_flicks() as f64);
-    sim.set_variable(host.into(), Slot::Owned(cooldown.slot), ready_at);
-}
 
 #[inline(always)]
 fn definition(defs: &Defs, guard: Guard) -> &InterceptorDef {

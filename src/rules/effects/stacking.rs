@@ -48,6 +48,10 @@ pub(super) fn join(
     }
     stack.stacks += new.stacks - excess;
     take_values(stack, new, def);
+    // A bar that shows the time left must not overflow when a shorter application joins.
+    if stacking.duration != Restack::KeepLonger || new.started + new.duration >= stack.ends {
+        stack.duration = new.duration;
+    }
 
     let old_end = stack.ends;
     let stacked = EventKind::EffectStacked {
@@ -60,11 +64,14 @@ pub(super) fn join(
         match stacking.duration {
             Restack::Refresh => timing::set_end(sim, handle, sim.now() + new.duration),
             Restack::Extend => timing::set_end(sim, handle, old_end + new.duration),
+            Restack::KeepLonger => {
+                timing::set_end(sim, handle, old_end.max(sim.now() + new.duration))
+            }
             Restack::Keep => {}
         }
         active::refresh(sim, handle);
         if let Some(period) = def.period.as_ref().filter(|_| stacking.resets_period) {
-            timing::restart_period(sim, handle, period.at_once);
+            timing::restart_period(sim, handle, period.at_once && stacking.tick_on_reset);
         }
         apply::finish_application(sim, handle, new.def, new.target);
         if excess > 0 {
@@ -78,7 +85,6 @@ pub(super) fn join(
 fn take_values(stack: &mut ActiveEffect, new: &mut ActiveEffect, def: &EffectDef) {
     stack.source = new.source;
     stack.level = new.level;
-    stack.duration = new.duration;
     std::mem::swap(&mut stack.extra_tags, &mut new.extra_tags);
     let values = stack.variables.iter_mut().zip(&mut new.variables);
     for ((old, new), variable) in values.zip(&def.variables) {
