@@ -253,18 +253,6 @@ impl Expr {
         uses
     }
 
-    /// Whether it reads anything that lasts only as long as one activation, or rolls.
-    pub fn reads_activation(&self) -> bool {
-        let fleeting =
-            Uses::TARGET | Uses::EVENT | Uses::RESULT | Uses::AGE | Uses::HELD | Uses::RANDOM;
-        let mut reads = false;
-        self.walk(&mut |part| {
-            reads |=
-                part.own_uses().intersects(fleeting) || matches!(part, Self::Word(Word::Local(_)));
-        });
-        reads
-    }
-
     /// What it reads, leaving out its children.
     pub(super) fn own_uses(&self) -> Uses {
         match self {

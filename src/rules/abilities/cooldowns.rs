@@ -110,8 +110,8 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
 
 /// How long a refill that starts now takes.
 ///
-/// `None` if only an activation could say: the length reads something of its own, or abilities that
-/// share the cooldown disagree. Then the length at the last spending holds.
+/// `None` if abilities that share the cooldown disagree, or the actor has none of them any longer.
+/// Then the length at the last spending holds.
 fn current_length(reader: Reader<'_>, actor: ObjectId, id: CooldownId) -> Option<Time> {
     let mut agreed = None;
     for (_, grant) in grants::active_grants(reader, actor) {
@@ -120,9 +120,6 @@ fn current_length(reader: Reader<'_>, actor: ObjectId, id: CooldownId) -> Option
             .iter()
             .filter(|def| def.id == id)
         {
-            if def.seconds.reads_activation() {
-                return None;
-            }
             let length = reader.eval_grant(grant).seconds(&def.seconds);
             if *agreed.get_or_insert(length) != length {
                 return None;

@@ -12,7 +12,8 @@ pub(crate) use cooldowns::{
 };
 pub(crate) use costs::check_costs;
 pub(crate) use gate::{
-    activations, check_ability, check_commit, check_grant, is_suppressed, price_activation, run_limit,
+    activations, check_ability, check_commit, check_grant, is_suppressed, price_activation,
+    run_limit,
 };
 pub(crate) use grants::{
     active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_changed, revoke,
