@@ -10,7 +10,7 @@ use super::{Edit, Error};
 use crate::base::ids::QueryId;
 use crate::base::target_data::{Target, TargetData};
 use crate::drivers::ai;
-use crate::drivers::ai::Asker;
+use crate::drivers::ai::QueryContext;
 use crate::state::Item;
 
 /// Whom or where a query is run for. An [`Entity`] or a point converts into one.
@@ -155,13 +155,13 @@ impl Edit<'_> {
         let [actor, target] =
             [actor, target].map(|entity| entity.map(|entity| self.present(entity)).transpose());
         let origin = center.map(|center| sane(center, "center")).transpose()?;
-        let asker = Asker {
-            place: actor?.map(Into::into),
+        let context = QueryContext {
+            querier: actor?.map(Into::into),
             origin,
             targets: Some(target?.into()),
         };
         Ok(self.change(|sim| {
-            ai::run_query(sim, query, &asker, |sim, found, picked| {
+            ai::run_query(sim, query, &context, |sim, found, picked| {
                 let explain = |item: &Item| {
                     let marks = tests
                         .iter()

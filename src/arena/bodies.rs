@@ -6,14 +6,16 @@
 use glam::{DVec2, Vec2, Vec3};
 use hecs::Entity;
 
-use super::index::Area;
+use super::area::Area;
+use super::grid::{Cell, Grid, MAX_CELLS};
+use super::solid::Circle;
 use crate::base::scene::{Body, Channels, Pose};
 
 const NONE: u32 = u32::MAX;
-/// A cell's side is about the typical body's radius, doubled this many times.
-const CELL_OVER_RADIUS: i64 = 3;
-
-type Cell = [u32; 2];
+/// Up to this many bodies, testing them all is cheaper than working out which cells to visit.
+const FEW: usize = 16;
+/// Room for the rounding of a test that narrows a search, as a fraction of the numbers in it.
+const ROUNDING: f64 = 1e-6;
 
 /// A body and where it is.
 #[derive(Clone, Copy)]
@@ -28,10 +30,15 @@ pub(super) struct Placed {
 }
 
 impl Placed {
+    #[inline]
+    pub fn radius(&self) -> f64 {
+        self.body.radius.into()
+    }
+
     /// From the capsule's center to the center of either cap.
     #[inline]
     pub fn stem(&self) -> f64 {
-        (f64::from(self.body.height) / 2.0 - f64::from(self.body.radius)).max(0.0)
+        (f64::from(self.body.height) / 2.0 - self.radius()).max(0.0)
     }
 }
 
@@ -43,58 +50,35 @@ pub(super) struct Bodies {
     /// The first body of each chain: a power of two of buckets, then one chain of the bodies that
     /// are too wide for a cell. Those would otherwise widen every search.
     chains: Vec<u32>,
-    scale: Scale,
+    grid: Grid,
     /// Every channel that a body has had, so that rays for sight or walls skip the grid.
     channel_bits: u32,
 }
 
-/// Fits the cells to the bodies, since no unit is assumed.
-#[derive(Clone, Copy, Default)]
-struct Scale {
-    /// The sum and count of the nearest binary exponents of the radii that are not zero.
-    exponents: i64,
-    counted: i64,
-    /// A cell's side is two to this power.
-    power: i64,
-    side: f64,
-    cells_per_unit: f64,
-    /// At least the radius of every body in a bucket.
-    widest: f64,
+/// The cells that hold every body which may be near a line. Ranges include both ends.
+struct CellSearch {
+    line: [DVec2; 2],
+    /// How far from the line such a body's center may be.
+    margin: f64,
+    rows: [u32; 2],
+    all_columns: [u32; 2],
 }
 
-impl Scale {
-    fn count(&mut self, radius: f32, times: i64) {
-        if radius > 0.0 {
-            self.exponents += times * i64::from(libm::ilogbf(1.5 * radius));
-            self.counted += times;
+impl CellSearch {
+    /// The first and last column to visit in a row. A long line crosses only a part of each.
+    #[inline(always)]
+    fn columns(&self, grid: &Grid, row: u32) -> [u32; 2] {
+        let [from, to] = self.line;
+        let line = to - from;
+        if line.y.abs() <= grid.side {
+            return self.all_columns;
         }
-    }
-
-    fn best_power(&self) -> i64 {
-        (self.exponents + self.counted / 2).div_euclid(self.counted.max(1)) + CELL_OVER_RADIUS
-    }
-
-    fn refit(&mut self) {
-        self.power = self.best_power();
-        self.side = libm::scalbn(1.0, self.power as i32);
-        self.cells_per_unit = 1.0 / self.side;
-        self.widest = 0.0;
-    }
-
-    /// Saturates far from the origin, which keeps the order of cells and so loses nobody.
-    #[inline]
-    fn cell(&self, coordinate: f64) -> u32 {
-        (coordinate * self.cells_per_unit + f64::from(1u32 << 31)) as u32
-    }
-
-    #[inline]
-    fn cell_at(&self, ground: Vec2) -> Cell {
-        [self.cell(ground.x.into()), self.cell(ground.y.into())]
-    }
-
-    #[inline]
-    fn fits(&self, body: &Body) -> bool {
-        f64::from(body.radius) <= self.side
+        let x_at = |y: f64| from.x + line.x * ((y - from.y) / line.y).clamp(0.0, 1.0);
+        let enters = x_at(grid.start_of(row) - self.margin);
+        let leaves = x_at(grid.start_of(row) + grid.side + self.margin);
+        let left = enters.min(leaves) - self.margin;
+        let right = enters.max(leaves) + self.margin;
+        [grid.cell(left), grid.cell(right)]
     }
 }
 
@@ -128,9 +112,9 @@ impl Bodies {
             next: NONE,
         });
         self.channel_bits |= body.channels.bits();
-        self.scale.count(body.radius, 1);
-        let crowded = 2 * self.placed.len() > self.chains.len();
-        if crowded || (self.scale.best_power() - self.scale.power).abs() > 1 {
+        self.grid.count(body.radius, 1);
+        let is_crowded = 2 * self.placed.len() > self.chains.len();
+        if is_crowded || self.grid.needs_resizing() {
             self.rebuild();
         } else {
             self.link(row);
@@ -139,13 +123,14 @@ impl Bodies {
 
     pub fn remove(&mut self, entity: Entity) {
         let Some(row) = self.row(entity) else { return };
+        // The last body moves into the gap, so it leaves its chain and joins it again.
         let last = self.placed.len() - 1;
         self.unlink(row);
         if row != last {
             self.unlink(last);
         }
         let removed = self.placed.swap_remove(row);
-        self.scale.count(removed.body.radius, -1);
+        self.grid.count(removed.body.radius, -1);
         self.rows[entity.id() as usize] = NONE;
         if row != last {
             self.rows[self.placed[row].entity.id() as usize] = row as u32;
@@ -173,14 +158,20 @@ impl Bodies {
         let placed = &mut self.placed[row];
         placed.pose.position = position;
         placed.ground = ground;
-        if placed.cell != self.scale.cell_at(ground) {
+        if placed.cell != self.grid.cell_at(ground) {
             self.unlink(row);
             self.link(row);
         }
     }
 
-    /// Visits, once each, at least the bodies on `channels` that come within `margin` of a line.
+    /// False if no body is on any of `channels`.
     #[inline]
+    pub fn may_be_on(&self, channels: Channels) -> bool {
+        self.channel_bits & channels.bits() != 0
+    }
+
+    /// Visits, once each, at least the bodies on `channels` that come within `margin` of a line.
+    #[inline(always)]
     pub fn along(
         &self,
         [from, to]: [DVec2; 2],
@@ -188,52 +179,79 @@ impl Bodies {
         channels: Channels,
         mut visit: impl FnMut(&Placed),
     ) {
-        if self.channel_bits & channels.bits() == 0 {
+        if !self.may_be_on(channels) {
             return;
         }
-        let span = Area::between(from, to);
+        let half_line = (to - from).abs() * 0.5;
         // A hair wider than asked, so that rounding here never decides a body on the very edge.
-        let hair = 1e-6 * (margin + self.scale.side) + 1e-12 * span.extent();
-        let (margin, line) = (margin + hair, to - from);
-        let per_length_squared = 1.0 / line.length_squared().max(f64::MIN_POSITIVE);
-        let mut offer = |placed: &Placed| {
-            let offset = placed.ground.as_dvec2() - from;
-            let along = (offset.dot(line) * per_length_squared).clamp(0.0, 1.0);
-            let reach = margin + f64::from(placed.body.radius) * (1.0 + 1e-6);
-            if offset.distance_squared(line * along) <= reach * reach
-                && placed.body.channels.intersects(channels)
-            {
+        let magnitude = (from.abs() + to.abs()).element_sum() + margin;
+        let margin = margin + magnitude * ROUNDING;
+        let center = from.midpoint(to).as_vec2();
+        let half_size = (half_line + margin).as_vec2();
+        // The box around a short line is nearly as good a test as the line itself.
+        let is_long = half_line.element_sum() > margin;
+        let offer = |placed: &Placed| {
+            let radius = placed.body.radius * (1.0 + ROUNDING as f32);
+            let is_in_box = (placed.ground.x - center.x).abs() <= half_size.x + radius
+                && (placed.ground.y - center.y).abs() <= half_size.y + radius;
+            if !is_in_box || !placed.body.channels.intersects(channels) {
+                return;
+            }
+            let footprint = Circle {
+                center: placed.ground.as_dvec2(),
+                radius: radius.into(),
+            };
+            if !(is_long && footprint.is_far_from([from, to], margin)) {
                 visit(placed);
             }
         };
+        self.in_cells_along([from, to], margin, offer);
+    }
 
-        let scale = &self.scale;
-        let margin = margin + scale.widest;
-        let breadth = 2.0 * margin * scale.cells_per_unit + 1.0;
-        let cells = breadth * (breadth + span.size().element_sum() * scale.cells_per_unit);
-        let is_beyond_the_grid = (span.extent() + margin) * scale.cells_per_unit > 2e9;
-        if cells > self.placed.len() as f64 || is_beyond_the_grid {
-            return self.placed.iter().for_each(offer);
-        }
-        let too_wide = self.chains[self.chains.len() - 1];
-        self.chain(too_wide).for_each(&mut offer);
-        for y in scale.cell(span.min.y - margin)..=scale.cell(span.max.y + margin) {
-            let (mut left, mut right) = (span.min.x, span.max.x);
-            if line.y.abs() > scale.side {
-                // Only the part of the line that passes this row.
-                let bottom = (f64::from(y) - f64::from(1u32 << 31)) * scale.side;
-                let x_at = |y: f64| from.x + line.x * ((y - from.y) / line.y).clamp(0.0, 1.0);
-                let (a, b) = (x_at(bottom - margin), x_at(bottom + scale.side + margin));
-                (left, right) = (a.min(b), a.max(b));
+    /// As [`Self::along`], with no test of each body: for a caller that has a better one.
+    #[inline(always)]
+    pub fn in_cells_along(&self, line: [DVec2; 2], margin: f64, mut visit: impl FnMut(&Placed)) {
+        let Some(search) = self.plan_search(line, margin) else {
+            for placed in &self.placed {
+                visit(placed);
             }
-            for x in scale.cell(left - margin)..=scale.cell(right + margin) {
+            return;
+        };
+        for placed in self.chain(self.chains[self.chains.len() - 1]) {
+            visit(placed);
+        }
+        let [bottom, top] = search.rows;
+        for y in bottom..top + 1 {
+            let [left, right] = search.columns(&self.grid, y);
+            for x in left..right + 1 {
                 for placed in self.chain(self.chains[self.bucket([x, y])]) {
+                    // Another cell of this search may have the same bucket.
                     if placed.cell == [x, y] {
-                        offer(placed);
+                        visit(placed);
                     }
                 }
             }
         }
+    }
+
+    /// `None` when visiting every body is cheaper, or the search is too far out for the grid.
+    #[inline(always)]
+    fn plan_search(&self, [from, to]: [DVec2; 2], margin: f64) -> Option<CellSearch> {
+        if self.placed.len() <= FEW {
+            return None;
+        }
+        let grid = &self.grid;
+        let span = Area::between(from, to);
+        let margin = (margin + grid.widest) * (1.0 + ROUNDING) + grid.side * ROUNDING;
+        let breadth = 2.0 * margin * grid.cells_per_unit + 1.0;
+        let cells = breadth * (breadth + span.size().element_sum() * grid.cells_per_unit);
+        let is_on_grid = (span.extent() + margin) * grid.cells_per_unit <= MAX_CELLS;
+        (is_on_grid && cells <= self.placed.len() as f64).then(|| CellSearch {
+            line: [from, to],
+            margin,
+            rows: [span.min.y - margin, span.max.y + margin].map(|y| grid.cell(y)),
+            all_columns: [span.min.x - margin, span.max.x + margin].map(|x| grid.cell(x)),
+        })
     }
 
     #[inline]
@@ -257,7 +275,7 @@ impl Bodies {
     }
 
     fn chain_of(&self, placed: &Placed) -> usize {
-        if self.scale.fits(&placed.body) {
+        if self.grid.fits(&placed.body) {
             self.bucket(placed.cell)
         } else {
             self.chains.len() - 1
@@ -266,16 +284,17 @@ impl Bodies {
 
     fn link(&mut self, row: usize) {
         let placed = &mut self.placed[row];
-        placed.cell = self.scale.cell_at(placed.ground);
-        if self.scale.fits(&placed.body) {
-            self.scale.widest = self.scale.widest.max(placed.body.radius.into());
+        placed.cell = self.grid.cell_at(placed.ground);
+        if self.grid.fits(&placed.body) {
+            self.grid.widest = self.grid.widest.max(placed.body.radius.into());
         }
         let chain = self.chain_of(&self.placed[row]);
         self.placed[row].next = std::mem::replace(&mut self.chains[chain], row as u32);
     }
 
     fn unlink(&mut self, row: usize) {
-        let (chain, next) = (self.chain_of(&self.placed[row]), self.placed[row].next);
+        let chain = self.chain_of(&self.placed[row]);
+        let next = self.placed[row].next;
         let mut before = self.chains[chain] as usize;
         if before == row {
             self.chains[chain] = next;
@@ -291,7 +310,7 @@ impl Bodies {
         let buckets = (2 * self.placed.len()).next_power_of_two().max(16);
         self.chains.clear();
         self.chains.resize(buckets + 1, NONE);
-        self.scale.refit();
+        self.grid.resize();
         (0..self.placed.len()).for_each(|row| self.link(row));
     }
 }
@@ -307,7 +326,7 @@ impl Clone for Bodies {
         self.placed.clone_from(&source.placed);
         self.rows.clone_from(&source.rows);
         self.chains.clone_from(&source.chains);
-        self.scale = source.scale;
+        self.grid = source.grid;
         self.channel_bits = source.channel_bits;
     }
 }

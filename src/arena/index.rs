@@ -1,74 +1,10 @@
-//! Finding the fixed things near a line on the map.
+//! Finds the edges and blockers of a navigation mesh that are near a line.
 
 use glam::DVec2;
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
 
-/// A rectangle along the map's axes.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Area {
-    pub min: DVec2,
-    pub max: DVec2,
-}
-
-impl Area {
-    pub const EVERYWHERE: Self = Self {
-        min: DVec2::NEG_INFINITY,
-        max: DVec2::INFINITY,
-    };
-
-    #[inline]
-    pub fn between(a: DVec2, b: DVec2) -> Self {
-        Self {
-            min: a.min(b),
-            max: a.max(b),
-        }
-    }
-
-    #[inline]
-    pub fn grown(self, margin: f64) -> Self {
-        Self {
-            min: self.min - margin,
-            max: self.max + margin,
-        }
-    }
-
-    pub fn union(self, other: Self) -> Self {
-        Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
-        }
-    }
-
-    pub fn intersection(self, other: Self) -> Option<Self> {
-        let (min, max) = (self.min.max(other.min), self.max.min(other.max));
-        min.cmplt(max).all().then_some(Self { min, max })
-    }
-
-    #[inline]
-    pub fn meets(&self, other: &Self) -> bool {
-        self.min.x <= other.max.x
-            && other.min.x <= self.max.x
-            && self.min.y <= other.max.y
-            && other.min.y <= self.max.y
-    }
-
-    #[inline]
-    pub fn center(&self) -> DVec2 {
-        self.min.midpoint(self.max)
-    }
-
-    #[inline]
-    pub fn size(&self) -> DVec2 {
-        self.max - self.min
-    }
-
-    /// Its greatest coordinate, of either sign.
-    #[inline]
-    pub fn extent(&self) -> f64 {
-        self.min.abs().max(self.max.abs()).max_element()
-    }
-}
+use super::area::Area;
 
 /// A tree of numbered areas.
 #[derive(Default)]

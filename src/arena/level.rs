@@ -1,10 +1,13 @@
 //! The part of an arena that never changes, shared between its clones.
 
+use std::ops::ControlFlow;
+
 use glam::{DVec2, DVec3, Vec2, Vec3};
 
-use super::index::{Area, Index};
+use super::area::Area;
 use super::mesh::Mesh;
 use super::solid::Solid;
+use super::wall_tree::WallTree;
 use super::{ArenaError, Obstacle};
 use crate::base::scene::{Channels, Up};
 
@@ -20,7 +23,9 @@ pub(super) struct Level {
     pub mesh: Option<Mesh>,
     /// The obstacles' shapes, in the same order.
     solids: Vec<(Solid, Channels)>,
-    index: Index,
+    tree: WallTree,
+    /// The ground within the bounds.
+    inside: Area,
     /// The half-spaces outside the bounds.
     boundary: Vec<(Area, Solid)>,
 }
@@ -41,7 +46,8 @@ impl Level {
             floor: None,
             mesh: None,
             solids: Vec::new(),
-            index: Index::default(),
+            tree: WallTree::default(),
+            inside: Area::EVERYWHERE,
             boundary: Vec::new(),
         }
     }
@@ -53,6 +59,7 @@ impl Level {
     pub fn with_boundary(mut self, bounds: Option<(Vec2, Vec2)>, height: Option<f32>) -> Self {
         self.bounds = bounds;
         if let Some((min, max)) = bounds {
+            self.inside = Area::between(min.as_dvec2(), max.as_dvec2());
             let mut sides = [Area::EVERYWHERE; 4];
             sides[0].max.x = min.x.into();
             sides[1].min.x = max.x.into();
@@ -69,23 +76,21 @@ impl Level {
     pub fn with_obstacles(mut self, obstacles: Vec<Obstacle>) -> Result<Self, ArenaError> {
         self.solids = obstacles
             .iter()
-            .map(|it| (it.solid(), it.channels()))
+            .map(|obstacle| (obstacle.solid(), obstacle.channels()))
             .collect();
-        self.index = Index::new(self.solids.iter().map(|(solid, _)| solid.area()));
+        self.tree = WallTree::new(self.solids.iter().map(|(solid, _)| solid.area()));
         self.obstacles = obstacles;
         let blockers: Vec<Solid> = (self.solids.iter())
             .filter(|(_, channels)| channels.contains(Channels::MOVEMENT))
             .map(|(solid, _)| *solid)
             .collect();
-        let inside = self.bounds.map_or(Area::EVERYWHERE, |(min, max)| {
-            Area::between(min.as_dvec2(), max.as_dvec2())
-        });
-        self.mesh = Mesh::build(&blockers, inside, self.agent_radius)?;
+        self.mesh = Mesh::build(&blockers, self.inside, self.agent_radius)?;
         Ok(self)
     }
 
-    /// Visits at least the obstacles and boundary walls that come within `margin` of a line.
-    #[inline]
+    /// Visits at least the obstacles and boundary walls that come within `margin` of a line, along
+    /// either axis.
+    #[inline(always)]
     pub fn walls_along(
         &self,
         track: [DVec2; 2],
@@ -93,20 +98,36 @@ impl Level {
         channels: Channels,
         mut visit: impl FnMut(&Solid),
     ) {
-        if channels.intersects(Channels::SOLID) {
-            let reach = Area::between(track[0], track[1]).grown(margin);
-            for (side, solid) in &self.boundary {
-                if side.meets(&reach) {
-                    visit(solid);
-                }
+        self.any_wall_along(track, margin, channels, |wall| {
+            visit(wall);
+            false
+        });
+    }
+
+    /// As [`Self::walls_along`], but stops at the first wall that passes `test`, and says if one did.
+    #[inline(always)]
+    pub fn any_wall_along<'a>(
+        &'a self,
+        track: [DVec2; 2],
+        margin: f64,
+        channels: Channels,
+        mut test: impl FnMut(&'a Solid) -> bool,
+    ) -> bool {
+        let reach = Area::between(track[0], track[1]).grown(margin);
+        if !self.inside.surrounds(&reach) && channels.intersects(Channels::SOLID) {
+            let mut sides = self.boundary.iter();
+            if sides.any(|(side, solid)| side.meets(&reach) && test(solid)) {
+                return true;
             }
         }
-        self.index.along(track, margin, |index| {
+        let search = self.tree.along(track, margin, |index| {
             let (solid, blocks) = &self.solids[index];
-            if blocks.intersects(channels) {
-                visit(solid);
+            if blocks.intersects(channels) && test(solid) {
+                return ControlFlow::Break(());
             }
+            ControlFlow::Continue(())
         });
+        search.is_break()
     }
 
     /// The floor, if there is one and it is on these channels.

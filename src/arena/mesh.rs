@@ -10,7 +10,8 @@ use polyanya::geo::{
 use polyanya::{Layer, Triangulation};
 
 use super::ArenaError;
-use super::index::{Area, Index};
+use super::area::Area;
+use super::index::Index;
 use super::solid::Solid;
 
 const MAX_OVERLAPS: usize = 50_000;
@@ -73,7 +74,10 @@ impl Mesh {
         inside: Area,
         radius: f64,
     ) -> Result<Option<Self>, ArenaError> {
-        let areas: Vec<Area> = blockers.iter().map(|it| it.area().grown(radius)).collect();
+        let areas: Vec<Area> = blockers
+            .iter()
+            .map(|blocker| blocker.area().grown(radius))
+            .collect();
         let Some(cluttered) = areas.iter().copied().reduce(Area::union) else {
             return Ok(None);
         };
@@ -99,7 +103,7 @@ impl Mesh {
         layer.bake();
         let rings = ground
             .iter()
-            .flat_map(|it| [it.exterior()].into_iter().chain(it.interiors()));
+            .flat_map(|island| [island.exterior()].into_iter().chain(island.interiors()));
         let edges: Vec<[DVec2; 2]> = (rings.flat_map(LineString::lines))
             .map(|line| [line.start, line.end].map(|end| frame.to_map(Vec2::new(end.x, end.y))))
             .collect();
@@ -167,20 +171,23 @@ impl Mesh {
         let reach = reach.min(everything);
         let mut radius = 4.0 * self.frame.unit;
         loop {
-            let mut best = (radius.min(reach), usize::MAX, None);
-            self.index.along([place; 2], best.0, |edge| {
+            // The distance and then the edge's number, so that the order of visits decides nothing.
+            let mut best_rank = (radius.min(reach), usize::MAX);
+            let mut best = None;
+            self.index.along([place; 2], radius.min(reach), |edge| {
                 let [a, b] = self.edges[edge];
                 let (direction, length) = (b - a).normalize_and_length();
                 let end = inset.min(length / 2.0);
                 let along = (place - a).dot(direction).min(length - end).max(end);
                 let near = a + direction * along + direction.perp() * inset;
-                let distance = near.distance(place);
-                if (distance, edge) < (best.0, best.1) && accept(near) {
-                    best = (distance, edge, Some(near));
+                let rank = (near.distance(place), edge);
+                if rank < best_rank && accept(near) {
+                    best_rank = rank;
+                    best = Some(near);
                 }
             });
-            if best.2.is_some() || radius >= reach {
-                return best.2;
+            if best.is_some() || radius >= reach {
+                return best;
             }
             radius *= 4.0;
         }
@@ -194,12 +201,8 @@ fn check_overlaps(blockers: &[Solid]) -> Result<(), ArenaError> {
     for (own, blocker) in blockers.iter().enumerate() {
         let area = blocker.area();
         let long = area.size().max_element() - area.size().min_element();
-        let half = if area.size().x > area.size().y {
-            DVec2::X
-        } else {
-            DVec2::Y
-        } * long
-            / 2.0;
+        let lengthwise = DVec2::AXES[usize::from(area.size().x <= area.size().y)];
+        let half = lengthwise * long / 2.0;
         let spine = [area.center() - half, area.center() + half];
         let margin = area.size().min_element() / 2.0;
         index.along(spine, margin, |other| pairs += usize::from(other < own));
@@ -271,15 +274,22 @@ fn triangulate(ground: &MultiPolygon<f32>) -> Option<Layer> {
     for island in ground {
         let mut part = Triangulation::from_geo_polygon(island.clone()).as_layer();
         let exact = island.map_coords(|Coord { x, y }| Coord::from((f64::from(x), f64::from(y))));
-        let (expected, covered) = (exact.unsigned_area(), area_of(&part));
-        if (covered - expected).abs() > 1e-2 + 1e-9 * expected {
+        let expected = exact.unsigned_area();
+        if (area_of(&part) - expected).abs() > 1e-2 + 1e-9 * expected {
             return None;
         }
-        let (vertices, polygons) = (whole.vertices.len() as u32, whole.polygons.len() as u32);
-        let corners = part.polygons.iter_mut().flat_map(|it| &mut it.vertices);
+        let vertices = whole.vertices.len() as u32;
+        let polygons = whole.polygons.len() as u32;
+        let corners = part
+            .polygons
+            .iter_mut()
+            .flat_map(|polygon| &mut polygon.vertices);
         corners.for_each(|vertex| *vertex += vertices);
         // `u32::MAX` marks the outside, and stays as it is.
-        let neighbours = part.vertices.iter_mut().flat_map(|it| &mut it.polygons);
+        let neighbours = part
+            .vertices
+            .iter_mut()
+            .flat_map(|vertex| &mut vertex.polygons);
         neighbours.for_each(|polygon| *polygon = polygon.saturating_add(polygons));
         whole.vertices.append(&mut part.vertices);
         whole.polygons.append(&mut part.polygons);

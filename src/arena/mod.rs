@@ -20,9 +20,11 @@
 // Inside this module a point is a `DVec3` whose x and y lie on the map and whose z is its height,
 // whichever axis is up. It is `f64` so that an answer is rounded to `f32` only once.
 
+mod area;
 mod bodies;
 mod builder;
 mod error;
+mod grid;
 mod index;
 mod level;
 mod mesh;
@@ -30,7 +32,9 @@ mod movement;
 mod navigation;
 mod obstacle;
 mod queries;
+mod rays;
 mod solid;
+mod wall_tree;
 
 use std::fmt;
 use std::sync::Arc;

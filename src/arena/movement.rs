@@ -8,14 +8,17 @@ use glam::{DVec2, DVec3, Vec3};
 use super::Arena;
 use super::bodies::Placed;
 use super::level::rounding_error;
-use super::solid::{Contact, Solid, Sweep};
+use super::solid::{Circle, Contact, Solid, Sweep};
 use crate::base::scene::Channels;
 
 /// How many surfaces one move may slide along. What is left after that is not travelled.
 const MAX_SLIDES: usize = 6;
+/// The cosine below which a contact may be a mere graze.
+const SHALLOW: f64 = 0.05;
 
 impl Arena {
     /// Where a move to `wanted` ends, or `None` if nothing is in its way.
+    #[inline]
     pub(super) fn obstructed_end(
         &self,
         mover: &Placed,
@@ -23,134 +26,187 @@ impl Arena {
         blocked_by: Channels,
     ) -> Option<Vec3> {
         let level = &*self.level;
-        let (from, to) = (level.to_map(mover.pose.position), level.to_map(wanted));
-        let slid = self.slide(mover, from, (to - from).truncate(), blocked_by);
+        let from = level.to_map(mover.pose.position);
+        let to = level.to_map(wanted);
+        let half_height = mover.stem() + mover.radius() - level.slack(DVec2::splat(from.z));
+        let walker = Walker {
+            arena: self,
+            body: mover,
+            blocked_by,
+            feet: from.z - half_height,
+            head: from.z + half_height,
+        };
+        let slid = walker.slide(from.truncate(), (to - from).truncate());
         let place = slid.unwrap_or(to.truncate());
-        let landed = self.climb(mover, place.extend(from.z), to.z - from.z, blocked_by);
+        let landed = walker.climb(place.extend(from.z), to.z - from.z);
         (slid.is_some() || landed.is_some())
             .then(|| level.to_world(place.extend(landed.unwrap_or(to.z))))
     }
+}
+
+/// A body in the middle of one move.
+struct Walker<'a> {
+    arena: &'a Arena,
+    body: &'a Placed,
+    blocked_by: Channels,
+    /// What lies wholly below its feet or above its head does not stop a level move.
+    feet: f64,
+    head: f64,
+}
+
+impl Walker<'_> {
+    #[inline(always)]
+    fn sweep(&self, from: DVec2, offset: DVec2) -> Sweep {
+        Sweep::new(from.extend(0.0), offset.extend(0.0), self.body.radius())
+    }
 
     /// Where a level move ends, or `None` if nothing is in its way.
-    fn slide(&self, mover: &Placed, from: DVec3, wish: DVec2, by: Channels) -> Option<DVec2> {
+    #[inline]
+    fn slide(&self, start: DVec2, mut wish: DVec2) -> Option<DVec2> {
         if wish == DVec2::ZERO {
             return None;
         }
-        let (start, radius) = (from.truncate(), f64::from(mover.body.radius));
-        let half_height = mover.stem() + radius - self.level.slack(DVec2::splat(from.z));
-        let cast = |solid: &Solid, sweep: &Sweep| {
-            let is_at_this_height = solid.reaches(from.z - half_height, from.z + half_height);
-            let column = is_at_this_height.then(|| solid.column())?;
-            column
-                .cast(sweep)
-                .filter(|contact| !is_graze(&column, sweep, contact))
-        };
+        let mut sweep = self.sweep(start, wish);
+        let mut contact = self.first_contact(&sweep)?;
         // Less than this is the rounding of the wish, not a real sideways part of it.
         let noise = 2.0 * (rounding_error(start) + rounding_error(wish));
 
-        let (mut place, mut step, mut wish) = (start, wish, wish);
+        let mut place = start;
+        // The normals of the last two surfaces, the latest second. One that it has left is zero.
         let mut touching = [DVec2::ZERO; 2];
+        // How many surfaces it has met since it last gained any ground.
         let mut stalls = 0;
-        for slide in 0..MAX_SLIDES {
-            let sweep = Sweep::new(place.extend(0.0), step.extend(0.0), radius);
-            let Some(contact) = self.first_contact(mover, &sweep, by, cast) else {
-                if slide == 0 {
-                    return None;
-                }
+        for slide in 1..=MAX_SLIDES {
+            let normal = contact.normal.truncate();
+            let stop = sweep.at(contact.travelled).truncate();
+            if (stop - place).dot(touching[1]) > noise {
+                touching[1] = DVec2::ZERO;
+            }
+            touching = [touching[1], normal];
+            place = stop;
+            if contact.travelled > 0.0 {
+                stalls = 0;
+            }
+            stalls += 1;
+
+            // Each slide comes from the wish, not from the last slide, so none turns back on it.
+            wish *= 1.0 - contact.travelled / sweep.length;
+            let outward = wish.dot(normal);
+            let step = wish - normal * outward;
+            let is_wedged = stalls > 2 || (outward > 0.0 && step.dot(touching[0]) < 0.0);
+            if is_wedged || step.length() <= noise || slide == MAX_SLIDES {
+                break;
+            }
+            sweep = self.sweep(place, step);
+            let Some(next) = self.first_contact(&sweep) else {
                 place += step;
                 break;
             };
-            let normal = contact.normal.truncate();
-            let before = std::mem::replace(&mut place, sweep.at(contact.travelled).truncate());
-            let has_left_the_last = (place - before).dot(touching[1]) > noise;
-            touching = [
-                if has_left_the_last {
-                    DVec2::ZERO
-                } else {
-                    touching[1]
-                },
-                normal,
-            ];
-            // Each slide comes from the wish, not from the last slide, so none turns back on it.
-            wish *= 1.0 - contact.travelled / sweep.length;
-            let into = wish.dot(normal);
-            step = wish - normal * into;
-            stalls = if contact.travelled > 0.0 {
-                1
-            } else {
-                stalls + 1
-            };
-            let is_wedged = stalls > 2 || (into > 0.0 && step.dot(touching[0]) < 0.0);
-            if is_wedged || step.length() <= noise {
-                break;
-            }
+            contact = next;
         }
+        Some(self.resting_place(start, place, touching))
+    }
+
+    /// Where a slide that got to `place` is left, so that rounding does not push it into `touching`.
+    #[inline]
+    fn resting_place(&self, start: DVec2, place: DVec2, touching: [DVec2; 2]) -> DVec2 {
         if place.distance(start) <= 4.0 * rounding_error(start) {
-            return Some(start);
+            return start;
         }
         // Backing out of a narrow wedge is a real move, which something behind may stop.
         let back = rounding_allowance(place, touching);
-        let sweep = Sweep::new(place.extend(0.0), back.extend(0.0), radius);
-        let is_real = sweep.length > 2.0 * rounding_error(place);
-        let is_stopped = is_real && self.first_contact(mover, &sweep, by, cast).is_some();
-        Some(if is_stopped { place } else { place + back })
-    }
-
-    /// The height at which a vertical move is stopped, if it is.
-    fn climb(&self, mover: &Placed, from: DVec3, rise: f64, by: Channels) -> Option<f64> {
-        if rise == 0.0 {
-            return None;
+        let is_real = back.length() > 2.0 * rounding_error(place);
+        if is_real && self.first_contact(&self.sweep(place, back)).is_some() {
+            return place;
         }
-        let sweep = Sweep::new(from, DVec3::Z * rise, mover.body.radius.into());
-        let cast = |solid: &Solid, sweep: &Sweep| solid.stretched(mover.stem()).cast(sweep);
-        let floor = self
-            .level
-            .floor_on(by)
-            .and_then(|floor| cast(&floor, &sweep));
-        let contacts = [floor, self.first_contact(mover, &sweep, by, cast)];
-        let travelled = contacts.iter().flatten().map(|contact| contact.travelled);
-        Some(sweep.at(travelled.reduce(f64::min)?).z)
+        place + back
     }
 
-    /// The first wall or other body that a sweep runs into, as judged by `cast`.
-    #[inline]
-    fn first_contact(
-        &self,
-        mover: &Placed,
-        sweep: &Sweep,
-        channels: Channels,
-        cast: impl Fn(&Solid, &Sweep) -> Option<Contact>,
-    ) -> Option<Contact> {
-        // Ties go by the normal, so that the order of the visits decides nothing.
-        let rank = |contact: &Contact| (contact.travelled, contact.normal.x, contact.normal.y);
-        let mut first: Option<Contact> = None;
-        let mut try_solid = |solid: &Solid| {
-            if let Some(mut contact) = cast(solid, sweep) {
-                // Adding zero turns -0 into 0, which rank alike but are not the same bits.
-                contact.normal += 0.0;
-                if first.is_none_or(|first| rank(&contact) < rank(&first)) {
-                    first = Some(contact);
-                }
-            }
-        };
+    /// The first wall or other body that a level sweep runs into.
+    #[inline(never)]
+    fn first_contact(&self, sweep: &Sweep) -> Option<Contact> {
+        let Arena { level, bodies } = self.arena;
         let track = sweep.track();
-        self.level
-            .walls_along(track, sweep.radius, channels, &mut try_solid);
-        self.bodies.along(track, sweep.radius, channels, |other| {
-            if other.entity != mover.entity {
-                try_solid(&self.capsule(other));
+        let mut first = None;
+        level.walls_along(track, sweep.radius, self.blocked_by, |wall| {
+            if wall.reaches(self.feet, self.head) {
+                keep_first(&mut first, sweep, |sweep| wall.cast_level(sweep));
+            }
+        });
+        bodies.along(track, sweep.radius, self.blocked_by, |other| {
+            if other.entity != self.body.entity {
+                self.cast_at_body(other, sweep, &mut first);
             }
         });
         first
     }
+
+    #[inline(never)]
+    fn cast_at_body(&self, other: &Placed, sweep: &Sweep, first: &mut Option<Contact>) {
+        let capsule = self.arena.capsule(other);
+        if capsule.reaches(self.feet, self.head) {
+            let footprint = Circle {
+                center: capsule.center(),
+                radius: other.radius(),
+            };
+            keep_first(first, sweep, |sweep| footprint.cast(sweep));
+        }
+    }
+
+    /// The height at which a vertical move is stopped, if it is.
+    #[inline]
+    fn climb(&self, from: DVec3, rise: f64) -> Option<f64> {
+        if rise == 0.0 {
+            return None;
+        }
+        let Arena { level, bodies } = self.arena;
+        let sweep = Sweep::new(from, DVec3::Z * rise, self.body.radius());
+        let mut nearest = f64::INFINITY;
+        let mut cast = |solid: &Solid| {
+            if let Some(contact) = solid.stretched(self.body.stem()).cast(&sweep) {
+                nearest = nearest.min(contact.travelled);
+            }
+        };
+        level.floor_on(self.blocked_by).iter().for_each(&mut cast);
+        level.walls_along(sweep.track(), sweep.radius, self.blocked_by, &mut cast);
+        bodies.along(sweep.track(), sweep.radius, self.blocked_by, |other| {
+            if other.entity != self.body.entity {
+                cast(&self.arena.capsule(other));
+            }
+        });
+        nearest.is_finite().then(|| sweep.at(nearest).z)
+    }
+}
+
+/// Casts a sweep at one shape, and keeps the contact if it comes before `first` and is no graze.
+#[inline(always)]
+fn keep_first(
+    first: &mut Option<Contact>,
+    sweep: &Sweep,
+    cast: impl Fn(&Sweep) -> Option<Contact>,
+) {
+    let Some(mut contact) = cast(sweep) else {
+        return;
+    };
+    // Adding zero turns -0 into 0, which rank alike but are not the same bits.
+    contact.normal += 0.0;
+    // Ties go by the normal, so that the order of the visits decides nothing.
+    let rank = |contact: &Contact| (contact.travelled, contact.normal.x, contact.normal.y);
+    let is_first = first.is_none_or(|first| rank(&contact) < rank(&first));
+    if is_first && !is_graze(sweep, &contact, cast) {
+        *first = Some(contact);
+    }
 }
 
 /// Whether a contact is no deeper than rounding, like a door frame exactly as wide as the body.
-fn is_graze(solid: &Solid, sweep: &Sweep, contact: &Contact) -> bool {
+#[inline(always)]
+fn is_graze(sweep: &Sweep, contact: &Contact, cast: impl Fn(&Sweep) -> Option<Contact>) -> bool {
+    if -contact.normal.dot(sweep.direction) >= SHALLOW {
+        return false;
+    }
     let place = sweep.at(contact.travelled).truncate();
     let radius = sweep.radius * (1.0 - 1e-6) - rounding_error(place);
-    let is_shallow = -contact.normal.dot(sweep.direction) < 0.05;
-    is_shallow && radius > 0.0 && solid.cast(&Sweep { radius, ..*sweep }).is_none()
+    radius > 0.0 && cast(&Sweep { radius, ..*sweep }).is_none()
 }
 
 /// What to add to a place so that rounding to `f32` does not put it inside two surfaces.

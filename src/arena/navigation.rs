@@ -60,21 +60,14 @@ impl Level {
         places.min_by(|a, b| a.distance(place).total_cmp(&b.distance(place)))
     }
 
-    /// Calls `append` with each corner after `from`, and not at all if there is no way.
-    pub fn find_path(&self, from: DVec2, to: DVec2, mut append: impl FnMut(DVec2)) -> Option<()> {
+    /// Calls `append` with each corner after `from`. Returns false, with no call, if there is no way.
+    pub fn find_path(&self, from: DVec2, to: DVec2, mut append: impl FnMut(DVec2)) -> bool {
         let radius = self.agent_radius;
-        let (start, goal) = (self.path_end(from)?, self.path_end(to)?);
-        let detour = if self.is_clear(start, goal, radius) {
-            Vec::new()
-        } else {
-            let mesh = self.mesh.as_ref()?;
-            let entry = mesh.entry(start, |near| {
-                self.is_clear(start, near, ENTRY_CLEARANCE * radius)
-            })?;
-            let exit = mesh.entry(goal, |near| {
-                self.is_clear(goal, near, ENTRY_CLEARANCE * radius)
-            })?;
-            mesh.path(entry, exit)?
+        let Some((start, goal)) = self.path_end(from).zip(self.path_end(to)) else {
+            return false;
+        };
+        let Some(detour) = self.detour(start, goal) else {
+            return false;
         };
 
         // The steps on to the mesh and off it are seldom needed, and are left out when they are not.
@@ -89,6 +82,7 @@ impl Level {
         {
             corners = rest;
         }
+        // One who stands too near a wall steps out first, unless going on takes it no nearer.
         if let Some(wall) = self.intrusion(from, radius) {
             let next = *corners.first().unwrap_or(&goal);
             if next != start && !self.is_clear(from, next, wall.distance.max(0.0)) {
@@ -97,7 +91,18 @@ impl Level {
         }
         corners.iter().copied().for_each(&mut append);
         append(goal);
-        Some(())
+        true
+    }
+
+    /// The corners between two walkable places: none if the way is straight, and `None` if there is no way.
+    fn detour(&self, start: DVec2, goal: DVec2) -> Option<Vec<DVec2>> {
+        if self.is_clear(start, goal, self.agent_radius) {
+            return Some(Vec::new());
+        }
+        let mesh = self.mesh.as_ref()?;
+        let clearance = ENTRY_CLEARANCE * self.agent_radius;
+        let entry = |end| mesh.entry(end, |near| self.is_clear(end, near, clearance));
+        mesh.path(entry(start)?, entry(goal)?)
     }
 
     /// The walkable place that stands in for one end of a path. It is never across a wall.
@@ -116,11 +121,8 @@ impl Level {
         let slack = 2.0 * self.slack(from).max(self.slack(to));
         let radius = (radius - slack).max(radius / 2.0);
         let sweep = Sweep::new(from.extend(0.0), (to - from).extend(0.0), radius);
-        let mut clear = true;
-        self.walls_along([from, to], radius, Channels::MOVEMENT, |wall| {
-            clear = clear && wall.column().cast(&sweep).is_none();
-        });
-        clear
+        let blocks = |wall: &Solid| wall.cast_level(&sweep).is_some();
+        !self.any_wall_along([from, to], radius, Channels::MOVEMENT, blocks)
     }
 
     /// The gap to the wall that reaches deepest into a circle, if any does.
@@ -130,7 +132,7 @@ impl Level {
         let mut deepest: Option<Gap> = None;
         self.walls_along([place; 2], radius, Channels::MOVEMENT, |wall: &Solid| {
             let gap = wall.level_gap(place);
-            if gap.distance < clearance && deepest.is_none_or(|it| rank(&gap) < rank(&it)) {
+            if gap.distance < clearance && deepest.is_none_or(|other| rank(&gap) < rank(&other)) {
                 deepest = Some(gap);
             }
         });

@@ -5,6 +5,7 @@ use hecs::{Entity, World};
 
 use super::Arena;
 use super::bodies::Placed;
+use super::level::Level;
 use super::solid::{Solid, Sweep};
 use crate::base::scene::{Body, Channels, MAX_EXTENT, Pose, Scene, SceneHit, Shape, Up, is_sane};
 
@@ -33,16 +34,16 @@ impl Scene for Arena {
         if !pose.is_sane() {
             return;
         }
-        let center = self.level.to_map(pose.position);
         match shape {
             Shape::Sphere { radius } if is_length(radius) => {
-                self.overlap_sphere(center, radius.into(), channels, out);
+                self.overlap_sphere(pose.position, radius, channels, out);
             }
             Shape::Box {
                 length,
                 width,
                 height,
             } if [length, width, height].into_iter().all(is_length) => {
+                let center = self.level.to_map(pose.position);
                 let size = Vec3::new(length, width, height).as_dvec3();
                 self.overlap_box(center, self.level.ground(pose.facing), size, channels, out);
             }
@@ -65,16 +66,29 @@ impl Scene for Arena {
         let level = &*self.level;
         let from = level.to_map(from);
         let sweep = Sweep::new(from, level.to_map(to) - from, radius.into());
-        let (track, radius) = (sweep.track(), sweep.radius);
-        level.walls_along(track, radius, channels, |wall| {
-            out.extend(self.hit(&sweep, wall, None));
+        let track = sweep.track();
+        level.walls_along(track, sweep.radius, channels, |wall| {
+            out.extend(level.hit(&sweep, wall, None));
         });
         if let Some(floor) = level.floor_on(channels) {
-            out.extend(self.hit(&sweep, &floor, None));
+            out.extend(level.hit(&sweep, &floor, None));
         }
-        self.bodies.along(track, radius, channels, |placed| {
-            out.extend(self.hit(&sweep, &self.capsule(placed), Some(placed.entity)));
+        self.bodies.along(track, sweep.radius, channels, |placed| {
+            out.extend(level.hit(&sweep, &self.capsule(placed), Some(placed.entity)));
         });
+    }
+
+    fn test_rays(
+        &self,
+        _: &World,
+        from: Vec3,
+        ends: &[Vec3],
+        channels: Channels,
+        blocked: &mut [Option<bool>],
+    ) {
+        if is_sane(from) && !self.bodies.may_be_on(channels) {
+            self.level.test_rays(from, ends, channels, blocked);
+        }
     }
 
     fn nearest_point(&self, _: &World, entity: Entity, point: Vec3) -> Option<Vec3> {
@@ -109,7 +123,7 @@ impl Scene for Arena {
         let append = |corner: DVec2| out.push(level.to_world(corner.extend(0.0)));
         is_sane(from)
             && is_sane(to)
-            && (level.find_path(level.ground(from), level.ground(to), append)).is_some()
+            && level.find_path(level.ground(from), level.ground(to), append)
     }
 
     fn add_body(&mut self, world: &mut World, entity: Entity, body: Body, pose: Pose) {
@@ -182,16 +196,34 @@ impl Arena {
         Solid::capsule(center, placed.body.radius.into(), placed.stem())
     }
 
-    fn overlap_sphere(&self, at: DVec3, radius: f64, channels: Channels, out: &mut Vec<Entity>) {
-        self.bodies
-            .along([at.truncate(); 2], radius, channels, |placed| {
-                let offset = self.level.to_map(placed.pose.position) - at;
-                let to_stem = offset.with_z((offset.z.abs() - placed.stem()).max(0.0));
-                let reach = radius + f64::from(placed.body.radius);
-                if to_stem.length_squared() <= reach * reach {
-                    out.push(placed.entity);
-                }
-            });
+    fn overlap_sphere(&self, center: Vec3, radius: f32, channels: Channels, out: &mut Vec<Entity>) {
+        /// More than the error of a squared distance in `f32`, as a fraction of it.
+        const ROUNDING: f32 = 1e-5;
+        if !self.bodies.may_be_on(channels) {
+            return;
+        }
+        // The distance between centers decides all but the bodies at the sphere's surface.
+        let surely_inside = radius * radius * (1.0 - ROUNDING) - f32::MIN_POSITIVE;
+        let track = [self.level.ground(center); 2];
+        self.bodies.in_cells_along(track, radius.into(), |placed| {
+            let distance_squared = placed.pose.position.distance_squared(center);
+            let touches = distance_squared < surely_inside || {
+                let reach = radius + placed.body.radius + placed.body.height / 2.0;
+                distance_squared <= reach * reach * (1.0 + ROUNDING) + f32::MIN_POSITIVE
+                    && self.touches_sphere(placed, center, radius)
+            };
+            if touches && placed.body.channels.intersects(channels) {
+                out.push(placed.entity);
+            }
+        });
+    }
+
+    #[inline(never)]
+    fn touches_sphere(&self, placed: &Placed, center: Vec3, radius: f32) -> bool {
+        let offset = self.level.to_map(placed.pose.position) - self.level.to_map(center);
+        let to_stem = offset.with_z((offset.z.abs() - placed.stem()).max(0.0));
+        let reach = f64::from(radius) + placed.radius();
+        to_stem.length_squared() <= reach * reach
     }
 
     fn overlap_box(
@@ -202,41 +234,49 @@ impl Arena {
         channels: Channels,
         out: &mut Vec<Entity>,
     ) {
-        let (place, half) = (center.truncate(), size / 2.0);
+        let place = center.truncate();
+        let half = size / 2.0;
         let solid = Solid::rectangle(place, facing, size.truncate())
             .spanning(center.z - half.z, center.z + half.z);
         let ahead = solid.axis() * half.x;
         self.bodies
             .along([place - ahead, place + ahead], half.y, channels, |placed| {
-                let gap =
-                    (solid.stretched(placed.stem())).gap(self.level.to_map(placed.pose.position));
-                if gap.distance <= placed.body.radius.into() {
+                let position = self.level.to_map(placed.pose.position);
+                let gap = solid.stretched(placed.stem()).gap(position);
+                if gap.distance <= placed.radius() {
                     out.push(placed.entity);
                 }
             });
     }
+}
 
-    fn hit(&self, sweep: &Sweep, solid: &Solid, entity: Option<Entity>) -> Option<SceneHit> {
-        let level = &*self.level;
+impl Level {
+    /// Where a sweep first touches a solid, in the game's coordinates.
+    pub fn hit(&self, sweep: &Sweep, solid: &Solid, entity: Option<Entity>) -> Option<SceneHit> {
+        let hit = |distance: f64, point, normal| {
+            SceneHit::new(
+                entity,
+                distance as f32,
+                self.to_world(point),
+                self.to_world(normal),
+            )
+        };
         let start = solid.gap(sweep.from);
         // A sweep that only touches at its start, as after a bounce, is free to leave.
         let slack = if sweep.length > 0.0 {
-            level.slack(DVec2::splat(sweep.from.abs().max_element()))
+            self.slack(DVec2::splat(sweep.from.abs().max_element()))
         } else {
             0.0
         };
-        let (distance, point, normal) = if start.distance - sweep.radius <= -slack {
-            let normal = start
-                .normal
-                .normalize_or((-sweep.direction).normalize_or(DVec3::X));
-            (0.0, sweep.from - normal * start.distance.max(0.0), normal)
-        } else {
-            let contact = solid.cast(sweep)?;
-            let point = sweep.at(contact.travelled) - contact.normal * sweep.radius;
-            (contact.travelled, point, contact.normal)
-        };
-        let (point, normal) = (level.to_world(point), level.to_world(normal));
-        Some(SceneHit::new(entity, distance as f32, point, normal))
+        if start.distance - sweep.radius <= -slack {
+            let backward = (-sweep.direction).normalize_or(DVec3::X);
+            let normal = start.normal.normalize_or(backward);
+            let point = sweep.from - normal * start.distance.max(0.0);
+            return Some(hit(0.0, point, normal));
+        }
+        let contact = solid.cast(sweep)?;
+        let point = sweep.at(contact.travelled) - contact.normal * sweep.radius;
+        Some(hit(contact.travelled, point, contact.normal))
     }
 }
 

@@ -5,12 +5,14 @@
 
 use glam::{DVec2, DVec3};
 
-use super::index::Area;
+use super::area::Area;
 
 /// A grazing sweep converges by halves, and is down to rounding error well before this.
 const MAX_CAST_STEPS: usize = 64;
 /// The cosine below which a motion counts as running along a surface, not into it.
 const PARALLEL: f64 = 1e-9;
+/// The gap that counts as none, as a fraction of the coordinates.
+const TOUCHING: f64 = 1e-13;
 
 /// An upright convex shape: a box, a cylinder, a capsule or a half-space.
 #[derive(Clone, Copy, Debug)]
@@ -26,6 +28,13 @@ pub(super) struct Solid {
     top: f64,
     /// Added in every direction: a capsule's radius.
     coat: f64,
+}
+
+/// A round footprint. Bodies and pillars, which most moves meet, need none of a solid's other parts.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Circle {
+    pub center: DVec2,
+    pub radius: f64,
 }
 
 /// How far a point is from a surface, negative inside, and the way out.
@@ -78,6 +87,40 @@ impl Sweep {
     #[inline]
     pub fn track(&self) -> [DVec2; 2] {
         [self.from.truncate(), self.at(self.length).truncate()]
+    }
+
+    /// The first place where it touches a convex shape while heading into it.
+    ///
+    /// The gap along a line is convex, so Newton's method never steps past the surface: it lands
+    /// on a flat face at once, and a gap that has stopped shrinking proves a miss.
+    #[inline(always)]
+    fn first_touch(&self, gap_at: impl Fn(DVec3) -> Gap) -> Option<Contact> {
+        let magnitude = self.from.abs().max_element() + self.radius;
+        let mut travelled = 0.0;
+        let mut step = 0;
+        loop {
+            let Gap { distance, normal } = gap_at(self.at(travelled));
+            let left = distance - self.radius;
+            let closing = -normal.dot(self.direction);
+            let is_touching = left <= TOUCHING * (magnitude + travelled) || step == MAX_CAST_STEPS;
+            // One that starts in touch is free to leave, or to run along the surface.
+            if is_touching && (closing > PARALLEL || step > 0) {
+                let normal = if normal == DVec3::ZERO {
+                    -self.direction
+                } else {
+                    normal
+                };
+                return Some(Contact { travelled, normal });
+            }
+            if closing <= PARALLEL {
+                return None;
+            }
+            travelled += left / closing;
+            if travelled > self.length {
+                return None;
+            }
+            step += 1;
+        }
     }
 }
 
@@ -143,12 +186,6 @@ impl Solid {
         self.spanning(self.bottom - stem, self.top + stem)
     }
 
-    /// The same footprint with no top or bottom.
-    #[inline]
-    pub fn column(self) -> Self {
-        self.spanning(f64::NEG_INFINITY, f64::INFINITY)
-    }
-
     /// Whether any of it lies between two heights.
     #[inline]
     pub fn reaches(&self, low: f64, high: f64) -> bool {
@@ -172,6 +209,44 @@ impl Solid {
         self.rim + self.coat
     }
 
+    /// The middle of a footprint that is not endless.
+    #[inline]
+    pub fn center(&self) -> DVec2 {
+        self.origin
+    }
+
+    /// The footprint, if it is a circle.
+    #[inline(always)]
+    fn as_circle(&self) -> Option<Circle> {
+        (self.rectangle.min == self.rectangle.max).then(|| Circle {
+            center: self.origin,
+            radius: self.rounding(),
+        })
+    }
+
+    /// A vector on the map, in the rectangle's own axes.
+    #[inline(always)]
+    fn to_local(&self, vector: DVec2) -> DVec2 {
+        DVec2::new(vector.dot(self.axis), self.axis.perp_dot(vector))
+    }
+
+    /// Whether a line surely stays more than `margin` from the footprint. It is far cheaper than a cast.
+    #[inline(always)]
+    pub fn is_far_from(&self, [from, to]: [DVec2; 2], margin: f64) -> bool {
+        if let Some(circle) = self.as_circle() {
+            return circle.is_far_from([from, to], margin);
+        }
+        let rectangle = self.rectangle.grown(self.rounding() + margin);
+        let start = self.to_local(from - self.origin);
+        let line = self.to_local(to - from);
+        if !rectangle.meets(&Area::between(start, start + line)) {
+            return true;
+        }
+        // An endless rectangle gives NaN here, and so is never ruled out.
+        let across = (rectangle.center() - start).perp_dot(line).abs();
+        across > (rectangle.size() / 2.0).dot(line.perp().abs())
+    }
+
     /// The box around a footprint that is not endless.
     pub fn area(&self) -> Area {
         let [a, b, c, d] = self.corners();
@@ -183,8 +258,7 @@ impl Solid {
     /// The gap to the footprint, whatever the height.
     #[inline]
     pub fn level_gap(&self, place: DVec2) -> Gap {
-        let offset = place - self.origin;
-        let local = DVec2::new(offset.dot(self.axis), self.axis.perp_dot(offset));
+        let local = self.to_local(place - self.origin);
         let Area { min, max } = self.rectangle;
         let outside = local - local.clamp(min, max);
         let length = outside.length();
@@ -210,6 +284,7 @@ impl Solid {
     #[inline]
     pub fn gap(&self, point: DVec3) -> Gap {
         let level = self.level_gap(point.truncate());
+        // Both are measured to the core, under the coat.
         let across = level.distance + self.coat;
         let (above, side) = beyond(point.z, self.bottom, self.top);
         if across > 0.0 && above > 0.0 {
@@ -229,36 +304,57 @@ impl Solid {
     }
 
     /// The first place where a sweep touches this solid while heading into it.
-    ///
-    /// The gap along a line is convex, so Newton's method never steps past the surface: it lands
-    /// on a flat face at once, and a gap that has stopped shrinking proves a miss.
-    #[inline]
     pub fn cast(&self, sweep: &Sweep) -> Option<Contact> {
-        let size = sweep.from.abs().max_element() + sweep.radius;
-        let mut travelled = 0.0;
-        for step in 0.. {
-            let Gap { distance, normal } = self.gap(sweep.at(travelled));
-            let left = distance - sweep.radius;
-            let closing = -normal.dot(sweep.direction);
-            let touching = left <= 1e-13 * (size + travelled) || step == MAX_CAST_STEPS;
-            if touching && (closing > PARALLEL || step > 0) {
-                let normal = if normal == DVec3::ZERO {
-                    -sweep.direction
-                } else {
-                    normal
-                };
-                return Some(Contact { travelled, normal });
-            }
-            if closing <= PARALLEL {
-                break;
-            }
-            travelled += left / closing;
-            if travelled > sweep.length {
-                break;
-            }
-        }
-        None
+        sweep.first_touch(|point| self.gap(point))
     }
+
+    /// As [`Self::cast`], for a level sweep at the footprint, whatever the height.
+    #[inline]
+    pub fn cast_level(&self, sweep: &Sweep) -> Option<Contact> {
+        match self.as_circle() {
+            Some(circle) => circle.cast(sweep),
+            None => sweep.first_touch(|point| self.level_gap(point.truncate())),
+        }
+    }
+}
+
+impl Circle {
+    /// The first place where a level sweep touches it while heading into it.
+    #[inline]
+    pub fn cast(self, sweep: &Sweep) -> Option<Contact> {
+        sweep.first_touch(|point| {
+            let offset = point.truncate() - self.center;
+            let length = offset.length();
+            let normal = if length > 0.0 {
+                offset / length
+            } else {
+                DVec2::ZERO
+            };
+            Gap {
+                distance: length - self.radius,
+                normal: normal.extend(0.0),
+            }
+        })
+    }
+
+    /// Whether a line stays more than `margin` from it.
+    #[inline(always)]
+    pub fn is_far_from(self, [from, to]: [DVec2; 2], margin: f64) -> bool {
+        let line = to - from;
+        let offset = self.center - from;
+        let along = nearest_fraction(offset, line);
+        let reach = self.radius + margin;
+        offset.distance_squared(line * along) > reach * reach
+    }
+}
+
+/// How far along `line`, from 0 to 1, it comes nearest to `offset`. Both are from its start.
+#[inline(always)]
+pub(super) fn nearest_fraction(offset: DVec2, line: DVec2) -> f64 {
+    let fraction = offset.dot(line) / line.length_squared();
+    // A line of no length gives NaN, which this turns into 0.
+    let fraction = if fraction > 0.0 { fraction } else { 0.0 };
+    if fraction < 1.0 { fraction } else { 1.0 }
 }
 
 /// How far a value is past the nearer end of a range, negative within it, and which end that is.

@@ -66,6 +66,21 @@ pub trait Scene {
         self.sweep(world, from, to, 0.0, channels, out);
     }
 
+    /// Optional, for speed: says which of the rays from one point are blocked, without saying where.
+    ///
+    /// `blocked` has a `None` for each of `ends`. Write `Some(false)` if [`ray`](Self::ray) would
+    /// hit nothing, and `Some(true)` if it would hit the level itself in the first 99% of its
+    /// length. The crate casts a `ray` for each that is left as `None`.
+    fn test_rays(
+        &self,
+        world: &World,
+        from: Vec3,
+        ends: &[Vec3],
+        channels: Channels,
+        blocked: &mut [Option<bool>],
+    ) {
+    }
+
     /// The point of `entity`'s body nearest to `point`, which is `point` itself if it is inside.
     fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3> {
         self.pose(world, entity).map(|pose| pose.position)
@@ -273,6 +288,11 @@ impl From<[f32; 3]> for Pose {
         Self::at(position)
     }
 }
+
+/// The part of a ray within which [`Scene::test_rays`] may call it blocked. A wall beyond that may
+/// be the very thing that is looked at, which the crate judges for itself.
+#[cfg(any(feature = "arena", feature = "testkit"))]
+pub(crate) const SURELY_BLOCKED_WITHIN: f64 = 0.99;
 
 /// The largest coordinate or length that the crate accepts. Its square still fits an `f32`.
 pub(crate) const MAX_EXTENT: f32 = 1e9;

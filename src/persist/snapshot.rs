@@ -122,6 +122,7 @@ impl Combat {
         let buffers = std::mem::take(&mut self.state.ai.buffers);
         self.state.clone_from(&snapshot.state);
         self.state.ai.buffers = buffers;
+        self.state.ai.buffers.rosters.clear();
         let (out, now) = (&mut self.out, snapshot.state.now);
         let is_waiting = |&(count, key): &(usize, EventKey)| {
             out.events

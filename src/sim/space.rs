@@ -202,7 +202,15 @@ impl Reader<'_> {
 
     /// Whether no wall on `channels` lies between two points.
     pub fn is_clear(&self, from: Vec3, to: Vec3, channels: Channels) -> bool {
-        !self.is_blocked(from, to, channels, |contact| contact.actor.is_none())
+        let mut blocked = [None];
+        self.scene
+            .test_rays(self.world, from, &[to], channels, &mut blocked);
+        !blocked[0].unwrap_or_else(|| self.hits_wall(from, to, channels))
+    }
+
+    /// The opposite of [`Self::is_clear`], for a ray that the scene has no quick answer for.
+    pub fn hits_wall(&self, from: Vec3, to: Vec3, channels: Channels) -> bool {
+        self.is_blocked(from, to, channels, |contact| contact.actor.is_none())
     }
 
     /// Whether anything that `blocks` lies between two points.
@@ -236,12 +244,7 @@ impl Reader<'_> {
             return Attitude::Friendly;
         }
         if let (Some(team), Some(other_team)) = (first.team, second.team) {
-            let mut exceptions = self.defs.teams[team].exceptions.iter();
-            return match exceptions.find(|(toward, _)| *toward == other_team) {
-                Some(&(_, attitude)) => attitude,
-                None if team == other_team => Attitude::Friendly,
-                None => Attitude::Hostile,
-            };
+            return self.defs.teams[team].attitude(team, other_team);
         }
         let owns = |owner, spawn| self.state.objects[spawn].owner == Some(owner);
         if owns(object, other) || owns(other, object) {

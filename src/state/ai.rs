@@ -3,7 +3,7 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
-use super::StateBytes;
+use super::{Rosters, StateBytes};
 use crate::base::handles::{Handle, ObjectId, RunHandle};
 use crate::base::ids::TreeId;
 use crate::base::target_data::Found;
@@ -74,6 +74,12 @@ impl Agent {
     #[inline]
     pub fn frame(&mut self, node: NodeIndex) -> Option<&mut Frame> {
         self.frames.iter_mut().rfind(|frame| frame.node == node)
+    }
+
+    /// When a `Cooldown` or a `Once` lets its branch in again.
+    pub fn ready_time(&self, node: NodeIndex) -> Time {
+        let cooldown = self.rests.iter().find(|&&(other, _)| other == node);
+        cooldown.map_or(Time::ZERO, |&(_, ready)| ready)
     }
 
     #[inline]
@@ -184,9 +190,26 @@ pub(crate) struct Item {
 /// None of this is state, so a copy starts empty.
 #[derive(Debug, Default)]
 pub(crate) struct AiBuffers {
-    /// For agents that were thinking when it came. It is empty between calls.
-    pub news: Vec<(ObjectId, TreeMessage)>,
+    /// Messages for agents that were busy with another. It is empty between calls.
+    pub inbox: Vec<(ObjectId, TreeMessage)>,
     pub query: QueryBuffers,
+    pub sight: SightBuffers,
+    pub rosters: Rosters,
+}
+
+/// Someone whom a look has found.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Sighting {
+    pub actor: ObjectId,
+    pub position: Vec3,
+    pub distance: f32,
+}
+
+/// Both are empty between looks.
+#[derive(Debug, Default)]
+pub(crate) struct SightBuffers {
+    pub visible: Vec<Sighting>,
+    pub lost: Vec<Perception>,
 }
 
 #[derive(Debug, Default)]
@@ -237,6 +260,23 @@ impl<T> Default for PerObject<T> {
     }
 }
 
+/// For an object that must have a row.
+impl<T> std::ops::Index<ObjectId> for PerObject<T> {
+    type Output = T;
+
+    #[inline]
+    fn index(&self, object: ObjectId) -> &T {
+        self.get(object).expect("the object has a row")
+    }
+}
+
+impl<T> std::ops::IndexMut<ObjectId> for PerObject<T> {
+    #[inline]
+    fn index_mut(&mut self, object: ObjectId) -> &mut T {
+        self.get_mut(object).expect("the object has a row")
+    }
+}
+
 impl<T> PerObject<T> {
     #[inline]
     fn place(&self, object: ObjectId) -> Option<usize> {
@@ -258,14 +298,14 @@ impl<T> PerObject<T> {
     pub fn add(&mut self, object: ObjectId, row: T) {
         if self.place(object).is_none() {
             self.rows.push((object, row));
-            self.index(self.rows.len() - 1);
+            self.record_place(self.rows.len() - 1);
         }
     }
 
     pub fn remove(&mut self, object: ObjectId) {
         if let Some(place) = self.place(object) {
             self.rows.swap_remove(place);
-            self.index(place);
+            self.record_place(place);
         }
     }
 
@@ -276,10 +316,10 @@ impl<T> PerObject<T> {
     /// Drops rows, and keeps the rest in order.
     pub fn retain(&mut self, mut keep: impl FnMut(ObjectId) -> bool) {
         self.rows.retain(|row| keep(row.0));
-        (0..self.rows.len()).for_each(|place| self.index(place));
+        (0..self.rows.len()).for_each(|place| self.record_place(place));
     }
 
-    fn index(&mut self, place: usize) {
+    fn record_place(&mut self, place: usize) {
         let Some(slot) = self.rows.get(place).map(|row| row.0.slot()) else {
             return;
         };

@@ -7,7 +7,7 @@ use bitflags::bitflags;
 use hecs::Entity;
 
 use super::reuse::clone_in_place;
-use super::{Life, Object, State};
+use super::{Group, Life, Object, State};
 use crate::base::events::{EventKey, Identity};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::hints::rare;
@@ -164,11 +164,15 @@ impl State {
         }
         if let Some(object) = self.objects.get(id) {
             headers[id.slot()].copy_from(id, object);
+            if let Some(team) = object.team.filter(|_| object.is_actor()) {
+                self.ai.buffers.rosters.note_member(Group::Team(team), id);
+            }
         }
     }
 
     /// Makes every header afresh, after a load.
     pub fn refresh_headers(&mut self) {
+        self.ai.buffers.rosters.clear();
         let headers = &mut self.headers.slots;
         headers.resize(self.objects.slot_count(), EventCounts::default().into());
         headers.iter_mut().for_each(|header| header.id = None);

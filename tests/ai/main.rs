@@ -4,6 +4,7 @@
 mod aborts;
 mod allocations;
 mod carrying;
+mod crowds;
 mod extensions;
 mod flow;
 mod generators;

@@ -38,6 +38,7 @@ enum Flaw {
     FractionForDistance,
     InwardNormals,
     ClearsOut,
+    SeesThroughWalls,
     IgnoresFacing,
     CenterForNearest,
     KeepsRemoved,
@@ -95,6 +96,12 @@ impl Scene for Flawed {
             _ => {}
         }
         out.extend(hits);
+    }
+
+    fn test_rays(&self, _: &World, _: Vec3, _: &[Vec3], _: Channels, blocked: &mut [Option<bool>]) {
+        if self.1 == Flaw::SeesThroughWalls {
+            blocked.fill(Some(false));
+        }
     }
 
     fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3> {
@@ -177,6 +184,7 @@ fn each_flaw_is_reported_under_the_rule_that_it_breaks() {
         (Flaw::FractionForDistance, "where it first touches"),
         (Flaw::InwardNormals, "hit on its surface"),
         (Flaw::ClearsOut, "append"),
+        (Flaw::SeesThroughWalls, "`test_rays` agrees"),
         (Flaw::IgnoresFacing, "along its facing"),
         (Flaw::CenterForNearest, "nearest point"),
         (Flaw::KeepsRemoved, "removed body"),

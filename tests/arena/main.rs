@@ -8,5 +8,6 @@ mod building;
 mod conformance;
 mod movement;
 mod navigation;
+mod rays;
 mod support;
 mod sweeps;

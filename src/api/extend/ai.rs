@@ -146,7 +146,8 @@ impl Registry {
     /// Adds a service. Like the stock ones, it takes `every` and `deviation`.
     #[must_use]
     pub fn service<S: Service>(self, name: &str, parameters: &[(&str, Type)], service: S) -> Self {
-        let hook: ServiceHook = Box::new(move |eval, extension, arguments, bytes, writes| {
+        let hook: ServiceHook = Box::new(move |eval, extension, arguments, bytes| {
+            let mut writes = KeyWrites::new();
             let mut state = if bytes.is_empty() {
                 S::State::default()
             } else {
@@ -157,11 +158,11 @@ impl Registry {
                 &Call::new(*eval, extension, arguments),
                 &mut Keys {
                     reader: eval.reader,
-                    writes,
+                    writes: &mut writes,
                 },
             );
             *bytes = postcard::to_extend(&state, StateBytes::new()).ok()?;
-            Some(())
+            Some(writes)
         });
         self.add(Role::Service, name, parameters, hook)
     }

@@ -39,6 +39,18 @@ pub(crate) struct TeamDef {
     pub exceptions: Vec<(TeamId, Attitude)>,
 }
 
+impl TeamDef {
+    /// How this team, whose id is `own`, regards `other`.
+    #[inline]
+    pub fn attitude(&self, own: TeamId, other: TeamId) -> Attitude {
+        match self.exceptions.iter().find(|(toward, _)| *toward == other) {
+            Some(&(_, attitude)) => attitude,
+            None if own == other => Attitude::Friendly,
+            None => Attitude::Hostile,
+        }
+    }
+}
+
 /// Which actors count. Its expressions see the candidate as `target`.
 #[derive(Debug)]
 pub(crate) struct Filter {

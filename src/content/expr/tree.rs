@@ -253,6 +253,14 @@ impl Expr {
         uses
     }
 
+    /// Whether working it out may draw random numbers, so that skipping it would change a fight.
+    pub fn may_use_randomness(&self) -> bool {
+        // A registered function may, and so may an ability's own condition.
+        matches!(self, Self::Ask(Question::Custom(_), _))
+            || self.own_uses().intersects(Uses::RANDOM | Uses::GATE)
+            || self.children().iter().any(Self::may_use_randomness)
+    }
+
     /// What it reads, leaving out its children.
     pub(super) fn own_uses(&self) -> Uses {
         match self {

@@ -11,15 +11,15 @@ use crate::content::expr::Value;
 use crate::sim::Eval;
 use crate::state::StateBytes;
 
+/// Each hook is given where it stands, its index in the registry, and its arguments.
 pub(crate) type DecoratorHook = Box<dyn Fn(&Eval<'_>, u16, &[Value]) -> bool + Send + Sync>;
 
 /// The keys that a service wants written.
 pub(crate) type KeyWrites = smallvec::SmallVec<[(KeyId, Value); 4]>;
 
 /// Returns `None` when the service's state cannot be stored or read back.
-pub(crate) type ServiceHook = Box<
-    dyn Fn(&Eval<'_>, u16, &[Value], &mut StateBytes, &mut KeyWrites) -> Option<()> + Send + Sync,
->;
+pub(crate) type ServiceHook =
+    Box<dyn Fn(&Eval<'_>, u16, &[Value], &mut StateBytes) -> Option<KeyWrites> + Send + Sync>;
 
 /// Where a registered generator puts what it makes.
 pub(crate) trait ItemSink {

@@ -1,15 +1,18 @@
 //! Behavior trees, perception and environment queries.
+//!
+//! Nothing here runs every step. An actor's tree and senses sleep until a timer or a message comes
+//! through one of the functions of this file.
 
 mod hooks;
 mod migrate;
+mod nearby;
 mod query;
 mod senses;
 mod tree;
 
 pub(crate) use hooks::*;
 pub(crate) use migrate::{migrate, recheck_all};
-pub(crate) use query::Asker;
-pub(crate) use query::{query_targets, run_query};
+pub(crate) use query::{QueryContext, query_targets, run_query};
 pub(crate) use senses::{known_to, make_noise, sees};
 pub(crate) use tree::switch_tree;
 
@@ -21,11 +24,11 @@ use crate::sim::{AiWork, Reader, Sim};
 use crate::state::{Agent, AiTimer, Phase, State, Timer, TreeMessage};
 
 /// The shortest time between two runs of anything that repeats on a timer.
-const LEAST_INTERVAL: Time = Time::from_millis(1);
+const MIN_INTERVAL: Time = Time::from_millis(1);
 
 pub(crate) fn handle_work(sim: &mut Sim<'_>, work: AiWork) {
     match work {
-        AiWork::Wake(object) => start(sim, object),
+        AiWork::Wake(actor) => start(sim, actor),
         AiWork::RunEnded {
             object,
             run,
@@ -45,115 +48,113 @@ pub(crate) fn handle_work(sim: &mut Sim<'_>, work: AiWork) {
 #[inline]
 pub(crate) fn on_timer(sim: &mut Sim<'_>, timer: AiTimer) {
     match timer {
-        AiTimer::Frame(object, token) => tree::send_message(sim, object, TreeMessage::Due(token)),
-        AiTimer::Recheck(object) => tree::send_message(sim, object, TreeMessage::Recheck),
-        AiTimer::Sight(object) => senses::look_around(sim, object),
-        AiTimer::Forget(object) => senses::forget_expired(sim, object),
+        AiTimer::Frame(actor, token) => tree::send_message(sim, actor, TreeMessage::Due(token)),
+        AiTimer::Recheck(actor) => recheck(sim, actor),
+        AiTimer::Sight(actor) => senses::update_sight(sim, actor),
+        AiTimer::Forget(actor) => senses::forget_expired(sim, actor),
     }
 }
 
 /// Something that the actor's tree watches may have changed.
-pub(crate) fn recheck(sim: &mut Sim<'_>, object: ObjectId) {
-    tree::send_message(sim, object, TreeMessage::Recheck);
+pub(crate) fn recheck(sim: &mut Sim<'_>, actor: ObjectId) {
+    tree::send_message(sim, actor, TreeMessage::Recheck);
 }
 
-pub(crate) fn on_move_ended(sim: &mut Sim<'_>, object: ObjectId, token: u32, arrived: bool) {
-    tree::send_message(sim, object, TreeMessage::Moved(token, arrived));
+/// A walk or a turn that the tree's frame with this token asked for is over.
+pub(crate) fn on_move_ended(sim: &mut Sim<'_>, actor: ObjectId, token: u32, arrived: bool) {
+    tree::send_message(sim, actor, TreeMessage::Moved(token, arrived));
 }
 
 /// The actor died or is being despawned: its tree and senses stop. It must run no steps.
-pub(crate) fn stop(sim: &mut Sim<'_>, object: ObjectId) {
-    tree::send_message(sim, object, TreeMessage::Retire);
-    senses::stop_senses(sim, object);
+pub(crate) fn stop(sim: &mut Sim<'_>, actor: ObjectId) {
+    tree::send_message(sim, actor, TreeMessage::Retire);
+    senses::stop_senses(sim, actor);
 }
 
 /// Called once as each step begins, after its input, to resume what yielded.
 pub(crate) fn resume_yielded(sim: &mut Sim<'_>) {
     // As timers they come in their turn, and each starts a chain of its own.
     let now = sim.state.now;
-    for (object, token) in sim.state.ai.yielded.drain(..) {
-        let timer = Timer::Ai(AiTimer::Frame(object, token));
+    for (actor, token) in sim.state.ai.yielded.drain(..) {
+        let timer = Timer::Ai(AiTimer::Frame(actor, token));
         sim.state.timers.schedule(now, Phase::Think, timer);
     }
 }
 
 /// Starts whichever of its template's senses and tree a living actor lacks.
-fn start(sim: &mut Sim<'_>, object: ObjectId) {
-    if !sim.reader().is_living_actor(object) {
+fn start(sim: &mut Sim<'_>, actor: ObjectId) {
+    if !sim.reader().is_living_actor(actor) {
         return;
     }
-    senses::start_senses(sim, object);
-    let tree = mind_def(sim.reader(), object).and_then(|mind| mind.tree);
-    if tree.is_some() && sim.state.ai.agents.get(object).is_none() {
-        sim.state.ai.agents.add(object, Some(Box::default()));
-        tree::send_message(sim, object, TreeMessage::Switch(tree));
+    senses::start_senses(sim, actor);
+    let tree = mind_def(sim.reader(), actor).and_then(|mind| mind.tree);
+    if tree.is_some() && sim.state.ai.agents.get(actor).is_none() {
+        switch_tree(sim, actor, tree);
     }
 }
 
 /// Whether a timer is still expected, so that a purge must keep it.
 pub(crate) fn expects_timer(reader: Reader<'_>, time: Time, timer: AiTimer) -> bool {
     let ai = &reader.state.ai;
-    let agent_does = |object, expect: &dyn Fn(&Agent) -> bool| {
-        ai.agents
-            .get(object)
-            .is_some_and(|agent| agent.as_deref().is_none_or(expect))
+    // An agent that is running is out of its row and cannot be asked, so it keeps them all.
+    let agent_expects = |actor, expects: &dyn Fn(&Agent) -> bool| {
+        let row = ai.agents.get(actor);
+        row.is_some_and(|agent| agent.as_deref().is_none_or(expects))
     };
     match timer {
-        AiTimer::Frame(object, token) => {
-            agent_does(object, &|agent| agent.with_token(token).is_some())
+        AiTimer::Frame(actor, token) => {
+            agent_expects(actor, &|agent| agent.with_token(token).is_some())
         }
-        AiTimer::Recheck(object) => agent_does(object, &|agent| {
-            agent.rests.iter().any(|rest| rest.1 == time)
+        AiTimer::Recheck(actor) => agent_expects(actor, &|agent| {
+            agent.rests.iter().any(|&(_, ready)| ready == time)
         }),
-        AiTimer::Sight(object) => ai
+        AiTimer::Sight(actor) => ai
             .senses
-            .get(object)
+            .get(actor)
             .is_some_and(|senses| senses.next_look == time),
-        AiTimer::Forget(object) => ai
+        AiTimer::Forget(actor) => ai
             .senses
-            .get(object)
+            .get(actor)
             .is_some_and(|senses| senses.next_forgetting == time),
     }
 }
 
 /// Names every object that trees and senses refer to, so that its ghost is kept.
 pub(crate) fn mark_references(reader: Reader<'_>, mark: &mut impl FnMut(ObjectId)) {
-    // Observers only compare what they hold. The next look reports the loss of whoever is seen.
-    let known = reader
-        .state
-        .ai
-        .senses
-        .iter()
-        .flat_map(|(_, senses)| &senses.known);
-    known
-        .filter(|known| known.is_seen || known.forgotten != Time::MAX)
-        .for_each(|known| mark(known.object));
+    // Observers only compare what they hold, so they need no ghost. Senses need one for each event
+    // that is still to come: losing whoever is seen, and forgetting whoever will be forgotten.
+    for (_, senses) in reader.state.ai.senses.iter() {
+        for known in &senses.known {
+            if known.is_seen || known.forgotten != Time::MAX {
+                mark(known.object);
+            }
+        }
+    }
 }
 
-pub(crate) fn agent_of<'a>(reader: Reader<'a>, object: ObjectId) -> Option<&'a Agent> {
-    reader.state.ai.agents.get(object)?.as_deref()
+/// `None` for an actor with no tree, and for one whose tree is running at this moment.
+pub(crate) fn agent_of<'a>(reader: Reader<'a>, actor: ObjectId) -> Option<&'a Agent> {
+    reader.state.ai.agents.get(actor)?.as_deref()
 }
 
-fn mind_def<'a>(reader: Reader<'a>, object: ObjectId) -> Option<&'a MindDef> {
-    mind_of(reader.defs, reader.state, object)
+fn mind_def<'a>(reader: Reader<'a>, actor: ObjectId) -> Option<&'a MindDef> {
+    mind_of(reader.defs, reader.state, actor)
 }
 
 /// It borrows only the content, so the state may change while it is held.
-fn mind_of<'d>(defs: &'d Defs, state: &State, object: ObjectId) -> Option<&'d MindDef> {
-    Some(
-        &defs
-            .templates
-            .get(state.objects.get(object)?.template)?
-            .actor()?
-            .mind,
-    )
+#[inline]
+fn mind_of<'d>(defs: &'d Defs, state: &State, actor: ObjectId) -> Option<&'d MindDef> {
+    let template = defs.templates.get(state.objects.get(actor)?.template)?;
+    Some(&template.actor()?.mind)
 }
 
-fn senses_def<'a>(sim: &Sim<'a>, object: ObjectId) -> Option<&'a SensesDef> {
-    mind_of(sim.defs, sim.state, object)?.senses.as_ref()
+#[inline]
+fn senses_def<'a>(sim: &Sim<'a>, actor: ObjectId) -> Option<&'a SensesDef> {
+    mind_of(sim.defs, sim.state, actor)?.senses.as_ref()
 }
 
-fn schedule_ai(sim: &mut Sim<'_>, time: Time, timer: AiTimer) {
+/// `Time::MAX` is never, and sets no timer.
+fn schedule(sim: &mut Sim<'_>, time: Time, timer: AiTimer) {
     if time != Time::MAX {
         sim.state
             .timers

@@ -102,6 +102,7 @@ impl Scene for Space {
         fn overlap(&self, world: &World, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<Entity>);
         fn sweep(&self, world: &World, from: Vec3, to: Vec3, radius: f32, channels: Channels, out: &mut Vec<SceneHit>);
         fn ray(&self, world: &World, from: Vec3, to: Vec3, channels: Channels, out: &mut Vec<SceneHit>);
+        fn test_rays(&self, world: &World, from: Vec3, ends: &[Vec3], channels: Channels, blocked: &mut [Option<bool>]);
         fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3>;
         fn project(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3>;
         fn find_path(&self, world: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool;

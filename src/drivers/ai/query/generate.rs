@@ -1,122 +1,91 @@
 //! The stock generators. Parameters that make no sense give no items.
+//!
+//! An expression may roll dice, so the order in which they are worked out is part of the result.
 
 use glam::Vec3;
-use smallvec::SmallVec;
 
-use super::Survey;
+use super::QueryRun;
+use super::items::ItemList;
 use crate::base::events::{DebugColor, Figure};
-use crate::base::limits;
-use crate::base::scene::{Channels, MAX_EXTENT, Pose, Shape, is_sane};
+use crate::base::scene::{MAX_EXTENT, is_sane};
 use crate::base::target_data::{Found, Target};
 use crate::content::expr::Expr;
-use crate::content::{Attitudes, GeneratorDef, RingsDef, Spread, grid_reach};
+use crate::content::{Attitudes, CustomCall, GeneratorDef, RingsDef, Spread, grid_reach};
+use crate::drivers::ai::nearby::{Search, TeamFilter};
 use crate::drivers::ai::{GeneratorHook, ItemSink, senses};
-use crate::state::Item;
 
 /// Lets a spoke that is exactly on the edge of an arc count as inside it, in degrees.
 const EDGE: f64 = 1e-6;
 
-pub(super) type Outline = (Figure, Option<DebugColor>);
-
-/// What a generator has made so far.
-pub(super) struct Harvest<'a> {
-    items: &'a mut Vec<Item>,
-    /// Only while debugging.
-    figures: Option<&'a mut SmallVec<[Outline; 4]>>,
-    /// How many items have been considered, kept or not.
-    considered: f64,
+/// The ground between two circles.
+#[derive(Clone, Copy)]
+struct Donut {
+    inner: f64,
+    outer: f64,
 }
 
-impl<'a> Harvest<'a> {
-    pub fn new(items: &'a mut Vec<Item>, figures: Option<&'a mut SmallVec<[Outline; 4]>>) -> Self {
-        Self {
-            items,
-            figures,
-            considered: 0.0,
+/// A [`RingsDef`] with its expressions worked out.
+struct Rings<'d> {
+    def: &'d RingsDef,
+    donut: Donut,
+    rings: u32,
+    /// On each ring.
+    points: u32,
+    is_spiral: bool,
+    /// In degrees.
+    half_angle: f64,
+    forward: Vec3,
+}
+
+impl Rings<'_> {
+    /// The angle from `forward`, in degrees, and the radius of a point. `None` outside the arc.
+    fn point(&self, index: u32) -> Option<(f64, f64)> {
+        // A spiral goes ring by ring, and the rest spoke by spoke.
+        let [ring, spoke] = if self.is_spiral {
+            [index / self.points, index % self.points]
+        } else {
+            [index % self.rings, index / self.rings]
         }
-    }
-
-    /// Whether `count` more items are within the limit.
-    fn admits(&mut self, count: f64) -> bool {
-        self.considered += count;
-        self.work().is_some()
-    }
-
-    /// How many items have been considered, or `None` if that is past the limit.
-    pub fn work(&self) -> Option<usize> {
-        (self.considered <= limits::QUERY_ITEMS as f64).then_some(self.considered as usize)
-    }
-
-    fn push(&mut self, target: Found, position: Option<Vec3>) {
-        self.items.push(Item {
-            target,
-            position,
-            number: self.items.len() as u32,
-            score: 0.0,
-        });
-    }
-
-    fn push_point(&mut self, center: Vec3, point: Option<Vec3>) {
-        if let Some(end) = point.filter(|&point| is_sane(point)) {
-            self.push(Target::Location { start: center, end }, Some(end));
-        }
-    }
-
-    fn show(&mut self, figure: Figure, color: Option<DebugColor>) {
-        if let Some(figures) = self
-            .figures
-            .as_mut()
-            .filter(|figures| figures.len() < limits::DEBUG_SHAPES)
-        {
-            figures.push((figure, color));
-        }
-    }
-
-    fn show_circles(&mut self, center: Vec3, radii: &[f64]) {
-        for &radius in radii {
-            self.show(
-                Figure::Sphere {
-                    center,
-                    radius: radius as f32,
-                },
-                Some(DebugColor::Blue),
-            );
-        }
+        .map(f64::from);
+        let between_spokes = 360.0 / f64::from(self.points);
+        let angle = match self.def.spread {
+            Spread::Fan(_) if self.points == 1 => 0.0,
+            Spread::Fan(_) => self.half_angle * (2.0 * spoke / f64::from(self.points - 1) - 1.0),
+            _ if self.is_spiral => between_spokes * (spoke + ring / f64::from(self.rings)),
+            _ => between_spokes * spoke,
+        };
+        let Donut { inner, outer } = self.donut;
+        let radius = inner + (outer - inner) * ring / f64::from((self.rings - 1).max(1));
+        let is_in_arc = angle.abs().min(360.0 - angle) <= self.half_angle + EDGE;
+        is_in_arc.then_some((angle, radius))
     }
 }
 
-/// Takes a registered generator's items.
-struct Intake<'s, 'h> {
-    survey: &'s Survey<'s>,
-    harvest: &'s mut Harvest<'h>,
-    reach: Option<f32>,
+/// Runs one query's generator.
+struct Generator<'r, 'l> {
+    run: &'r QueryRun<'r>,
+    list: &'r mut ItemList<'l>,
+    /// How far a point may be moved to put it on the navigation mesh. With none it stays where it is.
+    project_within: Option<f32>,
 }
 
-impl ItemSink for Intake<'_, '_> {
-    fn add(&mut self, item: Found) {
-        if self.harvest.admits(1.0) {
-            self.survey.add(item, self.reach, self.harvest);
-        }
-    }
-
-    fn draw(&mut self, figure: Figure, color: DebugColor) {
-        self.harvest.show(figure, Some(color));
-    }
-}
-
-impl Survey<'_> {
-    pub(super) fn generate(&self, harvest: &mut Harvest<'_>) {
+impl QueryRun<'_> {
+    pub(super) fn generate(&self, list: &mut ItemList<'_>) {
         let eval = &self.eval;
-        let reach = self.def.project.as_ref().map(|reach| eval.length(reach));
+        let mut generator = Generator {
+            run: self,
+            list,
+            project_within: self.def.project.as_ref().map(|reach| eval.length(reach)),
+        };
         match &self.def.generator {
-            GeneratorDef::Centers if harvest.admits(self.centers.len() as f64) => {
-                self.centers
-                    .targets()
-                    .for_each(|center| self.add(center, reach, harvest));
-            }
-            GeneratorDef::Centers => {}
-            GeneratorDef::Rings(rings) => {
-                self.rings(rings, reach, harvest);
+            GeneratorDef::Centers => self
+                .centers
+                .targets()
+                .for_each(|center| generator.add(center)),
+            GeneratorDef::Rings(def) => {
+                if let Some(rings) = self.work_out_rings(def) {
+                    generator.rings(&rings);
+                }
             }
             GeneratorDef::RandomDonut {
                 inner,
@@ -124,258 +93,252 @@ impl Survey<'_> {
                 points,
                 by_area,
             } => {
-                if let Some((radii, center)) = self.radii(inner, outer).zip(self.center()) {
-                    self.random_donut(
-                        center,
-                        radii,
-                        (eval.count(points), eval.holds(by_area)),
-                        reach,
-                        harvest,
-                    );
+                if let Some((donut, center)) =
+                    self.donut(Some(inner), outer).zip(self.first_center())
+                {
+                    generator.random_donut(center, donut, eval.count(points), eval.holds(by_area));
                 }
             }
             GeneratorDef::Grid { radius, spacing } => {
-                self.grid(eval.length(radius), eval.length(spacing), reach, harvest)
+                generator.grid(eval.length(radius), eval.length(spacing))
             }
             GeneratorDef::Actors {
                 radius,
                 teams,
                 includes_self,
             } => {
-                self.actors(eval.length(radius), *teams, *includes_self, harvest);
+                generator.actors(eval.length(radius), *teams, *includes_self);
             }
-            GeneratorDef::Perceived { teams, unseen } => self.perceived(*teams, *unseen, harvest),
-            GeneratorDef::Custom(call) => {
-                let Some(hook) = eval.reader.defs.registry.code::<GeneratorHook>(call.index) else {
-                    return;
-                };
-                let arguments = eval.values(&call.arguments);
-                for center in self.center_points() {
-                    hook(
-                        eval,
-                        call.index,
-                        &arguments,
-                        center,
-                        &mut Intake {
-                            survey: self,
-                            harvest,
-                            reach,
-                        },
-                    );
-                }
-            }
+            GeneratorDef::Perceived { teams, unseen } => generator.perceived(*teams, *unseen),
+            GeneratorDef::Custom(call) => generator.custom(call),
         }
     }
 
-    fn center_points(&self) -> impl Iterator<Item = Vec3> + '_ {
-        self.centers
-            .targets()
-            .filter_map(|center| self.eval.reader.place_of(center))
+    /// With no inner radius it has no hole.
+    fn donut(&self, inner: Option<&Expr>, outer: &Expr) -> Option<Donut> {
+        let inner = inner.map_or(Some(0.0), |inner| self.eval.number(inner))?;
+        let outer = self.eval.number(outer)?;
+        let is_valid = (0.0..=outer).contains(&inner) && outer > 0.0 && outer <= MAX_EXTENT.into();
+        is_valid.then_some(Donut { inner, outer })
     }
 
-    fn add(&self, item: Found, reach: Option<f32>, harvest: &mut Harvest<'_>) {
-        match item {
-            Target::Location { start, end } => {
-                harvest.push_point(start, self.projected(end, reach))
-            }
-            _ => harvest.push(item, self.eval.reader.place_of(item)),
+    fn work_out_rings<'d>(&self, def: &'d RingsDef) -> Option<Rings<'d>> {
+        let eval = &self.eval;
+        let rings = eval.count(&def.rings);
+        let points = eval.count(&def.points);
+        let is_spiral = eval.holds(&def.spiral);
+        let mut donut = self.donut(def.inner.as_ref(), &def.outer)?;
+        if def.inner.is_none() {
+            donut.inner = donut.outer / f64::from(rings.max(1));
         }
-    }
-
-    fn projected(&self, point: Vec3, reach: Option<f32>) -> Option<Vec3> {
-        let point = is_sane(point).then_some(point)?;
-        reach.map_or(Some(point), |reach| self.eval.reader.project(point, reach))
-    }
-
-    fn radii(&self, inner: &Expr, outer: &Expr) -> Option<(f64, f64)> {
-        let (inner, outer) = (self.eval.number(inner)?, self.eval.number(outer)?);
-        ((0.0..=outer).contains(&inner) && outer > 0.0 && outer <= f64::from(MAX_EXTENT))
-            .then_some((inner, outer))
-    }
-
-    fn rings(&self, def: &RingsDef, reach: Option<f32>, harvest: &mut Harvest<'_>) -> Option<()> {
-        let (eval, up) = (&self.eval, self.eval.reader.up);
-        let (rings, points, is_spiral) = (
-            eval.count(&def.rings),
-            eval.count(&def.points),
-            eval.holds(&def.spiral),
-        );
-        let (inner, outer) =
-            self.radii(def.inner.as_ref().unwrap_or(&Expr::Number(0.0)), &def.outer)?;
-        let inner = if def.inner.is_some() {
-            inner
-        } else {
-            outer / f64::from(rings.max(1))
-        };
         let half_angle = match &def.spread {
             Spread::Whole => 180.0,
-            Spread::Arc(half_angle) | Spread::Fan(half_angle) => {
-                eval.number(half_angle).filter(|&it| it >= 0.0)?.min(180.0)
-            }
+            Spread::Arc(half_angle) | Spread::Fan(half_angle) => eval
+                .number(half_angle)
+                .filter(|&degrees| degrees >= 0.0)?
+                .min(180.0),
         };
         let forward = match (&def.direction, &def.spread) {
-            (Some(direction), _) => up.level(eval.point(direction)?).try_normalize()?,
+            (Some(direction), _) => eval
+                .reader
+                .up
+                .level(eval.point(direction)?)
+                .try_normalize()?,
             (None, Spread::Whole) => Vec3::X,
             (None, _) => self.facing(&self.centers),
         };
-        let between_spokes = 360.0 / f64::from(points);
-        let angle_of = |ring: u32, spoke: u32| match def.spread {
-            Spread::Fan(_) if points == 1 => 0.0,
-            Spread::Fan(_) => half_angle * (2.0 * f64::from(spoke) / f64::from(points - 1) - 1.0),
-            _ if is_spiral => {
-                between_spokes * (f64::from(spoke) + f64::from(ring) / f64::from(rings))
-            }
-            _ => between_spokes * f64::from(spoke),
-        };
-        for center in self.center_points() {
-            harvest
-                .admits(f64::from(rings) * f64::from(points))
-                .then_some(())?;
-            harvest.show_circles(center, &[inner, outer][usize::from(def.inner.is_none())..]);
-            for index in 0..rings * points {
-                let (ring, spoke) = if is_spiral {
-                    (index / points, index % points)
-                } else {
-                    (index % rings, index / rings)
-                };
-                let angle = angle_of(ring, spoke);
-                if angle.abs().min(360.0 - angle) <= half_angle + EDGE {
-                    let radius =
-                        inner + (outer - inner) * f64::from(ring) / f64::from((rings - 1).max(1));
-                    let point = center + up.turn(forward, angle as f32) * radius as f32;
-                    harvest.push_point(center, self.projected(point, reach));
-                }
-            }
-        }
-        Some(())
+        Some(Rings {
+            def,
+            donut,
+            rings,
+            points,
+            is_spiral,
+            half_angle,
+            forward,
+        })
     }
 
-    fn random_donut(
-        &self,
-        center: Vec3,
-        (inner, outer): (f64, f64),
-        (points, by_area): (u32, bool),
-        reach: Option<f32>,
-        harvest: &mut Harvest<'_>,
-    ) {
-        if points == 0 || !harvest.admits(points.into()) {
+    /// The point on the navigation mesh within `reach`, or with no reach the point itself.
+    fn project(&self, point: Vec3, reach: Option<f32>) -> Option<Vec3> {
+        match reach {
+            _ if !is_sane(point) => None,
+            Some(reach) => self.eval.reader.project(point, reach),
+            None => Some(point),
+        }
+    }
+}
+
+impl ItemSink for Generator<'_, '_> {
+    fn add(&mut self, item: Found) {
+        if !self.list.reserve(1.0) {
             return;
         }
-        let reader = self.eval.reader;
-        harvest.show_circles(center, &[inner, outer]);
-        for _ in 0..points {
-            let (direction, share) = (
-                reader.up.direction((360.0 * reader.cells.random()) as f32),
-                reader.cells.random(),
-            );
-            let radius = match by_area {
-                true => (inner * inner + (outer * outer - inner * inner) * share).sqrt(),
-                false => inner + (outer - inner) * share,
-            };
-            let drawn = center + direction * radius as f32;
-            let is_outside =
-                |&point: &Vec3| reader.up.level(point - center).length() >= inner as f32;
-            // With no width to the ring, rounding alone would drop half of its points.
-            let is_kept = |point: &Vec3| is_outside(point) || inner == outer && *point == drawn;
-            harvest.push_point(
-                center,
-                self.projected(drawn, reach.or(Some(outer as f32)))
-                    .filter(is_kept),
-            );
+        match item {
+            Target::Location { start, end } => self.push_projected(start, end),
+            _ => self.list.push(item, self.run.eval.reader.place_of(item)),
         }
     }
 
-    fn grid(&self, radius: f32, spacing: f32, reach: Option<f32>, harvest: &mut Harvest<'_>) {
+    fn draw(&mut self, figure: Figure, color: DebugColor) {
+        self.list.draw(figure, Some(color));
+    }
+}
+
+impl<'r> Generator<'r, '_> {
+    fn centers(&self) -> impl Iterator<Item = Vec3> + use<'r> {
+        let run = self.run;
+        run.places_of(&run.centers)
+    }
+
+    fn push_projected(&mut self, center: Vec3, point: Vec3) {
+        let projected = self.run.project(point, self.project_within);
+        self.list.push_point(center, projected);
+    }
+
+    fn rings(&mut self, rings: &Rings<'_>) {
+        let up = self.run.eval.reader.up;
+        for center in self.centers() {
+            if !self
+                .list
+                .reserve(f64::from(rings.rings) * f64::from(rings.points))
+            {
+                return;
+            }
+            if rings.def.inner.is_some() {
+                self.list.draw_circle(center, rings.donut.inner);
+            }
+            self.list.draw_circle(center, rings.donut.outer);
+            let points = (0..rings.rings * rings.points).filter_map(|index| rings.point(index));
+            for (angle, radius) in points {
+                let offset = up.turn(rings.forward, angle as f32) * radius as f32;
+                self.push_projected(center, center + offset);
+            }
+        }
+    }
+
+    fn random_donut(&mut self, center: Vec3, donut: Donut, points: u32, by_area: bool) {
+        if points == 0 || !self.list.reserve(points.into()) {
+            return;
+        }
+        let Donut { inner, outer } = donut;
+        let reader = self.run.eval.reader;
+        // These points always go on the mesh, even if the query does not say how far to look.
+        let reach = self.project_within.unwrap_or(outer as f32);
+        self.list.draw_circle(center, inner);
+        self.list.draw_circle(center, outer);
+        for _ in 0..points {
+            let direction = reader.up.direction((360.0 * reader.cells.random()) as f32);
+            let fraction = reader.cells.random();
+            let radius = if by_area {
+                (inner * inner + (outer * outer - inner * inner) * fraction).sqrt()
+            } else {
+                inner + (outer - inner) * fraction
+            };
+            let drawn = center + direction * radius as f32;
+            let is_kept = |&point: &Vec3| {
+                let is_outside_hole = reader.up.level(point - center).length() >= inner as f32;
+                // With no width to the ring, rounding alone would drop half of its points.
+                is_outside_hole || inner == outer && point == drawn
+            };
+            let projected = self.run.project(drawn, Some(reach));
+            self.list.push_point(center, projected.filter(is_kept));
+        }
+    }
+
+    fn grid(&mut self, radius: f32, spacing: f32) {
         if spacing <= 0.0 {
             return;
         }
+        let up = self.run.eval.reader.up;
         let each_way = grid_reach(radius.into(), spacing.into());
-        for center in self.center_points() {
-            if !harvest.admits((2.0 * each_way + 1.0) * (2.0 * each_way + 1.0)) {
+        let side = 2.0 * each_way + 1.0;
+        let offsets = || (-(each_way as i32)..=each_way as i32).map(|step| step as f32 * spacing);
+        for center in self.centers() {
+            if !self.list.reserve(side * side) {
                 return;
             }
-            let (length, width, height) = (2.0 * radius, 2.0 * radius, 0.0);
-            harvest.show(
-                Figure::Box {
-                    center,
-                    direction: Vec3::X,
-                    length,
-                    width,
-                    height,
-                },
-                Some(DebugColor::Blue),
-            );
-            let offsets =
-                || (-(each_way as i32)..=each_way as i32).map(|step| step as f32 * spacing);
-            for ground in offsets().flat_map(|y| offsets().map(move |x| [x, y])) {
-                harvest.push_point(
-                    center,
-                    self.projected(center + self.eval.reader.up.point(ground, 0.0), reach),
-                );
+            let square = Figure::Box {
+                center,
+                direction: Vec3::X,
+                length: 2.0 * radius,
+                width: 2.0 * radius,
+                height: 0.0,
+            };
+            self.list.draw(square, Some(DebugColor::Blue));
+            for y in offsets() {
+                for x in offsets() {
+                    self.push_projected(center, center + up.point([x, y], 0.0));
+                }
             }
         }
     }
 
-    fn actors(
-        &self,
-        radius: f32,
-        teams: Attitudes,
-        includes_self: bool,
-        harvest: &mut Harvest<'_>,
-    ) {
-        let (reader, me) = (self.eval.reader, self.eval.me);
-        let (mut all, mut near) = (reader.cells.objects.take(), reader.cells.objects.take());
-        for center in self.center_points() {
-            harvest.show(Figure::Sphere { center, radius }, None);
-            near.clear();
-            reader.overlap(
-                Shape::Sphere { radius },
-                Pose::at(center),
-                Channels::ACTORS,
-                &mut near,
-            );
-            near.retain(|&object| match me {
-                Some(me) if me == object => includes_self,
-                Some(me) => teams.allows(reader.attitude(me, object)),
-                None => true,
-            });
-            near.retain(|&object| {
-                reader
-                    .position(object)
-                    .is_some_and(|at| at.distance(center) <= radius)
-            });
-            if !harvest.admits(near.len() as f64) {
+    /// Oldest first. One that is near two centers counts twice toward the limit, and is listed once.
+    fn actors(&mut self, radius: f32, teams: Attitudes, includes_self: bool) {
+        let reader = &self.run.eval.reader;
+        let querier = self.run.eval.me;
+        let mut filter = querier.map(|querier| TeamFilter::new(reader.state, querier, teams));
+        let mut is_wanted = |actor| match &mut filter {
+            _ if Some(actor) == querier => includes_self,
+            Some(filter) => filter.allows(reader, actor),
+            None => true,
+        };
+        let mut all = reader.cells.objects.take();
+        let mut near = reader.cells.objects.take();
+        for center in self.centers() {
+            self.list.draw(Figure::Sphere { center, radius }, None);
+            let search = Search {
+                center,
+                radius,
+                shortlist: self.run.shortlist.as_deref(),
+            };
+            search.run(reader, &mut is_wanted, |actor, _, _| near.push(actor));
+            near.sort_unstable();
+            near.dedup();
+            if !self.list.reserve(near.len() as f64) {
                 break;
             }
-            all.extend_from_slice(&near);
+            all.append(&mut near);
         }
         all.sort_unstable();
         all.dedup();
-        all.iter()
-            .for_each(|&object| harvest.push(Target::Actor(object), reader.position(object)));
-        reader.cells.objects.give(all);
+        for &actor in &all {
+            self.list.push(Target::Actor(actor), reader.position(actor));
+        }
         reader.cells.objects.give(near);
+        reader.cells.objects.give(all);
     }
 
-    /// Someone out of sight is where they were last sensed.
-    fn perceived(&self, teams: Attitudes, unseen: bool, harvest: &mut Harvest<'_>) {
-        let (reader, Some(me)) = (self.eval.reader, self.centers.object()) else {
+    /// What the first center knows. Someone out of sight is where they were last sensed.
+    fn perceived(&mut self, teams: Attitudes, includes_unseen: bool) {
+        let reader = self.run.eval.reader;
+        let Some(perceiver) = self.run.centers.object() else {
             return;
         };
-        for known in senses::known_to(reader, me)
-            .filter(|known| teams.allows(reader.attitude(me, known.object)))
-        {
-            match known.position {
-                _ if known.is_seen => {
-                    harvest.push(Target::Actor(known.object), reader.position(known.object))
-                }
-                Some(at) if unseen => harvest.push(
-                    Target::hit(Some(known.object), 0.0, at, Vec3::ZERO),
-                    Some(at),
-                ),
-                None if unseen => harvest.push(Target::Actor(known.object), None),
-                _ => {}
+        for known in senses::known_to(reader, perceiver) {
+            let actor = known.object;
+            if !teams.allows(reader.attitude(perceiver, actor)) {
+                continue;
             }
+            if known.is_seen {
+                self.list.push(Target::Actor(actor), reader.position(actor));
+            } else if includes_unseen {
+                let last_sensed = |at| Target::hit(Some(actor), 0.0, at, Vec3::ZERO);
+                let target = known.position.map_or(Target::Actor(actor), last_sensed);
+                self.list.push(target, known.position);
+            }
+        }
+    }
+
+    fn custom(&mut self, call: &CustomCall) {
+        let eval = &self.run.eval;
+        let Some(hook) = eval.reader.defs.registry.code::<GeneratorHook>(call.index) else {
+            debug_assert!(false, "loading checked that this is a registered generator");
+            return;
+        };
+        let arguments = eval.values(&call.arguments);
+        for center in self.centers() {
+            hook(eval, call.index, &arguments, center, self);
         }
     }
 }

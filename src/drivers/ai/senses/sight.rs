@@ -1,222 +1,160 @@
-//! Sight: a look at intervals, through the scene's broad phase.
+//! Sight: a look at intervals, compared with the last one to tell who is newly seen and who is lost.
 
-use glam::Vec3;
-
-use super::{forgets_at, note_sensed, report_sense, sees, senses_changed, store_known};
+use super::visibility::{FieldOfView, Look};
+use super::{Stimulus, announce_change, memory, report};
 use crate::base::events::{DebugColor, Figure};
-use crate::base::handles::ObjectId;
+use crate::base::handles::{Handle, ObjectId};
 use crate::base::limits::{self, Limit};
-use crate::base::scene::{Channels, Pose, Shape};
-use crate::base::target_data::{Found, Target};
 use crate::base::time::Time;
 use crate::content::{SensesDef, SightDef};
-use crate::drivers::ai::{LEAST_INTERVAL, schedule_ai, senses_def};
-use crate::sim::{Eval, Sim};
-use crate::state::{AiTimer, Perception};
+use crate::drivers::ai::{MIN_INTERVAL, nearby, schedule, senses_def};
+use crate::sim::Sim;
+use crate::state::{AiTimer, Perception, SightBuffers, Sighting};
 
-/// Lets what is exactly on the edge of a view count as inside it.
-const EDGE: f32 = 1e-6;
-
-/// What can be seen from somewhere.
-struct Field {
-    eye: Pose,
-    radius: f32,
-    lose_radius: f32,
-    half_angle: f32,
+/// Spreads first looks over the interval, so that an army does not look all in one step.
+pub(super) fn schedule_first_look(sim: &mut Sim<'_>, actor: ObjectId, sight: &SightDef) {
+    // Multiples of the golden ratio spread any run of spawns evenly. The phase is in 65,536ths.
+    let phase = actor.sequence().wrapping_mul(0x9e37_79b9_7f4a_7c15) >> 48;
+    let interval = sim.eval(actor).seconds(&sight.every).as_secs();
+    schedule_look(
+        sim,
+        actor,
+        Time::from_secs(interval * phase as f64 / 65_536.0),
+    );
 }
 
-pub(super) fn schedule_look(sim: &mut Sim<'_>, me: ObjectId, delay: Time) {
+fn schedule_look(sim: &mut Sim<'_>, actor: ObjectId, delay: Time) {
     let time = sim.now() + delay;
-    if let Some(senses) = sim.state.ai.senses.get_mut(me) {
-        senses.next_look = time;
-        schedule_ai(sim, time, AiTimer::Sight(me));
-    }
+    sim.state.ai.senses[actor].next_look = time;
+    schedule(sim, time, AiTimer::Sight(actor));
 }
 
-pub(crate) fn look_around(sim: &mut Sim<'_>, me: ObjectId) {
+/// An actor's `Sight` timer has come due. All who are lost are reported before any who are found.
+pub(crate) fn update_sight(sim: &mut Sim<'_>, actor: ObjectId) {
+    // A timer is never cancelled, so this may be one from before the actor died.
     let now = sim.now();
-    let Some(senses) = sim
-        .state
-        .ai
-        .senses
-        .get_mut(me)
-        .filter(|senses| senses.next_look == now)
-    else {
+    match sim.state.ai.senses.get_mut(actor) {
+        Some(senses) if senses.next_look == now => senses.next_look = Time::MAX,
+        _ => return,
+    }
+    let Some(def) = senses_def(sim, actor) else {
         return;
     };
-    senses.next_look = Time::MAX;
-    let Some(def) = senses_def(sim, me) else {
-        return;
-    };
-    let mut seen = sim.cells.ranked.take();
+    let mut buffers = std::mem::take(&mut sim.state.ai.buffers.sight);
     // After a reload it may have no sight left, and then loses whoever it saw.
     if let Some(sight) = &def.sight {
-        let eval = sim.eval(me);
-        let (interval, field) = (
-            eval.seconds(&sight.every).max(LEAST_INTERVAL),
-            Field::of(&eval, me, sight),
-        );
-        if let Some(field) = field {
-            field.gather(&eval, me, def, sight, &mut seen);
-            draw_field(sim, &field, !seen.is_empty(), interval);
-        }
-        schedule_look(sim, me, interval);
+        look(sim, actor, def, sight, &mut buffers.visible);
     }
-    if seen.len() >= limits::PERCEIVED {
+    if buffers.visible.len() >= limits::PERCEIVED {
         sim.out.last_limit = Some(Limit::Perceived);
     }
-    seen.sort_unstable_by_key(|entry| entry.1.actor());
-    let has_lost = lose_all_but(sim, me, def, &seen);
-    let mut has_found = false;
-    for (object, position) in seen
-        .iter()
-        .filter_map(|(_, target)| Some((target.actor()?, target.point())))
-    {
-        if !note_sensed(sim, me, def, object, position, true) {
-            has_found = true;
-            report_sense(sim, me, sim.defs.builtin.seen, Some(object), position, 0.0);
+    compare_with_memory(&mut sim.state.ai.senses[actor].known, now, &mut buffers);
+
+    let has_changed = !buffers.lost.is_empty() || !buffers.visible.is_empty();
+    if has_changed {
+        for known in buffers.lost.drain(..) {
+            lose(sim, actor, def, known);
+        }
+        for sighting in buffers.visible.drain(..) {
+            let known = in_sight(&sighting, now);
+            memory::remember(sim, actor, known);
+            report(sim, actor, Stimulus::about(&known, sim.defs.builtin.seen));
         }
     }
-    sim.cells.ranked.give(seen);
-    if has_lost || has_found {
-        senses_changed(sim, me);
+    sim.state.ai.buffers.sight = buffers;
+    if has_changed {
+        announce_change(sim, actor);
     }
     sim.report_not_finite();
 }
 
-fn draw_field(sim: &mut Sim<'_>, field: &Field, has_seen: bool, lasts: Time) {
-    let Field {
-        eye,
-        radius,
-        half_angle,
-        ..
-    } = *field;
-    let cone = Figure::Cone {
-        apex: eye.position,
-        direction: eye.facing,
-        range: radius,
-        half_angle,
-    };
-    sim.draw(
-        cone,
-        if has_seen {
-            DebugColor::Green
-        } else {
-            DebugColor::Red
-        },
-        lasts,
-    );
-}
-
-/// Returns whether anyone was lost. `seen` is sorted by actor.
-fn lose_all_but(sim: &mut Sim<'_>, me: ObjectId, def: &SensesDef, seen: &[(f64, Found)]) -> bool {
-    let is_seen = |object| {
-        seen.binary_search_by_key(&Some(object), |entry| entry.1.actor())
-            .is_ok()
-    };
-    let (mut from, mut has_lost) = (0, false);
-    while let Some(senses) = sim.state.ai.senses.get(me)
-        && let Some(at) = (from..senses.known.len())
-            .find(|&at| senses.known[at].is_seen && !is_seen(senses.known[at].object))
-    {
-        let lost = senses.known[at];
-        // The dead are not looked for.
-        let forgotten = if sim.state.is_alive(lost.object) {
-            forgets_at(sim, me, def)
-        } else {
-            sim.now()
+/// Fills `visible`, oldest actor first, and sets the time of the next look.
+fn look(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    def: &SensesDef,
+    sight: &SightDef,
+    visible: &mut Vec<Sighting>,
+) {
+    let shortlist = nearby::enemies_if_few(sim, actor, def.teams);
+    let eval = sim.eval(actor);
+    let interval = eval.seconds(&sight.every).max(MIN_INTERVAL);
+    if let Some(field) = FieldOfView::new(&eval, actor, sight) {
+        let look = Look {
+            eval: &eval,
+            actor,
+            teams: def.teams,
+            sight,
+            field: &field,
+            senses: &sim.state.ai.senses[actor],
+            shortlist: shortlist.as_deref(),
         };
-        store_known(
-            sim,
-            me,
-            Perception {
-                is_seen: false,
-                forgotten,
-                ..lost
-            },
-        );
-        report_sense(
-            sim,
-            me,
-            sim.defs.builtin.lost,
-            Some(lost.object),
-            lost.position,
-            0.0,
-        );
-        (from, has_lost) = (at + 1, true);
+        look.find_visible(visible);
+        if sim.out.is_debugging {
+            draw_field(sim, &field, !visible.is_empty(), interval);
+        }
     }
-    has_lost
+    schedule_look(sim, actor, interval);
 }
 
-impl Field {
-    fn of(eval: &Eval<'_>, me: ObjectId, sight: &SightDef) -> Option<Self> {
-        let radius = eval.length(&sight.radius);
-        Some(Self {
-            eye: eval.reader.pose(me)?,
-            radius,
-            lose_radius: sight
-                .lose_radius
-                .as_ref()
-                .map_or(radius, |lose| eval.length(lose).max(radius)),
-            half_angle: eval.length(&sight.half_angle).min(180.0),
-        })
+#[inline(always)]
+fn in_sight(sighting: &Sighting, now: Time) -> Perception {
+    Perception {
+        object: sighting.actor,
+        is_seen: true,
+        position: Some(sighting.position),
+        sensed: now,
+        forgotten: Time::MAX,
     }
+}
 
-    /// Appends whom `me` sees, each as a hit at its position. The ray is the last test, as the dearest.
-    fn gather(
-        &self,
-        eval: &Eval<'_>,
-        me: ObjectId,
-        def: &SensesDef,
-        sight: &SightDef,
-        seen: &mut Vec<(f64, Found)>,
-    ) {
-        let (reader, eye) = (eval.reader, self.eye.position);
-        let least_cosine = libm::cosf(self.half_angle.to_radians()) - EDGE;
-        let mut near = reader.cells.objects.take();
-        reader.overlap(
-            Shape::Sphere {
-                radius: self.lose_radius,
-            },
-            self.eye,
-            Channels::ACTORS,
-            &mut near,
-        );
-        for &object in near
-            .iter()
-            .filter(|&&object| object != me && def.teams.allows(reader.attitude(me, object)))
-        {
-            let Some(position) = reader.position(object) else {
-                continue;
-            };
-            let (distance, level) = (position.distance(eye), reader.up.level(position - eye));
-            if (distance <= self.radius || distance <= self.lose_radius && sees(reader, me, object))
-                && level.dot(self.eye.facing) >= least_cosine * level.length()
-                && eval.with_target(object).allows(&sight.condition)
-            {
-                seen.push((
-                    distance.into(),
-                    Target::hit(Some(object), distance, position, Vec3::ZERO),
-                ));
+/// Brings up to date those who are still in sight, and takes them out of `visible`, which leaves
+/// the newcomers. Those who are in sight no longer go into `lost`.
+fn compare_with_memory(memory: &mut [Perception], now: Time, buffers: &mut SightBuffers) {
+    let SightBuffers { visible, lost } = buffers;
+    // Both lists are sorted by actor, so one pass over each does it.
+    let mut seen_before = memory.iter_mut().filter(|known| known.is_seen);
+    let mut next = seen_before.next();
+    visible.retain(|sighting| {
+        while let Some(known) = next.take_if(|known| known.object <= sighting.actor) {
+            next = seen_before.next();
+            if known.object == sighting.actor {
+                *known = in_sight(sighting, now);
+                return false;
             }
+            lost.push(*known);
         }
-        reader.cells.objects.give(near);
-
-        let mut room = sight
-            .limit
-            .as_ref()
-            .map_or(usize::MAX, |limit| eval.count(limit) as usize)
-            .min(limits::PERCEIVED);
-        if seen.len() > room {
-            seen.sort_unstable_by(|a, b| a.0.total_cmp(&b.0).then(a.1.actor().cmp(&b.1.actor())));
-        }
-        seen.retain(|(_, target)| {
-            let is_seen = room > 0
-                && target
-                    .point()
-                    .is_some_and(|point| reader.is_clear(eye, point, Channels::SIGHT));
-            room -= usize::from(is_seen);
-            is_seen
-        });
+        true
+    });
+    for known in next.into_iter().chain(seen_before) {
+        lost.push(*known);
     }
+}
+
+fn lose(sim: &mut Sim<'_>, actor: ObjectId, def: &SensesDef, mut known: Perception) {
+    known.is_seen = false;
+    // The dead are not looked for.
+    known.forgotten = if sim.state.is_alive(known.object) {
+        memory::forget_time(sim, actor, def)
+    } else {
+        sim.now()
+    };
+    memory::remember(sim, actor, known);
+    report(sim, actor, Stimulus::about(&known, sim.defs.builtin.lost));
+}
+
+#[cold]
+fn draw_field(sim: &mut Sim<'_>, field: &FieldOfView, sees_anyone: bool, lasts: Time) {
+    let cone = Figure::Cone {
+        apex: field.eye.position,
+        direction: field.eye.facing,
+        range: field.radius,
+        half_angle: field.half_angle,
+    };
+    let color = if sees_anyone {
+        DebugColor::Green
+    } else {
+        DebugColor::Red
+    };
+    sim.draw(cone, color, lasts);
 }

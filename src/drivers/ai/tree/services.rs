@@ -1,21 +1,22 @@
 //! Services, which keep the blackboard fresh and do nothing else.
 
 use super::TreeRunner;
-use crate::base::ids::{Id, KeyId};
+use crate::base::handles::ObjectId;
+use crate::base::ids::{Id, KeyId, QueryId};
 use crate::base::time::Time;
-use crate::content::expr::{Type, Value};
+use crate::content::expr::{Expr, Type, Value};
 use crate::content::{Behavior, CustomCall, Duty, KeyWrite, PerceiveDef, ServiceDef};
-use crate::drivers::ai::{Asker, KeyWrites, LEAST_INTERVAL, ServiceHook, query, senses};
+use crate::drivers::ai::nearby::TeamFilter;
+use crate::drivers::ai::{MIN_INTERVAL, QueryContext, ServiceHook, query, senses};
 use crate::drivers::dispatch;
 use crate::state::{Frame, Perception};
 
 impl TreeRunner<'_, '_> {
     /// Runs a service, and sets the time of its next run.
-    pub(super) fn serve(&mut self, frame: Frame, service: &ServiceDef) {
+    pub(super) fn tick_service(&mut self, frame: Frame, service: &ServiceDef) {
         match &service.duty {
-            Duty::Write(write) => {
-                self.write_key(write);
-            }
+            // A service cannot fail: one that finds nothing has cleared its key.
+            Duty::Write(write) => _ = self.write_key(write),
             Duty::Perceive(perceive) => self.perceive(perceive),
             Duty::Custom(call) => self.call_service(frame, call),
         }
@@ -27,31 +28,19 @@ impl TreeRunner<'_, '_> {
             0.0
         };
         let interval = Time::from_secs(eval.number(&service.every).unwrap_or(1.0) + offset);
-        self.wake_after(frame, interval.max(LEAST_INTERVAL));
+        self.wake_after(frame, interval.max(MIN_INTERVAL));
     }
 
     /// Returns false if a query found nothing, or a value was not finite. Either clears the key.
     pub(super) fn write_key(&mut self, write: &KeyWrite) -> bool {
-        let (key, value) = match write {
-            KeyWrite::Value { key, value } => {
+        let (KeyWrite::Value { key, .. } | KeyWrite::Query { key, .. }) = *write;
+        let value = match write {
+            KeyWrite::Value { value, .. } => {
                 let eval = self.eval();
-                (*key, eval.checked(eval.value(value)))
+                eval.checked(eval.value(value))
             }
-            KeyWrite::Query { key, query, target } => {
-                let targets = target.as_ref().map(|target| self.eval().value(target));
-                let found = query::query_value(
-                    self.sim,
-                    *query,
-                    &Asker {
-                        place: Some(self.me.into()),
-                        origin: None,
-                        targets,
-                    },
-                );
-                (
-                    *key,
-                    (found.len() > 0).then(|| self.as_type_of(*key, found)),
-                )
+            KeyWrite::Query { query, target, .. } => {
+                self.query_for_key(key, *query, target.as_ref())
             }
         };
         let succeeded = value.is_some();
@@ -59,26 +48,37 @@ impl TreeRunner<'_, '_> {
         succeeded
     }
 
-    fn as_type_of(&self, key: KeyId, found: Value) -> Value {
-        match self.sim.defs.keys[key] {
-            Type::Actor => found.object().into(),
-            Type::Point => found
-                .get(0)
-                .and_then(|first| self.sim.reader().place_of(first))
-                .into(),
-            _ => found,
-        }
+    /// What a query picks, as the type that `key` holds.
+    #[inline(never)]
+    fn query_for_key(
+        &mut self,
+        key: KeyId,
+        query: QueryId,
+        target: Option<&Expr>,
+    ) -> Option<Value> {
+        let context = QueryContext {
+            querier: Some(self.actor.into()),
+            origin: None,
+            targets: target.map(|target| self.eval().value(target)),
+        };
+        let picked = query::picked_targets(self.sim, query, &context);
+        let first = picked.get(0)?;
+        Some(match self.sim.defs.keys[key] {
+            Type::Actor => picked.object().into(),
+            Type::Point => self.sim.reader().place_of(first).into(),
+            _ => picked,
+        })
     }
 
     fn set_key(&mut self, key: KeyId, value: Value) {
-        self.sim.set_key(self.me, key, value);
+        self.sim.set_key(self.actor, key, value);
         dispatch::run_urgent(self.sim);
     }
 
     /// Runs the active `Perceive` services out of turn, since what the agent knows has changed.
     pub(super) fn perceive_now(&mut self) {
-        for at in 0..self.agent.frames.len() {
-            if let Behavior::Service(service) = self.behavior(self.agent.frames[at].node)
+        for index in 0..self.agent.frames.len() {
+            if let Behavior::Service(service) = self.behavior(self.agent.frames[index].node)
                 && let Duty::Perceive(perceive) = &service.duty
             {
                 self.perceive(perceive);
@@ -87,69 +87,72 @@ impl TreeRunner<'_, '_> {
     }
 
     fn perceive(&mut self, perceive: &PerceiveDef) {
-        let chosen = self.choose_known(perceive);
+        let target = self.choose_target(perceive);
         if let Some(key) = perceive.position {
-            self.set_key(key, chosen.and_then(|known| known.position).into());
+            self.set_key(key, target.and_then(|known| known.position).into());
         }
         if let Some(key) = perceive.actor {
-            self.set_key(
-                key,
-                chosen
-                    .filter(|known| known.is_seen || perceive.unseen)
-                    .map(|known| known.object)
-                    .into(),
-            );
+            let target = target.filter(|known| known.is_seen || perceive.unseen);
+            self.set_key(key, target.map(|known| known.object).into());
         }
     }
 
-    /// The present choice while it is in sight, or else the nearest in sight, or else the latest sensed.
-    fn choose_known(&self, perceive: &PerceiveDef) -> Option<Perception> {
-        let (eval, me) = (self.eval(), self.me);
-        let reader = eval.reader;
-        let present = perceive.actor.and_then(|key| {
-            reader
+    /// The current target while it is in sight, or else the nearest in sight, or else the latest sensed.
+    fn choose_target(&self, perceive: &PerceiveDef) -> Option<Perception> {
+        let reader = self.sim.reader();
+        let current = perceive.actor.and_then(|key| self.actor_in_key(key));
+        let mut teams = TeamFilter::new(reader.state, self.actor, perceive.teams);
+        let mut qualifies = |known: &&Perception| {
+            let passes = |condition| self.eval().with_target(known.object).holds(condition);
+            teams.allows(&reader, known.object) && perceive.condition.as_ref().is_none_or(passes)
+        };
+        let known = || senses::known_to(reader, self.actor);
+        let is_current = |known: &&Perception| known.is_seen && Some(known.object) == current;
+
+        // A condition may roll dice, so it is asked of everyone up to the current target too.
+        let kept = if perceive.condition.is_some() {
+            known().filter(&mut qualifies).find(is_current)
+        } else {
+            let found = reader
                 .state
-                .objects
-                .get(me)?
-                .blackboard
-                .get(key.index())?
-                .object()
-        });
-        let candidates = || {
-            senses::known_to(reader, me).filter(|known| {
-                perceive.teams.allows(reader.attitude(me, known.object))
-                    && eval.with_target(known.object).allows(&perceive.condition)
+                .ai
+                .senses
+                .get(self.actor)
+                .and_then(|senses| senses.find(current?));
+            found.filter(|known| {
+                known.is_seen && reader.state.is_alive(known.object) && qualifies(known)
             })
         };
-        let in_sight = || candidates().filter(|known| known.is_seen);
-        let nearest = || {
-            let here = reader.position(me)?;
-            let distance = |known: &Perception| {
-                known
+        let nearest = kept.or_else(|| {
+            let here = reader.position(self.actor)?;
+            let in_sight = known().filter(&mut qualifies).filter(|known| known.is_seen);
+            // Squared distances are never negative, so their bits are in the same order as they are.
+            in_sight.min_by_key(|known| {
+                let distance = known
                     .position
-                    .map_or(f32::INFINITY, |at| at.distance_squared(here))
-            };
-            in_sight().min_by(|a, b| distance(a).total_cmp(&distance(b)))
+                    .map_or(f32::INFINITY, |at| at.distance_squared(here));
+                distance.to_bits()
+            })
+        });
+        let latest = || {
+            let candidates = known().filter(&mut qualifies);
+            candidates.max_by_key(|known| (known.sensed, Some(known.object) == current))
         };
-        let latest =
-            || candidates().max_by_key(|known| (known.sensed, Some(known.object) == present));
-        in_sight()
-            .find(|known| Some(known.object) == present)
-            .or_else(nearest)
-            .or_else(latest)
-            .copied()
+        nearest.or_else(latest).copied()
+    }
+
+    fn actor_in_key(&self, key: KeyId) -> Option<ObjectId> {
+        let blackboard = &self.sim.state.objects[self.actor].blackboard;
+        blackboard.get(key.index())?.object()
     }
 
     fn call_service(&mut self, frame: Frame, call: &CustomCall) {
-        let mut writes = KeyWrites::new();
-        let finished = self.with_state(frame, call, |runner, arguments, state| {
+        let writes = self.call_extension(frame, call, |runner, arguments, state| {
             let hook = runner.sim.defs.registry.code::<ServiceHook>(call.index)?;
-            hook(&runner.eval(), call.index, arguments, state, &mut writes)
+            hook(&runner.eval(), call.index, arguments, state)
         });
-        if finished.is_some() {
-            writes
-                .into_iter()
-                .for_each(|(key, value)| self.set_key(key, value));
+        for (key, value) in writes.unwrap_or_default() {
+            self.set_key(key, value);
         }
     }
 }

@@ -9,10 +9,9 @@ use crate::base::scene::is_sane;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
 use crate::content::{CustomCall, TreeTaskDef};
-use crate::drivers::ai::LEAST_INTERVAL;
+use crate::drivers::ai::MIN_INTERVAL;
 use crate::drivers::{activation, dispatch, input};
-use crate::rules::movement;
-use crate::rules::movement::Started;
+use crate::rules::movement::{self, Started};
 use crate::sim::{Progress, TaskCall, TaskHook};
 use crate::state::{
     Aim, Frame, Goal, Input, Memory, Mover, Payload, StateBytes, TreeMessage, Undo,
@@ -21,87 +20,83 @@ use crate::state::{
 impl TreeRunner<'_, '_> {
     #[inline]
     pub(super) fn start_task(&mut self, frame: Frame, task: &TreeTaskDef) -> Next {
-        let (node, mover) = (frame.node, Mover::Tree(frame.token));
+        let node = frame.node;
         match task {
             TreeTaskDef::Finish(succeeded) => Next::Finish(node, *succeeded),
-            TreeTaskDef::Wait(None) => Next::Rest,
-            TreeTaskDef::Wait(Some(seconds)) => match self.seconds(seconds) {
-                Time::ZERO => Next::Finish(node, true),
-                delay => self.wake_after(frame, delay),
-            },
-            TreeTaskDef::WaitUntil(_) if self.observe(node, node, |observer| !observer.holds) => {
-                Next::Rest
+            TreeTaskDef::Wait(None) => Next::Wait,
+            TreeTaskDef::Wait(Some(seconds)) => {
+                let delay = self.seconds(seconds);
+                if delay == Time::ZERO {
+                    return Next::Finish(node, true);
+                }
+                self.wake_after(frame, delay);
+                Next::Wait
             }
-            TreeTaskDef::WaitUntil(_) => Next::Finish(node, true),
+            TreeTaskDef::WaitUntil(_) => {
+                let observer = self.watch(node, node);
+                if observer.holds {
+                    return Next::Finish(node, true);
+                }
+                self.add_observer(observer);
+                Next::Wait
+            }
             TreeTaskDef::Activate {
                 ability,
                 target,
                 waits,
             } => self.activate(frame, *ability, target.as_ref(), *waits),
             TreeTaskDef::Press(input) => {
-                self.give(Input::Press(*input));
-                self.adopt_runs(frame, *input);
-                self.end_after_input(frame, Input::Release(*input), true)
+                self.send_input(Input::Press(*input));
+                self.adopt_press(frame, *input);
+                self.finish_after_input(frame, Input::Release(*input), true)
             }
             TreeTaskDef::Aim(at) => self.aim(frame, at.as_ref()),
-            TreeTaskDef::Confirm => self.end_after_input(frame, Input::Confirm, true),
-            TreeTaskDef::Cancel => self.end_after_input(frame, Input::Cancel, true),
+            TreeTaskDef::Confirm => self.finish_after_input(frame, Input::Confirm, true),
+            TreeTaskDef::Cancel => self.finish_after_input(frame, Input::Cancel, true),
             TreeTaskDef::MoveTo {
                 goal,
                 within,
                 speed,
-            } => {
-                let eval = self.eval();
-                let [within, speed] =
-                    [within, speed].map(|expr| expr.as_ref().map(|expr| eval.length(expr)));
-                let walk = self.goal(goal).map(|goal| {
-                    movement::start_walk(
-                        self.sim,
-                        self.me,
-                        mover,
-                        goal,
-                        within.unwrap_or(0.0),
-                        speed,
-                    )
-                });
-                self.await_move(frame, walk)
-            }
-            TreeTaskDef::Face(toward) => {
-                let turn = self
-                    .goal(toward)
-                    .map(|goal| movement::start_turn(self.sim, self.me, mover, goal));
-                self.await_move(frame, turn)
-            }
+            } => self.move_to(frame, goal, within.as_ref(), speed.as_ref()),
+            TreeTaskDef::Face(toward) => self.turn_to(frame, toward),
             TreeTaskDef::Write(write) => Next::Finish(node, self.write_key(write)),
             TreeTaskDef::Stop => {
-                send_message(self.sim, self.me, TreeMessage::Switch(None));
-                Next::Rest
+                send_message(self.sim, self.actor, TreeMessage::Switch(None));
+                Next::Wait
             }
-            TreeTaskDef::Custom(call) => self.call_task(frame, call, TaskCall::Start),
+            TreeTaskDef::Custom(call) => self.run_custom_task(frame, call, TaskCall::Start),
         }
     }
 
+    /// A task's timer has run out, or the step that it waited for has begun.
     #[inline]
-    pub(super) fn continue_task(&mut self, frame: Frame, task: &TreeTaskDef) -> Next {
+    pub(super) fn resume_task(&mut self, frame: Frame, task: &TreeTaskDef) -> Next {
         match task {
             TreeTaskDef::Wait(_) => Next::Finish(frame.node, true),
-            TreeTaskDef::Custom(call) => self.call_task(frame, call, TaskCall::Poll),
-            _ => Next::Rest,
+            TreeTaskDef::Custom(call) => self.run_custom_task(frame, call, TaskCall::Poll),
+            _ => Next::Wait,
         }
     }
 
-    pub(super) fn give(&mut self, input: Input) {
-        input::handle_input(self.sim, self.me, input);
+    pub(super) fn send_input(&mut self, input: Input) {
+        input::handle_input(self.sim, self.actor, input);
         dispatch::run_urgent(self.sim);
     }
 
-    /// Gives input, and ends later in this instant, when the abilities that wait for it have heard.
-    pub(super) fn end_after_input(&mut self, frame: Frame, input: Input, succeeded: bool) -> Next {
-        self.remember(frame.node, Memory::Ending(succeeded));
-        self.give(input);
-        self.wake_after(frame, Time::ZERO)
+    /// Gives input, and finishes later in this instant, when the abilities that wait for it have heard.
+    pub(super) fn finish_after_input(
+        &mut self,
+        frame: Frame,
+        input: Input,
+        succeeded: bool,
+    ) -> Next {
+        self.set_memory(frame.node, Memory::Ending(succeeded));
+        self.send_input(input);
+        self.wake_after(frame, Time::ZERO);
+        Next::Wait
     }
 
+    #[inline(never)]
     fn activate(
         &mut self,
         frame: Frame,
@@ -110,6 +105,7 @@ impl TreeRunner<'_, '_> {
         waits: bool,
     ) -> Next {
         let targets = target.map(|target| self.eval().value(target));
+        // A target that was asked for and is not there fails the task, and costs nothing.
         if targets
             .as_ref()
             .is_some_and(|targets| targets.len() == 0 || !targets.is_finite())
@@ -118,22 +114,22 @@ impl TreeRunner<'_, '_> {
         }
         let targets = targets.unwrap_or_default();
         let event = Payload {
-            instigator: Some(self.me),
+            instigator: Some(self.actor),
             target: targets.object(),
             targets,
             ..Payload::default()
         };
-        let activation = activation::activate_ability(self.sim, self.me, ability, &event, waits);
+        let activation = activation::activate_ability(self.sim, self.actor, ability, &event, waits);
         dispatch::run_urgent(self.sim);
         let Ok(run) = activation else {
             return Next::Finish(frame.node, false);
         };
-        self.undo_on_abort(frame.node, Undo::Run(run));
+        self.agent.undo_on_abort(frame.node, Undo::Run(run));
         if !waits {
             return Next::Finish(frame.node, true);
         }
-        self.remember(frame.node, Memory::Running(run));
-        Next::Rest
+        self.set_memory(frame.node, Memory::Running(run));
+        Next::Wait
     }
 
     fn aim(&mut self, frame: Frame, at: Option<&Expr>) -> Next {
@@ -143,40 +139,80 @@ impl TreeRunner<'_, '_> {
             Some(Some(Goal::Object(object))) => Aim::Object(object),
             Some(None) => return Next::Finish(frame.node, false),
         };
-        self.undo_on_abort(frame.node, Undo::Aim);
-        self.give(Input::Aim(aim));
+        self.agent.undo_on_abort(frame.node, Undo::Aim);
+        self.send_input(Input::Aim(aim));
         Next::Finish(frame.node, true)
+    }
+
+    #[inline(never)]
+    fn move_to(
+        &mut self,
+        frame: Frame,
+        goal: &Expr,
+        within: Option<&Expr>,
+        speed: Option<&Expr>,
+    ) -> Next {
+        let eval = self.eval();
+        let within = within.map_or(0.0, |within| eval.length(within));
+        let speed = speed.map(|speed| eval.length(speed));
+        let Some(goal) = self.goal(goal) else {
+            return Next::Finish(frame.node, false);
+        };
+        let mover = Mover::Tree(frame.token);
+        let started = movement::start_walk(self.sim, self.actor, mover, goal, within, speed);
+        self.wait_for_move(frame, started)
+    }
+
+    fn turn_to(&mut self, frame: Frame, toward: &Expr) -> Next {
+        let Some(goal) = self.goal(toward) else {
+            return Next::Finish(frame.node, false);
+        };
+        let started = movement::start_turn(self.sim, self.actor, Mover::Tree(frame.token), goal);
+        self.wait_for_move(frame, started)
     }
 
     /// An actor is followed as it moves. Anything with a point stands for that point.
     fn goal(&self, expr: &Expr) -> Option<Goal> {
         let first = self.eval().value(expr).get(0)?;
-        match first.point() {
-            Some(point) => is_sane(point).then_some(Goal::Point(point)),
-            None => first
-                .actor()
-                .filter(|&object| self.sim.state.present(object).is_some())
-                .map(Goal::Object),
+        if let Some(point) = first.point() {
+            return is_sane(point).then_some(Goal::Point(point));
         }
+        let object = first.actor()?;
+        self.sim.state.present(object).map(|_| Goal::Object(object))
     }
 
-    fn await_move(&mut self, frame: Frame, started: Option<Started>) -> Next {
+    fn wait_for_move(&mut self, frame: Frame, started: Started) -> Next {
         match started {
-            Some(Started::Moving) => {
-                self.remember(frame.node, Memory::Moving);
-                Next::Rest
+            Started::Moving => {
+                self.set_memory(frame.node, Memory::Moving);
+                Next::Wait
             }
-            started => Next::Finish(frame.node, matches!(started, Some(Started::Arrived))),
+            Started::Arrived => Next::Finish(frame.node, true),
+            Started::Failed => Next::Finish(frame.node, false),
         }
     }
 
-    pub(super) fn call_task(&mut self, frame: Frame, call: &CustomCall, stage: TaskCall) -> Next {
-        let defs = self.sim.defs;
-        let progress = self.with_state(frame, call, |runner, arguments, state| {
-            let hook = defs.registry.code::<TaskHook>(call.index)?;
+    fn run_custom_task(&mut self, frame: Frame, call: &CustomCall, stage: TaskCall) -> Next {
+        match self.call_task(frame, call, stage) {
+            Progress::Done => return Next::Finish(frame.node, true),
+            Progress::Failed => return Next::Finish(frame.node, false),
+            Progress::Running => self.wake_next_step(frame),
+            Progress::Sleep(delay) => self.wake_after(frame, delay.max(MIN_INTERVAL)),
+        }
+        Next::Wait
+    }
+
+    /// It has no say in being aborted, so the progress that it reports does not count.
+    pub(super) fn abort_custom_task(&mut self, frame: Frame, call: &CustomCall) {
+        _ = self.call_task(frame, call, TaskCall::Abort);
+    }
+
+    fn call_task(&mut self, frame: Frame, call: &CustomCall, stage: TaskCall) -> Progress {
+        let progress = self.call_extension(frame, call, |runner, arguments, state| {
+            let hook = runner.sim.defs.registry.code::<TaskHook>(call.index)?;
             hook(
                 runner.sim,
-                runner.me.into(),
+                runner.actor.into(),
                 call.index,
                 arguments,
                 stage,
@@ -184,17 +220,13 @@ impl TreeRunner<'_, '_> {
             )
         });
         dispatch::run_urgent(self.sim);
-        match progress.unwrap_or(Progress::Failed) {
-            _ if stage == TaskCall::Abort => Next::Rest,
-            Progress::Done => Next::Finish(frame.node, true),
-            Progress::Failed => Next::Finish(frame.node, false),
-            Progress::Running => self.wake_next_step(frame),
-            Progress::Sleep(delay) => self.wake_after(frame, delay.max(LEAST_INTERVAL)),
-        }
+        progress.unwrap_or(Progress::Failed)
     }
 
-    /// Calls a registered task or service with its arguments and its state, and reports a failure.
-    pub(super) fn with_state<T>(
+    /// Calls a registered task or service with its arguments and its stored state.
+    ///
+    /// `run` gives `None` if the state cannot be read or stored, which is reported as a fault.
+    pub(super) fn call_extension<T>(
         &mut self,
         frame: Frame,
         call: &CustomCall,
@@ -202,19 +234,17 @@ impl TreeRunner<'_, '_> {
     ) -> Option<T> {
         let arguments = self.eval().values(&call.arguments);
         let extensions = &mut self.agent.extensions;
-        let kept = extensions
+        let stored = extensions
             .iter()
-            .position(|extension| extension.0 == frame.token);
-        let mut state = kept
-            .map(|at| extensions.swap_remove(at).1)
+            .position(|(token, _)| *token == frame.token);
+        let mut state = stored
+            .map(|index| extensions.swap_remove(index).1)
             .unwrap_or_default();
         let result = run(self, &arguments, &mut state);
         if result.is_none() {
             let name = Arc::clone(&self.sim.defs.registry.get(call.index).name);
-            self.sim.emit(
-                Some(self.me),
-                EventKind::Fault(Fault::ExtensionState { name }),
-            );
+            let fault = Fault::ExtensionState { name };
+            self.sim.emit(Some(self.actor), EventKind::Fault(fault));
         } else if !state.is_empty() {
             self.agent.extensions.push((frame.token, state));
         }

@@ -5,7 +5,7 @@ use hecs::Entity;
 
 use super::Rule;
 use super::trial::{ORIGIN, Trial, WALL};
-use crate::base::scene::{Channels, Pose, SceneHit, Shape};
+use crate::base::scene::{Channels, Pose, SURELY_BLOCKED_WITHIN, SceneHit, Shape};
 
 const ACTORS: Channels = Channels::ACTORS;
 const BACK: [f32; 3] = [-1.0, 0.0, 0.0];
@@ -45,6 +45,11 @@ pub(super) const RULES: &[Rule] = &[
         name: "a sweep that starts a hair away from a wall still hits it",
         walls: &[WALL],
         check: close,
+    },
+    Rule {
+        name: "`test_rays` agrees with `ray` wherever it gives an answer",
+        walls: &[WALL],
+        check: tested_rays,
     },
     Rule {
         name: "the nearest point of a body is on its surface, or the point itself inside it",
@@ -233,6 +238,45 @@ fn close(t: &mut Trial) {
             None,
             missed,
         );
+    }
+}
+
+fn tested_rays(t: &mut Trial) {
+    t.spawn([2.0, 0.0, 0.0]);
+    let ends = [
+        [4.0, 0.0, 0.0],
+        [4.0, 3.0, 0.0],
+        [5.01, 3.0, 0.0],
+        [5.5, 3.0, 0.0],
+        [9.0, 0.0, 0.0],
+        [9.0, -4.0, 1.0],
+        [9.0, 12.0, 0.0],
+        [9.0, 0.0, 12.0],
+        [-9.0, 1.0, 0.0],
+    ];
+    let from = t.to_world(ORIGIN);
+    let world_ends = ends.map(|end| t.to_world(end));
+    for channels in [Channels::SIGHT, ACTORS, ACTORS | Channels::WALLS] {
+        let mut answers = ends.map(|_| None);
+        t.scene
+            .test_rays(&t.world, from, &world_ends, channels, &mut answers);
+        for (end, answer) in ends.into_iter().zip(answers) {
+            let hits = t.cast(ORIGIN, end, 0.0, channels);
+            let reach = Vec3::from(end).length() * SURELY_BLOCKED_WITHIN as f32;
+            let blocks = |hit: &SceneHit| hit.entity.is_none() && hit.distance <= reach;
+            let sure_answer = if hits.iter().any(blocks) {
+                Some(true)
+            } else {
+                hits.is_empty().then_some(false)
+            };
+            if answer.is_some() {
+                t.equal(
+                    &format!("a ray to {end:?} on {channels:?}"),
+                    sure_answer,
+                    answer,
+                );
+            }
+        }
     }
 }
 
