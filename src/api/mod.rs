@@ -182,7 +182,7 @@ impl Combat {
     ///
     /// While anything moves, a long step is taken in slices of a tenth of a second, or in 10,000 slices if that is fewer.
     pub fn step_by(&mut self, world: &mut World, scene: &mut dyn Scene, length: Time) {
-        step_loop::run_step(&mut self.edit(world, scene).sim, length);
+        step_loop::run_step(&mut self.edit(world, scene).sim, length, length);
     }
 
     /// Takes as many fixed steps as `elapsed` real time pays for, and returns how many.
@@ -196,7 +196,13 @@ impl Combat {
         );
         self.backlog = Time::from_flicks(owed % step);
         let steps = (owed / step).min(self.catch_up.into()) as u32;
-        (0..steps).for_each(|_| self.step(world, scene));
+        // The game has moved its bodies once for all of these steps.
+        let mut frame = Time::from_flicks(step * u64::from(steps));
+        for _ in 0..steps {
+            let length = self.step;
+            step_loop::run_step(&mut self.edit(world, scene).sim, length, frame);
+            frame = Time::ZERO;
+        }
         steps
     }
 

@@ -1,6 +1,6 @@
 //! The order of one step.
 //!
-//! 1. What the game did since the last call takes effect: its despawns, then its input.
+//! 1. What the game did since the last call takes effect: its despawns, its input, then its moves.
 //! 2. Actors and projectiles move to where they are at the step's end.
 //! 3. Deadlines run in time order, each at its own time.
 //! 4. Zones and polled conditions look again.
@@ -82,11 +82,15 @@ pub(crate) fn finish_instant(sim: &mut Sim<'_>) {
 }
 
 /// Moves the clock on by `length`. If the step's work runs out first, the clock stays where it got to.
-pub(crate) fn run_step(sim: &mut Sim<'_>, length: Time) {
+///
+/// What the game has moved since the last step counts as a walk that lasts `frame`. If that is zero,
+/// an earlier step of the same frame has measured it.
+pub(crate) fn run_step(sim: &mut Sim<'_>, length: Time, frame: Time) {
     // `Time::MAX` means never, so the clock stops just short of it.
     let end = (sim.now() + length).min(Time::MAX - Time::from_flicks(1));
     let substep = SUBSTEP.max(Time::from_flicks(length.as_flicks() / MOST_SUBSTEPS));
     sim.scratch.chain.spent_earlier = 0;
+    movement::track_game_moves(sim, frame);
     steps::resume_yielded(sim);
     ai::resume_yielded(sim);
     dispatch::finish_chain(sim);

@@ -166,6 +166,7 @@ pub(super) fn rebuild(defs: &Defs, state: &mut State) {
             owner.spawns.push(id);
         }
     }
+    index.space = crate::state::SpaceIndex::of(state);
     state.index = index;
     state.refresh_headers();
 }

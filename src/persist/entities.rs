@@ -138,6 +138,7 @@ pub(super) fn add_body(sim: &mut Sim<'_>, id: ObjectId, pose: Option<Pose>) {
         sim.scene
             .set_channels(sim.world, object.entity, Channels::empty());
     }
+    sim.note_body_added(id);
 }
 
 /// Gives every object but the `departed` its components, and has them all filled in afresh.

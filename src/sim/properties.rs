@@ -1,14 +1,12 @@
 //! Answers what an expression asks about one object, and notes what each answer depends on.
 
-use glam::Vec3;
-
 use super::{Change, Eval, Reader, SourceSnapshot, questions};
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AbilityId, AttributeId, EffectId, Id};
 use crate::base::tags::{TagQuery, Tags};
 use crate::base::time::Time;
 use crate::content::expr::{Property, Value};
-use crate::state::{ActiveEffect, AttributeCell, Life, NO_EVENT, Object, ObjectKind};
+use crate::state::{ActiveEffect, AttributeCell, Life, NO_EVENT, Object};
 
 impl<'a> Eval<'a> {
     #[inline(always)]
@@ -139,7 +137,9 @@ impl<'a> Eval<'a> {
             Property::Radius => constant().map(|_| f64::from(reader.radius(id)))?.into(),
             Property::Facing => Value::Point(volatile().and_then(|_| reader.pose(id))?.facing),
             Property::Aim => Value::Point(volatile().and_then(|_| reader.aim_point(id))?),
-            Property::Velocity => Value::Point(velocity(volatile()?)),
+            Property::Velocity => {
+                Value::Point(volatile().and(watched(Change::CONTROLS))?.velocity())
+            }
         })
     }
 }
@@ -150,14 +150,6 @@ fn stacks<'a>(effects: impl Iterator<Item = &'a ActiveEffect>) -> Value {
 
 fn count(items: impl Iterator) -> Value {
     Value::Number(items.count() as f64)
-}
-
-fn velocity(object: &Object) -> Vec3 {
-    match &object.form {
-        ObjectKind::Actor(motion) if object.is_moving() => motion.velocity,
-        ObjectKind::Projectile(flight) => flight.velocity,
-        _ => Vec3::ZERO,
-    }
 }
 
 impl<'a> Reader<'a> {

@@ -6,7 +6,7 @@
 use std::cell::{Cell, RefCell};
 
 use super::{Reader, Sim, Urgent, Work};
-use crate::base::handles::ObjectId;
+use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{AttributeId, Id, KeyId};
 use crate::state::{HeaderFlags, Watcher};
 
@@ -138,6 +138,10 @@ impl Sim<'_> {
         let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
+        if mask & Change::CONTROLS.0 != 0 {
+            // Nothing announces that the game has begun to walk it.
+            self.state.index.space.tracked.set(id.slot(), true);
+        }
         object.watched |= mask;
         let watchers = &mut object.watchers;
         match watchers.binary_search_by_key(&watcher, |&(watcher, _)| watcher) {
@@ -201,6 +205,12 @@ impl Sim<'_> {
 }
 
 impl Reader<'_> {
+    /// Whether anything waits for that part of an object to change.
+    pub fn is_watched(&self, id: ObjectId, part: Change) -> bool {
+        let mut watchers = self.state.objects[id].watchers.iter();
+        watchers.any(|&(watcher, mask)| mask & part.0 != 0 && self.still_watches(watcher))
+    }
+
     fn still_watches(&self, watcher: Watcher) -> bool {
         let state = self.state;
         match watcher {

@@ -14,6 +14,7 @@ pub(crate) mod reuse;
 mod rosters;
 mod run;
 mod slab;
+mod space_index;
 mod timers;
 mod warm;
 mod zone;
@@ -32,6 +33,7 @@ pub(crate) use object::*;
 pub(crate) use rosters::*;
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
+pub(crate) use space_index::SpaceIndex;
 pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 pub(crate) use zone::*;
 
@@ -86,11 +88,12 @@ pub(crate) struct Index {
     pub zones: SlotSet,
     /// The zones that find projectiles.
     pub catchers: SlotSet,
+    pub space: SpaceIndex,
 }
 
 clone_in_place! {
     Index {
-        by_entity, present, moving, zones, catchers
+        by_entity, present, moving, zones, catchers, space
     }
 }
 

@@ -18,11 +18,12 @@ pub(crate) struct Motion {
     pub moved_until: Time,
     /// Over the last step in which it moved.
     pub velocity: Vec3,
+    pub tracking: Tracking,
 }
 
 clone_in_place! {
     Motion {
-        walk, dash, turn, path, moved_until, velocity
+        walk, dash, turn, path, moved_until, velocity, tracking
     }
 }
 
@@ -30,6 +31,24 @@ impl Motion {
     /// Whether no walking or steering has used up the time until `moved_until`.
     pub fn is_only_turning(&self) -> bool {
         self.dash.is_some() || self.walk.is_none() && self.velocity == Vec3::ZERO
+    }
+}
+
+/// What is known of the moves that the game makes itself, in its scene.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Tracking {
+    /// Where the body was last seen. `None` while the fight is moving it, or the scene has no place for it.
+    pub position: Option<Vec3>,
+    /// Zero unless the game walked it before this step.
+    pub velocity: Vec3,
+    /// Until then, every step checks its position.
+    pub until: Time,
+}
+
+impl Tracking {
+    #[inline]
+    pub fn is_active(&self, now: Time) -> bool {
+        now < self.until || self.velocity != Vec3::ZERO
     }
 }
 

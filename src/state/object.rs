@@ -179,16 +179,38 @@ impl Object {
     pub fn is_in_motion(&self) -> bool {
         match &self.form {
             _ if self.life != Life::Alive => false,
-            ObjectKind::Actor(motion) => self.is_moving() || motion.turn.is_some(),
+            ObjectKind::Actor(motion) => self.is_driven() || motion.turn.is_some(),
             ObjectKind::Projectile(flight) => !flight.is_resting,
             ObjectKind::Zone(_) => false,
         }
     }
 
-    /// Whether the actor steers, walks or dashes.
+    /// Whether the fight moves the actor: it is alive, and steers, walks or dashes.
+    #[inline]
+    pub fn is_driven(&self) -> bool {
+        self.life == Life::Alive && self.is_told_to_move()
+    }
+
+    #[inline]
+    fn is_told_to_move(&self) -> bool {
+        let has_move = |motion: &Motion| motion.walk.is_some() || motion.dash.is_some();
+        self.controls.steer != Vec3::ZERO || self.motion().is_some_and(has_move)
+    }
+
+    /// Whether the actor steers, walks or dashes, or the game walks it.
     pub fn is_moving(&self) -> bool {
-        let is_driven = |motion: &Motion| motion.walk.is_some() || motion.dash.is_some();
-        self.controls.steer != Vec3::ZERO || self.motion().is_some_and(is_driven)
+        let is_walked = |motion: &Motion| motion.tracking.velocity != Vec3::ZERO;
+        self.is_told_to_move() || self.motion().is_some_and(is_walked)
+    }
+
+    /// In units a second.
+    pub fn velocity(&self) -> Vec3 {
+        match &self.form {
+            ObjectKind::Actor(motion) if self.is_told_to_move() => motion.velocity,
+            ObjectKind::Actor(motion) => motion.tracking.velocity,
+            ObjectKind::Projectile(flight) => flight.velocity,
+            ObjectKind::Zone(_) => Vec3::ZERO,
+        }
     }
 
     #[inline]

@@ -35,4 +35,5 @@ mod tags;
 mod targeting;
 mod time;
 mod view;
+mod walked;
 mod zones;

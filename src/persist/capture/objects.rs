@@ -299,6 +299,7 @@ fn motion(motion: &Motion) -> v2::Motion {
         path,
         moved_until,
         velocity,
+        tracking,
     } = motion;
     v2::Motion {
         walk: walk.map(store_walk),
@@ -307,6 +308,9 @@ fn motion(motion: &Motion) -> v2::Motion {
         path: path.iter().map(|&corner| corner.into()).collect(),
         moved_until: moved_until.as_flicks(),
         velocity: (*velocity).into(),
+        last_seen: tracking.position.map(Into::into),
+        game_velocity: (tracking.velocity != glam::Vec3::ZERO).then(|| tracking.velocity.into()),
+        tracked_until: tracking.until.as_flicks(),
     }
 }
 

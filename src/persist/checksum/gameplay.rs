@@ -48,7 +48,8 @@ fields! {
     Modifier { attribute, magnitude; ignored: effect, group, operation }
     // `visit_objects` adds what is held.
     Controls { aim; unless_default: held_answers, steer, buffered; ignored: held }
-    Motion { moved_until, velocity, walk, dash, turn; unless_default: path }
+    // What is tracked is the scene's, whose poses are visited.
+    Motion { moved_until, velocity, walk, dash, turn; unless_default: path; ignored: tracking }
     Walk { mover, goal, within, speed, planned_for, began, progress, arrives }
     Dash { mover, velocity, began, since, last_leg, ends, blocked, through_actors, stops }
     Turn { mover, toward, began, arrives }

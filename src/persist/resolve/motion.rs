@@ -4,7 +4,9 @@ use super::{Resolver, or_never};
 use crate::base::handles::Handle;
 use crate::base::time::Time;
 use crate::persist::v2;
-use crate::state::{Dash, Flight, Goal, Motion, Mover, ObjectKind, Turn, Walk, ZoneState};
+use crate::state::{
+    Dash, Flight, Goal, Motion, Mover, ObjectKind, Tracking, Turn, Walk, ZoneState,
+};
 
 impl Resolver<'_> {
     pub(super) fn kind(&self, kind: &v2::Kind) -> ObjectKind {
@@ -23,6 +25,9 @@ impl Resolver<'_> {
             path,
             moved_until,
             velocity,
+            last_seen,
+            game_velocity,
+            tracked_until,
         } = motion;
         Motion {
             walk: walk.as_ref().map(|walk| self.walk(walk)),
@@ -34,6 +39,11 @@ impl Resolver<'_> {
                 .collect(),
             moved_until: Time::from_flicks(*moved_until),
             velocity: self.point(*velocity, "its velocity"),
+            tracking: Tracking {
+                position: last_seen.map(|point| self.point(point, "its last position")),
+                velocity: self.point(game_velocity.unwrap_or_default(), "its velocity"),
+                until: Time::from_flicks(*tracked_until),
+            },
         }
     }
 

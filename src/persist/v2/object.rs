@@ -158,6 +158,12 @@ records! {
         /// How far its walking and turning have been worked out, which may be ahead of the clock.
         moved_until: Flicks,
         velocity: Point,
+        /// Where its body was last seen, to tell how far the game has walked it since.
+        last_seen: Option<Point>,
+        /// If the game was walking it.
+        game_velocity: Option<Point>,
+        /// Until then, every step checks its position.
+        tracked_until: Flicks,
     }
 
     struct Walk {

@@ -94,6 +94,7 @@ fn blink(
 ) -> Started {
     let pushed = push(sim, actor, offset, collision);
     sim.note_teleport(actor);
+    sim.note_position(actor);
     if pushed.blocked_at.is_none() {
         return Started::Arrived;
     }

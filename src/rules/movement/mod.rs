@@ -6,6 +6,7 @@
 
 mod body;
 mod dash;
+mod tracking;
 mod turn;
 mod walk;
 
@@ -13,6 +14,7 @@ use glam::Vec3;
 
 pub(crate) use body::steering;
 pub(crate) use dash::{DashCollision, start_dash};
+pub(crate) use tracking::track_game_moves;
 pub(crate) use turn::{face, start_turn};
 pub(crate) use walk::{cancel_order, order_walk, start_walk};
 
@@ -173,6 +175,7 @@ fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> 
     motion_mut(sim, actor).path.clear();
     let entity = sim.state.objects[actor].entity;
     let landed = sim.scene.teleport(sim.world, entity, to);
+    sim.note_position(actor);
     landed.filter(|&position| is_sane(position))
 }
 

@@ -172,6 +172,7 @@ fn initialize_actor(
     if request.owner.is_some() {
         sim.scene.teleport(sim.world, entity, home.position);
     }
+    sim.note_body_added(actor);
     sim.scratch.has_teleported = true;
 
     if !def.effects.is_empty() {
