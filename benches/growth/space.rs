@@ -18,7 +18,7 @@ const CONTENT: &str = r#"(
     },
     abilities: {
         "dash": (steps: Dash(12, 0.1)),
-        "copy": (steps: CopyEffects(tags: "Slowed", from: "self", to: "self")),
+        "copy": (steps: [Target(Radius(4)), CopyEffects(tags: "Slowed", from: "target")]),
         "corpses": (steps: [Target(Radius(radius: 5, finds: Corpses)), If("is_set(targets)", Cue("Found"))]),
         "zones": (steps: [Target(Radius(radius: 5, finds: Zones)), If("is_set(targets)", Cue("Found"))]),
         "bolts": (steps: [Target(Radius(radius: 5, finds: Projectiles)), If("is_set(targets)", Cue("Found"))]),
@@ -133,9 +133,10 @@ pub fn deaths_among_zones(size: usize) -> Timing {
 
 pub fn copies_among_zones(size: usize) -> Timing {
     let mut sim = fight(CONTENT);
-    let actors = spawn_on_plots(&mut sim, "man", size, 1.0);
+    let cursed = spawn_on_plots(&mut sim, "minion", size, 1.0);
+    let actors = spawn_on_plots(&mut sim, "man", size, 4.0);
     spawn_pools(&mut sim, size);
-    apply_to_all(&mut sim, &actors, "curse");
+    apply_to_all(&mut sim, &cursed, "curse");
     let timing = timed(&mut sim, |sim| activate_on_all(sim, &actors, "copy"));
     // The curse is copied, and the slow that a pool holds is not.
     assert_eq!(effects(&sim), 3 * size);

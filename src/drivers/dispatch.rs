@@ -266,6 +266,7 @@ fn do_timer(sim: &mut Sim<'_>, timer: Timer) {
 fn catch_up_motion(sim: &mut Sim<'_>, object: ObjectId) {
     if sim.state.is_actor(object) {
         movement::advance_actor(sim, object);
+        spawns::bring_catchers_along(sim, object);
     } else {
         spawns::fly(sim, object);
     }

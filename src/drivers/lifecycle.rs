@@ -81,6 +81,7 @@ pub(crate) fn finish_revival(sim: &mut Sim<'_>, actor: ObjectId) {
         abilities::start_passive(sim, sim.state.objects[actor].grants[index]);
     }
     sim.note_motion_changed(actor);
+    sim.note_position(actor);
     // To zones, it has appeared from nowhere.
     sim.note_teleport(actor);
     sim.enqueue(Work::Ai(AiWork::Wake(actor)));
@@ -200,4 +201,5 @@ fn remove_from_world(sim: &mut Sim<'_>, id: ObjectId, reason: DespawnReason) {
         _ = sim.world.despawn(entity);
     }
     sim.state.index.moving.set(id.slot(), false);
+    sim.state.index_place(sim.defs, id);
 }

@@ -71,14 +71,14 @@ fn release_despawned(sim: &mut Sim<'_>) {
 #[inline(always)]
 pub(crate) fn finish_instant(sim: &mut Sim<'_>) {
     dispatch::finish_chain(sim);
-    if sim.scratch.has_teleported {
-        scan_zones(sim);
+    if !sim.scratch.space.teleported.is_empty() {
+        scan_zones_after_teleports(sim);
     }
     if sim.state.timers.may_have_due(sim.now()) {
         dispatch::run_deadlines(sim, sim.now(), Phase::Wake);
     }
     // It is not state, so it must not outlast the call. A later teleport is seen in the next step.
-    sim.scratch.has_teleported = false;
+    sim.scratch.space.teleported.clear();
 }
 
 /// Moves the clock on by `length`. If the step's work runs out first, the clock stays where it got to.
@@ -103,7 +103,7 @@ pub(crate) fn run_step(sim: &mut Sim<'_>, length: Time, frame: Time) {
         }
     }
     sim.scratch.step_end = sim.now();
-    sim.scratch.has_teleported = false;
+    sim.scratch.space.teleported.clear();
     housekeeping::tidy_up(sim);
 }
 
@@ -149,6 +149,9 @@ fn move_all(sim: &mut Sim<'_>) {
             projectiles.push(id);
         }
     }
+    if !projectiles.is_empty() {
+        spawns::refresh_catchers(sim);
+    }
     for &projectile in &projectiles {
         spawns::fly(sim, projectile);
     }
@@ -157,8 +160,17 @@ fn move_all(sim: &mut Sim<'_>) {
     dispatch::finish_chain(sim);
 }
 
-fn scan_zones(sim: &mut Sim<'_>) {
-    sim.scratch.has_teleported = false;
+fn scan_zones_after_teleports(sim: &mut Sim<'_>) {
+    let mut scan = spawns::TeleportScan::begin(sim);
+    while scan.scan_next(sim) {
+        sim.charge_work(1);
+        dispatch::finish_chain(sim);
+    }
+}
+
+/// Has every zone find who has come and who has gone.
+pub(crate) fn scan_zones(sim: &mut Sim<'_>) {
+    sim.scratch.space.teleported.clear();
     // Listed first: a zone that a hook spawns has just looked, and could otherwise spawn for ever.
     let mut zones = sim.cells.objects.take();
     let mut next = 0;
@@ -180,6 +192,7 @@ fn recheck_polled(sim: &mut Sim<'_>) {
     // Each one that still reads a position or the time asks to be polled again.
     let mut polled = std::mem::take(&mut sim.scratch.polled);
     polled.append(&mut sim.state.polled);
+    sim.state.index.space.polled_effects.clear();
     polled.sort_unstable();
     polled.dedup();
     for watcher in polled.drain(..) {

@@ -7,7 +7,7 @@ use crate::base::tags::Tags;
 use crate::content::{Defs, Step, Task, Topic};
 use crate::state::{
     GrantStatus, Guard, Held, Index, Life, Listener, ListenerOwner, NodeState, Object, ObjectKind,
-    Run, State, Status,
+    Run, SpaceIndex, State, Status,
 };
 
 /// What an object's derived fields hold between steps.
@@ -166,7 +166,7 @@ pub(super) fn rebuild(defs: &Defs, state: &mut State) {
             owner.spawns.push(id);
         }
     }
-    index.space = crate::state::SpaceIndex::of(state);
+    index.space = SpaceIndex::of(defs, state);
     state.index = index;
     state.refresh_headers();
 }

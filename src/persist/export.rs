@@ -21,7 +21,7 @@ use crate::drivers::{dispatch, step_loop};
 use crate::rules::{abilities, spawns};
 use crate::sim::components::Combatant;
 use crate::sim::{AiWork, Reader, Sim, Work};
-use crate::state::{Cooldown, Host, Object, Payload, Phase, State, Timer, Watcher};
+use crate::state::{Cooldown, Host, Life, Object, Payload, Phase, State, Timer, Watcher};
 
 /// An actor that has been [imported](Combat::import).
 #[derive(Clone, Debug, PartialEq)]
@@ -261,10 +261,11 @@ fn enter_fight(sim: &mut Sim<'_>, id: ObjectId, restarted: &[AbilityId]) -> Enti
     sim.state.index.present += 1;
     sim.add_components(id, None);
     entities::add_body(sim, id, None);
-    sim.scratch.has_teleported = true;
+    sim.note_appeared(id);
     let actor = sim.state.objects[id].clone();
     if let Some(owner) = actor.owner {
         sim.state.objects[owner].spawns.push(id);
+        sim.state.index_spawn(id, actor.life == Life::Alive);
     }
     let spawned = EventKind::Spawned {
         template: actor.template,

@@ -48,6 +48,7 @@ fn set_life(sim: &mut Sim<'_>, actor: ObjectId, life: Life) -> bool {
     let before = std::mem::replace(&mut sim.state.objects[actor].life, life);
     debug_assert_ne!(before, Life::Despawned, "a ghost's attributes are frozen");
     sim.state.refresh_header(actor);
+    sim.state.index_spawn(actor, life == Life::Alive);
     before != life
 }
 

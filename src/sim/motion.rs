@@ -6,6 +6,15 @@ use super::{Change, Sim};
 use crate::base::handles::{Handle, ObjectId};
 use crate::state::{Life, Phase, Timer, Tracking, Watcher};
 
+/// What is known of this step's or edit's moves. None of it outlasts the call.
+#[derive(Default)]
+pub(crate) struct SpaceScratch {
+    /// What has been spawned or teleported since zones last looked.
+    pub teleported: Vec<ObjectId>,
+    /// Room for pairing those with zones.
+    pub zone_pairs: Vec<(ObjectId, ObjectId)>,
+}
+
 impl Sim<'_> {
     /// Must follow any change to what moves an object. It keeps the set that each step moves up to
     /// date, and lets the object catch up with a step that is under way.
@@ -39,8 +48,7 @@ impl Sim<'_> {
         let is_standing = self.state.is_actor(actor) && !self.state.objects[actor].is_driven();
         let position = is_standing.then(|| self.reader().position(actor)).flatten();
         self.tracking_mut(actor).position = position;
-        let index = &mut self.state.index.space;
-        index.standing.set(actor.slot(), position.is_some());
+        self.state.index_place(self.defs, actor);
     }
 
     /// Must follow when an actor has been given a body. One from a save keeps where it was last seen.
@@ -60,25 +68,44 @@ impl Sim<'_> {
         &mut motion.expect("only an actor has a body").tracking
     }
 
+    /// Has the zones around a new actor look for it, before the call or the step ends.
+    pub fn note_appeared(&mut self, id: ObjectId) {
+        if !self.state.index.zones.is_empty() {
+            self.scratch.space.teleported.push(id);
+        }
+    }
+
     /// An object has moved in no time, so what depends on its place cannot wait for the step's
     /// end: zones look again, and so do the polled effects on it or from it.
     pub fn note_teleport(&mut self, id: ObjectId) {
-        self.scratch.has_teleported = true;
-        self.reader().note_searched(self.state.polled.len() / 4);
-        let effects = &self.state.effects;
-        let involves_it = |watcher: &mut Watcher| match *watcher {
-            Watcher::Effect(handle) => effects
-                .get(handle)
-                .is_some_and(|effect| effect.target == id || effect.source == Some(id)),
-            _ => false,
-        };
+        self.note_appeared(id);
+        self.index_polled_effects();
         let mut watchers = self.scratch.watchers.take();
-        watchers.extend(self.state.polled.extract_if(.., involves_it));
+        let effects = self.state.index.space.polled_effects.take(id);
+        watchers.extend(effects.map(Watcher::Effect));
+        self.reader().note_searched(watchers.len());
         watchers.sort_unstable();
         watchers.dedup();
         for &watcher in &watchers {
             self.recheck(watcher);
         }
         self.scratch.watchers.give(watchers);
+    }
+
+    /// Adds those that have been polled since the last teleport.
+    fn index_polled_effects(&mut self) {
+        let state = &mut *self.state;
+        let index = &mut state.index.space.polled_effects;
+        for &watcher in &state.polled[index.added..] {
+            if let Watcher::Effect(handle) = watcher
+                && let Some(effect) = state.effects.get(handle)
+            {
+                index.add(effect.target, handle);
+                if let Some(source) = effect.source.filter(|&id| state.objects.get(id).is_some()) {
+                    index.add(source, handle);
+                }
+            }
+        }
+        index.added = state.polled.len();
     }
 }

@@ -121,11 +121,10 @@ impl<'a> Eval<'a> {
 
             Property::Pressed(input) => watched(Change::CONTROLS)?.controls.is_held(input).into(),
             Property::Moving => watched(Change::CONTROLS)?.is_moving().into(),
-            Property::Spawned(template) => count(questions::spawns_of(
-                *reader,
-                watched(Change::LIFE)?,
-                template,
-            )),
+            Property::Spawned(template) => {
+                watched(Change::LIFE)?;
+                Value::Number(questions::spawns_of(*reader, id, template).len() as f64)
+            }
             Property::Alive => (watched(Change::LIFE)?.life == Life::Alive).into(),
             Property::Exists => (watched(Change::LIFE)?.life != Life::Despawned).into(),
             Property::Level => watched(Change::LEVEL_OR_TEAM)?.level.into(),

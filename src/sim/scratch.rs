@@ -41,8 +41,7 @@ pub(crate) struct Scratch {
     pub extension_depth: usize,
     /// Removed, but kept until the chain ends, since queued hooks still read them.
     pub pending_free: Vec<Host>,
-    /// Whether a body was put somewhere, so that zones must look again at once.
-    pub has_teleported: bool,
+    pub space: super::motion::SpaceScratch,
 
     pub found: Pool<Found>,
     pub targets: Pool<Target>,

@@ -9,7 +9,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::TagId;
 use crate::base::scene::{Channels, Pose, SceneHit, Shape, is_sane};
 use crate::base::target_data::{Found, Target};
-use crate::content::{Attitude, TemplateKind};
+use crate::content::Attitude;
 use crate::state::{Aim, Goal};
 
 /// A scene's hit, on an actor or else on a wall.
@@ -89,14 +89,19 @@ impl Reader<'_> {
 
     /// Of an actor's body, or of a projectile. A zone has none.
     pub fn radius(&self, id: ObjectId) -> f32 {
+        let object = self.state.objects.get(id);
+        object.map_or(0.0, |object| self.defs.templates[object.template].radius())
+    }
+
+    /// How far from its center it may reach. It is generous, since a game's colliders need not be
+    /// the template's capsule.
+    pub fn bounding_radius(&self, id: ObjectId) -> f32 {
         let Some(object) = self.state.objects.get(id) else {
             return 0.0;
         };
-        match &self.defs.templates[object.template].kind {
-            TemplateKind::Actor(actor) => actor.radius,
-            TemplateKind::Projectile(projectile) => projectile.radius,
-            TemplateKind::Zone(_) => 0.0,
-        }
+        let def = &self.defs.templates[object.template];
+        let height = def.actor().map_or(0.0, |actor| actor.height);
+        height.max(2.0 * def.radius())
     }
 
     /// The distance between two bodies' surfaces.

@@ -130,6 +130,7 @@ impl Sim<'_> {
         if polled.len().is_multiple_of(1 << 16) {
             polled.sort_unstable();
             polled.dedup();
+            self.state.index.space.polled_effects.clear();
         }
     }
 

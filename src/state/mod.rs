@@ -6,6 +6,7 @@
 mod ai;
 mod effect;
 mod flight;
+mod grid;
 mod guard;
 mod header;
 mod motion;
@@ -26,6 +27,7 @@ use rand_pcg::Pcg32;
 pub(crate) use ai::*;
 pub(crate) use effect::*;
 pub(crate) use flight::*;
+pub(crate) use grid::{Grid, Sphere};
 pub(crate) use guard::{Guard, GuardKind};
 pub(crate) use header::{EventCounts, Header, HeaderFlags, Headers};
 pub(crate) use motion::*;

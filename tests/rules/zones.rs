@@ -170,3 +170,57 @@ fn a_zones_effect_takes_hold_when_an_immunity_ends() {
         assert_eq!(f.teleport(f.me, 9.0, 0.0).get("stacks(slow)"), 0.0);
     });
 }
+
+#[test]
+fn a_spawn_or_a_teleport_finds_at_once_the_zones_that_a_whole_step_would() {
+    let areas = [
+        "Radius(3)",
+        r#"Radius(radius: "2 + level", teams: Hostile)"#,
+        "Radius(radius: 4, limit: 2)",
+        "Box(length: 6, width: 1.5, height: 0.5)",
+        "Cone(range: 5, half_angle: 40)",
+        r#"Radius(radius: 3, from: "self + point(9, 0, 0)")"#,
+        "Everyone(teams: Friendly)",
+    ];
+    let zones = areas.iter().enumerate().map(|(index, area)| {
+        format!(r#""z{index}": (area: {area}, on_enter: Cue("A"), on_leave: Cue("B"))"#)
+    });
+    let mut f = Fight::new(&format!(
+        r#"zones: {{ {}, "aura": (area: Radius(3), follows_owner: true, on_enter: Cue("A"), on_leave: Cue("B")) }}"#,
+        zones.collect::<Vec<_>>().join(", ")
+    ));
+    let mut seed = 7_u32;
+    let mut coordinate = move || {
+        seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+        (seed >> 8) as f32 / (1 << 24) as f32 * 60.0 - 30.0
+    };
+    for index in 0..70 {
+        f.spawn(
+            &format!("z{}", index % 7),
+            "red",
+            coordinate(),
+            coordinate(),
+        );
+    }
+    let mut actors = Vec::new();
+    let mut noticed = 0;
+    for round in 0..400 {
+        if round < 40 {
+            let actor = f.spawn(
+                "dummy",
+                ["red", "blue"][round % 2],
+                coordinate(),
+                coordinate(),
+            );
+            let aura = Spawn::new(f.id("aura")).owner(actor);
+            f.sim.edit().spawn(&aura).unwrap();
+            actors.push(actor);
+        } else {
+            f.teleport(actors[round % 40], coordinate(), coordinate());
+        }
+        noticed += f.count("cue");
+        f.forget().sim.step();
+        assert_eq!(f.marks(), "", "round {round}");
+    }
+    assert!(noticed > 500, "{noticed}");
+}

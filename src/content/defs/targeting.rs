@@ -107,6 +107,13 @@ pub(crate) enum SelectorShape {
     Custom(CustomCall),
 }
 
+impl SelectorShape {
+    /// Whether it finds what is inside a volume.
+    pub fn encloses(&self) -> bool {
+        matches!(self, Self::Radius(_) | Self::Cone { .. } | Self::Box { .. })
+    }
+}
+
 /// What a target actor looks for. Only the living have bodies: the rest are found by their centers.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) enum Finds {

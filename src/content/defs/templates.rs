@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::abilities::GrantDef;
 use super::ai::MindDef;
 use super::steps::{ProgramId, TriggerDef, Variable};
-use super::targeting::{Filter, Finds, Selector};
+use super::targeting::{Filter, Finds, Selector, SelectorShape};
 use crate::base::ids::{AttributeId, EffectId, TagId, TeamId};
 use crate::base::scene::Body;
 use crate::base::time::Time;
@@ -42,6 +42,16 @@ impl TemplateDef {
         match &self.kind {
             TemplateKind::Projectile(projectile) => Some(projectile),
             _ => None,
+        }
+    }
+
+    /// Of an actor's body, or of a projectile. A zone has none.
+    #[inline]
+    pub fn radius(&self) -> f32 {
+        match &self.kind {
+            TemplateKind::Actor(actor) => actor.radius,
+            TemplateKind::Projectile(projectile) => projectile.radius,
+            TemplateKind::Zone(_) => 0.0,
         }
     }
 
@@ -136,6 +146,26 @@ pub(crate) struct ZoneDef {
 }
 
 impl ZoneDef {
+    /// Whether it is only a timer with a place.
+    pub fn has_no_area(&self) -> bool {
+        matches!(self.area.shape, SelectorShape::Listed(Expr::Nothing))
+    }
+
+    /// Whether it stays where it is put, and its size is plain numbers.
+    pub fn is_fixed(&self) -> bool {
+        let is_plain = |size: &Expr| size.constant().is_some();
+        let has_plain_size = match &self.area.shape {
+            SelectorShape::Radius(size) | SelectorShape::Cone { range: size, .. } => is_plain(size),
+            SelectorShape::Box {
+                length,
+                width,
+                height,
+            } => [length, width, height].into_iter().all(is_plain),
+            _ => true,
+        };
+        has_plain_size && !self.follows_owner
+    }
+
     pub fn catches_projectiles(&self) -> bool {
         self.area.finds == Finds::Projectiles
     }

@@ -196,10 +196,12 @@ impl Capture<'_> {
                 effects,
                 immune,
                 next_period,
+                reach,
             }) => v2::Kind::Zone(v2::Zone {
                 is_periodic: matches!(&def.kind, TemplateKind::Zone(zone) if zone.period.is_some()),
                 next_period: unless_never(*next_period),
                 inside: handles(inside),
+                reach: *reach,
                 effects: effects
                     .iter()
                     .map(|(actor, effect)| (actor.bits(), effect.bits()))

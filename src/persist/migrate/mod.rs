@@ -124,7 +124,8 @@ impl Migration {
         if has_work {
             self.apply(sim, destination);
             ai::recheck_all(sim);
-            sim.scratch.has_teleported = true;
+            dispatch::finish_chain(sim);
+            step_loop::scan_zones(sim);
             step_loop::finish_instant(sim);
         } else if destination == Destination::Fight {
             ai::migrate(sim);

@@ -152,14 +152,19 @@ impl Resolver<'_> {
             inside,
             effects,
             immune,
+            reach,
             is_periodic: _,
         } = zone;
+        let mut effects: Vec<_> = effects
+            .iter()
+            .map(|&(actor, effect)| (self.id(actor), Handle::from_bits(effect)))
+            .collect();
+        // A save of version 1 has them in the order in which they were applied.
+        effects.sort_by_key(|&(actor, _)| actor);
         ZoneState {
             inside: inside.iter().map(|&object| self.id(object)).collect(),
-            effects: effects
-                .iter()
-                .map(|&(actor, effect)| (self.id(actor), Handle::from_bits(effect)))
-                .collect(),
+            effects,
+            reach: reach.filter(|&reach| reach >= 0.0),
             immune: immune
                 .iter()
                 .map(|&(actor, index)| (self.id(actor), index))

@@ -226,6 +226,8 @@ records! {
         effects: Vec<(Handle, Handle)>,
         /// Each actor, with the place among the zone's `effects` of one that it is immune to.
         immune: Vec<(Handle, u16)>,
+        /// How far it could find anything when it last looked. Only what appears within that is noticed at once.
+        reach: Option<f32>,
     }
 }
 

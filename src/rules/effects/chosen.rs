@@ -8,7 +8,7 @@ use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{Among, Choice, Defs, EffectOrder, Start};
 use crate::sim::{Change, Eval, Reader, Sim};
-use crate::state::{ActiveEffect, Held, Host, ObjectKind, Origin};
+use crate::state::{ActiveEffect, Held, Host, Origin};
 
 impl Choice {
     /// Whether it takes all that match, oldest first, so that they need not be listed.
@@ -65,7 +65,7 @@ pub(crate) fn choose(
 
 /// Whether a scope, a window or a zone will take it away, which nothing would do for a copy.
 pub(crate) fn is_held(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEffect) -> bool {
-    let (state, zones) = (reader.state, &reader.state.index.zones);
+    let state = reader.state;
     let runs = state
         .objects
         .get(effect.target)
@@ -74,12 +74,8 @@ pub(crate) fn is_held(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveE
     let mut held = runs
         .filter_map(|&run| state.runs.get(run))
         .flat_map(|run| &run.held);
-    let mut next = 0;
-    let mut forms = std::iter::from_fn(|| state.objects.next_in(zones, &mut next))
-        .filter_map(|zone| Some(&state.objects.get(zone)?.form));
-    reader.note_searched(zones.len());
     held.any(|held| held.what == Held::Effect(handle))
-        || forms.any(|form| matches!(form, ObjectKind::Zone(area) if area.effects.contains(&(effect.target, handle))))
+        || state.is_held_by_zone(effect.target, handle)
 }
 
 /// An actor's effects. For one that has just died, the timed ones that death took come first.

@@ -7,6 +7,7 @@ use super::{Started, arrival_time, motion_mut, report_failure, schedule_arrival}
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT};
 use crate::base::time::Time;
+use crate::rules::spawns;
 use crate::sim::{Sim, Work};
 use crate::state::{Dash, Mover};
 
@@ -95,6 +96,7 @@ fn blink(
     let pushed = push(sim, actor, offset, collision);
     sim.note_teleport(actor);
     sim.note_position(actor);
+    spawns::bring_catchers_along(sim, actor);
     if pushed.blocked_at.is_none() {
         return Started::Arrived;
     }

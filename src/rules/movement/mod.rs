@@ -164,6 +164,8 @@ pub(crate) fn teleport(sim: &mut Sim<'_>, id: ObjectId, to: Vec3) -> Option<Vec3
     sim.note_teleport(id);
     sim.state.objects[id].pose.as_mut()?.position = to;
     sim.mark_dirty(id, Dirty::POSE);
+    sim.state.index_place(sim.defs, id);
+    spawns::bring_catchers_along(sim, id);
     spawns::scan_zone(sim, id);
     Some(to)
 }
@@ -176,6 +178,7 @@ fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> 
     let entity = sim.state.objects[actor].entity;
     let landed = sim.scene.teleport(sim.world, entity, to);
     sim.note_position(actor);
+    spawns::bring_catchers_along(sim, actor);
     landed.filter(|&position| is_sane(position))
 }
 

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hecs::Entity;
 
-use super::{flight, lifetime, owners, zone};
+use super::{flight, lifetime, owners, zones};
 use crate::base::events::EventKind;
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{AttributeId, TeamId, TemplateId};
@@ -110,6 +110,7 @@ fn insert_object(sim: &mut Sim<'_>, def: &TemplateDef, request: &SpawnRequest<'_
     sim.state.attributes.reset(id);
     sim.state.index.present += 1;
     sim.add_components(id, request.entity);
+    sim.state.index_place(sim.defs, id);
     owners::join_owner(sim, id);
     id
 }
@@ -135,7 +136,7 @@ fn initialize(sim: &mut Sim<'_>, id: ObjectId, def: &TemplateDef, request: &Spaw
         TemplateKind::Projectile(projectile) => {
             flight::launch(sim, id, projectile, request.pose.facing)
         }
-        TemplateKind::Zone(zone) => zone::open(sim, id, zone),
+        TemplateKind::Zone(zone) => zones::open(sim, id, zone),
     }
     // After it is set up, which its triggers should not hear.
     for (index, trigger) in (0..).zip(&def.triggers) {
@@ -173,7 +174,7 @@ fn initialize_actor(
         sim.scene.teleport(sim.world, entity, home.position);
     }
     sim.note_body_added(actor);
-    sim.scratch.has_teleported = true;
+    sim.note_appeared(actor);
 
     if !def.effects.is_empty() {
         apply_innate_effects(sim, actor, def);

@@ -5,7 +5,7 @@
 
 use glam::Vec3;
 
-use super::catching;
+use super::zones::catching;
 use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT, Pose, is_sane};
@@ -117,6 +117,17 @@ pub(crate) fn fly(sim: &mut Sim<'_>, projectile: ObjectId) {
         Time::MAX
     };
     sim.mark_dirty(projectile, Dirty::POSE);
+    fly_segments(sim, projectile, def, longest, until);
+    sim.state.index_place(sim.defs, projectile);
+}
+
+fn fly_segments(
+    sim: &mut Sim<'_>,
+    projectile: ObjectId,
+    def: &ProjectileDef,
+    longest: Time,
+    until: Time,
+) {
     loop {
         let flight = flight_of(sim, projectile);
         if !flight.is_free() || flight.since >= until {

@@ -2,8 +2,8 @@
 
 use glam::Vec3;
 
-use super::catching;
 use super::flight::{self, flight_mut, flight_of, projectile_def};
+use super::zones::catching;
 use crate::base::events::{DespawnReason, EventKind};
 use crate::base::handles::ObjectId;
 use crate::base::target_data::{Found, Target};

@@ -2,15 +2,13 @@
 //!
 //! Taking one out again ends abilities and trees, so `drivers::lifecycle` does that.
 
-mod catching;
 mod create;
 mod flight;
-mod immunities;
 mod impact;
 mod lifetime;
 mod owners;
 mod redirect;
-mod zone;
+mod zones;
 
 pub(crate) use create::{SpawnRequest, apply_innate_effects, spawn};
 pub(crate) use flight::fly;
@@ -18,4 +16,5 @@ pub(crate) use impact::{on_impact, spend_projectile};
 pub(crate) use lifetime::{end_life_at, on_lifetime_end};
 pub(crate) use owners::{leave_owner, orphan_spawns, spawns_of};
 pub(crate) use redirect::{redirect, rewind_flight, turn_flight};
-pub(crate) use zone::{close_zone, leave_zones, on_zone_period, scan_zone};
+pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
+pub(crate) use zones::{TeleportScan, close_zone, leave_zones, on_zone_period, scan_zone};

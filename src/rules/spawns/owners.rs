@@ -6,18 +6,18 @@ use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::ids::TemplateId;
 use crate::sim::{Change, Reader, Sim, Urgent};
-use crate::state::{Life, Object};
+use crate::state::Object;
 
 /// An owner's living spawns of one template, oldest first.
-pub(crate) fn spawns_of<'a>(
-    reader: Reader<'a>,
-    owner: &'a Object,
+pub(crate) fn spawns_of(
+    reader: Reader<'_>,
+    owner: ObjectId,
     template: TemplateId,
-) -> impl Iterator<Item = ObjectId> + use<'a> {
-    owner.spawns.iter().copied().filter(move |&id| {
-        let spawn = reader.state.objects.get(id);
-        spawn.is_some_and(|spawn| spawn.template == template && spawn.life == Life::Alive)
-    })
+) -> impl ExactSizeIterator<Item = ObjectId> {
+    let all = reader.state.index.space.living_spawns.of(owner);
+    let start = all.partition_point(|(_, (other, _))| *other < template);
+    let end = all.partition_point(|(_, (other, _))| *other <= template);
+    all[start..end].iter().map(|&(_, (_, spawn))| spawn)
 }
 
 fn owner_mut<'s>(sim: &'s mut Sim<'_>, spawn: ObjectId) -> Option<&'s mut Object> {
@@ -30,11 +30,13 @@ pub(super) fn join_owner(sim: &mut Sim<'_>, spawn: ObjectId) {
     if let Some(owner) = owner_mut(sim, spawn) {
         let place = owner.spawns.partition_point(|&older| older < spawn);
         owner.spawns.insert(place, spawn);
+        sim.state.index_spawn(spawn, true);
     }
 }
 
 /// Takes a spawn off its owner's list, if it has an owner.
 pub(crate) fn leave_owner(sim: &mut Sim<'_>, spawn: ObjectId) {
+    sim.state.index_spawn(spawn, false);
     if let Some(owner) = owner_mut(sim, spawn)
         && let Ok(place) = owner.spawns.binary_search(&spawn)
     {
@@ -57,16 +59,14 @@ fn ends_with_owner(sim: &Sim<'_>, spawn: ObjectId) -> bool {
 
 /// Despawns an owner's oldest spawns of a template, until `cap` are left.
 pub(super) fn dismiss_oldest(sim: &mut Sim<'_>, owner: ObjectId, template: TemplateId, cap: usize) {
-    let Some(owner) = sim.state.objects.get(owner) else {
-        return;
-    };
-    let mut spawns = sim.cells.objects.take();
-    spawns.extend(spawns_of(sim.reader(), owner, template));
+    let spawns = spawns_of(sim.reader(), owner, template);
     let excess = spawns.len().saturating_sub(cap);
-    for &spawn in &spawns[..excess] {
+    let mut oldest = sim.cells.objects.take();
+    oldest.extend(spawns.take(excess));
+    for &spawn in &oldest {
         sim.queue_urgent(Urgent::Despawn(spawn, DespawnReason::Dismissed));
     }
-    sim.cells.objects.give(spawns);
+    sim.cells.objects.give(oldest);
 }
 
 /// `id` has died or is being despawned. What ends with it is despawned, and its own owner is told

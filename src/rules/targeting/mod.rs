@@ -3,6 +3,7 @@
 
 mod filter;
 mod order;
+mod probe;
 mod search;
 mod volume;
 
@@ -10,6 +11,7 @@ use glam::Vec3;
 
 pub(crate) use filter::passes;
 pub(crate) use order::sort_ranked;
+pub(crate) use probe::would_select;
 pub(crate) use volume::Volume;
 
 use crate::base::events::Figure;

@@ -168,16 +168,29 @@ fn find_within(reader: Reader<'_>, selector: &Selector, volume: &Volume, out: &m
     reader.cells.objects.give(found);
 }
 
-/// Appends what has no body for the scene to find, oldest first. It visits everything in the fight.
+/// Appends what has no body for the scene to find, oldest first.
 fn find_bodiless(reader: Reader<'_>, volume: &Volume, finds: Finds, out: &mut Vec<ObjectId>) {
-    reader.note_searched(reader.state.objects.len() / 4);
-    for (id, _) in reader.state.objects.iter() {
-        if filter::is_kind(reader, finds, id)
-            && let Some(center) = reader.position(id)
-            && volume.grown(reader.radius(id)).contains(reader.up, center)
-        {
-            out.push(id);
+    /// The index learns that the game has moved a corpse only at a step. So few are all checked.
+    const FEW_CORPSES: usize = 64;
+
+    let index = &reader.state.index.space;
+    let bounds = volume.bounds();
+    match finds {
+        Finds::Corpses if index.corpses.len() <= FEW_CORPSES => {
+            index.corpses.find(bounds.grown(f32::INFINITY), out);
         }
+        Finds::Corpses => index.corpses.find(bounds, out),
+        Finds::Projectiles => index.projectiles.find(bounds, out),
+        Finds::Zones => {
+            index.zones.find(bounds, out);
+            index.catchers.find(bounds, out);
+        }
+        Finds::Living => unreachable!("the living have bodies"),
     }
+    reader.note_searched(out.len());
+    out.retain(|&id| {
+        let is_inside = |center| volume.grown(reader.radius(id)).contains(reader.up, center);
+        filter::is_kind(reader, finds, id) && reader.position(id).is_some_and(is_inside)
+    });
     out.sort_unstable();
 }

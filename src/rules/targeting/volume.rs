@@ -6,6 +6,7 @@ use crate::base::events::Figure;
 use crate::base::scene::{Pose, Shape, Up};
 use crate::content::SelectorShape;
 use crate::sim::Eval;
+use crate::state::Sphere;
 
 /// How far past a surface a path is taken to enter, so that rounding cannot leave it outside.
 const LEAST_DEPTH: f32 = 1e-3;
@@ -65,7 +66,7 @@ impl Volume {
         }
     }
 
-    pub(super) fn figure(&self) -> Figure {
+    pub fn figure(&self) -> Figure {
         let center = self.pose.position;
         let direction = self.pose.facing;
         match self.shape {
@@ -107,6 +108,54 @@ impl Volume {
             }
         }
         self
+    }
+
+    /// `None` if nothing is left of it.
+    pub(super) fn shrunk(self, by: f32) -> Option<Self> {
+        let thickness = match self.shape {
+            Shape::Sphere { radius } => 2.0 * radius,
+            Shape::Box {
+                length,
+                width,
+                height,
+            } => length.min(width).min(height),
+        };
+        (thickness >= 2.0 * by).then(|| self.grown(-by))
+    }
+
+    pub fn bounds(&self) -> Sphere {
+        let radius = match self.shape {
+            Shape::Sphere { radius } => radius,
+            Shape::Box {
+                length,
+                width,
+                height,
+            } => Vec3::new(length, width, height).length() / 2.0,
+        };
+        Sphere::new(self.pose.position, radius)
+    }
+
+    /// The point of its sphere or its box that is nearest to `point`.
+    pub(super) fn clamp(&self, up: Up, point: Vec3) -> Vec3 {
+        let offset = point - self.pose.position;
+        let clamped = match self.shape {
+            Shape::Sphere { radius } => offset.clamp_length_max(radius),
+            Shape::Box {
+                length,
+                width,
+                height,
+            } => {
+                let axes = self.axes(up, [length, width, height]).into_iter();
+                axes.map(|(axis, reach)| axis * offset.dot(axis).min(reach).max(-reach))
+                    .sum()
+            }
+        };
+        self.pose.position + clamped
+    }
+
+    /// How far past a surface a point near this one must be for rounding not to leave it outside.
+    pub(super) fn depth_at(point: Vec3) -> f32 {
+        LEAST_DEPTH.max(RELATIVE_DEPTH * point.abs().max_element())
     }
 
     pub(super) fn is_cone(&self) -> bool {
@@ -153,7 +202,7 @@ impl Volume {
         }
         // It can only come in through a surface, so the point just past each one is tried.
         let path = to - from;
-        let depth = LEAST_DEPTH.max(RELATIVE_DEPTH * from.abs().max_element()) / path.length();
+        let depth = Self::depth_at(from) / path.length();
         self.surface_crossings(up, from, path)
             .into_iter()
             .filter(|&fraction| fraction + depth > 0.0 && fraction <= 1.0)

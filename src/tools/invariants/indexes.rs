@@ -4,10 +4,11 @@ use super::{Verdict, require, who};
 use crate::base::handles::Handle;
 use crate::persist::Derived;
 use crate::sim::Reader;
-use crate::state::{HeaderFlags, Life, ObjectKind};
+use crate::state::{Grid, HeaderFlags, Life, ObjectKind, SpaceIndex};
 
 pub(super) fn check(reader: Reader<'_>) -> Verdict {
     let state = reader.state;
+    check_space(reader)?;
     for (id, object) in state.objects.iter() {
         let (who, is_present) = (who(reader, id), object.life != Life::Despawned);
         let lists = [
@@ -49,6 +50,35 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
             catches == state.index.catchers.contains(id.slot()),
             "the list of zones that find projectiles is wrong about {who}"
         );
+    }
+    Ok(())
+}
+
+fn check_space(reader: Reader<'_>) -> Verdict {
+    let kept = &reader.state.index.space;
+    let fresh = SpaceIndex::of(reader.defs, reader.state);
+    let grids = [
+        (&kept.zones, &fresh.zones),
+        (&kept.catchers, &fresh.catchers),
+        (&kept.projectiles, &fresh.projectiles),
+        (&kept.corpses, &fresh.corpses),
+    ];
+    require!(
+        grids.iter().all(|(kept, fresh)| kept.len() == fresh.len()),
+        "the index of places lists the wrong number of things"
+    );
+    for (id, _) in reader.state.objects.iter() {
+        let holds_it = |(kept, fresh): &(&Grid, &Grid)| match (kept.get(id), fresh.get(id)) {
+            (Some(kept), Some(fresh)) => {
+                kept.center.distance(fresh.center) + fresh.radius <= kept.radius
+            }
+            (kept, fresh) => kept.is_none() && fresh.is_none(),
+        };
+        let agrees = grids.iter().all(holds_it)
+            && kept.standing.contains(id.slot()) == fresh.standing.contains(id.slot())
+            && kept.zones_of.of(id) == fresh.zones_of.of(id)
+            && kept.living_spawns.of(id) == fresh.living_spawns.of(id);
+        require!(agrees, "a load would index {} otherwise", who(reader, id));
     }
     Ok(())
 }

@@ -1,0 +1,142 @@
+//! The effects that a zone holds on its occupants.
+
+use super::{state_mut, state_of};
+use crate::base::events::RemovalReason;
+use crate::base::handles::{EffectHandle, ObjectId};
+use crate::base::ids::EffectId;
+use crate::base::time::Time;
+use crate::content::{Lifetime, ZoneDef};
+use crate::rules::effects::{self, Application};
+use crate::sim::Sim;
+use crate::state::{HeaderFlags, entries_of};
+
+/// An actor has entered.
+pub(super) fn give(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
+    forget_ended(sim, zone, actor);
+    for &effect in &def.effects {
+        let Some(handle) = held_copy(sim, zone, effect, actor) else {
+            apply(sim, zone, effect, actor);
+            continue;
+        };
+        // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
+        let ends = match sim.defs.effects[effect].lifetime {
+            Lifetime::Timed(_) => sim.now() + sim.state.effects[handle].duration,
+            _ => Time::MAX,
+        };
+        effects::set_end(sim, handle, ends);
+    }
+}
+
+/// An actor has left. Its effects go, or begin to linger.
+pub(super) fn release(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
+    for index in entries_of(&state_of(sim, zone).effects, actor) {
+        let (_, handle) = state_of(sim, zone).effects[index];
+        if !is_on(sim, handle) {
+            continue;
+        }
+        if def.linger > Time::ZERO {
+            let ends = sim.state.effects[handle].ends.min(sim.now() + def.linger);
+            effects::set_end(sim, handle, ends);
+        } else {
+            effects::remove(sim, handle, RemovalReason::Released);
+        }
+    }
+    let immune = &mut state_mut(sim, zone).immune;
+    immune.drain(entries_of(immune, actor));
+    forget_ended(sim, zone, actor);
+}
+
+/// Forgets the effects that have stopped lingering on those who left.
+pub(super) fn forget_lingered(sim: &mut Sim<'_>, zone: ObjectId) {
+    let mut index = 0;
+    while let Some(&(actor, handle)) = state_of(sim, zone).effects.get(index) {
+        if !is_on(sim, handle) && !state_of(sim, zone).has_inside(actor) {
+            forget_ended(sim, zone, actor);
+        } else {
+            index += 1;
+        }
+    }
+}
+
+/// Forgets an actor's effects that have ended, and the actor too if nothing else ties it to the zone.
+fn forget_ended(sim: &mut Sim<'_>, zone: ObjectId, actor: ObjectId) {
+    for index in entries_of(&state_of(sim, zone).effects, actor).rev() {
+        let (_, handle) = state_of(sim, zone).effects[index];
+        if !is_on(sim, handle) {
+            state_mut(sim, zone).effects.remove(index);
+        }
+    }
+    let state = state_of(sim, zone);
+    if !state.has_inside(actor) && entries_of(&state.effects, actor).is_empty() {
+        sim.state.index.space.zones_of.set(actor, zone, false);
+    }
+}
+
+/// Gives an occupant the effects that an immunity kept off, or took off, once that has ended.
+pub(super) fn follow_immunities(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
+    let is_guarded = sim.state.has_flag(actor, HeaderFlags::GUARDED);
+    if !is_guarded && state_of(sim, zone).immune.is_empty() {
+        return;
+    }
+    for (index, &effect) in (0..).zip(&def.effects) {
+        let is_missing = held_copy(sim, zone, effect, actor).is_none();
+        let is_immune = is_missing && is_guarded && is_immune(sim, zone, effect, actor);
+        let immune = &mut state_mut(sim, zone).immune;
+        match immune.binary_search(&(actor, index)) {
+            Err(place) if is_immune => immune.insert(place, (actor, index)),
+            Ok(place) if !is_immune => {
+                immune.remove(place);
+                if is_missing {
+                    forget_ended(sim, zone, actor);
+                    apply(sim, zone, effect, actor);
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn is_immune(sim: &Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) -> bool {
+    let trial = application(sim, zone, effect, actor).begun(sim.now());
+    effects::find_immunity(sim, &trial).is_some()
+}
+
+fn is_on(sim: &Sim<'_>, handle: EffectHandle) -> bool {
+    let effect = sim.state.effects.get(handle);
+    effect.is_some_and(|effect| effect.status.is_on())
+}
+
+/// The copy of an effect that a zone has on an actor.
+fn held_copy(
+    sim: &Sim<'_>,
+    zone: ObjectId,
+    effect: EffectId,
+    actor: ObjectId,
+) -> Option<EffectHandle> {
+    let held = &state_of(sim, zone).effects;
+    let mut handles = held[entries_of(held, actor)]
+        .iter()
+        .map(|&(_, handle)| handle);
+    handles.find(|&handle| is_on(sim, handle) && sim.state.effects[handle].def == effect)
+}
+
+/// A zone's effects come from its owner, at the zone's level.
+fn application(
+    sim: &Sim<'_>,
+    zone: ObjectId,
+    effect: EffectId,
+    actor: ObjectId,
+) -> Application<'static> {
+    let zone = &sim.state.objects[zone];
+    Application {
+        origin: zone.origin,
+        ..Application::new(effect, actor, zone.owner, zone.level)
+    }
+}
+
+fn apply(sim: &mut Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) {
+    if let Ok(Some(handle)) = effects::apply(sim, &application(sim, zone, effect, actor)) {
+        let held = &mut state_mut(sim, zone).effects;
+        held.insert(entries_of(held, actor).end, (actor, handle));
+    }
+}
