@@ -19,6 +19,7 @@ const CASES: &[(&str, usize, Case)] = &[
     ("spawns among zones", 300, space::spawns_among_zones),
     ("teleports among zones", 300, space::teleports_among_zones),
     ("deaths among zones", 300, space::deaths_among_zones),
+    ("dashes among zones", 300, space::dashes_among_zones),
     ("copied effects among zones", 300, space::copies_among_zones),
     ("occupants of one zone", 300, space::occupants_of_one_zone),
     ("zones that find projectiles", 300, space::catching_zones),

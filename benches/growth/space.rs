@@ -131,6 +131,16 @@ pub fn deaths_among_zones(size: usize) -> Timing {
     timing
 }
 
+pub fn dashes_among_zones(size: usize) -> Timing {
+    let mut sim = fight(CONTENT);
+    let actors = spawn_on_plots(&mut sim, "man", size, -6.0);
+    spawn_on_plots(&mut sim, "trap", size, 0.0);
+    activate_on_all(&mut sim, &actors, "dash");
+    let timing = timed(&mut sim, |sim| run_steps(sim, 6));
+    assert_eq!(cues(&sim), size);
+    timing
+}
+
 pub fn copies_among_zones(size: usize) -> Timing {
     let mut sim = fight(CONTENT);
     let cursed = spawn_on_plots(&mut sim, "minion", size, 1.0);

@@ -255,6 +255,7 @@ fn do_timer(sim: &mut Sim<'_>, timer: Timer) {
         Timer::ZonePeriod(zone) => spawns::on_zone_period(sim, zone),
         Timer::Impact(projectile) => spawns::on_impact(sim, projectile),
         Timer::Move(object) => catch_up_motion(sim, object),
+        Timer::Crossing(index) => movement::on_crossing(sim, index),
         Timer::Arrival(actor) => movement::on_arrival(sim, actor),
         Timer::Retry(actor) => input::retry_input(sim, actor),
         Timer::CueEnd(cue) => sim.remove_cue(cue),

@@ -12,7 +12,10 @@ use crate::state::{Aim, Deadline, Life, Motion, NodeState, Object, Run, State, T
 pub(crate) fn tidy_up(sim: &mut Sim<'_>) {
     let now = sim.now();
     sim.out.shapes.retain(|shape| shape.until > now);
-    if sim.state.timers.wants_purge() {
+    // Only a step that ran out of work leaves crossings, and their timers must not outlast them.
+    let has_crossings = !sim.scratch.space.crossings.is_empty();
+    sim.scratch.space.end_substep();
+    if has_crossings || sim.state.timers.wants_purge() {
         let mut timers = std::mem::replace(&mut sim.state.timers, Timers::absent());
         timers.retain(|deadline| is_expected(sim.reader(), deadline));
         sim.state.timers = timers;
@@ -55,6 +58,7 @@ fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
         Timer::ZonePeriod(id) | Timer::Impact(id) | Timer::Move(id) | Timer::Retry(id) => {
             state.present(id).is_some()
         }
+        Timer::Crossing(_) => false,
         Timer::CueEnd(cue) => state.cues.get(cue).is_some(),
         Timer::Ai(timer) => ai::expects_timer(reader, time, timer),
     }

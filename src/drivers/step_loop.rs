@@ -128,6 +128,7 @@ fn run_substep(sim: &mut Sim<'_>, end: Time) -> bool {
         return false;
     }
     sim.state.now = end;
+    sim.scratch.space.end_substep();
     scan_zones(sim);
     recheck_polled(sim);
     // Those two may have made more due at this instant.
@@ -136,6 +137,7 @@ fn run_substep(sim: &mut Sim<'_>, end: Time) -> bool {
 
 /// Actors go first, so that projectiles are swept against this step's poses.
 fn move_all(sim: &mut Sim<'_>) {
+    movement::lay_game_trails(sim);
     let mut projectiles = sim.cells.objects.take();
     let mut next = 0;
     while let Some(id) = sim

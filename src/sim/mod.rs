@@ -16,6 +16,7 @@ mod questions;
 mod scratch;
 mod signals;
 mod space;
+mod trails;
 mod variables;
 mod watch;
 mod work;
@@ -27,8 +28,10 @@ pub(crate) use emit::{Dirty, Output};
 pub(crate) use eval::{Eval, EvalOwner, HostRef, SourceSnapshot};
 pub use hooks::Progress;
 pub(crate) use hooks::{FunctionHook, SelectorHook, StepHook, TaskCall, TaskHook};
+pub(crate) use motion::Crossing;
 pub(crate) use scratch::{Exclusive, PendingInterceptor, ReadScratch, Scratch, Strand};
 pub(crate) use space::Contact;
+pub(crate) use trails::Trail;
 pub(crate) use watch::Change;
 pub(crate) use work::{AiWork, Urgent, Work};
 

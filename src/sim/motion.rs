@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 
+use super::trails::Trails;
 use super::{Change, Sim};
 use crate::base::handles::{Handle, ObjectId};
 use crate::state::{Life, Phase, Timer, Tracking, Watcher};
@@ -13,6 +14,29 @@ pub(crate) struct SpaceScratch {
     pub teleported: Vec<ObjectId>,
     /// Room for pairing those with zones.
     pub zone_pairs: Vec<(ObjectId, ObjectId)>,
+    /// The fast actors that the game has walked before this step, and by how much.
+    pub walked: Vec<(ObjectId, Vec3)>,
+    pub trails: Trails,
+    /// Those that have been predicted for this step. Their timers give their places here.
+    pub crossings: Vec<Crossing>,
+}
+
+impl SpaceScratch {
+    /// The clock has caught up with everything.
+    #[inline]
+    pub fn end_substep(&mut self) {
+        self.walked.clear();
+        self.trails.clear();
+        self.crossings.clear();
+    }
+}
+
+/// Two things whose paths are to meet inside a step.
+#[derive(Clone, Copy)]
+pub(crate) struct Crossing {
+    /// A zone or a projectile.
+    pub hazard: ObjectId,
+    pub body: ObjectId,
 }
 
 impl Sim<'_> {
@@ -78,6 +102,7 @@ impl Sim<'_> {
     /// An object has moved in no time, so what depends on its place cannot wait for the step's
     /// end: zones look again, and so do the polled effects on it or from it.
     pub fn note_teleport(&mut self, id: ObjectId) {
+        self.scratch.space.trails.forget(id);
         self.note_appeared(id);
         self.index_polled_effects();
         let mut watchers = self.scratch.watchers.take();

@@ -7,7 +7,7 @@ use super::reuse::{clone_in_place, copy_each, copy_slice};
 use super::{Life, Object, ObjectKind, SlotSet, State};
 use crate::base::handles::{EffectHandle, Handle, ObjectId};
 use crate::base::ids::TemplateId;
-use crate::content::{Defs, TemplateDef};
+use crate::content::{Defs, TemplateDef, ZoneDef};
 
 #[derive(Debug, Default)]
 pub(crate) struct SpaceIndex {
@@ -78,6 +78,7 @@ impl SpaceIndex {
             ObjectKind::Projectile(_) => (&mut self.projectiles, own_position, radius),
             ObjectKind::Zone(zone) => {
                 let reach = zone.reach.unwrap_or(f32::INFINITY);
+                let def = def.zone().expect("a zone has a zone's template");
                 (self.zone_grid(def), own_position, reach)
             }
         };
@@ -87,7 +88,7 @@ impl SpaceIndex {
         }
     }
 
-    pub fn zone_grid(&mut self, def: &TemplateDef) -> &mut Grid {
+    pub fn zone_grid(&mut self, def: &ZoneDef) -> &mut Grid {
         if def.catches_projectiles() {
             &mut self.catchers
         } else {

@@ -46,6 +46,8 @@ pub(crate) enum Timer {
     Retry(ObjectId),
     CueEnd(CueHandle),
     Ai(AiTimer),
+    /// By its place among the step's crossings. It never outlasts the step, so it is never saved.
+    Crossing(u32),
 }
 
 #[derive(Clone, Copy, Debug)]

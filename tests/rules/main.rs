@@ -9,6 +9,7 @@ mod chains;
 mod charges;
 mod choices;
 mod controls;
+mod crossings;
 mod crowds;
 mod dashes;
 mod echoes;

@@ -9,7 +9,7 @@ use super::targeting::{Filter, Finds, Selector, SelectorShape};
 use crate::base::ids::{AttributeId, EffectId, TagId, TeamId};
 use crate::base::scene::Body;
 use crate::base::time::Time;
-use crate::content::expr::Expr;
+use crate::content::expr::{Expr, Word};
 
 #[derive(Debug, Default)]
 pub(crate) struct TemplateDef {
@@ -146,6 +146,19 @@ pub(crate) struct ZoneDef {
 }
 
 impl ZoneDef {
+    /// Whether its area is wherever its owner is.
+    pub fn is_aura(&self) -> bool {
+        match &self.area.from {
+            Some(from) => from.names(Word::Source) || self.follows_owner && from.names(Word::Me),
+            None => self.follows_owner,
+        }
+    }
+
+    /// Whether anything happens when something comes in or goes out.
+    pub fn notices_entry(&self) -> bool {
+        !self.effects.is_empty() || self.on_enter.is_some() || self.on_leave.is_some()
+    }
+
     /// Whether it is only a timer with a place.
     pub fn has_no_area(&self) -> bool {
         matches!(self.area.shape, SelectorShape::Listed(Expr::Nothing))

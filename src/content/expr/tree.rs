@@ -229,6 +229,12 @@ impl Expr {
         }
     }
 
+    /// Whether that word stands anywhere in it.
+    pub fn names(&self, word: Word) -> bool {
+        matches!(self, Self::Word(own) if *own == word)
+            || self.children().iter().any(|child| child.names(word))
+    }
+
     pub fn children(&self) -> &[Self] {
         match self {
             Self::Number(_) | Self::Nothing | Self::Word(_) => &[],

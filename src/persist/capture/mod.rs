@@ -225,6 +225,7 @@ impl Capture<'_> {
             Timer::Impact(projectile) => Deadline::Impact(projectile.bits()),
             Timer::Move(object) => Deadline::Move(object.bits()),
             Timer::Arrival(actor) => Deadline::Arrival(actor.bits()),
+            Timer::Crossing(_) => unreachable!("a crossing does not outlast its step"),
             Timer::Retry(actor) => Deadline::RetryInput(actor.bits()),
             Timer::CueEnd(cue) => Deadline::CueEnd(cue.bits()),
             Timer::Ai(AiTimer::Frame(actor, token)) => Deadline::TreeNode(actor.bits(), token),

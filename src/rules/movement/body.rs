@@ -58,6 +58,12 @@ pub(crate) fn steering(sim: &Sim<'_>, actor: ObjectId) -> Vec3 {
     }
 }
 
+/// The fraction of a slide that was still to go when it touched a surface. A slide loses just the
+/// part of that remainder which points into the surface.
+pub(super) fn remainder_after_contact(tried: Vec3, lost: Vec3) -> f32 {
+    (lost.length_squared() / lost.dot(tried)).min(1.0)
+}
+
 /// Moves a body by `offset`, sliding along whatever blocks it. Returns how far the scene let it go.
 #[inline]
 pub(super) fn slide(

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::body::{self, tolerance};
-use super::{Started, arrival_time, motion_mut, report_failure, schedule_arrival};
+use super::{Started, TrailRecorder, arrival_time, motion_mut, report_failure, schedule_arrival};
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT};
 use crate::base::time::Time;
@@ -61,10 +61,10 @@ pub(crate) fn start_dash(
     }
     // A walk waits for the dash, and then needs a path from where that left it.
     motion_mut(sim, actor).path.clear();
-    rewind(sim, actor);
     if duration == Time::ZERO {
         return blink(sim, actor, mover, offset, collision);
     }
+    rewind(sim, actor);
 
     let now = sim.now();
     let dash = Dash {
@@ -93,8 +93,8 @@ fn blink(
     offset: Vec3,
     collision: DashCollision,
 ) -> Started {
+    super::rewind_for_teleport(sim, actor);
     let pushed = push(sim, actor, offset, collision);
-    sim.note_teleport(actor);
     sim.note_position(actor);
     spawns::bring_catchers_along(sim, actor);
     if pushed.blocked_at.is_none() {
@@ -137,8 +137,13 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut dash: Dash) {
     if dash.blocked.is_some() || from >= until {
         return;
     }
-    let offset = dash.velocity * (until - from).as_secs() as f32;
+    let seconds = (until - from).as_secs() as f32;
+    let offset = dash.velocity * seconds;
+    let mut trail = TrailRecorder::begin(sim, actor, from, offset.length());
     let pushed = push(sim, actor, offset, DashCollision::of(&dash));
+    let made = pushed.blocked_at.unwrap_or(1.0);
+    trail.add(sim, offset * made, pushed.displacement, seconds * made);
+    trail.finish(sim);
     dash.since = until;
     dash.last_leg = (from, pushed.displacement);
     if let Some(fraction) = pushed.blocked_at {
@@ -165,6 +170,7 @@ pub(super) fn rewind(sim: &mut Sim<'_>, actor: ObjectId) {
         blocked: None,
         ..dash
     });
+    sim.scratch.space.trails.forget(actor);
     let Some(position) = sim.reader().position(actor) else {
         return;
     };
@@ -203,9 +209,7 @@ fn push(sim: &mut Sim<'_>, actor: ObjectId, offset: Vec3, collision: DashCollisi
         if lost.length() <= rounding || lost.dot(tried) <= 0.0 {
             break;
         }
-        // A slide loses just the part of the remaining move that points into the surface.
-        let remaining = (lost.length_squared() / lost.dot(tried)).min(1.0);
-        let shorter = fraction * (1.0 - remaining);
+        let shorter = fraction * (1.0 - body::remainder_after_contact(tried, lost));
         pushed.displacement += body::slide(sim, actor, -pushed.displacement, Channels::empty());
         pushed.displacement += body::slide(sim, actor, offset * shorter, collision.blocked_by());
         pushed.blocked_at = Some(shorter);

@@ -7,6 +7,7 @@
 mod body;
 mod dash;
 mod tracking;
+mod trail;
 mod turn;
 mod walk;
 
@@ -14,7 +15,9 @@ use glam::Vec3;
 
 pub(crate) use body::steering;
 pub(crate) use dash::{DashCollision, start_dash};
-pub(crate) use tracking::track_game_moves;
+pub(crate) use tracking::{lay_game_trails, track_game_moves};
+use trail::TrailRecorder;
+pub(crate) use trail::on_crossing;
 pub(crate) use turn::{face, start_turn};
 pub(crate) use walk::{cancel_order, order_walk, start_walk};
 
@@ -64,7 +67,7 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     let seconds = (until - from).as_secs() as f32;
     let travel = match motion.walk {
         Some(walk) => walk::advance(sim, actor, walk, from),
-        None => steer(sim, actor, seconds),
+        None => steer(sim, actor, from, seconds),
     };
     let motion = motion_mut(sim, actor);
     motion.velocity = (travel.displacement / seconds).clamp_length_max(MAX_EXTENT);
@@ -77,15 +80,19 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     }
 }
 
-fn steer(sim: &mut Sim<'_>, actor: ObjectId, seconds: f32) -> Travel {
+fn steer(sim: &mut Sim<'_>, actor: ObjectId, from: Time, seconds: f32) -> Travel {
     let heading = sim.state.objects[actor].controls.steer;
     if heading == Vec3::ZERO || body::is_held_back(sim, actor, Mover::Game) {
         return Travel::default();
     }
     let offset = heading * (body::speed(sim, actor) * seconds);
+    let mut trail = TrailRecorder::begin(sim, actor, from, offset.length());
+    let displacement = body::slide(sim, actor, offset, body::SOLID);
+    trail.add(sim, offset, displacement, seconds);
+    trail.finish(sim);
     Travel {
         heading,
-        displacement: body::slide(sim, actor, offset, body::SOLID),
+        displacement,
     }
 }
 
@@ -167,12 +174,12 @@ pub(crate) fn teleport(sim: &mut Sim<'_>, id: ObjectId, to: Vec3) -> Option<Vec3
     sim.state.index_place(sim.defs, id);
     spawns::bring_catchers_along(sim, id);
     spawns::scan_zone(sim, id);
+    spawns::predict_for_zone(sim, id);
     Some(to)
 }
 
 fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> {
-    dash::rewind(sim, actor);
-    sim.note_teleport(actor);
+    rewind_for_teleport(sim, actor);
     // A walk goes on, by a new path.
     motion_mut(sim, actor).path.clear();
     let entity = sim.state.objects[actor].entity;
@@ -180,6 +187,17 @@ fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> 
     sim.note_position(actor);
     spawns::bring_catchers_along(sim, actor);
     landed.filter(|&position| is_sane(position))
+}
+
+/// Puts an actor where it is at this instant, just before it vanishes from there.
+fn rewind_for_teleport(sim: &mut Sim<'_>, actor: ObjectId) {
+    let has_trail = !sim.trail(actor).is_empty();
+    dash::rewind(sim, actor);
+    if has_trail {
+        // It may have run into a zone, which was to find it as the step ends.
+        spawns::enter_zones_at(sim, actor);
+    }
+    sim.note_teleport(actor);
 }
 
 #[inline]

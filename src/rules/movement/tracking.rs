@@ -10,6 +10,7 @@ use super::motion_mut;
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::scene::MAX_EXTENT;
 use crate::base::time::Time;
+use crate::rules::spawns;
 use crate::sim::{Change, Sim};
 
 /// How many idle actors each step looks at.
@@ -114,6 +115,10 @@ fn note_game_move(
         _ => Vec3::ZERO,
     };
     sim.note_position(actor);
+    let displacement = velocity * elapsed.as_secs() as f32;
+    if sim.is_fast(actor, displacement.length()) {
+        sim.scratch.space.walked.push((actor, displacement));
+    }
 
     let tracking = &mut motion_mut(sim, actor).tracking;
     tracking.velocity = velocity;
@@ -121,6 +126,23 @@ fn note_game_move(
     sim.state.index.space.tracked.set(actor.slot(), true);
     if (velocity == Vec3::ZERO) != (before.velocity == Vec3::ZERO) {
         sim.notify_watchers(actor, Change::CONTROLS);
+    }
+}
+
+/// Takes each fast actor that the game has walked as covering that ground, in a straight line,
+/// during the substep that begins now.
+#[inline]
+pub(crate) fn lay_game_trails(sim: &mut Sim<'_>) {
+    let now = sim.now();
+    let until = sim.scratch.step_end;
+    for index in 0..sim.scratch.space.walked.len() {
+        let (actor, displacement) = sim.scratch.space.walked[index];
+        if let Some(position) = sim.reader().position(actor) {
+            let trails = &mut sim.scratch.space.trails;
+            trails.begin(actor, now, position - displacement);
+            trails.extend(actor, until, position);
+            spawns::predict_for_actor(sim, actor);
+        }
     }
 }
 

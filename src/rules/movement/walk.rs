@@ -4,7 +4,8 @@ use glam::Vec3;
 
 use super::body::{self, SOLID, tolerance};
 use super::{
-    Started, Travel, arrival_time, motion_mut, report_arrival, report_failure, schedule_arrival,
+    Started, TrailRecorder, Travel, arrival_time, motion_mut, report_arrival, report_failure,
+    schedule_arrival,
 };
 use crate::base::handles::ObjectId;
 use crate::base::scene::is_sane;
@@ -161,14 +162,16 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
     } else {
         walk.speed.unwrap_or_else(|| body::speed(sim, actor))
     };
+    let until = sim.scratch.step_end;
+    let stride = speed * (until - from).as_secs() as f32;
     let mut walker = Walker {
         actor,
         walk,
         speed,
         travel: Travel::default(),
+        trail: TrailRecorder::begin(sim, actor, from, stride),
     };
-    let until = sim.scratch.step_end;
-    match walker.walk_for(sim, until - from) {
+    match walker.walk_for(sim, stride) {
         Outcome::Walking => motion_mut(sim, actor).walk = Some(walker.walk),
         Outcome::Arrived { distance_to_spare } => {
             let exact = until - Time::from_exact_secs((distance_to_spare / speed).into());
@@ -185,6 +188,7 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
             sim.note_motion_changed(actor);
         }
     }
+    walker.trail.finish(sim);
     walker.travel
 }
 
@@ -195,10 +199,11 @@ struct Walker {
     /// In units a second.
     speed: f32,
     travel: Travel,
+    trail: TrailRecorder,
 }
 
 impl Walker {
-    fn walk_for(&mut self, sim: &mut Sim<'_>, duration: Time) -> Outcome {
+    fn walk_for(&mut self, sim: &mut Sim<'_>, stride: f32) -> Outcome {
         let reader = sim.reader();
         let start = reader.position(self.actor);
         let (Some(start), Some(goal)) = (start, reader.goal_point(self.walk.goal)) else {
@@ -217,7 +222,7 @@ impl Walker {
             }
             self.walk.planned_for = goal;
         }
-        self.follow_path(sim, start, goal, self.speed * duration.as_secs() as f32)
+        self.follow_path(sim, start, goal, stride)
     }
 
     /// Goes from corner to corner until it has covered `stride`, arrived, or been blocked.
@@ -271,13 +276,17 @@ impl Walker {
         let moved = body::slide(sim, self.actor, direction * length, SOLID);
         self.travel.heading = direction;
         self.travel.displacement += moved;
+        self.trail
+            .add(sim, direction * length, moved, length / self.speed);
 
         let shortfall = length - moved.dot(direction);
         let is_blocked = shortfall > tolerance(corner) + 0.01 * length;
         if is_blocked && shortfall > 0.5 * length {
             // Everybody gives way to the right, so two who meet head on get past each other.
             let sidestep = direction.cross(sim.up.axis()) * shortfall;
-            self.travel.displacement += body::slide(sim, self.actor, sidestep, SOLID);
+            let moved = body::slide(sim, self.actor, sidestep, SOLID);
+            self.travel.displacement += moved;
+            self.trail.add(sim, moved, moved, 0.0);
         }
         is_blocked
     }

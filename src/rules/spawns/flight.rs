@@ -5,13 +5,14 @@
 
 use glam::Vec3;
 
+use super::crossings;
 use super::zones::catching;
 use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT, Pose, is_sane};
 use crate::base::time::Time;
 use crate::content::ProjectileDef;
-use crate::rules::targeting;
+use crate::rules::targeting::{self, Volume};
 use crate::sim::{Contact, Dirty, Sim, Urgent};
 use crate::state::{Flight, ObjectKind, Phase, Timer};
 
@@ -117,8 +118,12 @@ pub(crate) fn fly(sim: &mut Sim<'_>, projectile: ObjectId) {
         Time::MAX
     };
     sim.mark_dirty(projectile, Dirty::POSE);
-    fly_segments(sim, projectile, def, longest, until);
-    sim.state.index_place(sim.defs, projectile);
+    let (&mut Flight { since, .. }, &mut Pose { position, .. }) = flight_mut(sim, projectile);
+    if since < until {
+        sim.scratch.space.trails.begin(projectile, since, position);
+        fly_segments(sim, projectile, def, longest, until);
+        crossings::predict_for_projectile(sim, projectile);
+    }
 }
 
 fn fly_segments(
@@ -244,6 +249,31 @@ fn first_contact(
     first
 }
 
+/// Its contact with an actor that it may hit, if it were at `position`.
+pub(super) fn contact_at(
+    sim: &Sim<'_>,
+    projectile: ObjectId,
+    def: &ProjectileDef,
+    position: Vec3,
+    actor: ObjectId,
+) -> Option<Contact> {
+    let flight = flight_of(sim, projectile);
+    if flight.is_resting || flight.already_hit.contains(&actor) {
+        return None;
+    }
+    // A scene may make nothing of a sweep with no length.
+    let to = position + flight.velocity.normalize_or(Vec3::X) * Volume::depth_at(position);
+    let reader = sim.reader();
+    let mut contacts = reader.cells.contacts.take();
+    reader.sweep(position, to, def.radius, def.filter.channels, &mut contacts);
+    let contact = contacts
+        .iter()
+        .copied()
+        .find(|contact| contact.actor == Some(actor));
+    reader.cells.contacts.give(contacts);
+    contact.filter(|_| targeting::passes(&sim.eval(projectile), &def.filter, actor))
+}
+
 /// Leaves it at the obstacle, to wait for the clock.
 fn stop_at(sim: &mut Sim<'_>, projectile: ObjectId, segment: &Segment, obstacle: Obstacle) {
     let Obstacle { fraction, contact } = obstacle;
@@ -276,4 +306,5 @@ fn place(sim: &mut Sim<'_>, projectile: ObjectId, position: Vec3, velocity: Vec3
     pose.position = position;
     flight.velocity = velocity;
     flight.since = time;
+    sim.scratch.space.trails.extend(projectile, time, position);
 }

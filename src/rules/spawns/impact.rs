@@ -9,7 +9,7 @@ use crate::base::handles::ObjectId;
 use crate::base::target_data::{Found, Target};
 use crate::content::expr::Value;
 use crate::content::{Bounce, ProgramId, ProjectileDef};
-use crate::sim::{Dirty, Sim, Urgent, Work};
+use crate::sim::{Contact, Dirty, Sim, Urgent, Work};
 use crate::state::{Host, Object, Payload};
 
 /// A bounce whose hop would last less than this, in seconds, is its last.
@@ -35,6 +35,13 @@ pub(crate) fn on_impact(sim: &mut Sim<'_>, projectile: ObjectId) {
         strike(sim, projectile, def, hit);
     }
     sim.note_motion_changed(projectile);
+}
+
+/// Strikes an actor that has crossed its path. The projectile has been put back to this instant.
+pub(super) fn strike_now(sim: &mut Sim<'_>, projectile: ObjectId, contact: Contact) {
+    let (flight, _) = flight_mut(sim, projectile);
+    flight.impact = Some(contact.into());
+    on_impact(sim, projectile);
 }
 
 fn strike(sim: &mut Sim<'_>, projectile: ObjectId, def: &ProjectileDef, hit: Found) {

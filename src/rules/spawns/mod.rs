@@ -3,6 +3,7 @@
 //! Taking one out again ends abilities and trees, so `drivers::lifecycle` does that.
 
 mod create;
+mod crossings;
 mod flight;
 mod impact;
 mod lifetime;
@@ -11,10 +12,13 @@ mod redirect;
 mod zones;
 
 pub(crate) use create::{SpawnRequest, apply_innate_effects, spawn};
+pub(crate) use crossings::{confirm_crossing, meet, predict_for_actor, predict_for_zone};
 pub(crate) use flight::fly;
 pub(crate) use impact::{on_impact, spend_projectile};
 pub(crate) use lifetime::{end_life_at, on_lifetime_end};
 pub(crate) use owners::{leave_owner, orphan_spawns, spawns_of};
 pub(crate) use redirect::{redirect, rewind_flight, turn_flight};
 pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
-pub(crate) use zones::{TeleportScan, close_zone, leave_zones, on_zone_period, scan_zone};
+pub(crate) use zones::{
+    TeleportScan, close_zone, enter_zones_at, leave_zones, on_zone_period, scan_zone,
+};

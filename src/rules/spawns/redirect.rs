@@ -37,6 +37,7 @@ pub(crate) fn rewind_flight(sim: &mut Sim<'_>, projectile: ObjectId) {
     flight.is_at_zone = false;
     flight.earliest = now + Time::from_millis(1);
     sim.mark_dirty(projectile, Dirty::POSE);
+    sim.scratch.space.trails.forget(projectile);
     sim.state.index_place(sim.defs, projectile);
     sim.note_motion_changed(projectile);
 }

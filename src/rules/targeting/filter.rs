@@ -53,7 +53,7 @@ pub(super) fn keeps(
     }
 }
 
-pub(super) fn is_kind(reader: Reader<'_>, finds: Finds, id: ObjectId) -> bool {
+pub(crate) fn is_kind(reader: Reader<'_>, finds: Finds, id: ObjectId) -> bool {
     let Some(object) = reader.state.objects.get(id) else {
         return false;
     };

@@ -1,6 +1,7 @@
 //! Target actors: finds what a shape touches, then filters it, then orders it. Nothing here changes
 //! state.
 
+mod capsule;
 mod filter;
 mod order;
 mod probe;
@@ -9,9 +10,10 @@ mod volume;
 
 use glam::Vec3;
 
-pub(crate) use filter::passes;
+pub(crate) use capsule::Capsule;
+pub(crate) use filter::{is_kind, passes};
 pub(crate) use order::sort_ranked;
-pub(crate) use probe::would_select;
+pub(crate) use probe::{touches_body, would_select};
 pub(crate) use volume::Volume;
 
 use crate::base::events::Figure;

@@ -66,6 +66,21 @@ impl Volume {
         }
     }
 
+    pub fn ball(center: Vec3, radius: f32) -> Self {
+        Self {
+            origin: center,
+            shape: Shape::Sphere { radius },
+            pose: Pose::at(center),
+            half_angle: None,
+        }
+    }
+
+    pub fn moved(mut self, by: Vec3) -> Self {
+        self.origin += by;
+        self.pose.position += by;
+        self
+    }
+
     pub fn figure(&self) -> Figure {
         let center = self.pose.position;
         let direction = self.pose.facing;
@@ -154,7 +169,7 @@ impl Volume {
     }
 
     /// How far past a surface a point near this one must be for rounding not to leave it outside.
-    pub(super) fn depth_at(point: Vec3) -> f32 {
+    pub fn depth_at(point: Vec3) -> f32 {
         LEAST_DEPTH.max(RELATIVE_DEPTH * point.abs().max_element())
     }
 

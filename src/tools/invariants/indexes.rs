@@ -69,9 +69,7 @@ fn check_space(reader: Reader<'_>) -> Verdict {
     );
     for (id, _) in reader.state.objects.iter() {
         let holds_it = |(kept, fresh): &(&Grid, &Grid)| match (kept.get(id), fresh.get(id)) {
-            (Some(kept), Some(fresh)) => {
-                kept.center.distance(fresh.center) + fresh.radius <= kept.radius
-            }
+            (Some(kept), Some(fresh)) => kept.center == fresh.center && fresh.radius <= kept.radius,
             (kept, fresh) => kept.is_none() && fresh.is_none(),
         };
         let agrees = grids.iter().all(holds_it)

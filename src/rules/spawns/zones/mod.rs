@@ -3,10 +3,12 @@
 pub(super) mod catching;
 mod held_effects;
 mod occupants;
+mod passing;
 mod scan;
 
 pub(crate) use occupants::leave_zones;
-pub(crate) use scan::{TeleportScan, scan_zone};
+pub(super) use passing::{admit, has_inside, volume, would_admit};
+pub(crate) use scan::{TeleportScan, enter_zones_at, scan_zone};
 
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::target_data::Target;
@@ -36,6 +38,7 @@ pub(super) fn open(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     sim.mark_dirty(zone, Dirty::POSE);
     schedule_period(sim, zone, def);
     scan_zone(sim, zone);
+    super::predict_for_zone(sim, zone);
 }
 
 /// Everyone leaves a zone that is being despawned. Effects that linger are no longer its own.
@@ -91,17 +94,30 @@ fn follow_owner(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     {
         sim.state.objects[zone].pose = Some(pose);
         sim.mark_dirty(zone, Dirty::POSE);
-        sim.state.index_place(sim.defs, zone);
+        index_zone(sim, zone, def);
     }
 }
 
-/// Appends the zones that follow `owner`.
+/// A zone that is being carried is listed along its whole way, for what crosses that in this step.
+fn index_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    sim.state.index_place(sim.defs, zone);
+    let carrier = sim.state.objects[zone].owner.filter(|_| def.follows_owner);
+    let extent = carrier.map_or(0.0, |carrier| sim.trail(carrier).extent());
+    let grid = sim.state.index.space.zone_grid(def);
+    if extent > 0.0
+        && let Some(listed) = grid.get(zone)
+    {
+        grid.place(zone, listed.grown(extent));
+    }
+}
+
+/// Appends the zones that go wherever `owner` goes.
 pub(super) fn find_auras(sim: &Sim<'_>, owner: ObjectId, out: &mut Vec<ObjectId>) {
     let mut rest = sim.state.index.space.living_spawns.of(owner);
     while let [(_, (template, _)), ..] = *rest {
         let count = rest.partition_point(|(_, (other, _))| *other == template);
         let def = sim.defs.templates[template].zone();
-        if def.is_some_and(|def| def.follows_owner) {
+        if def.is_some_and(ZoneDef::is_aura) {
             out.extend(rest[..count].iter().map(|&(_, (_, zone))| zone));
         }
         rest = &rest[count..];

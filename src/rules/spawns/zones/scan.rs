@@ -58,7 +58,7 @@ pub(super) fn set_reach(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, figure
     };
     let room = if def.is_fixed() { 1.0 } else { ROOM_TO_CHANGE };
     state_mut(sim, zone).reach = reach.map(|reach| reach * room);
-    sim.state.index_place(sim.defs, zone);
+    super::index_zone(sim, zone, def);
 }
 
 /// The zones that must look again because things have been spawned or teleported.
@@ -104,6 +104,17 @@ impl TeleportScan {
         self.next += count;
         true
     }
+}
+
+/// Has the zones around an actor look for it at once.
+pub(crate) fn enter_zones_at(sim: &mut Sim<'_>, actor: ObjectId) {
+    let mut zones = sim.cells.objects.take();
+    find_near(sim, actor, &mut zones);
+    super::sort_into_turns(&mut zones);
+    for &zone in &zones {
+        scan_for(sim, zone, &[actor]);
+    }
+    sim.cells.objects.give(zones);
 }
 
 /// Appends the zones that may reach an object.
