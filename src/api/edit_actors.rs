@@ -5,7 +5,7 @@ use super::{Aim, Error, Value, value};
 use crate::base::ids::{AttributeId, KeyId, TagId, TeamId};
 use crate::base::limits::{self, Limit};
 use crate::rules::attributes::AttributeChanges;
-use crate::rules::{attributes, effects, movement};
+use crate::rules::{attributes, movement, teams};
 use crate::sim::Change;
 use crate::state::Goal;
 use glam::Vec3;
@@ -70,16 +70,14 @@ impl Edit<'_> {
         Ok(())
     }
 
-    /// Moves an entity to a team, or to none.
+    /// Moves an entity to a team, or to none. Its auras and summons go with it, and so do those
+    /// that it has charmed. If it is a summon itself, it stops following its owner's team.
     pub fn set_team(&mut self, entity: Entity, team: Option<TeamId>) -> Result<(), Error> {
         if let Some(team) = team {
             known(&self.sim.defs.teams, team)?;
         }
         let id = self.present(entity)?;
-        self.change(|sim| {
-            sim.state.objects[id].own_team = team;
-            effects::update_team(sim, id);
-        });
+        self.change(|sim| teams::set_team(sim, id, team));
         Ok(())
     }
 

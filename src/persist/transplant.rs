@@ -195,6 +195,7 @@ impl Transplant<'_> {
             runs: _,
             montage: _,
             controls: _,
+            keeps_team: _,
             credit: _,
             spawns: _,
             origin: _,

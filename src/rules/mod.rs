@@ -8,3 +8,4 @@ pub(crate) mod hits;
 pub(crate) mod movement;
 pub(crate) mod spawns;
 pub(crate) mod targeting;
+pub(crate) mod teams;

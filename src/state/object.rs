@@ -46,6 +46,8 @@ pub(crate) struct Object {
     pub level: f64,
     /// What `team` is when no effect lends it another.
     pub own_team: Option<TeamId>,
+    /// Whether the game gave this spawn its team, so that it does not follow its owner's.
+    pub keeps_team: bool,
     pub grants: SmallVec<[GrantHandle; 4]>,
     pub runs: SmallVec<[RunHandle; 2]>,
     pub cooldowns: SmallVec<[Cooldown; 2]>,
@@ -75,7 +77,7 @@ pub(crate) struct Object {
 clone_in_place! {
     Object {
         life, is_actor, template, team, entity, is_attached, listeners, watchers, watched, tags,
-        loose_tags, level, own_team, montage, controls, blackboard, owner, credit, origin,
+        loose_tags, level, own_team, keeps_team, montage, controls, blackboard, owner, credit, origin,
         spawned, ends, home, pose, variables, form
     }
     slices {
@@ -110,6 +112,7 @@ impl Object {
             loose_tags: Vec::new(),
             level: 1.0,
             own_team: None,
+            keeps_team: false,
             grants: SmallVec::new(),
             runs: SmallVec::new(),
             cooldowns: SmallVec::new(),

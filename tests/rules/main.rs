@@ -30,6 +30,7 @@ mod radial;
 mod redirects;
 mod rounding;
 mod scenes;
+mod sides;
 mod stacking;
 mod steps;
 mod tags;

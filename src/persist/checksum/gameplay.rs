@@ -38,7 +38,7 @@ fields! {
     Object {
         life, template, team, own_team, level, cooldowns, controls, modifiers, owner, credit, origin,
         spawned, ends, home, variables, form;
-        unless_default: loose_tags;
+        unless_default: loose_tags, keeps_team;
         ignored: pose, blackboard, is_actor, entity, is_attached, listeners, guards, tags, watchers, watched,
             effects, grants, runs, montage, spawns, cues
     }

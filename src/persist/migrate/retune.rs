@@ -15,6 +15,7 @@ use crate::content::expr::Value;
 use crate::content::{Defs, Revocation, Variable};
 use crate::persist::entities;
 use crate::rules::effects::Application;
+use crate::rules::teams;
 use crate::rules::{abilities, effects};
 use crate::sim::{EvalOwner, Sim, Urgent};
 use crate::state::{ActiveEffect, Host, Life, State, Status};
@@ -220,7 +221,7 @@ pub(in crate::persist) fn retune_object(sim: &mut Sim<'_>, id: ObjectId) {
     if def.ends_with_owner && owner.is_some_and(|owner| !sim.state.is_alive(owner)) {
         sim.queue_urgent(Urgent::Despawn(id, DespawnReason::Orphaned));
     }
-    effects::update_team(sim, id);
+    teams::update_team(sim, id);
 }
 
 /// Gives an actor what its definition has gained, and takes what it has lost.

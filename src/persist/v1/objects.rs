@@ -35,6 +35,7 @@ impl Converter<'_> {
                 (0..64).filter(|bit| mask >> bit & 1 != 0).collect(),
             )
         });
+        let owner = thing.owner.and_then(|owner| state.things.get(owner));
         v2::Object {
             id: note.id,
             template: template.name.clone(),
@@ -54,6 +55,9 @@ impl Converter<'_> {
             level: thing.level,
             team: self.optional_name(&manifest.teams, thing.team),
             own_team: self.optional_name(&manifest.teams, thing.own_team),
+            // Version 1 does not say, but a team that was never its owner's must have been given.
+            keeps_team: owner
+                .is_some_and(|owner| ![owner.team, owner.own_team].contains(&thing.own_team)),
             owner: thing.owner,
             credit: thing.credit,
             origin: self.origin(&thing.origin),

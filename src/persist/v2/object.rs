@@ -28,6 +28,8 @@ records! {
         team: Option<Name>,
         /// Its team when no effect lends it another.
         own_team: Option<Name>,
+        /// Whether the game gave this spawn its team, so that it does not follow its owner's.
+        keeps_team: bool,
         owner: Option<Handle>,
         /// Who is credited with its kills.
         credit: Option<Handle>,

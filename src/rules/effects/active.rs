@@ -7,6 +7,7 @@ use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::content::{EffectDef, ModifierDef, Resume};
 use crate::rules::attributes::{self, AttributeChanges};
+use crate::rules::teams;
 use crate::sim::{Change, Eval, Reader, Sim, Urgent};
 use crate::state::{ActiveEffect, Guard, HeaderFlags, ListenerOwner, Modifier, Status, Watcher};
 
@@ -94,6 +95,11 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
         if !eval.allows(&def.ongoing) {
             return Verdict::Inhibit;
         }
+        if def.charms
+            && let Some(charmer) = eval.source
+        {
+            reader.note_read(charmer, Change::LEVEL_OR_TEAM);
+        }
         push_modifiers(&eval, handle, def, &mut modifiers);
         Verdict::Apply
     });
@@ -106,7 +112,12 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
             deactivate(sim, handle, Status::Inhibited);
         }
         Verdict::Inhibit => {}
-        Verdict::Apply if was_active => set_modifiers(sim, handle, &modifiers),
+        Verdict::Apply if was_active => {
+            set_modifiers(sim, handle, &modifiers);
+            if def.charms {
+                teams::update_team(sim, target);
+            }
+        }
         Verdict::Apply if is_new => activate(sim, handle, &modifiers),
         Verdict::Apply => {
             sim.emit(Some(target), EventKind::EffectResumed { effect, handle });
@@ -195,27 +206,8 @@ fn follow_switch(sim: &mut Sim<'_>, handle: EffectHandle, def: &EffectDef, targe
         sim.queue_urgent(Urgent::SyncGrants(handle));
     }
     if def.charms {
-        update_team(sim, target);
+        teams::update_team(sim, target);
     }
-}
-
-/// Puts an actor on the team of its newest charm's source, or else on its own.
-pub(crate) fn update_team(sim: &mut Sim<'_>, id: ObjectId) -> Option<()> {
-    let object = sim.state.objects.get(id)?;
-    let effects = object
-        .effects
-        .iter()
-        .filter_map(|&effect| sim.state.effects.get(effect));
-    let mut charms = effects
-        .filter(|effect| effect.status == Status::Active && sim.defs.effects[effect.def].charms);
-    let charmer = charms
-        .next_back()
-        .and_then(|charm| sim.state.objects.get(charm.source?));
-    let team = charmer.map_or(object.own_team, |charmer| charmer.team);
-    sim.state.objects.get_mut(id)?.team = team;
-    sim.state.refresh_header(id);
-    sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
-    Some(())
 }
 
 /// Replaces the modifiers that an effect has on its target, and updates the attributes.

@@ -12,7 +12,7 @@ mod remove;
 mod stacking;
 mod timing;
 
-pub(crate) use active::{modifier_magnitude, modifiers_of, refresh, update_team};
+pub(crate) use active::{modifier_magnitude, modifiers_of, refresh};
 pub(crate) use apply::{
     Application, apply, apply_follow_up, find_immunity, given_values, try_apply,
 };

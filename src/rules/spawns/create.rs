@@ -105,6 +105,7 @@ fn insert_object(sim: &mut Sim<'_>, def: &TemplateDef, request: &SpawnRequest<'_
     let owner_team = owner.and_then(|owner| owner.team);
     object.team = request.team.or(template_team).or(owner_team);
     object.own_team = object.team;
+    object.keeps_team = request.team.is_some() && request.owner.is_some();
 
     let id = sim.state.objects.insert(object);
     sim.state.attributes.reset(id);

@@ -5,6 +5,7 @@
 use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::ids::TemplateId;
+use crate::rules::teams;
 use crate::sim::{Change, Reader, Sim, Urgent};
 use crate::state::Object;
 
@@ -90,7 +91,6 @@ pub(super) fn change_owner(sim: &mut Sim<'_>, spawn: ObjectId, owner: ObjectId) 
     let object = &mut sim.state.objects[spawn];
     let old_owner = object.owner.replace(owner);
     object.credit = credit.or(Some(owner));
-    object.team = team;
     object.own_team = team;
     // The hooks that it is running work for the new owner from here on.
     for &run in &object.runs {
@@ -102,6 +102,7 @@ pub(super) fn change_owner(sim: &mut Sim<'_>, spawn: ObjectId, owner: ObjectId) 
         sim.notify_watchers(old_owner, Change::LIFE);
     }
     announce_to_owner(sim, spawn, owner);
-    sim.state.refresh_header(spawn);
+    teams::update_team(sim, spawn);
+    // Even on the same team, it has another `owner`.
     sim.notify_watchers(spawn, Change::LEVEL_OR_TEAM);
 }
