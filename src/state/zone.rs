@@ -11,8 +11,8 @@ pub(crate) struct ZoneState {
     pub inside: Vec<ObjectId>,
     /// On those inside, and on those for whom they linger. Sorted by actor, and then oldest first.
     pub effects: Vec<(ObjectId, EffectHandle)>,
-    /// Who is inside and lacks which of the zone's effects, by its place, for being immune.
-    pub immune: Vec<(ObjectId, u16)>,
+    /// Each occupant with an effect that a protection has kept off it, by its place among the zone's. Sorted.
+    pub owed: Vec<(ObjectId, u16)>,
     pub next_period: Time,
     /// How far from its position it could find anything when it last looked. `None` for anywhere.
     pub reach: Option<f32>,
@@ -22,6 +22,17 @@ impl ZoneState {
     #[inline]
     pub fn has_inside(&self, id: ObjectId) -> bool {
         self.inside.binary_search(&id).is_ok()
+    }
+
+    /// Returns whether it was owed before.
+    pub fn set_owed(&mut self, actor: ObjectId, effect_index: u16, is_owed: bool) -> bool {
+        let found = self.owed.binary_search(&(actor, effect_index));
+        match found {
+            Err(place) if is_owed => self.owed.insert(place, (actor, effect_index)),
+            Ok(place) if !is_owed => _ = self.owed.remove(place),
+            _ => {}
+        }
+        found.is_ok()
     }
 
     pub fn holds(&self, actor: ObjectId, effect: EffectHandle) -> bool {

@@ -26,6 +26,7 @@ mod montages;
 mod movement;
 mod passives;
 mod projectiles;
+mod protection;
 mod radial;
 mod redirects;
 mod rounding;

@@ -196,7 +196,7 @@ impl Capture<'_> {
             ObjectKind::Zone(ZoneState {
                 inside,
                 effects,
-                immune,
+                owed,
                 next_period,
                 reach,
             }) => v2::Kind::Zone(v2::Zone {
@@ -208,7 +208,7 @@ impl Capture<'_> {
                     .iter()
                     .map(|(actor, effect)| (actor.bits(), effect.bits()))
                     .collect(),
-                immune: immune
+                immune: owed
                     .iter()
                     .map(|&(actor, index)| (actor.bits(), index))
                     .collect(),

@@ -54,7 +54,7 @@ fields! {
     Dash { mover, velocity, began, since, last_leg, ends, blocked, through_actors, stops }
     Turn { mover, toward, began, arrives }
     Flight { velocity, since, target, impact, already_hit, bounces, is_resting, is_at_zone, met_zone, earliest }
-    ZoneState { inside, effects, immune, next_period; ignored: reach }
+    ZoneState { inside, effects, owed, next_period; ignored: reach }
 
     ActiveEffect {
         def, status, stacks, target, source, origin, level, started, duration, ends, period,

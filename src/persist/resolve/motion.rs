@@ -165,7 +165,7 @@ impl Resolver<'_> {
             inside: inside.iter().map(|&object| self.id(object)).collect(),
             effects,
             reach: reach.filter(|&reach| reach >= 0.0),
-            immune: immune
+            owed: immune
                 .iter()
                 .map(|&(actor, index)| (self.id(actor), index))
                 .collect(),

@@ -226,7 +226,7 @@ records! {
         inside: Vec<Handle>,
         /// Each actor, with an effect that the zone holds on it.
         effects: Vec<(Handle, Handle)>,
-        /// Each actor, with the place among the zone's `effects` of one that it is immune to.
+        /// Each actor, with the place among the zone's `effects` of one that it is protected from.
         immune: Vec<(Handle, u16)>,
         /// How far it could find anything when it last looked. Only what appears within that is noticed at once.
         reach: Option<f32>,

@@ -167,7 +167,7 @@ fn admit(
 }
 
 #[inline(always)]
-fn fill_values(
+pub(super) fn fill_values(
     sim: &mut Sim<'_>,
     def: &EffectDef,
     application: &Application<'_>,
@@ -195,7 +195,7 @@ fn fill_values(
 
 /// `duration` stands in for the definition's. Returns the period in seconds, not yet rounded.
 #[inline(always)]
-fn fill_duration(
+pub(super) fn fill_duration(
     sim: &Sim<'_>,
     def: &EffectDef,
     duration: Option<Time>,
@@ -223,7 +223,7 @@ fn fill_duration(
 
 /// The oldest of the target's effects that makes it immune to this one.
 #[inline]
-pub(crate) fn find_immunity(sim: &Sim<'_>, effect: &ActiveEffect) -> Option<EffectId> {
+pub(super) fn find_immunity(sim: &Sim<'_>, effect: &ActiveEffect) -> Option<EffectId> {
     if !sim.state.has_flag(effect.target, HeaderFlags::GUARDED) {
         return None;
     }
@@ -310,7 +310,12 @@ fn check_requirements(
 }
 
 /// What listeners and interceptors are told of an effect.
-fn payload(defs: &Defs, scratch: &mut Scratch, effect: &ActiveEffect, magnitude: f64) -> Payload {
+pub(super) fn payload(
+    defs: &Defs,
+    scratch: &mut Scratch,
+    effect: &ActiveEffect,
+    magnitude: f64,
+) -> Payload {
     let def = &defs.effects[effect.def];
     let tags = def
         .tags

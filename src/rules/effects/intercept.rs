@@ -76,6 +76,29 @@ pub(crate) fn intercept(sim: &mut Sim<'_>, event: &mut Payload, lethal: f64) -> 
     None
 }
 
+/// Whether the interceptors that were found would cancel an event. It runs only the rules that
+/// change nothing but the event.
+pub(super) fn would_cancel(sim: &mut Sim<'_>, event: &mut Payload) -> bool {
+    sort_interceptors(sim, event);
+    for index in 0..sim.scratch.interception.interceptors.len() {
+        let guard = sim.scratch.interception.interceptors[index].guard;
+        let def = definition(sim.defs, guard);
+        if !fires(sim, guard, def, event, f64::INFINITY) {
+            continue;
+        }
+        for rule in &def.rules {
+            match rule {
+                Rule::Cancel => return true,
+                Rule::Amount(_) | Rule::Scale(_) | Rule::Tag(_) => {
+                    apply_rule(sim, guard.effect, rule, event)
+                }
+                Rule::Absorb { .. } | Rule::Set(..) | Rule::Apply(..) | Rule::UseUp => {}
+            }
+        }
+    }
+    false
+}
+
 /// By stage, then by `order`, then as they were found. Every order is worked out before any fires.
 #[inline(always)]
 fn sort_interceptors(sim: &mut Sim<'_>, event: &Payload) {

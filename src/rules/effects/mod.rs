@@ -8,16 +8,16 @@ mod apply;
 mod chosen;
 mod intercept;
 mod internal_cooldown;
+mod protection;
 mod remove;
 mod stacking;
 mod timing;
 
 pub(crate) use active::{modifier_magnitude, modifiers_of, refresh};
-pub(crate) use apply::{
-    Application, apply, apply_follow_up, find_immunity, given_values, try_apply,
-};
+pub(crate) use apply::{Application, apply, apply_follow_up, given_values, try_apply};
 pub(crate) use chosen::{choose, copy, effects_at_death, is_held, shift_end};
 pub(crate) use intercept::{find_interceptors, intercept, queue_interceptor_steps};
 pub(crate) use internal_cooldown::{is_ready, start_internal_cooldown};
+pub(crate) use protection::is_protected;
 pub(crate) use remove::{for_each_on, remove, remove_others, remove_stacks, remove_tagged, use_up};
 pub(crate) use timing::{on_end, on_period, set_end};

@@ -1,4 +1,7 @@
 //! The effects that a zone holds on its occupants.
+//!
+//! An effect that some protection keeps off an occupant is *owed*. It is not tried again, which
+//! would spend the protection and send a refusal every step, until the protection has gone.
 
 use super::{state_mut, state_of};
 use crate::base::events::RemovalReason;
@@ -8,14 +11,18 @@ use crate::base::time::Time;
 use crate::content::{Lifetime, ZoneDef};
 use crate::rules::effects::{self, Application};
 use crate::sim::Sim;
-use crate::state::{HeaderFlags, entries_of};
+use crate::state::entries_of;
 
 /// An actor has entered.
 pub(super) fn give(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
     forget_ended(sim, zone, actor);
-    for &effect in &def.effects {
+    for (index, &effect) in (0..).zip(&def.effects) {
         let Some(handle) = held_copy(sim, zone, effect, actor) else {
+            // Asked first, since refusing the effect may use the protection up.
+            let was_protected = is_protected(sim, zone, effect, actor);
             apply(sim, zone, effect, actor);
+            let is_owed = was_protected && held_copy(sim, zone, effect, actor).is_none();
+            state_mut(sim, zone).set_owed(actor, index, is_owed);
             continue;
         };
         // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
@@ -41,8 +48,8 @@ pub(super) fn release(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: O
             effects::remove(sim, handle, RemovalReason::Released);
         }
     }
-    let immune = &mut state_mut(sim, zone).immune;
-    immune.drain(entries_of(immune, actor));
+    let owed = &mut state_mut(sim, zone).owed;
+    owed.drain(entries_of(owed, actor));
     forget_ended(sim, zone, actor);
 }
 
@@ -72,33 +79,22 @@ fn forget_ended(sim: &mut Sim<'_>, zone: ObjectId, actor: ObjectId) {
     }
 }
 
-/// Gives an occupant the effects that an immunity kept off, or took off, once that has ended.
-pub(super) fn follow_immunities(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
-    let is_guarded = sim.state.has_flag(actor, HeaderFlags::GUARDED);
-    if !is_guarded && state_of(sim, zone).immune.is_empty() {
-        return;
-    }
+/// Notes which effects an occupant lacks while it is protected, and gives it those that it is
+/// owed once it no longer is.
+pub(super) fn settle_owed(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
     for (index, &effect) in (0..).zip(&def.effects) {
         let is_missing = held_copy(sim, zone, effect, actor).is_none();
-        let is_immune = is_missing && is_guarded && is_immune(sim, zone, effect, actor);
-        let immune = &mut state_mut(sim, zone).immune;
-        match immune.binary_search(&(actor, index)) {
-            Err(place) if is_immune => immune.insert(place, (actor, index)),
-            Ok(place) if !is_immune => {
-                immune.remove(place);
-                if is_missing {
-                    forget_ended(sim, zone, actor);
-                    apply(sim, zone, effect, actor);
-                }
-            }
-            _ => {}
+        let is_kept_off = is_missing && is_protected(sim, zone, effect, actor);
+        let was_owed = state_mut(sim, zone).set_owed(actor, index, is_kept_off);
+        if was_owed && is_missing && !is_kept_off {
+            forget_ended(sim, zone, actor);
+            apply(sim, zone, effect, actor);
         }
     }
 }
 
-fn is_immune(sim: &Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) -> bool {
-    let trial = application(sim, zone, effect, actor).begun(sim.now());
-    effects::find_immunity(sim, &trial).is_some()
+fn is_protected(sim: &mut Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) -> bool {
+    effects::is_protected(sim, &application(sim, zone, effect, actor))
 }
 
 fn is_on(sim: &Sim<'_>, handle: EffectHandle) -> bool {
@@ -135,7 +131,7 @@ fn application(
 }
 
 fn apply(sim: &mut Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) {
-    if let Ok(Some(handle)) = effects::apply(sim, &application(sim, zone, effect, actor)) {
+    if let Some(handle) = effects::try_apply(sim, &application(sim, zone, effect, actor)) {
         let held = &mut state_mut(sim, zone).effects;
         held.insert(entries_of(held, actor).end, (actor, handle));
     }

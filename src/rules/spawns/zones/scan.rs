@@ -30,12 +30,8 @@ pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
     set_reach(sim, zone, def, placement.figure);
 
     sim.with_cause(sim.state.objects[zone].origin.cause, |sim| {
+        settle_owed(sim, zone, def, &inside);
         occupants::set_all(sim, zone, def, &inside);
-        if !def.effects.is_empty() {
-            for &occupant in &inside {
-                held_effects::follow_immunities(sim, zone, def, occupant);
-            }
-        }
     });
     held_effects::forget_lingered(sim, zone);
     sim.cells.objects.give(inside);
@@ -173,14 +169,23 @@ fn update(
     moved: &[ObjectId],
     inside: &[ObjectId],
 ) {
+    settle_owed(sim, zone, def, inside);
     for &id in moved.iter().filter(|id| inside.binary_search(id).is_err()) {
         occupants::set_one(sim, zone, def, id, false);
     }
     for &id in inside {
         occupants::set_one(sim, zone, def, id, true);
     }
-    for &id in inside {
-        debug_assert!(state_of(sim, zone).has_inside(id));
-        held_effects::follow_immunities(sim, zone, def, id);
+}
+
+/// Only for those who stay: a newcomer's effects are about to be tried.
+fn settle_owed(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, inside: &[ObjectId]) {
+    if def.effects.is_empty() {
+        return;
+    }
+    for &occupant in inside {
+        if state_of(sim, zone).has_inside(occupant) {
+            held_effects::settle_owed(sim, zone, def, occupant);
+        }
     }
 }

@@ -1,0 +1,67 @@
+//! Asks whether an effect would be kept off its target, without trying it.
+
+use super::apply::{self, Application};
+use super::intercept;
+use crate::base::time::Time;
+use crate::content::{EffectDef, Intercepted};
+use crate::sim::Sim;
+use crate::state::{ActiveEffect, HeaderFlags};
+
+/// Whether an immunity, an interceptor or a requirement would refuse the effect now, or its
+/// `remove_when` would take it straight off again.
+///
+/// It sends no event, spends nothing and draws no roll: a chance counts if it is better than even.
+pub(crate) fn is_protected(sim: &mut Sim<'_>, application: &Application<'_>) -> bool {
+    let def = &sim.defs.effects[application.effect];
+    let is_guarded = |id| sim.state.has_flag(id, HeaderFlags::GUARDED);
+    let may_be_refused = def.requires.is_some()
+        || def.remove_when.is_some()
+        || is_guarded(application.target)
+        || application.source.is_some_and(is_guarded);
+    if !may_be_refused || !sim.state.is_actor(application.target) {
+        return false;
+    }
+
+    let rng = sim.cells.rng.take();
+    let earlier_fault = sim.cells.take_not_finite();
+    let mut trial = application.begun(sim.now());
+    let is_protected = apply::fill_values(sim, def, application, &mut trial).is_ok()
+        && apply::fill_duration(sim, def, application.duration, &mut trial).is_ok()
+        && refuses(sim, def, &trial);
+    sim.scratch.values.give(trial.variables);
+
+    // A number that is not finite is reported when the effect is really tried.
+    sim.cells.take_not_finite();
+    if let Some(definition) = earlier_fault {
+        sim.cells.note_not_finite(definition);
+    }
+    sim.cells.rng.replace(rng);
+    is_protected
+}
+
+fn refuses(sim: &mut Sim<'_>, def: &EffectDef, trial: &ActiveEffect) -> bool {
+    let eval = sim.reader().eval_effect(trial);
+    apply::find_immunity(sim, trial).is_some()
+        || !eval.allows(&def.requires)
+        || def
+            .remove_when
+            .as_ref()
+            .is_some_and(|when| eval.holds(when))
+        || is_intercepted(sim, trial)
+}
+
+fn is_intercepted(sim: &mut Sim<'_>, trial: &ActiveEffect) -> bool {
+    if !intercept::find_interceptors(sim, Intercepted::Effect, None, trial.source, trial.target) {
+        return false;
+    }
+    let is_timed = trial.duration < Time::MAX;
+    let seconds = if is_timed {
+        trial.duration.as_secs()
+    } else {
+        0.0
+    };
+    let mut event = apply::payload(sim.defs, sim.scratch, trial, seconds);
+    event.outcome.raw = seconds;
+    intercept::would_cancel(sim, &mut event)
+        || is_timed && Time::from_secs(event.magnitude) == Time::ZERO
+}
