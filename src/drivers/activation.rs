@@ -219,7 +219,19 @@ pub(super) fn end_activation(
         let completed = f64::from(reason == EndReason::Completed);
         if let Some(on_end) = def.on_end {
             let event = ability_payload(sim, run, completed);
-            sim.queue_event_hook(on_end, host, event.targets.clone(), event);
+            // The run is gone by the time that `on_end` starts, so its variables are copied now.
+            let mut inherited = sim.scratch.values.take();
+            for variable in &sim.defs.program(on_end).inherited {
+                let slot = usize::from(variable.activation_slot);
+                inherited.push(sim.state.runs[run].variables[slot].clone());
+            }
+            let event = sim.scratch.box_event(event);
+            sim.enqueue(Work::OnEnd {
+                program: on_end,
+                host,
+                event,
+                inherited,
+            });
         }
         if !activation.is_echo {
             sim.signal(me, Topic::Ended(Some(ability)), |sim| {

@@ -145,8 +145,25 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
             event,
         } => {
             with_event(sim, event, |sim, event| {
-                steps::run_hook(sim, program, host, targets, event)
+                steps::run_hook(sim, program, host, targets, event, &[])
             });
+        }
+        Work::OnEnd {
+            program,
+            host,
+            event,
+            inherited,
+        } => {
+            steps::run_hook(
+                sim,
+                program,
+                host,
+                event.targets.clone(),
+                &event,
+                &inherited,
+            );
+            sim.scratch.recycle_event(event);
+            sim.scratch.values.give(inherited);
         }
         Work::Activate { grant, event } => {
             with_event(sim, event, |sim, event| {

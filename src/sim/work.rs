@@ -52,6 +52,13 @@ pub(crate) enum Work {
         targets: Value,
         event: Option<Box<Payload>>,
     },
+    /// Runs an ability's `on_end`, with a value for each variable that it inherits.
+    OnEnd {
+        program: ProgramId,
+        host: Host,
+        event: Box<Payload>,
+        inherited: Vec<Value>,
+    },
     Activate {
         grant: GrantHandle,
         event: Option<Box<Payload>>,
@@ -163,7 +170,7 @@ impl Sim<'_> {
     pub fn enqueue(&mut self, work: Work) {
         let starts_steps = matches!(
             work,
-            Work::Signal { .. } | Work::Hook { .. } | Work::Activate { .. }
+            Work::Signal { .. } | Work::Hook { .. } | Work::OnEnd { .. } | Work::Activate { .. }
         );
         // Past the limit nothing new may start, but what waits must still hear, or it would wait for ever.
         if self.charge_work(1) || !starts_steps {

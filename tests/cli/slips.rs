@@ -61,6 +61,35 @@ const ERRORS: &[Slip] = &[
     (EFFECT, r#"duration: 5, modifiers: [Add(§"armr", 10)]"#, "did you mean `armor`?"),
     (EFFECT, "period: §1", "needs a `duration`"),
     (EFFECT, "duration: 5, period: §0", "at least 0.001"),
+    // How to write a percentage depends on what the number counts in.
+    (EFFECT, r#"duration: 5, modifiers: Percent("armor", "-45§%")"#, "write -45% as -45"),
+    (EFFECT, r#"duration: 5, modifiers: Percent("armor", "5§% * level")"#, "write 5% as 5"),
+    (EFFECT, r#"duration: 5, modifiers: Percent("armor", §45%)"#, "leave out the sign in `Percent`"),
+    (EFFECT, r#"duration: 5, modifiers: Multiply("armor", "-70§%")"#, "for 70% less write 0.3"),
+    (EFFECT, r#"changes: Add("armor", "15§%")"#, "use `Percent` with 15"),
+    (EFFECT, r#"duration: 5, interceptors: (rules: Scale("10§%"))"#, "for 10% more write 1.1, and for 10% of it 0.1"),
+    (EFFECT, r#"chance: "35§%""#, "write 35% as 0.35"),
+    (EFFECT, "chance: §35", "write 35% as 0.35"),
+    (AMOUNT, "armor - 5§%", "write 5% as 0.05"),
+    // A definition's name where a value should be.
+    (ABILITY, r#"when: "§State.Stunned""#, "`State.Stunned` is a tag: write `has(target, State.Stunned)`, or `has(State.Stunned)`"),
+    (STEPS, r#"If("not §source.State.Stunned")"#, "write `has(source, State.Stunned)`"),
+    (STEPS, r#"If("§'State.Stunned'")"#, "write `has(target, State.Stunned)`"),
+    (STEPS, r#"If("§Event.Go")"#, "`tagged(Event.Go)` to ask the event"),
+    (STEPS, r#"Until("§attack")"#, "`pressed(attack)`"),
+    // A list in place of a value for each level.
+    (ABILITY, "cooldown: §[9, 7, 5]", r#"`curves: {"name": {1: 9, 2: 7, 3: 5}}`"#),
+    (ABILITY, r#"cost: {"mana": §[10, 20]}"#, "a list is not a value for each level"),
+    (EFFECT, "duration: §[1, 2]", "a list is not a value for each level"),
+    // A word of the format's own, in quotes.
+    (ABILITY, r#"on: §"granted""#, "write `Granted` without quotes"),
+    (ABILITY, r#"mode: §"Toggle""#, "write `Toggle` without quotes"),
+    (ABILITY, r#"triggers: (on: §"Ended", steps: [])"#, "write `Ended` without quotes"),
+    (STEPS, r#"§"Wait(2)""#, "write `Wait(2)` without quotes"),
+    (STEPS, r#"Target(Radius(radius: 1, teams: §"Hostile"))"#, "write `Hostile` without quotes"),
+    (EFFECT, r#"duration: §"Infinite""#, "write `Infinite` without quotes"),
+    (ABILITY, r#"vars: {"n": 1}, cooldown: "§n""#, "put it in `memory`"),
+    (STEPS, r#"ResetCooldown(cooldown: §"a", tags: "Event")"#, "takes `cooldown` or `tags`, and not both"),
 ];
 
 #[rustfmt::skip]
@@ -83,6 +112,12 @@ const WARNINGS: &[Slip] = &[
     (FILE, r#"abilities: {"a": (steps: WaitFor("Sense.Heard"))}, actors: {§"x": (abilities: "a")}"#, "has no `hearing`"),
     (STEPS, "End, §Wait(1)", "this step cannot be reached"),
     (STEPS, r#"Set(§"x", 1)"#, "never read"),
+    (EFFECT, r#"duration: 1, grants: ["State.Stunned", §"State.Dead"]"#, "kills nobody"),
+    (ABILITY, r#"holds: §"State.Dead""#, "kills nobody"),
+    (STEPS, r#"Scope(tags: §"State.Dead")"#, "kills nobody"),
+    (EFFECT, r#"duration: 8, period: §"remaining / 4""#, "`period` cannot read `remaining`"),
+    (EFFECT, r#"duration: §"1 + elapsed""#, "`duration` cannot read `elapsed`"),
+    (FILE, r#"zones: {"z": (lifetime: §"remaining")}"#, "`lifetime` cannot read `remaining`"),
 ];
 
 fn assert_each_is_found(slips: &[Slip], list: &str, code: i32) {
@@ -166,6 +201,8 @@ fn an_error_hides_only_the_warnings_that_it_may_have_caused() {
 fn what_only_looks_like_a_slip_gets_no_warning() {
     for text in [
         r#"abilities: {"a": (when: "not has(State.Stunned)")}"#,
+        r#"effects: {"e": (vars: {"Infinite": 2}, duration: "Infinite")}"#,
+        r#"effects: {"e": (duration: 4, period: 1, damage: "remaining % 3")}"#,
         r#"abilities: {"a": (when: "has(State.Stunned) or armor > 0")}"#,
         r#"effects: {"e": (duration: 1, interceptors: (when: "has(State.Stunned)", rules: Cancel))}"#,
         r#"from_game: "State.Stunned", abilities: {"a": (on: WhileTag("State"))}"#,

@@ -97,6 +97,21 @@ fn definitions_that_are_added_before_others_disturb_nothing() {
 }
 
 #[test]
+fn an_activation_that_a_change_ends_gives_its_variables_to_on_end() {
+    let body = r#"abilities: { "it": (
+        vars: { "debt": 1 }, steps: [Set("debt", 30), Wait(5)], on_end: Damage("debt", "self"),
+    ) }, actors: { "me": (abilities: ["it"]) }"#;
+    let edits = [
+        ("Wait(5)", "Loop(Forever)"),
+        (r#""debt": 1"#, r#""a": 2, "debt": 1"#),
+    ];
+    carried(body, cast_and_wait(0.5), &edits, |f, report, _| {
+        assert_ne!(report, "");
+        assert_eq!(f.get("health"), 70.0);
+    });
+}
+
+#[test]
 fn retuned_numbers_count_at_once_and_running_deadlines_are_kept() {
     let edits = [
         ("Wait(1)", "Wait(9)"),

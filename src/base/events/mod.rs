@@ -4,6 +4,7 @@ mod debug;
 mod hit;
 mod identity;
 mod kind;
+mod list;
 mod reasons;
 
 use hecs::Entity;
@@ -13,6 +14,7 @@ pub use debug::{DebugColor, DebugShape, Figure};
 pub use hit::{Adjustment, HitKind, HitReport, Stage};
 pub(crate) use identity::Identity;
 pub use kind::{CuePhase, EventKind, GameplayEvent};
+pub(crate) use list::with_events;
 pub use reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 
 use crate::base::time::Time;

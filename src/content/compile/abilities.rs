@@ -25,6 +25,8 @@ impl Compiler<'_> {
         let fields = &self.fields(declared.node, &schema::ABILITY);
         let scope = &mut Scope::new(ANYWHERE);
         self.variables(fields.get("memory"), scope, Scope::declare_owned);
+        let vars = self.entries(fields.get("vars")).into_iter();
+        scope.activation_only = vars.map(|(name, ..)| name.to_owned()).collect();
         let mut def = AbilityDef {
             tags: self.ids(fields.get("tags")),
             holds: self.granted_tags(fields.get("holds")),
@@ -51,24 +53,50 @@ impl Compiler<'_> {
         let label = label("ability", declared.name);
         let owner = Owner::ability(&label);
         def.triggers = self.triggers(items(fields.get("triggers")), owner, scope);
-        def.on_end = self.hook(fields, "on_end", owner.that_may_wait(false), scope);
-        let at_activation = Uses::EVENT | Uses::TARGET | Uses::RANDOM;
-        scope.with(at_activation, |scope| {
-            self.variables(fields.get("vars"), scope, Scope::declare_local)
-        });
-        let steps = self.program(
-            fields.get("steps"),
-            "steps".into(),
-            owner.activation(),
-            scope,
-        );
-        def.steps = steps.id;
-        def.commits_at_once = !steps.commits;
+        scope.activation_only.clear();
+        self.steps_and_on_end(&mut def, fields, owner, scope);
         self.check_variable_count(&scope.owned, declared.span);
         AbilityDef {
             memory: std::mem::take(&mut scope.owned),
             ..def
         }
+    }
+
+    /// The steps are compiled first, since `on_end` may read their variables, but `on_end` is
+    /// numbered first, as version 1 saves have it.
+    fn steps_and_on_end(
+        &mut self,
+        def: &mut AbilityDef,
+        fields: &Fields,
+        owner: Owner,
+        scope: &mut Scope,
+    ) {
+        let at_activation = Uses::EVENT | Uses::TARGET | Uses::RANDOM;
+        scope.with(at_activation, |scope| {
+            self.variables(fields.get("vars"), scope, Scope::declare_local)
+        });
+        let mut steps = self.build_program(
+            fields.get("steps"),
+            "steps".into(),
+            owner.activation(),
+            scope,
+        );
+
+        let variables = steps.program.variables.iter();
+        scope.activation = variables
+            .map(|variable| (variable.name.clone(), variable.of))
+            .collect();
+        def.on_end = self.hook(fields, "on_end", owner.that_may_wait(false), scope);
+        if let Some(on_end) = def.on_end {
+            for read in &self.defs.program(on_end).inherited {
+                steps
+                    .unread
+                    .retain(|&(slot, _)| slot != read.activation_slot);
+            }
+        }
+
+        def.commits_at_once = !steps.commits;
+        def.steps = self.add_program(steps, scope);
     }
 
     fn tag_requirements(

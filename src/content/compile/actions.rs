@@ -230,10 +230,14 @@ impl Compiler<'_> {
             self.error(named.span, message);
             return None;
         }
-        let wanted = scope.find(name).map(|(_, of)| of);
-        let typed = fields
-            .get("to")
-            .and_then(|node| self.typed(node, wanted, scope));
+        let type_of = |scope: &Scope| scope.find(name).map(|(_, of)| of);
+        let wanted = type_of(scope);
+        let to = fields.get("to");
+        let mut typed = to.and_then(|node| self.typed(node, wanted, scope));
+        // In `on_end`, reading the variable in its own new value has only now declared it.
+        if typed.is_some() && type_of(scope) != wanted {
+            typed = to.and_then(|node| self.typed(node, type_of(scope), scope));
+        }
         let (value, of) = typed.unwrap_or((Expr::Nothing, Type::Number));
         Some(Action::Set(self.written_slot(fields, of, scope)?, value))
     }

@@ -47,6 +47,7 @@ impl Compiler<'_> {
             def.period = self.period(fields, scope);
             self.execution(&mut def, fields, scope);
         });
+        self.check_reads_before_start(&def, fields);
         let owner = Owner::effect(&def.label).that_may_wait(def.is_lasting());
         def.on_apply = self.hook(fields, "on_apply", owner, scope);
         if !def.is_lasting() {
@@ -54,6 +55,16 @@ impl Compiler<'_> {
         }
         self.lasting(&mut def, fields, scope);
         def
+    }
+
+    fn check_reads_before_start(&mut self, def: &EffectDef, fields: &Fields) {
+        if let Lifetime::Timed(duration) = &def.lifetime {
+            self.warn_if_it_reads_age(fields, "duration", Some(duration));
+        }
+        let period = def.period.as_ref().map(|period| &period.seconds);
+        self.warn_if_it_reads_age(fields, "period", period);
+        self.warn_if_it_reads_age(fields, "requires", def.requires.as_ref());
+        self.warn_if_it_reads_age(fields, "chance", def.chance.as_ref());
     }
 
     fn lifetime(&mut self, duration: Option<&Node>, scope: &mut Scope) -> Lifetime {

@@ -138,6 +138,10 @@ impl Vocabulary for Names<'_> {
                 "; that is a tag, and `effect_count({name})` counts the effects that have it"
             );
         }
+        let mut activation_only = self.scope.activation_only.iter();
+        if kind == Some(NameKind::Attribute) && activation_only.any(|var| same_name(var, name)) {
+            return "; only the ability's `steps` and `on_end` can read its `vars`, so put it in `memory`".into();
+        }
         let mut known = others.to_vec();
         if let Some(kind) = kind {
             for_kind!(kind, I => known.extend(I::names(self.defs)));

@@ -66,7 +66,6 @@ impl Compiler<'_> {
                 .collect(),
             then: (fields.get("then")).map(|node| {
                 self.program(Some(node), format!("interceptors[{index}]"), owner, scope)
-                    .id
             }),
         }
     }

@@ -8,7 +8,7 @@ use super::read::{Fields, Reader};
 use super::variables::Scope;
 use crate::base::ids::{AbilityId, EffectId, TagId};
 use crate::content::defs::{AbilityDef, BuiltinTags, Operation, Topic};
-use crate::content::expr::{Expr, Operator, Property};
+use crate::content::expr::{Expr, Operator, Property, Word};
 use crate::content::files::{Files, Node, Span};
 
 /// What compiling has seen. Sets of tags have the ancestors too.
@@ -41,6 +41,30 @@ impl Compiler<'_> {
             tags.push(tag);
         }
         tags
+    }
+
+    /// Warns if a field that is worked out before its effect or spawn has started asks its age.
+    /// It is no error, since `min(remaining, 1)` has a value.
+    pub(super) fn warn_if_it_reads_age(
+        &mut self,
+        fields: &Fields,
+        name: &str,
+        expr: Option<&Expr>,
+    ) {
+        let Some((node, expr)) = fields.get(name).zip(expr) else {
+            return;
+        };
+        expr.walk(&mut |part| {
+            let (word, value) = match part {
+                Expr::Word(Word::Remaining) => ("remaining", "is infinite"),
+                Expr::Word(Word::Elapsed) => ("elapsed", "is 0"),
+                _ => return,
+            };
+            let message = format!(
+                "`{name}` cannot read `{word}`: it is worked out once, before the time has begun to run, when `{word}` {value}"
+            );
+            self.report.warn(node.span, message);
+        });
     }
 
     pub(super) fn note_topic(&mut self, topic: Topic, span: Span) {

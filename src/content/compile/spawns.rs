@@ -77,6 +77,7 @@ impl Compiler<'_> {
             on_end: self.hook(fields, "on_end", owner.that_may_wait(false), scope),
             variables: std::mem::take(&mut scope.owned),
         };
+        self.warn_if_it_reads_age(fields, "lifetime", def.lifetime.as_ref());
         self.check_variable_count(&def.variables, declared.span);
         self.defs.templates[id] = def;
     }

@@ -91,10 +91,13 @@ pub(super) struct Enclosing {
     depth: usize,
 }
 
-pub(super) struct Compiled {
-    pub id: ProgramId,
+/// A program that has no id yet.
+pub(super) struct BuiltProgram {
+    pub program: Program,
     /// Whether it has a `Commit` step.
     pub commits: bool,
+    /// The variables that a `Set` declared and that nothing has read, each with its place.
+    pub unread: Vec<(u16, Span)>,
 }
 
 impl Compiler<'_> {
@@ -106,17 +109,28 @@ impl Compiler<'_> {
         scope: &mut Scope,
     ) -> Option<ProgramId> {
         let node = fields.get(name)?;
-        Some(self.program(Some(node), name.into(), owner, scope).id)
+        Some(self.program(Some(node), name.into(), owner, scope))
     }
 
-    /// It takes the scope's locals as its own.
     pub(super) fn program(
         &mut self,
         node: Option<&Node>,
         role: String,
         owner: Owner,
         scope: &mut Scope,
-    ) -> Compiled {
+    ) -> ProgramId {
+        let built = self.build_program(node, role, owner, scope);
+        self.add_program(built, scope)
+    }
+
+    /// It takes the scope's locals as its own.
+    pub(super) fn build_program(
+        &mut self,
+        node: Option<&Node>,
+        role: String,
+        owner: Owner,
+        scope: &mut Scope,
+    ) -> BuiltProgram {
         let held = if owner.is_activation {
             Uses::HELD
         } else {
@@ -138,7 +152,22 @@ impl Compiler<'_> {
         });
         let variables = std::mem::take(&mut scope.locals);
         self.check_variable_count(&variables, node.map(|node| node.span).unwrap_or_default());
-        for (slot, span) in std::mem::take(&mut scope.unread) {
+        BuiltProgram {
+            program: Program {
+                label: Arc::clone(owner.label),
+                role,
+                nodes,
+                variables,
+                inherited: std::mem::take(&mut scope.inherited),
+            },
+            commits,
+            unread: std::mem::take(&mut scope.unread),
+        }
+    }
+
+    pub(super) fn add_program(&mut self, built: BuiltProgram, scope: &Scope) -> ProgramId {
+        let variables = &built.program.variables;
+        for (slot, span) in built.unread {
             let name = &variables[usize::from(slot)].name;
             let hint = self.hint(
                 name,
@@ -151,16 +180,8 @@ impl Compiler<'_> {
             self.report
                 .warn(span, format!("`{name}` is set and never read{hint}"));
         }
-        self.defs.programs.push(Program {
-            label: Arc::clone(owner.label),
-            role,
-            nodes,
-            variables,
-        });
-        Compiled {
-            id: ProgramId(self.defs.programs.len() as u32 - 1),
-            commits,
-        }
+        self.defs.programs.push(built.program);
+        ProgramId(self.defs.programs.len() as u32 - 1)
     }
 
     /// Adds a node, whose children are whatever `compile` adds.

@@ -71,7 +71,7 @@ impl Compiler<'_> {
                 scope.with(at_firing, |scope| self.optional_expr(fields, "when", scope));
             let cooldown = scope.with(at_firing, |scope| self.internal_cooldown(fields, scope));
             let role = format!("triggers[{index}]");
-            let steps = self.program(fields.get("steps"), role, owner, scope).id;
+            let steps = self.program(fields.get("steps"), role, owner, scope);
             triggers.extend(topic.map(|topic| TriggerDef {
                 topic,
                 condition,

@@ -1,12 +1,14 @@
 //! What an expression may read where it stands, and the variables that are declared there.
 
+use std::sync::Arc;
+
 use super::Compiler;
 use super::advice::Unit;
 use super::read::{Fields, Reader, peek};
 use crate::base::ids::{EffectId, TemplateId};
 use crate::base::limits;
 use crate::base::names::same_name;
-use crate::content::defs::{Slot, Start, Variable};
+use crate::content::defs::{InheritedVariable, Slot, Start, Variable};
 use crate::content::expr::{Expr, Type, Uses, Word, is_reserved, is_word};
 use crate::content::files::{Node, Span, Value};
 
@@ -26,6 +28,12 @@ pub(super) struct Scope {
     pub unread: Vec<(u16, Span)>,
     /// The counter of the innermost loop.
     pub index: Option<u16>,
+    /// While an ability's `on_end` is compiled, the names and types of its activation's variables.
+    pub activation: Vec<(Arc<str>, Type)>,
+    /// Those of them that it has read.
+    pub inherited: Vec<InheritedVariable>,
+    /// The names in an ability's `vars`, for advice where they are out of reach.
+    pub activation_only: Vec<String>,
     /// What the number being compiled counts in, for advice.
     pub unit: Unit,
 }
@@ -94,13 +102,29 @@ impl Scope {
             .index
             .filter(|_| name == "index")
             .map(|slot| (Slot::Local(slot), Type::Number));
-        Some(match self.find(name).or(counter)? {
-            (Slot::Local(slot), of) => {
-                self.unread.retain(|unread| unread.0 != slot);
-                (Expr::Word(Word::Local(slot)), of)
-            }
-            (Slot::Owned(slot), of) => (Expr::Word(Word::Owned(slot)), of),
-        })
+        Some(
+            match self.find(name).or(counter).or_else(|| self.inherit(name))? {
+                (Slot::Local(slot), of) => {
+                    self.unread.retain(|unread| unread.0 != slot);
+                    (Expr::Word(Word::Local(slot)), of)
+                }
+                (Slot::Owned(slot), of) => (Expr::Word(Word::Owned(slot)), of),
+            },
+        )
+    }
+
+    /// Declares a copy of one of the activation's variables, when `on_end` first reads it. A name
+    /// that `on_end` has set before then is its own, so this never changes what older content means.
+    fn inherit(&mut self, name: &str) -> Option<(Slot, Type)> {
+        let mut variables = (0..).zip(&self.activation);
+        let (activation_slot, &(_, of)) =
+            variables.find(|(_, (known, _))| same_name(known, name))?;
+        let slot = self.declare_local(name, of, Start::Unset);
+        self.inherited.push(InheritedVariable {
+            slot,
+            activation_slot,
+        });
+        Some((Slot::Local(slot), of))
     }
 
     pub fn names(&self) -> impl Iterator<Item = &str> {
@@ -108,6 +132,7 @@ impl Scope {
             .iter()
             .chain(&self.owned)
             .map(|variable| &*variable.name)
+            .chain(self.activation.iter().map(|(name, _)| &**name))
             .filter(|name| is_word(name))
     }
 

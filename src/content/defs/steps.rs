@@ -28,6 +28,14 @@ pub(crate) struct Program {
     /// Depth first, from the root, so a node's descendants are the range that follows it.
     pub nodes: Vec<StepNode>,
     pub variables: Vec<Variable>,
+    /// For an ability's `on_end`, those of its variables that start as the activation's ended.
+    pub inherited: Vec<InheritedVariable>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct InheritedVariable {
+    pub slot: u16,
+    pub activation_slot: u16,
 }
 
 impl Program {

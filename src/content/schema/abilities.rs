@@ -58,7 +58,7 @@ records! {
         memory: VARIABLES,
         /// They listen for as long as it is granted, running or not.
         triggers: List(&Fields(&TRIGGER)),
-        /// Steps for when it ends, by any path. They cannot wait.
+        /// Steps for when it ends, by any path. They can read its variables, and cannot wait.
         on_end: Steps,
         /// The dead can start it, and death does not end it.
         survives_death: FLAG => false,

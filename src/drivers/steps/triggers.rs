@@ -68,7 +68,7 @@ pub(crate) fn deliver_signal(
         Host::Effect(_) => Value::Object(object),
         Host::Grant(_) | Host::Object(_) => event.chosen_targets(),
     };
-    start_hook(sim, trigger.steps, host, object, targets, event);
+    start_hook(sim, trigger.steps, host, object, targets, event, &[]);
 }
 
 #[inline(always)]
@@ -90,13 +90,15 @@ fn activate_by_signal(sim: &mut Sim<'_>, grant: GrantHandle, topic: Topic, event
     }
 }
 
-/// Runs a queued hook, such as `on_apply` or an interceptor's `then`.
+/// Runs a queued hook, such as `on_apply` or an interceptor's `then`. `inherited` has a value
+/// for each variable that the program inherits.
 pub(crate) fn run_hook(
     sim: &mut Sim<'_>,
     program: ProgramId,
     host: Host,
     targets: Value,
     event: &Payload,
+    inherited: &[Value],
 ) {
     let me = match host {
         Host::Effect(handle) => {
@@ -122,7 +124,7 @@ pub(crate) fn run_hook(
         },
         Host::Object(object) => object,
     };
-    start_hook(sim, program, host, me, targets, event);
+    start_hook(sim, program, host, me, targets, event, inherited);
 }
 
 fn start_hook(
@@ -132,6 +134,7 @@ fn start_hook(
     me: ObjectId,
     targets: Value,
     event: &Payload,
+    inherited: &[Value],
 ) {
     if !sim.extend_chain(me, LoopMember::Program(program)) {
         return;
@@ -140,5 +143,9 @@ fn start_hook(
         return sim.limit_reached(Some(me), limit, "running abilities, triggers and hooks");
     }
     let run = runs::new_run(sim, program, host, targets, event);
+    for (index, value) in inherited.iter().enumerate() {
+        let slot = sim.defs.program(program).inherited[index].slot;
+        sim.state.runs[run].variables[usize::from(slot)] = value.clone();
+    }
     runs::run_strand(sim, run, |_| Next::Enter(ROOT));
 }

@@ -5,7 +5,6 @@ use super::{Resolver, slab};
 use crate::base::events::EventKind;
 use crate::base::handles::{Handle, ObjectId, RunHandle};
 use crate::base::time::Time;
-use crate::content::expr::Value;
 use crate::persist::outline::Owner;
 use crate::persist::v2;
 use crate::state::{Activation, Host, Mover, Outcome, Payload, Run};
@@ -86,7 +85,13 @@ impl Resolver<'_> {
                 // An activation stays, empty, so that the rules can end it as they end any other.
                 let program = defs.abilities[activation?.ability].steps;
                 self.migration.activations.push(handle);
-                let variables = vec![Value::None; defs.program(program).variables.len()];
+                // Its `on_end` may read these.
+                let matched = self.match_variables(variables, &defs.program(program).variables);
+                let variables = matched
+                    .values
+                    .into_iter()
+                    .map(Option::unwrap_or_default)
+                    .collect();
                 (
                     Position {
                         program,

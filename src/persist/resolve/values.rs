@@ -22,7 +22,7 @@ use crate::state::Origin;
 pub(super) struct Matched<'d> {
     declared: &'d [Variable],
     /// By slot. A new variable has none.
-    values: Vec<Option<Value>>,
+    pub values: Vec<Option<Value>>,
     /// The stored variables that held something and have no place.
     lost: Vec<(v2::Name, Change)>,
 }

@@ -1,297 +1,228 @@
-//! The fields of each kind of event. Their names and words are promised, so none comes from `Debug`.
+//! How each type in an event is logged: the names of its fields, what they hold, and their values.
 
+use std::sync::Arc;
+
+use glam::Vec3;
 use hecs::Entity;
 
-use super::{Field, Narrator, Record, schema};
+use super::schema::Kind;
+use super::words::Worded;
+use super::{Field, Narrator};
 use crate::api::Definition;
 use crate::base::events::{
-    CuePhase, DespawnReason, EffectRefusal, EndReason, Event, EventKind, Fault, HitKind, HitReport,
-    Refusal, RemovalReason, Stage,
+    CuePhase, DespawnReason, EffectRefusal, EndReason, EventKind, Fault, GameplayEvent, HitKind,
+    HitReport, Refusal, RemovalReason,
 };
-use crate::base::handles::Handle;
-use crate::base::ids::{AbilityId, EffectId, TreeId};
+use crate::base::handles::{CueHandle, EffectHandle, Handle, RunHandle};
+use crate::base::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId, TreeId};
 use crate::base::target_data::TargetData;
 
-type Fields = Vec<(&'static str, Field)>;
-
-macro_rules! fields {
-    ($($name:ident: $value:expr),* $(,)?) => {
-        vec![$((stringify!($name), Field::from($value))),*]
-    };
+/// One event's fields, while they are being written.
+pub(super) struct Writer<'w> {
+    pub narrator: &'w Narrator,
+    pub event: &'w EventKind,
+    pub fields: Vec<(&'static str, Field)>,
 }
 
-impl Narrator {
-    pub(super) fn record(&self, event: &Event) -> Record {
-        let (name, own) = (schema::name_of(&event.kind), self.fields(&event.kind));
-        let vital = self.content().vital();
-        debug_assert!(schema::describes(name, &own), "the schema lacks {own:?}");
-        let mut fields = fields![actor: self.who(event.actor)];
-        fields.extend(own);
-        fields.extend(fields![
-            key: Field::hex(event.key.to_bits()),
-            cause: event.cause.map(|cause| Field::hex(cause.to_bits())),
-        ]);
-        Record {
-            time: event.time,
-            event: name,
-            fields,
-            names_attribute: matches!(&event.kind, EventKind::Hit(it) if Some(it.attribute) != vital),
+/// A way to log a `T` that an event calls `name`. Most types are their own way.
+pub(super) trait Logs<T> {
+    fn describe(name: &'static str, fields: &mut Vec<(&'static str, Kind)>);
+
+    fn write(name: &'static str, value: &T, log: &mut Writer);
+}
+
+/// A type that is logged as one field.
+trait Single {
+    const KIND: Kind;
+
+    fn field(&self, log: &Writer) -> Field;
+}
+
+impl<T: Single> Logs<T> for T {
+    fn describe(name: &'static str, fields: &mut Vec<(&'static str, Kind)>) {
+        fields.push((name, T::KIND));
+    }
+
+    fn write(name: &'static str, value: &T, log: &mut Writer) {
+        let field = value.field(log);
+        log.fields.push((name, field));
+    }
+}
+
+impl<T: Single> Single for Option<T> {
+    const KIND: Kind = T::KIND;
+
+    fn field(&self, log: &Writer) -> Field {
+        self.as_ref().map_or(Field::None, |value| value.field(log))
+    }
+}
+
+macro_rules! single {
+    ($($($of:ty),+ as $kind:expr => |$value:ident, $log:pat_param| $field:expr;)*) => {$($(
+        impl Single for $of {
+            const KIND: Kind = $kind;
+
+            fn field(&self, $log: &Writer) -> Field {
+                let $value = self;
+                Field::from($field)
+            }
+        }
+    )+)*};
+}
+
+single! {
+    bool as Kind::Bool => |flag, _| *flag;
+    u32, f64 as Kind::Number => |number, _| *number;
+    Vec3 as Kind::Point => |point, _| *point;
+    Arc<str> as Kind::Label => |label, _| &**label;
+    RunHandle, EffectHandle, CueHandle as Kind::Number => |handle, _| handle.sequence();
+    Entity as Kind::Entity => |entity, log| log.narrator.name_of(*entity);
+    TargetData as Kind::Entities => |targets, log| {
+        Field::from_iter(targets.actors().map(|actor| actor.field(log)))
+    };
+    AbilityId as Kind::Ability => |id, log| log.name(*id);
+    AttributeId as Kind::Attribute => |id, log| log.name(*id);
+    EffectId as Kind::Effect => |id, log| log.name(*id);
+    MontageId as Kind::Montage => |id, log| log.name(*id);
+    TagId as Kind::Tag => |id, log| log.name(*id);
+    TemplateId as Kind::Template => |id, log| log.name(*id);
+    TreeId as Kind::Tree => |id, log| log.name(*id);
+    CuePhase, DespawnReason, EndReason, RemovalReason as Kind::Word(Self::WORDS) => |value, _| value.word();
+}
+
+/// Declares ways that give fields with names of their own: `Way for Type`, and then for each field
+/// its name, what it holds, and its value.
+macro_rules! several {
+    ($($way:ident for $of:ty => |$value:ident, $log:ident| {
+        $($name:ident: $kind:expr => $field:expr,)+
+    })*) => {$(
+        impl Logs<$of> for $way {
+            fn describe(_: &'static str, fields: &mut Vec<(&'static str, Kind)>) {
+                fields.extend([$((stringify!($name), $kind)),+]);
+            }
+
+            fn write(_: &'static str, $value: &$of, $log: &mut Writer) {
+                let fields = [$((stringify!($name), Field::from($field))),+];
+                $log.fields.extend(fields);
+            }
+        }
+    )*};
+}
+
+pub(super) struct AsCooldown;
+pub(super) struct AsNode;
+pub(super) struct WithPoints;
+
+several! {
+    AsCooldown for Arc<str> => |name, log| {
+        cooldown: Kind::Cooldown => &**name,
+    }
+
+    AsNode for u16 => |index, log| {
+        node: Kind::Node => log.node_name(*index),
+        index: Kind::Number => u32::from(*index),
+    }
+
+    WithPoints for TargetData => |targets, log| {
+        targets: Kind::Entities => targets.field(log),
+        points: Kind::Detail => {
+            Field::from_iter(targets.as_slice().iter().filter_map(|target| target.point()))
+        },
+    }
+
+    HitReport for HitReport => |hit, log| {
+        kind: Kind::Word(HitKind::WORDS) => hit.kind.word(),
+        attribute: Kind::Attribute => hit.attribute.field(log),
+        attacker: Kind::Entity => hit.attacker.field(log),
+        ability: Kind::Ability => hit.ability.field(log),
+        effect: Kind::Effect => hit.effect.field(log),
+        raw: Kind::Number => hit.raw,
+        mitigated: Kind::Number => hit.mitigated(),
+        absorbed: Kind::Number => hit.absorbed(),
+        dealt: Kind::Number => hit.dealt,
+        overkill: Kind::Number => hit.overkill,
+        cancelled: Kind::Bool => hit.cancelled,
+        tags: Kind::Tags => Field::from_iter(hit.tags().iter().map(|tag| tag.field(log))),
+        adjustments: Kind::Detail => log.adjustments(hit),
+    }
+
+    GameplayEvent for GameplayEvent => |event, log| {
+        tag: Kind::Tag => event.tag.field(log),
+        instigator: Kind::Entity => event.instigator.field(log),
+        target: Kind::Entity => event.target.field(log),
+        magnitude: Kind::Number => event.magnitude,
+        targets: Kind::Entities => event.targets.field(log),
+    }
+
+    Refusal for Refusal => |refusal, log| {
+        reason: Kind::Word(Refusal::WORDS) => refusal.word(),
+        message: Kind::Message => log.narrator.content().explain(*refusal),
+        left: Kind::Number => match refusal {
+            Refusal::Cooldown { left } => Some(left.as_secs()),
+            _ => None,
+        },
+        attribute: Kind::Attribute => match refusal {
+            Refusal::Cost { attribute, .. } => attribute.field(log),
+            _ => Field::None,
+        },
+        short: Kind::Number => match refusal {
+            Refusal::Cost { short, .. } => Some(*short),
+            _ => None,
+        },
+        tag: Kind::Tag => match refusal {
+            Refusal::BlockedByTag(tag)
+            | Refusal::MissingTag(tag)
+            | Refusal::InstigatorTags(tag)
+            | Refusal::TargetTags(tag) => tag.field(log),
+            _ => Field::None,
+        },
+        by: Kind::Ability => match refusal {
+            Refusal::BlockedByAbility(blocker) => blocker.field(log),
+            _ => Field::None,
+        },
+    }
+
+    EffectRefusal for EffectRefusal => |refusal, log| {
+        reason: Kind::Word(EffectRefusal::WORDS) => refusal.word(),
+        message: Kind::Message => log.narrator.content().explain_effect(refusal),
+        by: Kind::Effect => match refusal {
+            EffectRefusal::Immune(by) | EffectRefusal::Intercepted(by) => by.field(log),
+            _ => Field::None,
+        },
+    }
+
+    Fault for Fault => |fault, log| {
+        reason: Kind::Word(Fault::WORDS) => fault.word(),
+        message: Kind::Message => fault.to_string(),
+    }
+}
+
+impl Writer<'_> {
+    fn name(&self, id: impl Definition) -> &str {
+        self.narrator.content().name(id)
+    }
+
+    fn node_name(&self, index: u16) -> Field {
+        match *self.event {
+            EventKind::NodeEntered { tree, .. } | EventKind::NodeExited { tree, .. } => {
+                self.narrator.content().node_name(tree, index).into()
+            }
+            _ => {
+                debug_assert!(false, "an event with a node says whose tree it is");
+                Field::None
+            }
         }
     }
 
-    fn who(&self, entity: Option<Entity>) -> Option<&str> {
-        entity.map(|entity| self.name_of(entity))
-    }
-
-    fn what(&self, id: impl Definition) -> &str {
-        self.content().name(id)
-    }
-
-    fn actors(&self, targets: &TargetData) -> Field {
-        targets.actors().map(|actor| self.name_of(actor)).collect()
-    }
-
-    #[rustfmt::skip]
-    fn fields(&self, kind: &EventKind) -> Fields {
-        use EventKind::*;
-        match *kind {
-            Spawned { template, owner, position } =>
-                fields![template: self.what(template), owner: self.who(owner), position: position],
-            Despawned { template, reason, position } =>
-                fields![template: self.what(template), reason: despawn_reason(reason), position: position],
-            AbilityGranted { ability } => fields![ability: self.what(ability)],
-            AbilityRevoked { ability } => fields![ability: self.what(ability)],
-            AbilityActivated { ability, run } =>
-                fields![ability: self.what(ability), run: run.sequence()],
-            AbilityCommitted { ability, run } =>
-                fields![ability: self.what(ability), run: run.sequence()],
-            AbilityRefused { ability, reason } => self.refusal(ability, reason),
-            AbilityEnded { ability, run, reason } =>
-                fields![ability: self.what(ability), run: run.sequence(), reason: end_reason(reason)],
-            CooldownReady { ref name } => fields![cooldown: &**name],
-            Targeted { ability, ref targets } => fields![
-                ability: ability.map(|it| self.what(it)),
-                targets: self.actors(targets),
-                points: targets.as_slice().iter().filter_map(|it| it.point()).collect::<Field>(),
-            ],
-            EffectApplied { effect, handle, source, stacks } => fields![
-                effect: self.what(effect),
-                handle: handle.map(Handle::sequence),
-                source: self.who(source),
-                stacks: stacks,
-            ],
-            EffectRefused { effect, ref reason } => self.effect_refusal(effect, reason),
-            EffectStacked { effect, handle, stacks } =>
-                fields![effect: self.what(effect), handle: handle.sequence(), stacks: stacks],
-            EffectOverflowed { effect, excess } =>
-                fields![effect: self.what(effect), excess: excess],
-            EffectInhibited { effect, handle } =>
-                fields![effect: self.what(effect), handle: handle.sequence()],
-            EffectResumed { effect, handle } =>
-                fields![effect: self.what(effect), handle: handle.sequence()],
-            EffectRemoved { effect, handle, reason } => fields![
-                effect: self.what(effect),
-                handle: handle.sequence(),
-                reason: removal_reason(reason),
-            ],
-            TagAdded { tag } => fields![tag: self.what(tag)],
-            TagRemoved { tag } => fields![tag: self.what(tag)],
-            AttributeChanged { attribute, from, to } =>
-                fields![attribute: self.what(attribute), from: from, to: to],
-            Hit(ref hit) => self.hit(hit),
-            Depleted { instigator } => fields![instigator: self.who(instigator)],
-            Died { killer } => fields![killer: self.who(killer)],
-            Revived {} => Vec::new(),
-            Gameplay(ref event) => fields![
-                tag: self.what(event.tag),
-                instigator: self.who(event.instigator),
-                target: self.who(event.target),
-                magnitude: event.magnitude,
-                targets: self.actors(&event.targets),
-            ],
-            Cue { tag, phase, handle, magnitude, position } => fields![
-                tag: self.what(tag),
-                phase: cue_phase(phase),
-                handle: handle.map(Handle::sequence),
-                magnitude: magnitude,
-                position: position,
-            ],
-            MontagePlayed { montage, ref section, rate } =>
-                fields![montage: self.what(montage), section: &**section, rate: rate],
-            MontageEnded { montage, interrupted } =>
-                fields![montage: self.what(montage), interrupted: interrupted],
-            Notify { montage, ref name } => fields![montage: self.what(montage), name: &**name],
-            WindowOpened { montage, ref name } =>
-                fields![montage: self.what(montage), name: &**name],
-            WindowClosed { montage, ref name, interrupted } =>
-                fields![montage: self.what(montage), name: &**name, interrupted: interrupted],
-            Impact { other, point, normal } =>
-                fields![other: self.who(other), point: point, normal: normal],
-            MoveEnded { arrived } => fields![arrived: arrived],
-            NodeEntered { tree, node } => self.node(tree, node),
-            NodeExited { tree, node, succeeded } =>
-                [self.node(tree, node), fields![succeeded: succeeded]].concat(),
-            Fault(ref fault) => fields![reason: fault_reason(fault), message: fault.to_string()],
-        }
-    }
-
-    fn node(&self, tree: TreeId, index: u16) -> Fields {
-        let name = self.content().node_name(tree, index);
-        fields![tree: self.what(tree), node: name, index: u32::from(index)]
-    }
-
-    fn hit(&self, hit: &HitReport) -> Fields {
-        let adjustments = hit.adjustments().iter().map(|change| {
-            Field::Group(fields![
-                stage: stage(change.stage),
-                effect: self.what(change.effect),
-                before: change.before,
-                after: change.after,
+    fn adjustments(&self, hit: &HitReport) -> Field {
+        let groups = hit.adjustments().iter().map(|change| {
+            Field::Group(vec![
+                ("stage", change.stage.word().into()),
+                ("effect", change.effect.field(self)),
+                ("before", change.before.into()),
+                ("after", change.after.into()),
             ])
         });
-        fields![
-            kind: match hit.kind {
-                HitKind::Damage => "damage",
-                HitKind::Heal => "heal",
-            },
-            attribute: self.what(hit.attribute),
-            attacker: self.who(hit.attacker),
-            ability: hit.ability.map(|it| self.what(it)),
-            effect: hit.effect.map(|it| self.what(it)),
-            raw: hit.raw,
-            mitigated: hit.mitigated(),
-            absorbed: hit.absorbed(),
-            dealt: hit.dealt,
-            overkill: hit.overkill,
-            cancelled: hit.cancelled,
-            tags: hit.tags().iter().map(|&tag| self.what(tag)).collect::<Field>(),
-            adjustments: adjustments.collect::<Field>(),
-        ]
-    }
-
-    fn refusal(&self, ability: AbilityId, refusal: Refusal) -> Fields {
-        let (mut left, mut cost, mut by) = (None, None, None);
-        let (reason, tag) = match refusal {
-            Refusal::NotGranted => ("not_granted", None),
-            Refusal::Dead => ("dead", None),
-            Refusal::Cooldown { left: time } => {
-                left = Some(time.as_secs());
-                ("cooldown", None)
-            }
-            Refusal::Cost { attribute, short } => {
-                cost = Some((self.what(attribute), short));
-                ("cost", None)
-            }
-            Refusal::BlockedByTag(tag) => ("blocked", Some(tag)),
-            Refusal::BlockedByAbility(blocker) => {
-                by = Some(self.what(blocker));
-                ("blocked_by", None)
-            }
-            Refusal::MissingTag(tag) => ("missing", Some(tag)),
-            Refusal::InstigatorTags(tag) => ("instigator_tags", Some(tag)),
-            Refusal::TargetTags(tag) => ("target_tags", Some(tag)),
-            Refusal::Condition => ("condition", None),
-            Refusal::AlreadyRunning => ("already_running", None),
-            Refusal::Limit => ("limit", None),
-        };
-        let (attribute, short) = cost.unzip();
-        fields![
-            ability: self.what(ability),
-            reason: reason,
-            message: self.content().explain(refusal),
-            left: left,
-            attribute: attribute,
-            short: short,
-            tag: tag.map(|it| self.what(it)),
-            by: by,
-        ]
-    }
-
-    fn effect_refusal(&self, effect: EffectId, refusal: &EffectRefusal) -> Fields {
-        let (reason, by) = match *refusal {
-            EffectRefusal::Unknown => ("unknown", None),
-            EffectRefusal::Dead => ("dead", None),
-            EffectRefusal::MissingValue(_) => ("missing_value", None),
-            EffectRefusal::UnknownValue(_) => ("unknown_value", None),
-            EffectRefusal::NotFinite => ("not_finite", None),
-            EffectRefusal::Immune(by) => ("immune", Some(by)),
-            EffectRefusal::Intercepted(by) => ("intercepted", Some(by)),
-            EffectRefusal::Requirement => ("requirement", None),
-            EffectRefusal::Chance => ("chance", None),
-            EffectRefusal::StackFull => ("stack_full", None),
-            EffectRefusal::Limit => ("limit", None),
-        };
-        fields![
-            effect: self.what(effect),
-            reason: reason,
-            message: self.content().explain_effect(refusal),
-            by: by.map(|it| self.what(it)),
-        ]
-    }
-}
-
-fn despawn_reason(reason: DespawnReason) -> &'static str {
-    match reason {
-        DespawnReason::Game => "game",
-        DespawnReason::Dismissed => "dismissed",
-        DespawnReason::Expired => "expired",
-        DespawnReason::Impact => "impact",
-        DespawnReason::Orphaned => "orphaned",
-        DespawnReason::Died => "died",
-        DespawnReason::Reloaded => "reloaded",
-    }
-}
-
-fn end_reason(reason: EndReason) -> &'static str {
-    match reason {
-        EndReason::Completed => "completed",
-        EndReason::Cancelled => "cancelled",
-        EndReason::Interrupted => "interrupted",
-        EndReason::Failed => "failed",
-        EndReason::Released => "released",
-        EndReason::Revoked => "revoked",
-        EndReason::Died => "died",
-        EndReason::Despawned => "despawned",
-        EndReason::Reloaded => "reloaded",
-    }
-}
-
-fn removal_reason(reason: RemovalReason) -> &'static str {
-    match reason {
-        RemovalReason::Expired => "expired",
-        RemovalReason::Removed => "removed",
-        RemovalReason::Released => "released",
-        RemovalReason::Overflowed => "overflowed",
-        RemovalReason::Died => "died",
-        RemovalReason::Despawned => "despawned",
-        RemovalReason::Reloaded => "reloaded",
-    }
-}
-
-fn fault_reason(fault: &Fault) -> &'static str {
-    match fault {
-        Fault::NotFinite { .. } => "not_finite",
-        Fault::Loop { .. } => "loop",
-        Fault::Limit { .. } => "limit",
-        Fault::ExtensionState { .. } => "extension_state",
-        Fault::EventsDropped { .. } => "events_dropped",
-    }
-}
-
-fn cue_phase(phase: CuePhase) -> &'static str {
-    match phase {
-        CuePhase::Executed => "executed",
-        CuePhase::Added => "added",
-        CuePhase::Removed => "removed",
-    }
-}
-
-fn stage(stage: Stage) -> &'static str {
-    match stage {
-        Stage::Avoid => "avoid",
-        Stage::Amplify => "amplify",
-        Stage::Mitigate => "mitigate",
-        Stage::Absorb => "absorb",
-        Stage::Lethal => "lethal",
+        groups.collect()
     }
 }

@@ -24,6 +24,7 @@ mod narrator;
 mod record;
 pub(crate) mod schema;
 mod sentence;
+mod words;
 
 pub use narrator::Narrator;
 pub use record::{Field, Record};

@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use hecs::Entity;
 
-use super::Record;
+use super::fields::Writer;
+use super::{Field, Record, schema};
 use crate::api::Content;
 use crate::base::events::{Event, EventKind};
 
@@ -46,8 +47,13 @@ impl Narrator {
 
     /// Gives an entity a name. Do it before narrating the event of its spawning.
     pub fn set_name(&mut self, entity: Entity, name: &str) {
-        let (text, is_given) = (name.into(), true);
-        self.names.insert(entity, Name { text, is_given });
+        self.names.insert(
+            entity,
+            Name {
+                text: name.into(),
+                is_given: true,
+            },
+        );
     }
 
     /// What an entity is called.
@@ -86,8 +92,14 @@ impl Narrator {
                 let template = self.content.name(template);
                 let serial = self.serials.entry(template.to_owned()).or_default();
                 *serial += 1;
-                let (text, is_given) = (format!("{template}#{serial}").into(), false);
-                self.names.insert(entity, Name { text, is_given });
+                let text = format!("{template}#{serial}").into();
+                self.names.insert(
+                    entity,
+                    Name {
+                        text,
+                        is_given: false,
+                    },
+                );
             }
             EventKind::Despawned { .. } => {
                 let queue = &mut self.departed[usize::from(is_given())];
@@ -99,6 +111,29 @@ impl Narrator {
                 }
             }
             _ => {}
+        }
+    }
+
+    pub(super) fn record(&self, event: &Event) -> Record {
+        let actor = event.actor.map(|actor| self.name_of(actor));
+        let mut log = Writer {
+            narrator: self,
+            event: &event.kind,
+            fields: vec![("actor", actor.into())],
+        };
+        schema::write_fields(&mut log);
+        let mut fields = log.fields;
+        let cause = event.cause.map(|cause| Field::hex(cause.to_bits()));
+        fields.extend([
+            ("key", Field::hex(event.key.to_bits())),
+            ("cause", cause.into()),
+        ]);
+        let vital = self.content.vital();
+        Record {
+            time: event.time,
+            event: schema::name_of(&event.kind),
+            fields,
+            names_attribute: matches!(&event.kind, EventKind::Hit(hit) if Some(hit.attribute) != vital),
         }
     }
 

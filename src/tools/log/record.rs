@@ -110,14 +110,14 @@ impl Record {
             "despawned" => reason != "impact",
             "effect_refused" => reason != "dead",
             "ability_ended" => !matches!(reason, "completed" | "despawned"),
-            // What an instant effect does has events of its own, and an actor's outfit is no news.
+            // What an instant effect does has events of its own, and the effects that an actor starts with are no news.
             "effect_applied" => {
-                let is_outfit = self.time == Time::ZERO && self.text("cause").is_some();
+                let is_from_the_start = self.time == Time::ZERO && self.text("cause").is_some();
                 self.number("handle").is_some()
-                    && !(is_outfit
+                    && !(is_from_the_start
                         && self
                             .text("source")
-                            .is_none_or(|it| Some(it) == self.actor()))
+                            .is_none_or(|source| Some(source) == self.actor()))
             }
             "effect_removed" => !matches!(reason, "died" | "despawned"),
             _ => false,
@@ -209,7 +209,9 @@ impl Serialize for Field {
             Self::Text(text) => text.serialize(serializer),
             Self::Point(point) => point.to_array().serialize(serializer),
             Self::List(items) => items.serialize(serializer),
-            Self::Group(fields) => serializer.collect_map(fields.iter().map(|(n, v)| (n, v))),
+            Self::Group(fields) => {
+                serializer.collect_map(fields.iter().map(|(name, value)| (name, value)))
+            }
         }
     }
 }

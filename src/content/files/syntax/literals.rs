@@ -33,7 +33,8 @@ pub(super) fn number(written: &str) -> Result<f64, String> {
         Ok(value) if value.is_finite() => Ok(sign * value),
         Ok(_) => Err(format!("`{written}` is not a finite number")),
         Err(_) if written.ends_with('%') => Err(format!(
-            "`{written}` is not a number; write a fraction, such as 0.25 for 25%"
+            "`{written}` is not a number; leave out the sign in `Percent`, and elsewhere write a \
+             fraction, such as 0.25 for 25%"
         )),
         Err(_) if written.ends_with(char::is_alphabetic) => Err(format!(
             "`{written}` is not a number; write it without a unit or a suffix"

@@ -130,7 +130,7 @@ impl Loader<'_> {
 
     fn pattern(&mut self, node: &Node) -> Option<(Pattern, EventType)> {
         let (name, fields) = self.variant(node, schema::patterns())?;
-        let mut events = schema::patterns().own.iter().zip(log::EVENTS);
+        let mut events = schema::patterns().own.iter().zip(&*log::EVENTS);
         let (pattern, &(name, own_fields)) = events.find(|(pattern, _)| pattern.name == name)?;
         let event = EventType {
             name,
