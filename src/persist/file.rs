@@ -23,6 +23,7 @@ pub fn write_atomically(path: impl AsRef<Path>, bytes: &[u8]) -> io::Result<()> 
         .and_then(|()| file.write_all(bytes))
         .and_then(|()| file.sync_all());
     drop(file);
+    // The first error is the one to report, even if the draft cannot be removed either.
     written
         .and_then(|()| fs::rename(&draft, &path))
         .inspect_err(|_| _ = fs::remove_file(&draft))

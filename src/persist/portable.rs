@@ -90,19 +90,15 @@ pub(super) fn to_actor(
         }),
         memory: variables(grant.memory),
     });
-    let cooldowns = actor.cooldowns.into_iter().map(
-        |v2::Cooldown {
-             name,
-             missing,
-             ends,
-             length,
-         }| v2::ActorCooldown {
-            name,
-            missing,
-            left: until(ends),
-            length: seconds(length),
-        },
-    );
+    let cooldowns = actor
+        .cooldowns
+        .into_iter()
+        .map(|cooldown| v2::ActorCooldown {
+            name: cooldown.name,
+            missing: cooldown.missing,
+            left: until(cooldown.ends),
+            length: seconds(cooldown.length),
+        });
     let others = objects.map(|other| v2::Other {
         template: other.template,
         level: other.level,
@@ -220,19 +216,9 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
         grants: table(abilities.len()),
         ..v2::Allocation::default()
     };
-    let cooldowns = cooldowns.into_iter().map(
-        |v2::ActorCooldown {
-             name,
-             missing,
-             left,
-             length,
-         }| v2::Cooldown {
-            name,
-            missing,
-            ends: setting.after(left),
-            length: flicks(length),
-        },
-    );
+    let cooldowns = cooldowns
+        .into_iter()
+        .map(|cooldown| to_cooldown(cooldown, setting));
     let itself = v2::Object {
         life: if is_dead {
             v2::Life::Dead
@@ -310,6 +296,21 @@ fn check_times(actor: &v2::Actor) -> Result<(), LoadError> {
             "a time of `{name}` is out of range"
         ))),
         None => Ok(()),
+    }
+}
+
+fn to_cooldown(cooldown: v2::ActorCooldown, setting: Setting) -> v2::Cooldown {
+    let v2::ActorCooldown {
+        name,
+        missing,
+        left,
+        length,
+    } = cooldown;
+    v2::Cooldown {
+        name,
+        missing,
+        ends: setting.after(left),
+        length: flicks(length),
     }
 }
 

@@ -1,7 +1,8 @@
 //! Which parts of running state a checksum covers, in an order of its own.
 //!
 //! It leaves out what follows from the rest, and what only says how things are found or numbered
-//! inside the crate: so state can be laid out anew without changing a checksum.
+//! inside the crate: so state can be laid out anew without changing a checksum. It does cover the
+//! indexes of definitions and of running steps, so numbering those anew needs a new `CHECKSUM_VERSION`.
 
 use rand::Rng;
 
@@ -15,7 +16,7 @@ use crate::sim::Reader;
 use crate::state::*;
 
 /// Lists the fields of each struct. It takes the struct apart with no `..`, so a new field does not
-/// compile until it is in one of the three lists.
+/// compile until it is in one of the three lists. The compiler then speaks of "inaccessible fields".
 macro_rules! fields {
     ($($type:ident {
         $($always:ident),*

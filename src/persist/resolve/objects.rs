@@ -7,6 +7,7 @@ use super::values::Matched;
 use super::{Resolver, handles, or_never, slab};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{Id, TemplateId};
+use crate::base::scene::Pose;
 use crate::base::tags::Tags;
 use crate::base::time::Time;
 use crate::content::expr::Value;
@@ -72,7 +73,6 @@ impl<'a> Resolver<'a> {
             kind,
             life,
             is_attached,
-            has_departed,
             pose,
             home,
             spawned,
@@ -85,7 +85,6 @@ impl<'a> Resolver<'a> {
             credit,
             origin,
             added_tags,
-            owned_tags,
             cooldowns,
             controls,
             cues,
@@ -96,6 +95,8 @@ impl<'a> Resolver<'a> {
             variables: _,
             entity: _,
             attributes: _,
+            has_departed: _,
+            owned_tags: _,
             blackboard: _,
             // Added once every object is there.
             effects: _,
@@ -109,30 +110,10 @@ impl<'a> Resolver<'a> {
         let is_actor = matches!(kind, v2::Kind::Actor(_));
         let is_in_scene = is_actor && *life != v2::Life::Despawned;
         let pose = pose.map(|pose| self.pose(pose));
-        let mut survivor = Survivor {
-            id,
-            pose: pose.filter(|_| is_in_scene),
-            has_departed: *has_departed,
-            tags: self.tags(owned_tags),
-            new_attributes: Vec::new(),
-            untouched_attributes: Vec::new(),
-            kit: self
-                .fight
-                .kits
-                .get(&stored.template)
-                .map(|kit| resolve_kit(defs, kit)),
-        };
-        if is_actor {
-            self.add_attributes(stored, template, &mut survivor);
-        }
-        self.migration.survivors.push(survivor);
+        self.add_survivor(stored, template, pose.filter(|_| is_in_scene));
         self.report_missing_names(stored);
         Object {
-            life: match life {
-                v2::Life::Alive => Life::Alive,
-                v2::Life::Dead => Life::Dead,
-                v2::Life::Despawned => Life::Despawned,
-            },
+            life: resolve_life(*life),
             is_actor,
             template,
             team: team.as_ref().and_then(|name| defs.teams.find(name)),
@@ -172,6 +153,24 @@ impl<'a> Resolver<'a> {
             montage: None,
             spawns: SmallVec::new(),
         }
+    }
+
+    /// Fills in an actor's attributes too. `pose` is where the scene had it.
+    fn add_survivor(&mut self, stored: &v2::Object, template: TemplateId, pose: Option<Pose>) {
+        let kit = self.fight.kits.get(&stored.template);
+        let mut survivor = Survivor {
+            id: ObjectId::from_bits(stored.id),
+            pose,
+            has_departed: stored.has_departed,
+            tags: self.tags(&stored.owned_tags),
+            new_attributes: Vec::new(),
+            untouched_attributes: Vec::new(),
+            kit: kit.map(|kit| resolve_kit(self.defs, kit)),
+        };
+        if matches!(stored.kind, v2::Kind::Actor(_)) {
+            self.add_attributes(stored, template, &mut survivor);
+        }
+        self.migration.survivors.push(survivor);
     }
 
     fn entity(&self, stored: &v2::Object) -> Entity {
@@ -310,6 +309,14 @@ impl<'a> Resolver<'a> {
             v2::Aim::Direction(offset) => Aim::Direction(self.point(offset, "its aim")),
             v2::Aim::Object(object) => Aim::Object(self.id(object)),
         }
+    }
+}
+
+fn resolve_life(life: v2::Life) -> Life {
+    match life {
+        v2::Life::Alive => Life::Alive,
+        v2::Life::Dead => Life::Dead,
+        v2::Life::Despawned => Life::Despawned,
     }
 }
 
