@@ -53,7 +53,7 @@ use crate::state::State;
 /// The game owns the loop, the [`World`] and the [`Scene`], and lends them to each call. It gives
 /// input with methods such as [`press`](Self::press), moves time with [`step`](Self::step), changes
 /// things through [`edit`](Self::edit), reads them through [`view`](Self::view), and then
-/// [drains the events](Self::drain_events). One `Combat` belongs to one world.
+/// [drains the events](Self::drain_events). One `Combat` belongs to one world, which may hold several.
 ///
 /// ```
 /// use hecs_gas::{Combat, Content, EventKind, Pose, hecs::World};

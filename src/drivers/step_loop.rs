@@ -9,12 +9,12 @@
 
 use super::{ai, dispatch, housekeeping, input, lifecycle, steps};
 use crate::base::events::DespawnReason;
+use crate::base::handles::ObjectId;
 use crate::base::limits::Limit;
 use crate::base::time::Time;
 use crate::rules::{movement, spawns};
 use crate::sim::Sim;
-use crate::sim::components::Combatant;
-use crate::state::{Life, Phase};
+use crate::state::Phase;
 
 /// While anything moves or is polled, time goes in substeps no longer than this.
 const SUBSTEP: Time = Time::from_hz(10);
@@ -24,7 +24,8 @@ const MOST_SUBSTEPS: u64 = 10_000;
 /// Deals with what the game has done since the last call.
 #[inline]
 pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
-    if has_game_despawned(sim) {
+    let roster = &sim.out.roster;
+    if roster.has_dropped() || !roster.is_complete(sim.world, sim.state.index.present) {
         release_despawned(sim);
     }
     for index in 0..sim.state.inputs.len() {
@@ -41,30 +42,35 @@ pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
     }
 }
 
-/// Counting by archetype finds a despawn without visiting any entity.
-#[inline]
-fn has_game_despawned(sim: &Sim<'_>) -> bool {
-    let archetypes = sim.world.archetypes();
-    let combatants = archetypes.filter(|archetype| archetype.has::<Combatant>());
-    combatants.map(hecs::Archetype::len).sum::<u32>() != sim.state.index.present
-}
-
+/// Takes out of the fight, oldest first, the entities that the game has despawned or stripped.
 fn release_despawned(sim: &mut Sim<'_>) {
+    let roster = &sim.out.roster;
+    let has_left = |&id: &ObjectId| {
+        let object = sim.state.present(id);
+        object.is_some_and(|object| !roster.has(sim.world, object.entity, id))
+    };
     let mut missing = sim.cells.objects.take();
-    for (id, object) in sim.state.objects.iter() {
-        let combatant = sim.world.query_one_mut::<&Combatant>(object.entity);
-        let is_in_world = combatant.is_ok_and(|combatant| combatant.id == id);
-        if object.life != Life::Despawned && !is_in_world {
-            missing.push(id);
-        }
-    }
+    roster.take_dropped(&mut missing);
+    missing.retain(has_left);
     missing.sort_unstable();
+    missing.dedup();
+    if !roster.is_complete(sim.world, sim.state.index.present - missing.len() as u32) {
+        missing.clear();
+        missing.extend(sim.state.objects.iter().map(|(id, _)| id).filter(has_left));
+        missing.sort_unstable();
+        let found = sim.state.index.present - missing.len() as u32;
+        sim.out.roster.note_search(sim.world, found);
+    }
+
     for &id in &missing {
         lifecycle::despawn(sim, id, DespawnReason::Game);
         sim.scratch.chain.turn_over();
     }
+    let has_released = !missing.is_empty();
     sim.cells.objects.give(missing);
-    finish_instant(sim);
+    if has_released {
+        finish_instant(sim);
+    }
 }
 
 /// Finishes all that an input or a call has made due now. Trees and held input wait for the step.

@@ -6,7 +6,7 @@ use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, Pose};
 use crate::base::tags::Tags;
 use crate::sim::components::{self, Combatant};
-use crate::sim::{Dirty, Sim};
+use crate::sim::{Dirty, FightId, Roster, Sim};
 use crate::state::{Life, Object, State};
 
 /// The entities of a snapshot or a save that now go by another id.
@@ -47,61 +47,75 @@ pub(super) fn present(state: &State) -> impl Iterator<Item = (ObjectId, &Object)
         .filter(|(_, object)| object.life != Life::Despawned)
 }
 
-/// The entities whose components disagree with `state`, oldest first.
-pub(super) fn mismatched(world: &mut World, state: &State) -> Vec<(Entity, ObjectId)> {
+/// Whose entities a restore may take over, or take out of the fight.
+#[derive(Clone, Copy)]
+pub(super) struct Claim<'a> {
+    pub roster: &'a Roster,
+    /// The fight that the snapshot was taken from, which may be another.
+    pub origin: &'a FightId,
+    pub state: &'a State,
+}
+
+impl Claim<'_> {
+    /// The entities of other fights are left alone, unless that fight is gone and the snapshot has them.
+    fn covers(&self, entity: Entity, combatant: &Combatant) -> bool {
+        self.roster.owns(combatant)
+            || combatant.membership.is_of(self.origin)
+            || combatant.membership.is_abandoned() && self.state.id_of(entity).is_some()
+    }
+}
+
+/// The entities whose components disagree with the snapshot, oldest first.
+pub(super) fn mismatched(world: &mut World, claim: Claim<'_>) -> Vec<(Entity, ObjectId)> {
     let belongs = |entity, combatant: &Combatant| {
-        let object = state.present(combatant.id);
-        object.is_some_and(|object| {
-            object.entity == entity && object.template == combatant.template()
-        })
+        let object = claim.state.present(combatant.id());
+        claim.roster.owns(combatant)
+            && object.is_some_and(|object| {
+                object.entity == entity && object.template == combatant.template()
+            })
     };
     let combatants = world.query_mut::<(Entity, &Combatant)>().into_iter();
     let mut mismatched: Vec<_> = combatants
-        .filter(|&(entity, combatant)| !belongs(entity, combatant))
-        .map(|(entity, combatant)| (entity, combatant.id))
+        .filter(|&(entity, combatant)| {
+            !belongs(entity, combatant) && claim.covers(entity, combatant)
+        })
+        .map(|(entity, combatant)| (entity, combatant.id()))
         .collect();
     mismatched.sort_unstable_by_key(|&(_, id)| id);
     mismatched
 }
 
 /// The objects whose entities the game has despawned or stripped, which the next step will notice.
-pub(super) fn departed(world: &World, state: &State) -> Vec<ObjectId> {
-    if has_every_entity(world, state) {
+pub(super) fn departed(world: &World, state: &State, roster: &Roster) -> Vec<ObjectId> {
+    if roster.is_complete(world, state.index.present) {
         return Vec::new();
     }
-    let has_left = |(id, object): &(ObjectId, &Object)| {
-        !world
-            .get::<&Combatant>(object.entity)
-            .is_ok_and(|combatant| combatant.id == *id)
-    };
+    let has_left = |(id, object): &(ObjectId, &Object)| !roster.has(world, object.entity, *id);
     present(state).filter(has_left).map(|(id, _)| id).collect()
 }
 
 /// The objects that the crate spawned, and whose entity's id is now that of an unrelated entity.
 ///
 /// `World::clear` starts generations again, so an id does not prove that an entity is the same one.
-/// It is if it has the crate's components, or was `detached` with them.
+/// It is if it has this fight's components, or was `detached` with them.
 pub(super) fn usurped(
     world: &World,
-    state: &State,
+    claim: Claim<'_>,
     detached: &[Entity],
 ) -> Vec<(ObjectId, Entity)> {
-    let spawned = present(state).filter(|(_, object)| !object.is_attached);
+    let spawned = present(claim.state).filter(|(_, object)| !object.is_attached);
     let is_unrelated = |&(_, entity): &(ObjectId, Entity)| {
-        world.entity(entity).is_ok_and(|found| !found.has::<Tags>()) && !detached.contains(&entity)
+        world
+            .entity(entity)
+            .is_ok_and(|found| match found.get::<&Combatant>() {
+                Some(combatant) => !claim.covers(entity, &combatant),
+                None => !found.has::<Tags>() && !detached.contains(&entity),
+            })
     };
     spawned
         .map(|(id, object)| (id, object.entity))
         .filter(is_unrelated)
         .collect()
-}
-
-/// Whether every object of `state` has its entity, given that none is `mismatched`.
-pub(super) fn has_every_entity(world: &World, state: &State) -> bool {
-    let holders = world
-        .archetypes()
-        .filter(|archetype| archetype.has::<Combatant>());
-    holders.map(hecs::Archetype::len).sum::<u32>() == state.index.present
 }
 
 /// The game, or a rule that a migration ran, may have despawned it already.
@@ -143,7 +157,11 @@ pub(super) fn add_body(sim: &mut Sim<'_>, id: ObjectId, pose: Option<Pose>) {
 
 /// Gives every object but the `departed` its components, and has them all filled in afresh.
 pub(super) fn refresh_components(sim: &mut Sim<'_>, departed: &[ObjectId]) {
-    let is_whole = departed.is_empty() && self::departed(sim.world, sim.state).is_empty();
+    let is_whole = departed.is_empty()
+        && sim
+            .out
+            .roster
+            .is_complete(sim.world, sim.state.index.present);
     for slot in 0..sim.state.objects.slot_count() {
         let Some(id) = sim.state.objects.handle_at(slot) else {
             continue;
@@ -153,7 +171,7 @@ pub(super) fn refresh_components(sim: &mut Sim<'_>, departed: &[ObjectId]) {
         };
         if departed.contains(&id) {
             components::strip(sim.world, entity);
-        } else if is_whole || sim.world.satisfies::<&Combatant>(entity) {
+        } else if is_whole || sim.out.roster.has(sim.world, entity, id) {
             sim.mark_dirty(id, Dirty(u64::MAX));
         } else {
             sim.add_components(id, Some(entity));

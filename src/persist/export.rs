@@ -19,7 +19,6 @@ use crate::base::time::Time;
 use crate::content::{AbilityDef, Defs};
 use crate::drivers::{dispatch, step_loop};
 use crate::rules::{abilities, spawns};
-use crate::sim::components::Combatant;
 use crate::sim::{AiWork, Reader, Sim, Work};
 use crate::state::{Cooldown, Host, Life, Object, Payload, Phase, State, Timer, Watcher};
 
@@ -55,7 +54,7 @@ impl Combat {
             .id_of(actor)
             .and_then(|id| Some((id, self.state.actor(id)?)));
         let (id, object) = found
-            .filter(|_| world.satisfies::<&Combatant>(actor))
+            .filter(|(id, _)| self.out.roster.has(world, actor, *id))
             .ok_or(Error::NoSuchActor(actor))?;
         let mut alone = State::new(0, defs.attributes.len());
         alone.now = self.state.now;
@@ -67,7 +66,10 @@ impl Combat {
         );
         derived::rebuild(defs, &mut alone);
 
-        let fight = capture(View::new(defs, &alone, world, scene).reader());
+        let fight = capture(
+            View::new(defs, &alone, world, scene).reader(),
+            &self.out.roster,
+        );
         let running =
             running(&self.state, object).map(|ability| defs.abilities.name(ability).to_owned());
         let mut stored =

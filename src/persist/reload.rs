@@ -27,7 +27,7 @@ impl Combat {
     ) -> Carried {
         abort_doomed_tasks(&mut self.edit(world, scene).sim, &content);
         let earlier_events = self.drain_events().collect();
-        let fight = capture(self.view(world, scene).reader());
+        let fight = capture(self.view(world, scene).reader(), &self.out.roster);
         // It has come from no file, so whatever it holds is something that the rules can run on.
         let Resolved {
             mut state,
@@ -79,7 +79,7 @@ fn abort_doomed_tasks(sim: &mut Sim<'_>, content: &Content) {
         return;
     }
     let view = crate::api::View::new(sim.defs, sim.state, sim.world, sim.scene);
-    let trial = resolve(&capture(view.reader()), &content.defs).state;
+    let trial = resolve(&capture(view.reader(), &sim.out.roster), &content.defs).state;
     for (run, node) in tasks {
         if trial.runs.get(run).is_none_or(|run| run.active.is_empty()) {
             steps::abort_step(sim, run, node);

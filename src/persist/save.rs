@@ -12,7 +12,7 @@ use crate::base::limits::{self, Limit};
 use crate::base::scene::{Scene, Up};
 use crate::base::tags::Tags;
 use crate::sim::Sim;
-use crate::sim::components::{self, Combatant};
+use crate::sim::components;
 use crate::state::{Life, State};
 
 impl Combat {
@@ -20,7 +20,7 @@ impl Combat {
     ///
     /// The game's own components, the level and the builder's settings are not in it.
     pub fn save(&self, world: &World, scene: &dyn Scene) -> Vec<u8> {
-        format::write_fight(&capture(self.view(world, scene).reader()))
+        format::write_fight(&capture(self.view(world, scene).reader(), &self.out.roster))
     }
 
     /// Replaces the fight with a saved one, each of whose actors, projectiles and zones gets a new entity.
@@ -121,9 +121,7 @@ impl Combat {
         spared.sort_unstable();
         for (id, object) in entities::present(&self.state) {
             let entity = object.entity;
-            let is_held = world
-                .get::<&Combatant>(entity)
-                .is_ok_and(|combatant| combatant.id == id);
+            let is_held = self.out.roster.has(world, entity, id);
             // After `World::clear` the id may be an unrelated entity's, with a body of its own.
             let is_unrelated = world.contains(entity) && !world.satisfies::<&Tags>(entity);
             if object.is_actor() && !is_unrelated {

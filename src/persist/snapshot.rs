@@ -9,7 +9,7 @@ use crate::base::events::EventKey;
 use crate::base::handles::ObjectId;
 use crate::base::scene::Scene;
 use crate::sim::Sim;
-use crate::sim::components;
+use crate::sim::{FightId, components};
 use crate::state::State;
 
 /// A fight at one moment, without its world or its scene. Get one from [`Combat::snapshot`].
@@ -17,6 +17,8 @@ use crate::state::State;
 pub struct Snapshot {
     pub(super) state: State,
     content: u64,
+    /// The fight that it was taken from.
+    origin: FightId,
     /// How many events were waiting to be drained, and the last of them.
     undrained: Option<(usize, EventKey)>,
 }
@@ -56,6 +58,7 @@ impl Combat {
         Snapshot {
             state: self.state.clone(),
             content: self.content.hash(),
+            origin: self.out.roster.fight(),
             undrained: self.last_undrained(),
         }
     }
@@ -64,6 +67,7 @@ impl Combat {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.clone_from(&self.state);
         snapshot.content = self.content.hash();
+        snapshot.origin = self.out.roster.fight();
         snapshot.undrained = self.last_undrained();
     }
 
@@ -84,7 +88,7 @@ impl Combat {
         if let Some((_, object)) = lost {
             return Err(RestoreError::MissingEntity(object.entity));
         }
-        let mismatched = mismatched(world, &snapshot.state);
+        let mismatched = mismatched(world, self.claim(snapshot));
         let usurped = self.usurped(world, snapshot, &mismatched);
         self.remove_mismatched(world, scene, &snapshot.state, mismatched);
         self.rewind(snapshot);
@@ -100,6 +104,14 @@ impl Combat {
             .ok_or(RestoreError::OtherContent)
     }
 
+    pub(super) fn claim<'a>(&'a self, snapshot: &'a Snapshot) -> entities::Claim<'a> {
+        entities::Claim {
+            roster: &self.out.roster,
+            origin: &snapshot.origin,
+            state: &snapshot.state,
+        }
+    }
+
     /// As [`entities::usurped`], without a search when the world agrees with the snapshot.
     pub(super) fn usurped(
         &self,
@@ -107,10 +119,15 @@ impl Combat {
         snapshot: &Snapshot,
         mismatched: &[(Entity, ObjectId)],
     ) -> Vec<(ObjectId, Entity)> {
-        if mismatched.is_empty() && entities::has_every_entity(world, &snapshot.state) {
+        if mismatched.is_empty()
+            && self
+                .out
+                .roster
+                .is_complete(world, snapshot.state.index.present)
+        {
             return Vec::new();
         }
-        entities::usurped(world, &snapshot.state, &self.out.detached)
+        entities::usurped(world, self.claim(snapshot), &self.out.detached)
     }
 
     fn last_undrained(&self) -> Option<(usize, EventKey)> {

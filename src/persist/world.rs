@@ -11,7 +11,7 @@ use crate::api::{Combat, Simulation};
 use crate::base::handles::ObjectId;
 use crate::base::scene::Scene;
 use crate::base::time::Time;
-use crate::sim::components;
+use crate::sim::{Roster, components};
 
 /// The game's component types that a [`WorldSnapshot`] covers. The crate's own need no naming.
 #[derive(Clone, Default)]
@@ -195,12 +195,12 @@ impl<S> WorldSnapshot<S> {
         self.fight.time()
     }
 
-    fn capture(&mut self, world: &World) {
+    fn capture(&mut self, world: &World, roster: &Roster) {
         self.population.capture(world);
         self.columns
             .iter_mut()
             .for_each(|column| column.capture(world));
-        self.departed = departed(world, &self.fight.state);
+        self.departed = departed(world, &self.fight.state, roster);
     }
 }
 
@@ -230,7 +230,7 @@ impl Combat {
             columns: types.columns.clone(),
             departed: Vec::new(),
         };
-        snapshot.capture(world);
+        snapshot.capture(world, &self.out.roster);
         snapshot
     }
 
@@ -243,7 +243,7 @@ impl Combat {
     ) {
         self.snapshot_into(&mut snapshot.fight);
         snapshot.scene.clone_from(scene);
-        snapshot.capture(world);
+        snapshot.capture(world, &self.out.roster);
     }
 
     /// Puts the fight, the scene and the world back as they were, down to the ids of entities yet to be spawned.
@@ -257,7 +257,7 @@ impl Combat {
         snapshot: &WorldSnapshot<S>,
     ) -> Result<(), RestoreError> {
         self.check_content(&snapshot.fight)?;
-        let mismatched = mismatched(world, &snapshot.fight.state);
+        let mismatched = mismatched(world, self.claim(&snapshot.fight));
         // An unrelated entity would otherwise hand its components to the one whose id it has.
         for (id, entity) in self.usurped(world, &snapshot.fight, &mismatched) {
             if !snapshot.departed.contains(&id) {

@@ -4,6 +4,7 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use smallvec::SmallVec;
 
+use super::roster::Membership;
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{AbilityId, AttributeId, Id, TemplateId};
 use crate::base::scene::Pose;
@@ -14,9 +15,8 @@ use crate::state::{AttributeCell, Object, ObjectKind, State};
 /// The component on every actor, projectile and zone.
 ///
 /// Removing it, like despawning the entity, takes the entity out of the fight at the next step or edit.
-#[derive(Debug, PartialEq, Eq)]
 pub struct Combatant {
-    pub(crate) id: ObjectId,
+    pub(crate) membership: Membership,
     template: TemplateId,
 }
 
@@ -25,7 +25,29 @@ impl Combatant {
     pub fn template(&self) -> TemplateId {
         self.template
     }
+
+    #[inline]
+    pub(crate) fn id(&self) -> ObjectId {
+        self.membership.id
+    }
 }
+
+impl std::fmt::Debug for Combatant {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Combatant")
+            .field("id", &self.id())
+            .field("template", &self.template)
+            .finish()
+    }
+}
+
+impl PartialEq for Combatant {
+    fn eq(&self, other: &Self) -> bool {
+        self.id() == other.id() && self.template == other.template
+    }
+}
+
+impl Eq for Combatant {}
 
 /// The component that holds the current values of an actor's attributes.
 #[derive(Debug, Default, PartialEq)]
@@ -151,7 +173,7 @@ impl Sim<'_> {
         };
         let (combatant, tags) = (
             Combatant {
-                id,
+                membership: self.out.roster.enrol(id),
                 template: object.template,
             },
             Tags::default(),

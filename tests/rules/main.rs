@@ -24,6 +24,7 @@ mod interceptors;
 mod interplay;
 mod montages;
 mod movement;
+mod neighbours;
 mod on_end;
 mod passives;
 mod projectiles;

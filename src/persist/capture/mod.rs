@@ -16,7 +16,7 @@ use crate::base::ids::{Id, InputId, TagId};
 use crate::base::scene::Up;
 use crate::base::time::Time;
 use crate::content::{Defs, Table};
-use crate::sim::{Change, Reader};
+use crate::sim::{Change, Reader, Roster};
 use crate::state::{
     AiState, AiTimer, EventCounts, Input, LoopingCue, Phase, Slab, State, Timer, Watcher,
 };
@@ -37,8 +37,8 @@ struct Capture<'a> {
     departed: Vec<ObjectId>,
 }
 
-pub(super) fn capture(reader: Reader<'_>) -> v2::Fight {
-    let mut departed = entities::departed(reader.world, reader.state);
+pub(super) fn capture(reader: Reader<'_>, roster: &Roster) -> v2::Fight {
+    let mut departed = entities::departed(reader.world, reader.state, roster);
     departed.sort_unstable();
     let capture = Capture {
         reader,
