@@ -18,6 +18,7 @@ mod expressions;
 mod extensions;
 mod fight;
 mod game;
+mod guidance;
 mod hits;
 mod input;
 mod interceptors;

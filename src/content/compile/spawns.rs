@@ -90,6 +90,8 @@ impl Compiler<'_> {
             max_speed: self.optional_expr(fields, "max_speed", scope),
             gravity: self.optional_expr(fields, "gravity", scope),
             homing: self.optional_expr(fields, "homing", scope),
+            turn_rate: self.optional_expr(fields, "turn_rate", scope),
+            always_arrives: self.flag(fields, "always_arrives"),
             radius: self.plain(fields, "radius") as f32,
             pierce: self.expr(fields, "pierce", scope),
             bounce: fields.get("bounce").map(|node| self.bounce(node)),

@@ -115,6 +115,10 @@ pub(crate) struct ProjectileDef {
     pub gravity: Option<Expr>,
     /// Acceleration toward its target.
     pub homing: Option<Expr>,
+    /// Toward its target, in degrees a second.
+    pub turn_rate: Option<Expr>,
+    /// Whether it turns harder than that where it would miss. With no turn rate it turns at once.
+    pub always_arrives: bool,
     pub radius: f32,
     /// How many actors it passes through.
     pub pierce: Expr,
@@ -122,6 +126,13 @@ pub(crate) struct ProjectileDef {
     pub filter: Filter,
     pub on_hit: Option<ProgramId>,
     pub on_wall: Option<ProgramId>,
+}
+
+impl ProjectileDef {
+    #[inline]
+    pub fn steers(&self) -> bool {
+        self.turn_rate.is_some() || self.always_arrives
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

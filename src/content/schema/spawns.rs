@@ -72,6 +72,10 @@ records! {
         gravity: NUMBER,
         /// Acceleration toward the `target` that it was spawned with.
         homing: AMOUNT,
+        /// Degrees a second at which it turns toward its `target`, keeping its speed.
+        turn_rate: AMOUNT,
+        /// It turns as hard as it must to reach its `target`.
+        always_arrives: FLAG => false,
         /// The radius of its sphere.
         radius: PLAIN_DISTANCE => 0,
         /// How many actors it passes through. The next one stops it.

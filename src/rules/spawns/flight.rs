@@ -6,6 +6,7 @@
 use glam::Vec3;
 
 use super::crossings;
+use super::guidance::{self, Course};
 use super::zones::catching;
 use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
@@ -111,7 +112,7 @@ pub(crate) fn fly(sim: &mut Sim<'_>, projectile: ObjectId) {
         return;
     }
     let until = sim.scratch.step_end.min(sim.state.objects[projectile].ends);
-    let longest = if def.gravity.is_some() || def.homing.is_some() {
+    let longest = if def.gravity.is_some() || def.homing.is_some() || def.steers() {
         let even_split = (until - flight.since).as_flicks() / MOST_SEGMENTS;
         SEGMENT.max(Time::from_flicks(even_split))
     } else {
@@ -185,7 +186,17 @@ fn next_segment(
 
     let seconds = duration.as_secs() as f32;
     let gained = acceleration(sim, projectile, def, from) * seconds;
-    let end_velocity = cap_speed(sim, projectile, def, start_velocity + gained);
+    let mut course = Course {
+        start_velocity,
+        end_velocity: cap_speed(sim, projectile, def, start_velocity + gained),
+    };
+    if def.steers() {
+        guidance::steer(sim, projectile, def, from, seconds, &mut course);
+    }
+    let Course {
+        start_velocity,
+        end_velocity,
+    } = course;
     Segment {
         from,
         // The mean of the two velocities is exact under constant acceleration.
@@ -205,7 +216,14 @@ fn first_obstacle(
     segment: &Segment,
 ) -> Option<Obstacle> {
     let Segment { from, to, .. } = *segment;
-    let body = first_contact(sim, projectile, def, from, to).map(|contact| Obstacle {
+    let mut contact = first_contact(sim, projectile, def, from, to);
+    if def.always_arrives
+        && let Some(arrival) = guidance::arrival(sim, projectile, def, from, to)
+        && contact.is_none_or(|contact| arrival.distance < contact.distance)
+    {
+        contact = Some(arrival);
+    }
+    let body = contact.map(|contact| Obstacle {
         fraction: (contact.distance / from.distance(to).max(f32::MIN_POSITIVE)).min(1.0),
         contact: Some(contact),
     });

@@ -5,6 +5,7 @@
 mod create;
 mod crossings;
 mod flight;
+mod guidance;
 mod impact;
 mod lifetime;
 mod owners;
