@@ -160,3 +160,52 @@ fn one_table_gives_attitudes() {
         [Attitude::Friendly, Attitude::Hostile]
     );
 }
+
+#[test]
+fn a_cone_that_tests_bodies_finds_whoever_its_edges_or_its_apex_touch() {
+    // The last two are beside the cone's far corner: within its range, and within reach of its edge's line.
+    let places = [
+        ((3.0, 0.0), true, true),
+        ((1.0, 3.7), false, true),
+        ((1.0, -3.7), false, true),
+        ((1.0, 3.9), false, false),
+        ((-1.9, 0.0), false, true),
+        ((-2.1, 0.0), false, false),
+        ((3.0, 5.3), false, true),
+        ((3.5, 5.6), false, false),
+    ];
+    for ((x, y), by_center, by_body) in places {
+        for (bodies, is_found) in [(false, by_center), (true, by_body)] {
+            let cone = format!("Cone(range: 5, half_angle: 45, bodies: {bodies})");
+            let mut f = Fight::new(&ability(
+                &format!("Target({cone}), Damage(1)"),
+                &format!(
+                    r#"actors: {{ "giant": (radius: 2, height: 4) }},
+                    zones: {{ "breath": (area: {cone}, on_enter: Damage(10)) }}"#
+                ),
+            ));
+            let breath = Spawn::new(f.id("breath")).owner(f.me);
+            f.sim.edit().spawn(&breath).unwrap();
+            let giant = f.spawn("giant", "blue", x, y);
+            let expected = if is_found { 89.0 } else { 100.0 };
+            assert_eq!(f.cast("it").health(giant), expected, "{cone} at ({x}, {y})");
+        }
+    }
+}
+
+#[test]
+fn a_cone_that_tests_bodies_catches_a_wide_projectile_that_grazes_its_apex() {
+    for (bodies, marks) in [(false, ""), (true, "A@0.4941")] {
+        let text = format!(
+            r#"projectiles: {{ "boulder": (speed: 100, radius: 1) }},
+            zones: {{ "net": (area: Cone(range: 5, half_angle: 10, bodies: {bodies}, finds: Projectiles), on_enter: Cue("A")) }}"#
+        );
+        at_every_rate(&text, |f| {
+            f.spawn("net", "red", 20.0, 0.0);
+            let pose = Pose::at([19.2, -50.01, 0.0]).facing(Vec3::Y);
+            let boulder = Spawn::new(f.id("boulder")).at(pose);
+            f.sim.edit().spawn(&boulder).unwrap();
+            assert_eq!(f.run_to(1.0).marks(), marks);
+        });
+    }
+}

@@ -67,6 +67,7 @@ impl Compiler<'_> {
             "Cone" => SelectorShape::Cone {
                 range: self.expr(fields, "range", scope),
                 half_angle: self.expr(fields, "half_angle", scope),
+                tests_bodies: self.flag(fields, "bodies"),
             },
             "Box" => {
                 let length = self.expr(fields, "length", scope);

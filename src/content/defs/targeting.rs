@@ -92,6 +92,8 @@ pub(crate) enum SelectorShape {
     Cone {
         range: Expr,
         half_angle: Expr,
+        /// Whether any part of a body within the angle counts, and not only its center.
+        tests_bodies: bool,
     },
     Box {
         length: Expr,

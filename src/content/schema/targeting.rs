@@ -92,7 +92,10 @@ family! {
         range: AMOUNT => required,
         /// Degrees to each side.
         half_angle: AMOUNT => required,
-    ),
+    ) {
+        /// Any part of a body within the angle counts, and not only its center.
+        bodies: FLAG => false,
+    },
     /// Finds bodies that touch a box which reaches forward.
     Box + SEARCH (
         /// How far it reaches.

@@ -38,7 +38,7 @@ impl Volume {
     pub fn touches(&self, up: Up, body: Capsule) -> bool {
         let point = self.nearest_on_stem(up, body.center, body.stem);
         self.clamp(up, point).distance(point) <= body.radius
-            && self.is_within_angle(up, body.center)
+            && self.grown(body.radius).is_within_angle(up, body.center)
     }
 
     /// If a body touches the volume on its straight way to `to`, two fractions of the way at which it

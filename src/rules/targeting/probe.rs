@@ -36,7 +36,10 @@ pub(crate) fn touches_body(
     actor: ObjectId,
 ) -> Option<bool> {
     let center = reader.position(actor)?;
-    if !volume.is_within_angle(reader.up, center) {
+    if !volume
+        .grown(reader.radius(actor))
+        .is_within_angle(reader.up, center)
+    {
         return Some(false);
     }
     let toward = match volume.shape {

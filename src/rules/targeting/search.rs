@@ -161,8 +161,12 @@ fn find_within(reader: Reader<'_>, selector: &Selector, volume: &Volume, out: &m
     }
     // A scene has no cones, so it was asked for the whole sphere.
     if volume.is_cone() {
-        let is_within_angle = |center| volume.is_within_angle(reader.up, center);
-        found.retain(|&id| reader.position(id).is_some_and(is_within_angle));
+        found.retain(|&id| {
+            let cone = volume.grown(reader.radius(id));
+            reader
+                .position(id)
+                .is_some_and(|center| cone.is_within_angle(reader.up, center))
+        });
     }
     out.extend(found.iter().map(|&id| (0.0, Target::Actor(id))));
     reader.cells.objects.give(found);

@@ -24,6 +24,8 @@ pub(crate) struct Volume {
     pub(super) pose: Pose,
     /// In degrees. A cone is the part of its sphere within this angle of the facing, seen from above.
     half_angle: Option<f32>,
+    /// For a cone that tests bodies, how far outside its angle a center may be: all that it has been grown by.
+    margin: Option<f32>,
 }
 
 impl Volume {
@@ -36,12 +38,18 @@ impl Volume {
             },
             pose: start,
             half_angle: None,
+            margin: None,
         };
         match shape {
             SelectorShape::Radius(radius) => Some(sphere(radius)),
-            SelectorShape::Cone { range, half_angle } => {
+            SelectorShape::Cone {
+                range,
+                half_angle,
+                tests_bodies,
+            } => {
                 let mut cone = sphere(range);
                 cone.half_angle = Some(eval.length(half_angle));
+                cone.margin = tests_bodies.then_some(0.0);
                 Some(cone)
             }
             SelectorShape::Box {
@@ -60,6 +68,7 @@ impl Volume {
                     },
                     pose: Pose::new(start.position + facing * (length / 2.0), facing),
                     half_angle: None,
+                    margin: None,
                 })
             }
             _ => None,
@@ -72,6 +81,7 @@ impl Volume {
             shape: Shape::Sphere { radius },
             pose: Pose::at(center),
             half_angle: None,
+            margin: None,
         }
     }
 
@@ -110,6 +120,7 @@ impl Volume {
 
     /// Where the center of a ball of this radius is when it touches. A box keeps its corners.
     pub fn grown(mut self, by: f32) -> Self {
+        self.margin = self.margin.map(|margin| margin + by);
         match &mut self.shape {
             Shape::Sphere { radius } => *radius += by,
             Shape::Box {
@@ -178,10 +189,28 @@ impl Volume {
     }
 
     pub(super) fn is_within_angle(&self, up: Up, point: Vec3) -> bool {
-        self.half_angle.is_none_or(|half_angle| {
-            let angle = up.angle_between(self.pose.facing, point - self.origin);
-            angle.abs() <= f64::from(half_angle) + ANGLE_TOLERANCE
-        })
+        let Some(half_angle) = self.half_angle else {
+            return true;
+        };
+        let offset = point - self.origin;
+        let angle = up.angle_between(self.pose.facing, offset);
+        if angle.abs() <= f64::from(half_angle) + ANGLE_TOLERANCE {
+            return true;
+        }
+        let (Some(margin), Shape::Sphere { radius }) = (self.margin, self.shape) else {
+            return false;
+        };
+        // Seen from above, a body outside the angle can only touch the nearer edge.
+        let edge = self.edge(up, half_angle.copysign(angle as f32));
+        let offset = up.level(offset);
+        let along = offset.dot(edge).min(radius - margin).max(0.0);
+        offset.distance(edge * along) <= margin
+    }
+
+    /// The level direction at so many degrees from the facing.
+    fn edge(&self, up: Up, degrees: f32) -> Vec3 {
+        let facing = up.level(self.pose.facing).normalize_or(Vec3::X);
+        up.turn(facing, degrees)
     }
 
     /// Of a box: each axis, and how far the box reaches from its center along it.
@@ -228,30 +257,48 @@ impl Volume {
 
     /// The fractions of `path` at which its line crosses the surfaces that it could enter by. One
     /// that it misses gives no finite fraction.
-    fn surface_crossings(&self, up: Up, from: Vec3, path: Vec3) -> [f32; 3] {
+    fn surface_crossings(&self, up: Up, from: Vec3, path: Vec3) -> [f32; 4] {
         let start = from - self.pose.position;
         let cross_plane =
             |normal: Vec3, offset: f32| (offset - start.dot(normal)) / path.dot(normal);
         match self.shape {
             Shape::Sphere { radius } => {
-                let nearest = cross_plane(path, 0.0);
-                let miss_squared = (start + path * nearest).length_squared();
-                let half_chord = ((radius * radius - miss_squared) / path.length_squared()).sqrt();
+                let margin = self.margin.unwrap_or(0.0);
                 let cross_edge = |side: f32| {
                     self.half_angle.map_or(f32::NAN, |half_angle| {
                         let edge = up.turn(self.pose.facing, side * half_angle);
-                        cross_plane(up.axis().cross(edge), 0.0)
+                        cross_plane(up.axis().cross(edge), side * margin)
                     })
                 };
-                [nearest - half_chord, cross_edge(1.0), cross_edge(-1.0)]
+                // The margin rounds off the apex.
+                let apex = self.margin.map_or(f32::NAN, |margin| {
+                    cross_sphere(up.level(start), up.level(path), margin)
+                });
+                [
+                    cross_sphere(start, path, radius),
+                    cross_edge(1.0),
+                    cross_edge(-1.0),
+                    apex,
+                ]
             }
             Shape::Box {
                 length,
                 width,
                 height,
-            } => self
-                .axes(up, [length, width, height])
-                .map(|(axis, reach)| cross_plane(axis, -reach.copysign(path.dot(axis)))),
+            } => {
+                let cross_side =
+                    |(axis, reach): (Vec3, f32)| cross_plane(axis, -reach.copysign(path.dot(axis)));
+                let [front, side, top] = self.axes(up, [length, width, height]).map(cross_side);
+                [front, side, top, f32::NAN]
+            }
         }
     }
+}
+
+/// The fraction of `path` at which its line enters a sphere around zero. It is not finite for a miss.
+fn cross_sphere(start: Vec3, path: Vec3, radius: f32) -> f32 {
+    let nearest = -start.dot(path) / path.length_squared();
+    let miss_squared = (start + path * nearest).length_squared();
+    let half_chord = ((radius * radius - miss_squared) / path.length_squared()).sqrt();
+    nearest - half_chord
 }
