@@ -127,3 +127,16 @@ fn a_plain_dispel_lasts_until_the_next_entry() {
     f.spawn("lava", "blue", 0.0, 0.0);
     assert_eq!(f.apply("dispel").run_to(2.0).get("stacks(burn)"), 0.0);
 }
+
+#[test]
+fn a_zone_that_reapplies_gives_back_what_is_dispelled_or_runs_out() {
+    let (_, guard) = PROTECTIONS[1];
+    let mut f = Fight::new(&lava("duration: 2", guard, "reapply: true"));
+    f.spawn("lava", "blue", 0.0, 0.0);
+    f.run_to(3.0).apply("dispel");
+    f.run_to(4.0).apply("guard").apply("dispel").run_to(6.0);
+    assert_eq!(
+        f.log("applied burn|denied"),
+        "applied burn@0, applied burn@2, applied burn@3.0167, applied burn@5"
+    );
+}

@@ -124,6 +124,7 @@ impl Compiler<'_> {
             area,
             follows_owner: self.flag(fields, "follows_owner"),
             effects: self.held_effects(fields.get("effects")),
+            reapplies: self.flag(fields, "reapply"),
             linger: self.time(fields, "linger"),
             period: self.optional_expr(fields, "period", scope),
             on_enter: self.hook(fields, "on_enter", owner, scope),

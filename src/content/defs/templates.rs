@@ -150,6 +150,8 @@ pub(crate) struct ZoneDef {
     /// Held on whoever is inside.
     pub effects: Vec<EffectId>,
     pub linger: Time,
+    /// Whether an effect that ends on an occupant is applied again.
+    pub reapplies: bool,
     pub period: Option<Expr>,
     pub on_enter: Option<ProgramId>,
     pub on_leave: Option<ProgramId>,

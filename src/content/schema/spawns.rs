@@ -108,6 +108,8 @@ records! {
         effects: EFFECTS,
         /// Seconds that its effects stay on whoever leaves.
         linger: PLAIN_SECONDS => 0,
+        /// An effect that is dispelled or runs out is applied again to whoever is still inside.
+        reapply: FLAG => false,
         /// Seconds between runs of `on_period`.
         period: INTERVAL,
         /// Steps, with the actor that entered as `targets`.

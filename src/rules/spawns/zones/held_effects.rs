@@ -65,8 +65,10 @@ pub(super) fn forget_lingered(sim: &mut Sim<'_>, zone: ObjectId) {
     }
 }
 
-/// Forgets an actor's effects that have ended, and the actor too if nothing else ties it to the zone.
-fn forget_ended(sim: &mut Sim<'_>, zone: ObjectId, actor: ObjectId) {
+/// Forgets an actor's effects that have ended, and the actor too if nothing else ties it to the
+/// zone. Returns whether any had ended.
+fn forget_ended(sim: &mut Sim<'_>, zone: ObjectId, actor: ObjectId) -> bool {
+    let count = state_of(sim, zone).effects.len();
     for index in entries_of(&state_of(sim, zone).effects, actor).rev() {
         let (_, handle) = state_of(sim, zone).effects[index];
         if !is_on(sim, handle) {
@@ -77,16 +79,18 @@ fn forget_ended(sim: &mut Sim<'_>, zone: ObjectId, actor: ObjectId) {
     if !state.has_inside(actor) && entries_of(&state.effects, actor).is_empty() {
         sim.state.index.space.zones_of.set(actor, zone, false);
     }
+    state_of(sim, zone).effects.len() < count
 }
 
 /// Notes which effects an occupant lacks while it is protected, and gives it those that it is
 /// owed once it no longer is.
 pub(super) fn settle_owed(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: ObjectId) {
+    let is_renewal = def.reapplies && forget_ended(sim, zone, actor);
     for (index, &effect) in (0..).zip(&def.effects) {
         let is_missing = held_copy(sim, zone, effect, actor).is_none();
         let is_kept_off = is_missing && is_protected(sim, zone, effect, actor);
         let was_owed = state_mut(sim, zone).set_owed(actor, index, is_kept_off);
-        if was_owed && is_missing && !is_kept_off {
+        if (was_owed || is_renewal) && is_missing && !is_kept_off {
             forget_ended(sim, zone, actor);
             apply(sim, zone, effect, actor);
         }
