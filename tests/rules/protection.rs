@@ -140,3 +140,23 @@ fn a_zone_that_reapplies_gives_back_what_is_dispelled_or_runs_out() {
         "applied burn@0, applied burn@2, applied burn@3.0167, applied burn@5"
     );
 }
+
+#[test]
+fn a_reload_swaps_the_effects_of_those_already_inside() {
+    let text = |effects: &str| {
+        format!(
+            r#"zones: {{ "pool": (area: Radius(3), effects: {effects}) }},
+            effects: {{ "old": (duration: Infinite), "kept": (duration: Infinite), "new": (duration: Infinite) }}"#
+        )
+    };
+    let mut f = Fight::new(&text(r#"["old", "kept"]"#));
+    f.spawn("pool", "blue", 0.0, 0.0);
+    f.run_to(1.0).forget();
+    f.content = load(&text(r#"["kept", "new"]"#));
+    assert_eq!(f.sim.reload(f.content.clone()).ended, []);
+    assert_eq!(
+        f.log("applied|removed"),
+        "removed old Reloaded@1, applied new@1"
+    );
+    assert_eq!(f.teleport(f.me, 9.0, 0.0).view().census().effects, 0);
+}

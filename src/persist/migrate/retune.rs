@@ -15,8 +15,8 @@ use crate::content::expr::Value;
 use crate::content::{Defs, Revocation, Variable};
 use crate::persist::entities;
 use crate::rules::effects::Application;
-use crate::rules::teams;
 use crate::rules::{abilities, effects};
+use crate::rules::{spawns, teams};
 use crate::sim::{EvalOwner, Sim, Urgent};
 use crate::state::{ActiveEffect, Host, Life, State, Status};
 
@@ -220,6 +220,9 @@ pub(in crate::persist) fn retune_object(sim: &mut Sim<'_>, id: ObjectId) {
     }
     if def.ends_with_owner && owner.is_some_and(|owner| !sim.state.is_alive(owner)) {
         sim.queue_urgent(Urgent::Despawn(id, DespawnReason::Orphaned));
+    }
+    if let Some(zone) = def.zone() {
+        spawns::retune_zone(sim, id, zone);
     }
     teams::update_team(sim, id);
 }

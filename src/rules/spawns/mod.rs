@@ -21,5 +21,5 @@ pub(crate) use owners::{leave_owner, orphan_spawns, spawns_of};
 pub(crate) use redirect::{redirect, rewind_flight, turn_flight};
 pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
 pub(crate) use zones::{
-    TeleportScan, close_zone, enter_zones_at, leave_zones, on_zone_period, scan_zone,
+    TeleportScan, close_zone, enter_zones_at, leave_zones, on_zone_period, retune_zone, scan_zone,
 };

@@ -97,6 +97,24 @@ pub(super) fn settle_owed(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, acto
     }
 }
 
+/// After a reload: takes off the effects that a zone no longer has, and has it owe its occupants
+/// all those that they lack.
+pub(crate) fn retune_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    for index in 0..state_of(sim, zone).effects.len() {
+        let (_, handle) = state_of(sim, zone).effects[index];
+        if is_on(sim, handle) && !def.effects.contains(&sim.state.effects[handle].def) {
+            effects::remove(sim, handle, RemovalReason::Reloaded);
+        }
+    }
+    let state = state_mut(sim, zone);
+    state.owed.clear();
+    for &actor in &state.inside {
+        state
+            .owed
+            .extend((0..).zip(&def.effects).map(|(index, _)| (actor, index)));
+    }
+}
+
 fn is_protected(sim: &mut Sim<'_>, zone: ObjectId, effect: EffectId, actor: ObjectId) -> bool {
     effects::is_protected(sim, &application(sim, zone, effect, actor))
 }

@@ -6,6 +6,7 @@ mod occupants;
 mod passing;
 mod scan;
 
+pub(crate) use held_effects::retune_zone;
 pub(crate) use occupants::leave_zones;
 pub(super) use passing::{admit, has_inside, volume, would_admit};
 pub(crate) use scan::{TeleportScan, enter_zones_at, scan_zone};
