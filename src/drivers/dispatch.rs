@@ -196,8 +196,8 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
         Work::DashCut {
             run,
             token,
-            is_blocked,
-        } => steps::on_dash_cut(sim, run, token, is_blocked),
+            blocked_heading,
+        } => steps::on_dash_cut(sim, run, token, blocked_heading),
         Work::ResumeWalk(actor) => steps::resume_walk(sim, actor),
         Work::AnnounceDespawn(object, reason) => lifecycle::announce_despawn(sim, object, reason),
         Work::Spend(projectile) => spawns::spend_projectile(sim, projectile),

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use glam::Vec3;
+
 use super::Sim;
 use crate::base::events::{DespawnReason, EndReason, EventKey};
 use crate::base::handles::{EffectHandle, GrantHandle, ObjectId, RunHandle};
@@ -85,7 +87,8 @@ pub(crate) enum Work {
     DashCut {
         run: RunHandle,
         token: u32,
-        is_blocked: bool,
+        /// If it was blocked, the way that it was going.
+        blocked_heading: Option<Vec3>,
     },
     /// A step's walk is over, and another had given way to it.
     ResumeWalk(ObjectId),

@@ -220,3 +220,23 @@ fn a_turn_does_not_bend_a_dash() {
         assert_near(f.my_place(), [8.0, 5.0, 0.0]);
     });
 }
+
+#[test]
+fn a_blocked_dash_can_target_what_it_ran_into() {
+    let steps = r#"Dash(distance: 10, seconds: 0.5, target_blocker: true, on_blocked: [
+        Damage(10), Cue(tag: "A", magnitude: "round(10 * targets.x)"),
+    ])"#;
+    for rate in [1, 30, 60, 144] {
+        let combat = || Combat::builder(load(&ability(steps, ""))).rate(rate);
+        let mut f = Fight::of(combat(), open_ground());
+        // It brushes past the first, and clips the second.
+        let foes = [(4.0, -1.01), (4.8, 0.6)].map(|(x, y)| f.foe(x, y));
+        f.cast("it").run_to(1.0);
+        assert_eq!(foes.map(|foe| f.health(foe)), [100.0, 90.0]);
+
+        let mut f = Fight::of(combat(), open_ground().wall([7.0, -9.0], [7.0, 9.0], 1.0));
+        assert_eq!(f.cast("it").run_to(1.0).log("hit|cue"), "cue A=65@0.3");
+    }
+    let slides = ability("Dash(distance: 1, seconds: 1, target_blocker: true)", "");
+    assert_rejected(&slides, "needs `on_blocked`");
+}

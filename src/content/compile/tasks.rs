@@ -31,15 +31,7 @@ impl Compiler<'_> {
             "Until" => Task::Until(scope.live(|scope| self.expr(fields, "when", scope))),
             "Montage" => Task::Montage(Box::new(self.play(fields, builder)?)),
             "Aim" => Task::Aim(Box::new(self.aim(fields, builder)?)),
-            "Dash" => Task::Dash(Box::new(DashDef {
-                distance: self.expr(fields, "distance", scope),
-                seconds: self.expr(fields, "seconds", scope),
-                direction: self.optional_expr(fields, "direction", scope),
-                who: self.expr(fields, "who", scope),
-                through_actors: self.flag(fields, "through_actors"),
-                on_blocked: self.optional_block(fields.get("on_blocked"), builder),
-                on_interrupt: self.optional_block(fields.get("on_interrupt"), builder),
-            })),
+            "Dash" => Task::Dash(Box::new(self.dash(fields, builder))),
             "MoveTo" => {
                 let task = Task::MoveTo {
                     goal: self.expr(fields, "goal", scope),
@@ -78,6 +70,27 @@ impl Compiler<'_> {
             handlers: self.handlers(montage, fields, builder),
             on_interrupt: self.optional_block(fields.get("on_interrupt"), builder),
         })
+    }
+
+    fn dash(&mut self, fields: &Fields, builder: &mut ProgramBuilder) -> DashDef {
+        let scope = &mut *builder.scope;
+        let mut dash = DashDef {
+            distance: self.expr(fields, "distance", scope),
+            seconds: self.expr(fields, "seconds", scope),
+            direction: self.optional_expr(fields, "direction", scope),
+            who: self.expr(fields, "who", scope),
+            through_actors: self.flag(fields, "through_actors"),
+            targets_blocker: self.flag(fields, "target_blocker"),
+            on_blocked: None,
+            on_interrupt: None,
+        };
+        if dash.targets_blocker && fields.get("on_blocked").is_none() {
+            self.error(fields.span, "`target_blocker` needs `on_blocked`: without it, a dash slides past what it touches");
+        }
+        builder.has_targets |= dash.targets_blocker;
+        dash.on_blocked = self.optional_block(fields.get("on_blocked"), builder);
+        dash.on_interrupt = self.optional_block(fields.get("on_interrupt"), builder);
+        dash
     }
 
     fn aim(&mut self, fields: &Fields, builder: &mut ProgramBuilder) -> Option<AimDef> {

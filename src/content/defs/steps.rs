@@ -407,6 +407,8 @@ pub(crate) struct DashDef {
     pub distance: Expr,
     pub seconds: Expr,
     pub through_actors: bool,
+    /// Whether what stops it becomes the run's targets.
+    pub targets_blocker: bool,
     /// The child that runs when something stops the body. Without one it slides, and uses up its time.
     pub on_blocked: Option<NodeIndex>,
     /// The child that runs when another run's dash takes over. Without one the run ends.

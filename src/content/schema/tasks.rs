@@ -161,6 +161,8 @@ family! {
         through_actors: FLAG => false,
         /// Steps for the first touch, which then ends it. With none, it slides.
         on_blocked: Steps,
+        /// `on_blocked` has the body or the wall that it ran into as `targets`.
+        target_blocker: FLAG => false,
         /// Steps for when another run's dash interrupts it. With none, that ends the run.
         on_interrupt: Steps,
     },

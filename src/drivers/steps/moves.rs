@@ -1,9 +1,11 @@
 //! The steps that wait for a dash, a walk or a turn.
 
+use glam::Vec3;
+
 use super::{Next, runner};
 use crate::base::events::EndReason;
 use crate::base::handles::{ObjectId, RunHandle};
-use crate::content::expr::Expr;
+use crate::content::expr::{Expr, Value};
 use crate::content::{DashDef, NodeIndex, Program, Step, Task};
 use crate::rules::movement;
 use crate::rules::movement::{DashCollision, Started};
@@ -79,11 +81,14 @@ fn start_dash(
     let facing = sim.reader().pose(actor).unwrap_or_default().facing;
     let offset = sim.up.level(wanted).normalize_or(facing) * eval.length(&dash.distance);
     let duration = eval.seconds(&dash.seconds);
-    let collision = DashCollision {
+    movement::start_dash(sim, actor, mover, offset, duration, collision_of(dash))
+}
+
+fn collision_of(dash: &DashDef) -> DashCollision {
+    DashCollision {
         through_actors: dash.through_actors,
         stops: dash.on_blocked.is_some(),
-    };
-    movement::start_dash(sim, actor, mover, offset, duration, collision)
+    }
 }
 
 fn is_walk(program: &Program, node: NodeIndex) -> bool {
@@ -143,14 +148,30 @@ pub(crate) fn resume_walk(sim: &mut Sim<'_>, actor: ObjectId) {
 }
 
 /// Something has blocked a dash, or else another run's dash has replaced it.
-pub(crate) fn on_dash_cut(sim: &mut Sim<'_>, run: RunHandle, token: u32, is_blocked: bool) {
+pub(crate) fn on_dash_cut(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    token: u32,
+    blocked_heading: Option<Vec3>,
+) {
     resume_mover(sim, run, token, |sim, program, node| {
         let Step::Task(Task::Dash(dash)) = &program.node(node).step else {
             // Only a damaged save gives a dash the token of another step.
             return Next::Stop;
         };
-        *runner::step_state(sim, run, token).expect("the dash is open") = NodeState::Open;
-        match (is_blocked, dash.on_blocked, dash.on_interrupt) {
+        let state = runner::step_state(sim, run, token).expect("the dash is open");
+        if let NodeState::Moving(actor) = std::mem::replace(state, NodeState::Open)
+            && let Some(heading) = blocked_heading.filter(|_| dash.targets_blocker)
+        {
+            let blocker = movement::find_blocker(sim, actor, heading, collision_of(dash));
+            let targets = sim.scratch.found.share(blocker.map(Into::into));
+            sim.state.runs[run].targets = Value::List(targets);
+        }
+        match (
+            blocked_heading.is_some(),
+            dash.on_blocked,
+            dash.on_interrupt,
+        ) {
             (true, Some(child), _) | (false, _, Some(child)) => Next::Enter(child),
             (true, None, _) => runner::complete_step(sim, run, node),
             (false, _, None) => runner::end_with(sim, run, EndReason::Interrupted),

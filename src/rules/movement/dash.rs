@@ -8,7 +8,7 @@ use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT};
 use crate::base::time::Time;
 use crate::rules::spawns;
-use crate::sim::{Sim, Work};
+use crate::sim::{Contact, Sim, Work};
 use crate::state::{Dash, Mover};
 
 /// A move that slid along several surfaces is shortened this many times to find the first.
@@ -100,18 +100,49 @@ fn blink(
     if pushed.blocked_at.is_none() {
         return Started::Arrived;
     }
-    report_blocked(sim, mover);
+    report_blocked(sim, mover, offset);
     Started::Moving
 }
 
-pub(super) fn report_blocked(sim: &mut Sim<'_>, mover: Mover) {
+pub(super) fn report_blocked(sim: &mut Sim<'_>, mover: Mover, heading: Vec3) {
     if let Mover::Step(run, token) = mover {
         sim.enqueue(Work::DashCut {
             run,
             token,
-            is_blocked: true,
+            blocked_heading: Some(heading),
         });
     }
+}
+
+/// The body or the wall in the way of an actor whose dash has just been blocked.
+pub(crate) fn find_blocker(
+    sim: &Sim<'_>,
+    actor: ObjectId,
+    heading: Vec3,
+    collision: DashCollision,
+) -> Option<Contact> {
+    /// A slightly smaller ball starts clear of whatever the body only brushes.
+    const SHRINK: f32 = 0.98;
+
+    let reader = sim.reader();
+    let from = reader.position(actor)?;
+    let radius = reader.radius(actor);
+    // It looks a radius ahead, since a blocker that is itself moving has gone on to the step's end.
+    let to = from + heading.normalize_or_zero() * (radius + 100.0 * tolerance(from));
+    let mut contacts = reader.cells.contacts.take();
+    reader.sweep(
+        from,
+        to,
+        radius * SHRINK,
+        collision.blocked_by(),
+        &mut contacts,
+    );
+    let blocker = contacts
+        .iter()
+        .copied()
+        .find(|contact| contact.actor != Some(actor));
+    reader.cells.contacts.give(contacts);
+    blocker
 }
 
 fn report_replaced(sim: &mut Sim<'_>, actor: ObjectId, old: Mover, new: Mover) {
@@ -125,7 +156,7 @@ fn report_replaced(sim: &mut Sim<'_>, actor: ObjectId, old: Mover, new: Mover) {
         sim.enqueue(Work::DashCut {
             run,
             token,
-            is_blocked: false,
+            blocked_heading: None,
         });
     }
 }

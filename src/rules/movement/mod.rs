@@ -14,7 +14,7 @@ mod walk;
 use glam::Vec3;
 
 pub(crate) use body::steering;
-pub(crate) use dash::{DashCollision, start_dash};
+pub(crate) use dash::{DashCollision, find_blocker, start_dash};
 pub(crate) use tracking::{lay_game_trails, track_game_moves};
 use trail::TrailRecorder;
 pub(crate) use trail::on_crossing;
@@ -114,7 +114,7 @@ pub(crate) fn on_arrival(sim: &mut Sim<'_>, actor: ObjectId) {
     }
 
     if let Some(dash) = blocked_dash {
-        dash::report_blocked(sim, dash.mover);
+        dash::report_blocked(sim, dash.mover, dash.velocity);
     }
     let movers = [
         dash.map(|dash| dash.mover),
