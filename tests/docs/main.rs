@@ -1,4 +1,5 @@
 //! The manual's content snippets load, and its links lead somewhere. Its Rust snippets are doctests.
+//! The library's `schema_tests` hold its reference tables to the schema, which is private.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ fn files(folder: &Path, extension: &str) -> Vec<PathBuf> {
     {
         if path.is_dir() {
             found.extend(files(&path, extension));
-        } else if path.extension().is_some_and(|it| it == extension) {
+        } else if path.extension().is_some_and(|found| found == extension) {
             found.push(path);
         }
     }

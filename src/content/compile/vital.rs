@@ -12,14 +12,14 @@ use crate::content::defs::{Defs, TemplateDef};
 use crate::content::expr::{Expr, Property};
 
 /// The parts of expressions that one estimate reads, since there is one for every actor.
-const EFFORT: usize = 256;
+const NODE_BUDGET: usize = 256;
 
 /// Works out starting values where they are plain arithmetic.
 struct Estimate<'a> {
     defs: &'a Defs,
     bases: BTreeMap<AttributeId, Option<f64>>,
     read: BTreeSet<AttributeId>,
-    effort: usize,
+    nodes_left: usize,
 }
 
 impl Estimate<'_> {
@@ -47,11 +47,12 @@ impl Estimate<'_> {
     }
 
     fn value(&mut self, expr: &Expr) -> Option<f64> {
-        self.effort = self.effort.checked_sub(1)?;
+        self.nodes_left = self.nodes_left.checked_sub(1)?;
         match expr {
             Expr::Of(_, Property::Attribute(id)) => self.attribute(*id),
             Expr::Binary(operator, sides) => {
-                let (left, right) = (self.value(&sides[0])?, self.value(&sides[1])?);
+                let left = self.value(&sides[0])?;
+                let right = self.value(&sides[1])?;
                 let both = Expr::binary(*operator, Expr::Number(left), Expr::Number(right));
                 both.folded().constant()
             }
@@ -82,7 +83,7 @@ impl Defs {
             defs: self,
             bases: own.chain(given).collect(),
             read: BTreeSet::new(),
-            effort: EFFORT,
+            nodes_left: NODE_BUDGET,
         };
         if actor.survives_depletion || estimate.attribute(vital).is_none_or(|value| value > 0.0) {
             return false;
@@ -108,10 +109,10 @@ impl Defs {
                 || (is_at_once && effect.hits.iter().any(|hit| hit.is_heal))
                 || (has_steps && !is_overridden)
         });
-        is_emptied || !(is_filled || (!is_overridden && self.runs_steps_at_birth(def)))
+        is_emptied || !(is_filled || (!is_overridden && self.runs_steps_on_spawn(def)))
     }
 
-    fn runs_steps_at_birth(&self, def: &TemplateDef) -> bool {
+    fn runs_steps_on_spawn(&self, def: &TemplateDef) -> bool {
         let mut grants = def.actor().into_iter().flat_map(|actor| &actor.abilities);
         def.on_spawn.is_some()
             || grants.any(|grant| self.abilities[grant.ability].activates_on_grant)

@@ -116,7 +116,7 @@ impl Checker<'_> {
             },
             Form::Binary(operator, sides) => self.binary(*operator, sides)?,
         };
-        self.permit(syntax, &expr)?;
+        self.check_allowed(syntax, &expr)?;
         let expr = expr.folded();
         if expr.constant().is_some_and(|number| !number.is_finite()) {
             let message = format!("`{}` is not a finite number", self.written(syntax));
@@ -126,7 +126,7 @@ impl Checker<'_> {
     }
 
     /// Refuses what reads something that does not exist where the expression stands.
-    fn permit(&self, syntax: &Syntax, expr: &Expr) -> Result<(), Mistake> {
+    fn check_allowed(&self, syntax: &Syntax, expr: &Expr) -> Result<(), Mistake> {
         // A bare attribute reads `self` without a word of its own that could be checked.
         let implied = if let Expr::Of(owner, _) = expr {
             owner.own_uses()

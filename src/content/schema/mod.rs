@@ -6,9 +6,10 @@
 //!
 //! To add a field, declare it here, read it where its record is compiled, and give it a row in the
 //! manual. A step is likewise one variant here and one arm of a `match`. [`macros`] has the syntax.
+//! The tests in `tools::schema_tests` walk all of this, and fail if any of those parts is missing.
 
 // Help lines and the kinds of names are for editors and tests: the compiler needs neither.
-#![cfg_attr(not(test), allow(dead_code))]
+#![cfg_attr(not(all(test, feature = "cli")), allow(dead_code))]
 
 mod abilities;
 mod ai;

@@ -8,7 +8,8 @@
 //! )?;
 //! let mut narrator = Narrator::new(content.clone());
 //! let mut sim = Simulation::new(content, ());
-//! let (alpha, other) = (sim.spawn("wolf", Pose::default())?, sim.spawn("wolf", Pose::default())?);
+//! let alpha = sim.spawn("wolf", Pose::default())?;
+//! let other = sim.spawn("wolf", Pose::default())?;
 //! narrator.set_name(alpha, "alpha");
 //!
 //! sim.edit().hit(other, &Hit::damage(30.0).attacker(alpha))?;

@@ -71,7 +71,7 @@ impl TreeBuilder {
 
     /// Whether only decorators lie between the open node and a selector, or the root, which is
     /// where another tree may put one.
-    pub fn heads_a_branch(&self) -> bool {
+    pub fn is_top_of_a_selector_branch(&self) -> bool {
         let parent = |&node: &NodeIndex| Some(self.nodes[usize::from(node)].parent);
         let behavior = |node: NodeIndex| &self.nodes[usize::from(node)].behavior;
         let above = std::iter::successors(parent(&self.parent), parent)

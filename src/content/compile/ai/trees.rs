@@ -25,7 +25,7 @@ impl Compiler<'_> {
         declared: &Declared,
     ) -> (TreeDef, Vec<(AbilityId, Span)>) {
         let mut tree = TreeBuilder::new(id);
-        self.restarting(declared.node, &mut tree);
+        self.repeating_branch(declared.node, &mut tree);
         (
             TreeDef {
                 label: label("tree", declared.name),
@@ -35,7 +35,8 @@ impl Compiler<'_> {
         )
     }
 
-    fn restarting(&mut self, node: &Node, tree: &mut TreeBuilder) {
+    /// Adds a branch that starts again whenever it ends, as a root and a background do.
+    fn repeating_branch(&mut self, node: &Node, tree: &mut TreeBuilder) {
         let restart = tree.open(Behavior::Restart, None);
         self.branch(node, tree);
         tree.close(restart);
@@ -79,7 +80,7 @@ impl Compiler<'_> {
         let is_understood = match variant {
             Some((variant, fields)) => self.node(variant, &fields, tree),
             None if is_list => {
-                self.in_turn(items(Some(node)), Behavior::Sequence, tree);
+                self.ordered_children(items(Some(node)), Behavior::Sequence, tree);
                 true
             }
             None => false,
@@ -109,6 +110,7 @@ impl Compiler<'_> {
         else {
             return "Sequence".into();
         };
+        // Traces show these names, so adding to this list would rename a game's own node of that name.
         let field = match kind.as_str() {
             "Activate" => "ability",
             "Press" | "Hold" => "input",
@@ -142,10 +144,10 @@ impl Compiler<'_> {
                 tree.define(Behavior::Task(TreeTaskDef::Custom(call)));
             }
             Variant::BuiltIn("Select") => {
-                self.in_turn(items(fields.get("branches")), Behavior::Select, tree);
+                self.ordered_children(items(fields.get("branches")), Behavior::Select, tree);
             }
             Variant::BuiltIn("Sequence") => {
-                self.in_turn(items(fields.get("steps")), Behavior::Sequence, tree);
+                self.ordered_children(items(fields.get("steps")), Behavior::Sequence, tree);
             }
             Variant::BuiltIn("Random") => self.random(items(fields.get("branches")), tree),
             Variant::BuiltIn("Parallel") => {
@@ -155,7 +157,7 @@ impl Compiler<'_> {
                 };
                 tree.define(Behavior::Parallel);
                 self.branch(main, tree);
-                self.restarting(background, tree);
+                self.repeating_branch(background, tree);
             }
             Variant::BuiltIn("Subtree") => return self.subtree(fields, tree),
             Variant::BuiltIn(name) if schema::DECORATOR.has(name) => {
@@ -177,7 +179,8 @@ impl Compiler<'_> {
         true
     }
 
-    fn in_turn(&mut self, children: &[Node], behavior: Behavior, tree: &mut TreeBuilder) {
+    /// Defines a `Select` or a `Sequence`, and warns of a child that follows one that never gives way.
+    fn ordered_children(&mut self, children: &[Node], behavior: Behavior, tree: &mut TreeBuilder) {
         let is_selector = matches!(behavior, Behavior::Select);
         tree.define(behavior);
         for (at, child) in children.iter().enumerate() {
@@ -290,7 +293,8 @@ impl Compiler<'_> {
     fn aborts(&mut self, fields: &Fields, tree: &TreeBuilder) -> Aborts {
         let aborts = self.choice(fields, "abort", &schema::ABORTS);
         // A subtree is judged by itself, since it may also be used where there is a selector.
-        let is_in_vain = aborts.lower && tree.within.len() == 1 && !tree.heads_a_branch();
+        let is_in_vain =
+            aborts.lower && tree.within.len() == 1 && !tree.is_top_of_a_selector_branch();
         if let Some(node) = fields.get("abort").filter(|_| is_in_vain) {
             let message = "nothing of lower priority can be aborted from here: put it at the top of a `Select`'s branch";
             self.report.warn(node.span, message);

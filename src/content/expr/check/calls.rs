@@ -31,7 +31,7 @@ impl Checker<'_> {
             return Err(self.unknown_function(syntax, name, arguments));
         };
         match (function.callee, arguments) {
-            (Callee::If, [condition, yes, no]) => self.choose(condition, yes, no),
+            (Callee::If, [condition, yes, no]) => self.if_else(condition, yes, no),
             (Callee::Snapshot, [inner]) => self.snapshot(syntax, inner),
             _ => self.plain_call(syntax, function, arguments),
         }
@@ -69,7 +69,7 @@ impl Checker<'_> {
     }
 
     /// `if`, which has the type of its first choice.
-    fn choose(&mut self, condition: &Syntax, yes: &Syntax, no: &Syntax) -> Checked {
+    fn if_else(&mut self, condition: &Syntax, yes: &Syntax, no: &Syntax) -> Checked {
         let condition = self.expect(condition, Type::Bool);
         let yes = self.check(yes);
         let no = match &yes {
@@ -104,7 +104,7 @@ impl Checker<'_> {
         let uses_defaults = arguments.len() == required.count();
         if !uses_defaults && arguments.len() != parameters.len() {
             let mistake = Mistake::new(&syntax.at, usage(name, parameters, arguments.len()));
-            return Err(self.look_inside(mistake, arguments));
+            return Err(self.with_argument_mistakes(mistake, arguments));
         }
         let mut checked = Arguments::default();
         let mut mistakes: Option<Mistake> = None;
@@ -145,11 +145,11 @@ impl Checker<'_> {
         let hint = self.names.suggest(name, None, &known);
         let at = syntax.at.start..syntax.at.start + name.len();
         let unknown = Mistake::new(&at, format!("unknown function `{name}`{hint}"));
-        self.look_inside(unknown, arguments)
+        self.with_argument_mistakes(unknown, arguments)
     }
 
     /// Adds the mistakes in the arguments of a call that is itself one.
-    fn look_inside(&mut self, mut mistake: Mistake, arguments: &[Syntax]) -> Mistake {
+    fn with_argument_mistakes(&mut self, mut mistake: Mistake, arguments: &[Syntax]) -> Mistake {
         for argument in arguments {
             // The function that was meant may take a definition's name.
             let is_name = matches!(argument.form, Form::Quoted(_))
