@@ -33,7 +33,7 @@ pub(crate) use motion::Crossing;
 pub(crate) use roster::{FightId, Roster};
 pub(crate) use scratch::{Exclusive, PendingInterceptor, ReadScratch, Scratch, Strand};
 pub(crate) use space::Contact;
-pub(crate) use trails::Trail;
+pub(crate) use trails::{Swing, Trail};
 pub(crate) use watch::Change;
 pub(crate) use work::{AiWork, Urgent, Work};
 

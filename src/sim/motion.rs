@@ -36,6 +36,8 @@ impl SpaceScratch {
 pub(crate) struct Crossing {
     /// A zone or a projectile.
     pub hazard: ObjectId,
+    /// What moves the hazard: itself, or an aura's owner.
+    pub carrier: ObjectId,
     pub body: ObjectId,
 }
 

@@ -67,11 +67,38 @@ impl Trail<'_> {
     }
 }
 
+/// An actor's turn at a steady rate.
+#[derive(Clone, Copy)]
+pub(crate) struct Swing {
+    pub from: Time,
+    pub until: Time,
+    pub degrees: f32,
+}
+
+impl Swing {
+    /// How far it has yet to turn at `time`.
+    pub fn degrees_left(self, time: Time) -> f32 {
+        let left = self.until - time.max(self.from);
+        self.degrees * (left.as_secs() / (self.until - self.from).as_secs()) as f32
+    }
+
+    /// The end of the next part of it that is short enough to be taken as straight.
+    pub fn next_time(self, after: Time) -> Option<Time> {
+        const STRAIGHT_DEGREES: f32 = 3.0;
+        let parts = (self.degrees.abs() / STRAIGHT_DEGREES).ceil().max(1.0) as u64;
+        let part = (self.until - self.from).as_flicks().div_ceil(parts);
+        let next = after.max(self.from) + Time::from_flicks(part);
+        (after < self.until).then(|| next.min(self.until))
+    }
+}
+
 #[derive(Default)]
 pub(crate) struct Trails {
     waypoints: Vec<Waypoint>,
     /// By slot, whose trail it is and which of the waypoints.
     by_slot: Vec<Option<(ObjectId, Range<u32>)>>,
+    /// By slot. Only actors that have spawns leave them.
+    swings: Vec<Option<(ObjectId, Swing)>>,
     /// Whose entries to clear as the step ends.
     owners: Vec<ObjectId>,
     /// The fast actors, each with a sphere that holds its trail.
@@ -111,6 +138,21 @@ impl Trails {
         self.waypoints.push(Waypoint { time, position });
     }
 
+    pub fn swing_of(&self, actor: ObjectId) -> Option<Swing> {
+        let (owner, swing) = (*self.swings.get(actor.slot())?)?;
+        (owner == actor).then_some(swing)
+    }
+
+    /// It takes the place of any that the actor has.
+    pub fn set_swing(&mut self, actor: ObjectId, swing: Swing) {
+        debug_assert!(swing.from < swing.until);
+        if self.swings.len() <= actor.slot() {
+            self.swings.resize(actor.slot() + 1, None);
+        }
+        self.swings[actor.slot()] = Some((actor, swing));
+        self.owners.push(actor);
+    }
+
     /// The object is no longer ahead of the clock: it has been put back, or teleported.
     pub fn forget(&mut self, id: ObjectId) {
         if let Some(entry) = self.by_slot.get_mut(id.slot()) {
@@ -121,9 +163,12 @@ impl Trails {
     #[inline]
     pub fn clear(&mut self) {
         self.waypoints.clear();
-        for id in self.owners.drain(..) {
-            self.by_slot[id.slot()] = None;
+        while let Some(id) = self.owners.pop() {
+            self.forget(id);
             self.actors.remove(id);
+            if let Some(swing) = self.swings.get_mut(id.slot()) {
+                *swing = None;
+            }
         }
     }
 }

@@ -19,6 +19,8 @@ fn a_dash_meets_a_zone_of_any_shape_once_and_goes_on() {
     for area in [
         "Radius(0.05)",
         "Box(length: 0.01, width: 4)",
+        r#"Ray(range: 4, from: "self - point(0, 2, 0)", toward: "self")"#,
+        "Sweep(range: 0.1, radius: 0.05)",
         r#"Cone(range: 2, half_angle: 2, toward: "self + point(0, 1, 0)", from: "self - point(0, 1, 0)")"#,
     ] {
         let text = with_trap("Dash(60, 0.2)", &format!("area: {area}, {TRAP}"));
@@ -263,5 +265,104 @@ fn a_zone_that_a_projectile_carries_meets_whoever_it_passes() {
         f.sim.edit().spawn(&trap).unwrap();
         f.run_to(0.2);
         assert_eq!(f.health(f.me), 75.0);
+    });
+}
+
+#[test]
+fn a_beam_meets_whoever_it_is_swung_across() {
+    for area in [
+        "Ray(20)",
+        "Box(length: 20, width: 0.1)",
+        "Cone(range: 20, half_angle: 0.5)",
+    ] {
+        for (turn_rate, health) in [("turn_rate: 3000", 75.0), ("", 100.0)] {
+            let more = format!(
+                r#"actors: {{ "turret": (extends: "dummy", {turn_rate}) }},
+                zones: {{ "trap": (area: {area}, follows_owner: true, {TRAP}) }}"#
+            );
+            let steps = r#"Spawn("trap"), Turn("self + point(-1, 1, 0)")"#;
+            at_every_rate(&ability(steps, &more), |f| {
+                f.me = f.spawn("turret", "red", 0.0, 30.0);
+                let foes = [(12.0, 38.0), (12.0, 22.0), (0.0, 51.0)].map(|(x, y)| f.foe(x, y));
+                f.cast("it").run_to(1.0);
+                assert_eq!(
+                    foes.map(|foe| f.health(foe)),
+                    [health, 100.0, 100.0],
+                    "{area}"
+                );
+            });
+        }
+    }
+}
+
+#[test]
+fn a_runner_that_breaks_into_a_dash_skips_nothing() {
+    let text = with_trap(
+        "Wait(0.001), Dash(20, 0.1)",
+        &format!("area: Radius(0.05), {TRAP}"),
+    );
+    at_every_rate(&text, |f| {
+        f.spawn("trap", "blue", 1.0, 0.0);
+        f.set("speed", 300.0);
+        f.sim.combat.steer(f.me, Vec3::X);
+        assert_eq!(order(f.cast("it").run_to(0.2)), "AB");
+    });
+}
+
+#[test]
+fn a_zigzag_meets_exactly_the_traps_and_mines_that_its_path_touches() {
+    let corners = [
+        (0.0, 0.0),
+        (30.0, 0.0),
+        (30.0, 17.0),
+        (-5.0, 29.0),
+        (-25.0, 8.0),
+    ];
+    let corners = corners.map(|(x, y)| Vec3::new(x, y, 0.0));
+    let legs = corners.windows(2).zip([0.031, 0.4, 0.007, 0.11]);
+    let dashes = legs.map(|(leg, seconds)| {
+        let way = leg[1] - leg[0];
+        format!(
+            r#"Dash({}, {seconds}, "point({}, {}, 0)")"#,
+            way.length(),
+            way.x,
+            way.y
+        )
+    });
+    let text = ability(
+        &dashes.collect::<Vec<_>>().join(", "),
+        r#"zones: { "trap": (area: Radius(0.2), on_enter: Despawn("self")) },
+        projectiles: { "mine": (speed: 0, radius: 0.2) }"#,
+    );
+    let distance_to_path = |point: Vec3| {
+        let to_leg = |leg: &[Vec3]| {
+            let way = leg[1] - leg[0];
+            let along = ((point - leg[0]).dot(way) / way.length_squared()).clamp(0.0, 1.0);
+            point.distance(leg[0] + way * along)
+        };
+        corners.windows(2).map(to_leg).fold(f32::MAX, f32::min)
+    };
+    at_every_rate(&text, |f| {
+        let mut seed = 11_u32;
+        let mut unit = move || {
+            seed = seed.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
+            (seed >> 8) as f32 / (1 << 24) as f32
+        };
+        let mut hazards = Vec::new();
+        for index in 0..200 {
+            let on_path = corners[index % 4].lerp(corners[index % 4 + 1], unit());
+            let point = on_path + Vec3::new(unit() - 0.5, unit() - 0.5, 0.0) * 3.0;
+            let hazard = f.spawn(["trap", "mine"][index / 100], "blue", point.x, point.y);
+            // The two radii add up to 0.7.
+            hazards.push((hazard, distance_to_path(point) - 0.7));
+        }
+        let met = f.cast("it").run_to(1.0).whom("despawned");
+        assert!(met.len() > 60);
+        for (hazard, gap) in hazards {
+            assert!(
+                gap.abs() < 0.005 || met.contains(&hazard) == (gap < 0.0),
+                "{hazard:?} at {gap}"
+            );
+        }
     });
 }

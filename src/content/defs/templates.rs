@@ -167,6 +167,13 @@ impl ZoneDef {
         }
     }
 
+    /// Whether its area swings round as its owner turns.
+    pub fn turns_with_owner(&self) -> bool {
+        let area = &self.area;
+        let is_round = matches!(area.shape, SelectorShape::Radius(_));
+        self.follows_owner && !is_round && area.from.is_none() && area.toward.is_none()
+    }
+
     /// Whether anything happens when something comes in or goes out.
     pub fn notices_entry(&self) -> bool {
         !self.effects.is_empty() || self.on_enter.is_some() || self.on_leave.is_some()
@@ -187,6 +194,9 @@ impl ZoneDef {
                 width,
                 height,
             } => [length, width, height].into_iter().all(is_plain),
+            SelectorShape::Sweep { range, radius, .. } => {
+                is_plain(range) && radius.as_ref().is_none_or(is_plain)
+            }
             _ => true,
         };
         has_plain_size && !self.follows_owner

@@ -64,7 +64,7 @@ pub(crate) fn start_dash(
     if duration == Time::ZERO {
         return blink(sim, actor, mover, offset, collision);
     }
-    rewind(sim, actor);
+    super::trail::rewind_before_dash(sim, actor);
 
     let now = sim.now();
     let dash = Dash {

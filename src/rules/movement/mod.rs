@@ -76,7 +76,7 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     if let Some(turn) = motion.turn {
         turn::advance(sim, actor, turn, from, until);
     } else if travel.heading != Vec3::ZERO {
-        turn::rotate_toward(sim, actor, travel.heading, seconds);
+        turn::rotate_toward(sim, actor, travel.heading, from, seconds);
     }
 }
 
@@ -193,7 +193,8 @@ fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> 
 fn rewind_for_teleport(sim: &mut Sim<'_>, actor: ObjectId) {
     let has_trail = !sim.trail(actor).is_empty();
     dash::rewind(sim, actor);
-    if has_trail {
+    // A walker is not put back, so it may not be there yet.
+    if has_trail && sim.trail(actor).offset_at(sim.now()) == Vec3::ZERO {
         // It may have run into a zone, which was to find it as the step ends.
         spawns::enter_zones_at(sim, actor);
     }

@@ -7,7 +7,7 @@ use crate::base::handles::ObjectId;
 use crate::base::scene::Channels;
 use crate::base::time::Time;
 use crate::rules::spawns;
-use crate::sim::Sim;
+use crate::sim::{Crossing, Sim, Swing};
 
 /// Records one actor's slides as they are made. For one that is not fast it does nothing.
 pub(super) struct TrailRecorder {
@@ -57,6 +57,42 @@ impl TrailRecorder {
     }
 }
 
+/// An actor has turned from one facing to another, and any zones that it carries with it. A turn
+/// that takes no time has no path.
+#[inline]
+pub(super) fn record_swing(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    facings: [Vec3; 2],
+    from: Time,
+    until: Time,
+) {
+    let may_carry_zones =
+        !sim.state.index.zones.is_empty() && !sim.state.objects[actor].spawns.is_empty();
+    if may_carry_zones && from < until {
+        let degrees = sim.up.angle_between(facings[0], facings[1]) as f32;
+        sim.scratch.space.trails.set_swing(
+            actor,
+            Swing {
+                from,
+                until,
+                degrees,
+            },
+        );
+        spawns::predict_for_auras(sim, actor);
+    }
+}
+
+/// A dash starts from where a walker has got to, which is ahead of the clock. If there is something
+/// to meet on the way there, it starts from where the walker is now, so that none of that is skipped.
+pub(super) fn rewind_before_dash(sim: &mut Sim<'_>, actor: ObjectId) {
+    dash::rewind(sim, actor);
+    let is_its_own = |crossing: &Crossing| crossing.body == actor || crossing.carrier == actor;
+    if !sim.trail(actor).is_empty() && sim.scratch.space.crossings.iter().any(is_its_own) {
+        rewind(sim, actor);
+    }
+}
+
 /// The time of a predicted crossing has come. If it is real, those who meet are put back to where
 /// they are at this instant, so that a mine's blast finds whoever set it off.
 pub(crate) fn on_crossing(sim: &mut Sim<'_>, index: u32) {
@@ -64,7 +100,7 @@ pub(crate) fn on_crossing(sim: &mut Sim<'_>, index: u32) {
     let Some(meeting) = spawns::confirm_crossing(sim, crossing) else {
         return;
     };
-    for id in [meeting.carrier, meeting.body] {
+    for id in [crossing.carrier, crossing.body] {
         if sim.reader().is_living_actor(id) {
             rewind(sim, id);
         } else if !sim.trail(id).is_empty() {

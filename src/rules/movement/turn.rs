@@ -2,7 +2,7 @@
 
 use glam::Vec3;
 
-use super::{Started, arrival_time, body, motion_mut, report_failure, schedule_arrival};
+use super::{Started, arrival_time, body, motion_mut, report_failure, schedule_arrival, trail};
 use crate::base::handles::ObjectId;
 use crate::base::time::Time;
 use crate::rules::spawns;
@@ -100,7 +100,7 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: 
         return;
     };
     let seconds = (until - from).as_secs() as f32;
-    let Some(seconds_taken) = rotate_toward(sim, actor, point - position, seconds) else {
+    let Some(seconds_taken) = rotate_toward(sim, actor, point - position, from, seconds) else {
         return;
     };
 
@@ -115,11 +115,13 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut turn: Turn, from: 
     schedule_arrival(sim, actor, arrives);
 }
 
-/// Turns for at most `seconds`. If that is enough to face `direction`, returns the seconds it took.
+/// Turns for at most `seconds` after `from`. If that is enough to face `direction`, returns the
+/// seconds that it took.
 pub(super) fn rotate_toward(
     sim: &mut Sim<'_>,
     actor: ObjectId,
     direction: Vec3,
+    from: Time,
     seconds: f32,
 ) -> Option<f32> {
     let facing = sim.reader().pose(actor)?.facing;
@@ -143,6 +145,8 @@ pub(super) fn rotate_toward(
     if reached != facing {
         let entity = sim.state.objects[actor].entity;
         sim.scene.face(sim.world, entity, reached);
+        let until = from + Time::from_exact_secs(seconds_taken.unwrap_or(seconds).into());
+        trail::record_swing(sim, actor, [facing, reached], from, until);
     }
     seconds_taken
 }

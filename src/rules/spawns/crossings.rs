@@ -1,20 +1,19 @@
 //! Meetings that the poses at a step's end would miss: a fast body that passes through a zone or a
-//! projectile, and an aura that a fast owner carries over something.
+//! projectile, and an aura that its owner carries or swings over something.
 //!
 //! Whenever something leaves a trail, its path is compared with those around it. A meeting is only
 //! *predicted* then, and becomes a deadline, since much may happen first. When the clock gets there
 //! it is *confirmed* against the scene, and only then does it change anything.
 
-use glam::Vec3;
-
+use super::encounter::{Approach, Encounter, carrier_of};
 use super::flight::{self, flight_of, projectile_def};
 use super::{impact, zones};
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Pose, Shape, Up};
+use crate::base::scene::{Pose, Shape};
 use crate::base::time::Time;
 use crate::content::Finds;
-use crate::rules::targeting::{Capsule, Volume};
-use crate::sim::{Contact, Crossing, Sim, Trail};
+use crate::rules::targeting::Volume;
+use crate::sim::{Contact, Crossing, Sim};
 use crate::state::{Phase, Sphere, Timer};
 
 /// Predicts the meetings on the trail that an actor has just left.
@@ -61,8 +60,9 @@ pub(super) fn predict_for_projectile(sim: &mut Sim<'_>, projectile: ObjectId) {
     predict_for_auras(sim, projectile);
 }
 
+/// Predicts the meetings of the zones that an owner has just carried along, or swung round.
 #[inline]
-fn predict_for_auras(sim: &mut Sim<'_>, owner: ObjectId) {
+pub(crate) fn predict_for_auras(sim: &mut Sim<'_>, owner: ObjectId) {
     if sim.state.index.zones.is_empty() {
         return;
     }
@@ -79,14 +79,15 @@ pub(crate) fn predict_for_zone(sim: &mut Sim<'_>, zone: ObjectId) {
     let Some(def) = zones::zone_def(sim, zone).filter(|def| def.notices_entry()) else {
         return;
     };
-    let extent = trail_of_hazard(sim, zone).extent();
-    if extent == 0.0 && sim.scratch.space.trails.actors.is_empty() {
+    let approach = Approach::of(sim, zone);
+    let extent = approach.trail.extent();
+    if approach.is_still() && sim.scratch.space.trails.actors.is_empty() {
         return;
     }
     let Some(volume) = zones::volume(sim, zone, def) else {
         return;
     };
-    let bounds = volume.bounds().grown(extent);
+    let bounds = volume.bounds_at_any_facing().grown(extent);
 
     let mut others = sim.cells.objects.take();
     match def.area.finds {
@@ -113,18 +114,6 @@ pub(crate) fn predict_for_zone(sim: &mut Sim<'_>, zone: ObjectId) {
     sim.cells.objects.give(others);
 }
 
-/// What a hazard goes along with: a projectile with itself, and an aura with its owner.
-fn carrier_of(sim: &Sim<'_>, hazard: ObjectId) -> ObjectId {
-    let def = zones::zone_def(sim, hazard);
-    let owner = sim.state.objects[hazard].owner;
-    let is_aura = def.is_some_and(|def| def.is_aura());
-    owner.filter(|_| is_aura).unwrap_or(hazard)
-}
-
-fn trail_of_hazard<'s>(sim: &'s Sim<'_>, hazard: ObjectId) -> Trail<'s> {
-    sim.trail(carrier_of(sim, hazard))
-}
-
 /// Schedules the meeting of a zone or a projectile with a body, if nothing else would notice it.
 fn predict(sim: &mut Sim<'_>, hazard: ObjectId, body: ObjectId) {
     sim.reader().note_searched(1);
@@ -134,9 +123,14 @@ fn predict(sim: &mut Sim<'_>, hazard: ObjectId, body: ObjectId) {
     };
     // The second try is for a game whose colliders are smaller than the template's capsule.
     for time in times.into_iter().flatten() {
+        let carrier = carrier_of(sim, hazard);
         let crossings = &mut sim.scratch.space.crossings;
         let timer = Timer::Crossing(crossings.len() as u32);
-        crossings.push(Crossing { hazard, body });
+        crossings.push(Crossing {
+            hazard,
+            carrier,
+            body,
+        });
         sim.state.timers.schedule(time, Phase::Wake, timer);
     }
 }
@@ -160,9 +154,8 @@ fn projectile_meeting(
 
 fn zone_meeting(sim: &mut Sim<'_>, zone: ObjectId, body: ObjectId) -> Option<[Time; 2]> {
     let def = zones::zone_def(sim, zone).filter(|def| def.notices_entry())?;
-    let is_carried = !trail_of_hazard(sim, zone).is_empty();
     // A projectile's own sweep finds a zone that stands still.
-    let is_swept = def.catches_projectiles() && !is_carried;
+    let is_swept = def.catches_projectiles() && Approach::of(sim, zone).is_still();
     if is_swept || zones::has_inside(sim, zone, body) {
         return None;
     }
@@ -185,67 +178,10 @@ fn zone_meeting(sim: &mut Sim<'_>, zone: ObjectId, body: ObjectId) -> Option<[Ti
     encounter.first_touch(sim.now(), until)
 }
 
-/// A body's path as a hazard sees it, as if the hazard stood still where it is now.
-struct Encounter<'s> {
-    up: Up,
-    volume: Volume,
-    /// Where it is now, at the end of its trail.
-    body: Capsule,
-    hazard_trail: Trail<'s>,
-    body_trail: Trail<'s>,
-}
-
-impl<'s> Encounter<'s> {
-    fn new(sim: &'s Sim<'_>, hazard: ObjectId, volume: Volume, body: ObjectId) -> Option<Self> {
-        Some(Self {
-            up: sim.up,
-            volume,
-            body: Capsule::of(sim.reader(), body)?,
-            hazard_trail: trail_of_hazard(sim, hazard),
-            body_trail: sim.trail(body),
-        })
-    }
-
-    fn center_at(&self, time: Time) -> Vec3 {
-        self.body.center + self.body_trail.offset_at(time) - self.hazard_trail.offset_at(time)
-    }
-
-    fn touches_at(&self, time: Time) -> bool {
-        let center = self.center_at(time);
-        self.volume.touches(
-            self.up,
-            Capsule {
-                center,
-                ..self.body
-            },
-        )
-    }
-
-    /// Of their first touch between two times, a moment near its start and one well inside it.
-    fn first_touch(&self, mut from: Time, until: Time) -> Option<[Time; 2]> {
-        while from < until {
-            // Until either changes course, the body goes straight past the hazard.
-            let turns = [self.hazard_trail, self.body_trail].map(|trail| trail.next_time(from));
-            let to = turns.into_iter().flatten().fold(until, Time::min);
-            let start = Capsule {
-                center: self.center_at(from),
-                ..self.body
-            };
-            if let Some(fractions) = self.volume.passage(self.up, start, self.center_at(to)) {
-                return Some(fractions.map(|fraction| from + (to - from).scaled(fraction.into())));
-            }
-            from = to;
-        }
-        None
-    }
-}
-
 /// A crossing that has come true.
 pub(crate) struct Meeting {
     hazard: ObjectId,
-    /// What moves the hazard. It and the body are ahead of the clock until they are put back.
-    pub carrier: ObjectId,
-    pub body: ObjectId,
+    body: ObjectId,
     /// For a projectile.
     contact: Option<Contact>,
 }
@@ -253,27 +189,24 @@ pub(crate) struct Meeting {
 /// Checks a predicted crossing now that its time has come. It changes nothing.
 pub(crate) fn confirm_crossing(
     sim: &mut Sim<'_>,
-    Crossing { hazard, body }: Crossing,
+    Crossing { hazard, body, .. }: Crossing,
 ) -> Option<Meeting> {
     sim.state.present(hazard)?;
     sim.state.present(body)?;
-    let carrier = carrier_of(sim, hazard);
-    let hazard_offset = sim.trail(carrier).offset_at(sim.now());
-    let body_offset = sim.trail(body).offset_at(sim.now());
-
     let mut contact = None;
     if let Some(def) = projectile_def(sim, hazard) {
+        let hazard_offset = sim.trail(hazard).offset_at(sim.now());
+        let body_offset = sim.trail(body).offset_at(sim.now());
         // The scene has the body further on, so the projectile is tried there.
         let position = sim.reader().position(hazard)? + hazard_offset - body_offset;
         let mut found = flight::contact_at(sim, hazard, def, position, body)?;
         found.point += body_offset;
         contact = Some(found);
-    } else if !zones::would_admit(sim, hazard, hazard_offset, body, body_offset) {
+    } else if !zones::would_admit(sim, hazard, body) {
         return None;
     }
     Some(Meeting {
         hazard,
-        carrier,
         body,
         contact,
     })

@@ -4,6 +4,7 @@
 
 mod create;
 mod crossings;
+mod encounter;
 mod flight;
 mod guidance;
 mod impact;
@@ -13,7 +14,9 @@ mod redirect;
 mod zones;
 
 pub(crate) use create::{SpawnRequest, apply_innate_effects, spawn};
-pub(crate) use crossings::{confirm_crossing, meet, predict_for_actor, predict_for_zone};
+pub(crate) use crossings::{
+    confirm_crossing, meet, predict_for_actor, predict_for_auras, predict_for_zone,
+};
 pub(crate) use flight::fly;
 pub(crate) use impact::{on_impact, spend_projectile};
 pub(crate) use lifetime::{end_life_at, on_lifetime_end};

@@ -6,6 +6,7 @@ mod filter;
 mod order;
 mod probe;
 mod search;
+mod sweep;
 mod volume;
 
 use glam::Vec3;
@@ -14,6 +15,7 @@ pub(crate) use capsule::Capsule;
 pub(crate) use filter::{is_kind, passes};
 pub(crate) use order::sort_ranked;
 pub(crate) use probe::{touches_body, would_select};
+use sweep::Sweep;
 pub(crate) use volume::Volume;
 
 use crate::base::events::Figure;
@@ -70,6 +72,14 @@ pub(crate) fn select(eval: &Eval<'_>, selector: &Selector, out: &mut Ranked) -> 
 /// The space that a target actor takes up, if it is one that has any.
 pub(crate) fn volume_of(eval: &Eval<'_>, selector: &Selector) -> Option<Volume> {
     Volume::new(eval, &selector.shape, start_of(eval, selector)?.pose)
+}
+
+/// The line that a target actor traces, if it is one that does.
+pub(crate) fn sweep_of(eval: &Eval<'_>, selector: &Selector) -> Option<Sweep> {
+    if !matches!(selector.shape, SelectorShape::Sweep { .. }) {
+        return None;
+    }
+    Sweep::new(eval, selector, start_of(eval, selector)?.pose)
 }
 
 /// `None` where there is no space, or `from` names no place.

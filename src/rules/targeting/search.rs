@@ -2,10 +2,9 @@
 
 use glam::Vec3;
 
-use super::{Placement, Ranked, Start, Volume, filter, sort_ranked};
+use super::{Placement, Ranked, Start, Sweep, Volume, filter, sort_ranked};
 use crate::base::events::Figure;
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Channels, Pose};
 use crate::base::target_data::Target;
 use crate::content::expr::Expr;
 use crate::content::{Finds, Selector, SelectorShape};
@@ -36,16 +35,9 @@ pub(super) fn find_candidates(
             }
         }
         (_, None) => {}
-        (
-            SelectorShape::Sweep {
-                range,
-                radius,
-                reports_walls,
-            },
-            Some(start),
-        ) => {
-            let sweep = Sweep::new(eval, selector, start.pose, range, radius.as_ref());
-            sweep.find(eval.reader, selector.filter.channels, *reports_walls, out);
+        (SelectorShape::Sweep { .. }, Some(start)) => {
+            let sweep = Sweep::new(eval, selector, start.pose).expect("it is a sweep");
+            sweep.find(eval.reader, out);
             return Placement::new(sweep.to, Some(sweep.figure()));
         }
         (
@@ -67,66 +59,6 @@ pub(super) fn find_candidates(
         }
     }
     Placement::new(origin, None)
-}
-
-/// A ball on a straight line. With no radius it is a ray.
-struct Sweep {
-    from: Vec3,
-    to: Vec3,
-    radius: f32,
-}
-
-impl Sweep {
-    fn new(
-        eval: &Eval<'_>,
-        selector: &Selector,
-        pose: Pose,
-        range: &Expr,
-        radius: Option<&Expr>,
-    ) -> Self {
-        // Range counts from the caster's front, so that a large one reaches as far as a small one.
-        let front = match (eval.me, &selector.from) {
-            (Some(me), None) => eval.reader.radius(me),
-            _ => 0.0,
-        };
-        let from = pose.position + pose.facing * front;
-        Self {
-            from,
-            to: from + pose.facing * eval.length(range),
-            radius: radius.map_or(0.0, |radius| eval.length(radius)),
-        }
-    }
-
-    fn figure(&self) -> Figure {
-        let Self { from, to, radius } = *self;
-        if radius > 0.0 {
-            Figure::Capsule { from, to, radius }
-        } else {
-            Figure::Line { from, to }
-        }
-    }
-
-    /// Each actor once, at its nearest collider, and the first wall if asked.
-    fn find(
-        &self,
-        reader: Reader<'_>,
-        mut channels: Channels,
-        reports_walls: bool,
-        out: &mut Ranked,
-    ) {
-        if reports_walls {
-            channels |= Channels::WALLS;
-        }
-        let mut contacts = reader.cells.contacts.take();
-        reader.sweep(self.from, self.to, self.radius, channels, &mut contacts);
-        for &contact in &contacts {
-            let is_wanted = reports_walls || contact.actor.is_some();
-            if is_wanted && out.iter().all(|(_, found)| found.actor() != contact.actor) {
-                out.push((0.0, contact.into()));
-            }
-        }
-        reader.cells.contacts.give(contacts);
-    }
 }
 
 /// Finds the point that is aimed at, unless it is out of range. Returns where the reticle goes.

@@ -57,19 +57,10 @@ impl Volume {
                 width,
                 height,
             } => {
-                let [length, width, height] = [length, width, height].map(|side| eval.length(side));
+                let size = [length, width, height].map(|side| eval.length(side));
                 let facing = eval.reader.up.level(start.facing).normalize_or(Vec3::X);
-                Some(Self {
-                    origin: start.position,
-                    shape: Shape::Box {
-                        length,
-                        width,
-                        height,
-                    },
-                    pose: Pose::new(start.position + facing * (length / 2.0), facing),
-                    half_angle: None,
-                    margin: None,
-                })
+                let center = Pose::new(start.position + facing * (size[0] / 2.0), facing);
+                Some(Self::upright_box(start.position, center, size))
             }
             _ => None,
         }
@@ -80,6 +71,24 @@ impl Volume {
             origin: center,
             shape: Shape::Sphere { radius },
             pose: Pose::at(center),
+            half_angle: None,
+            margin: None,
+        }
+    }
+
+    pub(super) fn upright_box(
+        origin: Vec3,
+        center: Pose,
+        [length, width, height]: [f32; 3],
+    ) -> Self {
+        Self {
+            origin,
+            shape: Shape::Box {
+                length,
+                width,
+                height,
+            },
+            pose: center,
             half_angle: None,
             margin: None,
         }
@@ -159,6 +168,15 @@ impl Volume {
             } => Vec3::new(length, width, height).length() / 2.0,
         };
         Sphere::new(self.pose.position, radius)
+    }
+
+    /// The sphere that holds it however it is turned about its origin.
+    pub fn bounds_at_any_facing(&self) -> Sphere {
+        let bounds = self.bounds();
+        Sphere::new(
+            self.origin,
+            self.origin.distance(bounds.center) + bounds.radius,
+        )
     }
 
     /// The point of its sphere or its box that is nearest to `point`.

@@ -41,7 +41,11 @@ pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
 pub(super) fn set_reach(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, figure: Option<Figure>) {
     let reach = match figure {
         _ if def.has_no_area() => Some(0.0),
-        _ if def.area.from.is_some() || !def.area.shape.encloses() => None,
+        _ if def.area.from.is_some() || matches!(def.area.shape, SelectorShape::Ground { .. }) => {
+            None
+        }
+        Some(Figure::Line { from, to }) => Some(from.distance(to)),
+        Some(Figure::Capsule { from, to, radius }) => Some(from.distance(to) + radius),
         Some(Figure::Sphere { radius, .. }) => Some(radius),
         Some(Figure::Cone { range, .. }) => Some(range),
         Some(Figure::Box {
