@@ -293,3 +293,14 @@ fn a_walk_that_the_game_asked_for_ends_once_however_it_is_cut_short() {
         assert_eq!(log, "MoveEnded { arrived: false }@1", "ending {index}");
     }
 }
+
+#[test]
+fn a_walk_ends_when_a_reload_removes_the_walker() {
+    let mut f = Fight::new(r#"actors: { "scout": (extends: "dummy") }"#);
+    let scout = f.spawn("scout", "red", 5.0, 0.0);
+    f.sim.edit().move_to(scout, [50.0, 0.0, 0.0], 0.0).unwrap();
+    f.run_to(1.0).forget().content = load("");
+    assert_eq!(f.sim.reload(f.content.clone()).ended.len(), 1);
+    assert_eq!(f.log("MoveEnded"), "MoveEnded { arrived: false }@1");
+    assert_eq!(f.whom("MoveEnded"), [scout]);
+}

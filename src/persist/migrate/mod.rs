@@ -73,6 +73,8 @@ pub(super) struct Removed {
     /// None if it was never in this world.
     pub entity: Option<Entity>,
     pub is_attached: bool,
+    /// Whether it was on a walk that the game asked for.
+    pub had_order: bool,
     /// The definition that now has its name.
     pub template: Option<TemplateId>,
 }
@@ -199,19 +201,24 @@ impl Migration {
 }
 
 fn announce_removal(sim: &mut Sim<'_>, removed: &Removed) {
-    // No event can name a template that no longer exists, or an entity that never did.
-    let (Some(template), Some(entity)) = (removed.template, removed.entity) else {
+    // No event can name an entity that never existed, or a template that no longer does.
+    let Some(entity) = removed.entity else {
         return;
     };
-    let despawned = EventKind::Despawned {
+    let walk_ended = removed
+        .had_order
+        .then_some(EventKind::MoveEnded { arrived: false });
+    let despawned = removed.template.map(|template| EventKind::Despawned {
         template,
         reason: DespawnReason::Reloaded,
         position: None,
-    };
-    let key = sim.emit(Some(removed.id), despawned);
-    // The state no longer knows its entity. The event is missing if the game's queue is full.
-    if let Some(event) = sim.out.events.last_mut().filter(|event| event.key == key) {
-        event.actor = Some(entity);
+    });
+    for kind in walk_ended.into_iter().chain(despawned) {
+        let key = sim.emit(Some(removed.id), kind);
+        // The state no longer knows its entity. The event is missing if the game's queue is full.
+        if let Some(event) = sim.out.events.last_mut().filter(|event| event.key == key) {
+            event.actor = Some(entity);
+        }
     }
 }
 

@@ -234,7 +234,12 @@ impl<'a> Resolver<'a> {
             },
         ));
         self.release_cues(id, &stored.cues);
+        let walk = match &stored.kind {
+            v2::Kind::Actor(motion) => motion.walk.as_ref(),
+            _ => None,
+        };
         self.migration.removed.push(Removed {
+            had_order: walk.is_some_and(|walk| walk.mover == v2::Mover::Game),
             id,
             entity: Some(self.entity(stored)),
             is_attached: stored.is_attached,
