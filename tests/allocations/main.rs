@@ -76,3 +76,40 @@ fn a_battle_actor_takes_a_few_kilobytes() {
     );
     assert!((500..5_000).contains(&state) && (state..12_000).contains(&all));
 }
+
+/// Runners dash, turn and teleport to and fro through pools, nets and shots, with auras on.
+#[test]
+fn crossings_teleports_and_zones_allocate_nothing() {
+    let text = r#"(
+        tags: ["Met", "Slowed"],
+        effects: {
+            "slow": (duration: Infinite, grants: ["Slowed"], requires: "self.y < 20"),
+        },
+        abilities: { "run": (on: Granted, steps: [Spawn("fan"), Loop([
+            Spawn(what: "bolt", at: "self + point(9, 3, 0)", toward: "self + point(9, 0, 0)"),
+            Dash(20, 0.1, "point(1, 0, 0)"), Turn("self - point(1, 0, 0)"),
+            Teleport("self.home"), Turn("self + point(1, 0, 0)"),
+        ])]) },
+        actors: { "runner": (radius: 0.4, turn_rate: 2000, abilities: ["run"]) },
+        projectiles: { "bolt": (speed: 66, radius: 0.3, lifetime: 0.2, include_self: true, on_hit: Cue("Met")) },
+        zones: {
+            "fan": (area: Box(length: 5, width: 0.1), follows_owner: true, on_enter: Cue("Met")),
+            "pool": (area: Radius(0.3), effects: ["slow"], linger: 0.05, on_enter: Cue("Met")),
+            "net": (area: Radius(radius: 0.5, finds: Projectiles), on_enter: Cue("Met")),
+        },
+    )"#;
+    let mut sim = Simulation::new(Content::from_ron(text).unwrap(), Arena::default());
+    for lane in 0..20 {
+        let y = lane as f32 * 2.0;
+        sim.spawn("runner", [0.0, y, 0.0]).unwrap();
+        sim.spawn("pool", [4.9, y, 0.0]).unwrap();
+        sim.spawn("net", [9.0, y + 1.0, 0.0]).unwrap();
+    }
+    let mut events = 0;
+    let allocations = allocations_once_warm(1_500, 300, || {
+        sim.step();
+        events += sim.combat.drain_events().count();
+    });
+    assert!(events > 10_000);
+    assert_eq!(allocations, 0);
+}
