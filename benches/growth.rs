@@ -3,6 +3,8 @@
 //! `cargo bench --bench growth` prints each case's ratio. Words after `--` choose the cases whose
 //! names contain them. To add a case, write its function and give it a row in [`CASES`].
 
+#[path = "growth/effects.rs"]
+mod effects;
 #[path = "growth/space.rs"]
 mod space;
 
@@ -38,6 +40,18 @@ const CASES: &[(&str, usize, Case)] = &[
     ),
     ("spawns of one owner", 300, space::spawns_of_one_owner),
     ("capped spawns", 300, space::capped_spawns),
+    ("live modifiers on one actor", 100, effects::live_modifiers),
+    (
+        "the same, of inexact amounts",
+        100,
+        effects::live_inexact_modifiers,
+    ),
+    (
+        "expiring effects on one actor",
+        100,
+        effects::expiring_effects,
+    ),
+    ("the same, that multiply", 100, effects::expiring_factors),
 ];
 
 const GROWTH: usize = 10;

@@ -68,7 +68,11 @@ impl std::fmt::Debug for Edit<'_> {
 
 #[inline]
 pub(crate) fn known<I: Id, T>(table: &Table<I, T>, id: I) -> Result<&T, Error> {
-    table.get(id).ok_or(Error::ForeignId(I::KIND))
+    // Not `ok_or`, which would build an error and drop it on every call that succeeds.
+    match table.get(id) {
+        Some(def) => Ok(def),
+        None => Err(Error::ForeignId(I::KIND)),
+    }
 }
 
 #[inline]
@@ -122,11 +126,10 @@ impl<'a> Edit<'a> {
 
     #[inline(always)]
     pub(crate) fn actor(&self, entity: Entity) -> Result<ObjectId, Error> {
-        self.sim
-            .state
-            .id_of(entity)
-            .filter(|&id| self.sim.state.is_actor(id))
-            .ok_or(Error::NoSuchActor(entity))
+        match self.sim.state.actor_id_of(entity) {
+            Some(id) => Ok(id),
+            None => Err(Error::NoSuchActor(entity)),
+        }
     }
 
     pub(crate) fn present(&self, entity: Entity) -> Result<ObjectId, Error> {

@@ -43,10 +43,10 @@ impl Edit<'_> {
         effect: EffectId,
         source: Option<ObjectId>,
     ) -> Result<Option<EffectHandle>, EffectRefusal> {
-        let target = self.actor(target).map_err(|_| EffectRefusal::Unknown)?;
-        if !self.sim.defs.effects.contains(effect) {
+        let target = self.sim.state.actor_id_of(target);
+        let Some(target) = target.filter(|_| self.sim.defs.effects.contains(effect)) else {
             return Err(EffectRefusal::Unknown);
-        }
+        };
         let level = source.map_or(1.0, |source| self.sim.state.objects[source].level);
         self.change(|sim| effects::apply(sim, &Application::new(effect, target, source, level)))
     }
@@ -123,11 +123,10 @@ impl Edit<'_> {
     pub fn hit(&mut self, victim: Entity, hit: &Hit) -> Result<HitReport, Error> {
         let id = self.actor(victim)?;
         let spec = self.hit_spec(hit)?;
-        let mut report = None;
-        self.change(|sim| {
-            hits::deal_and_report(sim, id, &spec, |dealt| report = Some(dealt.clone()))
-        });
-        report.ok_or(Error::Dead(victim))
+        match self.change(|sim| hits::deal_and_report(sim, id, &spec, HitReport::clone)) {
+            Some((_, report)) => Ok(report),
+            None => Err(Error::Dead(victim)),
+        }
     }
 
     #[inline(always)]

@@ -127,7 +127,7 @@ impl CombatBuilder {
     /// A fight at time zero, with nobody in it.
     pub fn build(self) -> Combat {
         Combat {
-            state: State::new(self.seed, self.content.defs.attributes.len()),
+            state: State::new(self.seed, &self.content.defs),
             content: self.content,
             out: Output {
                 event_capacity: self.event_capacity,

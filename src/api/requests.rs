@@ -166,7 +166,7 @@ impl View<'_> {
         };
         let frozen = SourceSnapshot {
             object: id,
-            attributes: state.attributes.row(id).to_vec(),
+            attributes: state.attributes.all(id).collect(),
             tags: object.tags.clone(),
         };
         EffectSpec {

@@ -197,13 +197,8 @@ impl<'a> View<'a> {
     #[inline]
     pub fn attribute(&self, actor: Entity, attribute: AttributeId) -> Option<f64> {
         let (id, _) = self.object(actor).filter(|(_, object)| object.is_actor())?;
-        Some(
-            self.state
-                .attributes
-                .row(id)
-                .get(attribute.index())?
-                .current,
-        )
+        let is_known = self.defs.attributes.contains(attribute);
+        is_known.then(|| self.state.attributes.get(id, attribute).current)
     }
 
     /// An attribute's base, bounds and modifiers.

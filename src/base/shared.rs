@@ -69,8 +69,9 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Shared<T> {
 
 /// A list that holds up to `N` items itself, and shares a longer one.
 ///
-/// A hit's tags and adjustments are nearly always few, and then copying one touches no other memory.
+/// A hit's tags are nearly always few, and then copying one touches no other memory.
 #[derive(Clone, Default)]
+#[repr(u8)]
 pub(crate) enum ShortList<T, const N: usize> {
     #[default]
     Empty,
@@ -176,6 +177,14 @@ impl<T> Pool<T> {
         T: Copy,
     {
         ShortList::collect(items, |items| self.share(items))
+    }
+
+    #[inline(never)]
+    pub fn share_copy(&mut self, items: &[T]) -> Shared<T>
+    where
+        T: Copy,
+    {
+        self.share(items.iter().copied())
     }
 
     fn free_list(&mut self) -> Arc<Vec<T>> {

@@ -71,14 +71,15 @@ impl Clone for Tags {
         }
     }
 
+    #[inline]
     fn clone_from(&mut self, other: &Self) {
         self.present.near = other.present.near;
-        if self.present.far != other.present.far {
+        if !(self.present.far.is_empty() && other.present.far.is_empty()) {
             self.present.far.clone_from(&other.present.far);
         }
-        if self.owned != other.owned {
-            self.owned.clear();
-            self.owned.extend_from_slice(&other.owned);
+        self.owned.clear();
+        for &owned in &other.owned {
+            self.owned.push(owned);
         }
     }
 }

@@ -56,7 +56,7 @@ impl Combat {
         let (id, object) = found
             .filter(|(id, _)| self.out.roster.has(world, actor, *id))
             .ok_or(Error::NoSuchActor(actor))?;
-        let mut alone = State::new(0, defs.attributes.len());
+        let mut alone = State::new(0, defs);
         alone.now = self.state.now;
         let (copy, _) = transplant(defs, &self.state, id, &mut alone, object.home);
         start_final_cooldowns(

@@ -157,7 +157,8 @@ impl Transplant<'_> {
         let copy = to.objects.insert(self.blank(&self.from.objects[id], home));
         to.attributes.reset(copy);
         for attribute in self.defs.attributes.ids() {
-            *to.attributes.get_mut(copy, attribute) = *self.from.attributes.get(id, attribute);
+            to.attributes
+                .set(copy, attribute, *self.from.attributes.get(id, attribute));
         }
         self.copies.insert(id, copy);
         copy
@@ -192,6 +193,7 @@ impl Transplant<'_> {
             is_attached: _,
             watchers: _,
             watched: _,
+            modifier_sums: _,
             runs: _,
             montage: _,
             controls: _,

@@ -8,6 +8,7 @@ use crate::base::limits::{self, Limit};
 use crate::base::target_data::TargetData;
 use crate::base::time::Time;
 use crate::content::expr::Value;
+use crate::state::Header;
 
 #[derive(Default)]
 pub(crate) struct Output {
@@ -31,6 +32,37 @@ pub(crate) struct Output {
 }
 
 impl Output {
+    /// As [`Sim::emit`], for a caller that has the object's header at hand.
+    #[inline(always)]
+    pub fn emit(
+        &mut self,
+        header: &mut Header,
+        time: Time,
+        cause: Option<EventKey>,
+        kind: EventKind,
+    ) -> EventKey {
+        let key = header.event_counts.key(time, header.id, kind.identity());
+        let actor = Some(header.entity);
+        self.record(|| Event {
+            key,
+            cause,
+            time,
+            actor,
+            kind,
+        });
+        key
+    }
+
+    /// As [`Sim::mark_dirty`], for a caller that has the object's header at hand.
+    #[inline(always)]
+    pub fn mark_dirty(&mut self, object: ObjectId, header: &mut Header, part: Dirty) {
+        let was_clean = header.dirty == 0;
+        header.dirty |= part.0;
+        if was_clean {
+            self.dirty_objects.push(object);
+        }
+    }
+
     #[inline(always)]
     fn record(&mut self, event: impl FnOnce() -> Event) {
         let waiting = self.events.len();
@@ -136,10 +168,7 @@ impl Sim<'_> {
     #[inline]
     pub fn mark_dirty(&mut self, object: ObjectId, part: Dirty) {
         if let Some(header) = self.state.header_mut(object) {
-            if header.dirty == 0 {
-                self.out.dirty_objects.push(object);
-            }
-            header.dirty |= part.0;
+            self.out.mark_dirty(object, header, part);
         }
     }
 

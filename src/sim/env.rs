@@ -12,10 +12,12 @@ use crate::content::expr::{Env, Expr, Field, Property, Question, Value, Word};
 use crate::state::{Outcome, Payload};
 
 impl Env for Eval<'_> {
-    #[inline]
+    #[inline(always)]
     fn word(&self, word: Word) -> Value {
         match word {
-            Word::Me | Word::Source | Word::Target => self.word_object(word).into(),
+            Word::Me => self.me.into(),
+            Word::Source => self.source.into(),
+            Word::Target => self.word_object(Word::Target).into(),
             Word::Targets => self.targets.cloned().unwrap_or_else(|| self.target.into()),
             _ => self.other_word(word),
         }

@@ -12,6 +12,7 @@ mod eval;
 mod hooks;
 mod motion;
 mod properties;
+mod publish;
 mod questions;
 mod roster;
 mod scratch;

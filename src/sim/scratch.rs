@@ -95,6 +95,8 @@ pub(crate) struct Strand {
 pub(crate) struct Interception {
     /// In the order that they run.
     pub interceptors: Vec<PendingInterceptor>,
+    /// Whether that is not the order in which they were found.
+    pub needs_sorting: bool,
     pub adjustments: Vec<Adjustment>,
     /// The `then` steps of those that fired, each with the change that its interceptor made.
     pub follow_ups: Vec<(EffectHandle, ProgramId, f64)>,

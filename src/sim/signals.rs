@@ -23,7 +23,7 @@ fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
 
 impl Sim<'_> {
     pub fn listen(&mut self, id: ObjectId, who: ListenerOwner, topic: Topic) {
-        self.state.set_flag(id, HeaderFlags::LISTENS);
+        self.state.set_flag(id, HeaderFlags::hearing(topic));
         let listeners = &mut self.state.objects[id].listeners;
         let listener = Listener { who, topic };
         if let Err(at) = listeners.binary_search(&listener) {
@@ -44,7 +44,7 @@ impl Sim<'_> {
         topic: Topic,
         payload: impl FnOnce(&mut Self) -> Payload,
     ) {
-        if self.state.has_flag(id, HeaderFlags::LISTENS)
+        if self.state.has_flag(id, HeaderFlags::hearing(topic))
             && let Some(first) = self.next_listener(id, topic, 0)
         {
             let event = payload(self);
@@ -57,7 +57,12 @@ impl Sim<'_> {
     #[inline(always)]
     fn next_listener(&self, id: ObjectId, topic: Topic, start: usize) -> Option<usize> {
         let listeners = &self.state.objects[id].listeners;
-        (start..listeners.len()).find(|&at| hears(&self.defs.tag_tree, listeners[at].topic, topic))
+        // A plain loop is inlined whole, so that only the test for this kind of topic is left in it.
+        let mut at = start;
+        while !hears(&self.defs.tag_tree, listeners.get(at)?.topic, topic) {
+            at += 1;
+        }
+        Some(at)
     }
 
     /// `first` is the place of the first listener that hears it.
@@ -75,8 +80,12 @@ impl Sim<'_> {
         self.capture_tags(&mut event);
 
         let mut at = first;
-        let mut listener = self.state.objects[object].listeners[first];
-        while let Some(next_at) = self.next_listener(object, topic, at + 1) {
+        let listeners = &self.state.objects[object].listeners;
+        let count = listeners.len();
+        let mut listener = listeners[first];
+        while at + 1 < count
+            && let Some(next_at) = self.next_listener(object, topic, at + 1)
+        {
             at = next_at;
             let next = self.state.objects[object].listeners[at];
             // One that listens for both a tag and its parent hears once.
@@ -107,11 +116,11 @@ impl Sim<'_> {
     #[inline(always)]
     fn owned_tags(&mut self, id: Option<ObjectId>) -> TagList {
         match id.and_then(|id| self.state.objects.get(id)) {
-            Some(object) => self
+            Some(object) if object.tags.iter().next().is_some() => self
                 .scratch
                 .tags
                 .short(object.tags.iter().map(|(tag, _)| tag)),
-            None => TagList::Empty,
+            _ => TagList::Empty,
         }
     }
 

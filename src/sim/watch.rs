@@ -7,6 +7,7 @@ use std::cell::{Cell, RefCell};
 
 use super::{Reader, Sim, Urgent, Work};
 use crate::base::handles::{Handle, ObjectId};
+use crate::base::hints::rare;
 use crate::base::ids::{AttributeId, Id, KeyId};
 use crate::state::{HeaderFlags, Watcher};
 
@@ -85,6 +86,7 @@ impl Reader<'_> {
     #[inline(always)]
     pub fn note_read(&self, object: ObjectId, part: Change) {
         if self.cells.reads.is_recording.get() {
+            rare();
             self.cells.reads.record(object, part);
         }
     }
@@ -145,7 +147,13 @@ impl Sim<'_> {
         }
         object.watched |= mask;
         let watchers = &mut object.watchers;
-        match watchers.binary_search_by_key(&watcher, |&(watcher, _)| watcher) {
+        // The newest watcher sorts last, and is the likeliest to be here already or to be added.
+        let place = match watchers.last() {
+            None => Err(0),
+            Some(&(last, _)) if last == watcher => Ok(watchers.len() - 1),
+            Some(_) => watchers.binary_search_by_key(&watcher, |&(watcher, _)| watcher),
+        };
+        match place {
             Ok(at) => watchers[at].1 |= mask,
             Err(at) => {
                 watchers.insert(at, (watcher, mask));

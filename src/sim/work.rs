@@ -14,6 +14,7 @@ use crate::state::{Host, Listener, Mover, Payload, Watcher};
 
 /// The rest of a change that has begun. It runs no steps, and is done before the next step or hit.
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Urgent {
     /// Ends the runs that an effect or a grant has on this actor.
     EndRunsOf(Host, ObjectId, EndReason),
@@ -40,6 +41,7 @@ pub(crate) enum Urgent {
 
 /// Something that may run steps. It is done first in, first out.
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Work {
     /// Tells a trigger, an ability or a waiting step what it listened for.
     Signal {

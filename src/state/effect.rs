@@ -39,10 +39,13 @@ pub(crate) struct ActiveEffect {
 clone_in_place! {
     ActiveEffect {
         def, status, stacks, target, source, origin, level, started, duration, ends, period,
-        next_period, has_parting_stack, variables, extra_tags
+        next_period, has_parting_stack, extra_tags
     }
     slices {
         cues
+    }
+    lists {
+        variables
     }
 }
 

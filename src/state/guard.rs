@@ -1,5 +1,6 @@
 //! An actor's interceptors and immunities, listed so that a hit need not search its effects.
 
+use super::HeaderFlags;
 use crate::base::handles::EffectHandle;
 use crate::base::ids::{AttributeId, EffectId, Id};
 use crate::content::{Defs, Intercepted};
@@ -21,11 +22,27 @@ pub(crate) struct GuardKind(u32);
 impl GuardKind {
     pub const IMMUNITY: Self = Self(u32::MAX);
 
+    const OUTGOING: u32 = 1 << 16;
+    const WHAT_SHIFT: u32 = 17;
+
     /// A hit has an attribute, and an application has none.
     #[inline]
     pub fn new(what: Intercepted, is_outgoing: bool, attribute: Option<AttributeId>) -> Self {
         let attribute = attribute.map_or(u16::MAX.into(), |id| id.index() as u32);
-        Self((what as u32) << 17 | u32::from(is_outgoing) << 16 | attribute)
+        let direction = if is_outgoing { Self::OUTGOING } else { 0 };
+        Self((what as u32) << Self::WHAT_SHIFT | direction | attribute)
+    }
+
+    /// The flag of those who may have such a guard.
+    #[inline(always)]
+    pub fn flag(self) -> HeaderFlags {
+        if self == Self::IMMUNITY || self.0 >> Self::WHAT_SHIFT == Intercepted::Effect as u32 {
+            HeaderFlags::GUARDS_EFFECTS
+        } else if self.0 & Self::OUTGOING != 0 {
+            HeaderFlags::GUARDS_HITS_DEALT
+        } else {
+            HeaderFlags::GUARDS_HITS_TAKEN
+        }
     }
 }
 

@@ -1,7 +1,7 @@
 //! What most rules need to know of an object, in one cache line.
 //!
-//! A [`Object`] is too large for a crowd of them to stay in cache, so a hit or a period that nothing
-//! intercepts, watches or listens for reads only its header and its attributes.
+//! An [`Object`] is too large for a crowd of them to stay in cache. A header's flags say which of
+//! its object's lists a change need not look at.
 
 use bitflags::bitflags;
 use hecs::Entity;
@@ -13,6 +13,7 @@ use crate::base::handles::{Handle, ObjectId};
 use crate::base::hints::rare;
 use crate::base::ids::{AttributeId, Id, TeamId};
 use crate::base::time::Time;
+use crate::content::Topic;
 
 /// Only the event counts are its own. The rest is copied from its object by [`State::refresh_header`].
 #[derive(Clone, Copy, Debug)]
@@ -36,11 +37,53 @@ pub(crate) struct Header {
 bitflags! {
     /// All but `ACTOR` mean "may": they are set when a list is added to, and not cleared.
     #[derive(Clone, Copy, Debug, PartialEq)]
-    pub(crate) struct HeaderFlags: u8 {
+    pub(crate) struct HeaderFlags: u16 {
         const ACTOR = 1;
-        const LISTENS = 1 << 1;
-        const WATCHED = 1 << 2;
-        const GUARDED = 1 << 3;
+        const WATCHED = 1 << 1;
+
+        const HEARS_EVENTS = 1 << 2;
+        const HEARS_TAGS = 1 << 3;
+        const HEARS_ATTRIBUTES = 1 << 4;
+        const HEARS_EFFECTS = 1 << 5;
+        const HEARS_ABILITIES = 1 << 6;
+        const HEARS_INPUT = 1 << 7;
+
+        const GUARDS_HITS_TAKEN = 1 << 8;
+        const GUARDS_HITS_DEALT = 1 << 9;
+        /// It has immunities, or intercepts the effects that it takes or gives.
+        const GUARDS_EFFECTS = 1 << 10;
+    }
+}
+
+impl HeaderFlags {
+    /// The flag of those who may listen for `topic`.
+    #[inline(always)]
+    pub fn hearing(topic: Topic) -> Self {
+        match topic {
+            Topic::Event(_) => Self::HEARS_EVENTS,
+            Topic::TagAdded(_) | Topic::TagRemoved(_) => Self::HEARS_TAGS,
+            Topic::Attribute(_) => Self::HEARS_ATTRIBUTES,
+            Topic::EffectApplied(_) | Topic::EffectRemoved(_) => Self::HEARS_EFFECTS,
+            Topic::Activated(_) | Topic::Ended(_) => Self::HEARS_ABILITIES,
+            Topic::Press(_) | Topic::Release(_) | Topic::Confirm | Topic::Cancel => {
+                Self::HEARS_INPUT
+            }
+        }
+    }
+
+    /// Those that an object's lists call for.
+    pub fn of(object: &Object) -> Self {
+        let mut flags = Self::empty();
+        flags.set(Self::ACTOR, object.is_actor());
+        flags.set(Self::WATCHED, !object.watchers.is_empty());
+        flags.extend(
+            object
+                .listeners
+                .iter()
+                .map(|listener| Self::hearing(listener.topic)),
+        );
+        flags.extend(object.guards.iter().map(|guard| guard.kind.flag()));
+        flags
     }
 }
 
@@ -49,6 +92,11 @@ impl Header {
     #[inline]
     pub fn is_actor(&self) -> bool {
         self.life != Life::Despawned && self.flags.contains(HeaderFlags::ACTOR)
+    }
+
+    #[inline]
+    pub fn is_living_actor(&self) -> bool {
+        self.life == Life::Alive && self.flags.contains(HeaderFlags::ACTOR)
     }
 
     #[inline]
@@ -62,20 +110,15 @@ impl Header {
     }
 
     fn copy_from(&mut self, id: ObjectId, object: &Object) {
-        (self.id, self.entity, self.life, self.team) =
-            (Some(id), object.entity, object.life, object.team);
-        self.flags.set(HeaderFlags::ACTOR, object.is_actor());
-        self.flags
-            .set(HeaderFlags::LISTENS, !object.listeners.is_empty());
-        self.flags
-            .set(HeaderFlags::WATCHED, !object.watchers.is_empty());
-        self.flags
-            .set(HeaderFlags::GUARDED, !object.guards.is_empty());
+        self.id = Some(id);
+        self.entity = object.entity;
+        self.life = object.life;
+        self.team = object.team;
+        self.flags = HeaderFlags::of(object);
         self.modified = 0;
-        object
-            .modifiers
-            .iter()
-            .for_each(|modifier| self.note_modified(modifier.attribute));
+        for modifier in &object.modifiers {
+            self.note_modified(modifier.attribute);
+        }
     }
 }
 
@@ -132,6 +175,27 @@ impl Headers {
     }
 }
 
+/// For an object that is known not to have been freed.
+impl std::ops::IndexMut<ObjectId> for Headers {
+    #[inline(always)]
+    fn index_mut(&mut self, id: ObjectId) -> &mut Header {
+        let header = &mut self.slots[id.slot()];
+        debug_assert_eq!(header.id, Some(id));
+        header
+    }
+}
+
+impl std::ops::Index<ObjectId> for Headers {
+    type Output = Header;
+
+    #[inline(always)]
+    fn index(&self, id: ObjectId) -> &Header {
+        let header = &self.slots[id.slot()];
+        debug_assert_eq!(header.id, Some(id));
+        header
+    }
+}
+
 impl State {
     #[inline]
     pub fn header(&self, id: ObjectId) -> Option<&Header> {
@@ -146,7 +210,7 @@ impl State {
     #[inline]
     pub fn has_flag(&self, id: ObjectId, flags: HeaderFlags) -> bool {
         self.header(id)
-            .is_some_and(|header| header.flags.contains(flags))
+            .is_some_and(|header| header.flags.intersects(flags))
     }
 
     #[inline]

@@ -4,11 +4,13 @@
 //! whether to store it and whether the checksum covers it: `docs/determinism.md` has the recipe.
 
 mod ai;
+mod attributes;
 mod effect;
 mod flight;
 mod grid;
 mod guard;
 mod header;
+mod modifier_sums;
 mod motion;
 mod object;
 pub(crate) mod reuse;
@@ -25,11 +27,13 @@ use hecs::Entity;
 use rand_pcg::Pcg32;
 
 pub(crate) use ai::*;
+pub(crate) use attributes::{AttributeCell, AttributeTable};
 pub(crate) use effect::*;
 pub(crate) use flight::*;
 pub(crate) use grid::{Grid, Sphere};
 pub(crate) use guard::{Guard, GuardKind};
 pub(crate) use header::{EventCounts, Header, HeaderFlags, Headers};
+pub(crate) use modifier_sums::{ModifierSums, Sums};
 pub(crate) use motion::*;
 pub(crate) use object::*;
 pub(crate) use rosters::*;
@@ -39,9 +43,10 @@ pub(crate) use space_index::SpaceIndex;
 pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 pub(crate) use zone::*;
 
-use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
-use crate::base::ids::{AttributeId, Id, InputId, TagId};
+use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
+use crate::base::ids::{InputId, TagId};
 use crate::base::time::Time;
+use crate::content::Defs;
 use crate::state::reuse::clone_in_place;
 
 #[derive(Debug)]
@@ -100,7 +105,7 @@ clone_in_place! {
 }
 
 impl State {
-    pub fn new(seed: u64, attributes: usize) -> Self {
+    pub fn new(seed: u64, defs: &Defs) -> Self {
         /// Any stream would do; this one is part of the format.
         const STREAM: u64 = 0x6865_6373_2d67_6173;
         Self {
@@ -108,10 +113,7 @@ impl State {
             rng: Pcg32::new(seed, STREAM),
             objects: Slab::default(),
             headers: Headers::default(),
-            attributes: AttributeTable {
-                width: attributes,
-                cells: Vec::new(),
-            },
+            attributes: AttributeTable::new(defs),
             effects: Slab::default(),
             grants: Slab::default(),
             runs: Slab::default(),
@@ -130,8 +132,21 @@ impl State {
     /// The object that `entity` is, or was if it is a ghost.
     #[inline(always)]
     pub fn id_of(&self, entity: Entity) -> Option<ObjectId> {
+        self.header_of(entity)?.id
+    }
+
+    /// As [`Self::id_of`], if it is an actor that has not been despawned.
+    #[inline(always)]
+    pub fn actor_id_of(&self, entity: Entity) -> Option<ObjectId> {
+        self.header_of(entity)
+            .filter(|header| header.is_actor())?
+            .id
+    }
+
+    #[inline(always)]
+    fn header_of(&self, entity: Entity) -> Option<&Header> {
         let id = (*self.index.by_entity.get(entity.id() as usize)?)?;
-        (self.header(id)?.entity == entity).then_some(id)
+        self.header(id).filter(|header| header.entity == entity)
     }
 
     #[inline]
@@ -184,54 +199,6 @@ impl State {
         }
         self.index.by_entity[slot] = Some(id);
         self.refresh_header(id);
-    }
-}
-
-/// Every object's attributes, a row for each slot.
-#[derive(Debug)]
-pub(crate) struct AttributeTable {
-    pub width: usize,
-    pub cells: Vec<AttributeCell>,
-}
-
-clone_in_place! {
-    AttributeTable {
-        width, cells
-    }
-}
-
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(crate) struct AttributeCell {
-    pub base: f64,
-    pub current: f64,
-    /// The upper bound as last worked out, to know what a change of it does to a pool.
-    pub max: f64,
-}
-
-impl AttributeTable {
-    #[inline(always)]
-    pub fn get(&self, object: ObjectId, attribute: AttributeId) -> &AttributeCell {
-        &self.cells[object.slot() * self.width + attribute.index()]
-    }
-
-    #[inline(always)]
-    pub fn get_mut(&mut self, object: ObjectId, attribute: AttributeId) -> &mut AttributeCell {
-        &mut self.cells[object.slot() * self.width + attribute.index()]
-    }
-
-    #[inline]
-    pub fn row(&self, object: ObjectId) -> &[AttributeCell] {
-        &self.cells[object.slot() * self.width..][..self.width]
-    }
-
-    /// Makes a new object's row, all zero.
-    pub fn reset(&mut self, object: ObjectId) {
-        let start = object.slot() * self.width;
-        if self.cells.len() < start + self.width {
-            self.cells
-                .resize(start + self.width, AttributeCell::default());
-        }
-        self.cells[start..][..self.width].fill(AttributeCell::default());
     }
 }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::guard::Guard;
 use super::run::Origin;
-use super::{Flight, Motion, ZoneState};
+use super::{Flight, ModifierSums, Motion, ZoneState};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AttributeId, CooldownId, Id, InputId, TagId, TeamId, TemplateId};
 use crate::base::scene::Pose;
@@ -40,6 +40,7 @@ pub(crate) struct Object {
     /// The interceptors and immunities of its active effects, oldest effect first.
     pub guards: SmallVec<[Guard; 2]>,
 
+    pub modifier_sums: ModifierSums,
     pub tags: Tags,
     /// Added by the game, once for each count.
     pub loose_tags: Vec<TagId>,
@@ -76,12 +77,15 @@ pub(crate) struct Object {
 
 clone_in_place! {
     Object {
-        life, is_actor, template, team, entity, is_attached, listeners, watchers, watched, tags,
-        loose_tags, level, own_team, keeps_team, montage, controls, blackboard, owner, credit, origin,
-        spawned, ends, home, pose, variables, form
+        life, is_actor, template, team, entity, is_attached, watched, modifier_sums, tags,
+        level, own_team, keeps_team, montage, controls, owner, credit, origin,
+        spawned, ends, home, pose, form
     }
     slices {
         guards, modifiers, effects, grants, runs, cooldowns, spawns, cues
+    }
+    lists {
+        listeners, watchers, loose_tags, blackboard, variables
     }
 }
 
@@ -105,6 +109,7 @@ impl Object {
             listeners: Vec::new(),
             watchers: Vec::new(),
             watched: 0,
+            modifier_sums: ModifierSums::default(),
             guards: SmallVec::new(),
             modifiers: SmallVec::new(),
             effects: SmallVec::new(),

@@ -41,8 +41,11 @@ pub(crate) struct Run {
 
 clone_in_place! {
     Run {
-        program, host, me, source, origin, level, started, activation, variables, targets,
-        event, result, active, held, montage, tokens, wakes
+        program, host, me, source, origin, level, started, activation, targets, event, result,
+        montage, tokens, wakes
+    }
+    lists {
+        variables, active, held
     }
 }
 

@@ -80,7 +80,7 @@ impl<H: Handle, T> Slab<H, T> {
         H::new(slot, self.inserted + 1)
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, value: T) -> H {
         self.insert_with(|| value)
     }

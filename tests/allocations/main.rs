@@ -113,3 +113,23 @@ fn crossings_teleports_and_zones_allocate_nothing() {
     assert!(events > 10_000);
     assert_eq!(allocations, 0);
 }
+
+#[test]
+fn attributes_that_an_actor_never_uses_cost_it_next_to_nothing() {
+    const ACTORS: i64 = 200;
+    let bytes_an_actor = |declared: usize| {
+        let attributes: String = (0..declared)
+            .map(|number| format!(r#""a{number}": 3,"#))
+            .collect();
+        let text = format!(r#"(attributes: {{ {attributes} }}, actors: {{ "unit": () }})"#);
+        let mut sim = hecs_gas::Simulation::new(hecs_gas::Content::from_ron(&text).unwrap(), ());
+        let spawn_all = || (0..ACTORS).for_each(|_| _ = sim.spawn("unit", [0.0; 3]).unwrap());
+        measure(spawn_all).bytes_current / ACTORS
+    };
+    assert!(bytes_an_actor(1_000) <= bytes_an_actor(6));
+}
+
+#[test]
+fn an_event_is_small_enough_to_move_without_a_call() {
+    assert!(size_of::<hecs_gas::Event>() <= 128);
+}

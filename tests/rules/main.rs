@@ -23,6 +23,7 @@ mod hits;
 mod input;
 mod interceptors;
 mod interplay;
+mod many;
 mod montages;
 mod movement;
 mod neighbours;

@@ -3,7 +3,7 @@
 use hecs::Entity;
 
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
-use crate::base::shared::ShortList;
+use crate::base::shared::{Pool, Shared};
 use crate::base::tags::TagList;
 
 /// Whether a hit takes away or gives.
@@ -46,6 +46,34 @@ pub struct Adjustment {
     pub after: f64,
 }
 
+/// Most hits have at most one, which is held here. Room for a second would make every event larger
+/// than the 128 bytes that are moved without a call.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Adjustments {
+    None,
+    One(Adjustment),
+    Several(Shared<Adjustment>),
+}
+
+impl Adjustments {
+    #[inline(always)]
+    pub fn new(adjustments: &[Adjustment], pool: &mut Pool<Adjustment>) -> Self {
+        match adjustments {
+            [] => Self::None,
+            [only] => Self::One(*only),
+            several => Self::Several(pool.share_copy(several)),
+        }
+    }
+
+    fn as_slice(&self) -> &[Adjustment] {
+        match self {
+            Self::None => &[],
+            Self::One(only) => std::slice::from_ref(only),
+            Self::Several(several) => several,
+        }
+    }
+}
+
 /// A hit, from its raw amount to what it did.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
@@ -69,7 +97,7 @@ pub struct HitReport {
     /// Whether an interceptor cancelled it.
     pub cancelled: bool,
     pub(crate) tags: TagList,
-    pub(crate) adjustments: ShortList<Adjustment, 2>,
+    pub(crate) adjustments: Adjustments,
 }
 
 impl HitReport {
@@ -80,13 +108,13 @@ impl HitReport {
 
     /// Every change that an interceptor made, in order.
     pub fn adjustments(&self) -> &[Adjustment] {
-        &self.adjustments
+        self.adjustments.as_slice()
     }
 
     /// The amount once `stage` had run.
     pub fn after(&self, stage: Stage) -> f64 {
         let last = self
-            .adjustments
+            .adjustments()
             .iter()
             .rfind(|change| change.stage <= stage);
         last.map_or(self.raw, |change| change.after)

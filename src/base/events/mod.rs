@@ -11,6 +11,7 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 pub use debug::{DebugColor, DebugShape, Figure};
+pub(crate) use hit::Adjustments;
 pub use hit::{Adjustment, HitKind, HitReport, Stage};
 pub(crate) use identity::Identity;
 pub use kind::{CuePhase, EventKind, GameplayEvent};

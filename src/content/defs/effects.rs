@@ -64,6 +64,7 @@ impl EffectDef {
 }
 
 #[derive(Debug, Default)]
+#[repr(u8)]
 pub(crate) enum Lifetime {
     #[default]
     Instant,
@@ -161,6 +162,7 @@ pub(crate) enum CooldownStore {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Rule {
     /// The amount of a hit, or the duration of an effect.
     Amount(Expr),

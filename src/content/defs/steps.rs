@@ -129,6 +129,7 @@ pub(crate) struct CustomCall {
 }
 
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Step {
     Sequence,
     /// Two children: then and else.
@@ -163,6 +164,7 @@ pub(crate) enum Step {
 
 /// A step that takes no time.
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Action {
     Hit {
         hit: HitDef,
@@ -268,6 +270,7 @@ pub(crate) enum Action {
 
 /// A step that waits.
 #[derive(Debug)]
+#[repr(u8)]
 pub(crate) enum Task {
     Delay(Expr),
     Forever,

@@ -79,34 +79,59 @@ impl Expr {
 
     /// Formulas spend their time here, so it holds only what they are usually made of.
     fn compute_number(&self, env: &impl Env) -> f64 {
+        let Self::Binary(operator, sides) = self else {
+            return self.leaf(env);
+        };
+        let left = sides[0].operand(env);
+        // The right side is left alone once the answer is known, since it may roll.
+        match operator {
+            Operator::And if left == 0.0 => 0.0,
+            Operator::Or if left != 0.0 => 1.0,
+            _ => operator.apply(left, sides[1].operand(env)),
+        }
+    }
+
+    /// As [`Self::number`], with no call for the commonest leaves.
+    #[inline(always)]
+    fn operand(&self, env: &impl Env) -> f64 {
         match self {
-            Self::Word(word) => env.word_number(*word),
-            Self::Of(owner, property) => match owner.object(env) {
-                Some(object) => env.property_number(object, *property),
-                None => 0.0,
-            },
-            Self::Binary(operator, sides) => {
-                let left = sides[0].number(env);
-                // The right side is left alone once the answer is known, since it may roll.
-                match operator {
-                    Operator::And if left == 0.0 => 0.0,
-                    Operator::Or if left != 0.0 => 1.0,
-                    _ => operator.apply(left, sides[1].number(env)),
-                }
-            }
-            _ => self.call_number(env),
+            Self::Number(number) => *number,
+            Self::Binary(..) => self.compute_number(env),
+            _ => self.leaf(env),
+        }
+    }
+
+    /// An attribute of `self` or `source` is read here, and anything else by a call.
+    #[inline(always)]
+    fn leaf(&self, env: &impl Env) -> f64 {
+        let Self::Of(owner, Property::Attribute(attribute)) = self else {
+            return self.call_number(env);
+        };
+        let owner = match **owner {
+            Self::Word(Word::Me) => env.word_object(Word::Me),
+            Self::Word(Word::Source) => env.word_object(Word::Source),
+            _ => return self.call_number(env),
+        };
+        match owner {
+            Some(owner) => env.property_number(owner, Property::Attribute(*attribute)),
+            None => 0.0,
         }
     }
 
     #[inline(never)]
     fn call_number(&self, env: &impl Env) -> f64 {
         match self {
+            Self::Word(word) => env.word_number(*word),
+            Self::Of(owner, property) => match owner.object(env) {
+                Some(object) => env.property_number(object, *property),
+                None => 0.0,
+            },
             Self::Not(inner) => f64::from(!inner.holds(env)),
             Self::If(parts) => parts[if parts[0].holds(env) { 1 } else { 2 }].number(env),
             Self::Math(math, arguments) => {
                 math.apply(arguments.iter().map(|part| part.number(env)))
             }
-            Self::Ask(Question::Chance, arguments) => env.chance(arguments[0].number(env)).into(),
+            Self::Ask(Question::Chance, arguments) => env.chance(arguments[0].operand(env)).into(),
             _ => self.compute_value(env).number(),
         }
     }

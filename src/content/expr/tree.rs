@@ -6,7 +6,10 @@ use crate::base::ids::{
     AbilityId, AttributeId, CurveId, EffectId, InputId, KeyId, TagId, TemplateId,
 };
 
+/// It has a tag of its own, as other enums on the hot paths do. Hidden in a field's spare values, a
+/// tag would cost several instructions at every match.
 #[derive(Clone, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Expr {
     Number(f64),
     /// `none` and `empty`.
@@ -24,6 +27,7 @@ pub(crate) enum Expr {
 
 /// A value that depends on where the expression stands.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Word {
     Me,
     Source,
@@ -67,6 +71,7 @@ pub(crate) enum Field {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Property {
     Attribute(AttributeId),
     Base(AttributeId),

@@ -53,6 +53,7 @@ impl fmt::Display for Type {
 
 /// True and false are the numbers 1 and 0.
 #[derive(Clone, Debug, Default, PartialEq)]
+#[repr(u8)]
 pub(crate) enum Value {
     #[default]
     None,

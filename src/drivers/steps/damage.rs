@@ -5,7 +5,7 @@ use crate::base::events::Figure;
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::target_data::{Found, Target};
 use crate::base::time::Time;
-use crate::content::expr::Expr;
+use crate::content::expr::{Expr, Value};
 use crate::content::{HitDef, RadialDef};
 use crate::drivers::dispatch;
 use crate::rules::hits::{self, HitSpec};
@@ -16,6 +16,7 @@ use crate::state::{Outcome, Run};
 const BLAST_SHOWN: Time = Time::from_millis(1000);
 
 /// `Damage` and `Heal`. `from` stands in for the run's source as the attacker.
+#[inline(never)]
 pub(super) fn hit_each(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -25,8 +26,17 @@ pub(super) fn hit_each(
 ) {
     let mut eval = sim.eval(run);
     let attacker = from.map_or(eval.source, |from| eval.object(from));
+    let victims = eval.value(to);
+    if let Value::Object(victim) = victims {
+        // One victim needs no list.
+        eval.target = acting_on(victim, to);
+        let amount = eval
+            .number(&hit.amount)
+            .map(|amount| (amount, Target::Actor(victim)));
+        return deal_all(sim, run, hit, attacker, amount.as_slice());
+    }
     let mut amounts = sim.cells.ranked.take();
-    for target in eval.value(to).targets() {
+    for target in victims.targets() {
         if let Some(victim) = target.actor() {
             eval.target = acting_on(victim, to);
             if let Some(amount) = eval.number(&hit.amount) {

@@ -361,7 +361,10 @@ fn announce_mark(
 /// its turn, but may not wait.
 pub(crate) fn enter_handler(sim: &mut Sim<'_>, run: RunHandle, token: u32, child: NodeIndex) {
     runner::resume_step(sim, run, token, |sim, program, node| {
-        let play = play_def(sim, run, node);
+        // Only a damaged save gives two steps one token.
+        let Step::Task(Task::Montage(play)) = &program.node(node).step else {
+            return Next::Stop;
+        };
         runner::abort_step(sim, run, child);
         runner::execute(sim, run, program, Next::Enter(child));
         let mut windows = (play.handlers.iter())

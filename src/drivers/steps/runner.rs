@@ -3,6 +3,8 @@
 //! Whatever a step sets off may end its run, or abort the step. So a step that does more than one
 //! thing looks for its own token before it goes on.
 
+use std::ops::Range;
+
 use super::{Next, ROOT, actions, loops, runs, tasks};
 use crate::base::events::EndReason;
 use crate::base::handles::RunHandle;
@@ -88,6 +90,7 @@ pub(super) fn step_state<'s>(
 }
 
 /// Stops a step and everything beneath it, deepest first. It does nothing if the run has ended.
+#[inline]
 pub(crate) fn abort_step(sim: &mut Sim<'_>, handle: RunHandle, node: NodeIndex) {
     let Some(run) = sim.state.runs.get(handle) else {
         return;
@@ -102,6 +105,13 @@ pub(crate) fn abort_step(sim: &mut Sim<'_>, handle: RunHandle, node: NodeIndex) 
     {
         strand.action.take_if(|action| nodes.contains(action));
     }
+    if !run.active.is_empty() {
+        close_steps(sim, handle, program, nodes);
+    }
+}
+
+#[inline(never)]
+fn close_steps(sim: &mut Sim<'_>, handle: RunHandle, program: &Program, nodes: Range<NodeIndex>) {
     // A registered task may end the run as it is aborted.
     while let Some(run) = sim.state.runs.get_mut(handle)
         && let Some(at) = run
@@ -223,6 +233,7 @@ fn leave_step(sim: &mut Sim<'_>, run: RunHandle, program: &Program, node: NodeIn
     let sibling = program.node(node).end;
     match &program.node(parent).step {
         Step::Sequence if sibling < program.node(parent).end => Next::Enter(sibling),
+        Step::Sequence if parent == ROOT => end_with(sim, run, EndReason::Completed),
         Step::Sequence | Step::If(_) => Next::Done(parent),
         Step::Repeat { .. } | Step::ForEach { .. } => loops::end_pass(sim, run, program, parent),
         Step::Parallel | Step::Race => leave_group(sim, run, parent),
@@ -231,6 +242,7 @@ fn leave_step(sim: &mut Sim<'_>, run: RunHandle, program: &Program, node: NodeIn
     }
 }
 
+#[inline(never)]
 fn start_scope(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -280,6 +292,7 @@ pub(super) fn time_out_scope(
 }
 
 /// Starts each child of a `Parallel` or a `Race` in turn, until `most` of them, or all, have finished.
+#[inline(never)]
 fn start_group(
     sim: &mut Sim<'_>,
     run: RunHandle,
@@ -318,6 +331,7 @@ fn start_group(
 }
 
 /// One of a group's children has finished.
+#[inline(never)]
 fn leave_group(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) -> Next {
     let group = sim.state.runs[run]
         .at_node(node)

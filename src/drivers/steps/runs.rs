@@ -215,7 +215,7 @@ pub(super) fn acquire(
 }
 
 /// Gives back what a step, or one of its windows, holds. The newest goes first.
-#[inline]
+#[inline(always)]
 pub(super) fn release_holdings(
     sim: &mut Sim<'_>,
     run: RunHandle,

@@ -27,6 +27,7 @@ impl Capture<'_> {
             modifiers,
             watchers,
             watched: _,
+            modifier_sums: _,
             tags,
             loose_tags,
             level,

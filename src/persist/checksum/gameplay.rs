@@ -41,6 +41,7 @@ fields! {
         spawned, ends, home, variables, form;
         unless_default: loose_tags, keeps_team;
         ignored: pose, blackboard, is_actor, entity, is_attached, listeners, guards, tags, watchers, watched,
+            modifier_sums,
             effects, grants, runs, montage, spawns, cues
     }
     Pose { position, facing }
@@ -153,27 +154,26 @@ fn visit_attributes(reader: Reader<'_>, visitor: &mut impl Visitor) {
     for (id, object) in reader.state.objects.iter() {
         visitor.enter(Part::Of(id));
         id.visit(visitor);
-        let row = if object.is_actor() {
-            reader.state.attributes.row(id)
-        } else {
-            &[]
-        };
         let is_frozen = object.life == Life::Despawned;
-        for (
-            index,
-            &AttributeCell {
+        let attributes = &reader.state.attributes;
+        for (attribute, cell) in attributes.used(id).filter(|_| object.is_actor()) {
+            let AttributeCell {
                 base,
                 current,
                 max: _,
-            },
-        ) in row.iter().enumerate()
-        {
-            visitor.enter(Part::Attribute(Id::from_index(index)));
-            visitor.field("base", &base);
-            if is_frozen {
-                visitor.field("current", &current);
+            } = *cell;
+            // What is left out is the same whether the attribute is stored or not.
+            let usual = attributes.usual()[attribute.index()].base;
+            let shows_current = is_frozen && current != usual;
+            if base != usual || shows_current {
+                visitor.enter(Part::Attribute(attribute));
+                attribute.visit(visitor);
+                visitor.field("base", &base);
+                if shows_current {
+                    visitor.field("current", &current);
+                }
+                visitor.leave();
             }
-            visitor.leave();
         }
         visitor.leaf(Leaf::End);
         visitor.field("pose", &reader.pose(id));

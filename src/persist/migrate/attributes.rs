@@ -27,7 +27,7 @@ pub(super) fn start_attributes(
         return Vec::new();
     }
     // Starting values may read one another, so all are started, and then the old ones are put back.
-    let old = sim.state.attributes.row(id).to_vec();
+    let old: Vec<_> = sim.state.attributes.all(id).collect();
     attributes::initialize(sim, id, |sim, attribute| {
         starting_base(sim.reader(), id, attribute)
     });
@@ -41,10 +41,10 @@ pub(super) fn start_attributes(
             bases.extend((def.is_pool && !has_start).then_some((attribute, NewBase::Full)));
             continue;
         }
-        let start = std::mem::replace(
-            sim.state.attributes.get_mut(id, attribute),
-            old[attribute.index()],
-        );
+        let start = *sim.state.attributes.get(id, attribute);
+        sim.state
+            .attributes
+            .set(id, attribute, old[attribute.index()]);
         if !def.is_pool
             && survivor
                 .untouched_attributes
@@ -98,6 +98,7 @@ pub(in crate::persist) fn recompute_attributes(
         operation: Operation::Override,
     });
     sim.state.objects[id].modifiers = modifiers.chain(holds).collect();
+    sim.state.objects[id].modifier_sums = Default::default();
     sim.state.refresh_header(id);
 
     let mut changes = AttributeChanges::default();

@@ -89,11 +89,12 @@ impl Resolver<'_> {
                 continue;
             };
             let name = defs.attributes.name(attribute);
-            *self.state.attributes.get_mut(survivor.id, attribute) = AttributeCell {
+            let cell = AttributeCell {
                 base: self.number(base, name),
                 current: self.number(value.unwrap_or(base), name),
                 max: max.map_or(f64::INFINITY, |max| self.number(max, name)),
             };
+            self.state.attributes.set(survivor.id, attribute, cell);
             match history {
                 v2::History::Untouched if is_patch => survivor.untouched_attributes.push(attribute),
                 v2::History::Changed if defs.attributes[attribute].derived.is_some() => {

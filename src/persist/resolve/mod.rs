@@ -17,13 +17,12 @@ use std::collections::BTreeMap;
 
 use super::migrate::Migration;
 use super::outline::Outlines;
-use super::{Change, Ended, LoadError, derived, v2, validate};
+use super::{Change, Ended, LoadError, derived, v2};
 use crate::base::handles::{CueHandle, Handle, ObjectId};
 use crate::base::time::Time;
 use crate::content::Defs;
 use crate::state::{
-    AiTimer, AttributeCell, AttributeTable, EventCounts, Input, LoopingCue, Phase, Slab, State,
-    Timer, Timers, Watcher,
+    AiTimer, EventCounts, Input, LoopingCue, Phase, Slab, State, Timer, Timers, Watcher,
 };
 
 pub(super) use attributes::unused_attribute;
@@ -54,12 +53,10 @@ struct Resolver<'a> {
 
 /// `fight` must have been validated, or else captured.
 pub(super) fn resolve(fight: &v2::Fight, defs: &Defs) -> Resolved {
-    let width = defs.attributes.len();
-    let mut state = State::new(0, width);
-    state.attributes = AttributeTable {
-        width,
-        cells: vec![AttributeCell::default(); validate::slot_count(fight) * width],
-    };
+    let mut state = State::new(0, defs);
+    for object in &fight.objects {
+        state.attributes.reset(ObjectId::from_bits(object.id));
+    }
     let mut resolver = Resolver {
         defs,
         fight,

@@ -123,6 +123,7 @@ impl<'a> Resolver<'a> {
             is_attached: *is_attached,
             watchers: self.watchers(watchers),
             watched: 0,
+            modifier_sums: Default::default(),
             loose_tags: self.tags(added_tags),
             level: self.number(*level, "its level"),
             cooldowns: cooldowns

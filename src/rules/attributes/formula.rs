@@ -1,16 +1,28 @@
 //! Works an attribute out from its base, its modifiers and its bounds. Nothing here changes state.
 
+use super::modifiers;
 use crate::base::handles::ObjectId;
 use crate::base::ids::AttributeId;
-use crate::content::{self, AttributeDef, MaxChange, Operation};
+use crate::content::expr::Expr;
+use crate::content::{self, AttributeDef, MaxChange};
 use crate::sim::{Reader, Sim};
-use crate::state::{AttributeCell, Modifier};
+use crate::state::AttributeCell;
 
 /// `None` where there is no lower bound.
 #[inline(always)]
 pub(crate) fn minimum(reader: Reader<'_>, actor: ObjectId, def: &AttributeDef) -> Option<f64> {
     let min = def.min.as_ref()?;
-    min.constant().or_else(|| reader.eval(actor).number(min))
+    match min.constant() {
+        Some(min) => Some(min),
+        None => evaluate(&reader, actor, min),
+    }
+}
+
+/// Most bounds are constants, so this is kept out of the callers' way.
+#[cold]
+#[inline(never)]
+fn evaluate(reader: &Reader<'_>, actor: ObjectId, bound: &Expr) -> Option<f64> {
+    reader.eval(actor).number(bound)
 }
 
 /// The cell that `base` and `max` give with the actor's modifiers now.
@@ -32,12 +44,10 @@ pub(super) fn compute(
     } else {
         base
     };
-    let modified = match sim.state.header(actor) {
-        Some(header) if header.may_modify(attribute) => {
-            apply_modifiers(base, attribute, &sim.state.objects[actor].modifiers)
-        }
+    let modified = match sim.state.headers[actor].may_modify(attribute) {
+        true => modifiers::apply(&sim.state.objects[actor], attribute, base),
         // Adding zero clears the sign of a negative zero, as the whole formula does.
-        _ => base + 0.0,
+        false => base + 0.0,
     };
     let current = clamp(modified, min, max);
     if base.is_finite() && current.is_finite() {
@@ -98,43 +108,4 @@ pub(super) fn rederive(
 fn clamp(value: f64, min: f64, max: f64) -> f64 {
     let value = if value > max { max } else { value };
     if value < min { min } else { value }
-}
-
-/// (base + Σ add) × (1 + Σ percent ÷ 100) × Π multiply + Σ final add, unless overridden.
-///
-/// Each sum is taken oldest effect first, since its last bits depend on the order.
-fn apply_modifiers(base: f64, attribute: AttributeId, modifiers: &[Modifier]) -> f64 {
-    let mut add = 0.0;
-    let mut percent = 0.0;
-    let mut factor = 1.0;
-    let mut final_add = 0.0;
-    let mut newest_override = None;
-    for (index, modifier) in modifiers.iter().enumerate() {
-        if modifier.attribute == attribute && is_counted(modifiers, index, base) {
-            match modifier.operation {
-                Operation::Add => add += modifier.magnitude,
-                Operation::Percent => percent += modifier.magnitude,
-                Operation::Multiply => factor *= modifier.magnitude,
-                Operation::FinalAdd => final_add += modifier.magnitude,
-                Operation::Override => newest_override = Some(modifier.magnitude),
-            }
-        }
-    }
-    newest_override.unwrap_or((base + add) * (1.0 + percent / 100.0) * factor + final_add)
-}
-
-/// Whether a modifier counts: it is in no group, or is its group's strongest, or the oldest of those.
-#[inline]
-pub(crate) fn is_counted(modifiers: &[Modifier], index: usize, base: f64) -> bool {
-    let own = &modifiers[index];
-    // A percentage of nothing is nothing, so at a base of 0 they are compared at 1.
-    let base = if base == 0.0 { 1.0 } else { base };
-    let strength =
-        |modifier: &Modifier| (modifier.operation.apply(base, modifier.magnitude) - base).abs();
-    let is_beaten_by = |(at, rival): (usize, &Modifier)| {
-        rival.attribute == own.attribute
-            && rival.group == own.group
-            && (strength(rival) > strength(own) || strength(rival) == strength(own) && at < index)
-    };
-    own.group == 0 || !modifiers.iter().enumerate().any(is_beaten_by)
 }

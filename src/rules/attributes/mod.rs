@@ -2,10 +2,12 @@
 
 mod changes;
 mod formula;
+mod modifiers;
 mod rounding;
 
 pub(crate) use changes::AttributeChanges;
-pub(crate) use formula::{is_counted, minimum};
+pub(crate) use formula::minimum;
+pub(crate) use modifiers::is_counted;
 pub(crate) use rounding::{round_base, round_to, rounding_error};
 
 use crate::base::events::EventKind;
@@ -14,7 +16,7 @@ use crate::base::ids::AttributeId;
 use crate::content::Topic;
 use crate::rules::death;
 use crate::sim::{Change, Dirty, Sim};
-use crate::state::{AttributeCell, Payload};
+use crate::state::{AttributeCell, HeaderFlags, Payload};
 
 /// Sets an attribute's base, within its bounds. `instigator` is blamed if that kills.
 #[inline]
@@ -116,18 +118,36 @@ fn store(
     instigator: Option<ObjectId>,
 ) {
     let to = new.current;
-    *sim.state.attributes.get_mut(actor, attribute) = new;
+    let state = &mut *sim.state;
+    state.attributes.set(actor, attribute, new);
+    let header = &mut state.headers[actor];
+    let is_noticed = header
+        .flags
+        .intersects(HeaderFlags::WATCHED | HeaderFlags::HEARS_ATTRIBUTES);
     if from != to {
-        sim.emit(
-            Some(actor),
-            EventKind::AttributeChanged {
-                attribute,
-                from,
-                to,
-            },
-        );
-        sim.mark_dirty(actor, Dirty::attribute(attribute));
+        let changed = EventKind::AttributeChanged {
+            attribute,
+            from,
+            to,
+        };
+        sim.out.emit(header, state.now, sim.scratch.cause, changed);
+        sim.out
+            .mark_dirty(actor, header, Dirty::attribute(attribute));
     }
+    if is_noticed || (from <= 0.0) != (to <= 0.0) {
+        notify(sim, actor, attribute, (from, to), instigator);
+    }
+}
+
+/// Tells watchers and triggers of a change, and kills or revives if it took the vital attribute across zero.
+#[inline(never)]
+fn notify(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    attribute: AttributeId,
+    (from, to): (f64, f64),
+    instigator: Option<ObjectId>,
+) {
     // Even if the current value stands still, since an expression can read the base or the maximum.
     sim.notify_watchers(actor, Change::attribute(attribute));
     if from != to {
@@ -165,6 +185,6 @@ pub(crate) fn initialize(
         if starts_full {
             cell = formula::compute(sim, actor, attribute, &cell, cell.max, cell.max);
         }
-        *sim.state.attributes.get_mut(actor, attribute) = cell;
+        sim.state.attributes.set(actor, attribute, cell);
     }
 }

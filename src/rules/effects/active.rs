@@ -9,7 +9,7 @@ use crate::content::{EffectDef, ModifierDef, Resume};
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::teams;
 use crate::sim::{Change, Eval, Reader, Sim, Urgent};
-use crate::state::{ActiveEffect, Guard, HeaderFlags, ListenerOwner, Modifier, Status, Watcher};
+use crate::state::{ActiveEffect, Guard, ListenerOwner, Modifier, Object, Status, Watcher};
 
 type Modifiers = SmallVec<[Modifier; 4]>;
 
@@ -161,7 +161,8 @@ fn activate(sim: &mut Sim<'_>, handle: EffectHandle, modifiers: &[Modifier]) {
         let guards = &mut sim.state.objects[target].guards;
         let at = guards.partition_point(|guard| guard.effect < handle);
         guards.insert_many(at, Guard::all_of(sim.defs, handle, id));
-        sim.state.set_flag(target, HeaderFlags::GUARDED);
+        let flags = Guard::all_of(sim.defs, handle, id).map(|guard| guard.kind.flag());
+        sim.state.set_flag(target, flags.collect());
     }
     follow_switch(sim, handle, def, target);
 }
@@ -213,20 +214,31 @@ fn follow_switch(sim: &mut Sim<'_>, handle: EffectHandle, def: &EffectDef, targe
 /// Replaces the modifiers that an effect has on its target, and updates the attributes.
 fn set_modifiers(sim: &mut Sim<'_>, handle: EffectHandle, new: &[Modifier]) {
     let ActiveEffect { target, source, .. } = sim.state.effects[handle];
-    if let Some(header) = sim.state.header_mut(target) {
-        for modifier in new {
-            header.note_modified(modifier.attribute);
-        }
+    for modifier in new {
+        sim.state.headers[target].note_modified(modifier.attribute);
     }
-    let all = &mut sim.state.objects[target].modifiers;
+    let Object {
+        modifiers: all,
+        modifier_sums: sums,
+        ..
+    } = &mut sim.state.objects[target];
     let start = all.partition_point(|modifier| modifier.effect < handle);
     let count = all[start..]
         .iter()
         .take_while(|modifier| modifier.effect == handle)
         .count();
+    let old = &all[start..start + count];
+    if old == new {
+        return;
+    }
+    sums.replace(all, old, new);
+    let is_newest = start == all.len();
     // Most effects have one modifier, which needs no list of changes.
     let attribute = match (&mut all[start..start + count], new) {
-        (old, new) if old == new => return,
+        ([], &[only]) if is_newest => {
+            all.push(only);
+            only.attribute
+        }
         ([], &[only]) => {
             all.insert(start, only);
             only.attribute

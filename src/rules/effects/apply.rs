@@ -1,96 +1,18 @@
 //! Applies an effect: immunity, interceptors, requirements, chance, and then attach or stack.
 
-use smallvec::SmallVec;
-
-use super::{active, intercept, stacking, timing};
+use super::{Application, active, intercept, stacking, timing};
 use crate::base::events::{EffectRefusal, EventKind};
 use crate::base::handles::{EffectHandle, ObjectId};
-use crate::base::ids::{EffectId, TagId};
+use crate::base::ids::EffectId;
 use crate::base::limits::Limit;
-use crate::base::tags::TagList;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
 use crate::content::{Defs, EffectDef, Intercepted, Lifetime, Start, Topic};
-use crate::sim::{Change, Eval, LoopMember, Scratch, Sim, SourceSnapshot, Urgent};
-use crate::state::{ActiveEffect, GuardKind, HeaderFlags, Host, Life, Origin, Payload, Status};
+use crate::sim::{Change, Eval, LoopMember, Scratch, Sim, Urgent};
+use crate::state::{ActiveEffect, GuardKind, HeaderFlags, Host, Life, Payload, Status};
 
 /// Nothing lasts or repeats in less, so that no chain of deadlines can stay at one instant.
 pub(super) const SHORTEST: Time = Time::from_millis(1);
-
-/// An effect on its way to a target: Unreal's spec.
-#[derive(Clone, Copy)]
-pub(crate) struct Application<'a> {
-    pub effect: EffectId,
-    pub target: ObjectId,
-    pub source: Option<ObjectId>,
-    pub origin: Origin,
-    pub level: f64,
-    pub stacks: u32,
-    /// In place of the definition's.
-    pub duration: Option<Time>,
-    /// Values for its variables, by slot.
-    pub given: &'a [(u16, Value)],
-    pub tags: &'a [TagId],
-    /// The source as it was when the game made the spec.
-    pub frozen: Option<&'a SourceSnapshot>,
-}
-
-impl Application<'_> {
-    #[inline]
-    pub fn new(effect: EffectId, target: ObjectId, source: Option<ObjectId>, level: f64) -> Self {
-        Self {
-            effect,
-            target,
-            source,
-            origin: Origin::default(),
-            level,
-            stacks: 1,
-            duration: None,
-            given: &[],
-            tags: &[],
-            frozen: None,
-        }
-    }
-
-    /// The effect as it starts out: not yet active, with no times, variables or extra tags.
-    #[inline(always)]
-    pub fn begun(&self, now: Time) -> ActiveEffect {
-        ActiveEffect {
-            def: self.effect,
-            status: Status::Inhibited,
-            stacks: self.stacks.max(1),
-            target: self.target,
-            source: self.source,
-            origin: Origin {
-                effect: Some(self.effect),
-                ..self.origin
-            },
-            level: self.level,
-            started: now,
-            duration: Time::MAX,
-            ends: Time::MAX,
-            period: Time::MAX,
-            next_period: Time::MAX,
-            has_parting_stack: false,
-            variables: Vec::new(),
-            extra_tags: TagList::Empty,
-            cues: SmallVec::new(),
-        }
-    }
-}
-
-/// Works out the `with` of a step or a rule. `None` when one of its values is not finite.
-#[inline]
-pub(crate) fn given_values(
-    eval: &Eval<'_>,
-    with: &[(u16, Expr)],
-) -> Option<SmallVec<[(u16, Value); 4]>> {
-    let mut values = SmallVec::new();
-    for (slot, value) in with {
-        values.push((*slot, eval.checked(eval.value(value))?));
-    }
-    Some(values)
-}
 
 /// As [`apply`], for a caller with no use for the reason: an event has told the game.
 pub(crate) fn try_apply(sim: &mut Sim<'_>, application: &Application<'_>) -> Option<EffectHandle> {
@@ -157,6 +79,7 @@ fn admit(
     match intercept::find_interceptors(sim, Intercepted::Effect, None, effect.source, effect.target)
     {
         true => intercept_and_check(sim, def, effect)?,
+        false if def.requires.is_none() && def.chance.is_none() => {}
         false => check_requirements(sim, def, effect)?,
     }
     // Interceptors have had their say on the duration, which the ticks must fit.
@@ -224,7 +147,10 @@ pub(super) fn fill_duration(
 /// The oldest of the target's effects that makes it immune to this one.
 #[inline]
 pub(super) fn find_immunity(sim: &Sim<'_>, effect: &ActiveEffect) -> Option<EffectId> {
-    if !sim.state.has_flag(effect.target, HeaderFlags::GUARDED) {
+    if !sim
+        .state
+        .has_flag(effect.target, HeaderFlags::GUARDS_EFFECTS)
+    {
         return None;
     }
     let guards = sim.state.objects[effect.target].guards.iter();
@@ -294,9 +220,6 @@ fn check_requirements(
     def: &EffectDef,
     effect: &ActiveEffect,
 ) -> Result<(), EffectRefusal> {
-    if def.requires.is_none() && def.chance.is_none() {
-        return Ok(());
-    }
     let eval = sim.reader().eval_effect(effect);
     if !eval.allows(&def.requires) {
         return Err(EffectRefusal::Requirement);

@@ -3,16 +3,16 @@
 //! The caller [finds](find_interceptors) them, [runs](intercept) them if there are any, and
 //! [queues their steps](queue_interceptor_steps) once it knows the outcome.
 
-use super::apply;
+use super::given_values;
 use super::internal_cooldown::{is_ready, start_internal_cooldown};
 use crate::base::events::{Adjustment, Stage};
 use crate::base::handles::{EffectHandle, ObjectId};
-use crate::base::ids::{AttributeId, EffectId};
-use crate::content::expr::Value;
+use crate::base::ids::{AttributeId, EffectId, TagId};
+use crate::content::expr::{Expr, Value};
 use crate::content::{Defs, Intercepted, InterceptorDef, Rule, Slot, Store};
 use crate::rules::attributes;
 use crate::sim::{PendingInterceptor, Sim, Urgent};
-use crate::state::{Guard, GuardKind, HeaderFlags, Host, Payload};
+use crate::state::{Guard, GuardKind, Host, Payload};
 
 #[inline(always)]
 fn definition(defs: &Defs, guard: Guard) -> &InterceptorDef {
@@ -35,6 +35,7 @@ pub(crate) fn find_interceptors(
     );
     interception.interceptors.clear();
     interception.adjustments.clear();
+    interception.needs_sorting = false;
     if let Some(instigator) = instigator {
         gather(sim, instigator, GuardKind::new(what, true, attribute));
     }
@@ -44,15 +45,19 @@ pub(crate) fn find_interceptors(
 
 #[inline(always)]
 fn gather(sim: &mut Sim<'_>, side: ObjectId, kind: GuardKind) {
-    if !sim.state.has_flag(side, HeaderFlags::GUARDED) {
+    if !sim.state.has_flag(side, kind.flag()) {
         return;
     }
-    let found = &mut sim.scratch.interception.interceptors;
+    let interception = &mut sim.scratch.interception;
     for &guard in &sim.state.objects[side].guards {
         if guard.kind == kind {
+            let def = definition(sim.defs, guard);
+            let found = &mut interception.interceptors;
+            let is_early = found.last().is_some_and(|last| def.stage < last.stage);
+            interception.needs_sorting |= is_early || def.order.is_some();
             found.push(PendingInterceptor {
                 guard,
-                stage: Stage::Avoid,
+                stage: def.stage,
                 order: 0.0,
                 arrival: found.len() as u32,
             });
@@ -64,14 +69,20 @@ fn gather(sim: &mut Sim<'_>, side: ObjectId, kind: GuardKind) {
 /// amount or an effect's seconds. The lethal stage sees only a magnitude of `lethal` or more.
 ///
 /// Returns the effect that cancelled it, if one did.
+#[inline]
 pub(crate) fn intercept(sim: &mut Sim<'_>, event: &mut Payload, lethal: f64) -> Option<EffectId> {
-    sort_interceptors(sim, event);
-    for index in 0..sim.scratch.interception.interceptors.len() {
-        let guard = sim.scratch.interception.interceptors[index].guard;
+    if sim.scratch.interception.needs_sorting {
+        sort_interceptors(sim, event);
+    }
+    let mut next = 0;
+    while let Some(&PendingInterceptor { guard, .. }) =
+        sim.scratch.interception.interceptors.get(next)
+    {
         let def = definition(sim.defs, guard);
         if fires(sim, guard, def, event, lethal) && fire(sim, guard, def, event) == Flow::Cancel {
             return Some(guard.def);
         }
+        next += 1;
     }
     None
 }
@@ -100,39 +111,27 @@ pub(super) fn would_cancel(sim: &mut Sim<'_>, event: &mut Payload) -> bool {
 }
 
 /// By stage, then by `order`, then as they were found. Every order is worked out before any fires.
-#[inline(always)]
+#[inline(never)]
 fn sort_interceptors(sim: &mut Sim<'_>, event: &Payload) {
-    let mut is_sorted = true;
-    let mut last = (Stage::Avoid, f64::NEG_INFINITY);
     for index in 0..sim.scratch.interception.interceptors.len() {
         let guard = sim.scratch.interception.interceptors[index].guard;
-        let def = definition(sim.defs, guard);
-        let order = match &def.order {
-            None => 0.0,
+        if let Some(order) = &definition(sim.defs, guard).order {
             // Infinity is a fair order: `remaining` gives it for an effect that never ends.
-            Some(order) => match order.number(&sim.eval(guard.effect).with_event(event)) {
-                order if order.is_nan() => 0.0,
-                order => order + 0.0,
-            },
-        };
-        let pending = &mut sim.scratch.interception.interceptors[index];
-        pending.stage = def.stage;
-        pending.order = order;
-        is_sorted &= last <= (def.stage, order);
-        last = (def.stage, order);
+            let order = order.number(&sim.eval(guard.effect).with_event(event));
+            let order = if order.is_nan() { 0.0 } else { order + 0.0 };
+            sim.scratch.interception.interceptors[index].order = order;
+        }
     }
-    if !is_sorted {
-        sim.scratch
-            .interception
-            .interceptors
-            .sort_unstable_by(|a, b| {
-                let by_order = a.order.total_cmp(&b.order);
-                a.stage
-                    .cmp(&b.stage)
-                    .then(by_order)
-                    .then(a.arrival.cmp(&b.arrival))
-            });
-    }
+    sim.scratch
+        .interception
+        .interceptors
+        .sort_unstable_by(|a, b| {
+            let by_order = a.order.total_cmp(&b.order);
+            a.stage
+                .cmp(&b.stage)
+                .then(by_order)
+                .then(a.arrival.cmp(&b.arrival))
+        });
 }
 
 #[inline(always)]
@@ -204,54 +203,98 @@ fn fire(sim: &mut Sim<'_>, guard: Guard, def: &InterceptorDef, event: &mut Paylo
     flow
 }
 
-/// A rule whose number is not finite is reported, and changes nothing.
 #[inline(always)]
 fn apply_rule(sim: &mut Sim<'_>, handle: EffectHandle, rule: &Rule, event: &mut Payload) {
-    let eval = sim.eval(handle).with_event(event);
-    let amount = match rule {
-        Rule::Amount(amount) => eval.number(amount),
-        Rule::Scale(factor) => eval.finite(event.magnitude * factor.number(&eval)),
-        Rule::Absorb { store, ratio } => {
-            let ratio = eval.number(ratio).filter(|&ratio| ratio > 0.0);
-            ratio.map(|ratio| absorb(sim, handle, *store, ratio, event))
+    match rule {
+        Rule::Amount(amount) => {
+            let amount = number(sim, handle, amount, event);
+            set_amount(sim, handle, event, amount);
         }
-        Rule::Set(slot, value) => {
-            let mut value = eval.value(value);
-            // A shield can be kept by hand, and must run out as one that `Absorb` spends does.
-            if let (Value::Number(new), Some(old)) =
-                (&mut value, eval.owned.get(usize::from(*slot)))
-            {
-                *new = attributes::round_to(0.0, old.number(), *new, f64::INFINITY);
-            }
-            return sim.set_variable(handle.into(), Slot::Owned(*slot), value);
+        Rule::Scale(factor) => {
+            let amount = event.magnitude * number(sim, handle, factor, event);
+            set_amount(sim, handle, event, amount);
         }
-        Rule::Tag(tag) => {
-            if !event.tags.contains(tag) {
-                event.tags = sim
-                    .scratch
-                    .tags
-                    .short(event.tags.iter().chain([tag]).copied());
-            }
-            return;
-        }
-        Rule::Apply(effect, with) => {
-            if let Some(values) = apply::given_values(&eval, with) {
-                let mut given = sim.scratch.given.take();
-                given.extend(values);
-                sim.queue_urgent(Urgent::FollowUp(handle, *effect, given));
-            }
-            return;
-        }
-        Rule::UseUp => return sim.queue_urgent(Urgent::UseUp(handle)),
-        Rule::Cancel => return,
-    };
-    if let Some(amount) = amount {
+        Rule::Absorb { store, ratio } => match number(sim, handle, ratio, event) {
+            ratio if !ratio.is_finite() => note_not_finite(sim, handle),
+            ratio if ratio > 0.0 => event.magnitude = absorb(sim, handle, *store, ratio, event),
+            _ => {}
+        },
+        Rule::Set(slot, value) => set_variable(sim, handle, *slot, value, event),
+        Rule::Tag(tag) => add_tag(sim, *tag, event),
+        Rule::Apply(effect, with) => queue_application(sim, handle, *effect, with, event),
+        Rule::UseUp => sim.queue_urgent(Urgent::UseUp(handle)),
+        Rule::Cancel => {}
+    }
+}
+
+#[inline(always)]
+fn number(sim: &Sim<'_>, handle: EffectHandle, expr: &Expr, event: &Payload) -> f64 {
+    match expr.constant() {
+        Some(number) => number,
+        None => expr.number(
+            &sim.reader()
+                .eval_effect(&sim.state.effects[handle])
+                .with_event(event),
+        ),
+    }
+}
+
+/// An amount that is not finite is reported, and changes nothing.
+#[inline(always)]
+fn set_amount(sim: &Sim<'_>, handle: EffectHandle, event: &mut Payload, amount: f64) {
+    if amount.is_finite() {
         event.magnitude = if amount > 0.0 { amount } else { 0.0 };
+    } else {
+        note_not_finite(sim, handle);
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn note_not_finite(sim: &Sim<'_>, handle: EffectHandle) {
+    sim.eval(handle).note_not_finite();
+}
+
+#[inline(never)]
+fn set_variable(sim: &mut Sim<'_>, handle: EffectHandle, slot: u16, value: &Expr, event: &Payload) {
+    let eval = sim.eval(handle).with_event(event);
+    let mut value = eval.value(value);
+    // A shield can be kept by hand, and must run out as one that `Absorb` spends does.
+    if let (Value::Number(new), Some(old)) = (&mut value, eval.owned.get(usize::from(slot))) {
+        *new = attributes::round_to(0.0, old.number(), *new, f64::INFINITY);
+    }
+    sim.set_variable(handle.into(), Slot::Owned(slot), value);
+}
+
+#[inline(never)]
+fn add_tag(sim: &mut Sim<'_>, tag: TagId, event: &mut Payload) {
+    if !event.tags.contains(&tag) {
+        event.tags = sim
+            .scratch
+            .tags
+            .short(event.tags.iter().copied().chain([tag]));
+    }
+}
+
+/// Has `effect` follow the hit, on the interceptor's own actor.
+#[inline(never)]
+fn queue_application(
+    sim: &mut Sim<'_>,
+    handle: EffectHandle,
+    effect: EffectId,
+    with: &[(u16, Expr)],
+    event: &Payload,
+) {
+    if let Some(values) = given_values(&sim.eval(handle).with_event(event), with) {
+        let mut given = sim.scratch.given.take();
+        given.extend(values);
+        sim.queue_urgent(Urgent::FollowUp(handle, effect, given));
     }
 }
 
 /// Spends a shield inside the hit, so that the next one finds less. Each point of the store stops
 /// `ratio` of the amount. Returns what is left of the amount.
+#[inline(never)]
 fn absorb(sim: &mut Sim<'_>, handle: EffectHandle, store: Store, ratio: f64, hit: &Payload) -> f64 {
     let effect = &sim.state.effects[handle];
     let actor = effect.target;

@@ -4,6 +4,7 @@
 //! So a handle that queued work carries is live, and only a deadline's may be stale.
 
 mod active;
+mod application;
 mod apply;
 mod chosen;
 mod intercept;
@@ -14,7 +15,8 @@ mod stacking;
 mod timing;
 
 pub(crate) use active::{modifier_magnitude, modifiers_of, refresh};
-pub(crate) use apply::{Application, apply, apply_follow_up, given_values, try_apply};
+pub(crate) use application::{Application, given_values};
+pub(crate) use apply::{apply, apply_follow_up, try_apply};
 pub(crate) use chosen::{choose, copy, effects_at_death, is_held, shift_end};
 pub(crate) use intercept::{find_interceptors, intercept, queue_interceptor_steps};
 pub(crate) use internal_cooldown::{is_ready, start_internal_cooldown};

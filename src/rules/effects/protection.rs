@@ -1,7 +1,7 @@
 //! Asks whether an effect would be kept off its target, without trying it.
 
-use super::apply::{self, Application};
 use super::intercept;
+use super::{Application, apply};
 use crate::base::time::Time;
 use crate::content::{EffectDef, Intercepted};
 use crate::sim::Sim;
@@ -13,7 +13,7 @@ use crate::state::{ActiveEffect, HeaderFlags};
 /// It sends no event, spends nothing and draws no roll: a chance counts if it is better than even.
 pub(crate) fn is_protected(sim: &mut Sim<'_>, application: &Application<'_>) -> bool {
     let def = &sim.defs.effects[application.effect];
-    let is_guarded = |id| sim.state.has_flag(id, HeaderFlags::GUARDED);
+    let is_guarded = |id| sim.state.has_flag(id, HeaderFlags::GUARDS_EFFECTS);
     let may_be_refused = def.requires.is_some()
         || def.remove_when.is_some()
         || is_guarded(application.target)

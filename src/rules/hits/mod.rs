@@ -4,7 +4,7 @@ mod radial;
 
 pub(crate) use radial::{blast_damage, blast_victims};
 
-use crate::base::events::{EventKind, HitKind, HitReport};
+use crate::base::events::{Adjustments, EventKind, HitKind, HitReport};
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AttributeId, EffectId, TagId};
 use crate::base::target_data::Found;
@@ -13,7 +13,7 @@ use crate::content::{HitDef, Intercepted, Topic};
 use crate::rules::attributes;
 use crate::rules::effects::{self, Application};
 use crate::sim::{AiWork, Sim, Work};
-use crate::state::{Origin, Outcome, Payload};
+use crate::state::{Header, Origin, Outcome, Payload};
 
 /// A hit before anything has changed it.
 #[derive(Clone, Copy)]
@@ -64,19 +64,25 @@ impl<'a> HitSpec<'a> {
 
 /// Deals a hit. `None` when the victim is not a living actor, or the chain's work has run out.
 pub(crate) fn deal(sim: &mut Sim<'_>, victim: ObjectId, hit: &HitSpec<'_>) -> Option<Outcome> {
-    deal_and_report(sim, victim, hit, |_| ())
+    let (outcome, ()) = deal_and_report(sim, victim, hit, |_| ())?;
+    Some(outcome)
 }
 
-/// As [`deal`], and shows `inspect` the report that the game's event will carry.
+/// As [`deal`], with what `keep` takes from the report that the game's event will carry.
 #[inline(always)]
-pub(crate) fn deal_and_report(
+pub(crate) fn deal_and_report<T>(
     sim: &mut Sim<'_>,
     victim: ObjectId,
     hit: &HitSpec<'_>,
-    inspect: impl FnOnce(&HitReport),
-) -> Option<Outcome> {
+    keep: impl FnOnce(&HitReport) -> T,
+) -> Option<(Outcome, T)> {
     debug_assert!(hit.amount.is_finite());
-    if !sim.charge_work(1) || !sim.reader().is_living_actor(victim) {
+    if !sim.charge_work(1)
+        || !sim
+            .state
+            .header(victim)
+            .is_some_and(Header::is_living_actor)
+    {
         return None;
     }
     let before = *sim.state.attributes.get(victim, hit.attribute);
@@ -92,7 +98,10 @@ pub(crate) fn deal_and_report(
     let room = positive((bound - before.base) * sign);
     let rounding = attributes::rounding_error(room, before.max);
 
-    let mut event = pending_event(sim, victim, hit);
+    let mut event = pending_event(victim, hit);
+    if !hit.tags.is_empty() || hit.contact.is_some() {
+        add_tags_and_contact(sim, hit, &mut event);
+    }
     let is_intercepted =
         effects::find_interceptors(sim, what, Some(hit.attribute), hit.attacker, victim);
     let is_cancelled =
@@ -111,8 +120,14 @@ pub(crate) fn deal_and_report(
         && Some(hit.attribute) == sim.defs.vital;
 
     let report = new_report(sim, hit, &event);
-    inspect(&report);
-    let key = sim.emit(Some(victim), EventKind::Hit(report));
+    let kept = keep(&report);
+    let state = &mut *sim.state;
+    let key = sim.out.emit(
+        &mut state.headers[victim],
+        state.now,
+        sim.scratch.cause,
+        EventKind::Hit(report),
+    );
     sim.with_cause(Some(key), |sim| {
         // Reactions are queued first, so that they hear of the hit before the death that it causes.
         queue_reactions(sim, victim, hit, &event);
@@ -128,7 +143,7 @@ pub(crate) fn deal_and_report(
             apply_riding_effects(sim, victim, hit);
         }
     });
-    Some(event.outcome)
+    Some((event.outcome, kept))
 }
 
 /// 0 for NaN too.
@@ -139,23 +154,14 @@ fn positive(number: f64) -> f64 {
 
 /// The hit as interceptors first see it. Its magnitude is its amount.
 #[inline(always)]
-fn pending_event(sim: &mut Sim<'_>, victim: ObjectId, hit: &HitSpec<'_>) -> Payload {
+fn pending_event(victim: ObjectId, hit: &HitSpec<'_>) -> Payload {
     let raw = positive(hit.amount);
-    let own_tags = hit.tags.iter().copied();
-    let (targets, tags) = match hit.contact {
-        None => (Value::Object(victim), sim.scratch.tags.short(own_tags)),
-        Some(contact) => (
-            Value::List(sim.scratch.found.share([*contact])),
-            sim.scratch.tags.short(own_tags.chain(contact.tags())),
-        ),
-    };
     Payload {
         instigator: hit.attacker,
         target: Some(victim),
         causer: hit.causer,
         magnitude: raw,
-        targets,
-        tags,
+        targets: Value::Object(victim),
         outcome: Outcome {
             raw,
             ..Outcome::NONE
@@ -164,10 +170,22 @@ fn pending_event(sim: &mut Sim<'_>, victim: ObjectId, hit: &HitSpec<'_>) -> Payl
     }
 }
 
+/// A hit has its own tags, and those of the surface that it struck.
+#[inline(never)]
+fn add_tags_and_contact(sim: &mut Sim<'_>, hit: &HitSpec<'_>, event: &mut Payload) {
+    let own_tags = hit.tags.iter().copied();
+    match hit.contact {
+        None => event.tags = sim.scratch.tags.short(own_tags),
+        Some(contact) => {
+            event.tags = sim.scratch.tags.short(own_tags.chain(contact.tags()));
+            event.targets = Value::List(sim.scratch.found.share([*contact]));
+        }
+    }
+}
+
 #[inline(always)]
 fn new_report(sim: &mut Sim<'_>, hit: &HitSpec<'_>, event: &Payload) -> HitReport {
     let scratch = &mut *sim.scratch;
-    let adjustments = scratch.interception.adjustments.iter().copied();
     HitReport {
         kind: hit.kind,
         attribute: hit.attribute,
@@ -179,7 +197,7 @@ fn new_report(sim: &mut Sim<'_>, hit: &HitSpec<'_>, event: &Payload) -> HitRepor
         overkill: event.outcome.overkill,
         cancelled: !event.outcome.landed,
         tags: event.tags.clone(),
-        adjustments: scratch.adjustments.short(adjustments),
+        adjustments: Adjustments::new(&scratch.interception.adjustments, &mut scratch.adjustments),
     }
 }
 

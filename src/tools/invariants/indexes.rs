@@ -11,16 +11,9 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
     check_space(reader)?;
     for (id, object) in state.objects.iter() {
         let (who, is_present) = (who(reader, id), object.life != Life::Despawned);
-        let lists = [
-            (HeaderFlags::LISTENS, object.listeners.is_empty()),
-            (HeaderFlags::WATCHED, object.watchers.is_empty()),
-            (HeaderFlags::GUARDED, object.guards.is_empty()),
-        ];
         let agrees = state.header(id).is_some_and(|header| {
             (header.entity, header.life, header.team) == (object.entity, object.life, object.team)
-                && lists
-                    .iter()
-                    .all(|&(bit, is_empty)| is_empty || header.flags.contains(bit))
+                && header.flags.contains(HeaderFlags::of(object))
                 && object
                     .modifiers
                     .iter()
