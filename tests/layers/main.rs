@@ -22,6 +22,7 @@ const LAYERS: &[&[&str]] = &[
     &["rules/hits"],
     &["rules/effects"],
     &["rules/attributes"],
+    &["rules/teams"],
     &["rules/death"],
     &["rules/targeting"],
     &["rules", "sim"],
