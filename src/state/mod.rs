@@ -3,6 +3,7 @@
 //! No file depends on how it is laid out. A new field does not compile until `persist` has been told
 //! whether to store it and whether the checksum covers it: `docs/determinism.md` has the recipe.
 
+mod age_list;
 mod ai;
 mod attributes;
 mod effect;
@@ -26,6 +27,7 @@ use glam::Vec3;
 use hecs::Entity;
 use rand_pcg::Pcg32;
 
+pub(crate) use age_list::AgeList;
 pub(crate) use ai::*;
 pub(crate) use attributes::{AttributeCell, AttributeTable};
 pub(crate) use effect::*;

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::guard::Guard;
 use super::run::Origin;
-use super::{Flight, ModifierSums, Motion, ZoneState};
+use super::{AgeList, Flight, ModifierSums, Motion, ZoneState};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AttributeId, CooldownId, Id, InputId, TagId, TeamId, TemplateId};
 use crate::base::scene::Pose;
@@ -61,7 +61,7 @@ pub(crate) struct Object {
     pub owner: Option<ObjectId>,
     /// The first of its line of owners, who is credited with its kills.
     pub credit: Option<ObjectId>,
-    pub spawns: SmallVec<[ObjectId; 2]>,
+    pub spawns: AgeList<ObjectId>,
     pub origin: Origin,
     pub spawned: Time,
     /// When its lifetime or its corpse runs out. `Time::MAX` for never.
@@ -79,10 +79,10 @@ clone_in_place! {
     Object {
         life, is_actor, template, team, entity, is_attached, watched, modifier_sums, tags,
         level, own_team, keeps_team, montage, controls, owner, credit, origin,
-        spawned, ends, home, pose, form
+        spawned, ends, home, pose, form, spawns
     }
     slices {
-        guards, modifiers, effects, grants, runs, cooldowns, spawns, cues
+        guards, modifiers, effects, grants, runs, cooldowns, cues
     }
     lists {
         listeners, watchers, loose_tags, blackboard, variables
@@ -126,7 +126,7 @@ impl Object {
             blackboard: Vec::new(),
             owner: None,
             credit: None,
-            spawns: SmallVec::new(),
+            spawns: AgeList::default(),
             origin: Origin::default(),
             spawned: now,
             ends: Time::MAX,

@@ -1,10 +1,8 @@
 //! Finds things by where they are and whom they are tied to. All of it follows from the rest of the state.
 
-use smallvec::SmallVec;
-
 use super::grid::{Grid, Sphere};
-use super::reuse::{clone_in_place, copy_each, copy_slice};
-use super::{Life, Object, ObjectKind, SlotSet, State};
+use super::reuse::clone_in_place;
+use super::{AgeList, Life, Object, ObjectKind, SlotSet, State};
 use crate::base::handles::{EffectHandle, Handle, ObjectId};
 use crate::base::ids::TemplateId;
 use crate::content::{Defs, TemplateDef, ZoneDef};
@@ -129,7 +127,7 @@ impl State {
 /// An object's entries may outlast it, and its slot be taken by another, so each names its object.
 #[derive(Debug)]
 pub(crate) struct Relation<T> {
-    by_slot: Vec<SmallVec<[(ObjectId, T); 2]>>,
+    by_slot: Vec<AgeList<(ObjectId, T)>>,
 }
 
 impl<T> Default for Relation<T> {
@@ -148,9 +146,7 @@ impl<T: Copy> Clone for Relation<T> {
     }
 
     fn clone_from(&mut self, other: &Self) {
-        copy_each(&mut self.by_slot, &other.by_slot, |to, from| {
-            copy_slice(to, from);
-        });
+        self.by_slot.clone_from(&other.by_slot);
     }
 }
 
@@ -170,12 +166,12 @@ impl<T: Copy + Ord> Relation<T> {
             if !is_related {
                 return;
             }
-            self.by_slot.resize(id.slot() + 1, SmallVec::new());
+            self.by_slot.resize(id.slot() + 1, AgeList::default());
         }
         let entries = &mut self.by_slot[id.slot()];
         match entries.binary_search(&(id, value)) {
             Err(place) if is_related => entries.insert(place, (id, value)),
-            Ok(place) if !is_related => _ = entries.remove(place),
+            Ok(place) if !is_related => entries.remove(place),
             _ => {}
         }
     }

@@ -2,15 +2,16 @@
 
 use std::ops::Range;
 
+use super::AgeList;
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::time::Time;
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct ZoneState {
     /// Sorted.
-    pub inside: Vec<ObjectId>,
+    pub inside: AgeList<ObjectId>,
     /// On those inside, and on those for whom they linger. Sorted by actor, and then oldest first.
-    pub effects: Vec<(ObjectId, EffectHandle)>,
+    pub effects: AgeList<(ObjectId, EffectHandle)>,
     /// Each occupant with an effect that a protection has kept off it, by its place among the zone's. Sorted.
     pub owed: Vec<(ObjectId, u16)>,
     pub next_period: Time,

@@ -242,6 +242,7 @@ macro_rules! lists {
 lists! {
     impl[T: Visit] Vec<T>;
     impl[T: Visit] Shared<T>;
+    impl[T: Visit] crate::state::AgeList<T>;
     impl[T: Visit, const N: usize] [T; N];
     impl[T: Visit, const N: usize] SmallVec<[T; N]>;
 }

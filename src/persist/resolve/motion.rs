@@ -163,7 +163,7 @@ impl Resolver<'_> {
         effects.sort_by_key(|&(actor, _)| actor);
         ZoneState {
             inside: inside.iter().map(|&object| self.id(object)).collect(),
-            effects,
+            effects: effects.into_iter().collect(),
             reach: reach.filter(|&reach| reach >= 0.0),
             owed: immune
                 .iter()

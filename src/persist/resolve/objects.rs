@@ -152,7 +152,7 @@ impl<'a> Resolver<'a> {
             guards: SmallVec::new(),
             tags: Tags::default(),
             montage: None,
-            spawns: SmallVec::new(),
+            spawns: Default::default(),
         }
     }
 

@@ -108,7 +108,7 @@ pub(crate) fn retune_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     }
     let state = state_mut(sim, zone);
     state.owed.clear();
-    for &actor in &state.inside {
+    for &actor in state.inside.iter() {
         state
             .owed
             .extend((0..).zip(&def.effects).map(|(index, _)| (actor, index)));

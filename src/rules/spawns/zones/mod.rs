@@ -47,7 +47,7 @@ pub(crate) fn close_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     sim.state.index.zones.set(zone.slot(), false);
     sim.state.index.catchers.set(zone.slot(), false);
     occupants::set_all(sim, zone, def, &[]);
-    for (holder, _) in std::mem::take(&mut state_mut(sim, zone).effects) {
+    for &(holder, _) in std::mem::take(&mut state_mut(sim, zone).effects).iter() {
         sim.state.index.space.zones_of.set(holder, zone, false);
     }
 }

@@ -45,13 +45,13 @@ pub(super) fn set_one(
 
 /// `occupants` is sorted. All who leave go before any enters, each oldest first.
 pub(super) fn set_all(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupants: &[ObjectId]) {
-    if state_of(sim, zone).inside == occupants {
+    if *state_of(sim, zone).inside == *occupants {
         return;
     }
     let mut before = sim.cells.objects.take();
     let inside = &mut state_mut(sim, zone).inside;
-    before.append(inside);
-    inside.extend_from_slice(occupants);
+    before.extend_from_slice(inside);
+    inside.replace(occupants);
     for &occupant in &before {
         if occupants.binary_search(&occupant).is_err() {
             leave(sim, zone, def, occupant);
