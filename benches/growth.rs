@@ -83,8 +83,18 @@ fn timed(sim: &mut Simulation<Arena>, work: impl FnOnce(&mut Simulation<Arena>))
     }
 }
 
-fn fastest(case: Case, size: usize) -> Timing {
-    let runs = (0..RUNS).map(|_| case(size));
+/// The mean of so many `repeats`, at its fastest. A small size is repeated so that it runs as long
+/// as a large one, or it alone would fit between a busy machine's interruptions.
+fn fastest(case: Case, size: usize, repeats: usize) -> Timing {
+    let mean = |_| {
+        let timings: Vec<Timing> = (0..repeats).map(|_| case(size)).collect();
+        let total: Duration = timings.iter().map(|timing| timing.elapsed).sum();
+        Timing {
+            elapsed: total / repeats as u32,
+            has_fault: timings.iter().any(|timing| timing.has_fault),
+        }
+    };
+    let runs = (0..RUNS).map(mean);
     runs.min_by_key(|timing| timing.elapsed).unwrap()
 }
 
@@ -99,8 +109,8 @@ fn main() {
         if !words.is_empty() && !words.iter().any(|word| name.contains(word)) {
             continue;
         }
-        let small = fastest(case, size);
-        let large = fastest(case, size * GROWTH);
+        let small = fastest(case, size, GROWTH);
+        let large = fastest(case, size * GROWTH, 1);
         let ratio = large.elapsed.div_duration_f64(small.elapsed);
         let verdict = if small.has_fault || large.has_fault {
             "  reached a limit"
