@@ -3,6 +3,8 @@
 //! `cargo bench --bench growth` prints each case's ratio. Words after `--` choose the cases whose
 //! names contain them. To add a case, write its function and give it a row in [`CASES`].
 
+#[path = "growth/ai.rs"]
+mod ai;
 #[path = "growth/effects.rs"]
 mod effects;
 #[path = "growth/space.rs"]
@@ -52,6 +54,13 @@ const CASES: &[(&str, usize, Case)] = &[
         effects::expiring_effects,
     ),
     ("the same, that multiply", 100, effects::expiring_factors),
+    ("sight in a small packed crowd", 100, ai::mixed_sight),
+    ("sight in a large packed crowd", 1_000, ai::mixed_sight),
+    ("sight with a limit", 300, ai::limited_sight),
+    ("sight of a horde", 300, ai::horde_watching_one),
+    ("queries of a horde", 300, ai::horde_querying_for_one),
+    ("noises in a crowd", 300, ai::noises),
+    ("runners of the spawner", 400, ai::spawner_runners),
 ];
 
 const GROWTH: usize = 10;

@@ -190,22 +190,32 @@ impl Bodies {
         let half_size = (half_line + margin).as_vec2();
         // The box around a short line is nearly as good a test as the line itself.
         let is_long = half_line.element_sum() > margin;
-        let offer = |placed: &Placed| {
+        let is_in_box = |placed: &Placed| {
             let radius = placed.body.radius * (1.0 + ROUNDING as f32);
-            let is_in_box = (placed.ground.x - center.x).abs() <= half_size.x + radius
-                && (placed.ground.y - center.y).abs() <= half_size.y + radius;
-            if !is_in_box || !placed.body.channels.intersects(channels) {
-                return;
-            }
+            (placed.ground.x - center.x).abs() <= half_size.x + radius
+                && (placed.ground.y - center.y).abs() <= half_size.y + radius
+        };
+        let mut offer = |placed: &Placed| {
             let footprint = Circle {
                 center: placed.ground.as_dvec2(),
-                radius: radius.into(),
+                radius: placed.radius() * (1.0 + ROUNDING),
             };
-            if !(is_long && footprint.is_far_from([from, to], margin)) {
+            if placed.body.channels.intersects(channels)
+                && !(is_long && footprint.is_far_from([from, to], margin))
+            {
                 visit(placed);
             }
         };
-        self.in_cells_along([from, to], margin, offer);
+        self.in_cells_along(
+            [from, to],
+            margin,
+            #[inline(always)]
+            |placed| {
+                if is_in_box(placed) {
+                    offer(placed);
+                }
+            },
+        );
     }
 
     /// As [`Self::along`], with no test of each body: for a caller that has a better one.
@@ -217,14 +227,19 @@ impl Bodies {
             }
             return;
         };
-        for placed in self.chain(self.chains[self.chains.len() - 1]) {
+        let Some((&too_wide, buckets @ [_, ..])) = self.chains.split_last() else {
+            unreachable!("the first body makes the buckets");
+        };
+        for placed in self.chain(too_wide) {
             visit(placed);
         }
         let [bottom, top] = search.rows;
         for y in bottom..top + 1 {
             let [left, right] = search.columns(&self.grid, y);
+            let row_start = self.bucket([0, y]);
             for x in left..right + 1 {
-                for placed in self.chain(self.chains[self.bucket([x, y])]) {
+                let bucket = row_start.wrapping_add(x as usize) & (buckets.len() - 1);
+                for placed in self.chain(buckets[bucket]) {
                     // Another cell of this search may have the same bucket.
                     if placed.cell == [x, y] {
                         visit(placed);

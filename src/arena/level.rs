@@ -3,6 +3,7 @@
 use std::ops::ControlFlow;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
+use smallvec::SmallVec;
 
 use super::area::Area;
 use super::mesh::Mesh;
@@ -12,6 +13,9 @@ use super::{ArenaError, Obstacle};
 use crate::base::scene::{Channels, Up};
 
 pub(super) const DEFAULT_AGENT_RADIUS: f32 = 0.5;
+
+/// Up to this many walls, a list is cheaper to go through than the tree is to search again.
+pub(super) type FewWalls<'a> = SmallVec<[&'a Solid; 8]>;
 
 pub(super) struct Level {
     pub up: Up,
@@ -128,6 +132,24 @@ impl Level {
             ControlFlow::Continue(())
         });
         search.is_break()
+    }
+
+    /// Adds to `walls` those that [`Self::walls_along`] would visit. Returns whether they all fit.
+    #[inline(always)]
+    pub fn gather_walls<'a>(
+        &'a self,
+        track: [DVec2; 2],
+        margin: f64,
+        channels: Channels,
+        walls: &mut FewWalls<'a>,
+    ) -> bool {
+        !self.any_wall_along(track, margin, channels, |wall| {
+            let is_full = walls.len() == walls.inline_size();
+            if !is_full {
+                walls.push(wall);
+            }
+            is_full
+        })
     }
 
     /// The floor, if there is one and it is on these channels.

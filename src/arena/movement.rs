@@ -4,10 +4,11 @@
 //! walking plane by the cap of a capsule. There is no skin: a body stops where it touches.
 
 use glam::{DVec2, DVec3, Vec3};
+use smallvec::SmallVec;
 
 use super::Arena;
 use super::bodies::Placed;
-use super::level::rounding_error;
+use super::level::{FewWalls, rounding_error};
 use super::solid::{Circle, Contact, Solid, Sweep};
 use crate::base::scene::Channels;
 
@@ -54,7 +55,14 @@ struct Walker<'a> {
     head: f64,
 }
 
-impl Walker<'_> {
+/// All that a short move could run into, however it slides, so that one search serves all its sweeps.
+#[derive(Default)]
+struct Surroundings<'a> {
+    walls: FewWalls<'a>,
+    bodies: SmallVec<[Circle; 16]>,
+}
+
+impl<'a> Walker<'a> {
     #[inline(always)]
     fn sweep(&self, from: DVec2, offset: DVec2) -> Sweep {
         Sweep::new(from.extend(0.0), offset.extend(0.0), self.body.radius())
@@ -66,8 +74,20 @@ impl Walker<'_> {
         if wish == DVec2::ZERO {
             return None;
         }
+        let mut surroundings = Surroundings::default();
+        let is_gathered = self.gather(start, wish, &mut surroundings);
+        if is_gathered && surroundings.walls.is_empty() && surroundings.bodies.is_empty() {
+            return None;
+        }
+        let first_contact = |sweep: &Sweep| {
+            if is_gathered {
+                self.first_contact_among(&surroundings, sweep)
+            } else {
+                self.first_contact(sweep)
+            }
+        };
         let mut sweep = self.sweep(start, wish);
-        let mut contact = self.first_contact(&sweep)?;
+        let mut contact = first_contact(&sweep)?;
         // Less than this is the rounding of the wish, not a real sideways part of it.
         let noise = 2.0 * (rounding_error(start) + rounding_error(wish));
 
@@ -98,7 +118,7 @@ impl Walker<'_> {
                 break;
             }
             sweep = self.sweep(place, step);
-            let Some(next) = self.first_contact(&sweep) else {
+            let Some(next) = first_contact(&sweep) else {
                 place += step;
                 break;
             };
@@ -122,6 +142,44 @@ impl Walker<'_> {
         place + back
     }
 
+    /// Returns false if the move is too long for this to pay, or too much is around it.
+    #[inline]
+    fn gather(&self, start: DVec2, wish: DVec2, around: &mut Surroundings<'a>) -> bool {
+        // No slide is longer than what is left of the wish.
+        let reach = wish.length();
+        if reach > self.body.radius() {
+            return false;
+        }
+        let Arena { level, bodies } = self.arena;
+        let margin = (self.body.radius() + reach) * (1.0 + 1e-6) + rounding_error(start);
+        let mut all_fit =
+            level.gather_walls([start; 2], margin, self.blocked_by, &mut around.walls);
+        bodies.along([start; 2], margin, self.blocked_by, |other| {
+            if let Some(footprint) = self.footprint_of(other)
+                && !footprint.is_far_from_point(start, margin)
+            {
+                all_fit &= around.bodies.len() < around.bodies.inline_size();
+                if all_fit {
+                    around.bodies.push(footprint);
+                }
+            }
+        });
+        all_fit
+    }
+
+    /// `None` for its own body, and for one that is above or below it.
+    #[inline(always)]
+    fn footprint_of(&self, other: &Placed) -> Option<Circle> {
+        if other.entity == self.body.entity {
+            return None;
+        }
+        let capsule = self.arena.capsule(other);
+        capsule.reaches(self.feet, self.head).then(|| Circle {
+            center: capsule.center(),
+            radius: other.radius(),
+        })
+    }
+
     /// The first wall or other body that a level sweep runs into.
     #[inline(never)]
     fn first_contact(&self, sweep: &Sweep) -> Option<Contact> {
@@ -129,27 +187,33 @@ impl Walker<'_> {
         let track = sweep.track();
         let mut first = None;
         level.walls_along(track, sweep.radius, self.blocked_by, |wall| {
-            if wall.reaches(self.feet, self.head) {
-                keep_first(&mut first, sweep, |sweep| wall.cast_level(sweep));
-            }
+            self.cast_at_wall(wall, sweep, &mut first);
         });
         bodies.along(track, sweep.radius, self.blocked_by, |other| {
-            if other.entity != self.body.entity {
-                self.cast_at_body(other, sweep, &mut first);
+            if let Some(footprint) = self.footprint_of(other) {
+                keep_first(&mut first, sweep, |sweep| footprint.cast(sweep));
             }
         });
         first
     }
 
+    /// As [`Self::first_contact`], with no search.
     #[inline(never)]
-    fn cast_at_body(&self, other: &Placed, sweep: &Sweep, first: &mut Option<Contact>) {
-        let capsule = self.arena.capsule(other);
-        if capsule.reaches(self.feet, self.head) {
-            let footprint = Circle {
-                center: capsule.center(),
-                radius: other.radius(),
-            };
-            keep_first(first, sweep, |sweep| footprint.cast(sweep));
+    fn first_contact_among(&self, around: &Surroundings<'_>, sweep: &Sweep) -> Option<Contact> {
+        let mut first = None;
+        for wall in &around.walls {
+            self.cast_at_wall(wall, sweep, &mut first);
+        }
+        for footprint in &around.bodies {
+            keep_first(&mut first, sweep, |sweep| footprint.cast(sweep));
+        }
+        first
+    }
+
+    #[inline(never)]
+    fn cast_at_wall(&self, wall: &Solid, sweep: &Sweep, first: &mut Option<Contact>) {
+        if wall.reaches(self.feet, self.head) {
+            keep_first(first, sweep, |sweep| wall.cast_level(sweep));
         }
     }
 

@@ -1,19 +1,18 @@
 //! Answers [`Scene::test_rays`](crate::Scene::test_rays): whether rays are blocked, without working
 //! out where.
 
-use glam::{DVec2, DVec3, Vec3};
+use glam::{DVec2, DVec3, Vec3, Vec3A};
 
 use super::area::Area;
-use super::level::Level;
+use super::level::{FewWalls, Level};
 use super::solid::{Solid, Sweep, nearest_fraction};
-use crate::base::scene::{Channels, SURELY_BLOCKED_WITHIN, is_sane};
+use crate::base::scene::{Channels, MAX_EXTENT, SURELY_BLOCKED_WITHIN};
 
-/// With more walls than this around a fan of rays, each ray does better to search for its own.
-const FEW_WALLS: usize = 8;
 /// A ray whose squared length is less than this may have no length in `f32`.
 const LEAST_LENGTH_SQUARED: f64 = 1e-30;
 
 /// One ray on the map.
+#[derive(Clone, Copy)]
 struct Ray {
     from: DVec3,
     to: DVec3,
@@ -30,71 +29,76 @@ impl Level {
         channels: Channels,
         blocked: &mut [Option<bool>],
     ) {
-        if !ends.iter().all(|&end| is_sane(end)) {
+        let mut least = Vec3A::from(from);
+        let mut greatest = least;
+        let mut is_in_range = true;
+        for end in ends.iter().map(|&end| Vec3A::from(end)) {
+            least = least.min(end);
+            greatest = greatest.max(end);
+            is_in_range &= end.abs().cmple(Vec3A::splat(MAX_EXTENT)).all();
+        }
+        if !is_in_range {
             return;
         }
-        let least = ends.iter().copied().fold(from, Vec3::min);
-        let greatest = ends.iter().copied().fold(from, Vec3::max);
         let magnitude = least.abs().max(greatest.abs()).max_element();
         let tolerance = 2.0 * self.slack(DVec2::splat(magnitude.into()));
-        let floor = self.floor.filter(|_| channels.intersects(Channels::SOLID));
-        let floor = floor.map_or(f64::NEG_INFINITY, f64::from);
         let from = self.to_map(from);
+        let ray_to = |end| Ray {
+            from,
+            to: self.to_map(end),
+            tolerance,
+        };
 
-        let area = Area::between(self.ground(least), self.ground(greatest));
-        let mut walls = [None; FEW_WALLS];
+        // A line down the middle of the area that the rays cover, thick enough to fill it.
+        let area = Area::between(self.ground(least.into()), self.ground(greatest.into()));
+        let margin = area.size().min_element() / 2.0;
+        let spine = [area.min + margin, area.max - margin];
+        let mut walls = FewWalls::new();
         let has_all_walls =
-            ends.len() > 1 && self.gather_walls(area.grown(tolerance), channels, &mut walls);
-        for (&end, blocked) in ends.iter().zip(blocked) {
-            let to = self.to_map(end);
-            let ray = Ray {
-                from,
-                to,
-                tolerance,
-            };
-            let mut is_sure = from.z > floor + tolerance && to.z > floor + tolerance;
-            let mut blocks = |wall: &Solid| {
-                if wall.is_far_from(ray.track(), tolerance) {
-                    return false;
+            ends.len() > 1 && self.gather_walls(spine, margin + tolerance, channels, &mut walls);
+        for (&end, blocked) in ends.iter().zip(&mut *blocked) {
+            *blocked = Some(false);
+            if !has_all_walls {
+                let ray = ray_to(end);
+                self.any_wall_along(ray.track(), tolerance, channels, |wall| {
+                    self.test_wall(&ray, wall, blocked)
+                });
+            }
+        }
+        if has_all_walls {
+            for &wall in &walls {
+                for (&end, blocked) in ends.iter().zip(&mut *blocked) {
+                    self.test_wall(&ray_to(end), wall, blocked);
                 }
-                let verdict = self.is_blocked_by(&ray, wall);
-                is_sure &= verdict.is_some();
-                verdict == Some(true)
-            };
-            let is_blocked = if has_all_walls {
-                walls.iter().map_while(|wall| *wall).any(&mut blocks)
-            } else {
-                self.any_wall_along(ray.track(), tolerance, channels, &mut blocks)
-            };
-            *blocked = (is_blocked || is_sure).then_some(is_blocked);
+            }
+        }
+
+        // A ray that reaches down to the floor is left for an exact cast.
+        if let Some(floor) = self.floor.filter(|_| channels.intersects(Channels::SOLID)) {
+            let is_above = |height: f64| height > f64::from(floor) + tolerance;
+            for (&end, blocked) in ends.iter().zip(blocked) {
+                if !(is_above(from.z) && is_above(ray_to(end).to.z)) {
+                    blocked.take_if(|is_blocked| !*is_blocked);
+                }
+            }
         }
     }
 
-    /// Fills `walls` from the start with those that may be in an area. Returns whether they all fit.
-    #[inline]
-    fn gather_walls<'a>(
-        &'a self,
-        area: Area,
-        channels: Channels,
-        walls: &mut [Option<&'a Solid>],
-    ) -> bool {
-        // A line down the middle of the area, thick enough to cover it.
-        let margin = area.size().min_element() / 2.0;
-        let spine = [area.min + margin, area.max - margin];
-        let mut slots = walls.iter_mut();
-        let is_full = self.any_wall_along(spine, margin, channels, |wall| match slots.next() {
-            Some(slot) => {
-                *slot = Some(wall);
-                false
+    /// Brings the verdict on a ray up to date with one more wall. Returns whether it is now blocked.
+    #[inline(always)]
+    fn test_wall(&self, ray: &Ray, wall: &Solid, blocked: &mut Option<bool>) -> bool {
+        if !wall.is_far_from(ray.track(), ray.tolerance) && *blocked != Some(true) {
+            match self.is_blocked_by(*ray, wall) {
+                Some(false) => {}
+                verdict => *blocked = verdict,
             }
-            None => true,
-        });
-        !is_full
+        }
+        *blocked == Some(true)
     }
 
     /// `None` for a wall that the ray meets only near its end.
     #[inline(never)]
-    fn is_blocked_by(&self, ray: &Ray, wall: &Solid) -> Option<bool> {
+    fn is_blocked_by(&self, ray: Ray, wall: &Solid) -> Option<bool> {
         let line = ray.to - ray.from;
         if line.length_squared() < LEAST_LENGTH_SQUARED {
             return None;

@@ -337,13 +337,25 @@ impl Circle {
         })
     }
 
+    /// Whether a point is more than `margin` from it.
+    #[inline(always)]
+    pub fn is_far_from_point(self, point: DVec2, margin: f64) -> bool {
+        let reach = self.radius + margin;
+        self.center.distance_squared(point) > reach * reach
+    }
+
     /// Whether a line stays more than `margin` from it.
     #[inline(always)]
     pub fn is_far_from(self, [from, to]: [DVec2; 2], margin: f64) -> bool {
         let line = to - from;
         let offset = self.center - from;
-        let along = nearest_fraction(offset, line);
         let reach = self.radius + margin;
+        // Most lines would miss even if they had no ends, which takes no division to tell.
+        let across = offset.perp_dot(line);
+        if across * across > reach * reach * line.length_squared() + f64::MIN_POSITIVE {
+            return true;
+        }
+        let along = nearest_fraction(offset, line);
         offset.distance_squared(line * along) > reach * reach
     }
 }

@@ -13,8 +13,8 @@ use crate::base::handles::ObjectId;
 use crate::base::limits::Limit;
 use crate::base::time::Time;
 use crate::rules::{movement, spawns};
-use crate::sim::Sim;
-use crate::state::Phase;
+use crate::sim::{AiWork, Sim, Work};
+use crate::state::{Phase, Watcher};
 
 /// While anything moves or is polled, time goes in substeps no longer than this.
 const SUBSTEP: Time = Time::from_hz(10);
@@ -204,7 +204,10 @@ fn recheck_polled(sim: &mut Sim<'_>) {
     polled.sort_unstable();
     polled.dedup();
     for watcher in polled.drain(..) {
-        sim.recheck(watcher);
+        match watcher {
+            Watcher::Tree(actor) => sim.enqueue(Work::Ai(AiWork::Poll(actor))),
+            _ => sim.recheck(watcher),
+        }
         dispatch::finish_chain(sim);
     }
     sim.scratch.polled = polled;

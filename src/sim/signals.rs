@@ -6,7 +6,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::TagId;
 use crate::base::tags::{TagList, TagTree};
 use crate::content::Topic;
-use crate::state::{Group, HeaderFlags, Listener, ListenerOwner, Payload};
+use crate::state::{HeaderFlags, Listener, ListenerOwner, Payload};
 
 /// Whether listening for `wanted` hears `sent`. An event is heard by its tag's ancestors too.
 #[inline(always)]
@@ -149,8 +149,7 @@ impl Sim<'_> {
         let tree = &self.defs.tag_tree;
         let gained = self.state.objects[id].tags.add(tree, tag);
         for tag in tree.lineage(tag).take(gained) {
-            let rosters = &mut self.state.ai.buffers.rosters;
-            rosters.note_member(Group::Tagged(tag), id);
+            self.state.ai.buffers.rosters.note_tag(id, tag);
             self.emit(Some(id), EventKind::TagAdded { tag });
             if self.defs.tags[tag].has_rule {
                 self.queue_urgent(Urgent::ApplyTagRule(id, tag));

@@ -102,6 +102,8 @@ pub(crate) enum Work {
 pub(crate) enum AiWork {
     /// The actor was spawned, or revived.
     Wake(ObjectId),
+    /// The step is ending, and its tree watches something that changes without notice.
+    Poll(ObjectId),
     /// An activation that the actor's tree started has ended.
     RunEnded {
         object: ObjectId,

@@ -10,12 +10,11 @@ use crate::base::target_data::Found;
 use crate::base::time::Time;
 use crate::content::NodeIndex;
 use crate::content::expr::Value;
-use crate::state::reuse::clone_in_place;
-use crate::state::reuse::copy_each;
+use crate::state::reuse::{clone_in_place, copy_each, copy_slice};
 
 #[derive(Debug, Default)]
 pub(crate) struct AiState {
-    /// An agent is taken out of its row while it thinks.
+    /// An agent is taken out of its row while it handles a message.
     pub agents: PerObject<Option<Box<Agent>>>,
     pub senses: PerObject<Senses>,
     /// Frames that wait for the next step, by token.
@@ -52,21 +51,52 @@ pub(crate) struct Agent {
     /// The active nodes, in node order.
     pub frames: SmallVec<[Frame; 6]>,
     /// In node order.
-    pub observers: SmallVec<[Observer; 2]>,
+    pub observers: Vec<Observer>,
     /// When each `Cooldown` that has been left is ready. A spent `Once` never is.
-    pub rests: SmallVec<[(NodeIndex, Time); 1]>,
+    pub cooldowns: Vec<(NodeIndex, Time)>,
     /// What to undo if a node is aborted. A node that finishes leaves its own to its parent.
     pub undos: SmallVec<[(NodeIndex, Undo); 1]>,
     /// Of registered tasks and services, by token.
     pub extensions: Vec<(u32, StateBytes)>,
+    /// Whether it has acted on every change that it was told of, so that a poll may skip the
+    /// conditions that announce theirs. It only saves work, and so is not stored.
+    pub is_up_to_date: bool,
 }
 
-clone_in_place! {
-    Agent {
-        tree, is_overridden, observers, extensions
+impl Clone for Agent {
+    fn clone(&self) -> Self {
+        let mut copy = Self::default();
+        copy.clone_from(self);
+        copy
     }
-    slices {
-        frames, rests, undos
+
+    /// Reuses memory, and spends nothing on the lists that most agents never use.
+    #[inline]
+    fn clone_from(&mut self, other: &Self) {
+        #[inline(always)]
+        fn copy_list<T: Clone>(to: &mut Vec<T>, from: &Vec<T>) {
+            if !(to.is_empty() && from.is_empty()) {
+                to.clone_from(from);
+            }
+        }
+        let Self {
+            tree,
+            is_overridden,
+            frames,
+            observers,
+            cooldowns,
+            undos,
+            extensions,
+            is_up_to_date,
+        } = other;
+        self.tree = *tree;
+        self.is_overridden = *is_overridden;
+        self.is_up_to_date = *is_up_to_date;
+        copy_slice(&mut self.frames, frames);
+        copy_slice(&mut self.undos, undos);
+        copy_list(&mut self.observers, observers);
+        copy_list(&mut self.cooldowns, cooldowns);
+        copy_list(&mut self.extensions, extensions);
     }
 }
 
@@ -78,7 +108,7 @@ impl Agent {
 
     /// When a `Cooldown` or a `Once` lets its branch in again.
     pub fn ready_time(&self, node: NodeIndex) -> Time {
-        let cooldown = self.rests.iter().find(|&&(other, _)| other == node);
+        let cooldown = self.cooldowns.iter().find(|&&(other, _)| other == node);
         cooldown.map_or(Time::ZERO, |&(_, ready)| ready)
     }
 
@@ -101,6 +131,7 @@ pub(crate) struct Frame {
     pub memory: Memory,
 }
 
+/// What a node keeps while it is active.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Memory {
     Nothing,
@@ -133,10 +164,11 @@ pub(crate) enum Undo {
     Buffered(NodeIndex, Time),
 }
 
+/// What one actor knows of others.
 #[derive(Debug)]
 pub(crate) struct Senses {
     /// Sorted by object.
-    pub known: SmallVec<[Perception; 2]>,
+    pub known: Vec<Perception>,
     /// `Time::MAX` for one that has no sight.
     pub next_look: Time,
     pub next_forgetting: Time,
@@ -144,10 +176,7 @@ pub(crate) struct Senses {
 
 clone_in_place! {
     Senses {
-        next_look, next_forgetting
-    }
-    slices {
-        known
+        known, next_look, next_forgetting
     }
 }
 
@@ -159,6 +188,7 @@ pub(crate) struct Perception {
     /// Where and when it was last sensed. In a scene with no space it has no position.
     pub position: Option<Vec3>,
     pub sensed: Time,
+    /// When it will be. `Time::MAX` while it is seen, or if it never will be.
     pub forgotten: Time,
 }
 
@@ -167,9 +197,15 @@ pub(crate) struct Perception {
 pub(crate) enum TreeMessage {
     /// By token: a timer ran out, or the next step began.
     Due(u32),
+    /// By token, with whether it arrived.
     Moved(u32, bool),
+    /// With whether the ability completed.
     RunEnded(RunHandle, bool),
+    /// Something that a condition read has announced a change.
     Recheck,
+    /// The step is ending, and a condition reads what changes without notice.
+    Poll,
+    /// It has found, lost or forgotten someone.
     Sensed,
     /// Stop, and then start this tree, if any.
     Switch(Option<TreeId>),

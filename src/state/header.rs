@@ -7,7 +7,7 @@ use bitflags::bitflags;
 use hecs::Entity;
 
 use super::reuse::clone_in_place;
-use super::{Group, Life, Object, State};
+use super::{Life, Object, State};
 use crate::base::events::{EventKey, Identity};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::hints::rare;
@@ -227,9 +227,10 @@ impl State {
             headers.resize(id.slot() + 1, EventCounts::default().into());
         }
         if let Some(object) = self.objects.get(id) {
+            let was_actor = headers[id.slot()].is_actor();
             headers[id.slot()].copy_from(id, object);
-            if let Some(team) = object.team.filter(|_| object.is_actor()) {
-                self.ai.buffers.rosters.note_member(Group::Team(team), id);
+            if was_actor || object.is_actor() {
+                self.ai.buffers.rosters.note_team(id, object.team);
             }
         }
     }

@@ -146,7 +146,7 @@ impl State {
     }
 
     #[inline(always)]
-    fn header_of(&self, entity: Entity) -> Option<&Header> {
+    pub fn header_of(&self, entity: Entity) -> Option<&Header> {
         let id = (*self.index.by_entity.get(entity.id() as usize)?)?;
         self.header(id).filter(|header| header.entity == entity)
     }

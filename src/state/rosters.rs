@@ -19,23 +19,48 @@ pub(crate) enum Group {
     Tagged(TagId),
 }
 
-/// Every member of a group, or else one more than [`SMALL_GROUP`], to prove that it is not small.
-/// It may also list some who are not members, until it is next read.
+/// Room for one more than a small group has.
 pub(crate) type Members = SmallVec<[ObjectId; SMALL_GROUP + 1]>;
+
+#[derive(Debug)]
+pub(crate) struct Roster {
+    pub group: Group,
+    /// Every member, or else one more than [`SMALL_GROUP`], to prove that it is not small.
+    pub members: Members,
+    /// Whether some who are listed may have left, and must be weeded out before it is read.
+    pub is_stale: bool,
+}
+
+impl Roster {
+    fn add(&mut self, actor: ObjectId) {
+        if self.members.len() <= SMALL_GROUP && !self.members.contains(&actor) {
+            self.members.push(actor);
+        }
+    }
+}
 
 /// The groups that have been asked about.
 #[derive(Debug, Default)]
-pub(crate) struct Rosters(pub Vec<(Group, Members)>);
+pub(crate) struct Rosters(pub Vec<Roster>);
 
 impl Rosters {
-    /// Must be called whenever an actor may have joined a group.
+    /// Must be called whenever an actor gains a tag. Losses go unreported, so a tag's roster is always stale.
     #[inline]
-    pub fn note_member(&mut self, group: Group, actor: ObjectId) {
-        if let Some((_, members)) = self.0.iter_mut().find(|(listed, _)| *listed == group)
-            && members.len() <= SMALL_GROUP
-            && !members.contains(&actor)
-        {
-            members.push(actor);
+    pub fn note_tag(&mut self, actor: ObjectId, tag: TagId) {
+        for roster in &mut self.0 {
+            if roster.group == Group::Tagged(tag) {
+                roster.add(actor);
+            }
+        }
+    }
+
+    /// Must be called whenever an actor is spawned or despawned, or changes its team.
+    pub fn note_team(&mut self, actor: ObjectId, team: Option<TeamId>) {
+        for roster in &mut self.0 {
+            if Some(roster.group) == team.map(Group::Team) {
+                roster.add(actor);
+            }
+            roster.is_stale |= roster.members.contains(&actor);
         }
     }
 

@@ -272,6 +272,20 @@ impl Expr {
             || self.children().iter().any(Self::may_use_randomness)
     }
 
+    /// True only if all that it reads tells its watchers when it changes, as a position does not.
+    pub fn announces_changes(&self) -> bool {
+        use {Geometry as G, Property as P};
+        let announces = match self {
+            Self::Number(_) | Self::Nothing | Self::Word(Word::Me) => true,
+            Self::Not(_) | Self::Binary(..) | Self::If(_) | Self::Math(..) => true,
+            Self::Of(_, P::Attribute(_) | P::Key(_) | P::Has(_) | P::HasExact(_)) => true,
+            Self::Of(_, P::Stacks(_) | P::Running(_) | P::Playing | P::Alive) => true,
+            Self::Geometry(G::IsSet | G::Same | G::Count | G::First, _) => true,
+            _ => false,
+        };
+        announces && self.children().iter().all(Self::announces_changes)
+    }
+
     /// What it reads, leaving out its children.
     pub(super) fn own_uses(&self) -> Uses {
         match self {

@@ -29,6 +29,7 @@ const MIN_INTERVAL: Time = Time::from_millis(1);
 pub(crate) fn handle_work(sim: &mut Sim<'_>, work: AiWork) {
     match work {
         AiWork::Wake(actor) => start(sim, actor),
+        AiWork::Poll(actor) => tree::send_message(sim, actor, TreeMessage::Poll),
         AiWork::RunEnded {
             object,
             run,
@@ -106,7 +107,7 @@ pub(crate) fn expects_timer(reader: Reader<'_>, time: Time, timer: AiTimer) -> b
             agent_expects(actor, &|agent| agent.with_token(token).is_some())
         }
         AiTimer::Recheck(actor) => agent_expects(actor, &|agent| {
-            agent.rests.iter().any(|&(_, ready)| ready == time)
+            agent.cooldowns.iter().any(|&(_, ready)| ready == time)
         }),
         AiTimer::Sight(actor) => ai
             .senses

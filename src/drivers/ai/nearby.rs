@@ -7,7 +7,7 @@ use crate::base::ids::{Id, TeamId};
 use crate::base::scene::{Channels, Pose, Shape, is_sane};
 use crate::content::Attitudes;
 use crate::sim::{Reader, Sim};
-use crate::state::{Group, Members, SMALL_GROUP, State};
+use crate::state::{Group, Life, Members, Roster, SMALL_GROUP, State};
 
 /// In a fight with no more objects than this, asking the scene is always cheap enough.
 const SMALL_FIGHT: usize = 64;
@@ -34,9 +34,19 @@ impl TeamFilter {
     }
 
     /// `other` must not be the seeker.
-    #[inline(always)]
     pub fn allows(&mut self, reader: &Reader<'_>, other: ObjectId) -> bool {
-        let bit = match team_of(reader.state, other).map(Id::index) {
+        self.allows_member(reader, other, team_of(reader.state, other))
+    }
+
+    /// As [`Self::allows`], for a caller that already knows the other's team.
+    #[inline(always)]
+    pub fn allows_member(
+        &mut self,
+        reader: &Reader<'_>,
+        other: ObjectId,
+        team: Option<TeamId>,
+    ) -> bool {
+        let bit = match team.map(Id::index) {
             Some(team @ 0..64) => 1 << team,
             _ => 0,
         };
@@ -78,21 +88,28 @@ impl Search<'_> {
     pub fn run(
         &self,
         reader: &Reader<'_>,
-        mut is_wanted: impl FnMut(ObjectId) -> bool,
+        mut is_wanted: impl FnMut(ObjectId, Option<TeamId>) -> bool,
         mut visit: impl FnMut(ObjectId, Vec3, f32),
     ) {
         let mut entities = reader.cells.entities.take();
         self.find_bodies(reader, &mut entities);
         reader.note_searched(entities.len() / 2);
+        let Reader {
+            state,
+            scene,
+            world,
+            ..
+        } = *reader;
         for &entity in &entities {
-            if let Some(actor) = reader.state.id_of(entity)
-                && reader.is_living_actor(actor)
-                && is_wanted(actor)
-                && let Some(pose) = reader.scene.pose(reader.world, entity)
-                && is_sane(pose.position)
+            if let Some(header) = state.header_of(entity)
+                && let Some(actor) = header.id
+                && is_wanted(actor, header.team)
+                && header.life == Life::Alive
+                && header.is_actor()
+                && let Some(pose) = scene.pose(world, entity)
             {
                 let distance = pose.position.distance(self.center);
-                if distance <= self.radius {
+                if distance <= self.radius && is_sane(pose.position) {
                     visit(actor, pose.position, distance);
                 }
             }
@@ -157,33 +174,46 @@ pub(super) fn enemies_if_few(
 }
 
 /// The actors in a group, dead or alive, if they are few in a large fight.
+#[inline]
 pub(super) fn members_if_few(state: &mut State, group: Group) -> Option<&[ObjectId]> {
     if state.objects.len() <= SMALL_FIGHT {
         return None;
     }
-    let mut rosters = std::mem::take(&mut state.ai.buffers.rosters.0);
-    let listed = rosters.iter().position(|(listed, _)| *listed == group);
-    let index = listed.unwrap_or_else(|| {
-        rosters.push((group, list_members(state, group)));
-        rosters.len() - 1
-    });
-    let members = &mut rosters[index].1;
-    if !members.iter().all(|&actor| is_member(state, group, actor)) {
-        if members.len() > SMALL_GROUP {
-            // That was only a sample, and those who are left of it prove nothing.
-            *members = list_members(state, group);
-        } else {
-            members.retain(|actor| is_member(state, group, *actor));
-        }
-    }
-    state.ai.buffers.rosters.0 = rosters;
-    let members = &state.ai.buffers.rosters.0[index].1;
+    let rosters = &state.ai.buffers.rosters.0;
+    let index = match rosters.iter().position(|roster| roster.group == group) {
+        Some(index) if !rosters[index].is_stale => index,
+        listed => update_roster(state, group, listed),
+    };
+    let members = &state.ai.buffers.rosters.0[index].members;
     // Counting afresh is the very cost that a roster saves, so the largest fights go unchecked.
     debug_assert!(
         state.objects.len() > 4 * SMALL_FIGHT || members.len() == list_members(state, group).len(),
         "someone joined {group:?} unnoticed"
     );
     (members.len() <= SMALL_GROUP).then_some(members)
+}
+
+/// Makes a group's roster, or weeds the one that is `listed`. Returns its index.
+#[inline(never)]
+fn update_roster(state: &mut State, group: Group, listed: Option<usize>) -> usize {
+    let weeded = listed.and_then(|index| {
+        let old = &state.ai.buffers.rosters.0[index].members;
+        let mut left = old.clone();
+        left.retain(|actor| is_member(state, group, *actor));
+        // A large group's list is only a sample, and what is left of one proves nothing.
+        (old.len() <= SMALL_GROUP || left.len() == old.len()).then_some(left)
+    });
+    let roster = Roster {
+        group,
+        members: weeded.unwrap_or_else(|| list_members(state, group)),
+        is_stale: matches!(group, Group::Tagged(_)),
+    };
+    let rosters = &mut state.ai.buffers.rosters.0;
+    match listed {
+        Some(index) => rosters[index] = roster,
+        None => rosters.push(roster),
+    }
+    listed.unwrap_or(rosters.len() - 1)
 }
 
 #[cold]

@@ -198,9 +198,10 @@ impl Capture<'_> {
             is_overridden,
             frames,
             observers,
-            rests,
+            cooldowns,
             undos,
             extensions,
+            is_up_to_date: _,
         } = agent;
         let Some(tree) = *tree else {
             debug_assert!(frames.is_empty(), "a stopped tree has a running node");
@@ -254,7 +255,7 @@ impl Capture<'_> {
             is_overridden: *is_overridden,
             nodes: nodes.collect(),
             observers: observers.collect(),
-            cooldowns: rests
+            cooldowns: cooldowns
                 .iter()
                 .map(|&(node, ready)| (outline.place(node), unless_never(ready)))
                 .collect(),

@@ -77,7 +77,7 @@ fields! {
     Holding { node, window, what }
     Playing { montage, section, mark, next_section, since, position, rate, open_windows; ignored: node, token }
 
-    Agent { is_overridden, tree, frames, observers, rests, undos; unless_default: extensions }
+    Agent { is_overridden, tree, frames, observers, cooldowns, undos; unless_default: extensions; ignored: is_up_to_date }
     Frame { node, since, memory; ignored: token }
     Observer { node, holds, value; ignored: scope }
     Senses { next_look, next_forgetting, known }

@@ -92,7 +92,7 @@ impl Resolver<'_> {
                 })
             },
         );
-        let rests = cooldowns
+        let ready_times = cooldowns
             .iter()
             .map(|(place, ready)| Some((node(place)?, or_never(*ready))));
         let undos = undos.iter().map(|(place, undo)| {
@@ -110,12 +110,13 @@ impl Resolver<'_> {
             is_overridden: *is_overridden,
             frames: frames.collect::<Option<_>>()?,
             observers: observers.collect::<Option<_>>()?,
-            rests: rests.collect::<Option<_>>()?,
+            cooldowns: ready_times.collect::<Option<_>>()?,
             undos: undos.collect::<Option<_>>()?,
             extensions: registered
                 .iter()
                 .map(|(token, bytes)| (*token, bytes[..].into()))
                 .collect(),
+            is_up_to_date: false,
         };
         agent.frames.sort_by_key(|frame| frame.node);
         agent.observers.sort_by_key(|observer| observer.node);

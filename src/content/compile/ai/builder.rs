@@ -41,6 +41,7 @@ impl TreeBuilder {
     pub fn open(&mut self, behavior: Behavior, name: Option<Arc<str>>) -> NodeIndex {
         let index = self.nodes.len() as NodeIndex;
         self.nodes.push(TreeNode {
+            needs_polling: behavior.needs_polling(),
             behavior,
             parent: self.parent,
             end: index + 1,
@@ -66,7 +67,9 @@ impl TreeBuilder {
 
     /// Says what the open node is before its children are compiled, since they may ask.
     pub fn define(&mut self, behavior: Behavior) {
-        self.nodes[usize::from(self.parent)].behavior = behavior;
+        let node = &mut self.nodes[usize::from(self.parent)];
+        node.needs_polling = behavior.needs_polling();
+        node.behavior = behavior;
     }
 
     /// Whether only decorators lie between the open node and a selector, or the root, which is

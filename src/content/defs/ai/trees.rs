@@ -50,6 +50,8 @@ pub(crate) struct TreeNode {
     pub parent: NodeIndex,
     /// One past its last descendant.
     pub end: NodeIndex,
+    /// As [`Behavior::needs_polling`].
+    pub needs_polling: bool,
     /// None for a node that content did not write as one, which paths and traces leave out.
     pub name: Option<Arc<str>>,
 }
@@ -91,6 +93,17 @@ impl Behavior {
                 | Self::Service(_)
                 | Self::Task(_)
         )
+    }
+
+    /// Whether its condition may change with no notice to those who watch it.
+    pub fn needs_polling(&self) -> bool {
+        match self {
+            Self::Guard(Guard::If { condition, watched }, _) => {
+                !(condition.announces_changes() && watched.iter().all(Expr::announces_changes))
+            }
+            Self::Task(TreeTaskDef::WaitUntil(condition)) => !condition.announces_changes(),
+            _ => true,
+        }
     }
 
     #[inline]

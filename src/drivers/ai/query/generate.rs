@@ -278,9 +278,9 @@ impl<'r> Generator<'r, '_> {
         let reader = &self.run.eval.reader;
         let querier = self.run.eval.me;
         let mut filter = querier.map(|querier| TeamFilter::new(reader.state, querier, teams));
-        let mut is_wanted = |actor| match &mut filter {
+        let mut is_wanted = |actor, team| match &mut filter {
             _ if Some(actor) == querier => includes_self,
-            Some(filter) => filter.allows(reader, actor),
+            Some(filter) => filter.allows_member(reader, actor, team),
             None => true,
         };
         let mut all = reader.cells.objects.take();

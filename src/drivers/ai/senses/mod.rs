@@ -47,7 +47,7 @@ pub(super) fn start_senses(sim: &mut Sim<'_>, actor: ObjectId) {
         return;
     };
     let idle = Senses {
-        known: Default::default(),
+        known: Vec::new(),
         next_look: Time::MAX,
         next_forgetting: Time::MAX,
     };

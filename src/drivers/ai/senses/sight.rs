@@ -56,7 +56,13 @@ pub(crate) fn update_sight(sim: &mut Sim<'_>, actor: ObjectId) {
             lose(sim, actor, def, known);
         }
         for sighting in buffers.visible.drain(..) {
-            let known = in_sight(&sighting, now);
+            let known = Perception {
+                object: sighting.actor,
+                is_seen: true,
+                position: Some(sighting.position),
+                sensed: now,
+                forgotten: Time::MAX,
+            };
             memory::remember(sim, actor, known);
             report(sim, actor, Stimulus::about(&known, sim.defs.builtin.seen));
         }
@@ -97,38 +103,29 @@ fn look(
     schedule_look(sim, actor, interval);
 }
 
-#[inline(always)]
-fn in_sight(sighting: &Sighting, now: Time) -> Perception {
-    Perception {
-        object: sighting.actor,
-        is_seen: true,
-        position: Some(sighting.position),
-        sensed: now,
-        forgotten: Time::MAX,
-    }
-}
-
 /// Brings up to date those who are still in sight, and takes them out of `visible`, which leaves
 /// the newcomers. Those who are in sight no longer go into `lost`.
 fn compare_with_memory(memory: &mut [Perception], now: Time, buffers: &mut SightBuffers) {
     let SightBuffers { visible, lost } = buffers;
     // Both lists are sorted by actor, so one pass over each does it.
-    let mut seen_before = memory.iter_mut().filter(|known| known.is_seen);
-    let mut next = seen_before.next();
-    visible.retain(|sighting| {
-        while let Some(known) = next.take_if(|known| known.object <= sighting.actor) {
-            next = seen_before.next();
-            if known.object == sighting.actor {
-                *known = in_sight(sighting, now);
-                return false;
-            }
-            lost.push(*known);
+    let mut next = 0;
+    let mut newcomers = 0;
+    for known in memory.iter_mut().filter(|known| known.is_seen) {
+        while next < visible.len() && visible[next].actor < known.object {
+            visible[newcomers] = visible[next];
+            newcomers += 1;
+            next += 1;
         }
-        true
-    });
-    for known in next.into_iter().chain(seen_before) {
-        lost.push(*known);
+        match visible.get(next) {
+            Some(sighting) if sighting.actor == known.object => {
+                known.position = Some(sighting.position);
+                known.sensed = now;
+                next += 1;
+            }
+            _ => lost.push(*known),
+        }
     }
+    visible.drain(newcomers..next);
 }
 
 fn lose(sim: &mut Sim<'_>, actor: ObjectId, def: &SensesDef, mut known: Perception) {

@@ -134,7 +134,7 @@ impl Look<'_> {
         found.clear();
         search.run(
             reader,
-            |other| other != self.actor && teams.allows(reader, other),
+            |other, team| other != self.actor && teams.allows_member(reader, other, team),
             |other, position, distance| {
                 let direction = reader.up.ground(position - eye.position);
                 if direction.dot(facing) >= least_cosine * direction.length()

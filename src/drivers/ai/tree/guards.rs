@@ -45,8 +45,8 @@ impl TreeRunner<'_, '_> {
 
     fn set_ready_time(&mut self, node: NodeIndex, time: Time) {
         let now = self.sim.now();
-        let cooldowns = &mut self.agent.rests;
-        cooldowns.retain(|&mut (other, ready)| other != node && ready > now);
+        let cooldowns = &mut self.agent.cooldowns;
+        cooldowns.retain(|&(other, ready)| other != node && ready > now);
         cooldowns.push((node, time));
     }
 
@@ -94,33 +94,43 @@ impl TreeRunner<'_, '_> {
         }
     }
 
-    /// Asks every observer again, highest priority first, and acts on those that have changed.
-    pub(super) fn recheck_observers(&mut self) {
+    /// Asks observers again, highest priority first, and acts on those that have changed.
+    ///
+    /// With `only_polled`, those that would have announced a change are left out.
+    pub(super) fn recheck_observers(&mut self, mut only_polled: bool) {
+        self.agent.is_up_to_date = true;
         let mut index = 0;
-        while let Some(&Observer { node, scope, .. }) = self.agent.observers.get(index)
-            && !self.is_stopping()
-        {
-            let fresh = self.watch(node, scope);
-            if fresh != self.agent.observers[index] {
-                if !self
-                    .sim
-                    .extend_chain(self.actor, LoopMember::Tree(self.tree_id))
-                {
-                    // The tree keeps tripping itself. The change is noticed again as the step ends.
-                    return self.sim.poll(Watcher::Tree(self.actor));
-                }
-                let holds = fresh.holds;
-                self.agent.observers[index] = fresh;
-                let next = self.react(node, scope, holds);
-                self.run(next);
-                // Observers have come and gone, so the place in the list is found again.
-                index = 0;
+        while let Some(&Observer { node, scope, .. }) = self.agent.observers.get(index) {
+            if only_polled && !self.tree.node(node).needs_polling {
+                index += 1;
+                continue;
             }
-            let observers = &self.agent.observers[index..];
-            index += observers
-                .iter()
-                .take_while(|other| other.node <= node)
-                .count();
+            if self.is_stopping() {
+                return;
+            }
+            let fresh = self.watch(node, scope);
+            if fresh == self.agent.observers[index] {
+                index += 1;
+                continue;
+            }
+            if !self
+                .sim
+                .extend_chain(self.actor, LoopMember::Tree(self.tree_id))
+            {
+                // The tree keeps tripping itself. The change is noticed again as the step ends.
+                self.agent.is_up_to_date = false;
+                return self.sim.poll(Watcher::Tree(self.actor));
+            }
+            let holds = fresh.holds;
+            self.agent.observers[index] = fresh;
+            let next = self.react(node, scope, holds);
+            self.run(next);
+            // That may have changed what the rest read, and observers have come and gone.
+            only_polled = false;
+            index = self
+                .agent
+                .observers
+                .partition_point(|other| other.node <= node);
         }
     }
 

@@ -153,7 +153,8 @@ impl<'t, 'a> TreeRunner<'t, 'a> {
             TreeMessage::RunEnded(run, succeeded) => {
                 self.finish_task(succeeded, |frame| frame.memory == Memory::Running(run));
             }
-            TreeMessage::Recheck => self.recheck_observers(),
+            TreeMessage::Recheck => self.recheck_observers(false),
+            TreeMessage::Poll => self.recheck_observers(self.agent.is_up_to_date),
             TreeMessage::Sensed => self.perceive_now(),
             TreeMessage::Switch(_) | TreeMessage::Retire => self.abort(ROOT),
         }
@@ -162,7 +163,7 @@ impl<'t, 'a> TreeRunner<'t, 'a> {
     /// Finishes the task that was waiting for a move or an ability, if it is still active.
     fn finish_task(&mut self, succeeded: bool, is_waiting: impl Fn(&Frame) -> bool) {
         // What ended the task may have tripped a guard too, and that message may be further back in the queue.
-        self.recheck_observers();
+        self.recheck_observers(false);
         if let Some(frame) = self.agent.frames.iter().find(|frame| is_waiting(frame)) {
             self.run(Next::Finish(frame.node, succeeded));
         }
