@@ -1,6 +1,6 @@
 //! Attributes are finite, within their bounds, and equal to a fresh recomputation.
 
-use super::{Verdict, is_close, require, who};
+use super::{CheckResult, is_close, require, who};
 use crate::base::handles::ObjectId;
 use crate::base::ids::AttributeId;
 use crate::content::Operation;
@@ -10,7 +10,7 @@ use crate::sim::components::Attributes;
 use crate::state::{Life, Modifier, Object, Status, Watcher};
 
 /// With `may_lag`, live values need not have caught up with what they read.
-pub(super) fn check(reader: Reader<'_>, may_lag: bool) -> Verdict {
+pub(super) fn check(reader: Reader<'_>, may_lag: bool) -> CheckResult {
     let objects = reader.state.objects.iter();
     for (id, actor) in objects.filter(|(id, _)| reader.state.actor(*id).is_some()) {
         check_modifiers(reader, id, actor, may_lag)?;
@@ -28,7 +28,7 @@ pub(super) fn check(reader: Reader<'_>, may_lag: bool) -> Verdict {
                 .map_err(|fault| format!("{} {fault}", name()))?;
             let is_shown = shown
                 .as_ref()
-                .is_some_and(|it| it.get(attribute) == current);
+                .is_some_and(|component| component.get(attribute) == current);
             require!(
                 is_shown,
                 "the component that shows {} is out of date",
@@ -40,19 +40,23 @@ pub(super) fn check(reader: Reader<'_>, may_lag: bool) -> Verdict {
 }
 
 /// The actor's modifiers are those of its active effects, oldest first.
-fn check_modifiers(reader: Reader<'_>, id: ObjectId, actor: &Object, may_lag: bool) -> Verdict {
+fn check_modifiers(reader: Reader<'_>, id: ObjectId, actor: &Object, may_lag: bool) -> CheckResult {
     let mut rest = actor.modifiers.as_slice();
     for &handle in &actor.effects {
         let Some(effect) = reader
             .state
             .effects
             .get(handle)
-            .filter(|it| it.status == Status::Active)
+            .filter(|effect| effect.status == Status::Active)
         else {
             continue;
         };
         let (def, own);
-        (own, rest) = rest.split_at(rest.iter().take_while(|it| it.effect == handle).count());
+        (own, rest) = rest.split_at(
+            rest.iter()
+                .take_while(|modifier| modifier.effect == handle)
+                .count(),
+        );
         def = &reader.defs.effects[effect.def];
         // What reads a position or the time is worked out again only as a step ends.
         if may_lag || reader.state.polled.contains(&Watcher::Effect(handle)) {
@@ -71,7 +75,8 @@ fn check_modifiers(reader: Reader<'_>, id: ObjectId, actor: &Object, may_lag: bo
                 .then_some((modifier.attribute, magnitude))
         });
         let fresh: Vec<(AttributeId, f64)> = fresh.collect();
-        let (label, who) = (&def.label, who(reader, id));
+        let label = &def.label;
+        let who = who(reader, id);
         require!(
             fresh.len() == own.len(),
             "{label} on {who} has {} modifiers in place, and should have {}",
@@ -100,12 +105,11 @@ fn check_value(
     id: ObjectId,
     actor: &Object,
     attribute: AttributeId,
-) -> Verdict {
-    let (def, cell) = (
-        &reader.defs.attributes[attribute],
-        reader.state.attributes.get(id, attribute),
-    );
-    let (base, current) = (cell.base, cell.current);
+) -> CheckResult {
+    let def = &reader.defs.attributes[attribute];
+    let cell = reader.state.attributes.get(id, attribute);
+    let base = cell.base;
+    let current = cell.current;
     require!(
         base.is_finite() && current.is_finite(),
         "is {current}, on a base of {base}"
@@ -114,7 +118,7 @@ fn check_value(
     // A result that is not finite is dropped, so there is nothing to compare with.
     let read = |expr: &Option<Expr>, default| {
         expr.as_ref()
-            .map_or(Some(default), |it| reader.eval(id).number(it))
+            .map_or(Some(default), |bound| reader.eval(id).number(bound))
     };
     let (Some(derived), Some(min), Some(max)) = (
         read(&def.derived, base),
@@ -140,7 +144,7 @@ fn check_value(
     let own = actor
         .modifiers
         .iter()
-        .filter(|it| it.attribute == attribute);
+        .filter(|modifier| modifier.attribute == attribute);
     let fresh = bounded(modified(base, &own.copied().collect::<Vec<_>>()));
     require!(
         !fresh.is_finite() || is_close(current, fresh),
@@ -157,12 +161,13 @@ fn check_value(
 
 fn modified(base: f64, modifiers: &[Modifier]) -> f64 {
     let unit = if base == 0.0 { 1.0 } else { base };
-    let strength = |it: &Modifier| (it.operation.apply(unit, it.magnitude) - unit).abs();
+    let strength =
+        |modifier: &Modifier| (modifier.operation.apply(unit, modifier.magnitude) - unit).abs();
     let mut counted: Vec<&Modifier> = Vec::new();
     for modifier in modifiers {
         let rival = counted
             .iter()
-            .position(|it| it.group != 0 && it.group == modifier.group);
+            .position(|other| other.group != 0 && other.group == modifier.group);
         if rival.is_none_or(|rival| strength(modifier) > strength(counted[rival])) {
             rival.map(|rival| counted.remove(rival));
             counted.push(modifier);
@@ -171,8 +176,8 @@ fn modified(base: f64, modifiers: &[Modifier]) -> f64 {
     let all = |operation| {
         counted
             .iter()
-            .filter(move |it| it.operation == operation)
-            .map(|it| it.magnitude)
+            .filter(move |modifier| modifier.operation == operation)
+            .map(|modifier| modifier.magnitude)
     };
     let sum = |operation| all(operation).sum::<f64>();
     all(Operation::Override).next_back().unwrap_or_else(|| {

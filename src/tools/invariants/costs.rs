@@ -2,20 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use super::{Verdict, is_close, require};
+use super::{CheckResult, is_close, require};
 use crate::base::events::{Event, EventKind};
 use crate::base::ids::{AbilityId, AttributeId};
 use crate::content::{Defs, Operation};
 use crate::sim::Reader;
 
 /// After each commit, the next change of each attribute that it costs is the whole cost.
-pub(super) fn check(reader: Reader<'_>, events: &[Event]) -> Verdict {
+pub(super) fn check(reader: Reader<'_>, events: &[Event]) -> CheckResult {
     for (at, commit) in events.iter().enumerate() {
         let EventKind::AbilityCommitted { ability, .. } = commit.kind else {
             continue;
         };
         for (cost, due) in plain_costs(reader.defs, ability).unwrap_or_default() {
-            let mut after = events[at..].iter().take_while(|it| it.time == commit.time);
+            let mut after = events[at..]
+                .iter()
+                .take_while(|event| event.time == commit.time);
             let paid = after.find_map(|event| match event.kind {
                 EventKind::AttributeChanged {
                     attribute,
@@ -25,10 +27,8 @@ pub(super) fn check(reader: Reader<'_>, events: &[Event]) -> Verdict {
                 _ => None,
             });
             let (from, to) = paid.unwrap_or_default();
-            let (ability, cost) = (
-                reader.defs.abilities.name(ability),
-                reader.defs.attributes.name(cost),
-            );
+            let ability = reader.defs.abilities.name(ability);
+            let cost = reader.defs.attributes.name(cost);
             require!(
                 is_close(from - due, to),
                 "`{ability}` costs {due} `{cost}`, and paid {}",
@@ -43,12 +43,15 @@ pub(super) fn check(reader: Reader<'_>, events: &[Event]) -> Verdict {
 fn plain_costs(defs: &Defs, ability: AbilityId) -> Option<BTreeMap<AttributeId, f64>> {
     let mut costs = BTreeMap::new();
     for cost in &defs.abilities[ability].costs {
-        let mut modifiers = defs.effects.iter().flat_map(|(_, it)| &it.modifiers);
+        let mut modifiers = defs
+            .effects
+            .iter()
+            .flat_map(|(_, effect)| &effect.modifiers);
         let def = &defs.attributes[cost.attribute];
         let is_plain = def.is_pool
             && def.dependents.is_empty()
             && cost.operation == Operation::Add
-            && modifiers.all(|it| it.attribute != cost.attribute);
+            && modifiers.all(|modifier| modifier.attribute != cost.attribute);
         *costs.entry(cost.attribute).or_insert(0.0) -=
             cost.magnitude.constant().filter(|_| is_plain)?;
     }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use hecs::Entity;
 
-use super::{Verdict, require};
+use super::{CheckResult, require};
 use crate::base::events::{Event, EventKind};
 use crate::base::handles::RunHandle;
 use crate::base::ids::{AbilityId, TagId};
@@ -19,7 +19,7 @@ pub(super) fn check(
     reader: Reader<'_>,
     events: &[Event],
     committed: &mut BTreeSet<RunHandle>,
-) -> Verdict {
+) -> CheckResult {
     for (at, event) in events.iter().enumerate() {
         let has_committed = match event.kind {
             EventKind::AbilityCommitted { run, .. } => committed.insert(run),
@@ -38,11 +38,13 @@ pub(super) fn check(
         };
         match event.kind {
             EventKind::TagAdded { tag } => since.check_cancelled(tag)?,
-            EventKind::AbilityCommitted { ability, .. } => since.check_cooling(ability, false)?,
+            EventKind::AbilityCommitted { ability, .. } => {
+                since.check_cooldown_started(ability, false)?
+            }
             EventKind::AbilityEnded { ability, .. }
                 if has_committed && reader.defs.abilities[ability].commits_at_once =>
             {
-                since.check_cooling(ability, true)?;
+                since.check_cooldown_started(ability, true)?;
             }
             _ => {}
         }
@@ -59,18 +61,19 @@ struct Since<'a> {
 }
 
 impl Since<'_> {
-    fn has_seen(&self, is_it: impl Fn(&EventKind) -> bool) -> bool {
-        (self.events.iter()).any(|event| event.actor == Some(self.entity) && is_it(&event.kind))
+    fn has_seen(&self, is_match: impl Fn(&EventKind) -> bool) -> bool {
+        (self.events.iter()).any(|event| event.actor == Some(self.entity) && is_match(&event.kind))
     }
 
-    fn check_cancelled(&self, tag: TagId) -> Verdict {
+    fn check_cancelled(&self, tag: TagId) -> CheckResult {
         let defs = self.reader.defs;
         for rule in defs.tag_rules.iter().filter(|rule| rule.tag == tag) {
             for (handle, ability) in abilities::activations(self.reader, self.actor) {
                 let is_newer = || {
-                    self.has_seen(|it| matches!(it, EventKind::AbilityActivated { run, .. } if *run == handle))
+                    self.has_seen(|kind| matches!(kind, EventKind::AbilityActivated { run, .. } if *run == handle))
                 };
-                let (name, tag) = (defs.abilities.name(ability), defs.tags.name(tag));
+                let name = defs.abilities.name(ability);
+                let tag = defs.tags.name(tag);
                 require!(
                     !is_tagged(defs, &defs.abilities[ability], &rule.cancels) || is_newer(),
                     "`{tag}` did not cancel `{name}`"
@@ -80,7 +83,7 @@ impl Since<'_> {
         Ok(())
     }
 
-    fn check_cooling(&self, ability: AbilityId, is_ending: bool) -> Verdict {
+    fn check_cooldown_started(&self, ability: AbilityId, is_ending: bool) -> CheckResult {
         let defs = self.reader.defs;
         for cooldown in &defs.abilities[ability].cooldowns {
             let length = cooldown
@@ -90,7 +93,7 @@ impl Since<'_> {
             let name = defs.cooldowns.name(cooldown.id);
             let is_over = || {
                 self.has_seen(
-                    |it| matches!(it, EventKind::CooldownReady { name: ready } if **ready == *name),
+                    |kind| matches!(kind, EventKind::CooldownReady { name: ready } if **ready == *name),
                 )
             };
             let is_due = cooldown.starts_at_end == is_ending && length > Time::ZERO;
@@ -104,12 +107,13 @@ impl Since<'_> {
 }
 
 /// `has` tells the actor's tags as the ability started.
-pub(super) fn check_admitted(
+pub(super) fn check_tags_allowed(
     defs: &Defs,
     ability: AbilityId,
     has: impl Fn(TagId) -> bool,
-) -> Verdict {
-    let (def, name) = (&defs.abilities[ability], defs.abilities.name(ability));
+) -> CheckResult {
+    let def = &defs.abilities[ability];
+    let name = defs.abilities.name(ability);
     // What it cancels ends between the gate and its start, and may change the tags.
     if !def.cancels.is_empty() || def.instancing == Instancing::Restart {
         return Ok(());

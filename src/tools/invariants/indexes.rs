@@ -1,23 +1,24 @@
 //! What is kept only for speed agrees with what it is copied from.
 
-use super::{Verdict, require, who};
+use super::{CheckResult, require, who};
 use crate::base::handles::Handle;
 use crate::persist::Derived;
 use crate::sim::Reader;
 use crate::state::{Grid, HeaderFlags, Life, ObjectKind, SpaceIndex};
 
-pub(super) fn check(reader: Reader<'_>) -> Verdict {
+pub(super) fn check(reader: Reader<'_>) -> CheckResult {
     let state = reader.state;
     check_space(reader)?;
     for (id, object) in state.objects.iter() {
-        let (who, is_present) = (who(reader, id), object.life != Life::Despawned);
+        let who = who(reader, id);
+        let is_present = object.life != Life::Despawned;
         let agrees = state.header(id).is_some_and(|header| {
             (header.entity, header.life, header.team) == (object.entity, object.life, object.team)
                 && header.flags.contains(HeaderFlags::of(object))
                 && object
                     .modifiers
                     .iter()
-                    .all(|it| header.may_modify(it.attribute))
+                    .all(|modifier| header.may_modify(modifier.attribute))
         });
         require!(agrees, "the summary of {who} is out of date");
         let is_rebuilt = Derived::of(reader.defs, state, object) == Derived::held_by(object);
@@ -47,7 +48,7 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
     Ok(())
 }
 
-fn check_space(reader: Reader<'_>) -> Verdict {
+fn check_space(reader: Reader<'_>) -> CheckResult {
     let kept = &reader.state.index.space;
     let fresh = SpaceIndex::of(reader.defs, reader.state);
     let grids = [
@@ -58,7 +59,7 @@ fn check_space(reader: Reader<'_>) -> Verdict {
     ];
     require!(
         grids.iter().all(|(kept, fresh)| kept.len() == fresh.len()),
-        "the index of places lists the wrong number of things"
+        "the index of places lists the wrong number of objects"
     );
     for (id, _) in reader.state.objects.iter() {
         let holds_it = |(kept, fresh): &(&Grid, &Grid)| match (kept.get(id), fresh.get(id)) {

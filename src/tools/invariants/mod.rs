@@ -1,13 +1,13 @@
 //! What must hold of any fight, whatever its content and whatever is done to it.
 
 mod attributes;
-mod books;
 mod costs;
+mod disabling;
 mod gate;
-mod hindrance;
 mod indexes;
+mod ledger;
 mod owners;
-mod repeats;
+mod replay;
 mod stuck;
 mod tags;
 mod waits;
@@ -20,20 +20,21 @@ use crate::api::{Simulation, View};
 use crate::base::events::{Event, EventKind, Fault};
 use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
 use crate::base::ids::TagId;
+use crate::base::names::lookup_key;
 use crate::base::scene::Scene;
 use crate::base::time::Time;
 use crate::content::{BuiltinTags, Defs};
 use crate::sim::Reader;
-use books::Books;
-pub(crate) use repeats::Repeats;
+use ledger::Ledger;
+pub(crate) use replay::ReplayCheck;
 
 /// A flow's few actors never make more spawns, effects and runs than this, unless something breeds.
-pub(crate) const MOST_RECORDS: usize = 1_000;
+pub(crate) const MAX_RECORDS: usize = 1_000;
 
 /// What is wrong, if anything.
-type Verdict = Result<(), String>;
+type CheckResult = Result<(), String>;
 
-type Custom = Arc<dyn Fn(&View<'_>, &[Event]) -> Verdict + Send + Sync>;
+type Custom = Arc<dyn Fn(&View<'_>, &[Event]) -> CheckResult + Send + Sync>;
 
 /// Returns the message as an error unless the condition holds.
 macro_rules! require {
@@ -68,13 +69,13 @@ use require;
 #[derive(Clone, Default)]
 pub struct Invariants {
     custom: Vec<(String, Custom)>,
-    /// In lower case.
+    /// As lookup keys.
     may_last: BTreeSet<String>,
     trusts_content: bool,
     excuses_faults: bool,
     has_had_faults: bool,
     /// As of the last check.
-    books: Option<Books>,
+    ledger: Option<Ledger>,
     /// The lasting effects that the game applied, which are the game's to remove.
     from_game: BTreeSet<EffectHandle>,
     committed: BTreeSet<RunHandle>,
@@ -102,7 +103,7 @@ impl Invariants {
     /// Says that the ability or the effect of this name is meant to go on for ever.
     #[must_use]
     pub fn may_last(mut self, name: &str) -> Self {
-        self.may_last.insert(name.to_lowercase());
+        self.may_last.insert(lookup_key(name));
         self
     }
 
@@ -117,7 +118,7 @@ impl Invariants {
     pub fn check(&mut self, view: &View<'_>, events: &[Event]) -> Result<(), Violation> {
         let reader = view.reader();
         let under = |rule: &'static str| move |message| Violation::new(rule, view.now(), message);
-        self.note(events).map_err(under("faults"))?;
+        self.observe(events).map_err(under("faults"))?;
 
         tags::check(reader).map_err(under("tags"))?;
         attributes::check(reader, self.was_cut_short).map_err(under("attributes"))?;
@@ -128,16 +129,16 @@ impl Invariants {
         }
         costs::check(reader, events).map_err(under("costs"))?;
         gate::check(reader, events, &mut self.committed).map_err(under("gate"))?;
-        let now = Books::of(reader);
-        if let Some(before) = self.books.take() {
+        let now = Ledger::of(reader);
+        if let Some(before) = self.ledger.take() {
             before
                 .check_released(reader, &now)
                 .map_err(under("owners"))?;
             before
-                .balance(reader, events, &now)
+                .check_events_lead_to(reader, events, &now)
                 .map_err(under("events"))?;
         }
-        self.books = Some(now);
+        self.ledger = Some(now);
 
         self.custom.iter().try_for_each(|(name, rule)| {
             rule(view, events).map_err(|message| Violation::new(name, view.now(), message))
@@ -146,10 +147,10 @@ impl Invariants {
 
     /// Forgets what it has seen. Call it after a restore, a load or a reload.
     pub fn restart(&mut self) {
-        self.books = None;
+        self.ledger = None;
     }
 
-    fn note(&mut self, events: &[Event]) -> Verdict {
+    fn observe(&mut self, events: &[Event]) -> CheckResult {
         for event in events {
             match &event.kind {
                 // After a restore, a handle may be given out again.
@@ -157,9 +158,10 @@ impl Invariants {
                     handle: Some(handle),
                     ..
                 } => {
-                    _ = match event.cause {
-                        None => self.from_game.insert(handle),
-                        Some(_) => self.from_game.remove(&handle),
+                    if event.cause.is_none() {
+                        self.from_game.insert(handle);
+                    } else {
+                        self.from_game.remove(&handle);
                     }
                 }
                 EventKind::Fault(fault) => {
@@ -186,9 +188,9 @@ impl Invariants {
         !self.trusts_content
     }
 
-    /// `before` is how many [`records`] are no cause for doubt.
+    /// `before` is how many [`records`] the fight had to begin with.
     pub(crate) fn check_growth(&self, view: &View<'_>, before: usize) -> Result<(), Violation> {
-        if self.trusts_content || records(view) <= before + MOST_RECORDS {
+        if self.trusts_content || records(view) <= before + MAX_RECORDS {
             return Ok(());
         }
         let reader = view.reader();
@@ -198,23 +200,23 @@ impl Invariants {
             .state
             .effects
             .iter()
-            .map(|(_, it)| &*reader.defs.effects[it.def].label);
+            .map(|(_, effect)| &*reader.defs.effects[effect.def].label);
         let runs = reader
             .state
             .runs
             .iter()
-            .map(|(_, it)| &*reader.defs.program(it.program).label);
+            .map(|(_, run)| &*reader.defs.program(run.program).label);
         objects
             .chain(effects)
             .chain(runs)
             .for_each(|label| *counts.entry(label).or_default() += 1);
         let most = counts
             .into_iter()
-            .max_by_key(|it| it.1)
+            .max_by_key(|&(_, count)| count)
             .unwrap_or_default()
             .0;
         let message = format!(
-            "over {MOST_RECORDS} spawns, effects and running steps have piled up, mostly of {most}"
+            "over {MAX_RECORDS} spawns, effects and running steps have piled up, mostly of {most}"
         );
         Err(Violation::new("runaway", view.now(), message))
     }
@@ -290,5 +292,5 @@ pub(crate) fn is_built_in(defs: &Defs, tag: TagId) -> bool {
     let mut built_in = BuiltinTags::NAMES
         .iter()
         .filter_map(|name| defs.tags.find(name));
-    built_in.any(|it| defs.tag_tree.is_a(it, tag))
+    built_in.any(|event| defs.tag_tree.is_a(event, tag))
 }

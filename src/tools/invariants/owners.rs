@@ -2,14 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use super::{Verdict, require, who};
+use super::{CheckResult, require, who};
 use crate::base::handles::{CueHandle, ObjectId, RunHandle};
 use crate::content::{Revocation, Step};
 use crate::sim::Reader;
 use crate::sim::components::Abilities;
 use crate::state::{GrantStatus, Held, Host, Life, ListenerOwner, Mover, Object, Run, Status};
 
-pub(super) fn check(reader: Reader<'_>) -> Verdict {
+pub(super) fn check(reader: Reader<'_>) -> CheckResult {
     check_effects(reader)?;
     check_grants(reader)?;
     (reader.state.runs.iter()).try_for_each(|(handle, run)| check_run(reader, handle, run))?;
@@ -17,23 +17,28 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
     check_cues(reader)
 }
 
-fn check_effects(reader: Reader<'_>) -> Verdict {
+fn check_effects(reader: Reader<'_>) -> CheckResult {
     for (handle, effect) in reader.state.effects.iter() {
-        let (def, who) = (&reader.defs.effects[effect.def], who(reader, effect.target));
-        let (label, target) = (&def.label, reader.state.actor(effect.target));
+        let def = &reader.defs.effects[effect.def];
+        let who = who(reader, effect.target);
+        let label = &def.label;
+        let target = reader.state.actor(effect.target);
         require!(
             effect.status.is_on(),
             "{label} on {who} is over, and was not freed"
         );
         require!(
-            target.is_some_and(|it| it.effects.contains(&handle)),
+            target.is_some_and(|target| target.effects.contains(&handle)),
             "{label} has outlived its place on {who}"
         );
         require!(
             def.survives_death || reader.state.is_alive(effect.target),
             "{label} has outlived the death of {who}"
         );
-        let limit = def.stacking.as_ref().map_or(u32::MAX, |it| it.limit);
+        let limit = def
+            .stacking
+            .as_ref()
+            .map_or(u32::MAX, |stacking| stacking.limit);
         require!(
             (1..=limit).contains(&effect.stacks),
             "{label} on {who} has {} stacks",
@@ -41,21 +46,24 @@ fn check_effects(reader: Reader<'_>) -> Verdict {
         );
         let is_guard = def.is_guard() && effect.status == Status::Active;
         require!(
-            target
-                .is_some_and(|it| it.guards.iter().any(|guard| guard.effect == handle) == is_guard),
+            target.is_some_and(
+                |target| target.guards.iter().any(|guard| guard.effect == handle) == is_guard
+            ),
             "the interceptors of {label} on {who} do not follow whether it is active"
         );
     }
     Ok(())
 }
 
-fn check_grants(reader: Reader<'_>) -> Verdict {
-    let (defs, state) = (reader.defs, reader.state);
+fn check_grants(reader: Reader<'_>) -> CheckResult {
+    let defs = reader.defs;
+    let state = reader.state;
     for (handle, grant) in state.grants.iter() {
-        let (name, who) = (defs.abilities.name(grant.ability), who(reader, grant.owner));
+        let name = defs.abilities.name(grant.ability);
+        let who = who(reader, grant.owner);
         let is_listed = state
             .actor(grant.owner)
-            .is_some_and(|it| it.grants.contains(&handle));
+            .is_some_and(|owner| owner.grants.contains(&handle));
         require!(
             is_listed,
             "the grant of `{name}` has outlived its place on {who}"
@@ -71,10 +79,11 @@ fn check_grants(reader: Reader<'_>) -> Verdict {
             let giver = state
                 .effects
                 .get(giver)
-                .filter(|it| it.status == Status::Active);
-            let given = giver.and_then(|it| defs.effects[it.def].abilities.get(usize::from(index)));
+                .filter(|effect| effect.status == Status::Active);
+            let given =
+                giver.and_then(|effect| defs.effects[effect.def].abilities.get(usize::from(index)));
             require!(
-                given.is_some_and(|it| it.on_remove != Revocation::Keep),
+                given.is_some_and(|given| given.on_remove != Revocation::Keep),
                 "{who} still has `{name}`, though the effect that gave it has stopped"
             );
         }
@@ -82,8 +91,9 @@ fn check_grants(reader: Reader<'_>) -> Verdict {
     Ok(())
 }
 
-fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> Verdict {
-    let (state, program) = (reader.state, reader.defs.program(run.program));
+fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> CheckResult {
+    let state = reader.state;
+    let program = reader.defs.program(run.program);
     let name = || {
         format!(
             "`{}` of {} on {}",
@@ -99,11 +109,11 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> Verdict {
     };
     let is_listed = state
         .present(run.me)
-        .is_some_and(|it| it.runs.contains(&handle));
+        .is_some_and(|object| object.runs.contains(&handle));
     require!(has_host && is_listed, "{} has outlived its owner", name());
-    let is_waiting = (run.active.iter()).any(|it| {
+    let is_waiting = (run.active.iter()).any(|active| {
         matches!(
-            program.node(it.node).step,
+            program.node(active.node).step,
             Step::Task(_) | Step::Repeat { .. }
         )
     });
@@ -120,7 +130,7 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> Verdict {
             "{} has outlived a death",
             name()
         );
-        let holds = |&tag| run.held.iter().any(|it| it.what == Held::Tag(tag));
+        let holds = |&tag| run.held.iter().any(|held| held.what == Held::Tag(tag));
         require!(
             def.holds.iter().all(holds),
             "{} does not hold its tags",
@@ -129,11 +139,11 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> Verdict {
     }
     for held in &run.held {
         let is_open = match held.window {
-            None => held.node == 0 || run.active.iter().any(|it| it.node == held.node),
+            None => held.node == 0 || run.active.iter().any(|active| active.node == held.node),
             Some(window) => run
                 .montage
                 .as_ref()
-                .is_some_and(|it| it.open_windows.contains(&window)),
+                .is_some_and(|playing| playing.open_windows.contains(&window)),
         };
         require!(
             is_open,
@@ -143,7 +153,7 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> Verdict {
     }
     let plays = state
         .present(run.me)
-        .is_some_and(|it| it.montage == Some(handle));
+        .is_some_and(|object| object.montage == Some(handle));
     require!(
         plays == run.montage.is_some(),
         "{} and its actor disagree on whose montage plays",
@@ -152,43 +162,38 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> Verdict {
     Ok(())
 }
 
-fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
-    let (state, who) = (reader.state, who(reader, id));
+fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> CheckResult {
+    let state = reader.state;
+    let who = who(reader, id);
     let lists_live_objects = object
         .effects
         .iter()
-        .all(|&it| state.effects.get(it).is_some())
+        .all(|&effect| state.effects.get(effect).is_some())
         && object
             .grants
             .iter()
-            .all(|&it| state.grants.get(it).is_some())
+            .all(|&grant| state.grants.get(grant).is_some())
         && object
             .runs
             .iter()
             .chain(&object.montage)
-            .all(|&it| state.runs.get(it).is_some())
+            .all(|&run| state.runs.get(run).is_some())
         && (object.guards.iter()).all(|guard| object.effects.contains(&guard.effect));
     require!(
         lists_live_objects,
         "{who} lists an effect, a grant or a run that is gone"
     );
-    let is_waiting = |run, token| {
-        state
-            .runs
-            .get(run)
-            .is_some_and(|it| it.with_token(token).is_some())
-    };
     for listener in &object.listeners {
         let is_live = match listener.who {
-            ListenerOwner::Step(run, token) => is_waiting(run, token),
+            ListenerOwner::Step(run, token) => is_step_waiting(reader, run, token),
             ListenerOwner::Activation(grant) | ListenerOwner::GrantTrigger(grant, _) => state
                 .grants
                 .get(grant)
-                .is_some_and(|it| it.status == GrantStatus::Active),
+                .is_some_and(|grant| grant.status == GrantStatus::Active),
             ListenerOwner::EffectTrigger(effect, _) => state
                 .effects
                 .get(effect)
-                .is_some_and(|it| it.status == Status::Active),
+                .is_some_and(|effect| effect.status == Status::Active),
             ListenerOwner::TemplateTrigger(_) => object.life != Life::Despawned,
         };
         require!(
@@ -199,15 +204,25 @@ fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
     if object.life == Life::Despawned {
         return Ok(());
     }
+    check_present_object(reader, id, object)
+}
 
+fn is_step_waiting(reader: Reader<'_>, run: RunHandle, token: u32) -> bool {
+    let run = reader.state.runs.get(run);
+    run.is_some_and(|run| run.with_token(token).is_some())
+}
+
+/// What need not hold of the ghost that a despawned actor leaves.
+fn check_present_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> CheckResult {
+    let state = reader.state;
+    let who = who(reader, id);
     if let Some(motion) = object.motion() {
         let movers = [
-            motion.walk.map(|it| it.mover),
-            motion.dash.map(|it| it.mover),
-            motion.turn.map(|it| it.mover),
+            motion.walk.map(|walk| walk.mover),
+            motion.dash.map(|dash| dash.mover),
+            motion.turn.map(|turn| turn.mover),
         ];
-        let is_orphan =
-            |mover| matches!(mover, Some(Mover::Step(run, token)) if !is_waiting(run, token));
+        let is_orphan = |mover| matches!(mover, Some(Mover::Step(run, token)) if !is_step_waiting(reader, run, token));
         require!(
             !movers.into_iter().any(is_orphan),
             "{who} still moves for a step that has ended"
@@ -220,7 +235,11 @@ fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
         require!(state.is_alive(owner), "{who} has outlived its owner");
     }
     let is_listed = |owner: &Object| owner.spawns.contains(&id);
-    let is_own = |&spawn: &ObjectId| state.present(spawn).is_some_and(|it| it.owner == Some(id));
+    let is_own = |&spawn: &ObjectId| {
+        state
+            .present(spawn)
+            .is_some_and(|spawned| spawned.owner == Some(id))
+    };
     require!(
         (object.owner.and_then(|owner| state.present(owner))).is_none_or(is_listed)
             && object.spawns.iter().all(is_own),
@@ -228,15 +247,18 @@ fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
     );
     let is_placed = reader
         .pose(id)
-        .is_none_or(|it| it.position.is_finite() && it.facing.is_finite());
+        .is_none_or(|pose| pose.position.is_finite() && pose.facing.is_finite());
     require!(is_placed, "the pose of {who} is not finite");
     if object.is_actor() {
-        let grants = object.grants.iter().filter_map(|&it| state.grants.get(it));
+        let grants = object
+            .grants
+            .iter()
+            .filter_map(|&grant| state.grants.get(grant));
         let granted = grants
-            .filter(|it| it.status == GrantStatus::Active)
-            .map(|it| it.ability);
+            .filter(|grant| grant.status == GrantStatus::Active)
+            .map(|grant| grant.ability);
         let running =
-            (object.runs.iter()).filter_map(|&it| Some(state.runs.get(it)?.activation?.ability));
+            (object.runs.iter()).filter_map(|&run| Some(state.runs.get(run)?.activation?.ability));
         let is_shown = reader
             .world
             .get::<&Abilities>(object.entity)
@@ -253,21 +275,21 @@ fn check_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Verdict {
 }
 
 /// A looping cue has one holder, or else a time at which it ends.
-fn check_cues(reader: Reader<'_>) -> Verdict {
+fn check_cues(reader: Reader<'_>) -> CheckResult {
     let state = reader.state;
-    let of_objects = state.objects.iter().flat_map(|(_, it)| &it.cues);
+    let of_objects = state.objects.iter().flat_map(|(_, object)| &object.cues);
     let effects = state
         .effects
         .iter()
-        .filter(|(_, it)| it.status == Status::Active);
-    let held = state.runs.iter().flat_map(|(_, it)| &it.held);
+        .filter(|(_, effect)| effect.status == Status::Active);
+    let held = state.runs.iter().flat_map(|(_, run)| &run.held);
     let of_runs = held.filter_map(|held| match &held.what {
         Held::Cue(cue) => Some(cue),
         _ => None,
     });
     let mut holders = BTreeMap::<CueHandle, usize>::new();
     for &cue in of_objects
-        .chain(effects.flat_map(|(_, it)| &it.cues))
+        .chain(effects.flat_map(|(_, effect)| &effect.cues))
         .chain(of_runs)
     {
         *holders.entry(cue).or_default() += 1;

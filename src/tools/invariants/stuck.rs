@@ -1,10 +1,11 @@
 //! Lets a fight come to rest, finds what never ends, and then empties it.
 
-use super::{Invariants, Verdict, Violation, hindrance, require, who};
+use super::{CheckResult, Invariants, Violation, disabling, require, who};
 use crate::api::Simulation;
 use crate::base::events::{EndReason, Event, EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
 use crate::base::ids::{InputId, TagId};
+use crate::base::names::lookup_key;
 use crate::base::scene::Scene;
 use crate::base::time::Time;
 use crate::content::{AbilityDef, Defs, InputMode, Topic};
@@ -18,16 +19,16 @@ const FIRST_WAIT: Time = Time::from_millis(500);
 const ROUNDS: u32 = 9;
 
 /// Until this round the actors are left alone. From it on they try their controls.
-const FIRST_STRUGGLE: u32 = 3;
+const FIRST_ROUND_WITH_INPUT: u32 = 3;
 
 /// How often an emptied fight may be filled again by what ran as objects went.
-const CLEARINGS: usize = 32;
+const MAX_DESPAWN_PASSES: usize = 32;
 
 /// Something that should end, and has no time set for it.
 #[derive(Clone, Copy, PartialEq)]
 enum Suspect {
     Ability(RunHandle),
-    /// With the hindering tag that it holds.
+    /// With the disabling tag that it holds.
     Steps(RunHandle, TagId),
     Effect(EffectHandle, TagId),
     /// An actor's tag, from effects that each end and bring on the next.
@@ -47,11 +48,12 @@ impl Invariants {
         if !self.trusts_content {
             self.find_stuck(sim)?;
         }
-        for _ in 0..CLEARINGS {
+        for _ in 0..MAX_DESPAWN_PASSES {
             let entities = sim.view().entities();
-            entities
-                .iter()
-                .for_each(|&entity| _ = sim.world.despawn(entity));
+            for entity in entities {
+                // One of the game's own steps may already have despawned it.
+                _ = sim.world.despawn(entity);
+            }
             sim.step();
             self.drain_and_check(sim)?;
             if sim.view().entities().is_empty() {
@@ -64,12 +66,15 @@ impl Invariants {
     }
 
     fn find_stuck<S: Scene>(&mut self, sim: &mut Simulation<S>) -> Result<(), Violation> {
-        let (began, mut suspects) = (sim.combat.now(), Vec::new());
+        let began = sim.combat.now();
+        let mut suspects = Vec::new();
         let before = super::records(&sim.view());
         for round in 0..ROUNDS {
-            self.calm(sim);
-            if round >= FIRST_STRUGGLE {
-                suspects.iter().for_each(|&suspect| struggle(sim, suspect));
+            self.stop_outside_input(sim);
+            if round >= FIRST_ROUND_WITH_INPUT {
+                suspects
+                    .iter()
+                    .for_each(|&suspect| give_awaited_input(sim, suspect));
             }
             sim.step_by(FIRST_WAIT.times(1 << round));
             self.check_growth(&sim.view(), before)?;
@@ -77,22 +82,23 @@ impl Invariants {
             self.check(&sim.view(), &events)?;
             // What begins later and keeps being replaced is the fight going on, not something stuck.
             let found = self.suspects(sim.view().reader(), began);
-            let is_old = |suspect: &Suspect| round <= FIRST_STRUGGLE || suspects.contains(suspect);
+            let is_old =
+                |suspect: &Suspect| round <= FIRST_ROUND_WITH_INPUT || suspects.contains(suspect);
             suspects = found.into_iter().filter(is_old).collect();
             suspects.retain(|suspect| match *suspect {
                 Suspect::Renewed(actor, tag) => {
-                    !has_respite(sim.view().reader(), &events, actor, tag)
+                    !was_ever_without(sim.view().reader(), &events, actor, tag)
                 }
                 _ => true,
             });
-            if suspects.is_empty() && round >= FIRST_STRUGGLE {
+            if suspects.is_empty() && round >= FIRST_ROUND_WITH_INPUT {
                 return Ok(());
             }
         }
         // A tag says more than the ability that holds it.
         let worst = suspects
             .iter()
-            .min_by_key(|it| matches!(it, Suspect::Ability(_)));
+            .min_by_key(|suspect| matches!(suspect, Suspect::Ability(_)));
         let message = worst.and_then(|&suspect| describe(sim.view().reader(), suspect));
         message.map_or(Ok(()), |message| {
             Err(Violation::new("stuck", sim.combat.now(), message))
@@ -100,11 +106,11 @@ impl Invariants {
     }
 
     /// Takes away everything by which players, trees and the game keep a fight going.
-    fn calm<S: Scene>(&self, sim: &mut Simulation<S>) {
+    fn stop_outside_input<S: Scene>(&self, sim: &mut Simulation<S>) {
         let mut edit = sim.edit();
         let actors: Vec<ObjectId> = edit.sim.state.objects.iter().map(|(id, _)| id).collect();
         for actor in actors {
-            edit.change(|sim| let_go(sim, actor));
+            edit.change(|sim| release_controls(sim, actor));
         }
         for &effect in &self.from_game {
             if edit
@@ -112,7 +118,7 @@ impl Invariants {
                 .state
                 .effects
                 .get(effect)
-                .is_some_and(|it| it.ends == Time::MAX)
+                .is_some_and(|effect| effect.ends == Time::MAX)
             {
                 edit.change(|sim| effects::remove(sim, effect, RemovalReason::Removed));
             }
@@ -120,12 +126,16 @@ impl Invariants {
     }
 
     fn suspects(&self, reader: Reader<'_>, began: Time) -> Vec<Suspect> {
-        let (defs, state) = (reader.defs, reader.state);
-        let may_last = |name: &str| self.may_last.contains(&name.to_lowercase());
+        let defs = reader.defs;
+        let state = reader.state;
+        let may_last = |name: &str| self.may_last.contains(&lookup_key(name));
         let mut suspects = Vec::new();
         for (handle, run) in state.runs.iter() {
-            let ability = run.origin.ability.map(|it| defs.abilities.name(it));
-            let effect = run.origin.effect.map(|it| defs.effects.name(it));
+            let ability = run
+                .origin
+                .ability
+                .map(|ability| defs.abilities.name(ability));
+            let effect = run.origin.effect.map(|effect| defs.effects.name(effect));
             if !state.is_alive(run.me)
                 || ability.into_iter().chain(effect).any(may_last)
                 || has_way_out(defs, run, began)
@@ -133,11 +143,13 @@ impl Invariants {
                 continue;
             }
             let held = run.held.iter().find_map(|held| match held.what {
-                Held::Tag(tag) => hindrance::hinders(reader, run.me, tag).then_some(tag),
-                Held::Effect(effect) => hindrance::endless(reader, state.effects.get(effect)?),
+                Held::Tag(tag) => disabling::disables(reader, run.me, tag).then_some(tag),
+                Held::Effect(effect) => disabling::endless(reader, state.effects.get(effect)?),
                 Held::Cue(_) | Held::Spawn(_) => None,
             });
-            let def = run.activation.map(|it| &defs.abilities[it.ability]);
+            let def = run
+                .activation
+                .map(|activation| &defs.abilities[activation.ability]);
             // Such an ability ends with its tag, so what grants the tag answers for it.
             if def.is_none_or(|def| def.runs_while.is_none()) {
                 suspects.extend(held.map(|tag| Suspect::Steps(handle, tag)));
@@ -154,17 +166,17 @@ impl Invariants {
                 || def
                     .triggers
                     .iter()
-                    .any(|it| comes_from_outside(defs, it.topic));
+                    .any(|trigger| comes_from_outside(defs, trigger.topic));
             if state.is_alive(effect.target)
                 && !has_way_out
                 && !may_last(defs.effects.name(effect.def))
-                && !is_kept(reader, handle, effect)
+                && !is_innate_or_held(reader, handle, effect)
             {
-                let endless = hindrance::endless(reader, effect);
+                let endless = disabling::endless(reader, effect);
                 suspects.extend(endless.map(|tag| Suspect::Effect(handle, tag)));
                 // A long one is not seen to end, and so may never come round again.
                 if effect.duration < FIRST_WAIT.times(1 << (ROUNDS - 2)) {
-                    let renewed = hindrance::renewed(reader, effect);
+                    let renewed = disabling::renewed(reader, effect);
                     suspects.extend(renewed.map(|tag| Suspect::Renewed(effect.target, tag)));
                 }
             }
@@ -173,7 +185,7 @@ impl Invariants {
     }
 }
 
-fn let_go(sim: &mut Sim<'_>, actor: ObjectId) {
+fn release_controls(sim: &mut Sim<'_>, actor: ObjectId) {
     if sim.state.actor(actor).is_none() {
         return;
     }
@@ -191,13 +203,15 @@ fn let_go(sim: &mut Sim<'_>, actor: ObjectId) {
     let defs = sim.defs;
     // The game may have activated one with no input, and it is then the game's to end.
     let is_players = |run: &Run| {
-        (run.activation).is_some_and(|it| defs.abilities[it.ability].input_mode != InputMode::Press)
+        (run.activation).is_some_and(|activation| {
+            defs.abilities[activation.ability].input_mode != InputMode::Press
+        })
     };
     steps::end_runs(sim, actor, EndReason::Released, is_players);
 }
 
 /// Gives the input that a run waits for.
-fn struggle<S: Scene>(sim: &mut Simulation<S>, suspect: Suspect) {
+fn give_awaited_input<S: Scene>(sim: &mut Simulation<S>, suspect: Suspect) {
     let (Suspect::Ability(run) | Suspect::Steps(run, _)) = suspect else {
         return;
     };
@@ -244,32 +258,35 @@ fn comes_from_outside(defs: &Defs, topic: Topic) -> bool {
 }
 
 /// Whether the events show an actor without a tag for some time, and not only between two effects.
-fn has_respite(reader: Reader<'_>, events: &[Event], actor: ObjectId, tag: TagId) -> bool {
+fn was_ever_without(reader: Reader<'_>, events: &[Event], actor: ObjectId, tag: TagId) -> bool {
     let entity = reader.state.entity_of(actor);
     let mut lost = None;
     let mut own = events.iter().filter(|event| event.actor == entity);
     own.any(|event| match event.kind {
-        EventKind::TagRemoved { tag: it } if it == tag => {
+        EventKind::TagRemoved { tag: changed } if changed == tag => {
             lost = Some(event.time);
             false
         }
-        EventKind::TagAdded { tag: it } if it == tag => lost.is_some_and(|at| at < event.time),
+        EventKind::TagAdded { tag: changed } if changed == tag => {
+            lost.is_some_and(|at| at < event.time)
+        }
         _ => false,
     })
 }
 
 /// Whether an effect is part of what its actor is, or a run or a zone answers for it.
-fn is_kept(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEffect) -> bool {
+fn is_innate_or_held(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEffect) -> bool {
     let state = reader.state;
     let actor = state
         .actor(effect.target)
-        .and_then(|it| reader.defs.templates[it.template].actor());
-    let zone_holds = |form: &ObjectKind| matches!(form, ObjectKind::Zone(area) if area.effects.iter().any(|it| it.1 == handle));
-    actor.is_some_and(|it| it.effects.contains(&effect.def))
-        || state
-            .runs
-            .iter()
-            .any(|(_, run)| run.held.iter().any(|it| it.what == Held::Effect(handle)))
+        .and_then(|object| reader.defs.templates[object.template].actor());
+    let zone_holds = |form: &ObjectKind| matches!(form, ObjectKind::Zone(area) if area.effects.iter().any(|occupant| occupant.1 == handle));
+    actor.is_some_and(|actor| actor.effects.contains(&effect.def))
+        || state.runs.iter().any(|(_, run)| {
+            run.held
+                .iter()
+                .any(|held| held.what == Held::Effect(handle))
+        })
         || state
             .objects
             .iter()
@@ -277,7 +294,8 @@ fn is_kept(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEffect) -> b
 }
 
 fn describe(reader: Reader<'_>, suspect: Suspect) -> Option<String> {
-    let (defs, state) = (reader.defs, reader.state);
+    let defs = reader.defs;
+    let state = reader.state;
     let owner = |run| {
         state
             .runs
@@ -300,7 +318,8 @@ fn describe(reader: Reader<'_>, suspect: Suspect) -> Option<String> {
         }
         Suspect::Effect(effect, tag) => {
             let effect = state.effects.get(effect)?;
-            let (who, label) = (who(reader, effect.target), &defs.effects[effect.def].label);
+            let who = who(reader, effect.target);
+            let label = &defs.effects[effect.def].label;
             format!(
                 "{who} is left with `{}` for ever: {label} grants it, and nothing removes that",
                 defs.tags.name(tag)
@@ -308,9 +327,11 @@ fn describe(reader: Reader<'_>, suspect: Suspect) -> Option<String> {
         }
         Suspect::Renewed(actor, tag) => {
             let mut effects = state.effects.iter().map(|(_, effect)| effect);
-            let effect = effects
-                .find(|it| it.target == actor && hindrance::renewed(reader, it) == Some(tag))?;
-            let (who, label) = (who(reader, actor), &defs.effects[effect.def].label);
+            let effect = effects.find(|effect| {
+                effect.target == actor && disabling::renewed(reader, effect) == Some(tag)
+            })?;
+            let who = who(reader, actor);
+            let label = &defs.effects[effect.def].label;
             format!(
                 "{who} is left with `{}` for ever: {label} grants it, and keeps being applied again by its own steps",
                 defs.tags.name(tag)
@@ -319,7 +340,7 @@ fn describe(reader: Reader<'_>, suspect: Suspect) -> Option<String> {
     })
 }
 
-fn check_empty(reader: Reader<'_>) -> Verdict {
+fn check_empty(reader: Reader<'_>) -> CheckResult {
     let state = reader.state;
     let left = [
         ("effects", state.effects.len()),
@@ -330,10 +351,10 @@ fn check_empty(reader: Reader<'_>) -> Verdict {
             state
                 .cues
                 .iter()
-                .filter(|(_, it)| it.ends.is_none())
+                .filter(|(_, cue)| cue.ends.is_none())
                 .count(),
         ),
-        ("moving things", state.index.moving.len()),
+        ("moving bodies", state.index.moving.len()),
         ("zones", state.index.zones.len()),
         ("entities", state.index.present as usize),
         (
@@ -341,7 +362,7 @@ fn check_empty(reader: Reader<'_>) -> Verdict {
             state
                 .objects
                 .iter()
-                .filter(|(_, it)| !it.is_actor() || it.life != Life::Despawned)
+                .filter(|(_, object)| !object.is_actor() || object.life != Life::Despawned)
                 .count(),
         ),
     ];

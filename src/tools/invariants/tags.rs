@@ -2,13 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Verdict, require, who};
+use super::{CheckResult, require, who};
 use crate::base::ids::TagId;
 use crate::base::tags::Tags;
 use crate::sim::Reader;
 use crate::state::{Held, Life, Object, Status};
 
-pub(super) fn check(reader: Reader<'_>) -> Verdict {
+pub(super) fn check(reader: Reader<'_>) -> CheckResult {
     let defs = reader.defs;
     for (id, object) in reader.state.objects.iter() {
         let mut granted = BTreeMap::new();
@@ -17,8 +17,10 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
         }
         let counted: BTreeMap<TagId, u32> = object.tags.iter().collect();
         for tag in granted.keys().chain(counted.keys()) {
-            let [granted, counted] = [&granted, &counted].map(|it| it.get(tag).unwrap_or(&0));
-            let (who, tag) = (who(reader, id), defs.tags.name(*tag));
+            let [granted, counted] =
+                [&granted, &counted].map(|counts| counts.get(tag).unwrap_or(&0));
+            let who = who(reader, id);
+            let tag = defs.tags.name(*tag);
             require!(
                 granted == counted,
                 "{who} counts `{tag}` {counted} times, and its owners grant it {granted}"
@@ -52,15 +54,16 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
 
 /// Each tag, once for each owner.
 fn grants<'a>(reader: Reader<'a>, object: &'a Object) -> impl Iterator<Item = TagId> + 'a {
-    let (defs, state) = (reader.defs, reader.state);
+    let defs = reader.defs;
+    let state = reader.state;
     let effects = object
         .effects
         .iter()
-        .filter_map(|&it| state.effects.get(it));
+        .filter_map(|&effect| state.effects.get(effect));
     let of_effects = effects
         .filter(|effect| effect.status == Status::Active)
         .flat_map(|effect| &defs.effects[effect.def].grants);
-    let runs = object.runs.iter().filter_map(|&it| state.runs.get(it));
+    let runs = object.runs.iter().filter_map(|&run| state.runs.get(run));
     let of_runs = runs
         .flat_map(|run| &run.held)
         .filter_map(|held| match &held.what {

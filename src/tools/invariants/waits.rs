@@ -1,17 +1,20 @@
 //! Nothing is overdue: no deadline has passed unhandled, and no condition holds unnoticed.
 
-use super::{Verdict, require, who};
+use super::{CheckResult, require, who};
 use crate::content::{InputMode, Step, Task};
 use crate::sim::Reader;
 use crate::state::{Life, NodeState, Status, Watcher};
 
-pub(super) fn check(reader: Reader<'_>) -> Verdict {
-    let (defs, state, now) = (reader.defs, reader.state, reader.state.now);
+pub(super) fn check(reader: Reader<'_>) -> CheckResult {
+    let defs = reader.defs;
+    let state = reader.state;
+    let now = reader.state.now;
     // What reads a position or the time is looked at only as a step ends.
     let is_prompt = |watcher| !state.polled.contains(&watcher);
 
     for (handle, effect) in state.effects.iter() {
-        let (def, who) = (&defs.effects[effect.def], who(reader, effect.target));
+        let def = &defs.effects[effect.def];
+        let who = who(reader, effect.target);
         let label = &def.label;
         require!(
             effect.ends > now,
@@ -39,8 +42,9 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
 
     for (handle, run) in state.runs.iter() {
         let program = defs.program(run.program);
-        let is_let_go = (run.activation).is_some_and(|it| {
-            it.released.is_some() && defs.abilities[it.ability].input_mode == InputMode::WhileHeld
+        let is_let_go = (run.activation).is_some_and(|activation| {
+            activation.released.is_some()
+                && defs.abilities[activation.ability].input_mode == InputMode::WhileHeld
         });
         require!(
             !is_let_go,
@@ -67,10 +71,18 @@ pub(super) fn check(reader: Reader<'_>) -> Verdict {
         }
     }
 
+    check_object_deadlines(reader)
+}
+
+/// Lifetimes, cooldowns and timed cues.
+fn check_object_deadlines(reader: Reader<'_>) -> CheckResult {
+    let defs = reader.defs;
+    let state = reader.state;
+    let now = state.now;
     for (id, object) in state
         .objects
         .iter()
-        .filter(|(_, it)| it.life != Life::Despawned)
+        .filter(|(_, object)| object.life != Life::Despawned)
     {
         require!(
             object.ends > now,

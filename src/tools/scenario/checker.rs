@@ -4,7 +4,7 @@ use super::{Input, InputRefusal, Member, Space, Stage};
 use crate::api::Simulation;
 use crate::base::events::{Event, Refusal};
 use crate::base::scene::Scene;
-use crate::tools::invariants::{Invariants, Repeats, Violation};
+use crate::tools::invariants::{Invariants, ReplayCheck, Violation};
 
 /// The most that a flow spawns. A larger cast is a crowd, whose growth is not judged.
 pub(crate) const MAX_MEMBERS: usize = 12;
@@ -14,7 +14,7 @@ pub(crate) struct InvariantChecker {
     pub invariants: Invariants,
     /// As they were at the latest snapshot.
     at_snapshot: Option<Invariants>,
-    repeats: Repeats,
+    replay: ReplayCheck,
     /// Since the last check. With none, time has passed.
     input: Option<Input>,
     /// What the input showed about the gate, for the next check to report.
@@ -27,7 +27,7 @@ impl InvariantChecker {
         Self {
             invariants,
             at_snapshot: None,
-            repeats: Repeats::default(),
+            replay: ReplayCheck::default(),
             input: None,
             gate_violation: None,
             is_crowd: false,
@@ -67,12 +67,12 @@ impl InvariantChecker {
         self.invariants.check(&view, events)?;
         match self.input.take() {
             Some(Input::Snapshot) => {
-                self.repeats.snapshot(&view);
+                self.replay.snapshot(&view);
                 check_save(sim).map_err(|message| Violation::new("saves", view.now(), message))
             }
-            Some(Input::Restore) => self.repeats.restored(&view),
-            Some(Input::Step(_)) | None => self.repeats.after(&view.now(), &view),
-            Some(input) => self.repeats.after(&input, &view),
+            Some(Input::Restore) => self.replay.restored(&view),
+            Some(Input::Step(_)) | None => self.replay.after(&view.now(), &view),
+            Some(input) => self.replay.after(&input, &view),
         }
     }
 }

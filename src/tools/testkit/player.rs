@@ -7,7 +7,7 @@ use super::Flow;
 use crate::api::Combat;
 use crate::base::events::{Event, EventKind};
 use crate::base::ids::AbilityId;
-use crate::tools::invariants::{Invariants, MOST_RECORDS, Violation, records};
+use crate::tools::invariants::{Invariants, MAX_RECORDS, Violation, records};
 use crate::tools::scenario::{InvariantChecker, Space, Stage};
 
 /// Content that is not being judged may loop, and a flow in which one action gives this many events is given up.
@@ -78,7 +78,7 @@ impl Flow {
             _ = checker.perform(stage, &self.cast, action);
             let events: Vec<Event> = stage.sim.combat.drain_events().collect();
             if !checker.invariants.judges_content()
-                && (events.len() > MAX_EVENTS || records(&stage.sim.view()) > MOST_RECORDS)
+                && (events.len() > MAX_EVENTS || records(&stage.sim.view()) > MAX_RECORDS)
             {
                 return Ok(());
             }

@@ -6,7 +6,7 @@ use super::Violation;
 use crate::api::View;
 
 #[derive(Clone, Debug, Default)]
-pub(crate) struct Repeats {
+pub(crate) struct ReplayCheck {
     at_snapshot: Option<u64>,
     /// Each action since the snapshot, with the checksum after it.
     since: Vec<(String, u64)>,
@@ -14,7 +14,7 @@ pub(crate) struct Repeats {
     done: usize,
 }
 
-impl Repeats {
+impl ReplayCheck {
     pub fn snapshot(&mut self, view: &View<'_>) {
         *self = Self {
             at_snapshot: Some(view.checksum()),
@@ -41,13 +41,15 @@ impl Repeats {
         if self.at_snapshot.is_none() {
             return Ok(());
         }
-        let (action, checksum) = (format!("{action:?}"), view.checksum());
+        let action = format!("{action:?}");
+        let checksum = view.checksum();
         match self.since.get(self.done) {
-            Some(first) if first.0 == action && first.1 != checksum => {
+            Some((first, expected)) if *first == action && *expected != checksum => {
                 let message = "after a restore, the same actions gave another checksum".into();
                 return Err(Violation::new("replay", view.now(), message));
             }
-            Some(first) if first.0 == action => {}
+            Some((first, _)) if *first == action => {}
+            // The second pass has gone its own way, so it is the one to compare with from here on.
             _ => {
                 self.since.truncate(self.done);
                 self.since.push((action, checksum));

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use hecs::Entity;
 
-use super::{Verdict, is_close, require};
+use super::{CheckResult, is_close, require};
 use crate::base::events::{CuePhase, Event, EventKey, EventKind, Stage};
 use crate::base::handles::{CueHandle, EffectHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId};
@@ -55,7 +55,7 @@ impl Entry {
 
 /// What a fight held at one check.
 #[derive(Clone, Default)]
-pub(super) struct Books {
+pub(super) struct Ledger {
     time: Time,
     /// How many of each entry each entity has.
     open: BTreeMap<(Option<Entity>, Entry), u32>,
@@ -66,10 +66,11 @@ pub(super) struct Books {
     held_spawns: BTreeSet<ObjectId>,
 }
 
-impl Books {
+impl Ledger {
     pub fn of(reader: Reader<'_>) -> Self {
-        let (defs, state) = (reader.defs, reader.state);
-        let mut books = Self {
+        let defs = reader.defs;
+        let state = reader.state;
+        let mut ledger = Self {
             time: state.now,
             ..Self::default()
         };
@@ -77,27 +78,38 @@ impl Books {
         for (id, object) in state
             .objects
             .iter()
-            .filter(|(_, it)| it.life != Life::Despawned)
+            .filter(|(_, object)| object.life != Life::Despawned)
         {
             entries.push((id, Entry::Presence(object.template)));
             entries.extend((object.life == Life::Dead).then_some((id, Entry::Death)));
             let tags: BTreeSet<TagId> = (object
                 .tags
                 .iter()
-                .flat_map(|it| defs.tag_tree.lineage(it.0)))
+                .flat_map(|(tag, _)| defs.tag_tree.lineage(tag)))
             .collect();
             entries.extend(tags.into_iter().map(|tag| (id, Entry::Tag(tag))));
             match &object.form {
-                ObjectKind::Actor(_) => books.values.extend(
-                    (defs.attributes.ids())
-                        .map(|it| ((object.entity, it), state.attributes.get(id, it).current)),
-                ),
+                ObjectKind::Actor(_) => {
+                    ledger
+                        .values
+                        .extend((defs.attributes.ids()).map(|attribute| {
+                            (
+                                (object.entity, attribute),
+                                state.attributes.get(id, attribute).current,
+                            )
+                        }))
+                }
                 ObjectKind::Zone(area) => {
-                    let inside = area.effects.iter().filter(|it| area.inside.contains(&it.0));
+                    let inside = area
+                        .effects
+                        .iter()
+                        .filter(|applied| area.inside.contains(&applied.0));
                     let linger = defs.templates[object.template]
                         .zone()
-                        .map_or(Time::ZERO, |it| it.linger);
-                    books.held_effects.extend(inside.map(|it| (it.1, linger)));
+                        .map_or(Time::ZERO, |zone| zone.linger);
+                    ledger
+                        .held_effects
+                        .extend(inside.map(|applied| (applied.1, linger)));
                 }
                 ObjectKind::Projectile(_) => {}
             }
@@ -105,18 +117,18 @@ impl Books {
         let grants = state
             .grants
             .iter()
-            .filter(|(_, it)| it.status == GrantStatus::Active);
-        entries.extend(grants.map(|(_, it)| (it.owner, Entry::Grant(it.ability))));
+            .filter(|(_, grant)| grant.status == GrantStatus::Active);
+        entries.extend(grants.map(|(_, grant)| (grant.owner, Entry::Grant(grant.ability))));
         for (handle, effect) in state.effects.iter() {
             entries.push((effect.target, Entry::Effect(effect.def, handle)));
             let inhibition = (effect.target, Entry::Inhibition(effect.def, handle));
             entries.extend((effect.status == Status::Inhibited).then_some(inhibition));
-            books.stacks.insert(handle, effect.stacks);
+            ledger.stacks.insert(handle, effect.stacks);
         }
         for (handle, run) in state.runs.iter() {
             entries.extend(
                 run.activation
-                    .map(|it| (run.me, Entry::Activation(it.ability, handle))),
+                    .map(|activation| (run.me, Entry::Activation(activation.ability, handle))),
             );
             if let Some(playing) = &run.montage {
                 entries.push((run.me, Entry::Montage(playing.montage)));
@@ -127,8 +139,8 @@ impl Books {
             }
             for held in &run.held {
                 match held.what {
-                    Held::Effect(effect) => _ = books.held_effects.insert(effect, Time::ZERO),
-                    Held::Spawn(spawn) => _ = books.held_spawns.insert(spawn),
+                    Held::Effect(effect) => _ = ledger.held_effects.insert(effect, Time::ZERO),
+                    Held::Spawn(spawn) => _ = ledger.held_spawns.insert(spawn),
                     Held::Tag(_) | Held::Cue(_) => {}
                 }
             }
@@ -142,12 +154,12 @@ impl Books {
             .map(|(handle, cue)| (None, Entry::Cue(cue.tag, handle)));
         entries
             .chain(cues)
-            .for_each(|key| *books.open.entry(key).or_default() += 1);
-        books
+            .for_each(|key| *ledger.open.entry(key).or_default() += 1);
+        ledger
     }
 
     /// What was held and is no longer must be gone, or on its way.
-    pub fn check_released(&self, reader: Reader<'_>, now: &Self) -> Verdict {
+    pub fn check_released(&self, reader: Reader<'_>, now: &Self) -> CheckResult {
         for (handle, &linger) in &self.held_effects {
             let released = reader
                 .state
@@ -158,11 +170,16 @@ impl Books {
                 let label = &reader.defs.effects[effect.def].label;
                 // What lingers is a timed effect like any other, which a step may lengthen.
                 let may_be_lengthened = || {
-                    let mut nodes = reader.defs.programs.iter().flat_map(|it| &it.nodes);
+                    let mut nodes = reader
+                        .defs
+                        .programs
+                        .iter()
+                        .flat_map(|program| &program.nodes);
                     linger > Time::ZERO
                         && effect.ends < Time::MAX
-                        && nodes
-                            .any(|it| matches!(it.step, Step::Act(Action::AdjustDuration { .. })))
+                        && nodes.any(|node| {
+                            matches!(node.step, Step::Act(Action::AdjustDuration { .. }))
+                        })
                 };
                 require!(
                     effect.ends <= now.time + linger || may_be_lengthened(),
@@ -180,8 +197,13 @@ impl Books {
         Ok(())
     }
 
-    /// Enters the events, which must lead from these books to `now`.
-    pub fn balance(mut self, reader: Reader<'_>, events: &[Event], now: &Self) -> Verdict {
+    /// Applies the events, which must lead from this ledger to `now`.
+    pub fn check_events_lead_to(
+        mut self,
+        reader: Reader<'_>,
+        events: &[Event],
+        now: &Self,
+    ) -> CheckResult {
         let mut keys = BTreeSet::<EventKey>::new();
         for event in events {
             require!(
@@ -196,18 +218,16 @@ impl Books {
                 event.kind
             );
             self.time = event.time;
-            self.enter(reader, event)?;
+            self.apply_event(reader, event)?;
         }
         for key in self.open.keys().chain(now.open.keys()) {
-            let [told, actual] = [&self.open, &now.open].map(|it| it.get(key).unwrap_or(&0));
+            let [told, actual] = [&self.open, &now.open].map(|open| open.get(key).unwrap_or(&0));
             require!(told <= actual, "{} ended with no event", key.1.name(reader));
             require!(told == actual, "{} began with no event", key.1.name(reader));
         }
         for (key, told) in &self.values {
-            let (actual, name) = (
-                now.values.get(key).unwrap_or(told),
-                reader.defs.attributes.name(key.1),
-            );
+            let actual = now.values.get(key).unwrap_or(told);
+            let name = reader.defs.attributes.name(key.1);
             require!(
                 told == actual,
                 "`{name}` went from {told} to {actual} with no event"
@@ -220,7 +240,7 @@ impl Books {
         Ok(())
     }
 
-    fn enter(&mut self, reader: Reader<'_>, event: &Event) -> Verdict {
+    fn apply_event(&mut self, reader: Reader<'_>, event: &Event) -> CheckResult {
         use EventKind as Kind;
         let actor = event.actor;
         let (entry, begins) = match event.kind {
@@ -237,7 +257,7 @@ impl Books {
             Kind::AbilityRevoked { ability } => (Entry::Grant(ability), false),
             Kind::AbilityActivated { ability, run } => {
                 let has = |tag| self.open.get(&(actor, Entry::Tag(tag))) > Some(&0);
-                super::gate::check_admitted(reader.defs, ability, has)?;
+                super::gate::check_tags_allowed(reader.defs, ability, has)?;
                 (Entry::Activation(ability, run), true)
             }
             Kind::AbilityEnded { ability, run, .. } => (Entry::Activation(ability, run), false),
@@ -282,12 +302,17 @@ impl Books {
                     phase == CuePhase::Added,
                 );
             }
-            _ => return self.enter_numbers(reader, event),
+            _ => return self.apply_numbers(reader, event),
         };
         self.count(reader, (actor, entry), begins)
     }
 
-    fn count(&mut self, reader: Reader<'_>, key: (Option<Entity>, Entry), begins: bool) -> Verdict {
+    fn count(
+        &mut self,
+        reader: Reader<'_>,
+        key: (Option<Entity>, Entry),
+        begins: bool,
+    ) -> CheckResult {
         let count = self.open.get(&key).copied().unwrap_or(0);
         let may_repeat = matches!(key.1, Entry::Grant(_) | Entry::Window(..));
         require!(
@@ -305,7 +330,7 @@ impl Books {
         Ok(())
     }
 
-    fn enter_numbers(&mut self, reader: Reader<'_>, event: &Event) -> Verdict {
+    fn apply_numbers(&mut self, reader: Reader<'_>, event: &Event) -> CheckResult {
         match (&event.kind, event.actor) {
             (
                 &EventKind::EffectStacked {
@@ -329,10 +354,8 @@ impl Books {
                 },
                 Some(actor),
             ) => {
-                let (name, was) = (
-                    reader.defs.attributes.name(attribute),
-                    self.values.insert((actor, attribute), to),
-                );
+                let name = reader.defs.attributes.name(attribute);
+                let was = self.values.insert((actor, attribute), to);
                 require!(
                     from.is_finite() && to.is_finite() && from != to,
                     "`{name}` is said to go from {from} to {to}"
@@ -343,8 +366,9 @@ impl Books {
                 );
             }
             (EventKind::Hit(hit), _) => {
-                let (arrived, dealt, overkill) =
-                    (hit.after(Stage::Lethal), hit.dealt, hit.overkill);
+                let arrived = hit.after(Stage::Lethal);
+                let dealt = hit.dealt;
+                let overkill = hit.overkill;
                 let adds_up = arrived.is_finite()
                     && dealt >= 0.0
                     && overkill >= 0.0
