@@ -50,7 +50,7 @@ fn winner(fight: &Fight) -> Option<&'static str> {
     let is_alone = view
         .entities()
         .into_iter()
-        .all(|it| it == fight.player || !view.is_alive(it));
+        .all(|entity| entity == fight.player || !view.is_alive(entity));
     match fight.is_alive(PLAYER) {
         false => Some("monsters"),
         true => is_alone.then_some("player"),
@@ -64,14 +64,13 @@ fn arrival(fight: &Fight, event: &Event) -> Option<Remark> {
     else {
         return None;
     };
-    let (content, enemy) = (fight.sim.content(), event.actor?);
+    let content = fight.sim.content();
+    let enemy = event.actor?;
     if !content.is_actor(template) || fight.cast.contains(&enemy) {
         return None;
     }
-    let (name, distance) = (
-        fight.narrator.name_of(enemy),
-        position.distance(fight.sim.view().pose(fight.player)?.position),
-    );
+    let name = fight.narrator.name_of(enemy);
+    let distance = position.distance(fight.sim.view().pose(fight.player)?.position);
     Some(Remark {
         event: "enemy_spawned",
         sentence: format!("{name} appears {distance:.1} m away"),

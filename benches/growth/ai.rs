@@ -67,7 +67,8 @@ fn seeking(kind: &str, size: usize, is_red: fn(usize) -> bool) -> Timing {
     timing
 }
 
-/// Until the crowd is wider than anyone can see, each sees more as it grows, and that is work too.
+/// Until the crowd is wider than anyone can see, each sees more as it grows, and every pair is
+/// remembered. So a small crowd misses the bound, unless its sight has a `limit`.
 pub fn mixed_sight(size: usize) -> Timing {
     seeking("watcher", size, |index| index % 2 == 0)
 }

@@ -54,8 +54,10 @@ impl Obstacle {
 
     /// A solid box along the map's axes.
     pub fn block(center: impl Into<Vec2>, size: impl Into<Vec2>) -> Self {
-        let (center, size) = (center.into(), size.into());
-        Self::new(Footprint::Block { center, size })
+        Self::new(Footprint::Block {
+            center: center.into(),
+            size: size.into(),
+        })
     }
 
     /// A solid cylinder.

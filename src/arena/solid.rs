@@ -226,7 +226,7 @@ impl Solid {
 
     /// A vector on the map, in the rectangle's own axes.
     #[inline(always)]
-    fn to_local(&self, vector: DVec2) -> DVec2 {
+    fn in_own_axes(&self, vector: DVec2) -> DVec2 {
         DVec2::new(vector.dot(self.axis), self.axis.perp_dot(vector))
     }
 
@@ -237,8 +237,8 @@ impl Solid {
             return circle.is_far_from([from, to], margin);
         }
         let rectangle = self.rectangle.grown(self.rounding() + margin);
-        let start = self.to_local(from - self.origin);
-        let line = self.to_local(to - from);
+        let start = self.in_own_axes(from - self.origin);
+        let line = self.in_own_axes(to - from);
         if !rectangle.meets(&Area::between(start, start + line)) {
             return true;
         }
@@ -258,7 +258,7 @@ impl Solid {
     /// The gap to the footprint, whatever the height.
     #[inline]
     pub fn level_gap(&self, place: DVec2) -> Gap {
-        let local = self.to_local(place - self.origin);
+        let local = self.in_own_axes(place - self.origin);
         let Area { min, max } = self.rectangle;
         let outside = local - local.clamp(min, max);
         let length = outside.length();

@@ -280,7 +280,9 @@ impl Expr {
             Self::Not(_) | Self::Binary(..) | Self::If(_) | Self::Math(..) => true,
             Self::Of(_, P::Attribute(_) | P::Key(_) | P::Has(_) | P::HasExact(_)) => true,
             Self::Of(_, P::Stacks(_) | P::Running(_) | P::Playing | P::Alive) => true,
-            Self::Geometry(G::IsSet | G::Same | G::Count | G::First, _) => true,
+            Self::Geometry(function, _) => {
+                matches!(function, G::IsSet | G::Same | G::Count | G::First)
+            }
             _ => false,
         };
         announces && self.children().iter().all(Self::announces_changes)
