@@ -33,7 +33,7 @@ fn fight() -> Fight {
     Fight::new(CONTENT)
 }
 
-fn team<'a>(f: &'a Fight, entity: Entity) -> &'a str {
+fn team(f: &Fight, entity: Entity) -> &str {
     f.view()
         .team(entity)
         .map_or("none", |team| f.content.name(team))
