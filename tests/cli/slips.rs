@@ -78,7 +78,7 @@ const ERRORS: &[Slip] = &[
     (STEPS, r#"If("§Event.Go")"#, "`tagged(Event.Go)` to ask the event"),
     (STEPS, r#"Until("§attack")"#, "`pressed(attack)`"),
     // A list in place of a value for each level.
-    (ABILITY, "cooldown: §[9, 7, 5]", r#"`curves: {"name": {1: 9, 2: 7, 3: 5}}`"#),
+    (ABILITY, "cooldown: §[9, 7, 5]", r#"write "by_level(9, 7, 5)""#),
     (ABILITY, r#"cost: {"mana": §[10, 20]}"#, "a list is not a value for each level"),
     (EFFECT, "duration: §[1, 2]", "a list is not a value for each level"),
     // A word of the format's own, in quotes.

@@ -17,6 +17,7 @@ mod effects;
 mod expressions;
 mod extensions;
 mod fight;
+mod formulas;
 mod game;
 mod guidance;
 mod hits;

@@ -66,17 +66,17 @@ pub(super) fn value_by_level(node: &Node) -> Option<String> {
     let Value::List(items) = &node.value else {
         return None;
     };
-    let mut keys = Vec::new();
-    for (level, item) in (1..).zip(items) {
+    let mut values = Vec::new();
+    for item in items {
         let Value::Number(number) = item.value else {
             return None;
         };
-        keys.push(format!("{level}: {number}"));
+        values.push(number.to_string());
     }
-    (keys.len() > 1).then(|| {
+    (values.len() > 1).then(|| {
         format!(
-            "a list is not a value for each level: declare `curves: {{\"name\": {{{}}}}}`, and write \"curve(name)\" here",
-            keys.join(", ")
+            "a list is not a value for each level: write \"by_level({})\"",
+            values.join(", ")
         )
     })
 }

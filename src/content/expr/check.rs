@@ -142,7 +142,7 @@ impl Checker<'_> {
             Uses::RESULT => "only steps have a result",
             Uses::STACKS => "only an effect has stacks",
             Uses::HELD => "only an ability's steps have a held input",
-            Uses::ITEM => "only a query's tests have an item",
+            Uses::ITEM => "only a query's tests have an item, and what a `sum` adds up",
             Uses::TARGET => "there is no target",
             Uses::SOURCE => "there is no source",
             Uses::AGE => "nothing has started yet",

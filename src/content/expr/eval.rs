@@ -3,6 +3,7 @@
 use glam::Vec3;
 use smallvec::SmallVec;
 
+use super::lists;
 use super::tree::{Expr, Geometry, Math, Operator, Property, Question, Word};
 use super::value::Value;
 use crate::base::handles::ObjectId;
@@ -257,6 +258,9 @@ impl Geometry {
             Self::IsSet => (value(0).len() > 0).into(),
             Self::Count => (value(0).len() as f64).into(),
             Self::Contains => value(0).contains(value(1).object()?).into(),
+            Self::Dot => f64::from(point(0)?.dot(point(1)?)).into(),
+            Self::Sum => lists::sum(&value(0), &arguments[1], env).into(),
+            Self::ByLevel => lists::by_level(&arguments[0], &arguments[1..], env).into(),
         })
     }
 }

@@ -5,6 +5,7 @@
 
 mod check;
 mod eval;
+mod lists;
 mod parse;
 mod tree;
 mod value;

@@ -158,6 +158,12 @@ pub(crate) enum Geometry {
     IsSet,
     Count,
     Contains,
+    Dot,
+    /// A list, then what to add up for each `item` of it.
+    Sum,
+    /// The level, then a value for each level from 1. It is not a [`Math`], since those work out
+    /// every argument.
+    ByLevel,
 }
 
 /// A function that the world answers.
@@ -309,6 +315,7 @@ impl Expr {
             },
             Self::Of(_, Property::Attribute(_) | Property::Base(_) | Property::Maximum(_))
             | Self::Of(_, Property::Level)
+            | Self::Geometry(Geometry::ByLevel, _)
             | Self::Ask(Question::Curve(_), _) => Uses::empty(),
             Self::Of(_, Property::CanActivate(_)) => Uses::GATE,
             Self::Ask(Question::Chance | Question::Random, _) => Uses::RANDOM,

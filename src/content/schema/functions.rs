@@ -45,6 +45,9 @@ pub(crate) enum Callee {
     EventTest(fn(usize) -> Word),
     If,
     Snapshot,
+    /// Its parameter may be repeated.
+    ByLevel,
+    Sum,
 }
 
 macro_rules! takes {
@@ -122,6 +125,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     if(condition: Bool, a: Any, b: Any) = If,
     /// A curve's value.
     curve(name: [Curve], at: Number = Level) -> Number = AskAbout(|curve| Question::Curve(id(curve))),
+    /// The first value at level 1, the second at 2, and so on. Linear between, and flat beyond.
+    by_level(first: Number) -> Number = ByLevel,
     /// Whether a roll of the fight's seeded generator wins, with a chance from 0 to 1.
     chance(share: Number) -> Bool = Ask(Question::Chance),
     /// A roll of the fight's seeded generator.
@@ -133,6 +138,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     point(x: Number, y: Number, z: Number) -> Point = Geometry(expr::Geometry::Point),
     /// The length of a direction.
     length(p: Point) -> Number = Geometry(expr::Geometry::Length),
+    /// The dot product of two directions.
+    dot(a: Point, b: Point) -> Number = Geometry(expr::Geometry::Dot),
     /// The distance between two points or centers.
     distance(a: Point, b: Point) -> Number = Geometry(expr::Geometry::Distance),
     /// The direction from one point to another, of length 1.
@@ -163,6 +170,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     is_set(x: Targets) -> Bool = Geometry(expr::Geometry::IsSet),
     /// How many entries a list has.
     count(list: Targets) -> Number = Geometry(expr::Geometry::Count),
+    /// Adds up a number for each entry of a list, which it reads as `item`.
+    sum(list: Targets, each: Number) -> Number = Sum,
     /// Whether an actor is in a list.
     contains(list: Targets, actor: Actor) -> Bool = Geometry(expr::Geometry::Contains),
 

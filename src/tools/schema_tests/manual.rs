@@ -245,7 +245,7 @@ fn each_function_word_and_member_is_listed() {
                 )
             })
             .collect();
-        if let schema::Callee::Fold(_) = function.callee {
+        if let schema::Callee::Fold(_) | schema::Callee::ByLevel = function.callee {
             names.push("..".into());
         }
         format!("{}({})", function.name, names.join(", "))

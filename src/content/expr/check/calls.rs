@@ -1,8 +1,8 @@
 //! Checks calls of functions.
 
-use super::{Checked, Checker, both};
+use super::{Checked, Checker, both, geometry};
 use crate::content::expr::parse::{Form, Mistake, Syntax};
-use crate::content::expr::tree::{Expr, Question, Uses};
+use crate::content::expr::tree::{Expr, Geometry, Question, Uses, Word};
 use crate::content::expr::value::Type;
 use crate::content::schema::{Callee, FUNCTIONS, Function, Parameter, Takes};
 
@@ -33,6 +33,7 @@ impl Checker<'_> {
         match (function.callee, arguments) {
             (Callee::If, [condition, yes, no]) => self.if_else(condition, yes, no),
             (Callee::Snapshot, [inner]) => self.snapshot(syntax, inner),
+            (Callee::Sum, [list, each]) => self.sum(syntax, list, each),
             _ => self.plain_call(syntax, function, arguments),
         }
     }
@@ -44,7 +45,9 @@ impl Checker<'_> {
         arguments: &[Syntax],
     ) -> Checked {
         let mut parameters = function.parameters.to_vec();
-        if let (Callee::Fold(_), Some(&last)) = (function.callee, parameters.last()) {
+        if let (Callee::Fold(_) | Callee::ByLevel, Some(&last)) =
+            (function.callee, parameters.last())
+        {
             parameters.resize(arguments.len().max(parameters.len()), last);
         }
         let Arguments { mut values, named } =
@@ -57,7 +60,11 @@ impl Checker<'_> {
             Callee::Of(property) => values.remove(0).of(property),
             Callee::Lookup(property) => values.remove(0).of(property(named)),
             Callee::EventTest(word) => Expr::Word(word(named)),
-            Callee::If | Callee::Snapshot => {
+            Callee::ByLevel => {
+                values.insert(0, Expr::Word(Word::Level));
+                Expr::Geometry(Geometry::ByLevel, values.into())
+            }
+            Callee::If | Callee::Snapshot | Callee::Sum => {
                 debug_assert!(
                     false,
                     "these come here only with too many or too few arguments"
@@ -78,6 +85,23 @@ impl Checker<'_> {
         };
         let ((condition, (yes, gives)), no) = both(both(condition, yes), no)?;
         Ok((Expr::If(Box::new([condition, yes, no])), gives))
+    }
+
+    fn sum(&mut self, syntax: &Syntax, list: &Syntax, each: &Syntax) -> Checked {
+        let list = self.expect(list, Type::Targets);
+        let outside = self.allowed;
+        self.allowed |= Uses::ITEM;
+        let each = self.expect(each, Type::Number);
+        self.allowed = outside;
+        let (list, each) = both(list, each)?;
+        // The work would multiply with each one, and `item` could mean either's entry.
+        let mut is_nested = false;
+        each.walk(&mut |part| is_nested |= matches!(part, Expr::Geometry(Geometry::Sum, _)));
+        if is_nested {
+            let message = "a `sum` cannot add up another `sum`; `Set` a variable to the inner one";
+            return Err(Mistake::new(&syntax.at, message));
+        }
+        Ok((geometry(Geometry::Sum, [list, each]), Type::Number))
     }
 
     /// It is worked out as its owner is made, so what it may read does not depend on where it stands.
