@@ -33,6 +33,9 @@ pub const EXPRESSION_BYTES: usize = 4_096;
 /// How deep operators, calls and brackets may nest in an expression.
 pub const EXPRESSION_DEPTH: usize = 64;
 
+/// The values that constants and formulas may write out into one expression.
+pub const FORMULA_VALUES: usize = 20_000;
+
 /// The length of a definition's or a tag's name, in bytes.
 pub const NAME_BYTES: usize = 256;
 
@@ -54,7 +57,7 @@ pub const STEPS: usize = 10_000;
 /// How deep steps may nest, with fragments written out, and how long a line of `extends` may be.
 pub const STEP_DEPTH: usize = 64;
 
-/// The values and bytes of expressions that fragments, subtrees and `extends` may copy in one load.
+/// The values and bytes of expressions that fragments, formulas, subtrees and `extends` may copy in one load.
 pub const EXPANSION: usize = 2_000_000;
 
 /// The actors, projectiles and zones in one fight.

@@ -77,3 +77,122 @@ fn mistakes_in_values_by_level_and_sums_are_refused() {
         assert_rejected(&ability(&format!("Wait({amount})"), ""), words);
     }
 }
+
+const SHARED: &str = r#"
+    constants: { "reach": 2, "far": "2 * Reach", "debt": -3 },
+    formulas: {
+        "wounded": "health < 50",
+        "twice": (params: "x", gives: "x + x"),
+        "reduced": (params: { "attack": Number, "victim": Actor }, gives: "attack - twice(victim.attack)"),
+        "aimed": "target.health",
+        "frozen": (params: "x", gives: "snapshot(x)"),
+    },"#;
+
+#[test]
+fn constants_and_formulas_stand_in_any_expression() {
+    let steps = r#"Set("reach", 7), Damage("reduced(20 * far, self) + reach", "self")"#;
+    let mut f = Fight::new(&ability(steps, SHARED));
+    assert_close(f.get("debt ^ 2 + 3 * twice(1 + reach)"), 27.0);
+    assert!(!f.holds("wounded"));
+    // The variable hides `reach` in the step, and not in `far`.
+    assert_close(f.cast("it").get("health"), 33.0);
+    assert!(f.holds("wounded and wounded()"));
+}
+
+#[test]
+fn constants_stand_for_plain_numbers() {
+    let mut f = Fight::new(&format!(
+        r#"{SHARED} attributes: {{ "luck": "far" }}, curves: {{ "c": {{ 1: "debt" }} }},
+        actors: {{ "ogre": (radius: "twice(far)") }}"#
+    ));
+    f.me = f.spawn("ogre", "red", 30.0, 0.0);
+    assert_close(f.get("100 * luck + 10 * self.radius + curve(c)"), 477.0);
+}
+
+#[test]
+fn a_constant_or_a_formula_wins_over_a_built_in_name() {
+    let f = Fight::new(
+        r#"constants: { "max": 4 }, formulas: { "dot": (params: "x", gives: "x + 1") }"#,
+    );
+    assert_close(f.get("max(dot(max), 1)"), 5.0);
+}
+
+#[test]
+fn constants_and_formulas_count_in_the_hash() {
+    let hash = |from, to| load(&SHARED.replace(from, to)).hash();
+    assert_ne!(hash("-3", "-4"), load(SHARED).hash());
+    assert_ne!(hash("x + x", "x * x"), load(SHARED).hash());
+}
+
+#[test]
+fn mistakes_in_constants_and_formulas_are_located() {
+    for (text, words) in [
+        (
+            r#"constants: {"a": "b", "b": "a"}"#,
+            "test.ron:1:20: error: in `b`: `a` depends on itself: a -> b -> a",
+        ),
+        (
+            r#"formulas: {"f": "1 + atack"}"#,
+            "test.ron:1:23: error: unknown attribute",
+        ),
+        (r#"constants: {"a": "attack"}"#, "belongs in `formulas`"),
+        (r#"constants: {"a": [1]}"#, "expected a number"),
+        (r#"constants: {"Armor": 1}"#, "an attribute has that name"),
+        (r#"constants: {"level": 1}"#, "keep that word"),
+        (
+            r#"constants: {"a": 1}, formulas: {"a": 1}"#,
+            "a constant has that name",
+        ),
+        (
+            r#"formulas: {"f": (params: ["x", "x"], gives: 1)}"#,
+            "listed twice",
+        ),
+        (r#"formulas: {"f": (params: "x")}"#, "needs `gives`"),
+    ] {
+        assert_rejected(text, words);
+    }
+    for (effect, words) in [
+        (r#"chance: "twice(1, 2)""#, "write it as `twice(x)`"),
+        (r#"chance: "twice(self)""#, "expected a number"),
+        (r#"chance: "twise(1)""#, "`twice`"),
+        (r#"chance: "reach()""#, "no brackets"),
+        (r#"chance: "twice(random(0, 1))""#, "would roll each time"),
+        (
+            r#"duration: 1, modifiers: Add("armor", "frozen(1 + stacks)")"#,
+            "has no meaning",
+        ),
+    ] {
+        assert_rejected(&format!(r#"{SHARED} effects: {{"e": ({effect})}}"#), words);
+    }
+    for (actor, words) in [
+        (
+            r#"speed: "aimed""#,
+            "in `aimed`: `target` cannot be used here",
+        ),
+        (r#"radius: "attack""#, "can change during a fight"),
+        (r#"radius: "debt""#, "found the number -3"),
+    ] {
+        assert_rejected(&format!(r#"{SHARED} actors: {{"a": ({actor})}}"#), words);
+    }
+}
+
+#[test]
+fn formulas_cannot_expand_without_bound() {
+    let chain = |count: usize, body: &str| {
+        let link = |at: usize| {
+            format!(
+                r#""f{}": "{}","#,
+                at + 1,
+                body.replace('F', &format!("f{at}"))
+            )
+        };
+        let links: String = (0..count).map(link).collect();
+        format!(r#"formulas: {{ "f0": "attack", {links} }}"#)
+    };
+    assert_rejected(&chain(40, "F + F"), "expand to more than");
+    assert_rejected(&chain(200, "F"), "nests more than");
+    assert_rejected(
+        &chain(9, &format!("{}F{}", "abs(".repeat(60), ")".repeat(60))),
+        "nests more than",
+    );
+}

@@ -88,9 +88,9 @@ impl Compiler<'_> {
 
     fn attribute(&mut self, declared: &Declared, is_vital: bool) -> AttributeDef {
         let (fields, short_default) = match declared.node.value {
-            Value::Number(default) => (
+            Value::Number(_) | Value::Text(_) => (
                 Fields::defaults(&schema::ATTRIBUTE, declared.span),
-                Some(default),
+                self.literal(declared.node, schema::Bounds::ANY),
             ),
             _ => (self.fields(declared.node, &schema::ATTRIBUTE), None),
         };

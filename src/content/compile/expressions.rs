@@ -1,6 +1,7 @@
 //! Compiles numbers, conditions and other expressions where they stand.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use super::Compiler;
 use super::advice;
@@ -10,12 +11,13 @@ use super::variables::Scope;
 use crate::base::ids::{
     AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId,
 };
-use crate::base::names::same_name;
+use crate::base::limits;
+use crate::base::names::{lookup_key, same_name};
 use crate::base::tags::TagQuery;
 use crate::content::Role;
 use crate::content::defs::Defs;
 use crate::content::expr::{
-    self, Expr, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word,
+    self, Expr, Formula, Mistake, NameKind, Operator, Property, Type, Uses, Vocabulary, Word,
 };
 use crate::content::files::{Node, Value, did_you_mean, span_in_text};
 use crate::content::schema::{self, Bounds, Kind};
@@ -36,6 +38,7 @@ pub(crate) fn compile_expression(
         defs,
         hints_left: &Cell::new(8),
         scope: &mut scope,
+        room: limits::FORMULA_VALUES,
     };
     expr::compile(text, None, names.scope.allowed, &mut names)
 }
@@ -44,6 +47,8 @@ struct Names<'a> {
     defs: &'a Defs,
     hints_left: &'a Cell<u32>,
     scope: &'a mut Scope,
+    /// How many more values formulas may write out.
+    room: usize,
 }
 
 macro_rules! for_kind {
@@ -116,6 +121,25 @@ impl Vocabulary for Names<'_> {
             })
     }
 
+    fn formula(&self, name: &str) -> Option<Arc<Formula>> {
+        self.defs.formulas.get(&lookup_key(name)).cloned()
+    }
+
+    fn formula_names(&self) -> Vec<String> {
+        // They are only for suggestions, of which a load makes few.
+        let formulas = self
+            .defs
+            .formulas
+            .values()
+            .take_while(|_| self.hints_left.get() > 0);
+        formulas.map(|formula| formula.name.clone()).collect()
+    }
+
+    fn expand(&mut self, size: usize) -> bool {
+        self.room = self.room.saturating_sub(size);
+        self.room > 0
+    }
+
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String> {
         self.scope.snapshot(expr, of)
     }
@@ -181,14 +205,11 @@ impl Compiler<'_> {
             }
             Value::Text(text) => {
                 let allowed = scope.allowed;
-                let mut names = Names {
-                    defs: &self.defs,
-                    hints_left: &self.hints_left,
-                    scope,
-                };
-                expr::compile(text, wanted, allowed, &mut names)
-                    .map_err(|mistakes| self.report_mistakes(node, mistakes, scope.unit))
-                    .ok()
+                self.with_names(node, scope, |names| {
+                    expr::compile(text, wanted, allowed, names)
+                })
+                .map_err(|mistakes| self.report_mistakes(node, mistakes, scope.unit))
+                .ok()
             }
             Value::Call { name: Some(_), .. } if wanted == Some(Type::Bool) => {
                 Some((query_on(Word::Me, self.tag_query(node)?), Type::Bool))
@@ -205,7 +226,27 @@ impl Compiler<'_> {
         }
     }
 
-    fn report_mistakes(&mut self, node: &Node, mistakes: Mistake, unit: advice::Unit) {
+    /// Runs `compile` with the names of `scope`, and counts what formulas write out into `node`.
+    pub(super) fn with_names<T>(
+        &mut self,
+        node: &Node,
+        scope: &mut Scope,
+        compile: impl FnOnce(&mut dyn Vocabulary) -> T,
+    ) -> T {
+        let room = self.expansion_left.min(limits::FORMULA_VALUES);
+        let mut names = Names {
+            defs: &self.defs,
+            hints_left: &self.hints_left,
+            scope,
+            room,
+        };
+        let compiled = compile(&mut names);
+        let written = room - names.room;
+        self.expand(node.span, written);
+        compiled
+    }
+
+    pub(super) fn report_mistakes(&mut self, node: &Node, mistakes: Mistake, unit: advice::Unit) {
         for mistake in mistakes.all() {
             let span = span_in_text(self.report, node.span, mistake.at.start, mistake.at.end);
             let message = match mistake.percent_sign {

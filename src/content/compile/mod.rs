@@ -18,6 +18,7 @@ mod extensions;
 mod faulty;
 mod fields;
 mod fingerprint;
+mod formulas;
 mod fragments;
 mod interceptors;
 mod lints;
@@ -43,7 +44,7 @@ pub(crate) use names::Named;
 use self::declare::{Declared, Sections};
 use self::read::Reader;
 use super::defs::Defs;
-use super::files::{Files, Report, Span};
+use super::files::{Files, Node, Report, Span};
 use super::registry::Registry;
 use crate::base::ids::{Id, TagId};
 use crate::base::limits;
@@ -74,8 +75,10 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         hints_left: std::cell::Cell::new(200),
     };
     compiler.declare_tags(files);
+    let formulas = compiler.declare_formulas();
     compiler.declare_names(files);
     compiler.attributes();
+    compiler.check_formulas(&formulas);
     compiler.declare_variables();
     compiler.tag_rules();
     compiler.montages();
@@ -114,6 +117,10 @@ impl Reader for Compiler<'_> {
         self.report
     }
 
+    fn constant(&mut self, node: &Node, text: &str) -> Option<f64> {
+        self.plain_expression(node, text)
+    }
+
     fn error(&mut self, span: Span, message: impl Into<String>) {
         let message = message.into();
         let is_about_a_name = ["unknown ", "no file names "]
@@ -132,7 +139,9 @@ impl Compiler<'_> {
             let most = limits::EXPANSION;
             self.error(
                 span,
-                format!("fragments, subtrees and `extends` expand to more than {most} values"),
+                format!(
+                    "fragments, formulas, subtrees and `extends` expand to more than {most} values"
+                ),
             );
         }
         self.expansion_left = self.expansion_left.saturating_sub(size);

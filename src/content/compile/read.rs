@@ -175,10 +175,22 @@ pub(crate) trait Reader {
         self.read(fields, name, Self::boolean).unwrap_or_default()
     }
 
-    /// A number that is no expression, within bounds.
+    /// The value of text that stands for a plain number. Only content has constants to work it out by.
+    fn constant(&mut self, node: &Node, _text: &str) -> Option<f64> {
+        self.expected(node, "a plain number")
+    }
+
+    /// A number that is known at load, within bounds.
     fn literal(&mut self, node: &Node, bounds: Bounds) -> Option<f64> {
-        let Value::Number(number) = node.value else {
-            return self.expected(node, "a plain number");
+        let number = match &node.value {
+            Value::Number(number) => *number,
+            Value::Text(text) => self.constant(node, text)?,
+            _ => return self.expected(node, "a plain number"),
+        };
+        // Messages show the value, which an expression's text does not.
+        let node = &Node {
+            span: node.span,
+            value: Value::Number(number),
         };
         let Bounds { least, most, .. } = bounds;
         if !(least..=most).contains(&number) {

@@ -202,8 +202,9 @@ impl Compiler<'_> {
         scope.owned
     }
 
-    fn declare_owned(&mut self, definition: &Node, scope: &mut Scope) {
-        let parameters: Vec<(&Node, Type)> = match peek(definition, "params") {
+    /// A list of names of numbers, or a map from name to type.
+    pub(super) fn typed_parameters<'n>(&mut self, node: Option<&'n Node>) -> Vec<(&'n Node, Type)> {
+        match node {
             map @ Some(Node {
                 value: Value::Map(_),
                 ..
@@ -217,8 +218,11 @@ impl Compiler<'_> {
                 .iter()
                 .map(|name| (name, Type::Number))
                 .collect(),
-        };
-        for (name, of) in parameters {
+        }
+    }
+
+    fn declare_owned(&mut self, definition: &Node, scope: &mut Scope) {
+        for (name, of) in self.typed_parameters(peek(definition, "params")) {
             if let Some(name) = self.variable_name(name, scope) {
                 scope.declare_owned(name, of, Start::Required);
             }

@@ -31,7 +31,7 @@ use crate::base::ids::{
     TeamId, TemplateId,
 };
 use crate::base::tags::TagTree;
-use crate::content::expr::Type;
+use crate::content::expr::{Formula, Type};
 
 #[derive(Debug, Default)]
 pub(crate) struct Defs {
@@ -44,6 +44,8 @@ pub(crate) struct Defs {
     pub attributes: Table<AttributeId, AttributeDef>,
     pub vital: Option<AttributeId>,
     pub curves: Table<CurveId, Curve>,
+    /// Constants too, by `lookup_key`. They are kept for the expressions that a game compiles later.
+    pub formulas: BTreeMap<String, Arc<Formula>>,
     pub inputs: Table<InputId, ()>,
     pub teams: Table<TeamId, TeamDef>,
     pub keys: Table<KeyId, Type>,

@@ -1,8 +1,13 @@
 //! Syntax to a typed expression, with names resolved and constants folded.
 
 mod calls;
+mod formulas;
 mod names;
 
+use std::sync::Arc;
+
+use self::formulas::Inside;
+pub(crate) use self::formulas::{Formula, compile_formula};
 use super::parse::{Form, Mistake, Syntax, parse};
 use super::tree::{Expr, Geometry, NameKind, Operator, Uses};
 use super::value::Type;
@@ -18,6 +23,14 @@ pub(crate) trait Vocabulary {
 
     /// A registered function: its index, what it takes and what it gives.
     fn function(&self, name: &str) -> Option<(u16, Vec<Type>, Type)>;
+
+    /// A formula or a constant.
+    fn formula(&self, name: &str) -> Option<Arc<Formula>>;
+
+    fn formula_names(&self) -> Vec<String>;
+
+    /// Counts values that a formula writes out. It is false once there are too many.
+    fn expand(&mut self, size: usize) -> bool;
 
     /// Stores `expr` once, when the effect or spawn is made, and returns what reads it back.
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String>;
@@ -44,6 +57,7 @@ pub(crate) fn compile(
         text,
         allowed,
         names,
+        inside: Inside::default(),
     };
     match wanted {
         Some(wanted) => Ok((checker.expect(&syntax, wanted)?, wanted)),
@@ -55,6 +69,7 @@ struct Checker<'a> {
     text: &'a str,
     allowed: Uses,
     names: &'a mut dyn Vocabulary,
+    inside: Inside,
 }
 
 impl Checker<'_> {
@@ -87,6 +102,13 @@ impl Checker<'_> {
     }
 
     fn check(&mut self, syntax: &Syntax) -> Checked {
+        self.inside.depth += 1;
+        let checked = self.check_form(syntax);
+        self.inside.depth -= 1;
+        checked
+    }
+
+    fn check_form(&mut self, syntax: &Syntax) -> Checked {
         let (expr, found) = match &syntax.form {
             Form::Number(number) => (Expr::Number(*number), Type::Number),
             Form::Word(word) => self.word(syntax, word)?,

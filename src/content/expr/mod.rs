@@ -11,7 +11,7 @@ mod tree;
 mod value;
 
 pub(crate) use super::schema::reserved::is_reserved;
-pub(crate) use check::{Vocabulary, compile};
+pub(crate) use check::{Formula, Vocabulary, compile, compile_formula};
 pub(crate) use eval::Env;
 pub(crate) use parse::{Mistake, is_word};
 pub(crate) use tree::{

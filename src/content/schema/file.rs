@@ -27,6 +27,10 @@ records! {
         attributes: Map(&TEXT, &Either(&[PLAIN_NUMBER, Fields(&ATTRIBUTE)])),
         /// Values by level, each as `{level: value, ..}`.
         curves: Map(&TEXT, &Map(&PLAIN_NUMBER, &PLAIN_NUMBER)),
+        /// Numbers by name, for any expression or plain number.
+        constants: Map(&TEXT, &PLAIN_NUMBER),
+        /// Expressions by name. An expression alone is a formula with no parameters.
+        formulas: Map(&TEXT, &Either(&[AnyExpression, Fields(&FORMULA)])),
         /// The sides, and how they regard one another.
         teams: Map(&TEXT, &Fields(&TEAM)),
         /// The blackboard's keys, each with its type.
@@ -161,6 +165,14 @@ records! {
         effects: EFFECTS,
         /// Cues that loop meanwhile.
         cues: TAGS,
+    },
+
+    /// An expression that is written out wherever it is called.
+    FORMULA = "a formula" {
+        /// What each call must give, in order: names of numbers, or a map from name to type.
+        params: Either(&[List(&TEXT), Map(&TEXT, &OneOf(&VALUE_TYPE.family))]),
+        /// The expression.
+        gives: AnyExpression => required,
     },
 
     /// Steps that are written out wherever they are used.

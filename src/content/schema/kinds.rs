@@ -8,9 +8,9 @@ use crate::content::expr::Type;
 pub(crate) enum Kind {
     /// `true` or `false`, and no expression.
     Flag,
-    /// A number, and no expression.
+    /// A number that is known at load. In content it may be an expression of constants.
     Plain(Bounds),
-    /// A whole number, and no expression.
+    /// As [`Self::Plain`], and whole.
     Whole(u32, u32),
     /// A number or an expression. The bounds are checked at load if it is constant.
     Number(Bounds),

@@ -27,6 +27,13 @@ impl Checker<'_> {
             let values = self.arguments(syntax, name, arguments, &parameters)?.values;
             return Ok((Expr::Ask(Question::Custom(index), values.into()), gives));
         }
+        if let Some(formula) = self
+            .names
+            .formula(name)
+            .filter(|formula| !formula.is_constant)
+        {
+            return self.formula(syntax, &formula, arguments);
+        }
         let Some(function) = FUNCTIONS.iter().find(|function| function.name == name) else {
             return Err(self.unknown_function(syntax, name, arguments));
         };
@@ -91,7 +98,9 @@ impl Checker<'_> {
         let list = self.expect(list, Type::Targets);
         let outside = self.allowed;
         self.allowed |= Uses::ITEM;
+        let was_in_sum = std::mem::replace(&mut self.inside.is_in_sum, true);
         let each = self.expect(each, Type::Number);
+        self.inside.is_in_sum = was_in_sum;
         self.allowed = outside;
         let (list, each) = both(list, each)?;
         // The work would multiply with each one, and `item` could mean either's entry.
@@ -163,10 +172,17 @@ impl Checker<'_> {
     }
 
     fn unknown_function(&mut self, syntax: &Syntax, name: &str, arguments: &[Syntax]) -> Mistake {
-        let custom = self.names.custom_function_names();
+        let custom = [
+            self.names.custom_function_names(),
+            self.names.formula_names(),
+        ]
+        .concat();
         let mut known: Vec<&str> = FUNCTIONS.iter().map(|function| function.name).collect();
         known.extend(custom.iter().map(String::as_str));
-        let hint = self.names.suggest(name, None, &known);
+        let hint = match self.names.formula(name) {
+            Some(_) => "; that is a constant, so write it with no brackets".into(),
+            None => self.names.suggest(name, None, &known),
+        };
         let at = syntax.at.start..syntax.at.start + name.len();
         let unknown = Mistake::new(&at, format!("unknown function `{name}`{hint}"));
         self.with_argument_mistakes(unknown, arguments)

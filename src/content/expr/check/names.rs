@@ -28,12 +28,21 @@ const KINDS: [(NameKind, &str, Option<&str>); 8] = [
 impl Checker<'_> {
     pub(super) fn word(&mut self, syntax: &Syntax, word: &str) -> Checked {
         if !reserved::WORDS.contains(&word) {
-            if let Some(variable) = self.names.variable(word) {
+            if let Some(argument) = self.parameter(syntax, word) {
+                return argument;
+            }
+            // A formula means the same wherever it is called, so it sees no variables.
+            if self.inside.formulas.is_empty()
+                && let Some(variable) = self.names.variable(word)
+            {
                 return Ok(variable);
             }
             if let Some(id) = self.names.find(NameKind::Attribute, word) {
                 let attribute = Property::Attribute(Id::from_index(id));
                 return Ok((Expr::ME.of(attribute), Type::Number));
+            }
+            if let Some(formula) = self.names.formula(word) {
+                return self.formula(syntax, &formula, &[]);
             }
         }
         if let Some(term) = WORDS.iter().find(|term| term.name == word) {
@@ -55,7 +64,13 @@ impl Checker<'_> {
         if self.names.find(NameKind::Key, word).is_some() {
             return format!("; did you mean `key.{word}`?");
         }
-        let variables = self.names.variable_names();
+        let mut variables = self.names.formula_names();
+        match self.inside.formulas.last() {
+            Some(formula) => {
+                variables.extend(formula.parameters.iter().map(|(name, _)| name.clone()))
+            }
+            None => variables.extend(self.names.variable_names()),
+        }
         let mut known: Vec<&str> = WORDS.iter().map(|term| term.name).collect();
         known.extend(reserved::WORDS);
         known.extend(variables.iter().map(String::as_str));
