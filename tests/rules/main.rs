@@ -21,6 +21,7 @@ mod formulas;
 mod game;
 mod guidance;
 mod hits;
+mod inheritance;
 mod input;
 mod interceptors;
 mod interplay;

@@ -1,54 +1,16 @@
 //! Compiles actors, each of which may extend another.
 
 use super::Compiler;
-use super::declare::Declared;
-use super::read::{Fields, Reader, peek};
+use super::read::{Fields, Reader};
 use super::variables::Scope;
-use crate::base::limits;
 use crate::content::defs::{ActorDef, TemplateKind};
 use crate::content::expr::Uses;
-use crate::content::files::Node;
 use crate::content::schema::{self, Bounds};
 
-impl<'a> Compiler<'a> {
-    /// The actor's definition and those that it extends, the furthest first.
-    pub(super) fn ancestry(&mut self, actor: &Declared<'a>) -> Vec<&'a Node> {
-        let mut line = vec![actor.node];
-        while let Some(node) = peek(line[0], "extends") {
-            let Some(name) = self.text(node) else { break };
-            let Some(parent) = self.sections.find("actors", name) else {
-                let hint = self.hint(
-                    name,
-                    self.sections.map("actors").iter().map(|actor| actor.name),
-                );
-                self.error(node.span, format!("unknown actor `{name}`{hint}"));
-                break;
-            };
-            if line.iter().any(|known| known.span == parent.node.span) {
-                self.error(node.span, format!("`{name}` extends itself"));
-                break;
-            }
-            if line.len() == limits::STEP_DEPTH {
-                self.error(
-                    node.span,
-                    format!(
-                        "a line of `extends` may be at most {} actors long",
-                        limits::STEP_DEPTH
-                    ),
-                );
-                break;
-            }
-            if !self.expand(node.span, super::fragments::size(parent.node)) {
-                break;
-            }
-            line.insert(0, parent.node);
-        }
-        line
-    }
-
+impl Compiler<'_> {
     pub(super) fn actors(&mut self) {
         for actor in self.sections.map("actors") {
-            let line = self.ancestry(actor);
+            let line = self.ancestry("actors", "actor", actor);
             let fields = self.layered_fields(&line, &schema::ACTOR);
             self.template(actor, "actor", &fields, |compiler, _, scope| {
                 TemplateKind::Actor(Box::new(compiler.actor(&fields, scope)))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Compiler;
+use super::inheritance::Rewritten;
 use super::read::{Reader, is_newer, items, peek, peek_text};
 use crate::base::ids::{Id, TeamId};
 use crate::base::limits;
@@ -21,7 +22,7 @@ pub(super) struct Declared<'a> {
 }
 
 /// The top-level fields of every file, by their names.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Sections<'a> {
     /// Each sorted by name, in any letter case.
     pub maps: BTreeMap<&'static str, Vec<Declared<'a>>>,
@@ -59,6 +60,15 @@ impl<'a> Sections<'a> {
             .maps
             .values_mut()
             .for_each(|declared| sort_names(declared, report));
+        sections
+    }
+
+    /// The same, with some definitions replaced.
+    pub fn with(&self, rewritten: &'a [Rewritten]) -> Self {
+        let mut sections = self.clone();
+        for (section, index, node) in rewritten {
+            sections.maps.entry(section).or_default()[*index].node = node;
+        }
         sections
     }
 

@@ -65,12 +65,15 @@ impl Compiler<'_> {
             }
         }
         // A fragment's arguments are in the definitions that use it, which have no error themselves.
-        if faulty.touches("fragments") {
+        if faulty.touches("fragments") || faulty.touches("templates") {
             faulty.tags.extend(self.defs.tags.ids());
         } else if faulty.may_use_fragments {
             for fragment in self.sections.map("fragments") {
                 self.note_mentions(fragment.node.span, &mut faulty);
             }
+        }
+        for template in self.sections.map("templates") {
+            self.note_mentions(template.node.span, &mut faulty);
         }
         for misspelt in &self.facts.unknown_tags {
             let meant = closest(misspelt, self.defs.tags.names());

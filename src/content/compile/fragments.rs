@@ -5,7 +5,7 @@ use super::read::{Fields, Reader};
 use crate::base::limits;
 use crate::base::names::{is_word_letter, same_name};
 use crate::content::expr::is_word;
-use crate::content::files::{Field, Node, Value};
+use crate::content::files::{Field, Node, Span, Value};
 use crate::content::schema;
 
 /// How many values and bytes of text a node has.
@@ -58,6 +58,18 @@ impl<'a> Compiler<'a> {
             return None;
         }
         let parts = self.fields(fragment.node, &schema::FRAGMENT);
+        let arguments = self.given_arguments(name, &parts, fields)?;
+        let steps = self.write_out(parts.get("steps")?, &arguments, fields.span)?;
+        Some((fragment.name, steps))
+    }
+
+    /// Matches the `with` in `fields` to the `params` and `defaults` of a fragment or a template.
+    pub(super) fn given_arguments<'n>(
+        &mut self,
+        name: &str,
+        parts: &Fields<'n>,
+        fields: &Fields<'n>,
+    ) -> Option<Vec<(&'n str, &'n Node)>> {
         let required = self
             .list(parts.get("params"))
             .iter()
@@ -88,19 +100,25 @@ impl<'a> Compiler<'a> {
                 format!("`{name}` needs a value for `{missing}`"),
             );
         }
-        let arguments: Option<Vec<_>> = arguments
+        arguments
             .into_iter()
             .map(|(name, value)| Some((name, value?)))
-            .collect();
-        let steps = self.substitute(parts.get("steps")?, &arguments?);
-        if depth(&steps) > 2 * limits::NESTING {
-            self.error(
-                fields.span,
-                "with its arguments written in, this fragment nests too deep",
-            );
+            .collect()
+    }
+
+    /// A copy of `node` with the arguments of the use at `span` written in.
+    pub(super) fn write_out(
+        &mut self,
+        node: &Node,
+        arguments: &Arguments,
+        span: Span,
+    ) -> Option<Node> {
+        let written = self.substitute(node, arguments);
+        if depth(&written) > 2 * limits::NESTING {
+            self.error(span, "with its arguments written in, this nests too deep");
             return None;
         }
-        Some((fragment.name, steps))
+        Some(written)
     }
 
     fn substitute(&mut self, node: &Node, arguments: &Arguments) -> Node {
@@ -161,7 +179,7 @@ impl<'a> Compiler<'a> {
                 let hint = self.hint(name, arguments.iter().map(|argument| argument.0));
                 self.error(
                     node.span,
-                    format!("this fragment has no parameter `{name}`{hint}"),
+                    format!("this fragment or template has no parameter `{name}`{hint}"),
                 );
                 return None;
             };

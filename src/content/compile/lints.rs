@@ -25,6 +25,7 @@ pub(super) struct Facts {
     pub held: Vec<(EffectId, Span)>,
     pub given_durations: Vec<(EffectId, Span)>,
     pub fragments: BTreeSet<Span>,
+    pub templates: BTreeSet<Span>,
 }
 
 impl Compiler<'_> {
@@ -174,6 +175,15 @@ impl Compiler<'_> {
                     ability.span,
                     format!("`{}` can never activate: {why}", ability.name),
                 );
+            }
+        }
+        // A mistake may have hidden a use.
+        let is_sound = !self.report.has_errors();
+        for template in self.sections.map("templates") {
+            if is_sound && !self.facts.templates.contains(&template.span) {
+                let name = template.name;
+                let message = format!("nothing uses the template `{name}`, so it was not checked");
+                self.report.warn(template.span, message);
             }
         }
         for fragment in self.sections.map("fragments").iter().filter(|fragment| {

@@ -20,6 +20,7 @@ mod fields;
 mod fingerprint;
 mod formulas;
 mod fragments;
+mod inheritance;
 mod interceptors;
 mod lints;
 mod modifiers;
@@ -74,6 +75,13 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         expansion_left: limits::EXPANSION,
         hints_left: std::cell::Cell::new(200),
     };
+    // Templates come first, so that what a base uses is inherited.
+    let rewritten = compiler.write_out_templates();
+    let with_templates = sections.with(&rewritten);
+    compiler.sections = &with_templates;
+    let rewritten = compiler.write_out_bases();
+    let with_bases = with_templates.with(&rewritten);
+    compiler.sections = &with_bases;
     compiler.declare_tags(files);
     let formulas = compiler.declare_formulas();
     compiler.declare_names(files);

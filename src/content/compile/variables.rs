@@ -182,7 +182,7 @@ impl Compiler<'_> {
         for kind in ["actors", "projectiles", "zones"] {
             for template in sections.map(kind) {
                 let line = if kind == "actors" {
-                    self.ancestry(template)
+                    self.ancestry(kind, "actor", template)
                 } else {
                     vec![template.node]
                 };

@@ -14,6 +14,10 @@ pub(super) const COST: Kind = List(&Either(&[
 records! {
     /// Something that an actor can do, once it is granted.
     ABILITY = "an ability" {
+        /// Another ability. Tags, rules and variables add to that one's, and other fields replace.
+        extends: Name(Names::Ability),
+        /// Templates that are written into it.
+        uses: TEMPLATES,
         /// What it does. It ends when they do.
         steps: Steps,
         /// What it is. Blocking and cancelling match these.

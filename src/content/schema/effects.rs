@@ -9,6 +9,10 @@ use crate::content::defs::{Intercepted, Operation, Restack, Resume};
 records! {
     /// A change to an actor. It is instant unless it has a `duration`.
     EFFECT = "an effect" + OWN_VARIABLES + LASTING {
+        /// Another effect. Tags, rules and variables add to that one's, and other fields replace.
+        extends: Name(Names::Effect),
+        /// Templates that are written into it.
+        uses: TEMPLATES,
         /// Seconds, or `Infinite`.
         duration: Either(&[INTERVAL, OneOf(&ENDLESS)]) => ("instant"),
         /// What it is. Immunity and removal match these and its `grants`.

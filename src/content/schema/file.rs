@@ -47,6 +47,8 @@ records! {
         montages: Map(&TEXT, &Fields(&MONTAGE)),
         /// Lists of steps that `Use` writes out.
         fragments: Map(&TEXT, &Fields(&FRAGMENT)),
+        /// Triggers, interceptors and modifiers that `uses` writes out.
+        templates: Map(&TEXT, &Fields(&TEMPLATE)),
         /// Characters and other bodies that can be spawned.
         actors: Map(&TEXT, &Fields(&ACTOR)),
         /// Spawns that fly and strike.
@@ -174,6 +176,28 @@ records! {
         /// The expression.
         gives: AnyExpression => required,
     },
+
+    /// Rules that are written into each definition that uses them. `$name` stands for an argument.
+    TEMPLATE = "a template" {
+        /// The arguments that each use must give.
+        params: List(&TEXT),
+        /// The arguments that a use may give, each with its value otherwise.
+        defaults: Map(&TEXT, &Anything),
+        /// Added to the definition's triggers.
+        triggers: List(&Fields(&TRIGGER)),
+        /// Added to the effect's interceptors.
+        interceptors: List(&Fields(&INTERCEPTOR)),
+        /// Added to the effect's modifiers.
+        modifiers: List(&OneOf(&MODIFIER.family)),
+    },
+
+    /// A template, and its arguments.
+    TEMPLATE_USE = "a use of a template" (
+        /// Its name.
+        template: Name(Names::RuleTemplate) => required,
+        /// Its arguments.
+        with: Map(&Name(Names::Parameter), &Anything),
+    ),
 
     /// Steps that are written out wherever they are used.
     FRAGMENT = "a fragment" (

@@ -67,6 +67,10 @@ pub(crate) enum Names {
     /// An actor, a projectile or a zone.
     Template,
     Actor,
+    Projectile,
+    Zone,
+    /// An entry of `templates`, which holds triggers, interceptors and modifiers.
+    RuleTemplate,
     Tree,
     Key,
     Query,
@@ -154,3 +158,8 @@ pub(crate) const EFFECTS: Kind = Kind::List(&Kind::Name(Names::Effect));
 pub(crate) const VARIABLES: Kind = Kind::Map(&TEXT, &Kind::AnyExpression);
 /// `{"name": value, ..}`, for the parameters and variables of an effect or a spawn.
 pub(crate) const ARGUMENTS: Kind = Kind::Map(&Kind::Name(Names::Parameter), &Kind::AnyExpression);
+/// Templates' names, or `(template, with)`.
+pub(crate) const TEMPLATES: Kind = Kind::List(&Kind::Either(&[
+    Kind::Name(Names::RuleTemplate),
+    Kind::Fields(&super::TEMPLATE_USE),
+]));

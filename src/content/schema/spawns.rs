@@ -7,6 +7,8 @@ use super::*;
 records! {
     /// What actors, projectiles and zones share.
     SPAWN = "a spawn" + OWN_VARIABLES {
+        /// Templates that are written into it.
+        uses: TEMPLATES,
         /// Tags that it owns.
         tags: TAGS,
         /// Cues that loop while it exists.
@@ -64,6 +66,8 @@ records! {
         /// Its speed at launch.
         speed: AMOUNT => required,
     ) {
+        /// Another projectile. Tags, rules and variables add to that one's, and other fields replace.
+        extends: Name(Names::Projectile),
         /// Seconds until it goes. One that met nothing would otherwise fly for ever.
         lifetime: INTERVAL => 10,
         /// The speed that gravity and homing cannot take it past.
@@ -100,6 +104,8 @@ records! {
 
     /// An area that acts on whoever is in it.
     ZONE = "a zone" + SPAWN {
+        /// Another zone. Tags, rules and variables add to that one's, and other fields replace.
+        extends: Name(Names::Zone),
         /// A target actor, asked each step. With none, the zone is a timer with a place.
         area: OneOf(&TARGET_ACTOR),
         /// It moves with its owner, as an aura does.

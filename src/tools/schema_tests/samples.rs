@@ -18,6 +18,8 @@ const PRELUDE: &str = r#"(
     montages: {"m": (length: 9, windows: (name: "w"))},
     fragments: {"f": (defaults: {"v": 1}, steps: [])},
     actors: {"u": (vars: {"v": 1})},
+    projectiles: {"shot": (speed: 1)}, zones: {"z": ()},
+    templates: {"f": (defaults: {"v": 1})},
     trees: {"b": Forever},
     queries: {"q": ()},
 )"#;
@@ -58,8 +60,9 @@ impl Format {
         let sources = Sources::new().with("prelude.ron", PRELUDE);
         let error = match self {
             Self::Content => {
-                // A fragment is checked only where it is used.
-                let user = r#"(abilities: {"user": (steps: Use("v"))})"#;
+                // A fragment or a template is checked only where it is used.
+                let user = r#"(abilities: {"user": (steps: Use("v"))},
+                    effects: {"user": (duration: 1, uses: "v")})"#;
                 let sources = sources.with("sample.ron", text).with("user.ron", user);
                 Content::from_sources(&sources, registry).err()
             }
@@ -239,12 +242,14 @@ fn defined(names: Names) -> &'static [&'static str] {
         Names::Team => &["t"],
         Names::Montage => &["m"],
         Names::Template | Names::Actor | Names::Member => &["u"],
+        Names::Projectile => &["shot"],
+        Names::Zone => &["z"],
         Names::Tree => &["b"],
         Names::Node => &["Forever"],
         Names::Key => &["k", "p"],
         Names::Query => &["q"],
         Names::Curve => &["c"],
-        Names::Fragment => &["f"],
+        Names::Fragment | Names::RuleTemplate => &["f"],
         Names::Section => &["main", "v"],
         Names::Mark => &["w"],
         Names::Variable | Names::Parameter => &["v"],
