@@ -272,3 +272,28 @@ fn every_task_ends_with_its_ability() {
     );
     assert_near(f.place(f.me), [0.0; 3]);
 }
+
+#[test]
+fn named_fields_after_positional_ones_show_the_mended_line() {
+    let only_message = |step: &str| {
+        let text = ability(&format!("\n    {step},\n"), "");
+        let error = try_load(&text, &Registry::new()).unwrap_err();
+        assert_eq!(error.errors().count(), 1, "{error}");
+        error.to_string()
+    };
+    for (step, mended) in [
+        (
+            r#"Damage(10, "self", tags: "Fire", from: "self")"#,
+            r#"`Damage(amount: 10, to: "self", tags: "Fire", from: "self"),`"#,
+        ),
+        (
+            "Target(Radius(3,\n    teams: Hostile))",
+            "`Target(Radius(radius: 3, teams: Hostile)),`",
+        ),
+        // Naming the first would give `seconds` twice.
+        ("Wait(10, seconds: 5)", "name the earlier ones too"),
+    ] {
+        let message = only_message(step);
+        assert!(message.ends_with(mended), "{message}");
+    }
+}

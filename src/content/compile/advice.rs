@@ -1,6 +1,7 @@
 //! What to write instead, for the slips that designers make most.
 
-use crate::content::files::{Node, Value};
+use super::read::Fields;
+use crate::content::files::{Field, MIXED_FIELDS, Node, Report, Value};
 use crate::content::schema::Family;
 
 /// What a number counts in, which decides how a percentage is written there.
@@ -79,4 +80,71 @@ pub(super) fn value_by_level(node: &Node) -> Option<String> {
             values.join(", ")
         )
     })
+}
+
+/// The most of a line that is shown on each side of the fields that are mended.
+const MARGIN_BYTES: usize = 120;
+
+/// For values by position that are followed by named ones, as in `Damage(10, tags: "Fire")`.
+pub(super) fn mend_mixed_fields(report: &mut Report, fields: &Fields, written: &[Field]) {
+    let unnamed = written
+        .iter()
+        .take_while(|field| field.name.is_none())
+        .count();
+    if unnamed == 0 || unnamed == written.len() {
+        return;
+    }
+    let Some(line) = mended_line(report, fields, written, unnamed) else {
+        return;
+    };
+    let mut places = written
+        .iter()
+        .filter_map(|field| Some(field.name.as_ref()?.1));
+    let Some(first) = places.next() else { return };
+    if report.withdraw(first, MIXED_FIELDS) {
+        report.error(first, format!("{MIXED_FIELDS}, as in `{line}`"));
+        // One mend serves for all of them.
+        for place in places {
+            report.withdraw(place, MIXED_FIELDS);
+        }
+    }
+}
+
+/// The text with names before its first `unnamed` fields. `None` if that would not mend it.
+fn mended_line(
+    report: &Report,
+    fields: &Fields,
+    written: &[Field],
+    unnamed: usize,
+) -> Option<String> {
+    let named = written[unnamed].name.as_ref()?.1;
+    let text = report.text(named.file);
+    let first = written[0].node.span.start as usize;
+    let before = text.get(text.ceil_char_boundary(first.saturating_sub(MARGIN_BYTES))..first)?;
+    let mut line = before.rsplit('\n').next()?.to_owned();
+    let mut copied = first;
+    for (index, field) in written[..unnamed].iter().enumerate() {
+        let name = fields
+            .declared
+            .get(index)
+            .filter(|known| known.is_positional)?
+            .name;
+        let is_given = |other: &Field| other.name.as_ref().is_some_and(|given| given.0 == name);
+        // A fragment's argument has its place elsewhere.
+        if !fields.span.holds(field.node.span) || written.iter().any(is_given) {
+            return None;
+        }
+        let start = field.node.span.start as usize;
+        line += text.get(copied..start)?;
+        if line.ends_with("Some(") {
+            return None;
+        }
+        line += &format!("{name}: ");
+        copied = start;
+    }
+    let end = named.end as usize;
+    line += text.get(copied..end)?;
+    let after = text.get(end..text.floor_char_boundary(end + MARGIN_BYTES))?;
+    line += after.lines().next().unwrap_or_default();
+    Some(Vec::from_iter(line.lines().map(str::trim)).join(" "))
 }

@@ -359,6 +359,7 @@ fn check_required(reader: &mut (impl Reader + ?Sized), fields: &Fields) {
 
 /// Reports what is written and not declared.
 fn check_written(reader: &mut (impl Reader + ?Sized), fields: &Fields, written: &[Field]) {
+    advice::mend_mixed_fields(reader.report(), fields, written);
     let declared = fields.declared.iter();
     let positions = declared.filter(|field| field.is_positional).count();
     for (index, field) in written.iter().enumerate() {

@@ -24,6 +24,6 @@ pub use sources::Sources;
 pub(crate) use suggest::{closest, did_you_mean};
 #[cfg(any(test, feature = "testkit"))]
 pub(crate) use syntax::quote;
-pub(crate) use syntax::{Field, Node, Value, parse, span_in_text};
+pub(crate) use syntax::{Field, MIXED_FIELDS, Node, Value, parse, span_in_text};
 pub(crate) use tables::CurveRow;
 pub(crate) use text::decode;

@@ -152,6 +152,11 @@ impl Report {
         self.errors.add(span, message.into());
     }
 
+    /// Takes back an error, for a caller that is about to report a better one. False if there was none.
+    pub fn withdraw(&mut self, span: Span, message: &str) -> bool {
+        self.errors.kept.remove(&(span, message.to_owned()))
+    }
+
     pub fn warn(&mut self, span: Span, message: impl Into<String>) {
         self.warnings.add(span, message.into());
     }

@@ -15,6 +15,10 @@ pub(crate) use literals::span_in_text;
 
 use super::{Report, Span};
 
+/// The parser does not know the fields' names. Whoever does replaces this with the mended line.
+pub(crate) const MIXED_FIELDS: &str = "either every value in `( )` has a field name, as in \
+                                       `name: value`, or none has: name the earlier ones too";
+
 #[derive(Clone, Debug)]
 pub(crate) struct Node {
     pub span: Span,

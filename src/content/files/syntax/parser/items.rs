@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use super::{Field, Kind, Node, Parser, Value, literals};
+use crate::content::files::MIXED_FIELDS;
 
 impl Parser<'_> {
     /// A value in a list or a positional field, where `1,5` is two numbers but `1,05` is a slip.
@@ -117,9 +118,7 @@ impl Parser<'_> {
                 .as_ref()
                 .map_or(field.node.span, |(_, span)| *span);
             if *are_named.get_or_insert(is_named) != is_named {
-                let message = "either every value in `( )` has a field name, as in `name: value`, \
-                               or none has: name the earlier ones too";
-                parser.report.error(span, message);
+                parser.report.error(span, MIXED_FIELDS);
                 // A named field after unnamed ones is still understood, and would be missed if dropped.
                 return is_named.then_some(field);
             }
