@@ -12,6 +12,7 @@ mod controls;
 mod crossings;
 mod crowds;
 mod dashes;
+mod data_tables;
 mod echoes;
 mod effects;
 mod expressions;

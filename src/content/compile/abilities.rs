@@ -17,7 +17,8 @@ use crate::content::schema::{self, Bounds};
 impl Compiler<'_> {
     pub(super) fn abilities(&mut self) {
         for (id, ability) in super::numbered::<AbilityId>(self.sections.map("abilities")) {
-            self.defs.abilities[id] = self.ability(ability);
+            self.defs.abilities[id] =
+                self.in_definition(ability, |compiler| compiler.ability(ability));
         }
     }
 
@@ -172,7 +173,9 @@ impl Compiler<'_> {
         let changes = peek(declared.node, "changes")?;
         let fits = self.expand(node.span, super::fragments::size(changes));
         let scope = &mut Scope::new(ANYWHERE | Uses::TARGET);
-        fits.then(|| self.changes(Some(changes), scope))
+        fits.then(|| {
+            self.in_definition(declared, |compiler| compiler.changes(Some(changes), scope))
+        })
     }
 
     fn cooldowns(

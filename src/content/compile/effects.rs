@@ -20,7 +20,7 @@ impl Compiler<'_> {
                 ANYWHERE | Uses::TARGET | Uses::STACKS | Uses::AGE,
                 variables,
             );
-            let def = self.effect(effect, &mut scope);
+            let def = self.in_definition(effect, |compiler| compiler.effect(effect, &mut scope));
             self.check_variable_count(&scope.owned, effect.span);
             self.defs.effects[id] = EffectDef {
                 variables: scope.owned,

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use super::Compiler;
 use super::advice;
+use super::data::{self, OwnRows};
 use super::names::Named;
 use super::read::{Fields, Reader, unhandled, variant_name};
 use super::variables::Scope;
@@ -39,6 +40,7 @@ pub(crate) fn compile_expression(
         hints_left: &Cell::new(8),
         scope: &mut scope,
         room: limits::FORMULA_VALUES,
+        own_rows: &OwnRows::default(),
     };
     expr::compile(text, None, names.scope.allowed, &mut names)
 }
@@ -49,6 +51,7 @@ struct Names<'a> {
     scope: &'a mut Scope,
     /// How many more values formulas may write out.
     room: usize,
+    own_rows: &'a OwnRows,
 }
 
 macro_rules! for_kind {
@@ -138,6 +141,15 @@ impl Vocabulary for Names<'_> {
     fn expand(&mut self, size: usize) -> bool {
         self.room = self.room.saturating_sub(size);
         self.room > 0
+    }
+
+    fn cell(&self, table: &str, row: Option<&str>, column: &str) -> Result<Expr, String> {
+        let suggest =
+            |name: &str, known: &mut dyn Iterator<Item = &str>| match self.hints_left.get() {
+                0 => String::new(),
+                _ => self.suggest(name, None, &Vec::from_iter(known)),
+            };
+        data::cell(self.defs, table, row, column, self.own_rows, &suggest)
     }
 
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String> {
@@ -239,6 +251,7 @@ impl Compiler<'_> {
             hints_left: &self.hints_left,
             scope,
             room,
+            own_rows: &self.own_rows,
         };
         let compiled = compile(&mut names);
         let written = room - names.room;

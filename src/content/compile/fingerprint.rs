@@ -40,6 +40,20 @@ pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
             numbers().for_each(|number| hash.number(number.to_bits()))
         });
     }
+    for declared in sections.map("tables") {
+        let table = files.data.get(&declared.node.span).into_iter().flatten();
+        for (name, row) in table.flat_map(|table| &table.rows) {
+            for (column, cell) in &row.cells {
+                // Content cannot read a cell that is no number.
+                let Ok(number) = cell else { continue };
+                part("cell", declared.name, &|hash| {
+                    hash.text(name);
+                    hash.text(column);
+                    hash.number(number.to_bits());
+                });
+            }
+        }
+    }
     parts.sort_unstable();
     parts.dedup();
     let mut hash = Fnv::default();

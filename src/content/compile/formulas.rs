@@ -10,7 +10,7 @@ use super::variables::Scope;
 use crate::base::limits;
 use crate::base::names::{lookup_key, same_name};
 use crate::content::Role;
-use crate::content::expr::{self, Formula, Type, Uses, is_reserved, is_word};
+use crate::content::expr::{self, Expr, Formula, Type, Uses, is_reserved, is_word};
 use crate::content::files::{Node, Value};
 use crate::content::schema;
 
@@ -108,6 +108,8 @@ impl<'a> Compiler<'a> {
 
     pub(super) fn check_formulas(&mut self, formulas: &[(Arc<Formula>, &Node)]) {
         for (formula, node) in formulas {
+            // Which row is its own depends on where a formula is called.
+            self.own_rows.may_lack_row = !formula.is_constant;
             let scope = &mut Scope::of_owner(Uses::all(), Vec::new());
             match self.with_names(node, scope, |names| expr::compile_formula(formula, names)) {
                 Err(mistakes) => self.report_mistakes(node, mistakes, Unit::default()),
@@ -123,6 +125,7 @@ impl<'a> Compiler<'a> {
                 Ok(_) => {}
             }
         }
+        self.own_rows.may_lack_row = false;
     }
 
     /// Works out an expression that stands for a plain number.
@@ -131,13 +134,22 @@ impl<'a> Compiler<'a> {
         let compiled = self.with_names(node, scope, |names| {
             expr::compile(text, Some(Type::Number), Uses::all(), names)
         });
-        let why = match compiled.map(|(expr, _)| expr.constant()) {
-            Ok(Some(number)) => return Some(number),
-            Ok(None) => "this can change during a fight".into(),
+        let why = match compiled {
+            Ok((Expr::Number(number), _)) => return Some(number),
+            Ok((expr, _)) if lacks_only_cells(&expr) => return None,
+            Ok(_) => "this can change during a fight".into(),
             Err(mistake) => mistake.message,
         };
         let message = format!("expected a plain number, or an expression of constants: {why}");
         self.error(node.span, message);
         None
+    }
+}
+
+/// Whether it would be constant, but for cells that a base leaves to those that extend it.
+fn lacks_only_cells(expr: &Expr) -> bool {
+    match expr {
+        Expr::Word(_) | Expr::Of(..) | Expr::Geometry(..) | Expr::Ask(..) => false,
+        _ => expr.children().iter().all(lacks_only_cells),
     }
 }

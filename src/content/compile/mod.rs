@@ -11,6 +11,7 @@ mod ai;
 mod altering;
 mod attributes;
 mod control;
+mod data;
 mod declare;
 mod effects;
 mod expressions;
@@ -72,9 +73,12 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         sections: &sections,
         facts: lints::Facts::default(),
         groups: HashMap::new(),
+        lineage: data::Lineage::default(),
+        own_rows: data::OwnRows::default(),
         expansion_left: limits::EXPANSION,
         hints_left: std::cell::Cell::new(200),
     };
+    compiler.declare_tables(files);
     // Templates come first, so that what a base uses is inherited.
     let rewritten = compiler.write_out_templates();
     let with_templates = sections.with(&rewritten);
@@ -115,6 +119,8 @@ struct Compiler<'a> {
     facts: lints::Facts,
     /// Modifier groups, numbered from 1.
     groups: HashMap<String, u16>,
+    lineage: data::Lineage<'a>,
+    own_rows: data::OwnRows,
     expansion_left: usize,
     /// Each suggestion searches every name, so only the first mistakes get one.
     hints_left: std::cell::Cell<u32>,

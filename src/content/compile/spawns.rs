@@ -43,6 +43,18 @@ impl Compiler<'_> {
         fields: &Fields,
         kind: impl FnOnce(&mut Self, Owner, &mut Scope) -> TemplateKind,
     ) {
+        self.in_definition(declared, |compiler| {
+            compiler.template_fields(declared, what, fields, kind)
+        });
+    }
+
+    fn template_fields(
+        &mut self,
+        declared: &Declared,
+        what: &str,
+        fields: &Fields,
+        kind: impl FnOnce(&mut Self, Owner, &mut Scope) -> TemplateKind,
+    ) {
         // It is missing only if there are too many definitions, which has been reported.
         let Some(id) = self.defs.templates.find(declared.name) else {
             return;

@@ -177,7 +177,8 @@ impl Compiler<'_> {
     pub(super) fn declare_variables(&mut self) {
         let sections = self.sections;
         for (id, effect) in super::numbered::<EffectId>(sections.map("effects")) {
-            self.defs.effects[id].variables = self.owner_variables(&[effect.node]);
+            self.defs.effects[id].variables =
+                self.in_definition(effect, |compiler| compiler.owner_variables(&[effect.node]));
         }
         for kind in ["actors", "projectiles", "zones"] {
             for template in sections.map(kind) {
@@ -186,7 +187,8 @@ impl Compiler<'_> {
                 } else {
                     vec![template.node]
                 };
-                let variables = self.owner_variables(&line);
+                let variables =
+                    self.in_definition(template, |compiler| compiler.owner_variables(&line));
                 if let Some(id) = self.defs.templates.find(template.name) {
                     self.defs.templates[id].variables = variables;
                 }

@@ -32,6 +32,7 @@ use crate::base::ids::{
 };
 use crate::base::tags::TagTree;
 use crate::content::expr::{Formula, Type};
+use crate::content::files::DataTable;
 
 #[derive(Debug, Default)]
 pub(crate) struct Defs {
@@ -46,6 +47,8 @@ pub(crate) struct Defs {
     pub curves: Table<CurveId, Curve>,
     /// Constants too, by `lookup_key`. They are kept for the expressions that a game compiles later.
     pub formulas: BTreeMap<String, Arc<Formula>>,
+    /// Data tables, likewise. One that could not be read is `None`.
+    pub tables: BTreeMap<String, Option<Arc<DataTable>>>,
     pub inputs: Table<InputId, ()>,
     pub teams: Table<TeamId, TeamDef>,
     pub keys: Table<KeyId, Type>,

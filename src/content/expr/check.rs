@@ -32,6 +32,9 @@ pub(crate) trait Vocabulary {
     /// Counts values that a formula writes out. It is false once there are too many.
     fn expand(&mut self, size: usize) -> bool;
 
+    /// A number from a data table. With no `row`, it is that of the definition being compiled.
+    fn cell(&self, table: &str, row: Option<&str>, column: &str) -> Result<Expr, String>;
+
     /// Stores `expr` once, when the effect or spawn is made, and returns what reads it back.
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String>;
 

@@ -1,5 +1,6 @@
 //! Walks folders and includes, and reads each content file once.
 
+mod naming;
 #[cfg(test)]
 mod tests;
 
@@ -7,9 +8,12 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
+use std::sync::Arc;
 
 use super::store::{Entry, Location, Store};
-use super::{CurveRow, Node, Origin, Report, Span, Value, decode, parse, simplify, tables, text};
+use super::{
+    CurveRow, DataTable, Node, Origin, Report, Span, Value, decode, parse, simplify, tables, text,
+};
 use crate::base::limits;
 use crate::content::schema::CONTENT_FILE;
 
@@ -27,9 +31,11 @@ pub(crate) struct Files {
     pub curves: Vec<CurveRow>,
     /// Each name that rows of several tables have, with the names that tell those rows apart.
     pub shared_rows: Vec<(String, Vec<String>)>,
+    /// Each data table, by the place of a path that names it. `None` if it could not be read.
+    pub data: BTreeMap<Span, Option<Arc<DataTable>>>,
     /// Whether an error cost a whole file, or part of a table, so that names may be missing.
     pub is_incomplete: bool,
-    /// The files that are tag lists or curve tables.
+    /// The files that are not RON.
     pub tables: BTreeSet<u32>,
     /// Every file that was decoded.
     pub read: Vec<u32>,
@@ -76,6 +82,8 @@ fn walk(store: Store, tasks: Vec<Task>, report: &mut Report) -> Files {
         folder_ids: BTreeMap::new(),
         bytes: 0,
         entries: 0,
+        unread_tables: Vec::new(),
+        named_tables: BTreeMap::new(),
     };
     while let Some(task) = walk.tasks.pop() {
         let errors = walk.report.error_count();
@@ -85,6 +93,7 @@ fn walk(store: Store, tasks: Vec<Task>, report: &mut Report) -> Files {
         let is_parsed = matches!(walk.tasks.get(waiting), Some(Task::Finish(_)));
         walk.files.is_incomplete |= walk.report.error_count() > errors && !is_parsed;
     }
+    walk.read_tables();
     walk.files.shared_rows = tables::qualify_shared_rows(walk.report, &mut walk.files.curves);
     walk.files
 }
@@ -156,6 +165,10 @@ struct Walk<'a> {
     folder_ids: BTreeMap<PathBuf, usize>,
     bytes: u64,
     entries: usize,
+    /// They wait for the last document, since any may name one of them as a data table.
+    unread_tables: Vec<(PathBuf, Format, u32)>,
+    /// The places at which each data table is named.
+    named_tables: BTreeMap<PathBuf, Vec<Span>>,
 }
 
 impl Walk<'_> {
@@ -279,21 +292,12 @@ impl Walk<'_> {
             return;
         };
         self.files.read.push(file);
-        if !matches!(format, Format::Ron) {
-            self.files.tables.insert(file);
+        if let Format::Ron = format {
+            return self.document(location, file);
         }
-        let Files {
-            tags,
-            redirects,
-            curves,
-            ..
-        } = &mut self.files;
-        match format {
-            Format::Ron => self.document(location, file),
-            Format::Ini => tables::read_ini(self.report, file, tags, redirects),
-            Format::Csv => tables::read_csv(self.report, file, tags, curves),
-            Format::Json => tables::read_json(self.report, file, tags, curves),
-        }
+        self.files.tables.insert(file);
+        self.unread_tables
+            .push((location.path.clone(), format, file));
     }
 
     fn document(&mut self, location: &Location, file: u32) {
@@ -302,7 +306,9 @@ impl Walk<'_> {
         };
         simplify(&mut document, &CONTENT_FILE);
         let includes = take_includes(&mut document);
+        let tables = self.name_tables(location, &document);
         self.tasks.push(Task::Finish(document));
+        self.tasks.extend(tables);
         let includer = Rc::new(location.clone());
         for Node { span, value } in includes.into_iter().rev() {
             self.entries += 1;

@@ -25,5 +25,5 @@ pub(crate) use suggest::{closest, did_you_mean};
 #[cfg(any(test, feature = "testkit"))]
 pub(crate) use syntax::quote;
 pub(crate) use syntax::{Field, MIXED_FIELDS, Node, Value, parse, span_in_text};
-pub(crate) use tables::CurveRow;
+pub(crate) use tables::{CurveRow, DataTable};
 pub(crate) use text::decode;

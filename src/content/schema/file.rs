@@ -31,6 +31,8 @@ records! {
         constants: Map(&TEXT, &PLAIN_NUMBER),
         /// Expressions by name. An expression alone is a formula with no parameters.
         formulas: Map(&TEXT, &Either(&[AnyExpression, Fields(&FORMULA)])),
+        /// Spreadsheets that `cell` and `own_cell` read, each with its path relative to this file.
+        tables: Map(&TEXT, &Name(Names::Path)),
         /// The sides, and how they regard one another.
         teams: Map(&TEXT, &Fields(&TEAM)),
         /// The blackboard's keys, each with its type.

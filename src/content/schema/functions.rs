@@ -26,6 +26,8 @@ pub(crate) struct Parameter {
 pub(crate) enum Takes {
     Value(Type),
     AnyValue,
+    /// The name of a data table, or of a row or a column of one, bare or in quotes.
+    Label,
     /// The name of a definition, bare or in quotes.
     Name(NameKind),
 }
@@ -48,11 +50,15 @@ pub(crate) enum Callee {
     /// Its parameter may be repeated.
     ByLevel,
     Sum,
+    Cell,
 }
 
 macro_rules! takes {
     (Any) => {
         Takes::AnyValue
+    };
+    (Label) => {
+        Takes::Label
     };
     ([$kind:ident]) => {
         Takes::Name(NameKind::$kind)
@@ -71,7 +77,7 @@ macro_rules! optional {
     };
 }
 
-/// A parameter takes a [`Type`], `Any`, or in square brackets the name of a [`NameKind`].
+/// A parameter takes a [`Type`], `Any`, `Label`, or in square brackets the name of a [`NameKind`].
 macro_rules! functions {
     ($(
         $(#[doc = $help:literal])+
@@ -127,6 +133,10 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     curve(name: [Curve], at: Number = Level) -> Number = AskAbout(|curve| Question::Curve(id(curve))),
     /// The first value at level 1, the second at 2, and so on. Linear between, and flat beyond.
     by_level(first: Number) -> Number = ByLevel,
+    /// A number from a data table.
+    cell(table: Label, row: Label, column: Label) -> Number = Cell,
+    /// A number from the row that has the name of this definition, or of one that it extends.
+    own_cell(table: Label, column: Label) -> Number = Cell,
     /// Whether a roll of the fight's seeded generator wins, with a chance from 0 to 1.
     chance(share: Number) -> Bool = Ask(Question::Chance),
     /// A roll of the fight's seeded generator.

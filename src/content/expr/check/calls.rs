@@ -12,6 +12,7 @@ struct Arguments {
     values: Vec<Expr>,
     /// The index of the definition that it names, if it takes a name.
     named: usize,
+    labels: Vec<String>,
 }
 
 impl Checker<'_> {
@@ -57,8 +58,11 @@ impl Checker<'_> {
         {
             parameters.resize(arguments.len().max(parameters.len()), last);
         }
-        let Arguments { mut values, named } =
-            self.arguments(syntax, function.name, arguments, &parameters)?;
+        let Arguments {
+            mut values,
+            named,
+            labels,
+        } = self.arguments(syntax, function.name, arguments, &parameters)?;
         let expr = match function.callee {
             Callee::Math(math) | Callee::Fold(math) => Expr::Math(math, values.into()),
             Callee::Geometry(geometry) => Expr::Geometry(geometry, values.into()),
@@ -67,6 +71,11 @@ impl Checker<'_> {
             Callee::Of(property) => values.remove(0).of(property),
             Callee::Lookup(property) => values.remove(0).of(property(named)),
             Callee::EventTest(word) => Expr::Word(word(named)),
+            Callee::Cell => {
+                let row = (labels.len() == 3).then(|| labels[1].as_str());
+                let cell = self.names.cell(&labels[0], row, &labels[labels.len() - 1]);
+                cell.map_err(|why| Mistake::new(&syntax.at, why))?
+            }
             Callee::ByLevel => {
                 values.insert(0, Expr::Word(Word::Level));
                 Expr::Geometry(Geometry::ByLevel, values.into())
@@ -137,6 +146,12 @@ impl Checker<'_> {
         let uses_defaults = arguments.len() == required.count();
         if !uses_defaults && arguments.len() != parameters.len() {
             let mistake = Mistake::new(&syntax.at, usage(name, parameters, arguments.len()));
+            if parameters
+                .iter()
+                .any(|parameter| matches!(parameter.takes, Takes::Label))
+            {
+                return Err(mistake);
+            }
             return Err(self.with_argument_mistakes(mistake, arguments));
         }
         let mut checked = Arguments::default();
@@ -166,6 +181,10 @@ impl Checker<'_> {
         match takes {
             Takes::Value(wanted) => checked.values.push(self.expect(syntax, wanted)?),
             Takes::AnyValue => checked.values.push(self.check(syntax)?.0),
+            Takes::Label => checked.labels.push(match syntax.form {
+                Form::Quoted(label) => label.into(),
+                _ => self.written(syntax).into(),
+            }),
             Takes::Name(kind) => checked.named = self.name(kind, syntax)?,
         }
         Ok(())
@@ -206,7 +225,7 @@ impl Checker<'_> {
 fn usage(name: &str, parameters: &[Parameter], given: usize) -> String {
     let type_of = |parameter: &Parameter| match parameter.takes {
         Takes::Value(of) => Some(of.to_string()),
-        Takes::AnyValue | Takes::Name(_) => None,
+        Takes::AnyValue | Takes::Label | Takes::Name(_) => None,
     };
     if let Some(types) = parameters.iter().map(type_of).collect::<Option<Vec<_>>>() {
         return format!(

@@ -1,6 +1,7 @@
-//! Tag lists and curve tables, as Unreal and spreadsheets write them.
+//! Tag lists, curve tables and data tables, as Unreal and spreadsheets write them.
 
 mod cells;
+mod data;
 mod ini;
 mod json;
 mod layout;
@@ -11,6 +12,8 @@ mod sheet;
 #[cfg(test)]
 mod tests;
 
+pub(crate) use data::DataTable;
+pub(super) use data::read_data;
 pub(super) use ini::read_ini;
 pub(super) use json::read_json;
 pub(super) use scopes::qualify_shared_rows;
@@ -62,7 +65,8 @@ fn report_repeated_levels(report: &mut Report, mut levels: Vec<(f64, Span)>) {
 fn report_not_curves(report: &mut Report, heading: &str, span: Span) {
     let message = format!(
         "this is not a curve table: there the header holds levels, as in `Name,1,2,3`, and \
-         `{heading}` is not a number; nor is it a tag list, which has a `Tag` column"
+         `{heading}` is not a number; nor is it a tag list, which has a `Tag` column. To read it as a \
+         data table, name it in a content file's `tables`"
     );
     report.error(span, message);
 }

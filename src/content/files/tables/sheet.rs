@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::cells::{Cell, Row, last_column, split};
+use super::cells::{Cell, Grid, Row, last_column, split};
 use super::layout::{self, Header, has_usual_heading, is_tag_heading};
 use super::numbers::{Notation, is_number};
 use super::{CurveRow, is_mostly_words, lints, report_not_curves, report_repeated_levels};
@@ -14,21 +14,10 @@ pub(crate) fn read_csv(
     tags: &mut Vec<(String, Span)>,
     curves: &mut Vec<CurveRow>,
 ) {
-    let text = report.text(file);
-    let (separator, start) = layout::separator(&text);
-    let grid = split(file, &text, start..text.len(), separator);
-    let rows = grid.rows.as_slice();
-    let top = rows
-        .first()
-        .map_or(Span::new(file, 0..0), |row| row[0].span);
-    if !report.count_values(rows.iter().map(Vec::len).sum(), top) {
+    let Some((grid, separator, top)) = read_grid(report, file) else {
         return;
-    }
-    if let Some(quote) = grid.bad_quote {
-        let message = "this quote is not closed at the end of its cell; \
-                       a quote within a quoted cell is written twice";
-        return report.error(quote, message);
-    }
+    };
+    let rows = grid.rows.as_slice();
     match layout::header(rows) {
         Some(Header::Tags(header)) => {
             read_tags(
@@ -65,8 +54,37 @@ pub(crate) fn read_csv(
     }
 }
 
+/// A file's cells, its separator, and the place of its first cell.
+pub(super) fn read_grid(report: &mut Report, file: u32) -> Option<(Grid, u8, Span)> {
+    let text = report.text(file);
+    let (separator, start) = layout::separator(&text);
+    let grid = split(file, &text, start..text.len(), separator);
+    let rows = grid.rows.as_slice();
+    let top = rows
+        .first()
+        .map_or(Span::new(file, 0..0), |row| row[0].span);
+    if !report.count_values(rows.iter().map(Vec::len).sum(), top) {
+        return None;
+    }
+    if let Some(quote) = grid.bad_quote {
+        let message = "this quote is not closed at the end of its cell; \
+                       a quote within a quoted cell is written twice";
+        report.error(quote, message);
+        return None;
+    }
+    Some((grid, separator, top))
+}
+
+pub(super) fn usual_decimal_mark(separator: u8) -> Option<char> {
+    match separator {
+        b',' => Some('.'),
+        b';' => Some(','),
+        _ => None,
+    }
+}
+
 /// The leftmost column in which the header, or any row beneath it, has a cell.
-fn name_column(rows: &[Row]) -> usize {
+pub(super) fn name_column(rows: &[Row]) -> usize {
     rows.iter().map(|row| row[0].column).min().unwrap_or(0)
 }
 
@@ -87,13 +105,13 @@ fn tag_name(cell: &str) -> &str {
 }
 
 /// Whether a row is the header again, as where two tables were pasted together.
-fn repeats(header: &Row, row: &Row) -> bool {
+pub(super) fn repeats(header: &Row, row: &Row) -> bool {
     let same = |(a, b): (&Cell, &Cell)| a.column == b.column && a.text == b.text;
     let headings = usize::from(has_usual_heading(header) && has_usual_heading(row));
     header.len() == row.len() && header.iter().zip(row).skip(headings).all(same)
 }
 
-fn beyond_header(report: &mut Report, header: &Row, cell: &Cell) {
+pub(super) fn beyond_header(report: &mut Report, header: &Row, cell: &Cell) {
     let message = format!(
         "`{}` is in a column that has no heading on line {}; a cell that holds the separator, \
          such as a decimal comma, needs quotes",
@@ -157,11 +175,7 @@ impl<'a> CurveTable<'a> {
     /// `rows` begins with the header.
     fn new(report: &mut Report, rows: &'a [Row], separator: u8) -> Self {
         let name_column = name_column(rows);
-        let usual = match separator {
-            b',' => Some('.'),
-            b';' => Some(','),
-            _ => None,
-        };
+        let usual = usual_decimal_mark(separator);
         let values = rows
             .iter()
             .flatten()
