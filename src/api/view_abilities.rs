@@ -138,7 +138,10 @@ impl<'a> View<'a> {
         let playing = run.montage.as_ref()?;
         let def = &self.defs.montages[playing.montage];
         let section = def.sections.get(usize::from(playing.section))?;
-        let length = section.marks.last()?.0;
+        let reader = self.reader();
+        let handle = self.state.objects.get(run.me).and_then(|me| me.montage);
+        let eval = handle.map_or(reader.bare_eval(), |handle| reader.eval(handle));
+        let length = section.length(&eval);
         let windows = playing
             .open_windows
             .iter()

@@ -90,7 +90,9 @@ impl Reader<'_> {
     /// Of an actor's body, or of a projectile. A zone has none.
     pub fn radius(&self, id: ObjectId) -> f32 {
         let object = self.state.objects.get(id);
-        object.map_or(0.0, |object| self.defs.templates[object.template].radius())
+        object.map_or(0.0, |object| {
+            self.defs.templates[object.template].radius(&object.variables)
+        })
     }
 
     /// How far from its center it may reach. It is generous, since a game's colliders need not be
@@ -101,7 +103,7 @@ impl Reader<'_> {
         };
         let def = &self.defs.templates[object.template];
         let height = def.actor().map_or(0.0, |actor| actor.height);
-        height.max(2.0 * def.radius())
+        height.max(2.0 * def.radius(&object.variables))
     }
 
     /// The distance between two bodies' surfaces.

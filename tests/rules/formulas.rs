@@ -196,3 +196,50 @@ fn formulas_cannot_expand_without_bound() {
         "nests more than",
     );
 }
+
+#[test]
+fn a_stack_limit_scales() {
+    let effect = r#"effects: { "venom": (duration: 9, stacking: (limit: "by_level(2, 5)")) }"#;
+    let steps = r#"Apply(effect: "venom", to: "self", level: "armor", stacks: 4)"#;
+    let mut f = Fight::new(&ability(steps, effect));
+    for (level, stacks) in [(1.0, 2.0), (1.5, 3.0), (2.0, 5.0), (1.0, 5.0)] {
+        assert_close(
+            f.set("armor", level).cast("it").get("stacks(venom)"),
+            stacks,
+        );
+    }
+    assert_rejected(
+        r#"effects: {"e": (duration: 1, stacking: (limit: "5 / 2"))}"#,
+        "a whole number",
+    );
+}
+
+#[test]
+fn a_projectile_keeps_the_radius_that_it_was_spawned_with() {
+    let orb = r#"projectiles: { "orb": (speed: 5, radius: "source.armor", teams: Hostile, on_hit: Damage("10 * self.radius")) }"#;
+    for (radius, health) in [(-1.0, 100.0), (1.0, 100.0), (2.0, 80.0)] {
+        at_every_rate(&ability(r#"Spawn("orb")"#, orb), |f| {
+            let foe = f.foe(8.0, 2.0);
+            f.set("armor", radius)
+                .cast("it")
+                .set("armor", 0.0)
+                .run_to(4.0);
+            assert_close(f.health(foe), health);
+        });
+    }
+}
+
+#[test]
+fn a_montage_length_scales_and_waits_for_its_last_notify() {
+    let channel = r#"montages: { "m": (length: "armor", notifies: (at: 1, name: "n"), windows: (tags: "Casting")) }"#;
+    for (length, end) in [(3.0, 3.0), (-2.0, 1.0)] {
+        at_every_rate(&ability(r#"Montage("m"), Cue("A")"#, channel), |f| {
+            f.set("armor", length).cast("it");
+            let shown = f.view().montage(f.me).unwrap().length;
+            assert_close(shown.as_secs(), end);
+            assert_eq!(f.run_to(2.0).holds("has(Casting)"), end > 2.0);
+            f.run_to(5.0);
+            assert_eq!(f.times("cue A"), [end]);
+        });
+    }
+}

@@ -8,7 +8,7 @@ use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
 use crate::base::ids::EffectId;
 use crate::content::defs::{EffectDef, HitDef, Lifetime, Period, Stacking, label};
-use crate::content::expr::Uses;
+use crate::content::expr::{Expr, Uses};
 use crate::content::files::{Node, Value};
 use crate::content::schema::{self, Bounds};
 
@@ -154,7 +154,9 @@ impl Compiler<'_> {
         def.charms = self.flag(fields, "charms");
         def.ongoing = self.optional_expr(fields, "ongoing", scope);
         def.remove_when = self.optional_expr(fields, "remove_when", scope);
-        def.stacking = fields.get("stacking").map(|node| self.stacking(node));
+        def.stacking = fields
+            .get("stacking")
+            .map(|node| self.stacking(node, scope));
         let owner = Owner::effect(&def.label);
         def.triggers = self.triggers(items(fields.get("triggers")), owner, scope);
         def.interceptors = self.interceptors(fields.get("interceptors"), owner, scope);
@@ -163,11 +165,19 @@ impl Compiler<'_> {
         def.on_remove = self.hook(fields, "on_remove", owner.that_may_wait(false), scope);
     }
 
-    fn stacking(&mut self, node: &Node) -> Stacking {
+    fn stacking(&mut self, node: &Node, scope: &mut Scope) -> Stacking {
         let fields = &self.fields(node, &schema::STACKING);
+        let limit = self.scalable(fields, "limit", scope);
+        let constant = limit.as_ref().and_then(Expr::constant);
+        if let Some(node) = fields.get("limit")
+            && constant.is_some_and(|limit| limit.fract() != 0.0)
+        {
+            self.report_expected(node, "a whole number");
+        }
         Stacking {
             by_source: self.choice(fields, "by", &schema::STACKS_BY_SOURCE),
-            limit: self.optional_whole(fields, "limit").unwrap_or(u32::MAX),
+            limit: constant.map_or(u32::MAX, |limit| limit as u32),
+            scaled_limit: limit.filter(|_| constant.is_none()),
             duration: self.choice(fields, "duration", &schema::RESTACK),
             one_at_a_time: self.flag(fields, "expires_one_at_a_time"),
             resets_period: self.flag(fields, "resets_period"),

@@ -332,6 +332,28 @@ impl Compiler<'_> {
         expr
     }
 
+    /// A number that is held to its bounds as a plain one is, unless it can vary.
+    pub(super) fn scalable(
+        &mut self,
+        fields: &Fields,
+        name: &str,
+        scope: &mut Scope,
+    ) -> Option<Expr> {
+        let node = fields.value(name)?;
+        let (expr, _) = self.typed(&node, Some(Type::Number), scope)?;
+        if let (Some(number), Kind::Number(bounds)) = (expr.constant(), fields.kind(name)) {
+            let value = Value::Number(number);
+            self.literal(
+                &Node {
+                    span: node.span,
+                    value,
+                },
+                bounds,
+            )?;
+        }
+        Some(expr)
+    }
+
     fn probability(&mut self, node: &Node, scope: &mut Scope) -> Expr {
         let chance = self.number(node, Bounds::NOT_NEGATIVE, scope);
         if let Some(number) = chance.constant().filter(|&number| number > 1.0) {

@@ -9,6 +9,7 @@ use crate::base::limits;
 use crate::base::names::same_name;
 use crate::base::time::Time;
 use crate::content::defs::{Hold, Mark, MontageDef, Notify, Section, Window};
+use crate::content::expr::Expr;
 use crate::content::files::Node;
 use crate::content::schema;
 
@@ -69,8 +70,10 @@ impl Compiler<'_> {
     }
 
     fn section(&mut self, def: &mut MontageDef, name: &str, names: &[&str], fields: &Fields) {
-        // After a mistake, no moment is past the end.
-        let length = self.optional_time(fields, "length").unwrap_or(Time::MAX);
+        let seconds = self.scalable(fields, "length", &mut Scope::new(ANYWHERE));
+        let constant = seconds.as_ref().and_then(Expr::constant);
+        // If it is scaled, or after a mistake, no moment is past the end.
+        let length = constant.map_or(Time::MAX, Time::from_secs);
         let next = fields
             .get("next")
             .and_then(|node| self.section_named(node, names));
@@ -91,6 +94,7 @@ impl Compiler<'_> {
         def.sections.push(Section {
             name: name.into(),
             marks,
+            scaled_length: seconds.filter(|_| constant.is_none()),
             next,
         });
     }

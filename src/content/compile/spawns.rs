@@ -8,9 +8,9 @@ use super::read::{Fields, Reader, items};
 use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
 use crate::content::defs::{
-    Bounce, ProjectileDef, SelectorShape, TemplateDef, TemplateKind, ZoneDef, label,
+    Bounce, ProjectileDef, Radius, SelectorShape, Start, TemplateDef, TemplateKind, ZoneDef, label,
 };
-use crate::content::expr::{Expr, Uses};
+use crate::content::expr::{Expr, Type, Uses};
 use crate::content::files::Node;
 use crate::content::schema;
 
@@ -104,12 +104,24 @@ impl Compiler<'_> {
             homing: self.optional_expr(fields, "homing", scope),
             turn_rate: self.optional_expr(fields, "turn_rate", scope),
             always_arrives: self.flag(fields, "always_arrives"),
-            radius: self.plain(fields, "radius") as f32,
+            radius: self.projectile_radius(fields, scope),
             pierce: self.expr(fields, "pierce", scope),
             bounce: fields.get("bounce").map(|node| self.bounce(node)),
             filter: self.filter(fields, scope),
             on_hit: self.hook(fields, "on_hit", owner, scope),
             on_wall: self.hook(fields, "on_wall", owner, scope),
+        }
+    }
+
+    fn projectile_radius(&mut self, fields: &Fields, scope: &mut Scope) -> Radius {
+        let at_spawning = Uses::RANDOM | Uses::TARGET;
+        match scope.with(at_spawning, |scope| self.scalable(fields, "radius", scope)) {
+            None => Radius::Fixed(0.0),
+            Some(Expr::Number(radius)) => Radius::Fixed(radius as f32),
+            // No expression can read a variable whose name has brackets.
+            Some(radius) => {
+                Radius::Variable(scope.declare_owned("(radius)", Type::Number, Start::From(radius)))
+            }
         }
     }
 

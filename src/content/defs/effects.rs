@@ -101,7 +101,10 @@ pub(crate) struct ModifierDef {
 #[derive(Debug)]
 pub(crate) struct Stacking {
     pub by_source: bool,
+    /// `u32::MAX` if there is none, or if it is scaled.
     pub limit: u32,
+    /// A limit that is worked out for each application.
+    pub scaled_limit: Option<Expr>,
     pub duration: Restack,
     pub one_at_a_time: bool,
     pub resets_period: bool,

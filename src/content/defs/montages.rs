@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::steps::Hold;
 use crate::base::ids::TagId;
 use crate::base::time::Time;
-use crate::content::expr::Expr;
+use crate::content::expr::{Env, Expr};
 
 #[derive(Debug, Default)]
 pub(crate) struct MontageDef {
@@ -22,6 +22,21 @@ pub(crate) struct Section {
     /// In the order they are passed, from the section's start. The last is [`Mark::End`].
     pub marks: Vec<(Time, Mark)>,
     pub next: Option<u16>,
+    /// Its seconds, unless they are constant. The marks at its end are then at `Time::MAX`.
+    pub scaled_length: Option<Expr>,
+}
+
+impl Section {
+    /// One that is scaled lasts a millisecond at least, and until its last fixed mark.
+    pub fn length(&self, env: &impl Env) -> Time {
+        let mut times = self.marks.iter().map(|&(time, _)| time);
+        let last_fixed = times.rfind(|&time| time != Time::MAX).unwrap_or_default();
+        let Some(length) = &self.scaled_length else {
+            return last_fixed;
+        };
+        let seconds = Some(length.number(env)).filter(|seconds| seconds.is_finite());
+        Time::from_secs(seconds.unwrap_or(0.0).clamp(0.001, 1e9)).max(last_fixed)
+    }
 }
 
 /// A moment in a section. At one time they come in this order.

@@ -7,9 +7,9 @@ use super::ai::MindDef;
 use super::steps::{ProgramId, TriggerDef, Variable};
 use super::targeting::{Filter, Finds, Selector, SelectorShape};
 use crate::base::ids::{AttributeId, EffectId, TagId, TeamId};
-use crate::base::scene::Body;
+use crate::base::scene::{Body, MAX_EXTENT};
 use crate::base::time::Time;
-use crate::content::expr::{Expr, Word};
+use crate::content::expr::{Expr, Value, Word};
 
 #[derive(Debug, Default)]
 pub(crate) struct TemplateDef {
@@ -45,12 +45,12 @@ impl TemplateDef {
         }
     }
 
-    /// Of an actor's body, or of a projectile. A zone has none.
+    /// Of an actor's body, or of a projectile. A zone has none. `variables` are the spawn's.
     #[inline]
-    pub fn radius(&self) -> f32 {
+    pub fn radius(&self, variables: &[Value]) -> f32 {
         match &self.kind {
             TemplateKind::Actor(actor) => actor.radius,
-            TemplateKind::Projectile(projectile) => projectile.radius,
+            TemplateKind::Projectile(projectile) => projectile.radius(variables),
             TemplateKind::Zone(_) => 0.0,
         }
     }
@@ -119,7 +119,7 @@ pub(crate) struct ProjectileDef {
     pub turn_rate: Option<Expr>,
     /// Whether it turns harder than that where it would miss. With no turn rate it turns at once.
     pub always_arrives: bool,
-    pub radius: f32,
+    pub radius: Radius,
     /// How many actors it passes through.
     pub pierce: Expr,
     pub bounce: Option<Bounce>,
@@ -128,7 +128,25 @@ pub(crate) struct ProjectileDef {
     pub on_wall: Option<ProgramId>,
 }
 
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Radius {
+    Fixed(f32),
+    /// Worked out as it is spawned, and kept in this variable so that saves hold it.
+    Variable(u16),
+}
+
 impl ProjectileDef {
+    #[inline]
+    pub fn radius(&self, variables: &[Value]) -> f32 {
+        match self.radius {
+            Radius::Fixed(radius) => radius,
+            Radius::Variable(slot) => {
+                let radius = variables.get(usize::from(slot)).map_or(0.0, Value::number);
+                (radius as f32).clamp(0.0, MAX_EXTENT)
+            }
+        }
+    }
+
     #[inline]
     pub fn steers(&self) -> bool {
         self.turn_rate.is_some() || self.always_arrives

@@ -89,8 +89,8 @@ records! {
     STACKING = "stacking" {
         /// Whose applications share a stack.
         by: OneOf(&STACKS_BY_SOURCE.family) => Target,
-        /// The most stacks that there can be.
-        limit: Whole(1, u32::MAX),
+        /// The most stacks that there can be, worked out for each application.
+        limit: Number(Bounds::between(1.0, u32::MAX as f64)),
         /// What a new stack does to the time left.
         duration: OneOf(&RESTACK.family) => Refresh,
         /// Expiry takes one stack and starts the duration again.

@@ -106,7 +106,7 @@ records! {
     /// A timeline in the simulation. An actor plays one at a time.
     MONTAGE = "a montage" + TIMELINE (
         /// Seconds. It is required unless there are `sections`.
-        length: plain(0.001, 1e9),
+        length: Number(Bounds::between(0.001, 1e9)),
     ) {
         /// How fast it plays. It is live, and multiplied by the step's `rate`.
         rate: AMOUNT => ("1"),
@@ -119,7 +119,7 @@ records! {
         /// What `next`, `JumpTo` and `NextSection` call it.
         name: TEXT => required,
         /// Seconds.
-        length: plain(0.001, 1e9) => required,
+        length: Number(Bounds::between(0.001, 1e9)) => required,
     ),
 
     /// What happens in a section.

@@ -137,6 +137,7 @@ pub(crate) const PLAIN_DISTANCE: Kind = plain(0.0, MAX_EXTENT as f64);
 pub(crate) const NUMBER: Kind = Kind::Number(Bounds::ANY);
 /// A distance, a speed, a count or seconds.
 pub(crate) const AMOUNT: Kind = Kind::Number(Bounds::NOT_NEGATIVE);
+pub(crate) const DISTANCE: Kind = Kind::Number(Bounds::between(0.0, MAX_EXTENT as f64));
 pub(crate) const ABOVE_ZERO: Kind = Kind::Number(Bounds {
     excludes_least: true,
     ..Bounds::NOT_NEGATIVE

@@ -80,8 +80,8 @@ records! {
         turn_rate: AMOUNT,
         /// It turns as hard as it must to reach its `target`.
         always_arrives: FLAG => false,
-        /// The radius of its sphere.
-        radius: PLAIN_DISTANCE => 0,
+        /// The radius of its sphere, worked out as it is spawned.
+        radius: DISTANCE => 0,
         /// How many actors it passes through. The next one stops it.
         pierce: AMOUNT => 0,
         /// How it comes off walls. Without it, a wall stops it.

@@ -221,7 +221,14 @@ fn schedule_mark(sim: &mut Sim<'_>, handle: RunHandle) {
     let playing = playing(sim, handle);
     playing.token = token;
     let section = &defs.montages[playing.montage].sections[usize::from(playing.section)];
-    let (position, mark) = section.marks[usize::from(playing.mark)];
+    let (mut position, mark) = section.marks[usize::from(playing.mark)];
+    let playing = if position == Time::MAX {
+        let passed = playing.position;
+        position = section.length(&sim.eval(handle)).max(passed);
+        self::playing(sim, handle)
+    } else {
+        playing
+    };
     let ahead = position - playing.position;
     let mut wait = match ahead {
         Time::ZERO => Time::ZERO,

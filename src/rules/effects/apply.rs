@@ -269,7 +269,7 @@ fn attach(sim: &mut Sim<'_>, def: &EffectDef, mut effect: ActiveEffect) -> Optio
     let limit = def
         .stacking
         .as_ref()
-        .map_or(u32::MAX, |stacking| stacking.limit);
+        .map_or(u32::MAX, |rules| stacking::limit(sim, rules, &effect));
     let excess = effect.stacks.saturating_sub(limit);
     effect.stacks -= excess;
     if !def.is_lasting() {

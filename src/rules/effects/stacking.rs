@@ -4,6 +4,7 @@ use super::{active, apply, remove, timing};
 use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::EffectId;
+use crate::content::expr::Expr;
 use crate::content::{EffectDef, Restack, Stacking, Start};
 use crate::sim::{Sim, Urgent};
 use crate::state::ActiveEffect;
@@ -31,6 +32,20 @@ fn stacking_of(def: &EffectDef) -> &Stacking {
         .expect("only an effect that stacks has a stack")
 }
 
+/// The most stacks that the application `new` allows.
+#[inline(always)]
+pub(super) fn limit(sim: &Sim<'_>, stacking: &Stacking, new: &ActiveEffect) -> u32 {
+    match &stacking.scaled_limit {
+        None => stacking.limit,
+        Some(limit) => scaled_limit(sim, limit, new),
+    }
+}
+
+#[cold]
+fn scaled_limit(sim: &Sim<'_>, limit: &Expr, new: &ActiveEffect) -> u32 {
+    sim.reader().eval_effect(new).count(limit).max(1)
+}
+
 /// Adds `new` to a stack. Returns false if the stack is full and denies it.
 pub(super) fn join(
     sim: &mut Sim<'_>,
@@ -39,8 +54,9 @@ pub(super) fn join(
     new: &mut ActiveEffect,
 ) -> bool {
     let stacking = stacking_of(def);
+    let limit = limit(sim, stacking, new);
     let stack = &mut sim.state.effects[handle];
-    let room = stacking.limit.saturating_sub(stack.stacks);
+    let room = limit.saturating_sub(stack.stacks);
     let excess = new.stacks.saturating_sub(room);
     if room == 0 && stacking.overflow_denies {
         overflow(sim, handle, excess);

@@ -11,7 +11,7 @@ use crate::base::limits::{self, Limit};
 use crate::base::scene::Pose;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
-use crate::content::{ActorDef, TemplateDef, TemplateKind};
+use crate::content::{ActorDef, Radius, TemplateDef, TemplateKind};
 use crate::rules::effects::Application;
 use crate::rules::{abilities, attributes, effects};
 use crate::sim::{AiWork, Eval, Sim, Work};
@@ -135,6 +135,10 @@ fn initialize(sim: &mut Sim<'_>, id: ObjectId, def: &TemplateDef, request: &Spaw
     match &def.kind {
         TemplateKind::Actor(actor) => initialize_actor(sim, id, actor, request),
         TemplateKind::Projectile(projectile) => {
+            // It was listed before it had a size.
+            if let Radius::Variable(_) = projectile.radius {
+                sim.state.index_place(sim.defs, id);
+            }
             flight::launch(sim, id, projectile, request.pose.facing)
         }
         TemplateKind::Zone(zone) => zones::open(sim, id, zone),

@@ -118,7 +118,7 @@ pub(crate) fn predict_for_zone(sim: &mut Sim<'_>, zone: ObjectId) {
 fn predict(sim: &mut Sim<'_>, hazard: ObjectId, body: ObjectId) {
     sim.reader().note_searched(1);
     let times = match projectile_def(sim, hazard) {
-        Some(def) => projectile_meeting(sim, hazard, def.radius, body),
+        Some(_) => projectile_meeting(sim, hazard, sim.reader().radius(hazard), body),
         None => zone_meeting(sim, hazard, body),
     };
     // The second try is for a game whose colliders are smaller than the template's capsule.

@@ -12,7 +12,7 @@ use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT, Pose, is_sane};
 use crate::base::time::Time;
-use crate::content::ProjectileDef;
+use crate::content::{ProjectileDef, Radius};
 use crate::rules::targeting::{self, Volume};
 use crate::sim::{Contact, Dirty, Sim, Urgent};
 use crate::state::{Flight, ObjectKind, Phase, Timer};
@@ -261,7 +261,11 @@ fn first_contact(
     }
     let reader = sim.reader();
     let mut contacts = reader.cells.contacts.take();
-    reader.sweep(from, to, def.radius, channels, &mut contacts);
+    let radius = match def.radius {
+        Radius::Fixed(radius) => radius,
+        Radius::Variable(_) => reader.radius(projectile),
+    };
+    reader.sweep(from, to, radius, channels, &mut contacts);
     let first = contacts.iter().copied().find(stops_it);
     reader.cells.contacts.give(contacts);
     first
@@ -283,7 +287,13 @@ pub(super) fn contact_at(
     let to = position + flight.velocity.normalize_or(Vec3::X) * Volume::depth_at(position);
     let reader = sim.reader();
     let mut contacts = reader.cells.contacts.take();
-    reader.sweep(position, to, def.radius, def.filter.channels, &mut contacts);
+    reader.sweep(
+        position,
+        to,
+        reader.radius(projectile),
+        def.filter.channels,
+        &mut contacts,
+    );
     let contact = contacts
         .iter()
         .copied()

@@ -18,11 +18,12 @@ pub(crate) struct Capsule {
 
 impl Capsule {
     pub fn of(reader: Reader<'_>, id: ObjectId) -> Option<Self> {
-        let def = &reader.defs.templates[reader.state.objects.get(id)?.template];
+        let object = reader.state.objects.get(id)?;
+        let def = &reader.defs.templates[object.template];
         let body = def.actor().filter(|_| reader.state.is_alive(id));
         Some(Self {
             center: reader.position(id)?,
-            radius: def.radius(),
+            radius: def.radius(&object.variables),
             stem: body.map_or(0.0, |body| (body.height / 2.0 - body.radius).max(0.0)),
         })
     }
