@@ -52,6 +52,7 @@ fn the_hash_follows_the_numbers_and_not_the_layout() {
         STATS.replace(',', "\t").replace('\n', "\r\n\r\n"),
         format!("Beasts,2\n\n{}", STATS.replace("Name", "")),
         STATS.replace("Name", "---"),
+        "Harm,Size,Max Health,Name\n,0.5,120,wolf\n,0.75,200,boar\n12.5,,,bite".into(),
     ] {
         assert_eq!(hash(&table), hash(STATS), "{table}");
     }

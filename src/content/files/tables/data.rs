@@ -38,7 +38,17 @@ pub(crate) fn read_data(report: &mut Report, file: u32) -> Option<DataTable> {
     };
     let rows = &grid.rows[header..];
     let header = &rows[0];
-    let name_column = name_column(rows);
+    // Someone may have moved the names away from the left.
+    let first_column = name_column(rows);
+    let headed_name = header
+        .iter()
+        .find(|cell| cell.text.eq_ignore_ascii_case("name"));
+    let name_column = match headed_name {
+        Some(heading) if header[0].column == first_column && !has_usual_heading(header) => {
+            heading.column
+        }
+        _ => first_column,
+    };
     let is_value = |cell: &&Cell| cell.column != name_column;
     let values = rows[1..].iter().flatten().filter(is_value);
     let notation = Notation::of(
@@ -63,16 +73,12 @@ pub(crate) fn read_data(report: &mut Report, file: u32) -> Option<DataTable> {
         keys.insert(heading.column, key);
     }
     for row in rows[1..].iter().filter(|row| !repeats(header, row)) {
-        let name = &row[0];
-        if name.column != name_column {
-            report.error(
-                name.span,
-                "this row has no name in the table's first column",
-            );
+        let Some(name) = row.iter().find(|cell| cell.column == name_column) else {
+            report.error(row[0].span, "this row has no name in the column of names");
             continue;
-        }
+        };
         let mut cells = BTreeMap::new();
-        for cell in &row[1..] {
+        for cell in row.iter().filter(is_value) {
             match keys.get(&cell.column) {
                 Some(key) => drop(cells.insert(key.clone(), notation.number(&cell.text))),
                 None => beyond_header(report, header, cell),
