@@ -37,11 +37,12 @@ mod tasks;
 mod triggers;
 mod variables;
 mod vital;
+mod vocabulary;
 
 use std::collections::HashMap;
 
-pub(crate) use expressions::compile_expression;
 pub(crate) use names::Named;
+pub(crate) use vocabulary::compile_expression;
 
 use self::declare::{Declared, Sections};
 use self::read::Reader;
