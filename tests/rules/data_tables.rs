@@ -100,3 +100,14 @@ fn mistakes_in_a_table_or_in_reading_it_are_located() {
         );
     }
 }
+
+#[test]
+fn a_reload_follows_the_table() {
+    let mut f = Fight::of(
+        Combat::builder(load_with(GAME, STATS).unwrap()),
+        open_ground(),
+    );
+    f.content = load_with(GAME, &STATS.replace("12.5", "20")).unwrap();
+    assert_eq!(f.sim.reload(f.content.clone()).ended, []);
+    assert_close(f.cast("bite").get("health"), 100.0);
+}

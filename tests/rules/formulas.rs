@@ -223,7 +223,10 @@ fn a_projectile_keeps_the_radius_that_it_was_spawned_with() {
             f.set("armor", radius)
                 .cast("it")
                 .set("armor", 0.0)
-                .run_to(4.0);
+                .run_to(1.0);
+            // A reload carries the fight as a save does.
+            assert_eq!(f.sim.reload(f.content.clone()).ended, []);
+            f.run_to(4.0);
             assert_close(f.health(foe), health);
         });
     }

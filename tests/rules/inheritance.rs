@@ -126,3 +126,27 @@ fn mistakes_in_extends_and_uses_are_refused() {
             .contains("nothing uses the template")
     );
 }
+
+#[test]
+fn a_reload_follows_constants_formulas_bases_and_templates() {
+    let text = r#"
+        constants: { "bonus": 1 },
+        formulas: { "boosted": "bonus + 20" },
+        templates: { "plated": (modifiers: Add("armor", "boosted + 300")) },
+        effects: {
+            "mail": (duration: Infinite, uses: "plated", modifiers: Add("armor", 4000)),
+            "fine_mail": (extends: "mail"),
+        }"#;
+    for (old, new, armor) in [
+        ("1", "2", 4322.0),
+        ("20", "30", 4331.0),
+        ("300", "400", 4421.0),
+        ("4000", "5000", 5321.0),
+    ] {
+        let mut f = Fight::new(text);
+        assert_close(f.apply("fine_mail").get("armor"), 4321.0);
+        f.content = load(&text.replace(old, new));
+        assert_eq!(f.sim.reload(f.content.clone()).ended, []);
+        assert_close(f.get("armor"), armor);
+    }
+}
