@@ -97,7 +97,7 @@ impl<'a> Edit<'a> {
     pub(super) fn outermost(sim: Sim<'a>) -> Self {
         sim.cells.rng.replace(Some(sim.state.rng.clone()));
         sim.scratch.step_end = sim.state.now;
-        sim.scratch.chain.spent_earlier = 0;
+        sim.scratch.chain.spent_by_earlier_chains = 0;
         Self {
             sim,
             is_outermost: true,
@@ -116,7 +116,7 @@ impl<'a> Edit<'a> {
     pub(crate) fn change<T>(&mut self, change: impl FnOnce(&mut Sim<'a>) -> T) -> T {
         let result = change(&mut self.sim);
         if self.is_outermost {
-            self.sim.scratch.chain.spent_earlier = 0;
+            self.sim.scratch.chain.spent_by_earlier_chains = 0;
             step_loop::finish_instant(&mut self.sim);
         } else {
             dispatch::run_urgent(&mut self.sim);

@@ -323,7 +323,7 @@ impl<'a> View<'a> {
         for task in state.runs.iter().flat_map(|(_, run)| self.tasks(run)) {
             census.tasks += 1;
             census.target_actors +=
-                usize::from(matches!(task, (Task::Aim(_), NodeState::Awaiting(_))));
+                usize::from(matches!(task, (Task::Aim(_), NodeState::Listening(_))));
         }
         census
     }

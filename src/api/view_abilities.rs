@@ -9,7 +9,7 @@ use crate::base::limits::Limit;
 use crate::base::time::Time;
 use crate::content::{Step, Task};
 use crate::rules::{abilities, targeting};
-use crate::state::{Active, NodeState, Payload, Run};
+use crate::state::{NodeState, OpenStep, Payload, Run};
 use hecs::Entity;
 
 impl<'a> View<'a> {
@@ -93,9 +93,9 @@ impl<'a> View<'a> {
         self.runs(actor).filter_map(|(handle, run)| {
             let (activation, elapsed) = (run.activation?, self.now() - run.started);
             let progress = run
-                .active
+                .open_steps
                 .iter()
-                .find_map(|active| self.progress(run, active));
+                .find_map(|open| self.progress(run, open));
             Some(ActivationInfo {
                 handle,
                 ability: activation.ability,
@@ -106,18 +106,14 @@ impl<'a> View<'a> {
         })
     }
 
-    fn progress(&self, run: &'a Run, active: &Active) -> Option<f64> {
-        let (done, total) = match active.state {
+    fn progress(&self, run: &'a Run, open: &OpenStep) -> Option<f64> {
+        let (done, total) = match open.state {
             NodeState::Timed { since, ends } if ends < Time::MAX => {
                 (self.now() - since, ends - since)
             }
             _ => self
                 .montage_of(run)
-                .filter(|_| {
-                    run.montage
-                        .as_ref()
-                        .is_some_and(|it| it.node == active.node)
-                })
+                .filter(|_| run.montage.as_ref().is_some_and(|it| it.node == open.node))
                 .map(|it| (it.position, it.length))?,
         };
         Some((done.as_secs() / total.as_secs()).min(1.0))
@@ -162,10 +158,10 @@ impl<'a> View<'a> {
         run: &'a Run,
     ) -> impl Iterator<Item = (&'a Task, &'a NodeState)> + use<'a> {
         let program = self.defs.program(run.program);
-        run.active
+        run.open_steps
             .iter()
-            .filter_map(move |active| match &program.node(active.node).step {
-                Step::Task(task) => Some((task, &active.state)),
+            .filter_map(move |open| match &program.node(open.node).step {
+                Step::Task(task) => Some((task, &open.state)),
                 _ => None,
             })
     }
@@ -174,7 +170,9 @@ impl<'a> View<'a> {
     pub fn reticle(&self, actor: Entity) -> Option<Reticle> {
         let aims = self.runs(actor).flat_map(|(handle, run)| {
             self.tasks(run).filter_map(move |task| match task {
-                (Task::Aim(aim), NodeState::Awaiting(_)) => Some((handle, run.origin.ability, aim)),
+                (Task::Aim(aim), NodeState::Listening(_)) => {
+                    Some((handle, run.origin.ability, aim))
+                }
                 _ => None,
             })
         });

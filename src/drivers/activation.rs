@@ -44,7 +44,7 @@ pub(crate) fn activate_grant(
     } = sim.state.grants[grant];
     let def = &sim.defs.abilities[ability];
     let mut payment = AttributeChanges::default();
-    if let Err(reason) = abilities::price_activation(sim.reader(), grant, event, &mut payment) {
+    if let Err(reason) = abilities::check_activation(sim.reader(), grant, event, &mut payment) {
         return Err(refuse(sim, owner, ability, reason));
     }
     if sim.scratch.extension_depth >= limits::EXTENSION_DEPTH {

@@ -234,7 +234,7 @@ pub(crate) fn run_deadlines(sim: &mut Sim<'_>, time: Time, phase: Phase) -> bool
         };
         if next.is_some() {
             run_urgent(sim);
-            sim.scratch.chain.turn_over();
+            sim.scratch.chain.start_next_chain();
             continue;
         }
         finish_chain(sim);
@@ -250,7 +250,7 @@ pub(crate) fn run_deadlines(sim: &mut Sim<'_>, time: Time, phase: Phase) -> bool
 #[inline]
 pub(crate) fn has_step_work_left(sim: &mut Sim<'_>) -> bool {
     let allowance = limits::STEP_WORK + limits::WORK_PER_SPAWN * sim.state.objects.len();
-    let has_left = sim.scratch.chain.spent_earlier <= allowance;
+    let has_left = sim.scratch.chain.spent_by_earlier_chains <= allowance;
     if !has_left {
         sim.limit_reached(None, Limit::StepWork, "the work of one step");
     }

@@ -144,8 +144,8 @@ fn mark_run(run: &Run, mark: &mut impl FnMut(ObjectId)) {
     mark_ids([event.target, event.causer], mark);
     mark_values(&run.variables, mark);
     mark_values([&run.targets, &event.targets], mark);
-    for active in &run.active {
-        if let NodeState::Each { list, outer, .. } = &active.state {
+    for open in &run.open_steps {
+        if let NodeState::Each { list, outer, .. } = &open.state {
             mark_values([list, outer], mark);
         }
     }

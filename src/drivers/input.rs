@@ -94,7 +94,7 @@ fn press(sim: &mut Sim<'_>, actor: ObjectId, input: InputId) {
     let object = &mut sim.state.objects[actor];
     object.controls.held |= 1 << input.index();
     let is_awaited = is_awaited(object, Topic::Press(input));
-    sim.notify_watchers(actor, Change::CONTROLS);
+    sim.notify_watchers(actor, Change::INPUT_OR_MOTION);
     signal(sim, actor, Topic::Press(input));
     if is_awaited {
         return;
@@ -159,7 +159,7 @@ fn release(sim: &mut Sim<'_>, actor: ObjectId, input: InputId) {
             activation.released.get_or_insert(now);
         }
     }
-    sim.notify_watchers(actor, Change::CONTROLS);
+    sim.notify_watchers(actor, Change::INPUT_OR_MOTION);
     signal(sim, actor, Topic::Release(input));
     // What waits for the release hears of it before a held ability is ended.
     dispatch::run_queued(sim);

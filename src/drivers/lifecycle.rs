@@ -191,7 +191,7 @@ fn remove_from_world(sim: &mut Sim<'_>, id: ObjectId, reason: DespawnReason) {
     } else {
         sim.scratch.pending_free.push(Host::Object(id));
     }
-    if sim.out.roster.is_anothers(sim.world, entity) {
+    if sim.out.own_entities.is_anothers(sim.world, entity) {
         // The game has moved it to another fight, or has cleared the world and the id is in use again.
     } else if reason == DespawnReason::Game {
         if !sim.state.objects[id].is_attached {

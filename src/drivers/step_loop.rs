@@ -24,14 +24,14 @@ const MOST_SUBSTEPS: u64 = 10_000;
 /// Deals with what the game has done since the last call.
 #[inline]
 pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
-    let roster = &sim.out.roster;
-    if roster.has_dropped() || !roster.is_complete(sim.world, sim.state.index.present) {
+    let own_entities = &sim.out.own_entities;
+    if own_entities.has_dropped() || !own_entities.is_complete(sim.world, sim.state.index.present) {
         release_despawned(sim);
     }
     for index in 0..sim.state.inputs.len() {
         let (actor, input) = sim.state.inputs[index];
         if sim.state.is_actor(actor) {
-            sim.scratch.chain.spent_earlier = 0;
+            sim.scratch.chain.spent_by_earlier_chains = 0;
             input::handle_input(sim, actor, input);
             finish_instant(sim);
         }
@@ -44,27 +44,27 @@ pub(crate) fn catch_up_with_game(sim: &mut Sim<'_>) {
 
 /// Takes out of the fight, oldest first, the entities that the game has despawned or stripped.
 fn release_despawned(sim: &mut Sim<'_>) {
-    let roster = &sim.out.roster;
+    let own_entities = &sim.out.own_entities;
     let has_left = |&id: &ObjectId| {
         let object = sim.state.present(id);
-        object.is_some_and(|object| !roster.has(sim.world, object.entity, id))
+        object.is_some_and(|object| !own_entities.has(sim.world, object.entity, id))
     };
     let mut missing = sim.cells.objects.take();
-    roster.take_dropped(&mut missing);
+    own_entities.take_dropped(&mut missing);
     missing.retain(has_left);
     missing.sort_unstable();
     missing.dedup();
-    if !roster.is_complete(sim.world, sim.state.index.present - missing.len() as u32) {
+    if !own_entities.is_complete(sim.world, sim.state.index.present - missing.len() as u32) {
         missing.clear();
         missing.extend(sim.state.objects.iter().map(|(id, _)| id).filter(has_left));
         missing.sort_unstable();
         let found = sim.state.index.present - missing.len() as u32;
-        sim.out.roster.note_search(sim.world, found);
+        sim.out.own_entities.note_search(sim.world, found);
     }
 
     for &id in &missing {
         lifecycle::despawn(sim, id, DespawnReason::Game);
-        sim.scratch.chain.turn_over();
+        sim.scratch.chain.start_next_chain();
     }
     let has_released = !missing.is_empty();
     sim.cells.objects.give(missing);
@@ -95,7 +95,7 @@ pub(crate) fn run_step(sim: &mut Sim<'_>, length: Time, frame: Time) {
     // `Time::MAX` means never, so the clock stops just short of it.
     let end = (sim.now() + length).min(Time::MAX - Time::from_flicks(1));
     let substep = SUBSTEP.max(Time::from_flicks(length.as_flicks() / MOST_SUBSTEPS));
-    sim.scratch.chain.spent_earlier = 0;
+    sim.scratch.chain.spent_by_earlier_chains = 0;
     movement::track_game_moves(sim, frame);
     steps::resume_yielded(sim);
     ai::resume_yielded(sim);
@@ -164,7 +164,7 @@ fn move_all(sim: &mut Sim<'_>) {
         spawns::fly(sim, projectile);
     }
     sim.cells.objects.give(projectiles);
-    sim.scratch.chain.spent_earlier += sim.state.index.moving.len() / 4;
+    sim.scratch.chain.spent_by_earlier_chains += sim.state.index.moving.len() / 4;
     dispatch::finish_chain(sim);
 }
 

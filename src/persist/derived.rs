@@ -120,13 +120,13 @@ impl Derived {
                 self.tags.add(&defs.tag_tree, tag);
             }
         }
-        for active in &run.active {
-            let NodeState::Awaiting(topic) = active.state else {
+        for open in &run.open_steps {
+            let NodeState::Listening(topic) = open.state else {
                 continue;
             };
-            let who = ListenerOwner::Step(handle, active.token);
+            let who = ListenerOwner::Step(handle, open.token);
             self.listen(who, topic);
-            let step = &defs.program(run.program).node(active.node).step;
+            let step = &defs.program(run.program).node(open.node).step;
             if matches!(step, Step::Task(Task::Aim(aim)) if aim.by_user) {
                 self.listen(who, Topic::Confirm);
             }

@@ -6,7 +6,7 @@ use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, Pose};
 use crate::base::tags::Tags;
 use crate::sim::components::{self, Combatant};
-use crate::sim::{Dirty, FightId, Roster, Sim};
+use crate::sim::{Dirty, FightId, OwnEntities, Sim};
 use crate::state::{Life, Object, State};
 
 /// The entities of a snapshot or a save that now go by another id.
@@ -50,7 +50,7 @@ pub(super) fn present(state: &State) -> impl Iterator<Item = (ObjectId, &Object)
 /// Whose entities a restore may take over, or take out of the fight.
 #[derive(Clone, Copy)]
 pub(super) struct Claim<'a> {
-    pub roster: &'a Roster,
+    pub own_entities: &'a OwnEntities,
     /// The fight that the snapshot was taken from, which may be another.
     pub origin: &'a FightId,
     pub state: &'a State,
@@ -59,7 +59,7 @@ pub(super) struct Claim<'a> {
 impl Claim<'_> {
     /// The entities of other fights are left alone, unless that fight is gone and the snapshot has them.
     fn covers(&self, entity: Entity, combatant: &Combatant) -> bool {
-        self.roster.owns(combatant)
+        self.own_entities.owns(combatant)
             || combatant.membership.is_of(self.origin)
             || combatant.membership.is_abandoned() && self.state.id_of(entity).is_some()
     }
@@ -69,7 +69,7 @@ impl Claim<'_> {
 pub(super) fn mismatched(world: &mut World, claim: Claim<'_>) -> Vec<(Entity, ObjectId)> {
     let belongs = |entity, combatant: &Combatant| {
         let object = claim.state.present(combatant.id());
-        claim.roster.owns(combatant)
+        claim.own_entities.owns(combatant)
             && object.is_some_and(|object| {
                 object.entity == entity && object.template == combatant.template()
             })
@@ -86,11 +86,12 @@ pub(super) fn mismatched(world: &mut World, claim: Claim<'_>) -> Vec<(Entity, Ob
 }
 
 /// The objects whose entities the game has despawned or stripped, which the next step will notice.
-pub(super) fn departed(world: &World, state: &State, roster: &Roster) -> Vec<ObjectId> {
-    if roster.is_complete(world, state.index.present) {
+pub(super) fn departed(world: &World, state: &State, own_entities: &OwnEntities) -> Vec<ObjectId> {
+    if own_entities.is_complete(world, state.index.present) {
         return Vec::new();
     }
-    let has_left = |(id, object): &(ObjectId, &Object)| !roster.has(world, object.entity, *id);
+    let has_left =
+        |(id, object): &(ObjectId, &Object)| !own_entities.has(world, object.entity, *id);
     present(state).filter(has_left).map(|(id, _)| id).collect()
 }
 
@@ -160,7 +161,7 @@ pub(super) fn refresh_components(sim: &mut Sim<'_>, departed: &[ObjectId]) {
     let is_whole = departed.is_empty()
         && sim
             .out
-            .roster
+            .own_entities
             .is_complete(sim.world, sim.state.index.present);
     for slot in 0..sim.state.objects.slot_count() {
         let Some(id) = sim.state.objects.handle_at(slot) else {
@@ -171,7 +172,7 @@ pub(super) fn refresh_components(sim: &mut Sim<'_>, departed: &[ObjectId]) {
         };
         if departed.contains(&id) {
             components::strip(sim.world, entity);
-        } else if is_whole || sim.out.roster.has(sim.world, entity, id) {
+        } else if is_whole || sim.out.own_entities.has(sim.world, entity, id) {
             sim.mark_dirty(id, Dirty(u64::MAX));
         } else {
             sim.add_components(id, Some(entity));

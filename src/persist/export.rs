@@ -54,7 +54,7 @@ impl Combat {
             .id_of(actor)
             .and_then(|id| Some((id, self.state.actor(id)?)));
         let (id, object) = found
-            .filter(|(id, _)| self.out.roster.has(world, actor, *id))
+            .filter(|(id, _)| self.out.own_entities.has(world, actor, *id))
             .ok_or(Error::NoSuchActor(actor))?;
         let mut alone = State::new(0, defs);
         alone.now = self.state.now;
@@ -68,7 +68,7 @@ impl Combat {
 
         let fight = capture(
             View::new(defs, &alone, world, scene).reader(),
-            &self.out.roster,
+            &self.out.own_entities,
         );
         let running =
             running(&self.state, object).map(|ability| defs.abilities.name(ability).to_owned());

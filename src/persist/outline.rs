@@ -183,9 +183,9 @@ fn describe_step(step: &Step, defs: &Defs) -> (&'static str, String) {
         Step::Commit => "commit",
         // No run rests on one of these, so one may stand in for another.
         Step::Break(_) | Step::End | Step::Fail | Step::Pay(_) | Step::Act(_) => "instant",
-        Step::Task(Task::Delay(_)) => "delay",
+        Step::Task(Task::Wait(_)) => "delay",
         Step::Task(Task::Forever) => "forever",
-        Step::Task(Task::Listen { .. }) => "listen",
+        Step::Task(Task::WaitFor { .. }) => "listen",
         Step::Task(Task::Press(_)) => "press",
         Step::Task(Task::Release(_)) => "release",
         Step::Task(Task::Until(_)) => "until",

@@ -27,7 +27,7 @@ impl Combat {
     ) -> Carried {
         abort_doomed_tasks(&mut self.edit(world, scene).sim, &content);
         let earlier_events = self.drain_events().collect();
-        let fight = capture(self.view(world, scene).reader(), &self.out.roster);
+        let fight = capture(self.view(world, scene).reader(), &self.out.own_entities);
         // It has come from no file, so whatever it holds is something that the rules can run on.
         let Resolved {
             mut state,
@@ -70,18 +70,26 @@ fn abort_doomed_tasks(sim: &mut Sim<'_>, content: &Content) {
     let mut tasks = Vec::new();
     for (handle, run) in sim.state.runs.iter() {
         let registered = run
-            .active
+            .open_steps
             .iter()
-            .filter(|active| matches!(active.state, NodeState::Custom(_)));
-        tasks.extend(registered.map(|active| (handle, active.node)));
+            .filter(|open| matches!(open.state, NodeState::Custom(_)));
+        tasks.extend(registered.map(|open| (handle, open.node)));
     }
     if tasks.is_empty() {
         return;
     }
     let view = crate::api::View::new(sim.defs, sim.state, sim.world, sim.scene);
-    let trial = resolve(&capture(view.reader(), &sim.out.roster), &content.defs).state;
+    let trial = resolve(
+        &capture(view.reader(), &sim.out.own_entities),
+        &content.defs,
+    )
+    .state;
     for (run, node) in tasks {
-        if trial.runs.get(run).is_none_or(|run| run.active.is_empty()) {
+        if trial
+            .runs
+            .get(run)
+            .is_none_or(|run| run.open_steps.is_empty())
+        {
             steps::abort_step(sim, run, node);
         }
     }

@@ -20,7 +20,10 @@ impl Combat {
     ///
     /// The game's own components, the level and the builder's settings are not in it.
     pub fn save(&self, world: &World, scene: &dyn Scene) -> Vec<u8> {
-        format::write_fight(&capture(self.view(world, scene).reader(), &self.out.roster))
+        format::write_fight(&capture(
+            self.view(world, scene).reader(),
+            &self.out.own_entities,
+        ))
     }
 
     /// Replaces the fight with a saved one, each of whose actors, projectiles and zones gets a new entity.
@@ -121,7 +124,7 @@ impl Combat {
         spared.sort_unstable();
         for (id, object) in entities::present(&self.state) {
             let entity = object.entity;
-            let is_held = self.out.roster.has(world, entity, id);
+            let is_held = self.out.own_entities.has(world, entity, id);
             // After `World::clear` the id may be an unrelated entity's, with a body of its own.
             let is_unrelated = world.contains(entity) && !world.satisfies::<&Tags>(entity);
             if object.is_actor() && !is_unrelated {

@@ -58,7 +58,7 @@ impl Combat {
         Snapshot {
             state: self.state.clone(),
             content: self.content.hash(),
-            origin: self.out.roster.fight(),
+            origin: self.out.own_entities.fight(),
             undrained: self.last_undrained(),
         }
     }
@@ -67,7 +67,7 @@ impl Combat {
     pub fn snapshot_into(&self, snapshot: &mut Snapshot) {
         snapshot.state.clone_from(&self.state);
         snapshot.content = self.content.hash();
-        snapshot.origin = self.out.roster.fight();
+        snapshot.origin = self.out.own_entities.fight();
         snapshot.undrained = self.last_undrained();
     }
 
@@ -106,7 +106,7 @@ impl Combat {
 
     pub(super) fn claim<'a>(&'a self, snapshot: &'a Snapshot) -> entities::Claim<'a> {
         entities::Claim {
-            roster: &self.out.roster,
+            own_entities: &self.out.own_entities,
             origin: &snapshot.origin,
             state: &snapshot.state,
         }
@@ -122,7 +122,7 @@ impl Combat {
         if mismatched.is_empty()
             && self
                 .out
-                .roster
+                .own_entities
                 .is_complete(world, snapshot.state.index.present)
         {
             return Vec::new();

@@ -11,7 +11,7 @@ use crate::api::{Combat, Simulation};
 use crate::base::handles::ObjectId;
 use crate::base::scene::Scene;
 use crate::base::time::Time;
-use crate::sim::{Roster, components};
+use crate::sim::{OwnEntities, components};
 
 /// The game's component types that a [`WorldSnapshot`] covers. The crate's own need no naming.
 #[derive(Clone, Default)]
@@ -195,12 +195,12 @@ impl<S> WorldSnapshot<S> {
         self.fight.time()
     }
 
-    fn capture(&mut self, world: &World, roster: &Roster) {
+    fn capture(&mut self, world: &World, own_entities: &OwnEntities) {
         self.population.capture(world);
         self.columns
             .iter_mut()
             .for_each(|column| column.capture(world));
-        self.departed = departed(world, &self.fight.state, roster);
+        self.departed = departed(world, &self.fight.state, own_entities);
     }
 }
 
@@ -230,7 +230,7 @@ impl Combat {
             columns: types.columns.clone(),
             departed: Vec::new(),
         };
-        snapshot.capture(world, &self.out.roster);
+        snapshot.capture(world, &self.out.own_entities);
         snapshot
     }
 
@@ -243,7 +243,7 @@ impl Combat {
     ) {
         self.snapshot_into(&mut snapshot.fight);
         snapshot.scene.clone_from(scene);
-        snapshot.capture(world, &self.out.roster);
+        snapshot.capture(world, &self.out.own_entities);
     }
 
     /// Puts the fight, the scene and the world back as they were, down to the ids of entities yet to be spawned.

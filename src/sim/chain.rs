@@ -41,7 +41,7 @@ pub(crate) struct Chain {
     stopped: Vec<(ObjectId, LoopMember)>,
     /// Units of work in this chain, and in the earlier ones of this step.
     spent: usize,
-    pub spent_earlier: usize,
+    pub spent_by_earlier_chains: usize,
     is_exhausted: bool,
 }
 
@@ -69,7 +69,7 @@ impl Chain {
         if !self.links.is_empty() {
             self.drop_links();
         }
-        self.turn_over();
+        self.start_next_chain();
     }
 
     fn drop_links(&mut self) {
@@ -81,8 +81,8 @@ impl Chain {
 
     /// Gives the next deadline an allowance of its own, while the queue still refers to the links.
     #[inline]
-    pub fn turn_over(&mut self) {
-        self.spent_earlier += std::mem::take(&mut self.spent);
+    pub fn start_next_chain(&mut self) {
+        self.spent_by_earlier_chains += std::mem::take(&mut self.spent);
         self.current = 0;
         self.is_exhausted = false;
     }

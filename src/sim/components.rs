@@ -6,7 +6,7 @@ use glam::Vec3;
 use hecs::{Entity, World};
 use smallvec::SmallVec;
 
-use super::roster::Membership;
+use super::own_entities::Membership;
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AbilityId, AttributeId, Id, TemplateId};
 use crate::base::scene::Pose;
@@ -238,7 +238,7 @@ impl Sim<'_> {
     pub fn add_components(&mut self, id: ObjectId, entity: Option<Entity>) {
         let object = &mut self.state.objects[id];
         let combatant = Combatant {
-            membership: self.out.roster.enrol(id),
+            membership: self.out.own_entities.enrol(id),
             template: object.template,
         };
         let tags = Tags::default();

@@ -28,7 +28,7 @@ pub(crate) struct Output {
     pub row_misses: usize,
     /// Those whose components are behind their state.
     pub dirty_objects: Vec<ObjectId>,
-    pub roster: super::Roster,
+    pub own_entities: super::OwnEntities,
 }
 
 impl Output {

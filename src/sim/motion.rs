@@ -53,7 +53,7 @@ impl Sim<'_> {
             self.state.timers.schedule(now, Phase::Motion, timer);
         }
         self.note_driver_changed(id);
-        self.notify_watchers(id, Change::CONTROLS);
+        self.notify_watchers(id, Change::INPUT_OR_MOTION);
     }
 
     /// The game's own moves are looked for only while the fight is not moving the actor.

@@ -26,9 +26,8 @@ impl<'a> Eval<'a> {
         self.reader.note_read(id, Change::attribute(attribute));
         match self.snapshot_of(id) {
             Some(snapshot) => snapshot.attributes.get(attribute.index()),
-            None => state
-                .header(id)
-                .map(|_| state.attributes.get(id, attribute)),
+            None if state.header(id).is_some() => Some(state.attributes.get(id, attribute)),
+            None => None,
         }
     }
 
@@ -119,8 +118,11 @@ impl<'a> Eval<'a> {
                 .into(),
             Property::Playing => watched(Change::ABILITIES)?.montage.is_some().into(),
 
-            Property::Pressed(input) => watched(Change::CONTROLS)?.controls.is_held(input).into(),
-            Property::Moving => watched(Change::CONTROLS)?.is_moving().into(),
+            Property::Pressed(input) => watched(Change::INPUT_OR_MOTION)?
+                .controls
+                .is_held(input)
+                .into(),
+            Property::Moving => watched(Change::INPUT_OR_MOTION)?.is_moving().into(),
             Property::Spawned(template) => {
                 watched(Change::LIFE)?;
                 Value::Number(questions::spawns_of(*reader, id, template).len() as f64)
@@ -137,7 +139,7 @@ impl<'a> Eval<'a> {
             Property::Facing => Value::Point(volatile().and_then(|_| reader.pose(id))?.facing),
             Property::Aim => Value::Point(volatile().and_then(|_| reader.aim_point(id))?),
             Property::Velocity => {
-                Value::Point(volatile().and(watched(Change::CONTROLS))?.velocity())
+                Value::Point(volatile().and(watched(Change::INPUT_OR_MOTION))?.velocity())
             }
         })
     }

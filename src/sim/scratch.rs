@@ -181,7 +181,7 @@ pub(crate) struct ReadScratch {
     pub objects: VecPool<ObjectId>,
     pub targets: VecPool<Target>,
     /// Targets, each with a number to sort by.
-    pub ranked: VecPool<(f64, Found)>,
+    pub scored_targets: VecPool<(f64, Found)>,
 }
 
 impl ReadScratch {

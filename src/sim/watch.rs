@@ -24,7 +24,7 @@ impl Change {
     pub const ABILITIES: Self = Self(1 << 60);
     pub const VARIABLES: Self = Self(1 << 59);
     /// Held input, and whether it moves.
-    pub const CONTROLS: Self = Self(1 << 58);
+    pub const INPUT_OR_MOTION: Self = Self(1 << 58);
     /// Whom it sees.
     pub const SENSES: Self = Self(1 << 57);
     /// Its level and its team.
@@ -141,7 +141,7 @@ impl Sim<'_> {
         let Some(object) = self.state.objects.get_mut(id) else {
             return;
         };
-        if mask & Change::CONTROLS.0 != 0 {
+        if mask & Change::INPUT_OR_MOTION.0 != 0 {
             // Nothing announces that the game has begun to walk it.
             self.state.index.space.tracked.set(id.slot(), true);
         }

@@ -29,7 +29,7 @@ pub(crate) struct Run {
     /// Of its last step that hit.
     pub result: Outcome,
     /// The nodes that have something to remember, in node order.
-    pub active: Vec<Active>,
+    pub open_steps: Vec<OpenStep>,
     /// Oldest first.
     pub held: Vec<Holding>,
     pub montage: Option<Playing>,
@@ -45,7 +45,7 @@ clone_in_place! {
         montage, tokens, wakes
     }
     lists {
-        variables, active, held
+        variables, open_steps, held
     }
 }
 
@@ -66,7 +66,7 @@ impl Run {
             event: Payload::default(),
             result: Outcome::NONE,
             // With room, since the next to use them may be any program.
-            active: Vec::with_capacity(4),
+            open_steps: Vec::with_capacity(4),
             held: Vec::with_capacity(4),
             montage: None,
             tokens: 0,
@@ -86,7 +86,7 @@ impl Run {
             result,
             tokens,
             wakes,
-            active,
+            open_steps,
             held,
             montage,
             // Starting it again sets these.
@@ -100,7 +100,7 @@ impl Run {
         } = self;
         *activation = None;
         variables.clear();
-        active.clear();
+        open_steps.clear();
         held.clear();
         *montage = None;
         *targets = Value::None;
@@ -125,19 +125,19 @@ impl Run {
     /// Gives a step something to remember, and returns its token.
     pub fn open(&mut self, node: NodeIndex, state: NodeState) -> u32 {
         let token = self.next_token();
-        let at = self.active.partition_point(|active| active.node < node);
-        self.active.insert(at, Active { node, token, state });
+        let at = self.open_steps.partition_point(|open| open.node < node);
+        self.open_steps.insert(at, OpenStep { node, token, state });
         token
     }
 
     #[inline]
-    pub fn at_node(&mut self, node: NodeIndex) -> Option<&mut Active> {
-        self.active.iter_mut().find(|active| active.node == node)
+    pub fn at_node(&mut self, node: NodeIndex) -> Option<&mut OpenStep> {
+        self.open_steps.iter_mut().find(|open| open.node == node)
     }
 
     #[inline]
-    pub fn with_token(&self, token: u32) -> Option<&Active> {
-        self.active.iter().find(|active| active.token == token)
+    pub fn with_token(&self, token: u32) -> Option<&OpenStep> {
+        self.open_steps.iter().find(|open| open.token == token)
     }
 }
 
@@ -263,7 +263,7 @@ impl Outcome {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) struct Active {
+pub(crate) struct OpenStep {
     pub node: NodeIndex,
     pub token: u32,
     pub state: NodeState,
@@ -281,7 +281,7 @@ pub(crate) enum NodeState {
         since: Time,
         ends: Time,
     },
-    Awaiting(Topic),
+    Listening(Topic),
     Repeating {
         passes_left: u32,
         began: Time,

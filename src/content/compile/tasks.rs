@@ -20,9 +20,9 @@ impl Compiler<'_> {
     ) -> Option<Task> {
         let scope = &mut *builder.scope;
         Some(match name {
-            "Wait" => Task::Delay(self.expr(fields, "seconds", scope)),
+            "Wait" => Task::Wait(self.expr(fields, "seconds", scope)),
             "Forever" => Task::Forever,
-            "WaitFor" => Task::Listen {
+            "WaitFor" => Task::WaitFor {
                 condition: self.optional_expr(fields, "when", scope),
                 topic: self.topic(fields.get("on")?, &schema::HAPPENING)?,
             },

@@ -272,9 +272,9 @@ pub(crate) enum Action {
 #[derive(Debug)]
 #[repr(u8)]
 pub(crate) enum Task {
-    Delay(Expr),
+    Wait(Expr),
     Forever,
-    Listen {
+    WaitFor {
         topic: Topic,
         condition: Option<Expr>,
     },

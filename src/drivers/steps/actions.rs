@@ -381,14 +381,14 @@ pub(super) fn choose_targets(
     selector: &Selector,
     must_be_valid: bool,
 ) -> bool {
-    let mut found = sim.cells.ranked.take();
+    let mut found = sim.cells.scored_targets.take();
     let placement = targeting::select(&sim.eval(run), selector, &mut found);
     let targets = Value::List(
         sim.scratch
             .found
             .share(found.iter().map(|&(_, target)| target)),
     );
-    sim.cells.ranked.give(found);
+    sim.cells.scored_targets.give(found);
     if must_be_valid && !placement.is_valid {
         return false;
     }
@@ -413,7 +413,7 @@ fn confirm_own_aim(sim: &mut Sim<'_>, handle: RunHandle) {
     let run = &sim.state.runs[handle];
     let program = sim.defs.program(run.program);
     let is_aim = |node| matches!(program.node(node).step, Step::Task(Task::Aim(_)));
-    if let Some(aim) = run.active.iter().find(|active| is_aim(active.node)) {
+    if let Some(aim) = run.open_steps.iter().find(|open| is_aim(open.node)) {
         let signal = Work::Signal {
             object: run.me,
             listener: Listener {

@@ -7,7 +7,7 @@ use crate::content::expr::{Expr, Value};
 use crate::content::{NodeIndex, Program, Slot, Step};
 use crate::drivers::dispatch;
 use crate::sim::Sim;
-use crate::state::{Active, NodeState};
+use crate::state::{NodeState, OpenStep};
 
 /// A `While` is expected to end, so it is taken for endless only after this many passes.
 const PASSES_BEFORE_YIELDING: f64 = 256.0;
@@ -69,7 +69,7 @@ pub(super) fn end_pass(
         let passes = run.variables[usize::from(*index)].number() + 1.0;
         let is_endless = condition.is_none() || passes % PASSES_BEFORE_YIELDING == 0.0;
         let wakes_now = run.wakes;
-        if let Some(&mut Active {
+        if let Some(&mut OpenStep {
             token,
             state: NodeState::Repeating { began, wakes, .. },
             ..
@@ -103,7 +103,7 @@ fn next_pass(sim: &mut Sim<'_>, handle: RunHandle, program: &Program, node: Node
     let step = &program.node(node).step;
     let now = sim.now();
     let run = &mut *sim.state.runs[handle];
-    let Some(open) = run.active.iter_mut().find(|active| active.node == node) else {
+    let Some(open) = run.open_steps.iter_mut().find(|open| open.node == node) else {
         // A registered task that was aborted on the way out has ended the loop already.
         return Next::Stop;
     };

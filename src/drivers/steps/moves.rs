@@ -10,7 +10,7 @@ use crate::content::{DashDef, NodeIndex, Program, Step, Task};
 use crate::rules::movement;
 use crate::rules::movement::{DashCollision, Started};
 use crate::sim::{Eval, LoopMember, Sim};
-use crate::state::{Active, Goal, Mover, NodeState};
+use crate::state::{Goal, Mover, NodeState, OpenStep};
 
 /// An actor is followed as it moves; anything else is a fixed point.
 pub(super) fn goal_of(eval: &Eval<'_>, goal: &Expr) -> Option<Goal> {
@@ -124,8 +124,8 @@ pub(super) fn newest_walker(sim: &Sim<'_>, id: ObjectId) -> Option<(RunHandle, u
     runs.iter().rev().find_map(|&handle| {
         let run = sim.state.runs.get(handle)?;
         let program = sim.defs.program(run.program);
-        let walks = |active: &&Active| is_walk(program, active.node);
-        Some((handle, run.active.iter().rfind(walks)?.token))
+        let walks = |open: &&OpenStep| is_walk(program, open.node);
+        Some((handle, run.open_steps.iter().rfind(walks)?.token))
     })
 }
 

@@ -38,7 +38,7 @@ pub(super) fn resume_step<'a>(
     let Some(running) = sim.state.runs.get(run) else {
         return;
     };
-    if let Some(node) = running.with_token(token).map(|active| active.node) {
+    if let Some(node) = running.with_token(token).map(|open| open.node) {
         let program = sim.defs.program(running.program);
         runs::run_strand(sim, run, |sim| next(sim, program, node));
     }
@@ -85,8 +85,8 @@ pub(super) fn step_state<'s>(
     run: RunHandle,
     token: u32,
 ) -> Option<&'s mut NodeState> {
-    let open = &mut sim.state.runs.get_mut(run)?.active;
-    Some(&mut open.iter_mut().find(|active| active.token == token)?.state)
+    let open = &mut sim.state.runs.get_mut(run)?.open_steps;
+    Some(&mut open.iter_mut().find(|open| open.token == token)?.state)
 }
 
 /// Stops a step and everything beneath it, deepest first. It does nothing if the run has ended.
@@ -105,7 +105,7 @@ pub(crate) fn abort_step(sim: &mut Sim<'_>, handle: RunHandle, node: NodeIndex) 
     {
         strand.action.take_if(|action| nodes.contains(action));
     }
-    if !run.active.is_empty() {
+    if !run.open_steps.is_empty() {
         close_steps(sim, handle, program, nodes);
     }
 }
@@ -115,16 +115,16 @@ fn close_steps(sim: &mut Sim<'_>, handle: RunHandle, program: &Program, nodes: R
     // A registered task may end the run as it is aborted.
     while let Some(run) = sim.state.runs.get_mut(handle)
         && let Some(at) = run
-            .active
+            .open_steps
             .iter()
-            .rposition(|active| nodes.contains(&active.node))
+            .rposition(|open| nodes.contains(&open.node))
     {
-        let active = run.active.remove(at);
-        match (&program.node(active.node).step, active.state) {
+        let open = run.open_steps.remove(at);
+        match (&program.node(open.node).step, open.state) {
             (_, NodeState::Each { outer, .. }) => run.targets = outer,
-            (Step::Scope { .. }, _) => runs::release_holdings(sim, handle, active.node, None),
+            (Step::Scope { .. }, _) => runs::release_holdings(sim, handle, open.node, None),
             (Step::Task(task), state) => {
-                tasks::stop_task(sim, handle, active.node, active.token, task, state)
+                tasks::stop_task(sim, handle, open.node, open.token, task, state)
             }
             _ => {}
         }
@@ -335,7 +335,7 @@ fn start_group(
 fn leave_group(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) -> Next {
     let group = sim.state.runs[run]
         .at_node(node)
-        .map(|active| &mut active.state);
+        .map(|open| &mut open.state);
     let Some(NodeState::Group { left, is_starting }) = group else {
         // A registered task that was aborted on the way out has ended the group already.
         return Next::Stop;

@@ -105,7 +105,10 @@ pub(crate) fn end_run(sim: &mut Sim<'_>, handle: RunHandle, reason: EndReason) -
     let Some(run) = sim.state.runs.get(handle) else {
         return false;
     };
-    debug_assert!(run.active.is_empty(), "every step lies beneath the root");
+    debug_assert!(
+        run.open_steps.is_empty(),
+        "every step lies beneath the root"
+    );
     sim.state.objects[run.me]
         .runs
         .retain(|other| *other != handle);

@@ -1,7 +1,7 @@
 //! The steps that wait, and what wakes them.
 //!
 //! A task [starts](start_task) by opening its step, and arranging to be woken in one of three ways:
-//! by a [deadline](on_step_timer), by a [signal](wake), or by a [change](recheck_step) of what it
+//! by a [deadline](on_step_timer), by a [signal](on_step_signal), or by a [change](recheck_step) of what it
 //! watches. However it ends, [`stop_task`] undoes what it arranged.
 
 use super::{Next, actions, montage, moves, registered, runner};
@@ -34,14 +34,14 @@ pub(super) fn start_task(
     let Run { me, activation, .. } = *sim.state.runs[run];
     let own_input = activation.and_then(|activation| activation.input);
     match task {
-        Task::Delay(seconds) => {
+        Task::Wait(seconds) => {
             match runner::open_timed(sim, run, node, Some(seconds), Phase::Wake) {
                 Some(_) => Next::Stop,
                 None => Next::Done(node),
             }
         }
         Task::Forever => wait_for_ever(sim, run, node),
-        Task::Listen { topic, .. } => wait_for(sim, run, node, &[*topic]),
+        Task::WaitFor { topic, .. } => wait_for(sim, run, node, &[*topic]),
         Task::Press(input) => match input.or(own_input) {
             Some(input) => wait_for(sim, run, node, &[Topic::Press(input)]),
             None => wait_for_ever(sim, run, node),
@@ -90,7 +90,7 @@ pub(super) fn stop_task(
                 sim.enqueue(Work::ResumeWalk(actor));
             }
         }
-        (_, NodeState::Awaiting(_)) => stop_awaiting(sim, run, token),
+        (_, NodeState::Listening(_)) => stop_listening(sim, run, token),
         _ => {}
     }
 }
@@ -102,7 +102,7 @@ fn wait_for_ever(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex) -> Next {
 
 /// Waits for a signal to the run's own object. The step remembers the first of `topics`.
 fn wait_for(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, topics: &[Topic]) -> Next {
-    let token = runner::open_step(sim, run, node, NodeState::Awaiting(topics[0]));
+    let token = runner::open_step(sim, run, node, NodeState::Listening(topics[0]));
     let me = sim.state.runs[run].me;
     for &topic in topics {
         sim.listen(me, ListenerOwner::Step(run, token), topic);
@@ -110,7 +110,7 @@ fn wait_for(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, topics: &[Topic]
     Next::Stop
 }
 
-fn stop_awaiting(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
+fn stop_listening(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     let me = sim.state.runs[run].me;
     sim.stop_listening(me, |who| who == ListenerOwner::Step(run, token));
 }
@@ -123,7 +123,7 @@ fn watch_condition(sim: &mut Sim<'_>, run: RunHandle, token: u32, condition: &Ex
 }
 
 /// Counts a run's waking among the chain's causes. False when it is part of a loop that was stopped.
-fn may_wake(sim: &mut Sim<'_>, run: RunHandle) -> bool {
+fn try_count_wake(sim: &mut Sim<'_>, run: RunHandle) -> bool {
     let Run { me, program, .. } = *sim.state.runs[run];
     sim.extend_chain(me, LoopMember::Program(program))
 }
@@ -148,7 +148,7 @@ pub(crate) fn recheck_step(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     runner::resume_step(sim, run, token, |sim, program, node| {
         match &program.node(node).step {
             Step::Task(Task::Until(condition)) if watch_condition(sim, run, token, condition) => {
-                if may_wake(sim, run) {
+                if try_count_wake(sim, run) {
                     return runner::complete_step(sim, run, node);
                 }
                 // It has another try as the step ends.
@@ -162,30 +162,36 @@ pub(crate) fn recheck_step(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
 }
 
 /// A signal that a step listened for has come.
-pub(super) fn wake(sim: &mut Sim<'_>, run: RunHandle, token: u32, topic: Topic, event: &Payload) {
+pub(super) fn on_step_signal(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    token: u32,
+    topic: Topic,
+    event: &Payload,
+) {
     runner::resume_step(sim, run, token, |sim, program, node| {
         // An aim that has been cancelled stays open for its `on_cancel`, but listens no longer.
-        let is_awaiting = matches!(
+        let is_listening = matches!(
             runner::step_state(sim, run, token),
-            Some(NodeState::Awaiting(_))
+            Some(NodeState::Listening(_))
         );
-        let (Step::Task(task), true) = (&program.node(node).step, is_awaiting) else {
+        let (Step::Task(task), true) = (&program.node(node).step, is_listening) else {
             return Next::Stop;
         };
-        if let Task::Listen { condition, .. } = task
+        if let Task::WaitFor { condition, .. } = task
             && !sim.eval(run).with_event(event).allows(condition)
         {
             return Next::Stop;
         }
         let running = &mut sim.state.runs[run];
         running.wakes = running.wakes.wrapping_add(1);
-        if !may_wake(sim, run) {
+        if !try_count_wake(sim, run) {
             return Next::Stop;
         }
         match task {
             Task::Aim(aim) if topic == Topic::Cancel => cancel_aim(sim, run, node, token, aim),
             Task::Aim(aim) => confirm_aim(sim, run, node, aim),
-            Task::Listen { .. } => {
+            Task::WaitFor { .. } => {
                 sim.state.runs[run].event.clone_from(event);
                 runner::complete_step(sim, run, node)
             }
@@ -216,7 +222,7 @@ fn cancel_aim(
 ) -> Next {
     match (aim.on_cancel, aim.each) {
         (Some(on_cancel), each) => {
-            stop_awaiting(sim, run, token);
+            stop_listening(sim, run, token);
             *runner::step_state(sim, run, token).expect("the aim is open") = NodeState::Open;
             if let Some(each) = each {
                 runner::abort_step(sim, run, each);

@@ -20,7 +20,7 @@ pub(crate) fn deliver_signal(
     let defs = sim.defs;
     let (host, triggers, index) = match listener.who {
         ListenerOwner::Step(run, token) => {
-            return tasks::wake(sim, run, token, listener.topic, event);
+            return tasks::on_step_signal(sim, run, token, listener.topic, event);
         }
         ListenerOwner::Activation(grant) => {
             return activate_by_signal(sim, grant, listener.topic, event);

@@ -16,7 +16,7 @@ use crate::base::ids::{Id, InputId, TagId};
 use crate::base::scene::Up;
 use crate::base::time::Time;
 use crate::content::{Defs, Table};
-use crate::sim::{Change, Reader, Roster};
+use crate::sim::{Change, OwnEntities, Reader};
 use crate::state::{
     AiState, AiTimer, EventCounts, Input, LoopingCue, Phase, Slab, State, Timer, Watcher,
 };
@@ -37,8 +37,8 @@ struct Capture<'a> {
     departed: Vec<ObjectId>,
 }
 
-pub(super) fn capture(reader: Reader<'_>, roster: &Roster) -> v2::Fight {
-    let mut departed = entities::departed(reader.world, reader.state, roster);
+pub(super) fn capture(reader: Reader<'_>, own_entities: &OwnEntities) -> v2::Fight {
+    let mut departed = entities::departed(reader.world, reader.state, own_entities);
     departed.sort_unstable();
     let capture = Capture {
         reader,
@@ -328,7 +328,7 @@ fn watched(reader: Reader<'_>) -> Vec<(Change, v2::Watchable)> {
         (Change::EFFECTS, v2::Watchable::Effects),
         (Change::ABILITIES, v2::Watchable::Abilities),
         (Change::VARIABLES, v2::Watchable::Variables),
-        (Change::CONTROLS, v2::Watchable::Controls),
+        (Change::INPUT_OR_MOTION, v2::Watchable::Controls),
         (Change::SENSES, v2::Watchable::Senses),
         (Change::LEVEL_OR_TEAM, v2::Watchable::LevelOrTeam),
     ];

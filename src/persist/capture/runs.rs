@@ -6,7 +6,7 @@ use crate::base::time::Time;
 use crate::persist::outline::{Outline, montage_shape};
 use crate::persist::v2;
 use crate::state::{
-    Activation, Active, Agent, Frame, Held, Holding, Host, Memory, NodeState, Observer, Outcome,
+    Activation, Agent, Frame, Held, Holding, Host, Memory, NodeState, Observer, OpenStep, Outcome,
     Payload, Perception, Playing, Run, Senses, Undo,
 };
 
@@ -24,7 +24,7 @@ impl Capture<'_> {
             targets,
             event,
             result,
-            active,
+            open_steps,
             held,
             montage,
             tokens,
@@ -34,7 +34,7 @@ impl Capture<'_> {
         } = run;
         let outline = self.outlines.program(*program);
         let program = self.defs.program(*program);
-        let steps = active.iter().map(|Active { node, token, state }| {
+        let steps = open_steps.iter().map(|OpenStep { node, token, state }| {
             (outline.place(*node), *token, self.progress(state))
         });
         let held = held.iter().map(|&Holding { node, window, what }| {
@@ -94,7 +94,7 @@ impl Capture<'_> {
                 since: since.as_flicks(),
                 ends: ends.as_flicks(),
             },
-            NodeState::Awaiting(_) => v2::Progress::Listening,
+            NodeState::Listening(_) => v2::Progress::Listening,
             NodeState::Repeating {
                 passes_left,
                 began,

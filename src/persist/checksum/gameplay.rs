@@ -69,11 +69,11 @@ fields! {
 
     Run {
         program, host, source, origin, level, started, activation, variables, targets, event, result,
-        active, held, montage, wakes;
+        open_steps, held, montage, wakes;
         ignored: me, tokens
     }
     Activation { is_committed, input, released, is_for_tree, is_echo; ignored: ability }
-    Active { node, state; ignored: token }
+    OpenStep { node, state; ignored: token }
     Holding { node, window, what }
     Playing { montage, section, mark, next_section, since, position, rate, open_windows; ignored: node, token }
 
@@ -377,7 +377,7 @@ variants! {
     NodeState {
         0 Open => (),
         1 Timed { since, ends } => (since, ends),
-        2 Awaiting(_) => (),
+        2 Listening(_) => (),
         3 Repeating { passes_left, began, wakes } => (passes_left, (began, wakes)),
         4 Each { list, next, outer } => (list, (next, outer)),
         5 Group { left, is_starting: _ } => left,

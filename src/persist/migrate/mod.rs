@@ -138,7 +138,7 @@ impl Migration {
 
     /// It leaves work in the queues.
     fn apply(mut self, sim: &mut Sim<'_>, destination: Destination) {
-        let watchers = take_watchers(sim);
+        let watchers = watchers_to_recheck(sim);
         let bases: Vec<_> = self
             .survivors
             .iter()
@@ -223,7 +223,7 @@ fn announce_removal(sim: &mut Sim<'_>, removed: &Removed) {
 }
 
 /// Returns every live value, watched or not, since a constant may now be live. None is watched after it.
-fn take_watchers(sim: &mut Sim<'_>) -> Vec<Watcher> {
+fn watchers_to_recheck(sim: &mut Sim<'_>) -> Vec<Watcher> {
     let watching = sim
         .state
         .objects
@@ -238,9 +238,9 @@ fn take_watchers(sim: &mut Sim<'_>) -> Vec<Watcher> {
     );
     for (handle, run) in sim.state.runs.iter() {
         let program = sim.defs.program(run.program);
-        for active in &run.active {
-            if matches!(program.node(active.node).step, Step::Task(Task::Until(_))) {
-                watchers.push(Watcher::Step(handle, active.token));
+        for open in &run.open_steps {
+            if matches!(program.node(open.node).step, Step::Task(Task::Until(_))) {
+                watchers.push(Watcher::Step(handle, open.token));
             }
         }
         watchers.extend(run.montage.as_ref().map(|_| Watcher::MontageRate(handle)));

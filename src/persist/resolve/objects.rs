@@ -371,7 +371,7 @@ pub(super) fn watch_mask(defs: &Defs, part: &v2::Watchable) -> u64 {
         v2::Watchable::Effects => Change::EFFECTS.bits(),
         v2::Watchable::Abilities => Change::ABILITIES.bits(),
         v2::Watchable::Variables => Change::VARIABLES.bits(),
-        v2::Watchable::Controls => Change::CONTROLS.bits(),
+        v2::Watchable::Controls => Change::INPUT_OR_MOTION.bits(),
         v2::Watchable::Senses => Change::SENSES.bits(),
         v2::Watchable::LevelOrTeam => Change::LEVEL_OR_TEAM.bits(),
         v2::Watchable::Attributes(names) => names

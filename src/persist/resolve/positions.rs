@@ -7,13 +7,13 @@ use crate::base::time::Time;
 use crate::content::{Program, ProgramId, Step, Task, Topic};
 use crate::persist::outline::{Outline, Owner, montage_shape};
 use crate::persist::{Change, v2};
-use crate::state::{Active, Held, Holding, NodeState, Playing};
+use crate::state::{Held, Holding, NodeState, OpenStep, Playing};
 
 /// The part of a run that points into its steps.
 #[derive(Default)]
 pub(super) struct Position {
     pub program: ProgramId,
-    pub active: Vec<Active>,
+    pub open_steps: Vec<OpenStep>,
     pub held: Vec<Holding>,
     pub montage: Option<Playing>,
 }
@@ -67,24 +67,24 @@ impl Resolver<'_> {
     ) -> Option<Position> {
         let outline = self.outlines.program(id);
         let program = self.defs.program(id);
-        let mut active = Vec::with_capacity(stored.steps.len());
+        let mut open_steps = Vec::with_capacity(stored.steps.len());
         for (place, token, progress) in &stored.steps {
             let node = outline.node(place)?;
             let state = self.node_state(progress, &program.node(node).step, input)?;
-            active.push(Active {
+            open_steps.push(OpenStep {
                 node,
                 token: *token,
                 state,
             });
         }
-        active.sort_by_key(|active| active.node);
+        open_steps.sort_by_key(|open| open.node);
 
         let mut held = Vec::with_capacity(stored.held.len());
         for v2::Holding(place, window, what) in &stored.held {
             let is_running = |node: &_| {
                 *node == 0
-                    || active
-                        .binary_search_by_key(node, |active| active.node)
+                    || open_steps
+                        .binary_search_by_key(node, |open| open.node)
                         .is_ok()
             };
             let node = outline.node(place).filter(is_running)?;
@@ -98,12 +98,12 @@ impl Resolver<'_> {
             Some((playing, montage)) => Some(self.playing(playing, montage, program, &outline)?),
             None => None,
         };
-        let is_open = |node| active.iter().any(|active| active.node == node);
-        let is_sound = active.is_sorted_by(|earlier, later| earlier.node < later.node)
+        let is_open = |node| open_steps.iter().any(|open| open.node == node);
+        let is_sound = open_steps.is_sorted_by(|earlier, later| earlier.node < later.node)
             && montage.as_ref().is_none_or(|playing| is_open(playing.node));
         is_sound.then_some(Position {
             program: id,
-            active,
+            open_steps,
             held,
             montage,
         })
@@ -129,13 +129,13 @@ impl Resolver<'_> {
         use v2::Progress;
         Some(match (progress, step) {
             (Progress::Open, Step::Task(_) | Step::Scope { .. }) => NodeState::Open,
-            (&Progress::Timed { since, ends }, Step::Task(Task::Delay(_)) | Step::Scope { .. }) => {
+            (&Progress::Timed { since, ends }, Step::Task(Task::Wait(_)) | Step::Scope { .. }) => {
                 NodeState::Timed {
                     since: Time::from_flicks(since),
                     ends: Time::from_flicks(ends),
                 }
             }
-            (Progress::Listening, Step::Task(task)) => NodeState::Awaiting(topic_of(task, input)?),
+            (Progress::Listening, Step::Task(task)) => NodeState::Listening(topic_of(task, input)?),
             (
                 &Progress::Repeating {
                     passes_left,
@@ -215,7 +215,7 @@ impl Resolver<'_> {
 /// What a task listens for under this content, which a patch may have changed.
 fn topic_of(task: &Task, own_input: Option<InputId>) -> Option<Topic> {
     match task {
-        Task::Listen { topic, .. } => Some(*topic),
+        Task::WaitFor { topic, .. } => Some(*topic),
         Task::Press(input) => input.or(own_input).map(Topic::Press),
         Task::Release(input) => input.or(own_input).map(Topic::Release),
         Task::Aim(_) => Some(Topic::Cancel),

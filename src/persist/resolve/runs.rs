@@ -115,7 +115,7 @@ impl Resolver<'_> {
             targets: self.value(targets),
             event: self.event(event),
             result: outcome(*result),
-            active: position.active,
+            open_steps: position.open_steps,
             held: position.held,
             montage: position.montage,
             tokens: *last_visit,

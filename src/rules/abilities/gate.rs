@@ -29,12 +29,12 @@ pub(crate) fn check_grant(
     grant: GrantHandle,
     event: &Payload,
 ) -> Result<(), Refusal> {
-    price_activation(reader, grant, event, &mut AttributeChanges::default())
+    check_activation(reader, grant, event, &mut AttributeChanges::default())
 }
 
 /// Runs the checks, in the order that decides which refusal is given. If they pass, `payment` has
 /// the bases that committing would leave.
-pub(crate) fn price_activation(
+pub(crate) fn check_activation(
     reader: Reader<'_>,
     handle: GrantHandle,
     event: &Payload,

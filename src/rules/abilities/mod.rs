@@ -12,7 +12,7 @@ pub(crate) use cooldowns::{
 };
 pub(crate) use costs::check_costs;
 pub(crate) use gate::{
-    activations, check_ability, check_commit, check_grant, is_suppressed, price_activation,
+    activations, check_ability, check_activation, check_commit, check_grant, is_suppressed,
     run_limit,
 };
 pub(crate) use grants::{

@@ -135,13 +135,13 @@ fn store(
             .mark_dirty(actor, header, Dirty::attribute(attribute));
     }
     if is_noticed || (from <= 0.0) != (to <= 0.0) {
-        notify(sim, actor, attribute, (from, to), instigator);
+        on_changed(sim, actor, attribute, (from, to), instigator);
     }
 }
 
 /// Tells watchers and triggers of a change, and kills or revives if it took the vital attribute across zero.
 #[inline(never)]
-fn notify(
+fn on_changed(
     sim: &mut Sim<'_>,
     actor: ObjectId,
     attribute: AttributeId,

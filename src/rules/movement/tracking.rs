@@ -55,7 +55,7 @@ fn needs_tracking(sim: &Sim<'_>, id: ObjectId) -> bool {
         motion.tracking.position.is_none() && sim.state.objects[id].spawned == sim.now();
     is_unplaced
         || motion.tracking.is_active(sim.now())
-        || sim.reader().is_watched(id, Change::CONTROLS)
+        || sim.reader().is_watched(id, Change::INPUT_OR_MOTION)
 }
 
 /// Those found to have moved do not count as idle, so a crowd that sets off together is found at once.
@@ -125,7 +125,7 @@ fn note_game_move(
     tracking.until = now + elapsed + TRACKED_FOR;
     sim.state.index.space.tracked.set(actor.slot(), true);
     if (velocity == Vec3::ZERO) != (before.velocity == Vec3::ZERO) {
-        sim.notify_watchers(actor, Change::CONTROLS);
+        sim.notify_watchers(actor, Change::INPUT_OR_MOTION);
     }
 }
 

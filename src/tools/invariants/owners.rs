@@ -111,9 +111,9 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> CheckResult {
         .present(run.me)
         .is_some_and(|object| object.runs.contains(&handle));
     require!(has_host && is_listed, "{} has outlived its owner", name());
-    let is_waiting = (run.active.iter()).any(|active| {
+    let is_waiting = (run.open_steps.iter()).any(|open| {
         matches!(
-            program.node(active.node).step,
+            program.node(open.node).step,
             Step::Task(_) | Step::Repeat { .. }
         )
     });
@@ -139,7 +139,7 @@ fn check_run(reader: Reader<'_>, handle: RunHandle, run: &Run) -> CheckResult {
     }
     for held in &run.held {
         let is_open = match held.window {
-            None => held.node == 0 || run.active.iter().any(|active| active.node == held.node),
+            None => held.node == 0 || run.open_steps.iter().any(|open| open.node == held.node),
             Some(window) => run
                 .montage
                 .as_ref()

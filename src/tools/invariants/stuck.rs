@@ -220,9 +220,9 @@ fn give_awaited_input<S: Scene>(sim: &mut Simulation<S>, suspect: Suspect) {
         return;
     };
     let tap = |input: InputId| vec![Input::Press(input), Input::Release(input)];
-    let inputs = run.active.iter().flat_map(|active| match active.state {
-        NodeState::Awaiting(Topic::Press(input) | Topic::Release(input)) => tap(input),
-        NodeState::Awaiting(Topic::Confirm | Topic::Cancel) => vec![Input::Confirm, Input::Cancel],
+    let inputs = run.open_steps.iter().flat_map(|open| match open.state {
+        NodeState::Listening(Topic::Press(input) | Topic::Release(input)) => tap(input),
+        NodeState::Listening(Topic::Confirm | Topic::Cancel) => vec![Input::Confirm, Input::Cancel],
         _ => Vec::new(),
     });
     let (actor, inputs): (ObjectId, Vec<Input>) = (run.me, inputs.collect());
@@ -243,11 +243,11 @@ fn is_passive(defs: &Defs, def: &AbilityDef) -> bool {
 /// Whether it is in a long wait that will end, or waits for something that others do to its actor.
 fn has_way_out(defs: &Defs, run: &Run, began: Time) -> bool {
     let longest = FIRST_WAIT.times(1 << (ROUNDS - 1));
-    run.active.iter().any(|active| match active.state {
+    run.open_steps.iter().any(|open| match open.state {
         NodeState::Timed { since, ends } => {
             ends < Time::MAX && ends > began + longest && ends - since > longest
         }
-        NodeState::Awaiting(topic) => comes_from_outside(defs, topic),
+        NodeState::Listening(topic) => comes_from_outside(defs, topic),
         _ => false,
     })
 }

@@ -52,11 +52,11 @@ pub(super) fn check(reader: Reader<'_>) -> CheckResult {
             program.label,
             who(reader, run.me)
         );
-        for active in &run.active {
-            let is_over = match (&active.state, &program.node(active.node).step) {
+        for open in &run.open_steps {
+            let is_over = match (&open.state, &program.node(open.node).step) {
                 (NodeState::Timed { ends, .. }, _) => *ends <= now,
                 (_, Step::Task(Task::Until(condition))) => {
-                    is_prompt(Watcher::Step(handle, active.token))
+                    is_prompt(Watcher::Step(handle, open.token))
                         && reader.eval(handle).holds(condition)
                 }
                 _ => false,

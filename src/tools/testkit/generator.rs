@@ -369,7 +369,7 @@ fn awaited_events(defs: &Defs) -> Vec<TagId> {
         .chain(defs.templates.iter().flat_map(|(_, def)| &def.triggers));
     let waits = (defs.programs.iter().flat_map(|program| &program.nodes)).filter_map(|node| {
         match node.step {
-            Step::Task(Task::Listen { topic, .. }) => Some(topic),
+            Step::Task(Task::WaitFor { topic, .. }) => Some(topic),
             _ => None,
         }
     });

@@ -174,7 +174,7 @@ impl TreeRunner<'_, '_> {
     /// Begins a loop's next pass, now or in the next step.
     fn next_pass(&mut self, frame: Frame, is_endless: bool) -> Next {
         // Passes that give input are each a chain of their own, so the whole step's work counts too.
-        let is_step_full = self.sim.scratch.chain.spent_earlier > limits::STEP_WORK / 2;
+        let is_step_full = self.sim.scratch.chain.spent_by_earlier_chains > limits::STEP_WORK / 2;
         let took_no_time = frame.since == self.sim.now();
         if took_no_time && (is_endless || is_step_full) || !self.sim.charge_work(1) {
             self.wake_next_step(frame);

@@ -20,13 +20,13 @@ pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
         return;
     };
     super::follow_owner(sim, zone, def);
-    let mut found = sim.cells.ranked.take();
+    let mut found = sim.cells.scored_targets.take();
     let placement = targeting::select(&sim.eval(zone), &def.area, &mut found);
     let mut inside = sim.cells.objects.take();
     inside.extend(found.iter().filter_map(|(_, target)| target.actor()));
     inside.sort_unstable();
     inside.dedup();
-    sim.cells.ranked.give(found);
+    sim.cells.scored_targets.give(found);
     set_reach(sim, zone, def, placement.figure);
 
     sim.with_cause(sim.state.objects[zone].origin.cause, |sim| {

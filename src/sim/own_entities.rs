@@ -60,7 +60,7 @@ impl Drop for Membership {
 
 /// It is no part of the state: whatever it says is checked against the world.
 #[derive(Default)]
-pub(crate) struct Roster {
+pub(crate) struct OwnEntities {
     register: Arc<Register>,
     /// The other fights that were in the world at the last search.
     neighbours: Vec<FightId>,
@@ -70,13 +70,13 @@ pub(crate) struct Roster {
     kept: isize,
 }
 
-impl Drop for Roster {
+impl Drop for OwnEntities {
     fn drop(&mut self) {
         self.register.is_over.store(true, Ordering::Relaxed);
     }
 }
 
-impl Roster {
+impl OwnEntities {
     pub fn fight(&self) -> FightId {
         FightId(Arc::downgrade(&self.register))
     }
