@@ -50,7 +50,7 @@ impl Drop for Edit<'_> {
     #[inline]
     fn drop(&mut self) {
         if self.is_outermost {
-            if let Some(rng) = self.sim.cells.rng.take() {
+            if let Some(rng) = self.sim.read_scratch.rng.take() {
                 self.sim.state.rng = rng;
             }
             self.sim.publish();
@@ -95,7 +95,7 @@ pub(crate) fn sane(point: Vec3, what: &'static str) -> Result<Vec3, Error> {
 impl<'a> Edit<'a> {
     #[inline]
     pub(super) fn outermost(sim: Sim<'a>) -> Self {
-        sim.cells.rng.replace(Some(sim.state.rng.clone()));
+        sim.read_scratch.rng.replace(Some(sim.state.rng.clone()));
         sim.scratch.step_end = sim.state.now;
         sim.scratch.chain.spent_by_earlier_chains = 0;
         Self {
@@ -188,28 +188,27 @@ impl<'a> Edit<'a> {
         for &(attribute, base) in &spawn.bases {
             self.changeable(attribute).and(finite(base, "base"))?;
         }
-        if let Some(taken) = entity.filter(|&it| {
-            !self.sim.world.contains(it) || self.sim.world.satisfies::<&Combatant>(it)
-        }) {
-            return Err(Error::CannotAttach(taken));
+        if let Some(entity) = entity
+            && (!self.sim.world.contains(entity) || self.sim.world.satisfies::<&Combatant>(entity))
+        {
+            return Err(Error::CannotAttach(entity));
         }
         let owner = spawn.owner.map(|owner| self.present(owner)).transpose()?;
         let target = spawn
             .target
             .map(|target| self.present(target))
             .transpose()?;
-        let (origin, given, bases) = (Origin::default(), &*given, &*spawn.bases);
         let request = SpawnRequest {
             template,
             pose,
             entity,
             owner,
             target,
-            origin,
+            origin: Origin::default(),
             level,
             team,
-            given,
-            bases,
+            given: &given,
+            bases: &spawn.bases,
         };
         self.change(|sim| {
             let id = spawns::spawn(sim, &request)?;

@@ -78,14 +78,14 @@ impl Edit<'_> {
             let known = self.sim.state.entity_of(snapshot.object);
             known.is_none_or(|known| known == *entity)
         });
-        let frozen = source.map(|(_, snapshot)| &**snapshot);
-        let source = frozen.map(|snapshot| snapshot.object);
+        let source_snapshot = source.map(|(_, snapshot)| &**snapshot);
+        let source = source_snapshot.map(|snapshot| snapshot.object);
         let application = Application {
             stacks: spec.stacks,
             duration: spec.duration,
             given: &given,
             tags: &spec.tags,
-            frozen,
+            source_snapshot,
             ..Application::new(spec.effect, target, source, spec.level)
         };
         self.change(|sim| effects::apply(sim, &application))

@@ -190,10 +190,8 @@ impl Combat {
     /// What is left over is kept for the next call. Time beyond the
     /// [catch-up cap](CombatBuilder::catch_up) is dropped, so that a stall slows the fight and does not snowball.
     pub fn advance(&mut self, world: &mut World, scene: &mut dyn Scene, elapsed: Duration) -> u32 {
-        let (owed, step) = (
-            (self.backlog + elapsed.into()).as_flicks(),
-            self.step.as_flicks(),
-        );
+        let owed = (self.backlog + elapsed.into()).as_flicks();
+        let step = self.step.as_flicks();
         self.backlog = Time::from_flicks(owed % step);
         let steps = (owed / step).min(self.catch_up.into()) as u32;
         // The game has moved its bodies once for all of these steps.
@@ -227,16 +225,16 @@ impl Combat {
         world: &'a mut World,
         scene: &'a mut dyn Scene,
     ) -> Edit<'a> {
-        let ((scratch, cells), up) = (self.scratch.get(), scene.up());
-        let (defs, state, out) = (&*self.content.defs, &mut self.state, &mut self.out);
+        let (scratch, read_scratch) = self.scratch.get();
+        let up = scene.up();
         Edit::outermost(Sim {
-            defs,
-            state,
+            defs: &self.content.defs,
+            state: &mut self.state,
             world,
             scene,
-            out,
+            out: &mut self.out,
             scratch,
-            cells,
+            read_scratch,
             up,
         })
     }
@@ -280,10 +278,8 @@ impl Combat {
 
     fn note_dropped_events(&mut self) {
         if let count @ 1.. = std::mem::take(&mut self.out.dropped_events) {
-            let (time, kind) = (
-                self.state.now,
-                EventKind::Fault(Fault::EventsDropped { count }),
-            );
+            let time = self.state.now;
+            let kind = EventKind::Fault(Fault::EventsDropped { count });
             self.out.events.push(Event {
                 key: EventKey::new(time, u64::MAX, count),
                 cause: None,

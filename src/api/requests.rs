@@ -27,17 +27,16 @@ pub struct Spawn {
 impl Spawn {
     /// At the origin, as its definition has it.
     pub fn new(template: TemplateId) -> Self {
-        let (pose, bases, values) = (Pose::default(), Vec::new(), Vec::new());
         Self {
             template,
-            pose,
+            pose: Pose::default(),
             entity: None,
             owner: None,
             target: None,
             team: None,
             level: None,
-            bases,
-            values,
+            bases: Vec::new(),
+            values: Vec::new(),
         }
     }
 
@@ -164,13 +163,13 @@ impl View<'_> {
         else {
             return EffectSpec::new(effect);
         };
-        let frozen = SourceSnapshot {
+        let source_snapshot = SourceSnapshot {
             object: id,
             attributes: state.attributes.all(id).collect(),
             tags: object.tags.clone(),
         };
         EffectSpec {
-            source: Some((source, Box::new(frozen))),
+            source: Some((source, Box::new(source_snapshot))),
             level: object.level,
             ..EffectSpec::new(effect)
         }

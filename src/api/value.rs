@@ -73,7 +73,7 @@ pub(super) fn to_public(reader: Reader<'_>, value: &expr::Value, of: Type) -> Va
         (Type::Targets, _) => Value::Targets(
             value
                 .targets()
-                .filter_map(|it| it.renamed(|id| reader.state.entity_of(id)))
+                .filter_map(|found| found.renamed(|id| reader.state.entity_of(id)))
                 .collect(),
         ),
     }
@@ -90,7 +90,7 @@ pub(super) fn to_internal(reader: Reader<'_>, value: &Value, of: Type) -> Option
         (Value::Targets(list), Type::Targets) => expr::Value::List(
             list.as_slice()
                 .iter()
-                .filter_map(|&it| target_to_internal(reader, it))
+                .filter_map(|&target| target_to_internal(reader, target))
                 .collect(),
         ),
         _ => return None,

@@ -40,7 +40,7 @@ pub struct View<'a> {
     pub(super) state: &'a State,
     world: &'a World,
     scene: &'a dyn Scene,
-    cells: ReadScratch,
+    read_scratch: ReadScratch,
 }
 
 impl std::fmt::Debug for View<'_> {
@@ -64,7 +64,7 @@ impl<'a> View<'a> {
             state,
             world,
             scene,
-            cells: ReadScratch::default(),
+            read_scratch: ReadScratch::default(),
         }
     }
 
@@ -82,7 +82,7 @@ impl<'a> View<'a> {
             state,
             world,
             scene,
-            cells: &self.cells,
+            read_scratch: &self.read_scratch,
             up: scene.up(),
         }
     }
@@ -225,7 +225,7 @@ impl<'a> View<'a> {
             .collect();
         if let Some(winner) = modifiers
             .iter()
-            .rposition(|it| it.is_counted && it.operation == Operation::Override)
+            .rposition(|modifier| modifier.is_counted && modifier.operation == Operation::Override)
         {
             modifiers
                 .iter_mut()
@@ -313,7 +313,7 @@ impl<'a> View<'a> {
             ..Census::default()
         };
         for (_, object) in state.objects.iter() {
-            *match object.form {
+            *match object.kind {
                 _ if object.life == Life::Despawned => &mut census.ghosts,
                 ObjectKind::Actor(_) => &mut census.actors,
                 ObjectKind::Projectile(_) => &mut census.projectiles,

@@ -54,7 +54,7 @@ impl<'a> View<'a> {
         };
         let (left, total) = abilities::cooldown_of(reader, id, ability).map_or_else(
             || (Time::ZERO, idle()),
-            |it| (it.ends - self.now(), it.length),
+            |cooldown| (cooldown.ends - self.now(), cooldown.length),
         );
         let (charges, max_charges) = abilities::charges(reader, id, ability);
         Some(CooldownInfo {
@@ -91,7 +91,8 @@ impl<'a> View<'a> {
     /// An actor's running abilities, oldest first.
     pub fn activations(&self, actor: Entity) -> impl Iterator<Item = ActivationInfo> + '_ {
         self.runs(actor).filter_map(|(handle, run)| {
-            let (activation, elapsed) = (run.activation?, self.now() - run.started);
+            let activation = run.activation?;
+            let elapsed = self.now() - run.started;
             let progress = run
                 .open_steps
                 .iter()
@@ -113,8 +114,12 @@ impl<'a> View<'a> {
             }
             _ => self
                 .montage_of(run)
-                .filter(|_| run.montage.as_ref().is_some_and(|it| it.node == open.node))
-                .map(|it| (it.position, it.length))?,
+                .filter(|_| {
+                    run.montage
+                        .as_ref()
+                        .is_some_and(|montage| montage.node == open.node)
+                })
+                .map(|montage| (montage.position, montage.length))?,
         };
         Some((done.as_secs() / total.as_secs()).min(1.0))
     }

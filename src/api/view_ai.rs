@@ -37,7 +37,7 @@ impl Content {
     pub fn node_parent(&self, tree: TreeId, node: u16) -> Option<u16> {
         let parent = |&node: &u16| {
             self.tree_node(tree, node)
-                .map(|it| it.parent)
+                .map(|def| def.parent)
                 .filter(|&parent| parent > 0)
         };
         std::iter::successors(parent(&node), parent)
@@ -140,10 +140,8 @@ impl Edit<'_> {
         at: impl Into<Vec3>,
         loudness: f32,
     ) -> Result<(), Error> {
-        let (maker, at) = (
-            maker.map(|maker| self.present(maker)).transpose()?,
-            sane(at.into(), "position")?,
-        );
+        let maker = maker.map(|maker| self.present(maker)).transpose()?;
+        let at = sane(at.into(), "position")?;
         if !loudness.is_finite() {
             return Err(Error::NotFinite("loudness"));
         }

@@ -226,7 +226,8 @@ impl Bits {
     }
 
     fn flip(&mut self, tag: TagId) {
-        let (at, bit) = (tag.index() / 64, 1 << (tag.index() % 64));
+        let at = tag.index() / 64;
+        let bit = 1 << (tag.index() % 64);
         let Some(at) = at.checked_sub(self.near.len()) else {
             return self.near[at] ^= bit;
         };

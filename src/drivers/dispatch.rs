@@ -224,7 +224,7 @@ pub(crate) fn run_deadlines(sim: &mut Sim<'_>, time: Time, phase: Phase) -> bool
     while let Some(deadline) = next {
         sim.state.now = sim.state.now.max(deadline.time);
         if let upcoming @ [_, ..] = sim.state.timers.upcoming() {
-            sim.state.warm(upcoming);
+            sim.state.prefetch(upcoming);
         }
         do_timer(sim, deadline.timer);
         // Nothing reacts until all that ends now has ended, and all that opens has opened.

@@ -49,7 +49,7 @@ fn release_despawned(sim: &mut Sim<'_>) {
         let object = sim.state.present(id);
         object.is_some_and(|object| !own_entities.has(sim.world, object.entity, id))
     };
-    let mut missing = sim.cells.objects.take();
+    let mut missing = sim.read_scratch.objects.take();
     own_entities.take_dropped(&mut missing);
     missing.retain(has_left);
     missing.sort_unstable();
@@ -67,7 +67,7 @@ fn release_despawned(sim: &mut Sim<'_>) {
         sim.scratch.chain.start_next_chain();
     }
     let has_released = !missing.is_empty();
-    sim.cells.objects.give(missing);
+    sim.read_scratch.objects.give(missing);
     if has_released {
         finish_instant(sim);
     }
@@ -144,7 +144,7 @@ fn run_substep(sim: &mut Sim<'_>, end: Time) -> bool {
 /// Actors go first, so that projectiles are swept against this step's poses.
 fn move_all(sim: &mut Sim<'_>) {
     movement::lay_game_trails(sim);
-    let mut projectiles = sim.cells.objects.take();
+    let mut projectiles = sim.read_scratch.objects.take();
     let mut next = 0;
     while let Some(id) = sim
         .state
@@ -163,7 +163,7 @@ fn move_all(sim: &mut Sim<'_>) {
     for &projectile in &projectiles {
         spawns::fly(sim, projectile);
     }
-    sim.cells.objects.give(projectiles);
+    sim.read_scratch.objects.give(projectiles);
     sim.scratch.chain.spent_by_earlier_chains += sim.state.index.moving.len() / 4;
     dispatch::finish_chain(sim);
 }
@@ -180,7 +180,7 @@ fn scan_zones_after_teleports(sim: &mut Sim<'_>) {
 pub(crate) fn scan_zones(sim: &mut Sim<'_>) {
     sim.scratch.space.teleported.clear();
     // Listed first: a zone that a hook spawns has just looked, and could otherwise spawn for ever.
-    let mut zones = sim.cells.objects.take();
+    let mut zones = sim.read_scratch.objects.take();
     let mut next = 0;
     while let Some(zone) = sim.state.objects.next_in(&sim.state.index.zones, &mut next) {
         zones.push(zone);
@@ -190,7 +190,7 @@ pub(crate) fn scan_zones(sim: &mut Sim<'_>) {
         sim.charge_work(1);
         dispatch::finish_chain(sim);
     }
-    sim.cells.objects.give(zones);
+    sim.read_scratch.objects.give(zones);
 }
 
 fn recheck_polled(sim: &mut Sim<'_>) {

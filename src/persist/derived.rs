@@ -156,7 +156,7 @@ pub(super) fn rebuild(defs: &Defs, state: &mut State) {
         index.moving.set(id.slot(), object.is_in_motion());
         index
             .zones
-            .set(id.slot(), matches!(object.form, ObjectKind::Zone(_)));
+            .set(id.slot(), matches!(object.kind, ObjectKind::Zone(_)));
         index.catchers.set(
             id.slot(),
             defs.templates[object.template].catches_projectiles(),

@@ -140,7 +140,8 @@ impl Combat {
         self.state.clone_from(&snapshot.state);
         self.state.ai.buffers = buffers;
         self.state.ai.buffers.rosters.clear();
-        let (out, now) = (&mut self.out, snapshot.state.now);
+        let out = &mut self.out;
+        let now = snapshot.state.now;
         let is_waiting = |&(count, key): &(usize, EventKey)| {
             out.events
                 .get(count - 1)

@@ -86,7 +86,7 @@ fn lent_effects(state: &State, actor: ObjectId) -> BTreeSet<EffectHandle> {
         }
     }
     for (_, object) in state.objects.iter() {
-        if let ObjectKind::Zone(zone) = &object.form {
+        if let ObjectKind::Zone(zone) = &object.kind {
             lent.extend(
                 zone.effects
                     .iter()
@@ -204,7 +204,7 @@ impl Transplant<'_> {
             home: _,
             pose: _,
             cues: _,
-            form: _,
+            kind: _,
             // Derived.
             is_actor: _,
             listeners: _,

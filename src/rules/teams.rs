@@ -22,7 +22,7 @@ pub(crate) fn set_team(sim: &mut Sim<'_>, id: ObjectId, team: Option<TeamId>) {
 /// whatever follows the object. Those that it has charmed watch its team, and follow in their turn.
 pub(crate) fn update_team(sim: &mut Sim<'_>, id: ObjectId) {
     // A list and not recursion, since a line of summons may be as long as the fight is large.
-    let mut pending = sim.cells.objects.take();
+    let mut pending = sim.read_scratch.objects.take();
     pending.push(id);
     while let Some(id) = pending.pop() {
         let team = team_of(sim, &sim.state.objects[id]);
@@ -41,7 +41,7 @@ pub(crate) fn update_team(sim: &mut Sim<'_>, id: ObjectId) {
             }
         }
     }
-    sim.cells.objects.give(pending);
+    sim.read_scratch.objects.give(pending);
 }
 
 fn team_of(sim: &Sim<'_>, object: &Object) -> Option<TeamId> {

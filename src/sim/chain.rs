@@ -99,7 +99,7 @@ impl Sim<'_> {
     pub fn charge_work(&mut self, units: usize) -> bool {
         let chain = &mut self.scratch.chain;
         // Looking at a candidate in a search counts as half a unit.
-        chain.spent += units + self.cells.searched.take() / 2;
+        chain.spent += units + self.read_scratch.searched.take() / 2;
         chain.spent <= limits::CHAIN_WORK || self.has_work_left()
     }
 

@@ -242,7 +242,7 @@ impl Sim<'_> {
             template: object.template,
         };
         let tags = Tags::default();
-        let entity = match object.form {
+        let entity = match object.kind {
             ObjectKind::Actor(_) => put(
                 self.world,
                 entity,

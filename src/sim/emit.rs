@@ -143,7 +143,7 @@ impl Sim<'_> {
     /// Reports the last expression that was not finite. Expressions only read, so they cannot.
     #[inline(always)]
     pub fn report_not_finite(&mut self) {
-        if self.cells.has_not_finite() {
+        if self.read_scratch.has_not_finite() {
             self.emit_not_finite();
         }
     }
@@ -151,7 +151,7 @@ impl Sim<'_> {
     #[cold]
     #[inline(never)]
     fn emit_not_finite(&mut self) {
-        if let Some(definition) = self.cells.take_not_finite() {
+        if let Some(definition) = self.read_scratch.take_not_finite() {
             self.emit(None, EventKind::Fault(Fault::NotFinite { definition }));
         }
     }

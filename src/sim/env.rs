@@ -65,7 +65,7 @@ impl Env for Eval<'_> {
 
     #[inline]
     fn chance(&self, probability: f64) -> bool {
-        self.reader.cells.chance(probability)
+        self.reader.read_scratch.chance(probability)
     }
 
     fn ask(&self, question: Question, arguments: &[Value]) -> Value {
@@ -149,7 +149,7 @@ impl Eval<'_> {
         Some(match question {
             Question::Chance => self.chance(number(0)).into(),
             Question::Random => {
-                (number(0) + (number(1) - number(0)) * reader.cells.random()).into()
+                (number(0) + (number(1) - number(0)) * reader.read_scratch.random()).into()
             }
             Question::Curve(curve) => reader.defs.curves[curve].at(number(0)).into(),
             Question::Rotate => Value::Point(reader.up.turn(point(0)?, number(1) as f32)),

@@ -89,7 +89,7 @@ pub(crate) struct Eval<'a> {
     pub owned: &'a [Value],
     pub event: Option<&'a Payload>,
     /// Read in place of the source's attributes and tags.
-    pub frozen: Option<&'a SourceSnapshot>,
+    pub source_snapshot: Option<&'a SourceSnapshot>,
 }
 
 impl Sim<'_> {
@@ -119,7 +119,7 @@ impl<'a> Reader<'a> {
             locals: &[],
             owned: &[],
             event: None,
-            frozen: None,
+            source_snapshot: None,
         }
     }
 
@@ -271,7 +271,7 @@ impl<'a> Eval<'a> {
         };
         let label = self.label.or(of_run).or(of_host);
         let label = label.map_or_else(|| "an expression".into(), Arc::clone);
-        self.reader.cells.note_not_finite(label);
+        self.reader.read_scratch.note_not_finite(label);
     }
 
     /// The value, unless it is not finite, which is then reported.

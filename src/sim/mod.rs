@@ -51,7 +51,7 @@ pub(crate) struct Sim<'a> {
     pub scene: &'a mut dyn Scene,
     pub out: &'a mut Output,
     pub scratch: &'a mut Scratch,
-    pub cells: &'a ReadScratch,
+    pub read_scratch: &'a ReadScratch,
     pub up: Up,
 }
 
@@ -62,7 +62,7 @@ pub(crate) struct Reader<'a> {
     pub state: &'a State,
     pub world: &'a World,
     pub scene: &'a dyn Scene,
-    pub cells: &'a ReadScratch,
+    pub read_scratch: &'a ReadScratch,
     pub up: Up,
 }
 
@@ -74,7 +74,7 @@ impl Sim<'_> {
             state: self.state,
             world: self.world,
             scene: self.scene,
-            cells: self.cells,
+            read_scratch: self.read_scratch,
             up: self.up,
         }
     }
@@ -89,7 +89,7 @@ impl Sim<'_> {
             scene: self.scene,
             out: self.out,
             scratch: self.scratch,
-            cells: self.cells,
+            read_scratch: self.read_scratch,
             up: self.up,
         }
     }

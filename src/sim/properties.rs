@@ -11,7 +11,7 @@ use crate::state::{ActiveEffect, AttributeCell, Life, NO_EVENT, Object};
 impl<'a> Eval<'a> {
     #[inline(always)]
     fn snapshot_of(&self, id: ObjectId) -> Option<&'a SourceSnapshot> {
-        self.frozen
+        self.source_snapshot
             .filter(|snapshot| snapshot.object == id && self.source == Some(id))
     }
 
@@ -116,7 +116,7 @@ impl<'a> Eval<'a> {
             Property::Running(ability) => reader
                 .is_running(watched(Change::ABILITIES)?, ability)
                 .into(),
-            Property::Playing => watched(Change::ABILITIES)?.montage.is_some().into(),
+            Property::PlayingMontage => watched(Change::ABILITIES)?.montage.is_some().into(),
 
             Property::Pressed(input) => watched(Change::INPUT_OR_MOTION)?
                 .controls

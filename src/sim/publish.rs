@@ -156,7 +156,7 @@ fn publish_object(state: &State, world: &mut World, id: ObjectId, entity: Entity
     {
         tags.clone_from(&object.tags);
     }
-    match (&object.form, object.pose.filter(|_| dirty.has(Dirty::POSE))) {
+    match (&object.kind, object.pose.filter(|_| dirty.has(Dirty::POSE))) {
         (ObjectKind::Actor(_), _) => {
             if dirty.has(Dirty::ATTRIBUTES)
                 && let Ok(attributes) = world.query_one_mut::<&mut Attributes>(entity)

@@ -69,7 +69,7 @@ impl Reader<'_> {
     /// Counts a search toward the limit on work, which a reader cannot charge itself.
     #[inline]
     pub fn note_searched(&self, candidates: usize) {
-        let searched = &self.cells.searched;
+        let searched = &self.read_scratch.searched;
         searched.set(searched.get().saturating_add(candidates));
     }
 
@@ -138,7 +138,7 @@ impl Reader<'_> {
 
     /// Appends the living actors that touch a shape, oldest first, each once. `out` must be empty.
     pub fn overlap(&self, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<ObjectId>) {
-        let mut entities = self.cells.entities.take();
+        let mut entities = self.read_scratch.entities.take();
         self.scene
             .overlap(self.world, shape, pose, channels, &mut entities);
         let objects = entities
@@ -146,7 +146,7 @@ impl Reader<'_> {
             .filter_map(|&entity| self.state.id_of(entity));
         out.extend(objects.filter(|&object| self.is_living_actor(object)));
         self.note_searched(entities.len() / 2);
-        self.cells.entities.give(entities);
+        self.read_scratch.entities.give(entities);
         out.sort_unstable();
         out.dedup();
     }
@@ -169,7 +169,7 @@ impl Reader<'_> {
         if !is_sane(from) || !is_sane(to) {
             return;
         }
-        let mut hits = self.cells.scene_hits.take();
+        let mut hits = self.read_scratch.scene_hits.take();
         if radius > 0.0 {
             self.scene
                 .sweep(self.world, from, to, radius, channels, &mut hits);
@@ -182,7 +182,7 @@ impl Reader<'_> {
             out.sort_unstable_by(Contact::order);
         }
         self.note_searched(hits.len());
-        self.cells.scene_hits.give(hits);
+        self.read_scratch.scene_hits.give(hits);
     }
 
     /// `None` for a hit that is not finite, or is on a corpse or a ghost.
@@ -228,7 +228,7 @@ impl Reader<'_> {
         channels: Channels,
         blocks: impl Fn(&Contact) -> bool,
     ) -> bool {
-        let mut contacts = self.cells.contacts.take();
+        let mut contacts = self.read_scratch.contacts.take();
         self.sweep(from, to, 0.0, channels, &mut contacts);
         let is_blocked = !contacts.is_empty() && {
             let reach = from.distance(to) * (1.0 - GRAZE);
@@ -236,7 +236,7 @@ impl Reader<'_> {
                 .iter()
                 .any(|contact| contact.distance < reach && blocks(contact))
         };
-        self.cells.contacts.give(contacts);
+        self.read_scratch.contacts.give(contacts);
         is_blocked
     }
 

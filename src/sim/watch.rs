@@ -85,16 +85,16 @@ impl Reader<'_> {
     /// Notes a read of something that announces its changes.
     #[inline(always)]
     pub fn note_read(&self, object: ObjectId, part: Change) {
-        if self.cells.reads.is_recording.get() {
+        if self.read_scratch.reads.is_recording.get() {
             rare();
-            self.cells.reads.record(object, part);
+            self.read_scratch.reads.record(object, part);
         }
     }
 
     /// Notes a read of something that changes without notice, such as a position or the time.
     #[inline]
     pub fn note_volatile(&self) {
-        self.cells.reads.is_volatile.set(true);
+        self.read_scratch.reads.is_volatile.set(true);
     }
 }
 
@@ -102,7 +102,7 @@ impl Sim<'_> {
     /// Runs `read`, and has `watcher` rechecked once, when anything that it read may have changed.
     #[inline(always)]
     pub fn watch<T>(&mut self, watcher: Watcher, read: impl FnOnce(Reader<'_>) -> T) -> T {
-        let reads = &self.cells.reads;
+        let reads = &self.read_scratch.reads;
         debug_assert!(!reads.is_recording.get(), "watches do not nest");
         reads.is_recording.set(true);
         reads.is_volatile.set(false);
@@ -113,7 +113,7 @@ impl Sim<'_> {
     }
 
     fn subscribe_to_reads(&mut self, watcher: Watcher) {
-        let reads = &self.cells.reads;
+        let reads = &self.read_scratch.reads;
         if reads.is_volatile.get() {
             self.poll(watcher);
         }

@@ -14,13 +14,13 @@ mod header;
 mod modifier_sums;
 mod motion;
 mod object;
+mod prefetch;
 pub(crate) mod reuse;
 mod rosters;
 mod run;
 mod slab;
 mod space_index;
 mod timers;
-mod warm;
 mod zone;
 
 use glam::Vec3;
@@ -172,7 +172,8 @@ impl State {
 
     #[inline]
     pub fn is_alive(&self, id: ObjectId) -> bool {
-        self.header(id).is_some_and(|it| it.life == Life::Alive)
+        self.header(id)
+            .is_some_and(|header| header.life == Life::Alive)
     }
 
     /// Whether [`Self::actor`] would find it.

@@ -72,14 +72,14 @@ pub(crate) struct Object {
     pub pose: Option<Pose>,
     pub variables: Vec<Value>,
     pub cues: SmallVec<[CueHandle; 1]>,
-    pub form: ObjectKind,
+    pub kind: ObjectKind,
 }
 
 clone_in_place! {
     Object {
         life, is_actor, template, team, entity, is_attached, watched, modifier_sums, tags,
         level, own_team, keeps_team, montage, controls, owner, credit, origin,
-        spawned, ends, home, pose, form, spawns
+        spawned, ends, home, pose, kind, spawns
     }
     slices {
         guards, modifiers, effects, grants, runs, cooldowns, cues
@@ -93,11 +93,11 @@ impl Object {
     pub fn new(
         template: TemplateId,
         entity: Entity,
-        form: ObjectKind,
+        kind: ObjectKind,
         home: Pose,
         now: Time,
     ) -> Self {
-        let is_actor = matches!(form, ObjectKind::Actor(_));
+        let is_actor = matches!(kind, ObjectKind::Actor(_));
         Self {
             life: Life::Alive,
             is_actor,
@@ -134,7 +134,7 @@ impl Object {
             pose: (!is_actor).then_some(home),
             variables: Vec::new(),
             cues: SmallVec::new(),
-            form,
+            kind,
         }
     }
 
@@ -145,7 +145,7 @@ impl Object {
 
     #[inline]
     pub fn motion(&self) -> Option<&Motion> {
-        match &self.form {
+        match &self.kind {
             ObjectKind::Actor(motion) => Some(motion),
             _ => None,
         }
@@ -153,7 +153,7 @@ impl Object {
 
     #[inline]
     pub fn motion_mut(&mut self) -> Option<&mut Motion> {
-        match &mut self.form {
+        match &mut self.kind {
             ObjectKind::Actor(motion) => Some(motion),
             _ => None,
         }
@@ -161,7 +161,7 @@ impl Object {
 
     #[inline]
     pub fn flight(&self) -> Option<&Flight> {
-        match &self.form {
+        match &self.kind {
             ObjectKind::Projectile(flight) => Some(flight),
             _ => None,
         }
@@ -169,7 +169,7 @@ impl Object {
 
     #[inline]
     pub fn zone(&self) -> Option<&ZoneState> {
-        match &self.form {
+        match &self.kind {
             ObjectKind::Zone(zone) => Some(zone),
             _ => None,
         }
@@ -177,7 +177,7 @@ impl Object {
 
     #[inline]
     pub fn zone_mut(&mut self) -> Option<&mut ZoneState> {
-        match &mut self.form {
+        match &mut self.kind {
             ObjectKind::Zone(zone) => Some(zone),
             _ => None,
         }
@@ -185,7 +185,7 @@ impl Object {
 
     /// Whether each step must move it.
     pub fn is_in_motion(&self) -> bool {
-        match &self.form {
+        match &self.kind {
             _ if self.life != Life::Alive => false,
             ObjectKind::Actor(motion) => self.is_driven() || motion.turn.is_some(),
             ObjectKind::Projectile(flight) => !flight.is_resting,
@@ -213,7 +213,7 @@ impl Object {
 
     /// In units a second.
     pub fn velocity(&self) -> Vec3 {
-        match &self.form {
+        match &self.kind {
             ObjectKind::Actor(motion) if self.is_told_to_move() => motion.velocity,
             ObjectKind::Actor(motion) => motion.tracking.velocity,
             ObjectKind::Projectile(flight) => flight.velocity,

@@ -32,7 +32,7 @@ pub(crate) struct Run {
     pub open_steps: Vec<OpenStep>,
     /// Oldest first.
     pub held: Vec<Holding>,
-    pub montage: Option<Playing>,
+    pub montage: Option<PlayingMontage>,
     /// The last token given out. A token tells one visit to a node from the next.
     pub tokens: u32,
     /// How many signals have woken it, by which a loop knows that a pass waited.
@@ -322,7 +322,7 @@ pub(crate) enum Held {
 
 /// A montage under way.
 #[derive(Clone, Debug)]
-pub(crate) struct Playing {
+pub(crate) struct PlayingMontage {
     pub montage: MontageId,
     pub node: NodeIndex,
     pub section: u16,
@@ -338,7 +338,7 @@ pub(crate) struct Playing {
     pub open_windows: SmallVec<[u16; 4]>,
 }
 
-impl Playing {
+impl PlayingMontage {
     pub fn position_at(&self, now: Time) -> Time {
         self.position + (now - self.since).scaled(self.rate)
     }

@@ -76,7 +76,10 @@ impl<H: Handle, T> Slab<H, T> {
     /// What the next insertion will return.
     #[inline]
     pub fn next_handle(&self) -> H {
-        let slot = self.free.last().map_or(self.slots.len(), |&it| it as usize);
+        let slot = self
+            .free
+            .last()
+            .map_or(self.slots.len(), |&free| free as usize);
         H::new(slot, self.inserted + 1)
     }
 

@@ -66,7 +66,7 @@ impl SpaceIndex {
         let own_position = own_position.filter(|_| object.life != Life::Despawned);
         // A box is grown by a radius along each axis, so its corners reach further than that.
         let radius = 2.0 * def.radius(&object.variables);
-        let (grid, center, radius) = match &object.form {
+        let (grid, center, radius) = match &object.kind {
             ObjectKind::Actor(motion) => {
                 let position = motion.tracking.position;
                 self.standing.set(id.slot(), position.is_some());

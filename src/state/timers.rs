@@ -214,8 +214,8 @@ impl Timers {
     #[inline]
     pub fn may_have_due(&self, time: Time) -> bool {
         self.cursor < bucket_of(time)
-            || self.due.last().is_some_and(|it| it.time <= time)
-            || self.others.peek().is_some_and(|it| it.0.time <= time)
+            || self.due.last().is_some_and(|next| next.time <= time)
+            || self.others.peek().is_some_and(|next| next.0.time <= time)
     }
 
     /// Takes the earliest deadline, if it comes no later than `phase` at `time`.

@@ -107,7 +107,7 @@ impl<'a> Call<'a> {
     ///
     /// Do not use it in a function that content puts in a cost, a requirement or a modifier.
     pub fn random(&self) -> f64 {
-        self.eval.reader.cells.random()
+        self.eval.reader.read_scratch.random()
     }
 }
 

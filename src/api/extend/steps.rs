@@ -103,13 +103,13 @@ impl Registry {
         find: impl Fn(&Call<'_>, &mut Vec<Target>) + Send + Sync + 'static,
     ) -> Self {
         let hook: SelectorHook = Box::new(move |eval, extension, arguments, found| {
-            let mut targets = eval.reader.cells.targets.take();
+            let mut targets = eval.reader.read_scratch.targets.take();
             find(&Call::new(*eval, extension, arguments), &mut targets);
             targets
                 .iter()
                 .filter_map(|&target| value::target_to_internal(eval.reader, target))
                 .for_each(found);
-            eval.reader.cells.targets.give(targets);
+            eval.reader.read_scratch.targets.give(targets);
         });
         self.add(Role::TargetActor, name, parameters, hook)
     }

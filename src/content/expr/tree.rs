@@ -103,7 +103,7 @@ pub(crate) enum Property {
     Radius,
     Velocity,
     Moving,
-    Playing,
+    PlayingMontage,
     Alive,
     Exists,
 }
@@ -285,7 +285,7 @@ impl Expr {
             Self::Number(_) | Self::Nothing | Self::Word(Word::Me) => true,
             Self::Not(_) | Self::Binary(..) | Self::If(_) | Self::Math(..) => true,
             Self::Of(_, P::Attribute(_) | P::Key(_) | P::Has(_) | P::HasExact(_)) => true,
-            Self::Of(_, P::Stacks(_) | P::Running(_) | P::Playing | P::Alive) => true,
+            Self::Of(_, P::Stacks(_) | P::Running(_) | P::PlayingMontage | P::Alive) => true,
             Self::Geometry(function, _) => {
                 matches!(function, G::IsSet | G::Same | G::Count | G::First)
             }

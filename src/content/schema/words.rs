@@ -94,7 +94,7 @@ pub(crate) static MEMBERS: &[Term<Member>] = terms! {
     /// Whether it is on the move.
     moving: Bool = Member::Of(Property::Moving),
     /// Whether it is playing a montage.
-    playing: Bool = Member::Of(Property::Playing),
+    playing: Bool = Member::Of(Property::PlayingMontage),
 };
 
 /// The fields of `event` and `hit`, which also have [`RESULT_FIELDS`].

@@ -91,7 +91,7 @@ impl Search<'_> {
         mut is_wanted: impl FnMut(ObjectId, Option<TeamId>) -> bool,
         mut visit: impl FnMut(ObjectId, Vec3, f32),
     ) {
-        let mut entities = reader.cells.entities.take();
+        let mut entities = reader.read_scratch.entities.take();
         self.find_bodies(reader, &mut entities);
         reader.note_searched(entities.len() / 2);
         let Reader {
@@ -114,7 +114,7 @@ impl Search<'_> {
                 }
             }
         }
-        reader.cells.entities.give(entities);
+        reader.read_scratch.entities.give(entities);
     }
 
     fn find_bodies(&self, reader: &Reader<'_>, out: &mut Vec<hecs::Entity>) {

@@ -381,14 +381,14 @@ pub(super) fn choose_targets(
     selector: &Selector,
     must_be_valid: bool,
 ) -> bool {
-    let mut found = sim.cells.scored_targets.take();
+    let mut found = sim.read_scratch.scored_targets.take();
     let placement = targeting::select(&sim.eval(run), selector, &mut found);
     let targets = Value::List(
         sim.scratch
             .found
             .share(found.iter().map(|&(_, target)| target)),
     );
-    sim.cells.scored_targets.give(found);
+    sim.read_scratch.scored_targets.give(found);
     if must_be_valid && !placement.is_valid {
         return false;
     }

@@ -35,7 +35,7 @@ pub(super) fn hit_each(
             .map(|amount| (amount, Target::Actor(victim)));
         return deal_all(sim, run, hit, attacker, amount.as_slice());
     }
-    let mut amounts = sim.cells.scored_targets.take();
+    let mut amounts = sim.read_scratch.scored_targets.take();
     for target in victims.targets() {
         if let Some(victim) = target.actor() {
             eval.target = acting_on(victim, to);
@@ -45,7 +45,7 @@ pub(super) fn hit_each(
         }
     }
     deal_all(sim, run, hit, attacker, &amounts);
-    sim.cells.scored_targets.give(amounts);
+    sim.read_scratch.scored_targets.give(amounts);
 }
 
 /// `Radial`.
@@ -55,7 +55,7 @@ pub(super) fn blast(sim: &mut Sim<'_>, run: RunHandle, def: &RadialDef) {
         return;
     };
     let attacker = eval.source;
-    let mut victims = sim.cells.scored_targets.take();
+    let mut victims = sim.read_scratch.scored_targets.take();
     let radius = hits::blast_victims(&eval, def, center, &mut victims);
     let color = debug_color(!victims.is_empty());
     // Each victim's distance gives way to its amount.
@@ -68,7 +68,7 @@ pub(super) fn blast(sim: &mut Sim<'_>, run: RunHandle, def: &RadialDef) {
     });
     sim.draw(Figure::Sphere { center, radius }, color, BLAST_SHOWN);
     deal_all(sim, run, &def.hit, attacker, &victims);
-    sim.cells.scored_targets.give(victims);
+    sim.read_scratch.scored_targets.give(victims);
 }
 
 /// Hits each victim in turn, and leaves the sum as the run's `result`.

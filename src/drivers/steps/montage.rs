@@ -10,10 +10,10 @@ use crate::base::ids::{MontageId, TagId};
 use crate::base::time::Time;
 use crate::content::{Mark, NodeIndex, PlayDef, Step, Task};
 use crate::sim::{Change, Sim, Work};
-use crate::state::{NodeState, Payload, Phase, Playing, Timer, Watcher};
+use crate::state::{NodeState, Payload, Phase, PlayingMontage, Timer, Watcher};
 
 /// The montage of a run that is known to be playing one.
-fn playing<'s>(sim: &'s mut Sim<'_>, run: RunHandle) -> &'s mut Playing {
+fn playing<'s>(sim: &'s mut Sim<'_>, run: RunHandle) -> &'s mut PlayingMontage {
     sim.state.runs[run]
         .montage
         .as_mut()
@@ -21,7 +21,7 @@ fn playing<'s>(sim: &'s mut Sim<'_>, run: RunHandle) -> &'s mut Playing {
 }
 
 /// The montage of a run that may have ended, or stopped playing.
-fn still_playing<'s>(sim: &'s Sim<'_>, run: RunHandle) -> Option<&'s Playing> {
+fn still_playing<'s>(sim: &'s Sim<'_>, run: RunHandle) -> Option<&'s PlayingMontage> {
     sim.state.runs.get(run)?.montage.as_ref()
 }
 
@@ -60,7 +60,7 @@ pub(super) fn play_montage(
         return Next::Stop;
     }
     sim.state.objects[me].montage = Some(run);
-    sim.state.runs[run].montage = Some(Playing {
+    sim.state.runs[run].montage = Some(PlayingMontage {
         montage: play.montage,
         node,
         section: play.section,
@@ -113,7 +113,7 @@ pub(super) fn stop_montage(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, i
     let Some(running) = sim.state.runs.get_mut(run) else {
         return;
     };
-    if let Some(Playing { montage, .. }) = running.montage.take() {
+    if let Some(PlayingMontage { montage, .. }) = running.montage.take() {
         let me = running.me;
         sim.state.objects[me].montage = None;
         sim.emit(
@@ -146,7 +146,7 @@ fn watch_rate(sim: &mut Sim<'_>, run: RunHandle, play: &PlayDef) -> f64 {
 }
 
 pub(crate) fn recheck_montage_rate(sim: &mut Sim<'_>, run: RunHandle) {
-    let Some(&Playing { node, .. }) = still_playing(sim, run) else {
+    let Some(&PlayingMontage { node, .. }) = still_playing(sim, run) else {
         return;
     };
     let now = sim.now();
@@ -257,7 +257,7 @@ pub(crate) fn on_montage_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     sim.scratch.cause = sim.state.runs[run].origin.cause;
     let defs = sim.defs;
     let playing = playing(sim, run);
-    let Playing {
+    let PlayingMontage {
         montage,
         node,
         section,
@@ -305,7 +305,7 @@ fn open_window(sim: &mut Sim<'_>, run: RunHandle, index: u16) {
     let me = sim.state.runs[run].me;
     let playing = playing(sim, run);
     playing.open_windows.push(index);
-    let Playing { montage, node, .. } = *playing;
+    let PlayingMontage { montage, node, .. } = *playing;
     let window = &sim.defs.montages[montage].windows[usize::from(index)];
     let name = window.name.clone();
     sim.scratch.cause = Some(sim.emit(Some(me), EventKind::WindowOpened { montage, name }));
@@ -317,7 +317,7 @@ fn close_window(sim: &mut Sim<'_>, run: RunHandle, index: u16, interrupted: bool
     let me = sim.state.runs[run].me;
     let playing = playing(sim, run);
     playing.open_windows.retain(|open| *open != index);
-    let Playing { montage, node, .. } = *playing;
+    let PlayingMontage { montage, node, .. } = *playing;
     let window = &sim.defs.montages[montage].windows[usize::from(index)];
     for child in handlers(play_def(sim, run, node), Mark::Open(index)) {
         runner::abort_step(sim, run, child);

@@ -46,7 +46,7 @@ impl Capture<'_> {
             home,
             variables,
             cues,
-            form,
+            kind,
             // The reader gives this, or else the scene's.
             pose: _,
             // Worked out again.
@@ -56,7 +56,8 @@ impl Capture<'_> {
             montage: _,
             spawns: _,
         } = object;
-        let (defs, state) = (self.defs, self.state);
+        let defs = self.defs;
+        let state = self.state;
         let def = &defs.templates[*template];
         let owned_tags = tags
             .iter()
@@ -69,7 +70,7 @@ impl Capture<'_> {
         v2::Object {
             id: id.bits(),
             template: name(&defs.templates, *template),
-            kind: self.kind(form, def),
+            kind: self.kind(kind, def),
             life: match life {
                 Life::Alive => v2::Life::Alive,
                 Life::Dead => v2::Life::Dead,

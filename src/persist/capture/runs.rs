@@ -7,7 +7,7 @@ use crate::persist::outline::{Outline, montage_shape};
 use crate::persist::v2;
 use crate::state::{
     Activation, Agent, Frame, Held, Holding, Host, Memory, NodeState, Observer, OpenStep, Outcome,
-    Payload, Perception, Playing, Run, Senses, Undo,
+    Payload, Perception, PlayingMontage, Run, Senses, Undo,
 };
 
 impl Capture<'_> {
@@ -131,8 +131,8 @@ impl Capture<'_> {
         }
     }
 
-    fn montage(&self, playing: &Playing, outline: &Outline) -> v2::Montage {
-        let Playing {
+    fn montage(&self, playing: &PlayingMontage, outline: &Outline) -> v2::Montage {
+        let PlayingMontage {
             montage,
             node,
             section,

@@ -38,7 +38,7 @@ fields! {
     // `visit_objects` adds its pose and its blackboard.
     Object {
         life, template, team, own_team, level, cooldowns, controls, modifiers, owner, credit, origin,
-        spawned, ends, home, variables, form;
+        spawned, ends, home, variables, kind;
         unless_default: loose_tags, keeps_team;
         ignored: pose, blackboard, is_actor, entity, is_attached, listeners, guards, tags, watchers, watched,
             modifier_sums,
@@ -75,7 +75,7 @@ fields! {
     Activation { is_committed, input, released, is_for_tree, is_echo; ignored: ability }
     OpenStep { node, state; ignored: token }
     Holding { node, window, what }
-    Playing { montage, section, mark, next_section, since, position, rate, open_windows; ignored: node, token }
+    PlayingMontage { montage, section, mark, next_section, since, position, rate, open_windows; ignored: node, token }
 
     Agent { is_overridden, tree, frames, observers, cooldowns, undos; unless_default: extensions; ignored: is_up_to_date }
     Frame { node, since, memory; ignored: token }

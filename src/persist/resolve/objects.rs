@@ -141,7 +141,7 @@ impl<'a> Resolver<'a> {
             pose: pose.filter(|_| !is_in_scene),
             variables: self.keep_variables(variables, id, stored, None),
             cues: handles(cues),
-            form: self.kind(kind),
+            kind: self.kind(kind),
             // Filled in as its records are added.
             effects: SmallVec::new(),
             modifiers: SmallVec::new(),

@@ -7,7 +7,7 @@ use crate::base::time::Time;
 use crate::content::{Program, ProgramId, Step, Task, Topic};
 use crate::persist::outline::{Outline, Owner, montage_shape};
 use crate::persist::{Change, v2};
-use crate::state::{Held, Holding, NodeState, OpenStep, Playing};
+use crate::state::{Held, Holding, NodeState, OpenStep, PlayingMontage};
 
 /// The part of a run that points into its steps.
 #[derive(Default)]
@@ -15,7 +15,7 @@ pub(super) struct Position {
     pub program: ProgramId,
     pub open_steps: Vec<OpenStep>,
     pub held: Vec<Holding>,
-    pub montage: Option<Playing>,
+    pub montage: Option<PlayingMontage>,
 }
 
 impl Resolver<'_> {
@@ -174,7 +174,7 @@ impl Resolver<'_> {
         montage: MontageId,
         program: &Program,
         outline: &Outline,
-    ) -> Option<Playing> {
+    ) -> Option<PlayingMontage> {
         let v2::Montage {
             ref step,
             visit,
@@ -197,7 +197,7 @@ impl Resolver<'_> {
             && open_windows
                 .iter()
                 .all(|&window| usize::from(window) < def.windows.len());
-        fits.then(|| Playing {
+        fits.then(|| PlayingMontage {
             montage,
             node,
             section,

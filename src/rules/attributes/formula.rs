@@ -64,7 +64,8 @@ pub(super) fn compute(
 #[cold]
 fn note_not_finite(sim: &Sim<'_>, attribute: AttributeId) {
     let name = sim.defs.attributes.name(attribute);
-    sim.cells.note_not_finite(content::label("attribute", name));
+    sim.read_scratch
+        .note_not_finite(content::label("attribute", name));
 }
 
 /// As [`compute`], with the derived base and the maximum worked out afresh.

@@ -25,7 +25,7 @@ pub(crate) struct Application<'a> {
     pub given: &'a [(u16, Value)],
     pub tags: &'a [TagId],
     /// The source as it was when the game made the spec.
-    pub frozen: Option<&'a SourceSnapshot>,
+    pub source_snapshot: Option<&'a SourceSnapshot>,
 }
 
 impl Application<'_> {
@@ -41,7 +41,7 @@ impl Application<'_> {
             duration: None,
             given: &[],
             tags: &[],
-            frozen: None,
+            source_snapshot: None,
         }
     }
 

@@ -109,7 +109,7 @@ pub(super) fn fill_values(
         }
     }
     let eval = || Eval {
-        frozen: application.frozen,
+        source_snapshot: application.source_snapshot,
         ..sim.reader().eval_effect(effect)
     };
     effect.variables = sim.start_variables(&def.variables, application.given, eval, false);
@@ -225,7 +225,7 @@ fn check_requirements(
         return Err(EffectRefusal::Requirement);
     }
     match &def.chance {
-        Some(chance) if !sim.cells.chance(eval.number(chance).unwrap_or(0.0)) => {
+        Some(chance) if !sim.read_scratch.chance(eval.number(chance).unwrap_or(0.0)) => {
             Err(EffectRefusal::Chance)
         }
         _ => Ok(()),

@@ -53,7 +53,7 @@ pub(crate) fn choose(
             EffectOrder::Newest => u64::MAX - age,
             EffectOrder::Shortest => effect.ends.as_flicks(),
             EffectOrder::Longest => u64::MAX - effect.ends.as_flicks(),
-            EffectOrder::Random => (eval.reader.cells.random() * f64::from(u32::MAX)) as u64,
+            EffectOrder::Random => (eval.reader.read_scratch.random() * f64::from(u32::MAX)) as u64,
         };
         out.push((rank, handle));
     }
@@ -70,7 +70,7 @@ pub(crate) fn is_held(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveE
         .objects
         .get(effect.target)
         .into_iter()
-        .flat_map(|it| &it.runs);
+        .flat_map(|target| &target.runs);
     let mut held = runs
         .filter_map(|&run| state.runs.get(run))
         .flat_map(|run| &run.held);

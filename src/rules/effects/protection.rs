@@ -22,8 +22,8 @@ pub(crate) fn is_protected(sim: &mut Sim<'_>, application: &Application<'_>) -> 
         return false;
     }
 
-    let rng = sim.cells.rng.take();
-    let earlier_fault = sim.cells.take_not_finite();
+    let rng = sim.read_scratch.rng.take();
+    let earlier_fault = sim.read_scratch.take_not_finite();
     let mut trial = application.begun(sim.now());
     let is_protected = apply::fill_values(sim, def, application, &mut trial).is_ok()
         && apply::fill_duration(sim, def, application.duration, &mut trial).is_ok()
@@ -31,11 +31,11 @@ pub(crate) fn is_protected(sim: &mut Sim<'_>, application: &Application<'_>) -> 
     sim.scratch.values.give(trial.variables);
 
     // A number that is not finite is reported when the effect is really tried.
-    sim.cells.take_not_finite();
+    sim.read_scratch.take_not_finite();
     if let Some(definition) = earlier_fault {
-        sim.cells.note_not_finite(definition);
+        sim.read_scratch.note_not_finite(definition);
     }
-    sim.cells.rng.replace(rng);
+    sim.read_scratch.rng.replace(rng);
     is_protected
 }
 

@@ -28,7 +28,7 @@ pub(crate) fn blast_victims(
         radius: radius * SEARCH_MARGIN,
     };
     let channels = def.filter.channels;
-    let mut candidates = reader.cells.objects.take();
+    let mut candidates = reader.read_scratch.objects.take();
     reader.overlap(sphere, Pose::at(center), channels, &mut candidates);
     for &victim in &candidates {
         let Some(nearest) = reader.nearest_point(victim, center) else {
@@ -42,7 +42,7 @@ pub(crate) fn blast_victims(
             out.push((f64::from(distance.min(radius)), Target::Actor(victim)));
         }
     }
-    reader.cells.objects.give(candidates);
+    reader.read_scratch.objects.give(candidates);
     targeting::sort_ranked(out);
     radius
 }

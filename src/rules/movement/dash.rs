@@ -129,7 +129,7 @@ pub(crate) fn find_blocker(
     let radius = reader.radius(actor);
     // It looks a radius ahead, since a blocker that is itself moving has gone on to the step's end.
     let to = from + heading.normalize_or_zero() * (radius + 100.0 * tolerance(from));
-    let mut contacts = reader.cells.contacts.take();
+    let mut contacts = reader.read_scratch.contacts.take();
     reader.sweep(
         from,
         to,
@@ -141,7 +141,7 @@ pub(crate) fn find_blocker(
         .iter()
         .copied()
         .find(|contact| contact.actor != Some(actor));
-    reader.cells.contacts.give(contacts);
+    reader.read_scratch.contacts.give(contacts);
     blocker
 }
 

@@ -23,14 +23,14 @@ pub(crate) fn predict_for_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     };
     sim.scratch.space.trails.actors.place(actor, bounds);
     let index = &sim.state.index.space;
-    let mut hazards = sim.cells.objects.take();
+    let mut hazards = sim.read_scratch.objects.take();
     index.zones.find(bounds, &mut hazards);
     index.projectiles.find(bounds, &mut hazards);
     hazards.sort_unstable();
     for &hazard in &hazards {
         predict(sim, hazard, actor);
     }
-    sim.cells.objects.give(hazards);
+    sim.read_scratch.objects.give(hazards);
     predict_for_auras(sim, actor);
 }
 
@@ -43,7 +43,7 @@ pub(super) fn predict_for_projectile(sim: &mut Sim<'_>, projectile: ObjectId) {
     };
     sim.state.index.space.projectiles.place(projectile, bounds);
     if !sim.scratch.space.trails.actors.is_empty() {
-        let mut others = sim.cells.objects.take();
+        let mut others = sim.read_scratch.objects.take();
         sim.scratch.space.trails.actors.find(bounds, &mut others);
         others.sort_unstable();
         for &actor in &others {
@@ -55,7 +55,7 @@ pub(super) fn predict_for_projectile(sim: &mut Sim<'_>, projectile: ObjectId) {
         for &zone in &others {
             predict(sim, zone, projectile);
         }
-        sim.cells.objects.give(others);
+        sim.read_scratch.objects.give(others);
     }
     predict_for_auras(sim, projectile);
 }
@@ -66,12 +66,12 @@ pub(crate) fn predict_for_auras(sim: &mut Sim<'_>, owner: ObjectId) {
     if sim.state.index.zones.is_empty() {
         return;
     }
-    let mut auras = sim.cells.objects.take();
+    let mut auras = sim.read_scratch.objects.take();
     zones::find_auras(sim, owner, &mut auras);
     for &aura in &auras {
         predict_for_zone(sim, aura);
     }
-    sim.cells.objects.give(auras);
+    sim.read_scratch.objects.give(auras);
 }
 
 /// Predicts what a zone meets in the rest of the step, once it has appeared or is being carried.
@@ -89,7 +89,7 @@ pub(crate) fn predict_for_zone(sim: &mut Sim<'_>, zone: ObjectId) {
     };
     let bounds = volume.bounds_at_any_facing().grown(extent);
 
-    let mut others = sim.cells.objects.take();
+    let mut others = sim.read_scratch.objects.take();
     match def.area.finds {
         Finds::Living => {
             let Sphere { center, radius } = bounds;
@@ -111,7 +111,7 @@ pub(crate) fn predict_for_zone(sim: &mut Sim<'_>, zone: ObjectId) {
     for &other in &others {
         predict(sim, zone, other);
     }
-    sim.cells.objects.give(others);
+    sim.read_scratch.objects.give(others);
 }
 
 /// Schedules the meeting of a zone or a projectile with a body, if nothing else would notice it.

@@ -41,7 +41,7 @@ pub(super) fn flight_mut<'s>(
     projectile: ObjectId,
 ) -> (&'s mut Flight, &'s mut Pose) {
     let object = &mut sim.state.objects[projectile];
-    match (&mut object.form, &mut object.pose) {
+    match (&mut object.kind, &mut object.pose) {
         (ObjectKind::Projectile(flight), Some(pose)) => (flight, pose),
         _ => unreachable!("it is a projectile"),
     }
@@ -260,14 +260,14 @@ fn first_contact(
         channels |= Channels::WALLS;
     }
     let reader = sim.reader();
-    let mut contacts = reader.cells.contacts.take();
+    let mut contacts = reader.read_scratch.contacts.take();
     let radius = match def.radius {
         Radius::Fixed(radius) => radius,
         Radius::Variable(_) => reader.radius(projectile),
     };
     reader.sweep(from, to, radius, channels, &mut contacts);
     let first = contacts.iter().copied().find(stops_it);
-    reader.cells.contacts.give(contacts);
+    reader.read_scratch.contacts.give(contacts);
     first
 }
 
@@ -286,7 +286,7 @@ pub(super) fn contact_at(
     // A scene may make nothing of a sweep with no length.
     let to = position + flight.velocity.normalize_or(Vec3::X) * Volume::depth_at(position);
     let reader = sim.reader();
-    let mut contacts = reader.cells.contacts.take();
+    let mut contacts = reader.read_scratch.contacts.take();
     reader.sweep(
         position,
         to,
@@ -298,7 +298,7 @@ pub(super) fn contact_at(
         .iter()
         .copied()
         .find(|contact| contact.actor == Some(actor));
-    reader.cells.contacts.give(contacts);
+    reader.read_scratch.contacts.give(contacts);
     contact.filter(|_| targeting::passes(&sim.eval(projectile), &def.filter, actor))
 }
 

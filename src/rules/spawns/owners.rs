@@ -62,12 +62,12 @@ fn ends_with_owner(sim: &Sim<'_>, spawn: ObjectId) -> bool {
 pub(super) fn dismiss_oldest(sim: &mut Sim<'_>, owner: ObjectId, template: TemplateId, cap: usize) {
     let spawns = spawns_of(sim.reader(), owner, template);
     let excess = spawns.len().saturating_sub(cap);
-    let mut oldest = sim.cells.objects.take();
+    let mut oldest = sim.read_scratch.objects.take();
     oldest.extend(spawns.take(excess));
     for &spawn in &oldest {
         sim.queue_urgent(Urgent::Despawn(spawn, DespawnReason::Dismissed));
     }
-    sim.cells.objects.give(oldest);
+    sim.read_scratch.objects.give(oldest);
 }
 
 /// `id` has died or is being despawned. What ends with it is despawned, and its own owner is told

@@ -58,7 +58,7 @@ pub(crate) fn is_kind(reader: Reader<'_>, finds: Finds, id: ObjectId) -> bool {
         return false;
     };
     matches!(
-        (finds, object.life, &object.form),
+        (finds, object.life, &object.kind),
         (Finds::Living, Life::Alive, ObjectKind::Actor(_))
             | (Finds::Corpses, Life::Dead, _)
             | (Finds::Projectiles, Life::Alive, ObjectKind::Projectile(_))

@@ -33,7 +33,7 @@ pub(super) fn sort_and_limit(
             let value = match &selector.order {
                 Order::AsFound | Order::Nearest => distance(eval, origin, *target),
                 Order::Farthest => -distance(eval, origin, *target),
-                Order::Random => eval.reader.cells.random(),
+                Order::Random => eval.reader.read_scratch.random(),
                 Order::Lowest(by) => score(eval, by, *target),
                 Order::Highest(by) => -score(eval, by, *target),
             };

@@ -51,11 +51,11 @@ pub(crate) fn touches_body(
     let depth = Volume::depth_at(toward);
     let point = volume.shrunk(2.0 * depth)?.clamp(reader.up, toward);
     let touches_ball = |radius| {
-        let mut found = reader.cells.objects.take();
+        let mut found = reader.read_scratch.objects.take();
         let ball = Shape::Sphere { radius };
         reader.overlap(ball, Pose::at(point), channels, &mut found);
         let is_found = found.contains(&actor);
-        reader.cells.objects.give(found);
+        reader.read_scratch.objects.give(found);
         is_found
     };
     if touches_ball(depth) {

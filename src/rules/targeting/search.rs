@@ -85,7 +85,7 @@ fn find_ground(
 
 /// Oldest first.
 fn find_within(reader: Reader<'_>, selector: &Selector, volume: &Volume, out: &mut Ranked) {
-    let mut found = reader.cells.objects.take();
+    let mut found = reader.read_scratch.objects.take();
     let channels = selector.filter.channels;
     match selector.finds {
         Finds::Living => reader.overlap(volume.shape, volume.pose, channels, &mut found),
@@ -101,7 +101,7 @@ fn find_within(reader: Reader<'_>, selector: &Selector, volume: &Volume, out: &m
         });
     }
     out.extend(found.iter().map(|&id| (0.0, Target::Actor(id))));
-    reader.cells.objects.give(found);
+    reader.read_scratch.objects.give(found);
 }
 
 /// Appends what has no body for the scene to find, oldest first.

@@ -70,9 +70,9 @@ impl Sweep {
         if self.reports_walls {
             channels |= Channels::WALLS;
         }
-        let mut contacts = reader.cells.contacts.take();
+        let mut contacts = reader.read_scratch.contacts.take();
         reader.sweep(self.from, self.to, self.radius, channels, &mut contacts);
-        let mut found = reader.cells.objects.take();
+        let mut found = reader.read_scratch.objects.take();
         let mut wants_wall = self.reports_walls;
         for &contact in &contacts {
             let is_new = match contact.actor {
@@ -83,17 +83,17 @@ impl Sweep {
                 out.push((0.0, contact.into()));
             }
         }
-        reader.cells.objects.give(found);
-        reader.cells.contacts.give(contacts);
+        reader.read_scratch.objects.give(found);
+        reader.read_scratch.contacts.give(contacts);
     }
 
     /// Whether it would touch an actor's body if it were moved by `shift`.
     pub fn touches_body(&self, reader: Reader<'_>, shift: Vec3, actor: ObjectId) -> bool {
-        let mut contacts = reader.cells.contacts.take();
+        let mut contacts = reader.read_scratch.contacts.take();
         let [from, to] = [self.from + shift, self.to + shift];
         reader.sweep(from, to, self.radius, self.channels, &mut contacts);
         let touches = contacts.iter().any(|contact| contact.actor == Some(actor));
-        reader.cells.contacts.give(contacts);
+        reader.read_scratch.contacts.give(contacts);
         touches
     }
 }

@@ -34,7 +34,7 @@ pub(super) fn check(reader: Reader<'_>) -> CheckResult {
             !object.is_in_motion() || state.index.moving.contains(id.slot()),
             "{who} should move, and is not listed to"
         );
-        let is_zone = is_present && matches!(object.form, ObjectKind::Zone(_));
+        let is_zone = is_present && matches!(object.kind, ObjectKind::Zone(_));
         require!(
             is_zone == state.index.zones.contains(id.slot()),
             "the list of zones is wrong about {who}"

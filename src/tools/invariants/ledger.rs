@@ -88,7 +88,7 @@ impl Ledger {
                 .flat_map(|(tag, _)| defs.tag_tree.lineage(tag)))
             .collect();
             entries.extend(tags.into_iter().map(|tag| (id, Entry::Tag(tag))));
-            match &object.form {
+            match &object.kind {
                 ObjectKind::Actor(_) => {
                     ledger
                         .values

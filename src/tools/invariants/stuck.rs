@@ -280,7 +280,7 @@ fn is_innate_or_held(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEf
     let actor = state
         .actor(effect.target)
         .and_then(|object| reader.defs.templates[object.template].actor());
-    let zone_holds = |form: &ObjectKind| matches!(form, ObjectKind::Zone(area) if area.effects.iter().any(|occupant| occupant.1 == handle));
+    let zone_holds = |kind: &ObjectKind| matches!(kind, ObjectKind::Zone(area) if area.effects.iter().any(|occupant| occupant.1 == handle));
     actor.is_some_and(|actor| actor.effects.contains(&effect.def))
         || state.runs.iter().any(|(_, run)| {
             run.held
@@ -290,7 +290,7 @@ fn is_innate_or_held(reader: Reader<'_>, handle: EffectHandle, effect: &ActiveEf
         || state
             .objects
             .iter()
-            .any(|(_, object)| zone_holds(&object.form))
+            .any(|(_, object)| zone_holds(&object.kind))
 }
 
 fn describe(reader: Reader<'_>, suspect: Suspect) -> Option<String> {

@@ -227,8 +227,10 @@ impl<'r> Generator<'r, '_> {
         self.list.draw_circle(center, inner);
         self.list.draw_circle(center, outer);
         for _ in 0..points {
-            let direction = reader.up.direction((360.0 * reader.cells.random()) as f32);
-            let fraction = reader.cells.random();
+            let direction = reader
+                .up
+                .direction((360.0 * reader.read_scratch.random()) as f32);
+            let fraction = reader.read_scratch.random();
             let radius = if by_area {
                 (inner * inner + (outer * outer - inner * inner) * fraction).sqrt()
             } else {
@@ -283,8 +285,8 @@ impl<'r> Generator<'r, '_> {
             Some(filter) => filter.allows_member(reader, actor, team),
             None => true,
         };
-        let mut all = reader.cells.objects.take();
-        let mut near = reader.cells.objects.take();
+        let mut all = reader.read_scratch.objects.take();
+        let mut near = reader.read_scratch.objects.take();
         for center in self.centers() {
             self.list.draw(Figure::Sphere { center, radius }, None);
             let search = Search {
@@ -305,8 +307,8 @@ impl<'r> Generator<'r, '_> {
         for &actor in &all {
             self.list.push(Target::Actor(actor), reader.position(actor));
         }
-        reader.cells.objects.give(near);
-        reader.cells.objects.give(all);
+        reader.read_scratch.objects.give(near);
+        reader.read_scratch.objects.give(all);
     }
 
     /// What the first center knows. Someone out of sight is where they were last sensed.

@@ -97,7 +97,7 @@ impl QueryRun<'_> {
                 let object = reader.state.objects.get(item.target.actor()?)?;
                 object.tags.matches(query).into()
             }
-            Measure::Random => reader.cells.random(),
+            Measure::Random => reader.read_scratch.random(),
             Measure::Value(expr) => expr.number(&self.eval.with_item(&as_value(item))),
             Measure::Custom(call) => {
                 let value = as_value(item);
@@ -118,7 +118,7 @@ impl QueryRun<'_> {
         let reader = &self.eval.reader;
         let mut is_occupied = false;
         if channels.contains(Channels::ACTORS) {
-            let mut actors = reader.cells.objects.take();
+            let mut actors = reader.read_scratch.objects.take();
             reader.overlap(
                 Shape::Sphere { radius },
                 Pose::at(at),
@@ -127,14 +127,14 @@ impl QueryRun<'_> {
             );
             let ignored = [self.eval.me, item.target.actor()];
             is_occupied = actors.iter().any(|&actor| !ignored.contains(&Some(actor)));
-            reader.cells.objects.give(actors);
+            reader.read_scratch.objects.give(actors);
         }
         if !is_occupied && channels != Channels::ACTORS {
             // The level has no entity for an overlap to name, but a sweep that starts in it hits it.
-            let mut contacts = reader.cells.contacts.take();
+            let mut contacts = reader.read_scratch.contacts.take();
             reader.sweep(at, at, radius, channels - Channels::ACTORS, &mut contacts);
             is_occupied = contacts.iter().any(|contact| contact.actor.is_none());
-            reader.cells.contacts.give(contacts);
+            reader.read_scratch.contacts.give(contacts);
         }
         is_occupied
     }

@@ -253,7 +253,7 @@ impl<'a> QueryRun<'a> {
                 let good = items.partition_point(|item| item.score >= least);
                 // With only one to choose from, no number is drawn.
                 if good > 1 {
-                    let chosen = (self.eval.reader.cells.random() * good as f64) as usize;
+                    let chosen = (self.eval.reader.read_scratch.random() * good as f64) as usize;
                     items[..=chosen].rotate_right(1);
                 }
                 1

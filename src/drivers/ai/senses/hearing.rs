@@ -17,7 +17,7 @@ pub(crate) fn make_noise(sim: &mut Sim<'_>, maker: Option<ObjectId>, at: Vec3, l
     if !is_sane(at) || !loudness.is_finite() || reach.is_nan() || reach <= 0.0 {
         return;
     }
-    let mut listeners = sim.cells.objects.take();
+    let mut listeners = sim.read_scratch.objects.take();
     if reach <= MAX_EXTENT {
         let sphere = Shape::Sphere { radius: reach };
         sim.reader()
@@ -46,7 +46,7 @@ pub(crate) fn make_noise(sim: &mut Sim<'_>, maker: Option<ObjectId>, at: Vec3, l
             receive(sim, listener, def, noise);
         }
     }
-    sim.cells.objects.give(listeners);
+    sim.read_scratch.objects.give(listeners);
 }
 
 pub(crate) fn sense_damage(sim: &mut Sim<'_>, victim: ObjectId, attacker: ObjectId, amount: f64) {

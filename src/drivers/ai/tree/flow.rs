@@ -209,7 +209,7 @@ impl TreeRunner<'_, '_> {
         // The last takes whatever rounding leaves over. With only one left, no number is drawn.
         if !earlier.is_empty() {
             let total: f64 = choices.iter().map(|&(_, weight)| weight).sum();
-            let mut roll = self.sim.cells.random() * total;
+            let mut roll = self.sim.read_scratch.random() * total;
             for &(choice, weight) in earlier {
                 roll -= weight;
                 if roll < 0.0 {

@@ -201,7 +201,7 @@ fn check(eval: &Eval<'_>, behavior: &Behavior, ready_time: impl FnOnce() -> Time
         Behavior::Task(TreeTaskDef::WaitUntil(condition)) => eval.holds(condition),
         Behavior::Guard(Guard::Chance(chance), _) => eval
             .number(chance)
-            .is_some_and(|chance| reader.cells.chance(chance)),
+            .is_some_and(|chance| reader.read_scratch.chance(chance)),
         Behavior::Guard(Guard::Cooldown(_) | Guard::Once, _) => {
             let ready = ready_time();
             ready <= reader.state.now && ready != Time::MAX

@@ -23,7 +23,7 @@ impl TreeRunner<'_, '_> {
         let eval = self.eval();
         let deviation = eval.number_or(&service.deviation, 0.0);
         let offset = if deviation > 0.0 {
-            deviation * (2.0 * self.sim.cells.random() - 1.0)
+            deviation * (2.0 * self.sim.read_scratch.random() - 1.0)
         } else {
             0.0
         };

@@ -68,14 +68,14 @@ pub(crate) fn bring_catchers_along(sim: &mut Sim<'_>, owner: ObjectId) {
     if sim.state.index.catchers.is_empty() {
         return;
     }
-    let mut auras = sim.cells.objects.take();
+    let mut auras = sim.read_scratch.objects.take();
     super::find_auras(sim, owner, &mut auras);
     for &zone in &auras {
         if let Some(def) = zone_def(sim, zone).filter(|def| def.catches_projectiles()) {
             super::follow_owner(sim, zone, def);
         }
     }
-    sim.cells.objects.give(auras);
+    sim.read_scratch.objects.give(auras);
 }
 
 /// Adds to `zones` those that a projectile may touch on a line, and sorts them into their turns.
@@ -101,7 +101,7 @@ pub(in crate::rules::spawns) fn first_zone(
     if sim.state.index.catchers.is_empty() {
         return None;
     }
-    let mut zones = sim.cells.objects.take();
+    let mut zones = sim.read_scratch.objects.take();
     find_along(sim, projectile, [from, to], &mut zones);
     let mut first = None;
     for &zone in &zones {
@@ -114,7 +114,7 @@ pub(in crate::rules::spawns) fn first_zone(
             first = Some(fraction);
         }
     }
-    sim.cells.objects.give(zones);
+    sim.read_scratch.objects.give(zones);
     first
 }
 
@@ -128,7 +128,7 @@ pub(in crate::rules::spawns) fn cross_zones(sim: &mut Sim<'_>, projectile: Objec
     let Some(position) = sim.reader().position(projectile) else {
         return;
     };
-    let mut zones = sim.cells.objects.take();
+    let mut zones = sim.read_scratch.objects.take();
     super::find_visited(sim, projectile, &mut zones);
     find_along(sim, projectile, [position; 2], &mut zones);
     for &zone in &zones {
@@ -142,5 +142,5 @@ pub(in crate::rules::spawns) fn cross_zones(sim: &mut Sim<'_>, projectile: Objec
             });
         }
     }
-    sim.cells.objects.give(zones);
+    sim.read_scratch.objects.give(zones);
 }

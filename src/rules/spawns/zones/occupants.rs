@@ -9,7 +9,7 @@ use crate::state::Host;
 
 /// The dead leave at once, so that one who is revived within the step enters afresh.
 pub(crate) fn leave_zones(sim: &mut Sim<'_>, actor: ObjectId) {
-    let mut zones = sim.cells.objects.take();
+    let mut zones = sim.read_scratch.objects.take();
     super::find_visited(sim, actor, &mut zones);
     super::sort_into_turns(&mut zones);
     sim.reader().note_searched(zones.len());
@@ -18,7 +18,7 @@ pub(crate) fn leave_zones(sim: &mut Sim<'_>, actor: ObjectId) {
             set_one(sim, zone, def, actor, false);
         }
     }
-    sim.cells.objects.give(zones);
+    sim.read_scratch.objects.give(zones);
 }
 
 /// Has one occupant enter or leave, unless it already has.
@@ -48,7 +48,7 @@ pub(super) fn set_all(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupant
     if *state_of(sim, zone).inside == *occupants {
         return;
     }
-    let mut before = sim.cells.objects.take();
+    let mut before = sim.read_scratch.objects.take();
     let inside = &mut state_mut(sim, zone).inside;
     before.extend_from_slice(inside);
     inside.replace(occupants);
@@ -62,7 +62,7 @@ pub(super) fn set_all(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupant
             enter(sim, zone, def, occupant);
         }
     }
-    sim.cells.objects.give(before);
+    sim.read_scratch.objects.give(before);
 }
 
 fn enter(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, occupant: ObjectId) {

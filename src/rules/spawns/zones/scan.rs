@@ -20,13 +20,13 @@ pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
         return;
     };
     super::follow_owner(sim, zone, def);
-    let mut found = sim.cells.scored_targets.take();
+    let mut found = sim.read_scratch.scored_targets.take();
     let placement = targeting::select(&sim.eval(zone), &def.area, &mut found);
-    let mut inside = sim.cells.objects.take();
+    let mut inside = sim.read_scratch.objects.take();
     inside.extend(found.iter().filter_map(|(_, target)| target.actor()));
     inside.sort_unstable();
     inside.dedup();
-    sim.cells.scored_targets.give(found);
+    sim.read_scratch.scored_targets.give(found);
     set_reach(sim, zone, def, placement.figure);
 
     sim.with_cause(sim.state.objects[zone].origin.cause, |sim| {
@@ -34,7 +34,7 @@ pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
         occupants::set_all(sim, zone, def, &inside);
     });
     held_effects::forget_lingered(sim, zone);
-    sim.cells.objects.give(inside);
+    sim.read_scratch.objects.give(inside);
 }
 
 /// Records how far from its own position a zone whose area is `figure` can find anything.
@@ -73,14 +73,14 @@ impl TeleportScan {
     /// Takes over all that has been noted since zones last looked.
     pub fn begin(sim: &mut Sim<'_>) -> Self {
         let mut pairs = std::mem::take(&mut sim.scratch.space.zone_pairs);
-        let mut zones = sim.cells.objects.take();
+        let mut zones = sim.read_scratch.objects.take();
         for &id in &sim.scratch.space.teleported {
             super::find_visited(sim, id, &mut zones);
             find_auras(sim, id, &mut zones);
             find_near(sim, id, &mut zones);
             pairs.extend(zones.drain(..).map(|zone| (zone, id)));
         }
-        sim.cells.objects.give(zones);
+        sim.read_scratch.objects.give(zones);
         sim.scratch.space.teleported.clear();
         pairs.sort_unstable_by_key(|&(zone, id)| (zone.slot(), id));
         pairs.dedup();
@@ -97,10 +97,10 @@ impl TeleportScan {
             return false;
         };
         let count = rest.iter().take_while(|pair| pair.0 == zone).count();
-        let mut moved = sim.cells.objects.take();
+        let mut moved = sim.read_scratch.objects.take();
         moved.extend(rest[..count].iter().map(|&(_, id)| id));
         scan_for(sim, zone, &moved);
-        sim.cells.objects.give(moved);
+        sim.read_scratch.objects.give(moved);
         self.next += count;
         true
     }
@@ -108,13 +108,13 @@ impl TeleportScan {
 
 /// Has the zones around an actor look for it at once.
 pub(crate) fn enter_zones_at(sim: &mut Sim<'_>, actor: ObjectId) {
-    let mut zones = sim.cells.objects.take();
+    let mut zones = sim.read_scratch.objects.take();
     find_near(sim, actor, &mut zones);
     super::sort_into_turns(&mut zones);
     for &zone in &zones {
         scan_for(sim, zone, &[actor]);
     }
-    sim.cells.objects.give(zones);
+    sim.read_scratch.objects.give(zones);
 }
 
 /// Appends the zones that may reach an object.
@@ -147,7 +147,7 @@ fn scan_for(sim: &mut Sim<'_>, zone: ObjectId, moved: &[ObjectId]) {
     }
 
     super::follow_owner(sim, zone, def);
-    let mut inside = sim.cells.objects.take();
+    let mut inside = sim.read_scratch.objects.take();
     let mut is_decided = true;
     for &id in moved {
         match targeting::would_select(&sim.eval(zone), area, id) {
@@ -162,7 +162,7 @@ fn scan_for(sim: &mut Sim<'_>, zone: ObjectId, moved: &[ObjectId]) {
     } else {
         scan_zone(sim, zone);
     }
-    sim.cells.objects.give(inside);
+    sim.read_scratch.objects.give(inside);
 }
 
 /// Of those that `moved`, only the ones `inside` are in the zone. Both are sorted.
