@@ -82,7 +82,7 @@ pub(crate) fn activate_grant(
         is_echo: event.is_echo,
     });
     steps::run_strand(sim, run, |sim| {
-        abilities::note_changed(sim, owner);
+        abilities::note_running_changed(sim, owner);
         for &tag in &def.holds {
             sim.add_tag(owner, tag);
             steps::add_holding(sim, run, ROOT, None, Held::Tag(tag));
@@ -245,7 +245,7 @@ pub(super) fn end_activation(
                 reason,
             }));
         }
-        abilities::note_changed(sim, me);
+        abilities::note_running_changed(sim, me);
         if let Host::Grant(grant) = host {
             let is_cut_short = matches!(reason, EndReason::Cancelled | EndReason::Interrupted);
             if is_cut_short && def.runs_while.is_some() {

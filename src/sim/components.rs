@@ -152,12 +152,14 @@ impl Abilities {
     }
 
     #[inline]
-    pub(super) fn refresh(&mut self, state: &State, actor: &Object) {
-        self.granted.clear();
-        for &grant in &actor.grants {
-            let grant = &state.grants[grant];
-            if grant.status == GrantStatus::Active {
-                self.granted.push(grant.ability);
+    pub(super) fn refresh(&mut self, state: &State, actor: &Object, dirty: Dirty) {
+        if dirty.has(Dirty::GRANTED) {
+            self.granted.clear();
+            for &grant in &actor.grants {
+                let grant = &state.grants[grant];
+                if grant.status == GrantStatus::Active {
+                    self.granted.push(grant.ability);
+                }
             }
         }
         self.running.clear();

@@ -96,8 +96,10 @@ pub(crate) struct Dirty(pub u64);
 impl Dirty {
     pub const ATTRIBUTE_BITS: usize = 32;
     pub const ATTRIBUTES: Self = Self((1 << Self::ATTRIBUTE_BITS) - 1);
-    pub const TAGS: Self = Self(1 << 60);
-    pub const ABILITIES: Self = Self(1 << 61);
+    pub const TAGS: Self = Self(1 << 59);
+    pub const GRANTED: Self = Self(1 << 60);
+    pub const RUNNING: Self = Self(1 << 61);
+    pub const ABILITIES: Self = Self(Self::GRANTED.0 | Self::RUNNING.0);
     pub const POSE: Self = Self(1 << 62);
 
     #[inline]

@@ -59,7 +59,7 @@ impl<'w> Columns<'w> {
         if dirty.has(Dirty::ABILITIES)
             && let Some(abilities) = cell(&mut self.abilities, archetype, row)
         {
-            abilities.refresh(state, &state.objects[id]);
+            abilities.refresh(state, &state.objects[id], dirty);
         }
         true
     }
@@ -92,21 +92,25 @@ impl Sim<'_> {
     fn publish_by_row(&mut self) {
         let state = &mut *self.state;
         let mut columns = Columns::new(self.world, u16::MAX);
-        self.out.dirty_objects.retain(|&id| {
+        let dirty_objects = &mut self.out.dirty_objects[..];
+        let mut left = 0;
+        for index in 0..dirty_objects.len() {
+            let id = dirty_objects[index];
             let header = &state.headers.slots[id.slot()];
-            if header.id != Some(id) || !header.is_actor() {
-                return true;
+            if header.id == Some(id) && header.is_actor() {
+                if header.archetype != columns.number {
+                    columns = Columns::new(self.world, header.archetype);
+                }
+                if columns.write(state, id, header, Dirty(header.dirty)) {
+                    state.headers.slots[id.slot()].dirty = 0;
+                    continue;
+                }
+                self.out.row_misses += 1;
             }
-            if header.archetype != columns.number {
-                columns = Columns::new(self.world, header.archetype);
-            }
-            let is_written = columns.write(state, id, header, Dirty(header.dirty));
-            match is_written {
-                true => state.headers.slots[id.slot()].dirty = 0,
-                false => self.out.row_misses += 1,
-            }
-            !is_written
-        });
+            dirty_objects[left] = id;
+            left += 1;
+        }
+        self.out.dirty_objects.truncate(left);
     }
 
     fn publish_by_search(&mut self) {
@@ -166,7 +170,7 @@ fn publish_object(state: &State, world: &mut World, id: ObjectId, entity: Entity
             if dirty.has(Dirty::ABILITIES)
                 && let Ok(abilities) = world.query_one_mut::<&mut Abilities>(entity)
             {
-                abilities.refresh(state, object);
+                abilities.refresh(state, object, dirty);
             }
         }
         (ObjectKind::Projectile(flight), Some(pose)) => {

@@ -79,7 +79,7 @@ pub(crate) fn grant_ability(
         );
     }
     sim.emit(Some(owner), EventKind::AbilityGranted { ability });
-    note_changed(sim, owner);
+    note_grants_changed(sim, owner);
     start_passive(sim, handle);
     Some(handle)
 }
@@ -138,7 +138,7 @@ pub(crate) fn revoke(sim: &mut Sim<'_>, handle: GrantHandle, lets_finish: bool) 
             _ => false,
         });
         sim.emit(Some(owner), EventKind::AbilityRevoked { ability });
-        note_changed(sim, owner);
+        note_grants_changed(sim, owner);
     }
     match lets_finish {
         true => drop_if_finished(sim, handle),
@@ -199,9 +199,15 @@ pub(crate) fn sync_grants(sim: &mut Sim<'_>, handle: EffectHandle) {
     }
 }
 
-/// An ability has been granted, revoked, started or ended.
+/// An ability has been granted or revoked.
+fn note_grants_changed(sim: &mut Sim<'_>, actor: ObjectId) {
+    sim.mark_dirty(actor, Dirty::GRANTED);
+    sim.notify_watchers(actor, Change::ABILITIES);
+}
+
+/// An ability has started or ended.
 #[inline]
-pub(crate) fn note_changed(sim: &mut Sim<'_>, actor: ObjectId) {
-    sim.mark_dirty(actor, Dirty::ABILITIES);
+pub(crate) fn note_running_changed(sim: &mut Sim<'_>, actor: ObjectId) {
+    sim.mark_dirty(actor, Dirty::RUNNING);
     sim.notify_watchers(actor, Change::ABILITIES);
 }

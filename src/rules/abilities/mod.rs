@@ -16,6 +16,6 @@ pub(crate) use gate::{
     run_limit,
 };
 pub(crate) use grants::{
-    active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_changed, revoke,
-    start_passive, sync_grants,
+    active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_running_changed,
+    revoke, start_passive, sync_grants,
 };
