@@ -19,15 +19,28 @@ use crate::base::scene::Scene;
 pub(super) const CHECKSUM_VERSION: u32 = 2;
 
 /// Takes a word at a time. Each round is a bijection, so one changed value always changes the sum.
-struct Sum(u64);
+///
+/// Words go to two lanes in turn, so that one's multiplication need not wait for the other's.
+struct Sum([u64; 2]);
 
 impl Sum {
     #[inline(always)]
     fn add(&mut self, word: u64) {
-        self.0 = (self.0 ^ word)
-            .wrapping_mul(0x9E37_79B9_7F4A_7C15)
-            .rotate_left(29);
+        let [next, other] = self.0;
+        self.0 = [other, mix(next, word)];
     }
+
+    fn finish(self) -> u64 {
+        let [first, second] = self.0;
+        mix(mix(0, first), second)
+    }
+}
+
+#[inline(always)]
+fn mix(lane: u64, word: u64) -> u64 {
+    (lane ^ word)
+        .wrapping_mul(0x9E37_79B9_7F4A_7C15)
+        .rotate_left(29)
 }
 
 impl Visitor for Sum {
@@ -52,9 +65,9 @@ impl View<'_> {
     /// It is the same on every platform, and does not depend on entity ids or on the game's components.
     pub fn checksum(&self) -> u64 {
         // From zero, a run of zeros would leave no trace.
-        let mut sum = Sum(0x6A09_E667_F3BC_C909);
+        let mut sum = Sum([0x6A09_E667_F3BC_C909, 0xBB67_AE85_84CA_A73B]);
         gameplay::visit(self.reader(), &mut sum);
-        sum.0
+        sum.finish()
     }
 }
 
