@@ -4,8 +4,9 @@ use super::View;
 use super::info::*;
 use crate::base::events::Refusal;
 use crate::base::handles::RunHandle;
-use crate::base::ids::AbilityId;
+use crate::base::ids::{AbilityId, AttributeId};
 use crate::base::limits::Limit;
+use crate::base::names::same_name;
 use crate::base::time::Time;
 use crate::content::{Step, Task};
 use crate::rules::{abilities, targeting};
@@ -63,6 +64,30 @@ impl<'a> View<'a> {
             charges,
             max_charges,
         })
+    }
+
+    /// How much of an attribute an ability would cost the actor now, with its effects' modifiers.
+    ///
+    /// It is 0 for an attribute that the ability does not cost, and negative for one that it raises.
+    /// `None` if the actor lacks the ability, or a cost is not finite.
+    pub fn cost(&self, actor: Entity, ability: AbilityId, attribute: AttributeId) -> Option<f64> {
+        let reader = self.reader();
+        let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
+        abilities::cost_of(reader, grant, attribute)
+    }
+
+    /// One of an ability's named values as the actor has it now, with its effects' modifiers.
+    ///
+    /// `None` if the actor lacks the ability, or the ability lacks the value, or it is not finite.
+    pub fn ability_value(&self, actor: Entity, ability: AbilityId, name: &str) -> Option<f64> {
+        let reader = self.reader();
+        let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
+        let values = &self.defs.abilities[ability].values;
+        let index = values
+            .iter()
+            .position(|value| same_name(&value.name, name))?;
+        let number = abilities::named_value(&reader.eval(grant), ability, index);
+        number.is_finite().then_some(number)
     }
 
     /// The abilities that an actor has, oldest first.

@@ -51,6 +51,9 @@ pub const INPUTS: usize = 64;
 /// The variables of one definition, hidden counters included, and the entries of any other list in it.
 pub const LIST_ENTRIES: usize = 1_024;
 
+/// The named values of one ability.
+pub const NAMED_VALUES: usize = 32;
+
 /// The steps of one ability, trigger or hook, with its fragments written out.
 pub const STEPS: usize = 10_000;
 

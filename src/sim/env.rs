@@ -178,6 +178,15 @@ impl Eval<'_> {
                 reader.note_read(object(0)?, Change::SENSES);
                 questions::sees(*reader, object(0)?, object(1)?).into()
             }
+            Question::Value(ability, index) => {
+                questions::named_value(self, ability, index.into()).into()
+            }
+            Question::CarriedValue(name) => {
+                questions::carried_value(self, name).unwrap_or(0.0).into()
+            }
+            Question::ModifiedCooldown(ability) => {
+                questions::modified_cooldown(self, ability, number(0)).into()
+            }
             Question::Custom(index) => {
                 reader.defs.registry.code::<FunctionHook>(index)?(self, index, arguments)
             }

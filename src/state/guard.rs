@@ -1,11 +1,12 @@
-//! An actor's interceptors and immunities, listed so that a hit need not search its effects.
+//! An actor's interceptors, immunities and ability modifiers, listed so that a hit or a cast need not search its effects.
 
 use super::HeaderFlags;
 use crate::base::handles::EffectHandle;
 use crate::base::ids::{AttributeId, EffectId, Id};
 use crate::content::{Defs, Intercepted};
 
-/// One interceptor, or the immunity, of an active effect. Guards sort by the age of their effects.
+/// One interceptor, the immunity, or all the ability modifiers of an active effect.
+/// Guards sort by the age of their effects.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Guard {
     pub effect: EffectHandle,
@@ -21,6 +22,7 @@ pub(crate) struct GuardKind(u32);
 
 impl GuardKind {
     pub const IMMUNITY: Self = Self(u32::MAX);
+    pub const ABILITY_MODIFIERS: Self = Self(u32::MAX - 1);
 
     const OUTGOING: u32 = 1 << 16;
     const WHAT_SHIFT: u32 = 17;
@@ -38,6 +40,8 @@ impl GuardKind {
     pub fn flag(self) -> HeaderFlags {
         if self == Self::IMMUNITY || self.0 >> Self::WHAT_SHIFT == Intercepted::Effect as u32 {
             HeaderFlags::GUARDS_EFFECTS
+        } else if self == Self::ABILITY_MODIFIERS {
+            HeaderFlags::MODIFIES_ABILITIES
         } else if self.0 & Self::OUTGOING != 0 {
             HeaderFlags::GUARDS_HITS_DEALT
         } else {
@@ -57,7 +61,10 @@ impl Guard {
             GuardKind::new(interceptor.what, interceptor.is_outgoing, attribute)
         });
         let immunity = defs.effects[def].immune_to.as_ref();
-        let kinds = interceptors.chain(immunity.map(|_| GuardKind::IMMUNITY));
+        let modifiers = defs.effects[def].ability_modifiers.first();
+        let kinds = interceptors
+            .chain(immunity.map(|_| GuardKind::IMMUNITY))
+            .chain(modifiers.map(|_| GuardKind::ABILITY_MODIFIERS));
         (0..).zip(kinds).map(move |(index, kind)| Self {
             effect,
             def,

@@ -52,6 +52,8 @@ bitflags! {
         const GUARDS_HITS_DEALT = 1 << 9;
         /// It has immunities, or intercepts the effects that it takes or gives.
         const GUARDS_EFFECTS = 1 << 10;
+        /// Its effects modify the values, costs or cooldowns of its abilities.
+        const MODIFIES_ABILITIES = 1 << 11;
     }
 }
 

@@ -37,7 +37,7 @@ pub(crate) struct Object {
     pub watchers: Vec<(Watcher, u64)>,
     /// At least every bit of the watchers' masks, so that other changes need not search them.
     pub watched: u64,
-    /// The interceptors and immunities of its active effects, oldest effect first.
+    /// The interceptors, immunities and ability modifiers of its active effects, oldest effect first.
     pub guards: SmallVec<[Guard; 2]>,
 
     pub modifier_sums: ModifierSums,

@@ -29,6 +29,7 @@ mod interplay;
 mod many;
 mod montages;
 mod movement;
+mod named_values;
 mod neighbours;
 mod on_end;
 mod passives;

@@ -18,18 +18,22 @@ impl Compiler<'_> {
     pub(super) fn abilities(&mut self) {
         for (id, ability) in super::numbered::<AbilityId>(self.sections.map("abilities")) {
             self.defs.abilities[id] =
-                self.in_definition(ability, |compiler| compiler.ability(ability));
+                self.in_definition(ability, |compiler| compiler.ability(id, ability));
         }
     }
 
-    fn ability(&mut self, declared: &Declared) -> AbilityDef {
+    fn ability(&mut self, id: AbilityId, declared: &Declared) -> AbilityDef {
         let fields = &self.fields(declared.node, &schema::ABILITY);
         let scope = &mut Scope::new(ANYWHERE);
+        let tags = self.ids(fields.get("tags"));
+        let values = self.values(fields.get("values"));
+        self.put_values_in_scope(id, &tags, &values, scope);
         self.variables(fields.get("memory"), scope, Scope::declare_owned);
         let vars = self.entries(fields.get("vars")).into_iter();
         scope.activation_only = vars.map(|(name, ..)| name.to_owned()).collect();
         let mut def = AbilityDef {
-            tags: self.ids(fields.get("tags")),
+            tags,
+            values,
             holds: self.granted_tags(fields.get("holds")),
             own: self.tag_requirements(fields, "requires", "blocked_by"),
             instigator: self.tag_requirements(
@@ -49,6 +53,7 @@ impl Compiler<'_> {
             survives_death: self.flag(fields, "survives_death"),
             ..AbilityDef::default()
         };
+        self.open_to_modifiers(id, &mut def);
         self.activation(&mut def, fields);
 
         let label = label("ability", declared.name);
@@ -143,7 +148,7 @@ impl Compiler<'_> {
         let mut costs = Vec::new();
         for node in self.list(node) {
             if let Value::Text(_) = node.value {
-                costs.extend(self.cost_effect(node).unwrap_or_default());
+                costs.extend(self.cost_effect(node, scope).unwrap_or_default());
                 continue;
             }
             for (_, attribute, amount) in self.entries(Some(node)) {
@@ -155,7 +160,7 @@ impl Compiler<'_> {
         costs
     }
 
-    fn cost_effect(&mut self, node: &Node) -> Option<Vec<ModifierDef>> {
+    fn cost_effect(&mut self, node: &Node, payer: &Scope) -> Option<Vec<ModifierDef>> {
         let effect: EffectId = self.id(node)?;
         // Read from the syntax, since a `Pay` step may be compiled before the effect that it names.
         let declared = self
@@ -173,6 +178,8 @@ impl Compiler<'_> {
         let changes = peek(declared.node, "changes")?;
         let fits = self.expand(node.span, super::fragments::size(changes));
         let scope = &mut Scope::new(ANYWHERE | Uses::TARGET);
+        scope.values.clone_from(&payer.values);
+        scope.hides_values = true;
         fits.then(|| {
             self.in_definition(declared, |compiler| compiler.changes(Some(changes), scope))
         })

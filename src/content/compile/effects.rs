@@ -145,6 +145,7 @@ impl Compiler<'_> {
     /// What only an effect with a duration may have.
     fn lasting(&mut self, def: &mut EffectDef, fields: &Fields, scope: &mut Scope) {
         def.modifiers = self.lasting_modifiers(fields.get("modifiers"), scope);
+        def.ability_modifiers = self.ability_modifiers(fields.get("ability_modifiers"), scope);
         def.grants = self.granted_tags(fields.get("grants"));
         def.abilities = self.grants(fields.get("abilities"), scope);
         def.looping_cues = self.ids(fields.get("looping_cue"));

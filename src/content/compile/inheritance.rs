@@ -197,6 +197,7 @@ impl Merged {
             "triggers",
             "interceptors",
             "modifiers",
+            "ability_modifiers",
             "abilities",
             "effects",
         ]
@@ -213,7 +214,7 @@ impl Merged {
                 earlier.node = parameters(&earlier.node);
                 overlay(&mut earlier.node, added);
             }
-            "vars" | "memory" => overlay(&mut earlier.node, field.node),
+            "vars" | "memory" | "values" => overlay(&mut earlier.node, field.node),
             _ => *earlier = field,
         }
     }

@@ -131,6 +131,7 @@ impl Compiler<'_> {
             tag.into_iter().for_each(|tag| self.note_provided(tag));
         }
         self.warn_of_missing_tags();
+        self.warn_of_missing_values();
         self.warn_of_idle_definitions(&faulty);
         Some(faulty)
     }
@@ -254,6 +255,7 @@ impl Compiler<'_> {
         }
         def.costs
             .iter()
+            .filter(|_| !def.has_modifiable_cost)
             .filter(|cost| cost.operation == Operation::Add && !faulty.touches("attributes"))
             .find_map(|cost| {
                 let attribute = &self.defs.attributes[cost.attribute];

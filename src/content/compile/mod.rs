@@ -35,6 +35,7 @@ mod tags;
 mod targeting;
 mod tasks;
 mod triggers;
+mod values;
 mod variables;
 mod vital;
 mod vocabulary;
@@ -73,6 +74,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         may_lack_names,
         sections: &sections,
         facts: lints::Facts::default(),
+        value_facts: values::Facts::default(),
         groups: HashMap::new(),
         lineage: data::Lineage::default(),
         own_rows: data::OwnRows::default(),
@@ -90,12 +92,14 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.declare_tags(files);
     let formulas = compiler.declare_formulas();
     compiler.declare_names(files);
+    compiler.declare_value_names();
     compiler.attributes();
     compiler.check_formulas(&formulas);
     compiler.declare_variables();
     compiler.tag_rules();
     compiler.montages();
     compiler.effects();
+    compiler.note_modifying_effects();
     compiler.abilities();
     compiler.spawns();
     compiler.actors();
@@ -118,6 +122,7 @@ struct Compiler<'a> {
     /// Whether a file could not be read. Its names would all be reported as unknown, so none are.
     may_lack_names: bool,
     facts: lints::Facts,
+    value_facts: values::Facts,
     /// Modifier groups, numbered from 1.
     groups: HashMap<String, u16>,
     lineage: data::Lineage<'a>,

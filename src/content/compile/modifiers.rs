@@ -52,12 +52,7 @@ impl Compiler<'_> {
         fields: &Fields,
         scope: &mut Scope,
     ) -> Option<ModifierDef> {
-        let unit = match operation {
-            Operation::Percent => Unit::Percent,
-            Operation::Multiply => Unit::Factor,
-            _ => Unit::Points,
-        };
-        let magnitude = scope.counting_in(unit, |scope| self.expr(fields, "amount", scope));
+        let magnitude = self.modifier_amount(operation, fields, scope);
         Some(ModifierDef {
             attribute: attribute?,
             operation,
@@ -68,7 +63,21 @@ impl Compiler<'_> {
         })
     }
 
-    fn group(&mut self, name: &str, node: &Node) -> u16 {
+    pub(super) fn modifier_amount(
+        &mut self,
+        operation: Operation,
+        fields: &Fields,
+        scope: &mut Scope,
+    ) -> Expr {
+        let unit = match operation {
+            Operation::Percent => Unit::Percent,
+            Operation::Multiply => Unit::Factor,
+            _ => Unit::Points,
+        };
+        scope.counting_in(unit, |scope| self.expr(fields, "amount", scope))
+    }
+
+    pub(super) fn group(&mut self, name: &str, node: &Node) -> u16 {
         let Ok(next) = u16::try_from(self.groups.len() + 1) else {
             self.error(node.span, "there are too many modifier groups");
             return 0;

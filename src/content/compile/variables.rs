@@ -5,7 +5,8 @@ use std::sync::Arc;
 use super::Compiler;
 use super::advice::Unit;
 use super::read::{Fields, Reader, peek};
-use crate::base::ids::{EffectId, TemplateId};
+use super::values::Carrier;
+use crate::base::ids::{AbilityId, EffectId, TemplateId};
 use crate::base::limits;
 use crate::base::names::same_name;
 use crate::content::defs::{InheritedVariable, Slot, Start, Variable};
@@ -34,6 +35,12 @@ pub(super) struct Scope {
     pub inherited: Vec<InheritedVariable>,
     /// The names in an ability's `vars`, for advice where they are out of reach.
     pub activation_only: Vec<String>,
+    /// The ability that is being compiled.
+    pub ability: Option<AbilityId>,
+    /// Its named values, each with what reads it.
+    pub values: Vec<(Arc<str>, Expr)>,
+    /// Whether only `value(..)` reads them, as in an effect that is the ability's cost.
+    pub hides_values: bool,
     /// What the number being compiled counts in, for advice.
     pub unit: Unit,
 }
@@ -98,6 +105,9 @@ impl Scope {
     }
 
     pub fn read(&mut self, name: &str) -> Option<(Expr, Type)> {
+        if let Some(value) = self.own_value(name).filter(|_| !self.hides_values) {
+            return Some((value.clone(), Type::Number));
+        }
         let counter = self
             .index
             .filter(|_| name == "index")
@@ -133,6 +143,7 @@ impl Scope {
             .chain(&self.owned)
             .map(|variable| &*variable.name)
             .chain(self.activation.iter().map(|(name, _)| &**name))
+            .chain(self.values.iter().map(|(name, _)| &**name))
             .filter(|name| is_word(name))
     }
 
@@ -256,6 +267,7 @@ impl Compiler<'_> {
             _ if is_reserved(name) => "expressions keep that word for themselves",
             _ if self.defs.attributes.find(name).is_some() => "an attribute has that name",
             _ if scope.find(name).is_some() => "another variable has that name",
+            _ if scope.own_value(name).is_some() => "the ability has a value of that name",
             _ => return Some(name),
         };
         self.error(
@@ -284,6 +296,7 @@ impl Compiler<'_> {
         fields: &Fields,
         scope: &mut Scope,
     ) -> Vec<(u16, Expr)> {
+        self.note_carrier(Carrier::Effect(effect), fields.span, scope);
         let name = self.defs.effects.shared_name(effect);
         let variables = self.defs.effects[effect].variables.clone();
         self.arguments(&name, &variables, fields, scope)
@@ -296,6 +309,7 @@ impl Compiler<'_> {
         fields: &Fields,
         scope: &mut Scope,
     ) -> Vec<(u16, Expr)> {
+        self.note_carrier(Carrier::Spawn(template), fields.span, scope);
         let name = self.defs.templates.shared_name(template);
         let variables = self.defs.templates[template].variables.clone();
         self.arguments(&name, &variables, fields, scope)

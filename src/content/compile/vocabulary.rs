@@ -146,6 +146,20 @@ impl Vocabulary for Names<'_> {
         data::cell(self.defs, table, row, column, self.own_rows, &suggest)
     }
 
+    fn named_value(&mut self, name: &str) -> Result<Expr, String> {
+        let Some(&id) = self.defs.value_names.get(&lookup_key(name)) else {
+            let known = self.defs.value_names.keys().map(String::as_str);
+            let hint = match self.hints_left.get() {
+                0 => String::new(),
+                _ => self.suggest(name, None, &Vec::from_iter(known)),
+            };
+            return Err(format!(
+                "unknown value `{name}`: no ability has it in `values`{hint}"
+            ));
+        };
+        self.scope.named_value(name, id)
+    }
+
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String> {
         self.scope.snapshot(expr, of)
     }

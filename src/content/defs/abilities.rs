@@ -1,10 +1,14 @@
 //! Abilities, with their costs and cooldowns.
 
+use std::sync::Arc;
+
+use super::attributes::Operation;
 use super::effects::ModifierDef;
 use super::steps::{ProgramId, Topic, TriggerDef, Variable};
-use crate::base::ids::{AbilityId, CooldownId, InputId, TagId};
+use crate::base::ids::{AbilityId, AttributeId, CooldownId, InputId, TagId};
+use crate::base::tags::{TagQuery, TagTree};
 use crate::base::time::Time;
-use crate::content::expr::Expr;
+use crate::content::expr::{Expr, ValueName};
 
 #[derive(Debug, Default)]
 pub(crate) struct AbilityDef {
@@ -17,6 +21,8 @@ pub(crate) struct AbilityDef {
     pub cancels: Vec<TagId>,
     pub condition: Option<Expr>,
     pub costs: Vec<ModifierDef>,
+    /// Whether any effect of the content could modify its costs.
+    pub has_modifiable_cost: bool,
     pub cooldowns: Vec<CooldownDef>,
     /// False when its steps place the commit.
     pub commits_at_once: bool,
@@ -31,11 +37,57 @@ pub(crate) struct AbilityDef {
     pub activated_by: Vec<Topic>,
     pub runs_while: Option<TagId>,
 
+    pub values: Vec<ValueDef>,
     /// Variables that last as long as the grant.
     pub memory: Vec<Variable>,
     pub triggers: Vec<TriggerDef>,
     pub steps: ProgramId,
     pub on_end: Option<ProgramId>,
+}
+
+/// One of an ability's named values.
+#[derive(Debug)]
+pub(crate) struct ValueDef {
+    pub id: ValueName,
+    pub name: Arc<str>,
+    /// It reads earlier values as local variables.
+    pub base: Expr,
+    /// A bit for each earlier value that it reads, directly or through another.
+    pub reads: u32,
+}
+
+/// How an effect changes a number of its actor's abilities.
+#[derive(Debug)]
+pub(crate) struct AbilityModifierDef {
+    pub what: AbilityNumber,
+    /// Without one, it is for all abilities.
+    pub abilities: Option<TagQuery>,
+    pub operation: Operation,
+    pub magnitude: Expr,
+    /// 0 for none. Within a group only the strongest counts.
+    pub group: u16,
+    /// False when the magnitude reads `stacks` itself.
+    pub scales: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AbilityNumber {
+    Value(ValueName),
+    /// Without an attribute, each that it costs.
+    Cost(Option<AttributeId>),
+    Cooldown,
+}
+
+impl AbilityModifierDef {
+    /// Whether it changes `number` of an ability that has `tags`.
+    pub fn applies(&self, tree: &TagTree, tags: &[TagId], number: AbilityNumber) -> bool {
+        let is_same_number = match (self.what, number) {
+            (AbilityNumber::Cost(None), AbilityNumber::Cost(_)) => true,
+            (own, _) => own == number,
+        };
+        let query = self.abilities.as_ref();
+        is_same_number && query.is_none_or(|query| query.matches_lists(tree, &[tags]))
+    }
 }
 
 #[derive(Debug, Default)]

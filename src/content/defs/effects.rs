@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::abilities::GrantDef;
+use super::abilities::{AbilityModifierDef, GrantDef};
 use super::attributes::Operation;
 use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
 use crate::base::events::Stage;
@@ -21,6 +21,7 @@ pub(crate) struct EffectDef {
 
     // While it lasts and is not inhibited.
     pub modifiers: Vec<ModifierDef>,
+    pub ability_modifiers: Vec<AbilityModifierDef>,
     pub grants: Vec<TagId>,
     pub abilities: Vec<GrantDef>,
     pub looping_cues: Vec<TagId>,
@@ -56,10 +57,12 @@ impl EffectDef {
         !matches!(self.lifetime, Lifetime::Instant)
     }
 
-    /// Whether hits and other effects must be shown to it.
+    /// Whether hits, other effects or the numbers of abilities must be shown to it.
     #[inline]
     pub fn is_guard(&self) -> bool {
-        !self.interceptors.is_empty() || self.immune_to.is_some()
+        !self.interceptors.is_empty()
+            || self.immune_to.is_some()
+            || !self.ability_modifiers.is_empty()
     }
 }
 

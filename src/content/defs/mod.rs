@@ -31,7 +31,7 @@ use crate::base::ids::{
     TeamId, TemplateId,
 };
 use crate::base::tags::TagTree;
-use crate::content::expr::{Formula, Type};
+use crate::content::expr::{Formula, Type, ValueName};
 use crate::content::files::DataTable;
 
 #[derive(Debug, Default)]
@@ -55,6 +55,8 @@ pub(crate) struct Defs {
     pub cooldowns: Table<CooldownId, ()>,
     pub effects: Table<EffectId, EffectDef>,
     pub abilities: Table<AbilityId, AbilityDef>,
+    /// Every name in the `values` of abilities, by `lookup_key`.
+    pub value_names: BTreeMap<String, ValueName>,
     pub montages: Table<MontageId, MontageDef>,
     pub templates: Table<TemplateId, TemplateDef>,
     pub tag_rules: Vec<TagRule>,

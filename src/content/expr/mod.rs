@@ -15,7 +15,7 @@ pub(crate) use check::{Formula, Vocabulary, compile, compile_formula};
 pub(crate) use eval::Env;
 pub(crate) use parse::{Mistake, is_word};
 pub(crate) use tree::{
-    Expr, Field, Geometry, Math, NameKind, Operator, Property, Question, Uses, Word,
+    Expr, Field, Geometry, Math, NameKind, Operator, Property, Question, Uses, ValueName, Word,
 };
 pub use value::Type;
 pub(crate) use value::Value;

@@ -181,9 +181,19 @@ pub(crate) enum Question {
     Neutral,
     Clear,
     Sees,
+    /// One of an ability's named values, by its place among them, as `source` has it.
+    Value(AbilityId, u8),
+    /// A named value of whichever ability is behind the effect or the spawn.
+    CarriedValue(ValueName),
+    /// The seconds of one of an ability's cooldowns, after the modifiers that `source` has.
+    ModifiedCooldown(AbilityId),
     /// A function that the game registered.
     Custom(u16),
 }
+
+/// The name of a value, which any number of abilities may declare. It is never stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) struct ValueName(pub u16);
 
 /// The kinds of definition that an expression can name.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -56,6 +56,8 @@ records! {
         buffer: PLAIN_SECONDS => 0,
         /// Events and happenings that activate it.
         on: List(&Either(&[TAG, OneOf(&ACTIVATION)])),
+        /// Named numbers, which effects can modify, and which its effects and spawns can read.
+        values: Map(&TEXT, &NUMBER),
         /// Variables of one activation.
         vars: VARIABLES,
         /// Variables that last as long as the grant, shared by its activations and triggers.

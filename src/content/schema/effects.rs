@@ -49,6 +49,8 @@ records! {
         period: INTERVAL,
         /// Lasting modifiers. Their amounts are live, unless wrapped in `snapshot`.
         modifiers: List(&OneOf(&MODIFIER.family)),
+        /// Modifiers of the named values, costs and cooldowns of its actor's abilities.
+        ability_modifiers: List(&OneOf(&ABILITY_MODIFIER.family)),
         /// Tags that its actor owns meanwhile.
         grants: TAGS,
         /// Abilities that its actor has meanwhile.
@@ -134,6 +136,18 @@ records! {
         group: TEXT,
     ),
 
+    /// What every modifier of abilities has.
+    ABILITY_OPERANDS = "an ability modifier" (
+        /// A named value, `Cost` or `Cooldown`.
+        what: Either(&[Name(Names::Variable), OneOf(&ABILITY_NUMBER)]) => required,
+        /// By how much.
+        amount: NUMBER => required,
+        /// The abilities whose tags match.
+        abilities: TagQuery => ("all"),
+        /// Of the modifiers that name one group, only the furthest from no change counts.
+        group: TEXT,
+    ),
+
     /// Changes a hit or an effect that is on its way to or from the actor.
     INTERCEPTOR = "an interceptor" + INTERNAL_COOLDOWN {
         /// What it sees.
@@ -160,6 +174,18 @@ family! {
 
     /// It lasts until it is removed.
     Infinite,
+}
+
+family! {
+    ABILITY_NUMBER = "number of an ability", "a value's name in quotes, `Cost` or `Cooldown`";
+
+    /// What its commit pays.
+    Cost(
+        /// Only what it pays of this.
+        attribute: Name(Names::Attribute) => ("each"),
+    ),
+    /// The seconds of each of its cooldowns.
+    Cooldown,
 }
 
 family! {
@@ -224,6 +250,19 @@ choices! {
         FinalAdd + GROUPED => Operation::FinalAdd,
         /// Replaces the value. The newest wins.
         Override + GROUPED => Operation::Override,
+    }
+
+    ABILITY_MODIFIER: Operation = "ability modifier", "a modifier, such as `Percent(Cost, -20)`" {
+        /// Adds to the number, before anything multiplies it.
+        Add + ABILITY_OPERANDS => Operation::Add,
+        /// Adds a percentage: -30 takes off three tenths. Percentages add up.
+        Percent + ABILITY_OPERANDS => Operation::Percent,
+        /// Multiplies. Factors compound.
+        Multiply + ABILITY_OPERANDS => Operation::Multiply,
+        /// Adds after everything has multiplied.
+        FinalAdd + ABILITY_OPERANDS => Operation::FinalAdd,
+        /// Replaces the number. The newest wins.
+        Override + ABILITY_OPERANDS => Operation::Override,
     }
 
     CHANGE: Operation = "modifier", "a modifier, such as `Add(\"armor\", 5)`" {

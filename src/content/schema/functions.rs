@@ -26,7 +26,7 @@ pub(crate) struct Parameter {
 pub(crate) enum Takes {
     Value(Type),
     AnyValue,
-    /// The name of a data table, or of a row or a column of one, bare or in quotes.
+    /// The name of a value, of a data table, or of a row or a column of one, bare or in quotes.
     Label,
     /// The name of a definition, bare or in quotes.
     Name(NameKind),
@@ -51,6 +51,7 @@ pub(crate) enum Callee {
     ByLevel,
     Sum,
     Cell,
+    NamedValue,
 }
 
 macro_rules! takes {
@@ -143,6 +144,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     random(low: Number, high: Number) -> Number = Ask(Question::Random),
     /// `x` as it was when this effect or spawn was made.
     snapshot(x: Any) = Snapshot,
+    /// A named value of this ability, or of the one behind this effect or spawn as that was made.
+    value(name: Label) -> Number = NamedValue,
 
     /// A position or a direction.
     point(x: Number, y: Number, z: Number) -> Point = Geometry(expr::Geometry::Point),

@@ -6,7 +6,8 @@ use super::{Handle, Name, Point};
 
 /// A variable or a blackboard key: its name, its declared type and its value.
 ///
-/// Those that content does not name are `(index)` for a loop, `(snapshot)`, and `(cooldown)` for
+/// Those that content does not name are `(index)` for a loop, `(snapshot)`, `(value name)` for a
+/// value that was carried from an ability, and `(cooldown)` for
 /// the moment at which a trigger or an interceptor is ready. They are told apart by their order.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Variable(pub Name, pub Type, pub Value);

@@ -1,12 +1,14 @@
 //! Works out costs without paying them.
 
+use super::values;
 use crate::base::events::Refusal;
-use crate::base::handles::ObjectId;
+use crate::base::handles::{GrantHandle, ObjectId};
 use crate::base::ids::AttributeId;
-use crate::content::ModifierDef;
+use crate::content::{AbilityNumber, ModifierDef};
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::effects;
-use crate::sim::{Change, Eval, Reader};
+use crate::sim::{Change, Eval, HostRef, Reader};
+use crate::state::Grant;
 
 /// Any cost may be short by this much, even of a pool that is already empty.
 const ROUNDING: f64 = 1e-9;
@@ -26,9 +28,85 @@ pub(crate) fn check_costs(
     let priced = price(eval, payer, costs, payment);
     eval.target = target;
     priced?;
+    check_payment(&eval.reader, payer, costs, payment)
+}
+
+/// As [`check_costs`], for the costs of `eval`'s grant, with what its owner's effects make of them.
+#[inline(never)]
+pub(super) fn check_modified_costs(
+    eval: &Eval<'_>,
+    payment: &mut AttributeChanges,
+) -> Result<(), Refusal> {
+    let HostRef::Grant(grant) = eval.host else {
+        return Ok(());
+    };
+    price_modified(eval.reader, grant, payment)?;
+    let costs = &eval.reader.defs.abilities[grant.ability].costs;
+    check_payment(&eval.reader, grant.owner, costs, payment)
+}
+
+/// How much of an attribute committing would take now. `None` if a cost is not finite.
+pub(crate) fn cost_of(
+    reader: Reader<'_>,
+    grant: GrantHandle,
+    attribute: AttributeId,
+) -> Option<f64> {
+    let grant = reader.state.grants.get(grant)?;
+    let mut payment = AttributeChanges::default();
+    price_modified(reader, grant, &mut payment).ok()?;
+    let taken = |left| reader.state.attributes.get(grant.owner, attribute).base - left;
+    Some(payment.base(attribute).map_or(0.0, taken))
+}
+
+/// Modifiers act once on the whole cost in each attribute, however many entries make it up.
+fn price_modified(
+    reader: Reader<'_>,
+    grant: &Grant,
+    payment: &mut AttributeChanges,
+) -> Result<(), Refusal> {
+    let payer = grant.owner;
+    let costs = &reader.defs.abilities[grant.ability].costs;
+    let eval = reader.eval_grant(grant).with_target(payer);
+    price(&eval, payer, costs, payment)?;
+    for (index, &ModifierDef { attribute, .. }) in costs.iter().enumerate() {
+        if costs[..index]
+            .iter()
+            .any(|earlier| earlier.attribute == attribute)
+        {
+            continue;
+        }
+        let stored = reader.state.attributes.get(payer, attribute).base;
+        let change = payment.base(attribute).unwrap_or(stored) - stored;
+        let number = AbilityNumber::Cost(Some(attribute));
+        let Some(size) = values::modified(reader, payer, grant.ability, number, change.abs())
+        else {
+            continue;
+        };
+        let short = f64::INFINITY;
+        let size = eval
+            .finite(size)
+            .ok_or(Refusal::Cost { attribute, short })?;
+        // A cost that raises its attribute, as heat does, still raises it. None becomes a gift.
+        let direction = if change > 0.0 { 1.0 } else { -1.0 };
+        let left = stored + direction * size.max(0.0);
+        payment.set_base(
+            attribute,
+            attributes::round_base(reader, payer, attribute, left),
+        );
+    }
+    Ok(())
+}
+
+#[inline(always)]
+fn check_payment(
+    reader: &Reader<'_>,
+    payer: ObjectId,
+    costs: &[ModifierDef],
+    payment: &AttributeChanges,
+) -> Result<(), Refusal> {
     for cost in costs {
         let attribute = cost.attribute;
-        let short = shortfall(&eval.reader, payer, attribute, payment);
+        let short = shortfall(reader, payer, attribute, payment);
         if short > ROUNDING {
             return Err(Refusal::Cost { attribute, short });
         }

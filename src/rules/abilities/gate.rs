@@ -84,6 +84,9 @@ pub(crate) fn check_commit(
     payment: &mut AttributeChanges,
 ) -> Result<(), Refusal> {
     cooldowns::check_cooldowns(eval, def)?;
+    if def.has_modifiable_cost {
+        return costs::check_modified_costs(eval, payment);
+    }
     costs::check_costs(eval, &def.costs, payment)
 }
 

@@ -6,11 +6,12 @@ mod cooldowns;
 mod costs;
 mod gate;
 mod grants;
+mod values;
 
 pub(crate) use cooldowns::{
     charges, cooldown_of, on_cooldown_end, shift_cooldown, start_cooldowns,
 };
-pub(crate) use costs::check_costs;
+pub(crate) use costs::{check_costs, cost_of};
 pub(crate) use gate::{
     activations, check_ability, check_activation, check_commit, check_grant, is_suppressed,
     run_limit,
@@ -19,3 +20,4 @@ pub(crate) use grants::{
     active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_running_changed,
     revoke, start_passive, sync_grants,
 };
+pub(crate) use values::{carried_value, modified_cooldown, named_value};

@@ -7,7 +7,7 @@ mod rounding;
 
 pub(crate) use changes::AttributeChanges;
 pub(crate) use formula::minimum;
-pub(crate) use modifiers::is_counted;
+pub(crate) use modifiers::{apply_modifiers, is_counted};
 pub(crate) use rounding::{round_base, round_to, rounding_error};
 
 use crate::base::events::EventKind;

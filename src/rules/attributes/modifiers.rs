@@ -14,7 +14,12 @@ pub(super) fn apply(actor: &Object, attribute: AttributeId, base: f64) -> f64 {
     if let Some(sums) = actor.modifier_sums.of(attribute) {
         return combine(base, &sums, 1.0);
     }
-    let modifiers = &actor.modifiers[..];
+    apply_modifiers(&actor.modifiers, attribute, base)
+}
+
+/// What those of `modifiers` that are of `attribute` make of `base`.
+#[inline(always)]
+pub(crate) fn apply_modifiers(modifiers: &[Modifier], attribute: AttributeId, base: f64) -> f64 {
     let mut sums = Sums::default();
     let mut factor = 1.0;
     let mut newest_override = None;

@@ -163,6 +163,7 @@ fn activate(sim: &mut Sim<'_>, handle: EffectHandle, modifiers: &[Modifier]) {
         guards.insert_many(at, Guard::all_of(sim.defs, handle, id));
         let flags = Guard::all_of(sim.defs, handle, id).map(|guard| guard.kind.flag());
         sim.state.set_flag(target, flags.collect());
+        announce_ability_modifiers(sim, def, target);
     }
     follow_switch(sim, handle, def, target);
 }
@@ -181,6 +182,7 @@ pub(super) fn deactivate(sim: &mut Sim<'_>, handle: EffectHandle, status: Status
         sim.state.objects[target]
             .guards
             .retain(|guard| guard.effect != handle);
+        announce_ability_modifiers(sim, def, target);
     }
     if !def.triggers.is_empty() {
         sim.stop_listening(
@@ -198,6 +200,13 @@ pub(super) fn deactivate(sim: &mut Sim<'_>, handle: EffectHandle, status: Status
         }
     }
     follow_switch(sim, handle, def, target);
+}
+
+/// Whatever has read a named value, a cost or a cooldown must read it again.
+fn announce_ability_modifiers(sim: &mut Sim<'_>, def: &EffectDef, target: ObjectId) {
+    if !def.ability_modifiers.is_empty() {
+        sim.notify_watchers(target, Change::EFFECTS);
+    }
 }
 
 /// Brings the abilities and the team that an effect lends in line with its status.

@@ -49,6 +49,7 @@ fn plain_costs(defs: &Defs, ability: AbilityId) -> Option<BTreeMap<AttributeId, 
             .flat_map(|(_, effect)| &effect.modifiers);
         let def = &defs.attributes[cost.attribute];
         let is_plain = def.is_pool
+            && !defs.abilities[ability].has_modifiable_cost
             && def.dependents.is_empty()
             && cost.operation == Operation::Add
             && modifiers.all(|modifier| modifier.attribute != cost.attribute);

@@ -14,7 +14,7 @@ const PRELUDE: &str = r#"(
     attributes: {"hp": (max: 9), "mana": 1}, vital: "hp",
     keys: {"k": Actor, "p": Point},
     effects: {"e": (duration: Infinite, vars: {"v": 1})},
-    abilities: {"a": (cooldown: 1, steps: Use("f"))},
+    abilities: {"a": (cooldown: 1, values: {"v": 1}, steps: Use("f"))},
     montages: {"m": (length: 9, windows: (name: "w"))},
     fragments: {"f": (defaults: {"v": 1}, steps: [])},
     actors: {"u": (vars: {"v": 1})},

@@ -58,11 +58,22 @@ impl Checker<'_> {
         {
             parameters.resize(arguments.len().max(parameters.len()), last);
         }
+        let arguments = self.arguments(syntax, function.name, arguments, &parameters)?;
+        self.build_call(syntax, function, arguments)
+    }
+
+    /// Kept apart from checking the arguments, so that nested calls do not pile up its large frame.
+    fn build_call(
+        &mut self,
+        syntax: &Syntax,
+        function: &Function,
+        arguments: Arguments,
+    ) -> Checked {
         let Arguments {
             mut values,
             named,
             labels,
-        } = self.arguments(syntax, function.name, arguments, &parameters)?;
+        } = arguments;
         let expr = match function.callee {
             Callee::Math(math) | Callee::Fold(math) => Expr::Math(math, values.into()),
             Callee::Geometry(geometry) => Expr::Geometry(geometry, values.into()),
@@ -75,6 +86,10 @@ impl Checker<'_> {
                 let row = (labels.len() == 3).then(|| labels[1].as_str());
                 let cell = self.names.cell(&labels[0], row, &labels[labels.len() - 1]);
                 cell.map_err(|why| Mistake::new(&syntax.at, why))?
+            }
+            Callee::NamedValue => {
+                let value = self.names.named_value(&labels[0]);
+                value.map_err(|why| Mistake::new(&syntax.at, why))?
             }
             Callee::ByLevel => {
                 values.insert(0, Expr::Word(Word::Level));

@@ -1,0 +1,108 @@
+//! The named values of abilities, and what effects make of those, of costs and of cooldowns.
+//!
+//! Nothing here is stored: each number is worked out when it is read, from the active effects.
+
+use smallvec::SmallVec;
+
+use crate::base::handles::ObjectId;
+use crate::base::ids::{AbilityId, AttributeId, Id};
+use crate::base::limits;
+use crate::content::expr::{Value, ValueName};
+use crate::content::{AbilityNumber, ValueDef};
+use crate::rules::attributes;
+use crate::sim::{Change, Eval, HostRef, Reader};
+use crate::state::{GuardKind, HeaderFlags, Modifier};
+
+/// One of an ability's values, for `eval`'s source and at its level.
+pub(crate) fn named_value(eval: &Eval<'_>, ability: AbilityId, index: usize) -> f64 {
+    let reader = eval.reader;
+    let values = &reader.defs.abilities[ability].values;
+    let work_out = |value: &ValueDef, earlier: &[Value]| {
+        let of_caster = Eval {
+            me: eval.source,
+            source: eval.source,
+            level: eval.level,
+            locals: earlier,
+            ..reader.bare_eval()
+        };
+        let base = value.base.number(&of_caster);
+        let number = AbilityNumber::Value(value.id);
+        let caster = eval.source;
+        caster
+            .and_then(|caster| modified(reader, caster, ability, number, base))
+            .unwrap_or(base)
+    };
+    let wanted = &values[index];
+    if wanted.reads == 0 {
+        return work_out(wanted, &[]);
+    }
+    // In order and once each, so that values which read one another cannot multiply the work.
+    let mut earlier = [const { Value::None }; limits::NAMED_VALUES];
+    for at in (0..index).filter(|at| wanted.reads >> at & 1 != 0) {
+        earlier[at] = Value::Number(work_out(&values[at], &earlier));
+    }
+    work_out(wanted, &earlier)
+}
+
+/// A value of the ability behind `eval`'s effect or spawn. `None` if there is no such value.
+pub(crate) fn carried_value(eval: &Eval<'_>, name: ValueName) -> Option<f64> {
+    let ability = match eval.host {
+        HostRef::Effect(effect) => effect.origin.ability?,
+        HostRef::Object(object) => object.origin.ability?,
+        HostRef::Grant(_) | HostRef::None => return None,
+    };
+    let values = &eval.reader.defs.abilities[ability].values;
+    let index = values.iter().position(|value| value.id == name)?;
+    Some(named_value(eval, ability, index))
+}
+
+/// The length of one of an ability's cooldowns for `eval`'s source, in seconds.
+pub(crate) fn modified_cooldown(eval: &Eval<'_>, ability: AbilityId, seconds: f64) -> f64 {
+    let of = |caster| {
+        modified(
+            eval.reader,
+            caster,
+            ability,
+            AbilityNumber::Cooldown,
+            seconds,
+        )
+    };
+    eval.source.and_then(of).unwrap_or(seconds)
+}
+
+/// What an actor's effects make of a number of an ability. `None` if none of them modifies it.
+pub(super) fn modified(
+    reader: Reader<'_>,
+    actor: ObjectId,
+    ability: AbilityId,
+    number: AbilityNumber,
+    base: f64,
+) -> Option<f64> {
+    reader.note_read(actor, Change::EFFECTS);
+    let flags = reader.state.header(actor)?.flags;
+    if !flags.contains(HeaderFlags::MODIFIES_ABILITIES) {
+        return None;
+    }
+    let defs = reader.defs;
+    let tags = &defs.abilities[ability].tags;
+    // They combine as those of one attribute do, and which attribute makes no difference.
+    let attribute = AttributeId::from_index(0);
+    let mut modifiers = SmallVec::<[Modifier; 32]>::new();
+    let guards = reader.state.objects.get(actor)?.guards.iter();
+    for guard in guards.filter(|guard| guard.kind == GuardKind::ABILITY_MODIFIERS) {
+        let all = defs.effects[guard.def].ability_modifiers.iter();
+        for def in all.filter(|def| def.applies(&defs.tag_tree, tags, number)) {
+            let eval = reader.eval(guard.effect);
+            let stacks = if def.scales { eval.stacks } else { 1 };
+            let magnitude = def.operation.stacked(def.magnitude.number(&eval), stacks);
+            modifiers.extend(eval.finite(magnitude).map(|magnitude| Modifier {
+                effect: guard.effect,
+                magnitude,
+                attribute,
+                group: def.group,
+                operation: def.operation,
+            }));
+        }
+    }
+    (!modifiers.is_empty()).then(|| attributes::apply_modifiers(&modifiers, attribute, base))
+}
