@@ -146,6 +146,7 @@ fn ability_payload(sim: &mut Sim<'_>, run: RunHandle, magnitude: f64) -> Payload
         magnitude,
         // An echo has no echo.
         ability: (!activation.is_echo).then_some(activation.ability),
+        from_ability: sim.defs.remembered(Some(activation.ability)),
         targets: run.targets.clone(),
         tags: sim.scratch.tags.short(tags.iter().copied()),
         ..Payload::default()

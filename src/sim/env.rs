@@ -104,6 +104,12 @@ impl Eval<'_> {
                 };
                 self.event.is_some_and(is_tagged).into()
             }
+            Word::AbilityTagged(tag) => {
+                let ability = self.event.and_then(|event| event.from_ability);
+                ability
+                    .is_some_and(|ability| is_among(&reader.defs.abilities[ability].tags, tag))
+                    .into()
+            }
             Word::InstigatorHad(tag) => self
                 .event
                 .is_some_and(|event| is_among(&event.instigator_tags, tag))

@@ -182,6 +182,8 @@ pub(crate) struct Payload {
     pub change: f64,
     /// The one that was activated or has ended.
     pub ability: Option<AbilityId>,
+    /// The one behind the hit, the effect or the activation, if the content ever asks.
+    pub from_ability: Option<AbilityId>,
     /// Whether the activation that it asks for is an echo.
     pub is_echo: bool,
     pub targets: Value,
@@ -211,6 +213,7 @@ impl Payload {
         magnitude: 0.0,
         change: 0.0,
         ability: None,
+        from_ability: None,
         is_echo: false,
         targets: Value::None,
         tags: TagList::Empty,

@@ -2,6 +2,7 @@
 #![cfg(feature = "arena")]
 
 mod abilities;
+mod ability_tags;
 mod aiming;
 mod altering;
 mod attributes;

@@ -55,6 +55,13 @@ impl Compiler<'_> {
         };
         self.open_to_modifiers(id, &mut def);
         self.activation(&mut def, fields);
+        if let Some((condition, node)) = def.condition.as_ref().zip(fields.get("when")) {
+            let mut topics = def.activated_by.iter();
+            self.hit_tags.is_about_hit =
+                topics.len() > 0 && topics.all(|&topic| self.is_hit(topic));
+            self.note_tag_tests(condition, node.span);
+            self.hit_tags.is_about_hit = false;
+        }
 
         let label = label("ability", declared.name);
         let owner = Owner::ability(&label);

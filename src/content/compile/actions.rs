@@ -160,12 +160,14 @@ impl Compiler<'_> {
         fields: &Fields,
         is_heal: bool,
     ) -> Option<HitDef> {
+        let tags = self.ids(fields.get("tags"));
+        tags.iter().for_each(|&tag| self.note_hit_tag(tag));
         Some(HitDef {
             is_heal,
             // An amount that reads `stacks` has said for itself how it grows with them.
             scales: !amount.uses().contains(Uses::STACKS),
             amount,
-            tags: self.ids(fields.get("tags")),
+            tags,
             effects: self.plain_effects(fields.get("effects")),
             attribute: match (fields.get("attribute"), self.defs.vital) {
                 (None, Some(vital)) => vital,

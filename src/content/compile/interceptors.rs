@@ -51,7 +51,8 @@ impl Compiler<'_> {
         }
         let rules = self.list(fields.get("rules"));
         let attribute = self.id_in(fields, "attribute");
-        InterceptorDef {
+        self.hit_tags.is_about_hit = what != Intercepted::Effect;
+        let def = InterceptorDef {
             what,
             is_outgoing,
             stage,
@@ -67,7 +68,9 @@ impl Compiler<'_> {
             then: (fields.get("then")).map(|node| {
                 self.program(Some(node), format!("interceptors[{index}]"), owner, scope)
             }),
-        }
+        };
+        self.hit_tags.is_about_hit = false;
+        def
     }
 
     /// `hit` is the attribute whose hits it sees, if that is not the vital one.
@@ -78,7 +81,11 @@ impl Compiler<'_> {
             "Scale" => {
                 Rule::Scale(scope.counting_in(Unit::Factor, |scope| self.expr(fields, "by", scope)))
             }
-            "Tag" => Rule::Tag(self.id_in(fields, "tag")?),
+            "Tag" => {
+                let tag = self.id_in(fields, "tag")?;
+                self.note_hit_tag(tag);
+                Rule::Tag(tag)
+            }
             "Apply" => {
                 let effect: EffectId = self.id_in(fields, "effect")?;
                 Rule::Apply(effect, self.effect_arguments(effect, fields, scope))

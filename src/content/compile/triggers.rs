@@ -20,6 +20,8 @@ impl Compiler<'_> {
             }
             _ => self.happening(node, family)?,
         };
+        // A step that waits for this replaces the event.
+        self.hit_tags.is_about_hit &= self.is_hit(topic);
         self.note_topic(topic, node.span);
         Some(topic)
     }
@@ -66,12 +68,14 @@ impl Compiler<'_> {
             let topic = fields
                 .get("on")
                 .and_then(|node| self.topic(node, &schema::HAPPENING));
+            self.hit_tags.is_about_hit = topic.is_some_and(|topic| self.is_hit(topic));
             let at_firing = Uses::EVENT | Uses::RANDOM;
             let condition =
                 scope.with(at_firing, |scope| self.optional_expr(fields, "when", scope));
             let cooldown = scope.with(at_firing, |scope| self.internal_cooldown(fields, scope));
             let role = format!("triggers[{index}]");
             let steps = self.program(fields.get("steps"), role, owner, scope);
+            self.hit_tags.is_about_hit = false;
             triggers.extend(topic.map(|topic| TriggerDef {
                 topic,
                 condition,

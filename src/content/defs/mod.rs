@@ -57,6 +57,8 @@ pub(crate) struct Defs {
     pub abilities: Table<AbilityId, AbilityDef>,
     /// Every name in the `values` of abilities, by `lookup_key`.
     pub value_names: BTreeMap<String, ValueName>,
+    /// Whether any expression calls `ability_tagged`.
+    pub asks_ability_tags: bool,
     pub montages: Table<MontageId, MontageDef>,
     pub templates: Table<TemplateId, TemplateDef>,
     pub tag_rules: Vec<TagRule>,
@@ -71,6 +73,13 @@ impl Defs {
     #[inline]
     pub fn program(&self, id: ProgramId) -> &Program {
         &self.programs[id.0 as usize]
+    }
+
+    /// What an event remembers of the ability behind it. That is nothing unless the content asks,
+    /// so that the saves and checksums of other content stay as they were.
+    #[inline(always)]
+    pub fn remembered(&self, ability: Option<AbilityId>) -> Option<AbilityId> {
+        ability.filter(|_| self.asks_ability_tags)
     }
 }
 

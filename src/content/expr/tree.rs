@@ -48,6 +48,7 @@ pub(crate) enum Word {
     Event(Field),
     Result(Field),
     Tagged(TagId),
+    AbilityTagged(TagId),
     InstigatorHad(TagId),
     TargetHad(TagId),
 }
@@ -319,9 +320,11 @@ impl Expr {
                 Word::Time => Uses::WORLD,
                 Word::Local(_) | Word::Owned(_) => Uses::VARIABLES,
                 Word::Result(_) => Uses::RESULT,
-                Word::Event(_) | Word::Tagged(_) | Word::InstigatorHad(_) | Word::TargetHad(_) => {
-                    Uses::EVENT
-                }
+                Word::Event(_)
+                | Word::Tagged(_)
+                | Word::AbilityTagged(_)
+                | Word::InstigatorHad(_)
+                | Word::TargetHad(_) => Uses::EVENT,
             },
             Self::Of(_, Property::Attribute(_) | Property::Base(_) | Property::Maximum(_))
             | Self::Of(_, Property::Level)

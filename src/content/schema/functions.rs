@@ -235,8 +235,10 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     spawned(actor: Actor = Me, name: [Template]) -> Number
         = Lookup(|template| Property::Spawned(id(template))),
 
-    /// Whether the event, or its hit, effect or ability, has a tag.
+    /// Whether the event has a tag, or the hit, effect or ability that it is about. A hit lacks its ability's.
     tagged(tag: [Tag]) -> Bool = EventTest(|tag| Word::Tagged(id(tag))),
+    /// Whether the ability behind the hit or the effect has a tag, or the one that started or ended.
+    ability_tagged(tag: [Tag]) -> Bool = EventTest(|tag| Word::AbilityTagged(id(tag))),
     /// Whether the event's instigator owned a tag when it was sent.
     instigator_had(tag: [Tag]) -> Bool = EventTest(|tag| Word::InstigatorHad(id(tag))),
     /// Whether the event's target owned a tag when it was sent.

@@ -261,6 +261,7 @@ impl Visit for Payload {
             magnitude,
             change,
             ability,
+            from_ability,
             is_echo,
             targets,
             tags,
@@ -281,6 +282,7 @@ impl Visit for Payload {
         visitor.field("instigator_tags", instigator_tags);
         visitor.field("target_tags", target_tags);
         visitor.field("outcome", outcome);
+        visitor.field_unless_default("from_ability", from_ability);
     }
 }
 

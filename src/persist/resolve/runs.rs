@@ -184,6 +184,7 @@ impl Resolver<'_> {
             magnitude,
             change,
             ref ability,
+            ref from_ability,
             is_echo,
             ref targets,
             ref tags,
@@ -199,6 +200,9 @@ impl Resolver<'_> {
             magnitude,
             change,
             ability: ability
+                .as_ref()
+                .and_then(|name| self.defs.abilities.find(name)),
+            from_ability: from_ability
                 .as_ref()
                 .and_then(|name| self.defs.abilities.find(name)),
             is_echo,

@@ -229,6 +229,7 @@ impl Converter<'_> {
             magnitude: event.magnitude,
             change: event.change,
             ability: self.optional_name(&self.manifest.abilities, event.ability),
+            from_ability: None,
             is_echo: event.is_echo,
             targets: self.value(&event.targets),
             tags: self.names(tags, &event.tags),

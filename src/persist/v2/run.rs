@@ -49,6 +49,7 @@ records! {
         magnitude: f64,
         change: f64,
         ability: Option<Name>,
+        from_ability: Option<Name>,
         is_echo: bool,
         targets: Value,
         tags: Vec<Name>,

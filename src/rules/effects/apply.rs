@@ -249,6 +249,7 @@ pub(super) fn payload(
         instigator: effect.source,
         target: Some(effect.target),
         magnitude,
+        from_ability: defs.remembered(effect.origin.ability),
         tags: scratch.tags.short(tags.copied()),
         ..Payload::default()
     }

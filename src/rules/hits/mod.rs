@@ -9,7 +9,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::{AttributeId, EffectId, TagId};
 use crate::base::target_data::Found;
 use crate::content::expr::Value;
-use crate::content::{HitDef, Intercepted, Topic};
+use crate::content::{Defs, HitDef, Intercepted, Topic};
 use crate::rules::attributes;
 use crate::rules::effects::{self, Application};
 use crate::sim::{AiWork, Sim, Work};
@@ -98,7 +98,7 @@ pub(crate) fn deal_and_report<T>(
     let room = positive((bound - before.base) * sign);
     let rounding = attributes::rounding_error(room, before.max);
 
-    let mut event = pending_event(victim, hit);
+    let mut event = pending_event(sim.defs, victim, hit);
     if !hit.tags.is_empty() || hit.contact.is_some() {
         add_tags_and_contact(sim, hit, &mut event);
     }
@@ -154,12 +154,13 @@ fn positive(number: f64) -> f64 {
 
 /// The hit as interceptors first see it. Its magnitude is its amount.
 #[inline(always)]
-fn pending_event(victim: ObjectId, hit: &HitSpec<'_>) -> Payload {
+fn pending_event(defs: &Defs, victim: ObjectId, hit: &HitSpec<'_>) -> Payload {
     let raw = positive(hit.amount);
     Payload {
         instigator: hit.attacker,
         target: Some(victim),
         causer: hit.causer,
+        from_ability: defs.remembered(hit.origin.ability),
         magnitude: raw,
         targets: Value::Object(victim),
         outcome: Outcome {
