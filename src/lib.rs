@@ -63,6 +63,7 @@ pub use base::limits;
 pub use base::scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
 pub use base::tags::{TagQuery, TagSet, Tags};
 pub use base::target_data::{Target, TargetData};
+pub use base::terrain::{Agent, AirMove, Barrier, Link, LinkKind};
 pub use base::time::Time;
 pub use content::expr::Type;
 #[doc(hidden)]

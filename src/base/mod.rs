@@ -11,4 +11,5 @@ pub(crate) mod scene;
 pub(crate) mod shared;
 pub(crate) mod tags;
 pub(crate) mod target_data;
+pub(crate) mod terrain;
 pub(crate) mod time;

@@ -6,6 +6,7 @@ use hecs::{Entity, World};
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::TagId;
+use crate::base::terrain::{Agent, AirMove, Barrier, Link, fell_short};
 
 /// The game's space: where bodies are, what they touch, and how they move.
 ///
@@ -98,6 +99,61 @@ pub trait Scene {
         true
     }
 
+    /// As [`project`](Self::project), for an agent of a given size.
+    fn project_for(&self, world: &World, agent: Agent, point: Vec3, reach: f32) -> Option<Vec3> {
+        self.project(world, point, reach)
+    }
+
+    /// As [`find_path`](Self::find_path), by a way that `agent` fits through and links that it takes.
+    ///
+    /// Each link on the path is appended to `links`, in order. Its `from` and `to` are, bit for bit,
+    /// two corners that follow each other in `out`. Every other leg is walked.
+    fn find_path_for(
+        &self,
+        world: &World,
+        agent: Agent,
+        from: Vec3,
+        to: Vec3,
+        out: &mut Vec<Vec3>,
+        links: &mut Vec<Link>,
+    ) -> bool {
+        self.find_path(world, from, to, out)
+    }
+
+    /// A number that differs whenever paths may, as when a door has shut or opened. A path that was
+    /// found under another stamp should be found again.
+    ///
+    /// It depends on what blocks walking now, and not on history, so it is the same after a load.
+    fn path_stamp(&self) -> u64 {
+        0
+    }
+
+    /// The first surface straight below `point`, or at it, within `reach`. Bodies are no floor.
+    ///
+    /// The answer is on the surface: an actor that stands there has its center half its height
+    /// above it. It is `None` over a pit, and everywhere in a flat scene that has no floor. The
+    /// default casts a [`ray`](Self::ray) on [`Channels::MOVEMENT`].
+    fn floor_under(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3> {
+        let up = self.up().axis();
+        let mut hits = Vec::new();
+        self.ray(
+            world,
+            point,
+            point - up * reach,
+            Channels::MOVEMENT,
+            &mut hits,
+        );
+        let floors = hits.iter().filter(|hit| hit.normal.dot(up) > 0.0);
+        let nearest = floors.map(|hit| hit.distance).min_by(f32::total_cmp)?;
+        Some(point - up * nearest)
+    }
+
+    /// Whether a body stands on something. One that does not, as when the barrier under it has gone,
+    /// stays where it is until it is moved: a scene has no gravity.
+    fn is_grounded(&self, world: &World, entity: Entity) -> bool {
+        true
+    }
+
     /// Gives an actor a body, replacing any that it has from an earlier call.
     /// The entity already has its [`Combatant`](crate::Combatant), which says what it is.
     fn add_body(&mut self, world: &mut World, entity: Entity, body: Body, pose: Pose) {}
@@ -110,6 +166,9 @@ pub trait Scene {
 
     /// Moves a body as far along `offset` as the bodies in `blocked_by` allow, sliding along
     /// them, and returns how far it went.
+    ///
+    /// A level offset is a walk. In a scene with floors it follows slopes and stairs, so the answer
+    /// may have height, and it stops at a ledge as at a wall.
     fn move_by(
         &mut self,
         world: &mut World,
@@ -119,6 +178,55 @@ pub trait Scene {
     ) -> Vec3 {
         Vec3::ZERO
     }
+
+    /// Moves a body that is off the ground, as in a leap, a knock-up or a fall.
+    ///
+    /// It goes over ledges and does not follow the floor. It slides along walls, and a ceiling or a
+    /// floor stops it. Only a move that goes down can land. With `ACTORS` in `blocked_by`, it may
+    /// land on a head.
+    ///
+    /// The default is a level [`move_by`](Self::move_by) and then a vertical one. That never lands
+    /// in a flat scene with no floor, so the caller must end a fall that has no
+    /// [`floor_under`](Self::floor_under) it.
+    fn move_through_air(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        offset: Vec3,
+        blocked_by: Channels,
+    ) -> AirMove {
+        let up = self.up();
+        let rise = up.height(offset);
+        let (level, vertical) = (up.level(offset), up.axis() * rise);
+        let across = self.move_by(world, entity, level, blocked_by);
+        let climbed = self.move_by(world, entity, vertical, blocked_by);
+        let is_stopped = fell_short(vertical, climbed);
+        AirMove {
+            moved: across + climbed,
+            landed: is_stopped && rise < 0.0,
+            hit_ceiling: is_stopped && rise > 0.0,
+            hit_wall: fell_short(level, across),
+        }
+    }
+
+    /// Puts up `entity`'s barrier, or moves or changes the one that it has. An entity may have both
+    /// a body and a barrier. Returns false if the scene has no barriers, or cannot take this one.
+    ///
+    /// Queries must see it at once, as part of the level: a hit on it has no
+    /// [`entity`](SceneHit::entity), and names its [`barrier`](SceneHit::barrier). If it blocks
+    /// `MOVEMENT`, paths go round it, and a body that it is put on top of can walk out.
+    fn set_barrier(
+        &mut self,
+        world: &mut World,
+        entity: Entity,
+        barrier: Barrier,
+        pose: Pose,
+    ) -> bool {
+        false
+    }
+
+    /// Takes a barrier away. The entity may already be despawned, or have none.
+    fn remove_barrier(&mut self, world: &mut World, entity: Entity) {}
 
     /// Turns a body to a level unit direction.
     fn face(&mut self, world: &mut World, entity: Entity, direction: Vec3) {}
@@ -357,6 +465,8 @@ pub struct SceneHit {
     pub point: Vec3,
     /// The unit normal of the surface that was hit, pointing out of it.
     pub normal: Vec3,
+    /// Whose [`Barrier`] it is, if it is one.
+    pub barrier: Option<Entity>,
     pub(crate) tags: [Option<TagId>; 2],
 }
 
@@ -373,8 +483,16 @@ impl SceneHit {
             distance,
             point: point.into(),
             normal: normal.into(),
+            barrier: None,
             tags: [None; 2],
         }
+    }
+
+    /// Marks it as a hit on `entity`'s barrier.
+    #[must_use]
+    pub fn on_barrier(mut self, entity: Entity) -> Self {
+        self.barrier = Some(entity);
+        self
     }
 
     /// What the surface is, such as a head. Damage dealt through this hit carries these tags.

@@ -6,6 +6,7 @@ use hecs::{Entity, World};
 #[cfg(feature = "arena")]
 use crate::arena::Arena;
 use crate::base::scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
+use crate::base::terrain::{Agent, AirMove, Barrier, Link};
 
 /// Where a scenario is played: in an arena, or by default in no space at all.
 #[derive(Clone, Debug, Default)]
@@ -106,6 +107,11 @@ impl Scene for Space {
         fn nearest_point(&self, world: &World, entity: Entity, point: Vec3) -> Option<Vec3>;
         fn project(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3>;
         fn find_path(&self, world: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool;
+        fn project_for(&self, world: &World, agent: Agent, point: Vec3, reach: f32) -> Option<Vec3>;
+        fn find_path_for(&self, world: &World, agent: Agent, from: Vec3, to: Vec3, out: &mut Vec<Vec3>, links: &mut Vec<Link>) -> bool;
+        fn path_stamp(&self) -> u64;
+        fn floor_under(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3>;
+        fn is_grounded(&self, world: &World, entity: Entity) -> bool;
     }
 
     forward! {
@@ -113,6 +119,9 @@ impl Scene for Space {
         fn remove_body(&mut self, world: &mut World, entity: Entity);
         fn set_channels(&mut self, world: &mut World, entity: Entity, channels: Channels);
         fn move_by(&mut self, world: &mut World, entity: Entity, offset: Vec3, blocked_by: Channels) -> Vec3;
+        fn move_through_air(&mut self, world: &mut World, entity: Entity, offset: Vec3, blocked_by: Channels) -> AirMove;
+        fn set_barrier(&mut self, world: &mut World, entity: Entity, barrier: Barrier, pose: Pose) -> bool;
+        fn remove_barrier(&mut self, world: &mut World, entity: Entity);
         fn face(&mut self, world: &mut World, entity: Entity, direction: Vec3);
         fn teleport(&mut self, world: &mut World, entity: Entity, to: Vec3) -> Option<Vec3>;
     }
