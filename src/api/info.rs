@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use crate::base::events::Figure;
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
@@ -11,7 +12,7 @@ use crate::base::time::Time;
 use crate::content::Operation;
 
 /// An attribute, and how its value comes about.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct AttributeInfo {
     /// Before lasting modifiers.
@@ -27,7 +28,7 @@ pub struct AttributeInfo {
 }
 
 /// One lasting modifier of an attribute.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contribution {
     /// The definition of its effect.
@@ -45,7 +46,7 @@ pub struct Contribution {
 }
 
 /// An ability's cooldown and charges.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CooldownInfo {
     /// Until the next charge comes back. It is zero when none is missing.
@@ -59,7 +60,7 @@ pub struct CooldownInfo {
 }
 
 /// An ability that an actor has.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GrantInfo {
     /// For revoking it.
@@ -75,7 +76,7 @@ pub struct GrantInfo {
 }
 
 /// An ability that is running.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct ActivationInfo {
     /// For cancelling it.
@@ -91,7 +92,7 @@ pub struct ActivationInfo {
 }
 
 /// The montage that an actor is playing, for a renderer to follow.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
 pub struct MontageInfo<'a> {
     /// Its definition.
@@ -109,7 +110,7 @@ pub struct MontageInfo<'a> {
 }
 
 /// A lasting effect on an actor.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct EffectInfo {
     /// For removing it.
@@ -131,7 +132,7 @@ pub struct EffectInfo {
 }
 
 /// A looping cue that is playing.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CueInfo {
     /// As in its events.
@@ -147,7 +148,7 @@ pub struct CueInfo {
 }
 
 /// Where a target actor is aiming.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Reticle {
     /// The ability that aims.
@@ -163,7 +164,7 @@ pub struct Reticle {
 }
 
 /// How much of everything a fight holds, for finding leaks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Census {
     /// Living and dead.

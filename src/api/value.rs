@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use crate::base::scene::is_sane;
 use crate::base::target_data::{Found, Target, TargetData};
@@ -9,7 +10,7 @@ use crate::content::expr::{self, Type};
 use crate::sim::Reader;
 
 /// What an expression gives, and what a parameter or a blackboard key takes.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Value {
     /// No actor, or no point.

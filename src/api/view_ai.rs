@@ -2,6 +2,7 @@
 
 use glam::Vec3;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use super::edit::{known, sane};
 use super::{Content, Edit, Error, View};
@@ -13,7 +14,7 @@ use crate::content::TreeNode;
 use crate::drivers::ai;
 
 /// Someone whom an actor sees or remembers.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Perceived {
     /// Who.

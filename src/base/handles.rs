@@ -39,6 +39,19 @@ macro_rules! handles {
 
         $visibility struct $name(NonZeroU64);
 
+        #[allow(dead_code, reason = "one kind of handle is private")]
+        impl $name {
+            /// The handle as a number, for a script or a packet. It is never 0.
+            pub const fn to_bits(self) -> u64 {
+                self.0.get()
+            }
+
+            /// The handle that gave this number. One that the fight never gave, such as 0, finds nothing.
+            pub fn from_bits(bits: u64) -> Self {
+                <Self as Handle>::from_bits(bits)
+            }
+        }
+
         impl Handle for $name {
             #[inline]
             fn new(slot: usize, sequence: u64) -> Self {

@@ -21,6 +21,19 @@ macro_rules! ids {
 
         $visibility struct $name(u16);
 
+        #[allow(dead_code, reason = "one kind of id is private")]
+        impl $name {
+            /// The id as a number, for a script or a packet. A content's ids of one kind count up from 0.
+            pub const fn to_bits(self) -> u16 {
+                self.0
+            }
+
+            /// The id that gave this number. Every call refuses or ignores one that the content lacks.
+            pub const fn from_bits(bits: u16) -> Self {
+                Self(bits)
+            }
+        }
+
         impl Id for $name {
             const KIND: &'static str = $kind;
 

@@ -6,6 +6,8 @@
 
 use std::fmt;
 
+use serde::{Deserialize, Serialize};
+
 /// The size of one content file, in bytes.
 pub const FILE_BYTES: usize = 8 << 20;
 
@@ -132,7 +134,7 @@ macro_rules! limits_on_a_fight {
         ///
         /// Errors and refusals say only that it was a limit. [`Fault::Limit`](crate::Fault::Limit)
         /// and [`Combat::last_limit`](crate::Combat::last_limit) say which.
-        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
         #[non_exhaustive]
         pub enum Limit {$(
             #[doc = concat!("[`", stringify!($constant), "`]")]

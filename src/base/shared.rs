@@ -135,6 +135,18 @@ impl<T: fmt::Debug, const N: usize> fmt::Debug for ShortList<T, N> {
     }
 }
 
+impl<T: Serialize, const N: usize> Serialize for ShortList<T, N> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        (**self).serialize(serializer)
+    }
+}
+
+impl<'de, T: Copy + Deserialize<'de>, const N: usize> Deserialize<'de> for ShortList<T, N> {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        Ok(Vec::deserialize(deserializer)?.into_iter().collect())
+    }
+}
+
 /// Remembers the lists it has made, and refills those that nobody holds any longer.
 pub(crate) struct Pool<T> {
     /// Oldest first, as the oldest is the likeliest to be free.

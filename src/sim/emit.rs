@@ -138,6 +138,10 @@ impl Sim<'_> {
 
     #[cold]
     pub fn limit_reached(&mut self, object: Option<ObjectId>, limit: Limit, what: &'static str) {
+        debug_assert!(
+            crate::base::events::limit_subject::ALL.contains(&what),
+            "list `{what}` in base/events/text.rs, so that its fault can be deserialised"
+        );
         self.out.last_limit = Some(limit);
         self.emit(object, EventKind::Fault(Fault::Limit { what, limit }));
     }

@@ -1,12 +1,13 @@
 //! Shapes that show what traces, blasts, senses and queries did.
 
 use glam::Vec3;
+use serde::{Deserialize, Serialize};
 
 use crate::base::time::Time;
 
 /// Something to draw while debugging. They are kept only when
 /// [`Combat::set_debug`](crate::Combat::set_debug) is on.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct DebugShape {
     /// What to draw.
@@ -20,7 +21,7 @@ pub struct DebugShape {
 }
 
 /// An area or a line to draw: of a reticle, a zone or a [`DebugShape`].
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's own line explains its fields")]
 pub enum Figure {
@@ -50,7 +51,7 @@ pub enum Figure {
 }
 
 /// The colour of a [`DebugShape`].
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum DebugColor {
     /// A hit, or something found.

@@ -1,13 +1,14 @@
 //! The account of one hit.
 
 use hecs::Entity;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
 use crate::base::shared::{Pool, Shared};
 use crate::base::tags::TagList;
 
 /// Whether a hit takes away or gives.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum HitKind {
     /// It lowers the attribute.
@@ -17,7 +18,7 @@ pub enum HitKind {
 }
 
 /// The stages at which interceptors change a hit, in order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Stage {
     /// Dodges, parries and invulnerability.
@@ -33,7 +34,7 @@ pub enum Stage {
 }
 
 /// What one interceptor did to a hit's amount.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Adjustment {
     /// When it ran.
@@ -74,8 +75,21 @@ impl Adjustments {
     }
 }
 
+impl Serialize for Adjustments {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.as_slice().serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for Adjustments {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let adjustments = Vec::deserialize(deserializer)?;
+        Ok(Self::new(&adjustments, &mut Pool::default()))
+    }
+}
+
 /// A hit, from its raw amount to what it did.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct HitReport {
     /// Damage or healing.

@@ -4,11 +4,13 @@ use std::sync::Arc;
 
 use glam::Vec3;
 use hecs::Entity;
+use serde::{Deserialize, Serialize};
 
 use super::hit::HitReport;
 use super::identity::Identity;
 use super::list::with_events;
 use super::reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
+use super::shared_text;
 use crate::base::handles::{CueHandle, EffectHandle, RunHandle};
 use crate::base::ids::{
     AbilityId, AttributeId, EffectId, Id, MontageId, TagId, TemplateId, TreeId,
@@ -21,11 +23,11 @@ macro_rules! declare_events {
         $(#[doc = $doc:literal])+
         #[log = $name:literal, key = ($family:ident, $variant:expr, $subject:expr)]
         $event:ident
-        $({ $($field:ident: $of:ty $(=> $logged_as:ident)?),* $(,)? })?
+        $({ $($(#[$how:meta])? $field:ident: $of:ty $(=> $logged_as:ident)?),* $(,)? })?
         $(($whole:ident: $whole_of:ty))?,
     )*) => {
         /// What an [`Event`](super::Event) says. Variants may gain fields, so match them with `..`.
-        #[derive(Clone, Debug, PartialEq)]
+        #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[non_exhaustive]
         #[allow(missing_docs, reason = "each variant's own line explains its fields")]
         // With a narrower tag, moving an event copies it at an odd offset, and reading it then stalls.
@@ -34,7 +36,7 @@ macro_rules! declare_events {
             $(#[doc = $doc])+
             // A variant with named fields is `non_exhaustive`. The repetition needs them mentioned.
             $(#[non_exhaustive] #[cfg_attr(false, doc = stringify!($($field)*))])?
-            $event $({ $($field: $of),* })? $(($whole_of))?,
+            $event $({ $($(#[$how])? $field: $of),* })? $(($whole_of))?,
         )*}
 
         impl EventKind {
@@ -55,7 +57,7 @@ macro_rules! declare_events {
 with_events!(declare_events);
 
 /// What a cue event asks of the game.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum CuePhase {
     /// Play it once.
@@ -69,7 +71,7 @@ pub enum CuePhase {
 /// A tagged message to an actor, which triggers abilities and wakes tasks.
 ///
 /// `Hit.Crit` reaches whatever waits for `Hit`; `Hit` never reaches what waits for `Hit.Crit`.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct GameplayEvent {
     /// What it is.

@@ -7,7 +7,9 @@
 /// - `key` is what its [`Identity`](super::Identity) is made of: a family, a number that no other
 ///   event of that family has, and a subject.
 ///
-/// Both are promised to games, so those of a released event never change.
+/// An `Arc<str>` needs `#[serde(with = "shared_text")]`. Every other type serialises itself.
+///
+/// The name and the key are promised to games, so those of a released event never change.
 macro_rules! with_events {
     ($make:ident) => {
         $make! {
@@ -37,7 +39,7 @@ macro_rules! with_events {
             AbilityEnded { ability: AbilityId, run: RunHandle, reason: EndReason },
             /// The cooldown called `name`, an ability's own or a group's, regained a charge.
             #[log = "cooldown_ready", key = (ABILITIES, 6, 0)]
-            CooldownReady { name: Arc<str> => AsCooldown },
+            CooldownReady { #[serde(with = "shared_text")] name: Arc<str> => AsCooldown },
             /// A target actor was confirmed. On a miss `targets` is empty.
             #[log = "targeted", key = (ABILITIES, 5, 0)]
             Targeted { ability: Option<AbilityId>, targets: TargetData => WithPoints },
@@ -102,19 +104,19 @@ macro_rules! with_events {
             },
             /// A montage entered `section`, playing at `rate`. Each section sends one.
             #[log = "montage_played", key = (MONTAGES, 0, montage.index())]
-            MontagePlayed { montage: MontageId, section: Arc<str>, rate: f64 },
+            MontagePlayed { montage: MontageId, #[serde(with = "shared_text")] section: Arc<str>, rate: f64 },
             /// A montage stopped.
             #[log = "montage_ended", key = (MONTAGES, 1, montage.index())]
             MontageEnded { montage: MontageId, interrupted: bool },
             /// A montage passed a notify.
             #[log = "notify", key = (MONTAGES, 2, montage.index())]
-            Notify { montage: MontageId, name: Arc<str> },
+            Notify { montage: MontageId, #[serde(with = "shared_text")] name: Arc<str> },
             /// A montage's window opened.
             #[log = "window_opened", key = (MONTAGES, 3, montage.index())]
-            WindowOpened { montage: MontageId, name: Arc<str> },
+            WindowOpened { montage: MontageId, #[serde(with = "shared_text")] name: Arc<str> },
             /// A montage's window closed.
             #[log = "window_closed", key = (MONTAGES, 4, montage.index())]
-            WindowClosed { montage: MontageId, name: Arc<str>, interrupted: bool },
+            WindowClosed { montage: MontageId, #[serde(with = "shared_text")] name: Arc<str>, interrupted: bool },
             /// The projectile touched `other`, or a wall, at `point`.
             #[log = "impact", key = (OTHER, 6, 0)]
             Impact { other: Option<Entity>, point: Vec3, normal: Vec3 },

@@ -6,6 +6,7 @@ mod identity;
 mod kind;
 mod list;
 mod reasons;
+mod text;
 
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
@@ -17,11 +18,15 @@ pub(crate) use identity::Identity;
 pub use kind::{CuePhase, EventKind, GameplayEvent};
 pub(crate) use list::with_events;
 pub use reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
+pub(crate) use text::{limit_subject, shared_text, shared_texts};
 
 use crate::base::time::Time;
 
 /// Something that happened. A game drains these after a step, in the order they happened.
-#[derive(Clone, Debug, PartialEq)]
+///
+/// It serialises with ids as numbers, so read it back with the same content and the same release.
+/// For a lasting form, by names, see [`log`](crate::log).
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Event {
     /// Tells this event from every other, and is the same when its step is simulated again.
@@ -53,7 +58,8 @@ impl EventKey {
         Self(std::num::NonZeroU64::new(bits).unwrap_or(std::num::NonZeroU64::MAX))
     }
 
-    pub(crate) fn from_bits(bits: u64) -> Option<Self> {
+    /// The key that gave this number. No key is 0.
+    pub fn from_bits(bits: u64) -> Option<Self> {
         std::num::NonZeroU64::new(bits).map(Self)
     }
 

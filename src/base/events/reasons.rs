@@ -2,6 +2,9 @@
 
 use std::sync::Arc;
 
+use serde::{Deserialize, Serialize};
+
+use super::{limit_subject, shared_text, shared_texts};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
 use crate::base::limits::Limit;
 use crate::base::time::Time;
@@ -9,7 +12,7 @@ use crate::base::time::Time;
 /// Why an ability cannot activate. The gate checks in this order, and reports the first.
 ///
 /// [`Content::explain`](crate::Content::explain) puts one into words, with names.
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Refusal {
     /// The entity is not an actor, or does not have the ability.
@@ -62,7 +65,7 @@ pub enum Refusal {
 }
 
 /// Why an activation ended.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EndReason {
     /// Its steps ran out, or it ended itself.
@@ -86,7 +89,7 @@ pub enum EndReason {
 }
 
 /// Why an effect did not take hold.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum EffectRefusal {
     /// The target is not an actor, or the effect is from other content.
@@ -97,10 +100,10 @@ pub enum EffectRefusal {
     Dead,
     /// A set-by-caller value was not given.
     #[error("no value was given for `{0}`")]
-    MissingValue(Arc<str>),
+    MissingValue(#[serde(with = "shared_text")] Arc<str>),
     /// A value was given that the effect has no place for.
     #[error("the effect takes no value `{0}` of that type")]
-    UnknownValue(Arc<str>),
+    UnknownValue(#[serde(with = "shared_text")] Arc<str>),
     /// A value, the level or the duration is NaN or infinite.
     #[error("a number is not finite")]
     NotFinite,
@@ -126,7 +129,7 @@ pub enum EffectRefusal {
 }
 
 /// Why a lasting effect went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum RemovalReason {
     /// Its time ran out.
@@ -146,7 +149,7 @@ pub enum RemovalReason {
 }
 
 /// Why an actor, a projectile or a zone went.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum DespawnReason {
     /// The game despawned it.
@@ -166,7 +169,7 @@ pub enum DespawnReason {
 }
 
 /// Something that content asked for and that was not done. The fight goes on without it.
-#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[derive(Clone, Debug, PartialEq, thiserror::Error, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Fault {
     /// A result was NaN or infinite, and was dropped.
@@ -174,6 +177,7 @@ pub enum Fault {
     #[non_exhaustive]
     NotFinite {
         /// Whose expression it was, such as ``effect `poison` ``.
+        #[serde(with = "shared_text")]
         definition: Arc<str>,
     },
     /// A chain that fed itself was stopped.
@@ -181,6 +185,7 @@ pub enum Fault {
     #[non_exhaustive]
     Loop {
         /// What took part, in the order it ran.
+        #[serde(with = "shared_texts")]
         definitions: Vec<Arc<str>>,
     },
     /// One of the [limits](crate::limits) was reached.
@@ -188,7 +193,9 @@ pub enum Fault {
     #[non_exhaustive]
     Limit {
         /// What there was too much of, in words.
-        what: &'static str,
+        // Spelled in full, because serde would borrow a plain `&str` from its input.
+        #[serde(with = "limit_subject")]
+        what: &'static std::primitive::str,
         /// Which limit it was.
         limit: Limit,
     },
@@ -197,6 +204,7 @@ pub enum Fault {
     #[non_exhaustive]
     ExtensionState {
         /// The name that it was registered under.
+        #[serde(with = "shared_text")]
         name: Arc<str>,
     },
     /// Events were not drained in time, so the newest were not kept.

@@ -1,6 +1,7 @@
 //! Target actors, filters and teams.
 
 use bitflags::bitflags;
+use serde::{Deserialize, Serialize};
 
 use super::steps::CustomCall;
 use crate::base::ids::TeamId;
@@ -8,7 +9,7 @@ use crate::base::scene::Channels;
 use crate::content::expr::Expr;
 
 /// How one team regards another.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub enum Attitude {
     /// The same team, unless content says otherwise.
     Friendly,

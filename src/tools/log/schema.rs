@@ -57,7 +57,7 @@ macro_rules! declare_log {
         $(#[doc = $doc:literal])+
         #[log = $name:literal, key = $key:tt]
         $event:ident
-        $({ $($field:ident: $of:ty $(=> $picked:ident)?),* $(,)? })?
+        $({ $($(#[$how:meta])? $field:ident: $of:ty $(=> $picked:ident)?),* $(,)? })?
         $(($whole:ident: $whole_of:ty))?,
     )*) => {
         /// Each event's name and fields, without `t`, `actor`, `key` and `cause`. Scenarios' patterns
