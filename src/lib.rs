@@ -72,7 +72,6 @@ pub use content::files::{ContentError, Diagnostic, Severity, Sources};
 pub use content::{Attitude, Operation, Registry};
 pub use sim::components::{Abilities, Attributes, Combatant, Projectile, Zone};
 #[cfg(feature = "cli")]
-#[doc(hidden)]
 pub use tools::cli;
 #[cfg(feature = "testkit")]
 pub use tools::testkit;
@@ -83,6 +82,9 @@ pub use tools::{log, scenario};
 mod manual {
     #[doc = include_str!("../README.md")]
     struct Readme;
+
+    #[doc = include_str!("../docs/cli.md")]
+    struct Cli;
 
     #[doc = include_str!("../docs/determinism.md")]
     struct Determinism;

@@ -21,7 +21,9 @@ pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
             .iter()
             .for_each(|entry| part(kind, entry.name, &|hash| write_node(entry.node, hash)));
     }
-    for (kind, nodes) in &sections.lists {
+    // Declaring the game's extensions changes no fight, and so must not disown its replays.
+    let lists = sections.lists.iter();
+    for (kind, nodes) in lists.filter(|(kind, _)| **kind != "extensions") {
         nodes
             .iter()
             .for_each(|node| part(kind, "", &|hash| write_node(node, hash)));

@@ -30,6 +30,7 @@ mod montages;
 mod names;
 pub(crate) mod read;
 mod redirects;
+mod signatures;
 mod spawns;
 mod steps;
 mod tags;
@@ -64,6 +65,7 @@ pub(crate) struct Compiled {
 pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -> Compiled {
     let may_lack_names = files.is_incomplete;
     let sections = Sections::read(files, report);
+    let registry = &signatures::verify(&sections, registry, report);
     let defs = Defs {
         registry: registry.clone(),
         ..Defs::default()

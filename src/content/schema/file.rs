@@ -19,6 +19,8 @@ records! {
         inputs: List(&TEXT),
         /// Tags that the game sends or grants, so that waiting for one is no warning.
         from_game: TAGS,
+        /// The signatures of the game's own steps, functions and other extensions.
+        extensions: List(&OneOf(&DECLARATION)),
         /// Curves that hold each value until the next key.
         stepped_curves: List(&Name(Names::Curve)),
         /// The attribute that hits go to, and whose running out is death.

@@ -13,6 +13,7 @@
 
 mod abilities;
 mod ai;
+mod declarations;
 mod effects;
 mod file;
 mod functions;
@@ -28,6 +29,7 @@ mod words;
 
 pub(crate) use abilities::*;
 pub(crate) use ai::*;
+pub(crate) use declarations::*;
 pub(crate) use effects::*;
 pub(crate) use file::*;
 pub(crate) use functions::*;

@@ -9,7 +9,7 @@ use crate::{Content, ContentError, Diagnostic, Outline, Registry, Severity};
 use serde::Serialize;
 
 use crate::tools::cli::output::{self, counted};
-use crate::tools::cli::{Error, diagnostics, scenarios};
+use crate::tools::cli::{Error, Program, diagnostics, scenarios};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -31,8 +31,8 @@ struct Findings {
     search_error: Option<String>,
 }
 
-pub fn run(args: Args) -> Result<(), Error> {
-    let findings = Findings::of(&args.path);
+pub fn run(args: Args, program: &Program) -> Result<(), Error> {
+    let findings = Findings::of(&args.path, &program.registry_for_checks);
     let summary = Summary::of(&findings, &args.path);
     let mut out = output::stdout();
     if args.json {
@@ -61,11 +61,10 @@ pub fn run(args: Args) -> Result<(), Error> {
 }
 
 impl Findings {
-    fn of(path: &Path) -> Self {
+    fn of(path: &Path, registry: &Registry) -> Self {
         let mut findings = Self::default();
-        let registry = Registry::new();
         if scenarios::is_scenario(path) && !path.is_dir() {
-            match Scenario::load(path, &registry) {
+            match Scenario::load(path, registry) {
                 Ok(scenario) => findings.loaded(scenario.content(), scenario.warnings()),
                 Err(error) => findings.refused(&error),
             }
@@ -79,14 +78,14 @@ impl Findings {
             }
             _ => Vec::new(),
         };
-        match Content::load(path, &registry) {
+        match Content::load(path, registry) {
             Err(error) if !paths.is_empty() && is_about_an_empty_folder(&error, path) => {}
             Err(error) => findings.refused(&error),
             Ok(content) => findings.loaded(&content, content.warnings()),
         }
         findings.scenarios = paths.len();
         for path in paths {
-            let loaded = Scenario::load(&path, &registry);
+            let loaded = Scenario::load(&path, registry);
             let found = loaded
                 .as_ref()
                 .map_or_else(ContentError::diagnostics, Scenario::warnings);

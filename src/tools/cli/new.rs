@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use crate::Content;
 
-use crate::tools::cli::{Error, output};
+use crate::tools::cli::{Error, Program, output};
 
 const DUEL: &str = include_str!("../../../abilities/duel.scenario.ron");
 
@@ -16,7 +16,7 @@ pub struct Args {
     dir: PathBuf,
 }
 
-pub fn run(Args { dir }: Args) -> Result<(), Error> {
+pub fn run(Args { dir }: Args, program: &Program) -> Result<(), Error> {
     if let Some(file) = dir.ancestors().find(|path| path.exists() && !path.is_dir()) {
         let file = file.display();
         return Err(Error::Message(format!(
@@ -55,7 +55,8 @@ pub fn run(Args { dir }: Args) -> Result<(), Error> {
         "Wrote {} to {dir}. Edit them, then try:",
         output::counted(files.len(), "file")
     )?;
-    writeln!(out, "  hecs-gas check {dir}\n  hecs-gas run {dir}")?;
+    let name = &program.name;
+    writeln!(out, "  {name} check {dir}\n  {name} run {dir}")?;
     Ok(out.flush()?)
 }
 

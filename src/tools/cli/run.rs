@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::Registry;
 use crate::tools::log::Record;
 use crate::tools::scenario::{MAX_RATE, Outcome, Performed, Playback, Scenario};
 
 use crate::tools::cli::output::{self, counted};
 use crate::tools::cli::report::{Destination, Page, Recording};
-use crate::tools::cli::{Error, scenarios};
+use crate::tools::cli::{Error, Program, scenarios};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -50,7 +51,7 @@ struct Runner<W> {
     errors: usize,
 }
 
-pub fn run(mut args: Args) -> Result<(), Error> {
+pub fn run(mut args: Args, program: &Program) -> Result<(), Error> {
     let paths = std::mem::take(&mut args.paths);
     if args.report.is_some() && (paths.len() > 1 || paths[0].is_dir()) {
         return Err(Error::Message(
@@ -68,7 +69,7 @@ pub fn run(mut args: Args) -> Result<(), Error> {
     };
     for path in paths {
         for file in runner.report_or_take(files_at(&path))? {
-            let cases = runner.cases_in(&file);
+            let cases = runner.cases_in(&file, &program.registry);
             for case in runner.report_or_take(cases)? {
                 runner.play(&case)?;
             }
@@ -95,8 +96,8 @@ impl<W: Write> Runner<W> {
         Ok(found.inspect_err(Error::print).unwrap_or_default())
     }
 
-    fn cases_in(&mut self, file: &Path) -> Result<Vec<Scenario>, Error> {
-        let mut scenario = scenarios::load(file)?;
+    fn cases_in(&mut self, file: &Path, registry: &Registry) -> Result<Vec<Scenario>, Error> {
+        let mut scenario = scenarios::load(file, registry)?;
         let names = scenario
             .cases()
             .filter_map(|case| case.case_name().map(str::to_owned));

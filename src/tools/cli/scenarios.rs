@@ -53,15 +53,15 @@ pub fn find_all(folder: &Path) -> Result<Vec<PathBuf>, Error> {
     Ok(found.into_iter().map(plain).collect())
 }
 
-/// Loads one file, with no extensions.
-pub fn load(path: &Path) -> Result<Scenario, Error> {
+/// Loads one file, to be played.
+pub fn load(path: &Path, registry: &Registry) -> Result<Scenario, Error> {
     if path.is_file() && !is_scenario(path) {
         let path = path.display();
         return Err(Error::Message(format!(
             "`{path}` is not a scenario: its name must end in .scenario.ron"
         )));
     }
-    Ok(Scenario::load(path, &Registry::new())?)
+    Ok(Scenario::load(path, registry)?)
 }
 
 /// The case of this name, or with no name every case.

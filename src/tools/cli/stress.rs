@@ -4,12 +4,12 @@ use std::fs::OpenOptions;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
+use crate::Content;
 use crate::tools::testkit::{Finding, Invariants, Stress};
-use crate::{Content, Registry};
 use indicatif::ProgressBar;
 
-use crate::tools::cli::Error;
 use crate::tools::cli::output::{self, counted};
+use crate::tools::cli::{Error, Program};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -32,8 +32,8 @@ pub struct Args {
     out: PathBuf,
 }
 
-pub fn run(args: Args) -> Result<(), Error> {
-    let content = Content::load(&args.path, &Registry::new())?;
+pub fn run(args: Args, program: &Program) -> Result<(), Error> {
+    let content = Content::load(&args.path, &program.registry)?;
     let mut invariants = Invariants::new();
     for name in &args.may_last {
         if let (Err(ability), Err(effect)) = (content.ability(name), content.effect(name)) {
@@ -61,7 +61,7 @@ pub fn run(args: Args) -> Result<(), Error> {
             )));
         }
         Ok(summary) => summary,
-        Err(finding) => return report(&finding, &args, out),
+        Err(finding) => return report(&finding, &args, program, out),
     };
     let flows = counted(args.flows as usize, "flow");
     let actions = counted(summary.actions, "action");
@@ -81,7 +81,12 @@ pub fn run(args: Args) -> Result<(), Error> {
     Ok(out.flush()?)
 }
 
-fn report(finding: &Finding, args: &Args, mut out: impl Write) -> Result<(), Error> {
+fn report(
+    finding: &Finding,
+    args: &Args,
+    program: &Program,
+    mut out: impl Write,
+) -> Result<(), Error> {
     writeln!(out, "{}: {}", args.path.display(), finding.violation())?;
     writeln!(out, "after {}:", counted(finding.flow().len(), "action"))?;
     for line in finding.flow().to_string().lines() {
@@ -97,7 +102,8 @@ fn report(finding: &Finding, args: &Args, mut out: impl Write) -> Result<(), Err
     let file = write_scenario(finding, args).map_err(cannot)?;
     writeln!(
         out,
-        "to see it again: hecs-gas run {}",
+        "to see it again: {} run {}",
+        program.name,
         output::shell_argument(&file)
     )?;
     out.flush()?;

@@ -22,7 +22,7 @@ use self::summary::{Batch, Point, Summary, Swept};
 use self::sweep::Sweep;
 use self::tally::Tally;
 use crate::tools::cli::report::{Destination, Page};
-use crate::tools::cli::{Error, output, scenarios};
+use crate::tools::cli::{Error, Program, output, scenarios};
 
 /// The time limit of a scenario that has no length.
 const DRAW_AFTER: Time = Time::from_millis(300_000);
@@ -76,8 +76,8 @@ fn time_limit(text: &str) -> Result<Time, String> {
         })
 }
 
-pub fn run(args: Args) -> Result<(), Error> {
-    let scenario = prepare(&args)?;
+pub fn run(args: Args, program: &Program) -> Result<(), Error> {
+    let scenario = prepare(&args, program)?;
     let first_seed = args.first_seed.unwrap_or(scenario.seed());
     let last_seed = first_seed
         .checked_add(u64::from(args.runs) - 1)
@@ -121,7 +121,7 @@ pub fn run(args: Args) -> Result<(), Error> {
         write!(out, "{summary}")?;
     }
     out.flush()?;
-    warn_of_faults(&summary);
+    warn_of_faults(&summary, &program.name);
     report.map_or(Ok(()), |report| {
         let content = scenario.content();
         let teams: Vec<_> = content
@@ -136,8 +136,9 @@ pub fn run(args: Args) -> Result<(), Error> {
 }
 
 /// The chosen case, set to be fought to the last team.
-fn prepare(args: &Args) -> Result<Scenario, Error> {
-    let scenario = scenarios::one_case(&scenarios::load(&args.scenario)?, args.case.as_deref())?;
+fn prepare(args: &Args, program: &Program) -> Result<Scenario, Error> {
+    let scenario = scenarios::load(&args.scenario, &program.registry)?;
+    let scenario = scenarios::one_case(&scenario, args.case.as_deref())?;
     let own_length = Some(scenario.length()).filter(|&length| length > Time::ZERO);
     let limit = args.draw_after.or(own_length).unwrap_or(DRAW_AFTER);
     let explain = |error| {
@@ -222,7 +223,7 @@ fn play_all(
     Ok(pool.install(|| scenarios.into_par_iter().map(play_batch).collect()))
 }
 
-fn warn_of_faults(summary: &Summary) {
+fn warn_of_faults(summary: &Summary, program: &str) {
     let points = summary.sweep.iter().flat_map(|sweep| {
         let label = move |point: &Point| {
             format!(
@@ -239,7 +240,7 @@ fn warn_of_faults(summary: &Summary) {
         if let Some(seed) = &batch.seeds.fault {
             let fights = output::counted(batch.faults as usize, "fight");
             output::print_stderr(format_args!(
-                "warning: content had a fault in {fights}{label}; `hecs-gas run --seed {seed}` shows one"
+                "warning: content had a fault in {fights}{label}; `{program} run --seed {seed}` shows one"
             ));
         }
     }
