@@ -18,6 +18,7 @@ mod value;
 mod view;
 mod view_abilities;
 mod view_ai;
+mod view_bodies;
 
 use std::time::Duration;
 

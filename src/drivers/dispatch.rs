@@ -101,6 +101,7 @@ fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
                 activation::cancel_tagged(sim, object, &rule.cancels);
             }
         }
+        Urgent::LeaveWalls(actor) => movement::leave_walls(sim, actor),
         Urgent::Refresh(effect) => refresh_effect(sim, effect),
         Urgent::SyncGrants(effect) => abilities::sync_grants(sim, effect),
         Urgent::DealHits(effect, stacks) => effect_hits::deal(sim, effect, stacks),

@@ -184,6 +184,16 @@ impl Eval<'_> {
                 reader.note_read(object(0)?, Change::SENSES);
                 questions::sees(*reader, object(0)?, object(1)?).into()
             }
+            Question::CanTarget => {
+                let (chooser, other) = object(0).zip(object(1))?;
+                for id in [chooser, other] {
+                    reader.note_read(id, Change::TAGS);
+                    reader.note_read(id, Change::LEVEL_OR_TEAM);
+                }
+                reader.note_read(other, Change::LIFE);
+                let exists = reader.state.present(other).is_some();
+                (exists && reader.can_target(chooser, other)).into()
+            }
             Question::Value(ability, index) => {
                 questions::named_value(self, ability, index.into()).into()
             }

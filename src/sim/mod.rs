@@ -3,6 +3,7 @@
 //! Rules are functions that take a [`Sim`], or a [`Reader`] if they change nothing. A rule never
 //! calls a higher one: it queues [`Urgent`] work or [`Work`], which `drivers::dispatch` hands out.
 
+mod bodies;
 mod chain;
 pub(crate) mod components;
 mod cues;

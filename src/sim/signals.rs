@@ -166,6 +166,9 @@ impl Sim<'_> {
         let lost = self.state.objects[id].tags.remove(tree, tag);
         for tag in tree.lineage(tag).take(lost) {
             self.emit(Some(id), EventKind::TagRemoved { tag });
+            if self.defs.bodies.through_walls.contains(&tag) {
+                self.queue_urgent(Urgent::LeaveWalls(id));
+            }
             self.signal(id, Topic::TagRemoved(tag), |_| Payload::default());
         }
         self.mark_dirty(id, Dirty::TAGS);

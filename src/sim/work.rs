@@ -20,6 +20,8 @@ pub(crate) enum Urgent {
     EndRunsOf(Host, ObjectId, EndReason),
     /// A tag with a rule was gained.
     ApplyTagRule(ObjectId, TagId),
+    /// A tag that let it through walls was lost.
+    LeaveWalls(ObjectId),
     /// Works out an effect's requirements and live magnitudes again.
     Refresh(EffectHandle),
     /// Gives or takes an effect's abilities, to match its status.

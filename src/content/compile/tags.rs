@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use super::Compiler;
 use super::declare::is_usable_name;
-use super::read::Reader;
+use super::read::{Fields, Reader};
 use crate::base::ids::{Id, TagId};
 use crate::base::limits;
 use crate::base::names::lookup_key;
 use crate::base::tags::TagTree;
-use crate::content::defs::{BuiltinTags, TagDef, TagRule};
+use crate::content::defs::{Attitudes, BuiltinTags, TagDef, TagRule};
 use crate::content::files::{Files, Span};
 use crate::content::schema;
 
@@ -122,7 +122,9 @@ impl Compiler<'_> {
             let cancels = self.ids(fields.get("cancels"));
             let immobile = self.flag(&fields, "immobile");
             let uncontrolled = self.flag(&fields, "uncontrolled");
-            if let Some(tag) = self.id_named(rule.name, rule.span) {
+            let tag = self.id_named(rule.name, rule.span);
+            self.body_rules(tag, &fields);
+            if let Some(tag) = tag {
                 self.defs.tags[tag].has_rule = true;
                 self.defs.tag_rules.push(TagRule {
                     tag,
@@ -133,5 +135,35 @@ impl Compiler<'_> {
                 });
             }
         }
+    }
+
+    /// With no `tag`, the fields are only checked.
+    fn body_rules(&mut self, tag: Option<TagId>, fields: &Fields) {
+        let exceptions = fields.get("targetable_by");
+        let targetable_by: Attitudes = (self.list(exceptions).iter())
+            .filter_map(|node| self.chosen(node, &schema::ATTITUDE))
+            .collect();
+        if self.flag(fields, "untargetable") {
+            let rule = tag.map(|tag| (tag, targetable_by));
+            self.defs.bodies.untargetable.extend(rule);
+        } else if let Some(exceptions) = exceptions.filter(|_| !targetable_by.is_empty()) {
+            self.error(
+                exceptions.span,
+                "`targetable_by` needs `untargetable: true`",
+            );
+        }
+
+        let mut tag_if = |field| self.flag(fields, field).then_some(tag).flatten();
+        let unseen = tag_if("unseen");
+        let revealed = tag_if("revealed");
+        let detects = tag_if("detects");
+        let through_actors = tag_if("through_actors");
+        let through_walls = tag_if("through_walls");
+        let rules = &mut self.defs.bodies;
+        rules.unseen.extend(unseen);
+        rules.revealed.extend(revealed);
+        rules.detects.extend(detects);
+        rules.through_actors.extend(through_actors);
+        rules.through_walls.extend(through_walls);
     }
 }

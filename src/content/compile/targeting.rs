@@ -108,6 +108,8 @@ impl Compiler<'_> {
             teams: self.attitudes(fields),
             condition: self.candidate_condition(fields, scope),
             ignore: self.optional_expr(fields, "ignore", scope),
+            side: self.optional_expr(fields, "side", scope).map(Box::new),
+            includes_untargetable: self.flag(fields, "include_untargetable"),
             includes_self: self.flag(fields, "include_self"),
             through_walls: self.flag(fields, "through_walls"),
         }

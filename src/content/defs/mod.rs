@@ -3,6 +3,7 @@
 mod abilities;
 mod ai;
 mod attributes;
+mod body_rules;
 mod effects;
 mod montages;
 mod steps;
@@ -17,6 +18,7 @@ pub(crate) use abilities::*;
 pub(crate) use ai::*;
 pub use attributes::Operation;
 pub(crate) use attributes::{AttributeDef, Curve, MaxChange};
+pub(crate) use body_rules::BodyRules;
 pub(crate) use effects::*;
 pub(crate) use montages::*;
 pub(crate) use steps::*;
@@ -62,6 +64,7 @@ pub(crate) struct Defs {
     pub montages: Table<MontageId, MontageDef>,
     pub templates: Table<TemplateId, TemplateDef>,
     pub tag_rules: Vec<TagRule>,
+    pub bodies: BodyRules,
     pub programs: Vec<Program>,
     pub ai: AiDefs,
     pub registry: Registry,

@@ -58,6 +58,9 @@ pub(crate) struct Filter {
     pub teams: Attitudes,
     pub condition: Option<Expr>,
     pub ignore: Option<Expr>,
+    /// Whose attitudes `teams` means. Without one, those of `self`.
+    pub side: Option<Box<Expr>>,
+    pub includes_untargetable: bool,
     /// Whether the actor that it works for counts.
     pub includes_self: bool,
     pub through_walls: bool,

@@ -182,6 +182,7 @@ pub(crate) enum Question {
     Neutral,
     Clear,
     Sees,
+    CanTarget,
     /// One of an ability's named values, by its place among them, as `source` has it.
     Value(AbilityId, u8),
     /// A named value of whichever ability is behind the effect or the spawn.

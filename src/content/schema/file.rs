@@ -75,6 +75,20 @@ records! {
         immobile: FLAG => false,
         /// Only steps move it, as in a fear or a taunt.
         uncontrolled: FLAG => false,
+        /// No target actor, blast, projectile or zone finds it, but for its own.
+        untargetable: FLAG => false,
+        /// Those who regard it so still find it, though it is `untargetable`.
+        targetable_by: List(&OneOf(&ATTITUDE.family)),
+        /// Only its friends see it, or can single it out. Areas and projectiles still find it.
+        unseen: FLAG => false,
+        /// It is seen, even if another tag makes it `unseen`.
+        revealed: FLAG => false,
+        /// It sees those who are `unseen`.
+        detects: FLAG => false,
+        /// It and other actors walk and dash through one another.
+        through_actors: FLAG => false,
+        /// It walks and dashes through walls.
+        through_walls: FLAG => false,
     },
 
     /// A side. It is friendly to itself, and hostile to the teams that it does not list.

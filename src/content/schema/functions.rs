@@ -169,6 +169,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     clear(a: Point, b: Point) -> Bool = Ask(Question::Clear),
     /// Whether an actor's sight has another.
     sees(actor: Actor, other: Actor) -> Bool = Ask(Question::Sees),
+    /// Whether another is in the fight, and neither untargetable nor unseen to an actor.
+    can_target(actor: Actor, other: Actor) -> Bool = Ask(Question::CanTarget),
     /// Whether `a` regards `b` as an enemy.
     hostile(a: Actor, b: Actor) -> Bool = Ask(Question::Hostile),
     /// Whether `a` regards `b` as a friend.

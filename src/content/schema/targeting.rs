@@ -8,14 +8,18 @@ use crate::content::defs::{Attitudes, Finds};
 records! {
     /// Which candidates count.
     FILTER = "a filter" {
-        /// How `self` must regard them.
+        /// How `side` must regard them.
         teams: List(&OneOf(&ATTITUDE.family)) => ("all"),
+        /// Whose friends and enemies `teams` means.
+        side: ONE_ACTOR => ("`self`"),
         /// A condition on the candidate, `target`, or a tag query of it.
         when: CONDITION => ("always"),
         /// An actor or a list to leave out.
         ignore: TARGETS,
         /// Whether `self` counts. For a projectile or a zone, this means its owner.
         include_self: FLAG => false,
+        /// Whether those count whom a tag makes `untargetable`.
+        include_untargetable: FLAG => false,
         /// Whether those behind a wall count.
         through_walls: FLAG => false,
         /// Bit numbers of the scene's channels.

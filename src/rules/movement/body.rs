@@ -72,6 +72,22 @@ pub(super) fn slide(
     offset: Vec3,
     blocked_by: Channels,
 ) -> Vec3 {
+    let rules = &sim.defs.bodies;
+    if rules.through_actors.is_empty() && rules.through_walls.is_empty() {
+        move_in_scene(sim, actor, offset, blocked_by)
+    } else {
+        super::passing::slide(sim, actor, offset, blocked_by)
+    }
+}
+
+/// As [`slide`], with no regard for tag rules.
+#[inline]
+pub(super) fn move_in_scene(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    offset: Vec3,
+    blocked_by: Channels,
+) -> Vec3 {
     if offset == Vec3::ZERO || !is_sane(offset) {
         return Vec3::ZERO;
     }

@@ -134,13 +134,14 @@ pub(crate) fn find_blocker(
         from,
         to,
         radius * SHRINK,
-        collision.blocked_by(),
+        reader.channels_that_block(actor, collision.blocked_by()),
         &mut contacts,
     );
+    let is_no_obstacle = |other| other == actor || reader.passes_through_actors(other);
     let blocker = contacts
         .iter()
         .copied()
-        .find(|contact| contact.actor != Some(actor));
+        .find(|contact| !contact.actor.is_some_and(is_no_obstacle));
     reader.read_scratch.contacts.give(contacts);
     blocker
 }

@@ -6,6 +6,7 @@
 
 mod body;
 mod dash;
+mod passing;
 mod tracking;
 mod trail;
 mod turn;
@@ -15,6 +16,7 @@ use glam::Vec3;
 
 pub(crate) use body::steering;
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
+pub(crate) use passing::leave_walls;
 pub(crate) use tracking::{lay_game_trails, track_game_moves};
 use trail::TrailRecorder;
 pub(crate) use trail::on_crossing;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::base::handles::ObjectId;
 use crate::base::scene::Channels;
 use crate::base::target_data::{Found, Target};
-use crate::content::{Filter, Finds, Selector};
+use crate::content::{Attitude, Filter, Finds, Selector};
 use crate::sim::{Eval, Reader};
 use crate::state::{Life, ObjectKind};
 
@@ -21,12 +21,26 @@ pub(crate) fn passes(eval: &Eval<'_>, filter: &Filter, candidate: ObjectId) -> b
     let is_on_right_side = if Some(candidate) == caster {
         filter.includes_self
     } else {
-        filter.teams.allows(eval.reader.attitude(me, candidate))
+        is_open_to_side(eval, filter, me, candidate)
     };
     let names_candidate = |ignored| eval.value(ignored).contains(candidate);
     is_on_right_side
         && !filter.ignore.as_ref().is_some_and(names_candidate)
         && eval.with_target(candidate).allows(&filter.condition)
+}
+
+/// Whether the filter's side regards `candidate` as it asks, and may target it.
+#[inline(always)]
+fn is_open_to_side(eval: &Eval<'_>, filter: &Filter, me: ObjectId, candidate: ObjectId) -> bool {
+    let reader = &eval.reader;
+    let side = match &filter.side {
+        Some(side) => eval.object(side),
+        None => Some(me),
+    };
+    // Nobody, such as the source of an effect that the game applied, has no friends or enemies.
+    let attitude = side.map_or(Attitude::Neutral, |side| reader.attitude(side, candidate));
+    filter.teams.allows(attitude)
+        && (!reader.is_untargetable(candidate, side) || filter.includes_untargetable)
 }
 
 /// Whether a candidate is of the right kind, passes the filter, and has no wall between it and

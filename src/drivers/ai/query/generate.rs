@@ -295,6 +295,9 @@ impl<'r> Generator<'r, '_> {
                 shortlist: self.run.shortlist.as_deref(),
             };
             search.run(reader, &mut is_wanted, |actor, _, _| near.push(actor));
+            if let Some(querier) = querier.filter(|_| reader.defs.bodies.hides_anyone()) {
+                near.retain(|&actor| reader.can_target(querier, actor));
+            }
             near.sort_unstable();
             near.dedup();
             if !self.list.reserve(near.len() as f64) {

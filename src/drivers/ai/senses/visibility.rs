@@ -152,6 +152,9 @@ impl Look<'_> {
             found.sort_unstable_by_key(|sighting| sighting.actor);
             found.dedup_by_key(|sighting| sighting.actor);
         }
+        if !reader.defs.bodies.unseen.is_empty() {
+            found.retain(|sighting| !reader.is_hidden_from(sighting.actor, self.actor));
+        }
         if let Some(condition) = &self.sight.condition {
             found.retain(|sighting| self.eval.with_target(sighting.actor).holds(condition));
         }

@@ -1,0 +1,25 @@
+//! What a game can ask about who sees and who can target whom.
+
+use hecs::Entity;
+
+use super::View;
+
+impl View<'_> {
+    /// Whether a tag rule hides `entity` from `observer`: it is `unseen` and not `revealed`, and the
+    /// observer is no friend of its and has no tag that `detects`. Distance and walls have no part in it.
+    ///
+    /// What is unseen is hidden from any observer that is not in the fight.
+    pub fn is_hidden_from(&self, entity: Entity, observer: Entity) -> bool {
+        match (self.object(entity), self.object(observer)) {
+            (Some((id, _)), Some((observer, _))) => self.reader().is_hidden_from(id, observer),
+            (Some((id, _)), None) => self.reader().is_unseen(id),
+            (None, _) => false,
+        }
+    }
+
+    /// Whether both are in the fight, and `other` is neither untargetable nor hidden to `actor`.
+    pub fn can_target(&self, actor: Entity, other: Entity) -> bool {
+        let both = self.object(actor).zip(self.object(other));
+        both.is_some_and(|((actor, _), (other, _))| self.reader().can_target(actor, other))
+    }
+}
