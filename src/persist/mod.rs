@@ -29,6 +29,7 @@ mod migrate;
 mod outline;
 mod portable;
 mod reload;
+mod renamed_shapes;
 mod replay;
 mod report;
 mod resolve;

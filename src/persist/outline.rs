@@ -4,10 +4,11 @@
 //! the one file that relates the two, so it follows the compiler: however steps come to be compiled,
 //! the same content must keep the same outline. The frozen samples fail if it does not.
 
-use std::cell::RefCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::renamed_shapes::earlier_shapes;
 use crate::base::fnv::Fnv;
 use crate::base::ids::{AbilityId, EffectId, TemplateId, TreeId};
 use crate::content::{
@@ -21,6 +22,8 @@ pub(super) struct Outline {
     /// Equal for two outlines if what runs in one can go on in the other. Numbers, conditions and
     /// the kinds of steps that take no time are no part of it.
     pub shape: u64,
+    /// Those that it had before what it names was renamed.
+    earlier_shapes: OnceCell<Vec<u64>>,
     by_place: HashMap<String, NodeIndex>,
 }
 
@@ -34,6 +37,8 @@ pub(super) struct Entry {
     pub kind: &'static str,
     /// The name of whatever it keeps hold of while it runs.
     pub subject: String,
+    /// The names that its subject has had, in small letters.
+    pub old_subjects: Vec<String>,
     /// The marks that a montage's handler runs at, or the two things that a decorator aborts.
     pub details: Vec<u64>,
 }
@@ -47,16 +52,23 @@ pub(super) enum Within {
     Handler(usize),
 }
 
+impl Entry {
+    /// Its part of the shape, were its subject called this.
+    pub fn hash_with(&self, subject: &str) -> u64 {
+        let mut hash = Fnv::default();
+        hash.text(&self.place);
+        hash.text(self.kind);
+        hash.text(subject);
+        self.details.iter().for_each(|&detail| hash.number(detail));
+        hash.finish()
+    }
+}
+
 impl Outline {
     fn new(entries: Vec<Entry>) -> Self {
         // A sum, so that the order in which the compiler lays them out does not matter.
         let shape = entries.iter().fold(0u64, |sum, entry| {
-            let mut hash = Fnv::default();
-            hash.text(&entry.place);
-            hash.text(entry.kind);
-            hash.text(&entry.subject);
-            entry.details.iter().for_each(|&detail| hash.number(detail));
-            sum.wrapping_add(hash.finish())
+            sum.wrapping_add(entry.hash_with(&entry.subject))
         });
         let places = entries.iter().map(|entry| entry.place.clone());
         let by_place: HashMap<_, _> = places.zip(0..).collect();
@@ -64,8 +76,15 @@ impl Outline {
         Self {
             entries,
             shape,
+            earlier_shapes: OnceCell::new(),
             by_place,
         }
+    }
+
+    /// Whether what ran in an outline of the shape `stored` can go on in this one.
+    pub fn fits(&self, stored: u64) -> bool {
+        let earlier = || earlier_shapes(&self.entries, self.shape);
+        stored == self.shape || self.earlier_shapes.get_or_init(earlier).contains(&stored)
     }
 
     pub fn place(&self, node: NodeIndex) -> String {
@@ -103,6 +122,7 @@ impl Outline {
                 within,
                 kind,
                 subject,
+                old_subjects: old_subjects_of_step(&node.step, defs),
                 details,
             });
         }
@@ -142,6 +162,7 @@ impl Outline {
                 within: Within::Item(item),
                 kind,
                 subject: subject.to_lowercase(),
+                old_subjects: old_subjects_of_node(&node.behavior, defs),
                 details: vec![aborts.own.into(), aborts.lower.into()],
             });
         }
@@ -244,6 +265,23 @@ fn describe_node<'d>(behavior: &Behavior, defs: &'d Defs) -> (&'static str, &'d 
         },
     };
     (kind, "")
+}
+
+fn old_subjects_of_step(step: &Step, defs: &Defs) -> Vec<String> {
+    let names = match step {
+        Step::Task(Task::Montage(play)) => defs.montages.old_names(play.montage),
+        _ => &[],
+    };
+    names.iter().map(|name| name.to_lowercase()).collect()
+}
+
+fn old_subjects_of_node(behavior: &Behavior, defs: &Defs) -> Vec<String> {
+    let names = match behavior {
+        Behavior::Hold(input) => defs.inputs.old_names(*input),
+        Behavior::Task(TreeTaskDef::Activate { ability, .. }) => defs.abilities.old_names(*ability),
+        _ => &[],
+    };
+    names.iter().map(|name| name.to_lowercase()).collect()
 }
 
 fn mark_number(mark: Mark) -> u64 {

@@ -30,6 +30,7 @@ mod montages;
 mod names;
 pub(crate) mod read;
 mod redirects;
+mod renames;
 mod signatures;
 mod spawns;
 mod steps;
@@ -98,6 +99,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.declare_names(files);
     compiler.declare_value_names();
     compiler.attributes();
+    compiler.declare_old_names(&sections);
     compiler.check_formulas(&formulas);
     compiler.declare_variables();
     compiler.tag_rules();
@@ -108,7 +110,9 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.spawns();
     compiler.actors();
     compiler.ai();
+    compiler.declare_old_variable_names(&sections);
     let faulty = compiler.lint(files);
+    compiler.follow_old_names();
     Compiled {
         has_all_names: !may_lack_names && faulty.is_some_and(|faulty| !faulty.touches("keys")),
         defs: Defs {

@@ -29,6 +29,11 @@ pub(super) enum Carrier {
     Spawn(TemplateId),
 }
 
+/// The hidden variable in which an effect or a spawn keeps an ability's value.
+pub(super) fn carried_value_name(value: &str) -> String {
+    format!("(value {})", lookup_key(value))
+}
+
 impl Scope {
     pub fn own_value(&self, name: &str) -> Option<&Expr> {
         let found = self.values.iter().find(|(known, _)| same_name(known, name));
@@ -46,7 +51,7 @@ impl Scope {
             ));
         }
         // Saves know a variable by its name, so a reload keeps the number that was carried.
-        let hidden = format!("(value {})", lookup_key(name));
+        let hidden = carried_value_name(name);
         if let Some((read, _)) = self.read(&hidden) {
             return Ok(read);
         }

@@ -36,12 +36,19 @@ use crate::base::tags::TagTree;
 use crate::content::expr::{Formula, Type, ValueName};
 use crate::content::files::DataTable;
 
+/// By each old name, with its accents composed, the variable's name now.
+pub(crate) type RenamedVariables = BTreeMap<String, String>;
+
 #[derive(Debug, Default)]
 pub(crate) struct Defs {
     pub tags: Table<TagId, TagDef>,
     pub tag_tree: TagTree,
     /// Old name to the name at the end of its chain, as spelled in content.
     pub redirects: BTreeMap<String, String>,
+    /// By the label of the ability, effect or spawn that has them.
+    pub renamed_variables: BTreeMap<Arc<str>, RenamedVariables>,
+    /// The old and the new name of each hidden variable that carries a renamed value.
+    pub renamed_values: Vec<(String, String)>,
     pub builtin: BuiltinTags,
     /// Each comes after every attribute that it reads.
     pub attributes: Table<AttributeId, AttributeDef>,

@@ -1,6 +1,6 @@
 //! Definitions of one kind, by id and by name.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::marker::PhantomData;
 use std::ops::{Index, IndexMut};
 use std::sync::Arc;
@@ -16,6 +16,9 @@ pub(crate) struct Table<I, T> {
     by_name: HashMap<String, usize>,
     /// Names that files mention but that find nothing, each with the reason.
     unusable: HashMap<String, String>,
+    /// By row, the names that it had in earlier content.
+    old_names: BTreeMap<usize, Vec<String>>,
+    by_old_name: BTreeMap<String, usize>,
     id: PhantomData<I>,
 }
 
@@ -26,6 +29,8 @@ impl<I, T> Default for Table<I, T> {
             names: Vec::new(),
             by_name: HashMap::new(),
             unusable: HashMap::new(),
+            old_names: BTreeMap::new(),
+            by_old_name: BTreeMap::new(),
             id: PhantomData,
         }
     }
@@ -43,6 +48,36 @@ impl<I: Id, T> Table<I, T> {
     /// Makes another name find `id`.
     pub fn alias(&mut self, name: &str, id: I) {
         self.by_name.insert(lookup_key(name), id.index());
+    }
+
+    /// Records that `id` was once called `name`. That finds nothing until [`Self::follow_old_names`].
+    pub fn add_old_name(&mut self, name: &str, id: I) {
+        self.mark_unusable(name, format!("it was renamed to `{}`", self.name(id)));
+        self.by_old_name.insert(lookup_key(name), id.index());
+        self.old_names
+            .entry(id.index())
+            .or_default()
+            .push(name.into());
+    }
+
+    /// Makes each old name find its definition.
+    pub fn follow_old_names(&mut self) {
+        self.by_name.extend(self.by_old_name.clone());
+    }
+
+    /// The definition that was once called `name`.
+    pub fn renamed_to(&self, name: &str) -> Option<I> {
+        // Most content has renamed nothing, and a key costs an allocation.
+        if self.by_old_name.is_empty() {
+            return None;
+        }
+        let index = self.by_old_name.get(&lookup_key(name))?;
+        Some(I::from_index(*index))
+    }
+
+    /// In the order that they are written.
+    pub fn old_names(&self, id: I) -> &[String] {
+        self.old_names.get(&id.index()).map_or(&[], Vec::as_slice)
     }
 
     /// Records why `name` finds nothing, as for a retired tag.

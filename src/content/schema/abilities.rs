@@ -13,7 +13,7 @@ pub(super) const COST: Kind = List(&Either(&[
 
 records! {
     /// Something that an actor can do, once it is granted.
-    ABILITY = "an ability" {
+    ABILITY = "an ability" + RENAMED + RENAMED_VARIABLES {
         /// Another ability. Tags, rules and variables add to that one's, and other fields replace.
         extends: Name(Names::Ability),
         /// Templates that are written into it.

@@ -43,6 +43,8 @@ records! {
         tag_rules: Map(&TAG, &Fields(&TAG_RULE)),
         /// Old names of tags, each with its new one.
         redirects: Map(&TEXT, &TAG),
+        /// The old names of inputs, keys, trees, curves and cooldown groups.
+        renamed_from: Fields(&FILE_RENAMES),
         /// What can be applied to an actor.
         effects: Map(&TEXT, &Fields(&EFFECT)),
         /// What an actor can be granted, and then activate.
@@ -92,7 +94,7 @@ records! {
     },
 
     /// A side. It is friendly to itself, and hostile to the teams that it does not list.
-    TEAM = "a team" {
+    TEAM = "a team" + RENAMED {
         /// Teams that it regards as friends.
         friendly: List(&Name(Names::Team)),
         /// Teams that it regards as neither friends nor enemies.
@@ -102,7 +104,7 @@ records! {
     },
 
     /// A number that every actor has.
-    ATTRIBUTE = "an attribute" {
+    ATTRIBUTE = "an attribute" + RENAMED {
         /// The starting base.
         default: PLAIN_NUMBER => ("0, or for a pool its `max`"),
         /// The base follows this expression, and only lasting modifiers can change the result.
@@ -120,7 +122,7 @@ records! {
     },
 
     /// A timeline in the simulation. An actor plays one at a time.
-    MONTAGE = "a montage" + TIMELINE (
+    MONTAGE = "a montage" + TIMELINE + RENAMED (
         /// Seconds. It is required unless there are `sections`.
         length: Number(Bounds::between(0.001, 1e9)),
     ) {
@@ -188,7 +190,7 @@ records! {
     },
 
     /// An expression that is written out wherever it is called.
-    FORMULA = "a formula" {
+    FORMULA = "a formula" + RENAMED {
         /// What each call must give, in order: names of numbers, or a map from name to type.
         params: Either(&[List(&TEXT), Map(&TEXT, &OneOf(&VALUE_TYPE.family))]),
         /// The expression.
@@ -196,7 +198,7 @@ records! {
     },
 
     /// Rules that are written into each definition that uses them. `$name` stands for an argument.
-    TEMPLATE = "a template" {
+    TEMPLATE = "a template" + RENAMED {
         /// The arguments that each use must give.
         params: List(&TEXT),
         /// The arguments that a use may give, each with its value otherwise.
@@ -218,7 +220,7 @@ records! {
     ),
 
     /// Steps that are written out wherever they are used.
-    FRAGMENT = "a fragment" (
+    FRAGMENT = "a fragment" + RENAMED (
         /// Its steps, in which `$name` stands for an argument.
         steps: Steps => required,
     ) {

@@ -45,7 +45,7 @@ impl Resolver<'_> {
     fn agent_in(&self, name: &str, stored: &v2::Agent) -> Result<Agent, Change> {
         let tree = self.defs.ai.trees.find(name).ok_or(Change::Removed)?;
         let outline = self.outlines.tree(tree);
-        if outline.shape != stored.shape {
+        if !outline.fits(stored.shape) {
             return Err(Change::Reshaped);
         }
         self.place_agent(stored, Some(tree), |place| outline.node(place))

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use super::Resolver;
+use super::renames::AttributeNames;
 use crate::base::ids::{AttributeId, Id, TemplateId};
 use crate::content::Defs;
 use crate::content::expr::Expr;
@@ -12,25 +13,24 @@ use crate::state::AttributeCell;
 
 pub(super) fn by_id(
     defs: &Defs,
+    names: &AttributeNames,
     stored: &BTreeMap<v2::Name, v2::Attribute>,
 ) -> Vec<Option<v2::Attribute>> {
     let mut row = vec![None; defs.attributes.len()];
     for (name, attribute) in stored {
-        if let Some(id) = defs.attributes.find(name) {
+        if let Some(id) = names.find(name) {
             row[id.index()] = Some(*attribute);
         }
     }
     row
 }
 
-/// The stored attributes that `defs` does not have.
+/// The stored attributes that the content has no place for.
 pub(super) fn missing_from<'s>(
-    defs: &Defs,
+    names: &AttributeNames,
     stored: &'s BTreeMap<v2::Name, v2::Attribute>,
 ) -> BTreeMap<&'s str, v2::Attribute> {
-    let missing = stored
-        .iter()
-        .filter(|(name, _)| defs.attributes.find(name).is_none());
+    let missing = stored.iter().filter(|(name, _)| names.find(name).is_none());
     missing
         .map(|(name, attribute)| (name.as_str(), *attribute))
         .collect()
@@ -74,7 +74,7 @@ impl Resolver<'_> {
     ) {
         let defs = self.defs;
         let is_patch = self.migration.is_patch;
-        let own = by_id(defs, &stored.attributes);
+        let own = by_id(defs, &self.attribute_names, &stored.attributes);
         for attribute in defs.attributes.ids() {
             let listed = own[attribute.index()].or(self.usual_attributes[attribute.index()]);
             let unused = || unused_attribute(defs, template, attribute).filter(|_| !is_patch);
@@ -109,7 +109,7 @@ impl Resolver<'_> {
     /// One that the actor never had any of is no loss.
     fn report_missing_attributes(&mut self, stored: &v2::Object) {
         let mut missing = self.missing_attributes.clone();
-        missing.extend(missing_from(self.defs, &stored.attributes));
+        missing.extend(missing_from(&self.attribute_names, &stored.attributes));
         for (name, attribute) in missing {
             if attribute.base != 0.0 || attribute.history == v2::History::Changed {
                 self.report(stored, format!("attribute `{name}`"), Change::Removed);

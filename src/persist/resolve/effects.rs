@@ -29,7 +29,7 @@ impl<'a> Resolver<'a> {
             .find(&stored.name)
             .ok_or(Change::Removed)?;
         let def = &self.defs.effects[id];
-        let variables = self.match_variables(&stored.variables, &def.variables);
+        let variables = self.match_variables(&def.label, &stored.variables, &def.variables);
         let goes_on =
             def.is_lasting() && effect_shape(def) == stored.shape && !variables.lacks_a_parameter();
         if goes_on {
@@ -225,7 +225,7 @@ impl<'a> Resolver<'a> {
                 None
             }),
         };
-        let memory = self.match_variables(memory, &defs.abilities[ability].memory);
+        let memory = self.match_variables(label, memory, &defs.abilities[ability].memory);
         Some(Grant {
             ability,
             owner,

@@ -9,6 +9,7 @@ mod effects;
 mod motion;
 mod objects;
 mod positions;
+mod renames;
 mod runs;
 mod values;
 
@@ -38,6 +39,7 @@ struct Resolver<'a> {
     defs: &'a Defs,
     fight: &'a v2::Fight,
     outlines: Outlines<'a>,
+    attribute_names: renames::AttributeNames<'a>,
     /// By attribute, the values of an actor that does not list it.
     usual_attributes: Vec<Option<v2::Attribute>>,
     /// Those of the fight's that the content does not have.
@@ -57,12 +59,14 @@ pub(super) fn resolve(fight: &v2::Fight, defs: &Defs) -> Resolved {
     for object in &fight.objects {
         state.attributes.reset(ObjectId::from_bits(object.id));
     }
+    let attribute_names = renames::AttributeNames::new(defs, fight);
     let mut resolver = Resolver {
         defs,
         fight,
         outlines: Outlines::new(defs),
-        usual_attributes: attributes::by_id(defs, &fight.attributes),
-        missing_attributes: attributes::missing_from(defs, &fight.attributes),
+        usual_attributes: attributes::by_id(defs, &attribute_names, &fight.attributes),
+        missing_attributes: attributes::missing_from(&attribute_names, &fight.attributes),
+        attribute_names,
         watch_masks: fight
             .watchable
             .iter()

@@ -44,7 +44,7 @@ impl<'a> Resolver<'a> {
             .find(&stored.template)
             .ok_or(Change::Removed)?;
         let def = &self.defs.templates[template];
-        let variables = self.match_variables(&stored.variables, &def.variables);
+        let variables = self.match_variables(&def.label, &stored.variables, &def.variables);
         let goes_on = match (&stored.kind, &def.kind) {
             (v2::Kind::Actor(_), TemplateKind::Actor(_)) => true,
             (v2::Kind::Projectile(_), TemplateKind::Projectile(_)) => {
@@ -126,10 +126,7 @@ impl<'a> Resolver<'a> {
             modifier_sums: Default::default(),
             loose_tags: self.tags(added_tags),
             level: self.number(*level, "its level"),
-            cooldowns: cooldowns
-                .iter()
-                .filter_map(|cooldown| resolve_cooldown(defs, cooldown))
-                .collect(),
+            cooldowns: resolve_cooldowns(defs, cooldowns).into_iter().collect(),
             controls: self.controls(controls),
             blackboard: self.blackboard(stored),
             owner: self.optional_id(*owner),
@@ -324,6 +321,22 @@ fn resolve_life(life: v2::Life) -> Life {
         v2::Life::Dead => Life::Dead,
         v2::Life::Despawned => Life::Despawned,
     }
+}
+
+/// Of two that a rename has made one, that which ends later is kept.
+fn resolve_cooldowns(defs: &Defs, stored: &[v2::Cooldown]) -> Vec<Cooldown> {
+    let mut cooldowns: Vec<Cooldown> = Vec::new();
+    for cooldown in stored
+        .iter()
+        .filter_map(|stored| resolve_cooldown(defs, stored))
+    {
+        match cooldowns.iter_mut().find(|kept| kept.id == cooldown.id) {
+            Some(kept) if kept.ends < cooldown.ends => *kept = cooldown,
+            Some(_) => {}
+            None => cooldowns.push(cooldown),
+        }
+    }
+    cooldowns
 }
 
 fn resolve_cooldown(defs: &Defs, cooldown: &v2::Cooldown) -> Option<Cooldown> {

@@ -31,7 +31,7 @@ impl Resolver<'_> {
             .outlines
             .find_program(owner, &stored.role)
             .ok_or(Change::Removed)?;
-        if self.outlines.program(program).shape != stored.shape {
+        if !self.outlines.program(program).fits(stored.shape) {
             return Err(Change::Reshaped);
         }
         let montage = stored.montage.as_ref().map(|playing| {

@@ -72,8 +72,11 @@ impl Resolver<'_> {
         let input = activation.and_then(|activation| activation.input);
         let (position, variables) = match self.find_position(owner, stored, input) {
             Ok(position) => {
-                let variables =
-                    self.match_variables(variables, &defs.program(position.program).variables);
+                let variables = self.match_variables(
+                    owner.label(defs),
+                    variables,
+                    &defs.program(position.program).variables,
+                );
                 (
                     position,
                     self.keep_variables(variables, handle, on, Some(owner.label(defs))),
@@ -86,7 +89,11 @@ impl Resolver<'_> {
                 let program = defs.abilities[activation?.ability].steps;
                 self.migration.activations.push(handle);
                 // Its `on_end` may read these.
-                let matched = self.match_variables(variables, &defs.program(program).variables);
+                let matched = self.match_variables(
+                    owner.label(defs),
+                    variables,
+                    &defs.program(program).variables,
+                );
                 let variables = matched
                     .values
                     .into_iter()

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use glam::Vec3;
 
-use super::Resolver;
+use super::{Resolver, renames};
 use crate::base::events::EventKey;
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{Id, TagId};
@@ -155,12 +155,14 @@ impl Resolver<'_> {
     }
 
     /// Variables match by name and type. Those that content does not name share a name, and match
-    /// by their order as long as there are as many of them.
+    /// by their order as long as there are as many of them. `owner` is the definition's label.
     pub(super) fn match_variables<'d>(
         &self,
+        owner: &str,
         stored: &[v2::Variable],
         declared: &'d [Variable],
     ) -> Matched<'d> {
+        let stored = &*renames::follow_variables(self.defs, owner, stored, declared);
         // By name and type: the stored values, and the slots that are declared.
         let mut groups: HashMap<_, (Vec<&v2::Value>, Vec<usize>)> = HashMap::new();
         for v2::Variable(name, of, value) in stored {
