@@ -24,11 +24,8 @@ impl Edit<'_> {
         ability: AbilityId,
         target: Entity,
     ) -> Result<RunHandle, Refusal> {
-        let event = Payload {
-            instigator: self.sim.state.id_of(actor),
-            target: self.sim.state.id_of(target),
-            ..Payload::default()
-        };
+        let state = &self.sim.state;
+        let event = abilities::event_on(state.id_of(actor), state.id_of(target));
         self.activate_by(actor, ability, &event)
     }
 

@@ -34,11 +34,7 @@ impl<'a> View<'a> {
         target: Entity,
     ) -> Result<(), Refusal> {
         let (id, _) = self.object(actor).ok_or(Refusal::NotGranted)?;
-        let event = Payload {
-            instigator: Some(id),
-            target: self.state.id_of(target),
-            ..Payload::default()
-        };
+        let event = abilities::event_on(Some(id), self.state.id_of(target));
         abilities::check_ability(self.reader(), id, ability, &event).map(|_| ())
     }
 
@@ -88,6 +84,16 @@ impl<'a> View<'a> {
             .position(|value| same_name(&value.name, name))?;
         let number = abilities::named_value(&reader.eval(grant), ability, index);
         number.is_finite().then_some(number)
+    }
+
+    /// The `range` of an ability's `target` as the actor has it now, with its effects' modifiers.
+    ///
+    /// `None` if the actor lacks the ability, or the ability has no range.
+    pub fn ability_range(&self, actor: Entity, ability: AbilityId) -> Option<f32> {
+        let reader = self.reader();
+        let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
+        let target = self.defs.abilities[ability].cast_target.as_ref()?;
+        Some(reader.eval(grant).length(target.range.as_ref()?))
     }
 
     /// The abilities that an actor has, oldest first.

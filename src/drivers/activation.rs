@@ -8,7 +8,7 @@ use crate::base::events::{EndReason, EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
 use crate::base::limits::{self, Limit};
-use crate::content::{Instancing, Topic};
+use crate::content::{CastTarget, Instancing, Topic};
 use crate::rules::abilities;
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::sim::{AiWork, LoopMember, Sim, Work};
@@ -36,12 +36,7 @@ pub(crate) fn activate_grant(
     event: &Payload,
     is_for_tree: bool,
 ) -> Result<RunHandle, Refusal> {
-    let Grant {
-        ability,
-        owner,
-        input,
-        ..
-    } = sim.state.grants[grant];
+    let Grant { ability, owner, .. } = sim.state.grants[grant];
     let def = &sim.defs.abilities[ability];
     let mut payment = AttributeChanges::default();
     if let Err(reason) = abilities::check_activation(sim.reader(), grant, event, &mut payment) {
@@ -55,7 +50,43 @@ pub(crate) fn activate_grant(
         );
         return Err(refuse(sim, owner, ability, Refusal::Limit));
     }
+    Ok(match &def.cast_target {
+        None => start(sim, grant, event, is_for_tree, &mut payment),
+        Some(rule) => start_aimed(sim, grant, rule, event, is_for_tree, &mut payment),
+    })
+}
 
+#[inline(never)]
+fn start_aimed(
+    sim: &mut Sim<'_>,
+    grant: GrantHandle,
+    rule: &CastTarget,
+    event: &Payload,
+    is_for_tree: bool,
+    payment: &mut AttributeChanges,
+) -> RunHandle {
+    // The gate has just accepted it, but a game's own function in the filter may change its answer.
+    let aimed = abilities::aimed_event(&sim.eval(grant), rule, event);
+    let event = aimed.as_ref().unwrap_or(event);
+    start(sim, grant, event, is_for_tree, payment)
+}
+
+/// Starts an ability that has passed the gate.
+#[inline(always)]
+fn start(
+    sim: &mut Sim<'_>,
+    grant: GrantHandle,
+    event: &Payload,
+    is_for_tree: bool,
+    payment: &mut AttributeChanges,
+) -> RunHandle {
+    let Grant {
+        ability,
+        owner,
+        input,
+        ..
+    } = sim.state.grants[grant];
+    let def = &sim.defs.abilities[ability];
     cancel_tagged(sim, owner, &def.cancels);
     if def.instancing == Instancing::Restart {
         steps::end_runs(sim, owner, EndReason::Cancelled, |run| {
@@ -89,7 +120,7 @@ pub(crate) fn activate_grant(
         }
         if !event.is_echo {
             if def.commits_at_once {
-                pay(sim, run, &mut payment);
+                pay(sim, run, payment);
             }
             sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
                 ability_payload(sim, run, 0.0)
@@ -99,7 +130,7 @@ pub(crate) fn activate_grant(
         dispatch::run_queued(sim);
         Next::Enter(ROOT)
     });
-    Ok(run)
+    run
 }
 
 /// Activates a grant from the queue, unless it has been revoked since or is part of an endless loop.
@@ -170,7 +201,10 @@ pub(super) fn commit_ability(sim: &mut Sim<'_>, run: RunHandle) -> bool {
     }
     let def = &sim.defs.abilities[activation.ability];
     let mut payment = AttributeChanges::default();
-    let checked = abilities::check_commit(&mut sim.eval(host), def, &mut payment);
+    let mut checked = abilities::check_commit(&mut sim.eval(host), def, &mut payment);
+    if let Some(rule) = &def.cast_target {
+        checked = checked.and_then(|()| abilities::recheck_target(&sim.eval(run), rule));
+    }
     match checked {
         Ok(()) => pay(sim, run, &mut payment),
         Err(reason) => {

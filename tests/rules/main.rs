@@ -6,6 +6,7 @@ mod ability_tags;
 mod aiming;
 mod altering;
 mod attributes;
+mod cast_targets;
 mod chains;
 mod charges;
 mod choices;

@@ -46,6 +46,28 @@ pub enum Refusal {
     /// The actor lacks a tag that it requires.
     #[error("a required tag is missing")]
     MissingTag(TagId),
+    /// It is cast at a `target`, and none was given or is aimed at.
+    #[error("it has no target")]
+    NoTarget,
+    /// The target is not what it `finds`: it is dead, say, and must be living.
+    #[error("the target is not of the right kind")]
+    TargetKind,
+    /// The target is on the wrong side, or is the actor itself.
+    #[error("the target is on the wrong side")]
+    TargetTeam,
+    /// The rest of its filter, such as `when`, rules the target out.
+    #[error("the target does not pass its filter")]
+    TargetFilter,
+    /// The target is too far away.
+    #[error("out of range by {excess:.2}")]
+    #[non_exhaustive]
+    OutOfRange {
+        /// How much closer the actor must come.
+        excess: f64,
+    },
+    /// A wall is between the actor and the target.
+    #[error("the target is behind a wall")]
+    BehindWall,
     /// The event's instigator has a blocked tag, or lacks a required one.
     #[error("the instigator's tags do not allow it")]
     InstigatorTags(TagId),

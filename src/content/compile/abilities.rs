@@ -42,6 +42,9 @@ impl Compiler<'_> {
                 "instigator_blocked_by",
             ),
             target: self.tag_requirements(fields, "target_requires", "target_blocked_by"),
+            cast_target: (fields.get("target"))
+                .and_then(|node| self.cast_target(node, scope))
+                .map(Box::new),
             blocks: self.ids(fields.get("blocks")),
             cancels: self.ids(fields.get("cancels")),
             condition: scope.with(Uses::EVENT | Uses::TARGET, |scope| {

@@ -10,6 +10,7 @@ mod advice;
 mod ai;
 mod altering;
 mod attributes;
+mod casts;
 mod control;
 mod data;
 mod declare;

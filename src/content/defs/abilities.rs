@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::attributes::Operation;
+use super::casts::CastTarget;
 use super::effects::ModifierDef;
 use super::steps::{ProgramId, Topic, TriggerDef, Variable};
 use crate::base::ids::{AbilityId, AttributeId, CooldownId, InputId, TagId};
@@ -17,6 +18,7 @@ pub(crate) struct AbilityDef {
     pub own: TagRequirements,
     pub instigator: TagRequirements,
     pub target: TagRequirements,
+    pub cast_target: Option<Box<CastTarget>>,
     pub blocks: Vec<TagId>,
     pub cancels: Vec<TagId>,
     pub condition: Option<Expr>,

@@ -36,6 +36,8 @@ records! {
         target_requires: TAGS,
         /// The target of the event that activates it must own none of these.
         target_blocked_by: TAGS,
+        /// What it is cast at. It becomes its `targets`.
+        target: OneOf(&CAST_TARGET),
         /// A condition for starting.
         when: CONDITION => ("always"),
         /// Abilities with these tags cannot start while it runs.

@@ -13,6 +13,7 @@
 
 mod abilities;
 mod ai;
+mod casts;
 mod declarations;
 mod effects;
 mod file;
@@ -30,6 +31,7 @@ mod words;
 
 pub(crate) use abilities::*;
 pub(crate) use ai::*;
+pub(crate) use casts::*;
 pub(crate) use declarations::*;
 pub(crate) use effects::*;
 pub(crate) use file::*;

@@ -1,11 +1,11 @@
 //! The one gate. Asking and activating run the same checks, and the checks change nothing.
 
-use super::{cooldowns, costs, grants};
+use super::{aiming, cooldowns, costs, grants};
 use crate::base::events::Refusal;
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
 use crate::base::limits::{self, Limit};
-use crate::content::{AbilityDef, Instancing, TagRequirements};
+use crate::content::{AbilityDef, CastTarget, Instancing, TagRequirements};
 use crate::rules::attributes::AttributeChanges;
 use crate::sim::{Change, Eval, Reader};
 use crate::state::{Grant, GrantStatus, Life, Object, Payload};
@@ -55,6 +55,23 @@ pub(crate) fn check_activation(
         check_commit(&mut eval, def, payment)?;
     }
     check_own_tags(reader, actor, def)?;
+    match &def.cast_target {
+        None => check_event(&eval, def, event)?,
+        Some(rule) => check_aimed_event(&eval, def, rule, event)?,
+    }
+    if def.instancing == Instancing::One && reader.is_running(actor, grant.ability) {
+        return Err(Refusal::AlreadyRunning);
+    }
+    if run_limit(reader, actor).is_some() {
+        return Err(Refusal::Limit);
+    }
+    Ok(())
+}
+
+/// The checks of what activates it: both sides' tags, and the ability's `when`.
+#[inline(always)]
+fn check_event(eval: &Eval<'_>, def: &AbilityDef, event: &Payload) -> Result<(), Refusal> {
+    let reader = eval.reader;
     check_party(reader, event.instigator, &def.instigator).map_err(Refusal::InstigatorTags)?;
     check_party(reader, event.target, &def.target).map_err(Refusal::TargetTags)?;
     if let Some(condition) = &def.condition {
@@ -67,13 +84,17 @@ pub(crate) fn check_activation(
             return Err(Refusal::Condition);
         }
     }
-    if def.instancing == Instancing::One && reader.is_running(actor, grant.ability) {
-        return Err(Refusal::AlreadyRunning);
-    }
-    if run_limit(reader, actor).is_some() {
-        return Err(Refusal::Limit);
-    }
     Ok(())
+}
+
+#[inline(never)]
+fn check_aimed_event(
+    eval: &Eval<'_>,
+    def: &AbilityDef,
+    rule: &CastTarget,
+    event: &Payload,
+) -> Result<(), Refusal> {
+    check_event(eval, def, &aiming::aimed_event(eval, rule, event)?)
 }
 
 /// The checks that a commit repeats. If they pass, `payment` has the bases that it would leave.

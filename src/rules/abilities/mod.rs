@@ -2,12 +2,14 @@
 //!
 //! Starting one runs its steps, so that is a driver's job: see `drivers::activation`.
 
+mod aiming;
 mod cooldowns;
 mod costs;
 mod gate;
 mod grants;
 mod values;
 
+pub(crate) use aiming::{aimed_event, event_on, recheck_target};
 pub(crate) use cooldowns::{
     charges, cooldown_of, on_cooldown_end, shift_cooldown, start_cooldowns,
 };

@@ -13,6 +13,7 @@ use crate::tools::log::schema::EVENTS;
 const CONTENT: &str = concat!(
     include_str!("../../../docs/content.md"),
     include_str!("../../../docs/ai.md"),
+    include_str!("../../../docs/casts.md"),
     include_str!("../../../docs/expressions.md"),
 );
 const SCENARIOS: &str = include_str!("../../../docs/scenarios.md");
