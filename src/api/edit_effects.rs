@@ -5,6 +5,8 @@ use super::{EffectSpec, Error, Hit};
 use crate::base::events::{EffectRefusal, HitReport, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::EffectId;
+use crate::base::ids::TagId;
+use crate::base::limits;
 use crate::base::tags::TagQuery;
 use crate::rules::effects::Application;
 use crate::rules::hits::HitSpec;
@@ -129,6 +131,18 @@ impl Edit<'_> {
         }
     }
 
+    #[inline(never)]
+    fn check_parts(&self, parts: &[(TagId, f64)]) -> Result<(), Error> {
+        if parts.len() > limits::HIT_PARTS {
+            return Err(Error::Limit);
+        }
+        for &(kind, _) in parts {
+            known(&self.sim.defs.tags, kind)?;
+        }
+        let total = parts.iter().map(|(_, weight)| weight).sum();
+        finite(total, "the weight of a part").map(drop)
+    }
+
     #[inline(always)]
     fn hit_spec<'h>(&self, hit: &'h Hit) -> Result<HitSpec<'h>, Error> {
         let defs = self.sim.defs;
@@ -138,12 +152,16 @@ impl Edit<'_> {
         for &effect in &hit.effects {
             known(&defs.effects, effect)?;
         }
+        if !hit.parts.is_empty() {
+            self.check_parts(&hit.parts)?;
+        }
         let Some(attribute) = hit.attribute.or(defs.vital) else {
             return Err(Error::NoVitalAttribute);
         };
         Ok(HitSpec {
             kind: hit.kind,
             amount: finite(hit.amount, "amount")?,
+            parts: &hit.parts,
             attribute: self.changeable(attribute)?,
             attacker: hit.attacker.and_then(|entity| self.sim.state.id_of(entity)),
             causer: None,

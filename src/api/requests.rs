@@ -182,6 +182,7 @@ impl View<'_> {
 pub struct Hit {
     pub(super) kind: HitKind,
     pub(super) amount: f64,
+    pub(super) parts: Vec<(TagId, f64)>,
     pub(super) attribute: Option<AttributeId>,
     pub(super) attacker: Option<Entity>,
     pub(super) tags: Vec<TagId>,
@@ -195,6 +196,7 @@ impl Hit {
         Self {
             kind: HitKind::Damage,
             amount,
+            parts: Vec::new(),
             attribute: None,
             attacker: None,
             tags: Vec::new(),
@@ -208,6 +210,14 @@ impl Hit {
             kind: HitKind::Heal,
             ..Self::damage(amount)
         }
+    }
+
+    /// Divides its amount among kinds, in proportion to their weights: 40 damage with the weights
+    /// 3 and 1 has parts of 30 and 10. Each part has the hit's tags too. Less than 0 counts as 0.
+    pub fn parts(mut self, weights: impl IntoIterator<Item = (TagId, f64)>) -> Self {
+        let at_least_zero = |(kind, weight)| (kind, if weight < 0.0 { 0.0 } else { weight });
+        self.parts = weights.into_iter().map(at_least_zero).collect();
+        self
     }
 
     /// Who deals it. An entity that is not in the fight counts as nobody.

@@ -83,6 +83,9 @@ pub const RUNS: usize = 250_000;
 /// The entries of one list that `Remember` adds to.
 pub const REMEMBERED: usize = 4_096;
 
+/// The parts of one hit, with those that rules make.
+pub const HIT_PARTS: usize = 32;
+
 /// How often one trigger on one entity may appear among its own causes.
 pub const RECURRENCES: usize = 16;
 
@@ -168,6 +171,7 @@ limits_on_a_fight! {
     Perceived PERCEIVED,
     QueryItems QUERY_ITEMS,
     QueryPairs QUERY_PAIRS,
+    HitParts HIT_PARTS,
 }
 
 impl Limit {

@@ -4,9 +4,10 @@
 
 use super::dispatch;
 use crate::base::handles::EffectHandle;
+use crate::content::HitDef;
 use crate::rules::hits::{self, HitSpec};
 use crate::sim::Sim;
-use crate::state::ActiveEffect;
+use crate::state::{ActiveEffect, Outcome};
 
 /// Deals an effect's damage and healing, and plays its cues with the change that they made.
 pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
@@ -26,14 +27,22 @@ pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
         if index > 0 {
             dispatch::run_urgent_between_hits(sim, queued_earlier);
         }
-        let mut eval = sim.eval(handle);
-        eval.stacks = stacks;
-        let scale = if hit.scales { f64::from(stacks) } else { 1.0 };
-        let Some(amount) = eval.finite(hit.amount.number(&eval) * scale) else {
-            continue;
+        let outcome = if hit.parts.is_empty() {
+            let mut eval = sim.eval(handle);
+            eval.stacks = stacks;
+            let scale = if hit.scales { f64::from(stacks) } else { 1.0 };
+            let Some(amount) = eval.finite(hit.amount.number(&eval) * scale) else {
+                continue;
+            };
+            hits::deal(
+                sim,
+                target,
+                &HitSpec::of(hit, amount, source, origin, level),
+            )
+        } else {
+            deal_in_parts(sim, handle, hit, stacks)
         };
-        let spec = HitSpec::of(hit, amount, source, origin, level);
-        if let Some(outcome) = hits::deal(sim, target, &spec) {
+        if let Some(outcome) = outcome {
             change += if hit.is_heal {
                 outcome.dealt
             } else {
@@ -44,4 +53,26 @@ pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
     for &cue in &def.executed_cues {
         sim.execute_cue(cue, Some(target), None, change);
     }
+}
+
+#[inline(never)]
+fn deal_in_parts(
+    sim: &mut Sim<'_>,
+    handle: EffectHandle,
+    hit: &HitDef,
+    stacks: u32,
+) -> Option<Outcome> {
+    let mut parts = sim.read_scratch.part_amounts.take();
+    let mut eval = sim.eval(handle);
+    eval.stacks = stacks;
+    let outcome = hits::part_amounts(&eval, hit, stacks, &mut parts).and_then(|amount| {
+        let effect = &sim.state.effects[handle];
+        let spec = HitSpec {
+            parts: &parts,
+            ..HitSpec::of(hit, amount, effect.source, effect.origin, effect.level)
+        };
+        hits::deal(sim, effect.target, &spec)
+    });
+    sim.read_scratch.part_amounts.give(parts);
+    outcome
 }

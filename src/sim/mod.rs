@@ -33,7 +33,9 @@ pub use hooks::Progress;
 pub(crate) use hooks::{FunctionHook, SelectorHook, StepHook, TaskCall, TaskHook};
 pub(crate) use motion::Crossing;
 pub(crate) use own_entities::{FightId, OwnEntities};
-pub(crate) use scratch::{Exclusive, PendingInterceptor, ReadScratch, Scratch, Strand};
+pub(crate) use scratch::{
+    Exclusive, PendingInterceptor, PendingPart, ReadScratch, Scratch, Strand,
+};
 pub(crate) use space::Contact;
 pub(crate) use trails::{Swing, Trail};
 pub(crate) use watch::Change;

@@ -12,11 +12,12 @@ use super::Contact;
 use super::chain::Chain;
 use super::watch::Reads;
 use super::work::Queues;
-use crate::base::events::{Adjustment, EventKey, Stage};
+use crate::base::events::{Adjustment, EventKey, HitPart, Stage};
 use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
 use crate::base::ids::TagId;
 use crate::base::scene::SceneHit;
 use crate::base::shared::Pool;
+use crate::base::tags::TagList;
 use crate::base::target_data::{Found, Target};
 use crate::base::time::Time;
 use crate::content::expr::Value;
@@ -47,6 +48,7 @@ pub(crate) struct Scratch {
     pub targets: Pool<Target>,
     pub tags: Pool<TagId>,
     pub adjustments: Pool<Adjustment>,
+    pub hit_parts: Pool<HitPart>,
     pub values: VecPool<Value>,
     /// Values for variables, by slot.
     pub given: VecPool<(u16, Value)>,
@@ -95,11 +97,50 @@ pub(crate) struct Strand {
 pub(crate) struct Interception {
     /// In the order that they run.
     pub interceptors: Vec<PendingInterceptor>,
-    /// Whether that is not the order in which they were found.
-    pub needs_sorting: bool,
+    /// Whether that may not be the order in which they were found, or the hit may have parts.
+    pub needs_care: bool,
     pub adjustments: Vec<Adjustment>,
     /// The `then` steps of those that fired, each with the change that its interceptor made.
     pub follow_ups: Vec<(EffectHandle, ProgramId, f64)>,
+
+    // These are empty for a plain hit, and between hits.
+    pub parts: Vec<PendingPart>,
+    /// Each with its part's place.
+    pub part_adjustments: Vec<(usize, Adjustment)>,
+    /// The interceptor of each of the `follow_ups`.
+    pub followed_up: Vec<Guard>,
+    /// The finished hit, as each of the `follow_ups` sees it.
+    pub seen_by_follow_ups: Vec<Payload>,
+}
+
+/// One kind of damage or healing within the hit that is being intercepted.
+#[derive(Default)]
+pub(crate) struct PendingPart {
+    pub tags: TagList,
+    pub raw: f64,
+    /// `raw`, after conversions have moved their shares of it.
+    pub converted_raw: f64,
+    pub amount: f64,
+    /// Its amount before the interceptor that is running.
+    pub before: f64,
+    pub mitigated: f64,
+    pub absorbed: f64,
+    /// Whether the interceptor that is running is about it.
+    pub is_seen: bool,
+    /// Cancelled or wholly converted, and kept only for the report.
+    pub is_gone: bool,
+}
+
+impl PendingPart {
+    pub fn new(tags: TagList, raw: f64) -> Self {
+        Self {
+            tags,
+            raw,
+            converted_raw: raw,
+            amount: raw,
+            ..Self::default()
+        }
+    }
 }
 
 #[derive(Clone, Copy)]
@@ -180,6 +221,8 @@ pub(crate) struct ReadScratch {
     pub contacts: VecPool<Contact>,
     pub objects: VecPool<ObjectId>,
     pub targets: VecPool<Target>,
+    /// The parts of hits: kinds, each with its amount.
+    pub part_amounts: VecPool<(TagId, f64)>,
     /// Targets, each with a number to sort by.
     pub scored_targets: VecPool<(f64, Found)>,
 }

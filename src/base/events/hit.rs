@@ -3,6 +3,7 @@
 use hecs::Entity;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
+use super::HitPart;
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
 use crate::base::shared::{Pool, Shared};
 use crate::base::tags::TagList;
@@ -54,6 +55,8 @@ pub(crate) enum Adjustments {
     None,
     One(Adjustment),
     Several(Shared<Adjustment>),
+    /// Those of the whole hit, and its parts, for which the report has no other room.
+    InParts(Shared<Adjustment>, Shared<HitPart>),
 }
 
 impl Adjustments {
@@ -70,21 +73,40 @@ impl Adjustments {
         match self {
             Self::None => &[],
             Self::One(only) => std::slice::from_ref(only),
-            Self::Several(several) => several,
+            Self::Several(several) | Self::InParts(several, _) => several,
+        }
+    }
+
+    fn parts(&self) -> &[HitPart] {
+        match self {
+            Self::InParts(_, parts) => parts,
+            _ => &[],
         }
     }
 }
 
+/// [`Adjustments`] as they are serialized.
+#[derive(Serialize, Deserialize)]
+struct Written<Whole, Parts> {
+    whole: Whole,
+    parts: Parts,
+}
+
 impl Serialize for Adjustments {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.as_slice().serialize(serializer)
+        let (whole, parts) = (self.as_slice(), self.parts());
+        Written { whole, parts }.serialize(serializer)
     }
 }
 
 impl<'de> Deserialize<'de> for Adjustments {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let adjustments = Vec::deserialize(deserializer)?;
-        Ok(Self::new(&adjustments, &mut Pool::default()))
+        let Written::<Shared<Adjustment>, Shared<HitPart>> { whole, parts } =
+            Written::deserialize(deserializer)?;
+        Ok(match parts.is_empty() {
+            true => Self::new(&whole, &mut Pool::default()),
+            false => Self::InParts(whole, parts),
+        })
     }
 }
 
@@ -123,6 +145,11 @@ impl HitReport {
     /// Every change that an interceptor made, in order.
     pub fn adjustments(&self) -> &[Adjustment] {
         self.adjustments.as_slice()
+    }
+
+    /// What became of each of its parts. It is empty unless there were several.
+    pub fn parts(&self) -> &[HitPart] {
+        self.adjustments.parts()
     }
 
     /// The amount once `stage` had run.

@@ -2,6 +2,7 @@
 
 mod debug;
 mod hit;
+mod hit_part;
 mod identity;
 mod kind;
 mod list;
@@ -14,6 +15,7 @@ use serde::{Deserialize, Serialize};
 pub use debug::{DebugColor, DebugShape, Figure};
 pub(crate) use hit::Adjustments;
 pub use hit::{Adjustment, HitKind, HitReport, Stage};
+pub use hit_part::HitPart;
 pub(crate) use identity::Identity;
 pub use kind::{CuePhase, EventKind, GameplayEvent};
 pub(crate) use list::with_events;

@@ -149,8 +149,15 @@ impl Compiler<'_> {
         is_heal: bool,
         scope: &mut Scope,
     ) -> Option<HitDef> {
-        let amount = self.expr(fields, "amount", scope);
-        self.hit_of(amount, fields, is_heal)
+        let Some(parts) = fields.get("parts") else {
+            self.need(fields, "amount");
+            let amount = self.optional_expr(fields, "amount", scope);
+            return self.hit_of(amount.unwrap_or(Expr::Nothing), fields, is_heal);
+        };
+        self.forbid_beside(fields, "amount", "parts");
+        let parts = self.hit_parts(parts, scope).into();
+        let hit = self.hit_of(Expr::Number(0.0), fields, is_heal)?;
+        Some(HitDef { parts, ..hit })
     }
 
     /// Reads all of a hit but its amount, which a short form gives alone.
@@ -167,6 +174,7 @@ impl Compiler<'_> {
             // An amount that reads `stacks` has said for itself how it grows with them.
             scales: !amount.uses().contains(Uses::STACKS),
             amount,
+            parts: Box::default(),
             tags,
             effects: self.plain_effects(fields.get("effects")),
             attribute: match (fields.get("attribute"), self.defs.vital) {

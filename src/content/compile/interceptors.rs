@@ -52,7 +52,7 @@ impl Compiler<'_> {
         let rules = self.list(fields.get("rules"));
         let attribute = self.id_in(fields, "attribute");
         self.hit_tags.is_about_hit = what != Intercepted::Effect;
-        let def = InterceptorDef {
+        let mut def = InterceptorDef {
             what,
             is_outgoing,
             stage,
@@ -60,6 +60,9 @@ impl Compiler<'_> {
             order: self.optional_expr(fields, "order", scope),
             condition: self.condition_that_may_never_hold(fields, "when", scope),
             bypassed_by: self.ids(fields.get("bypassed_by")),
+            parts: fields.get("parts").and_then(|node| self.tag_query(node)),
+            needs_parts: false,
+            needs_care: false,
             cooldown: self.internal_cooldown(fields, scope),
             rules: rules
                 .iter()
@@ -70,6 +73,10 @@ impl Compiler<'_> {
             }),
         };
         self.hit_tags.is_about_hit = false;
+        let changes_parts = def.rules.iter().any(|rule| matches!(rule, Rule::Parts(_)));
+        def.needs_parts = def.parts.is_some() || changes_parts;
+        def.needs_care = def.needs_parts || def.order.is_some();
+        self.check_use_of_parts(&def, fields);
         def
     }
 
@@ -89,6 +96,9 @@ impl Compiler<'_> {
             "Apply" => {
                 let effect: EffectId = self.id_in(fields, "effect")?;
                 Rule::Apply(effect, self.effect_arguments(effect, fields, scope))
+            }
+            "Convert" | "AddPart" | "Untag" => {
+                Rule::Parts(Box::new(self.part_rule(name, fields, scope)?))
             }
             "UseUp" => Rule::UseUp,
             "Cancel" => Rule::Cancel,

@@ -133,6 +133,7 @@ impl Compiler<'_> {
         self.warn_of_missing_tags();
         self.warn_of_missing_values();
         self.warn_of_ability_tags_on_hits();
+        self.warn_of_whole_hits_changed_for_one_part();
         self.warn_of_idle_definitions(&faulty);
         Some(faulty)
     }

@@ -22,6 +22,7 @@ mod fields;
 mod fingerprint;
 mod formulas;
 mod fragments;
+mod hit_parts;
 mod hit_tags;
 mod inheritance;
 mod interceptors;
@@ -79,6 +80,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         may_lack_names,
         sections: &sections,
         facts: lints::Facts::default(),
+        hit_parts: hit_parts::Facts::default(),
         hit_tags: hit_tags::Facts::default(),
         value_facts: values::Facts::default(),
         groups: HashMap::new(),
@@ -131,6 +133,7 @@ struct Compiler<'a> {
     /// Whether a file could not be read. Its names would all be reported as unknown, so none are.
     may_lack_names: bool,
     facts: lints::Facts,
+    hit_parts: hit_parts::Facts,
     hit_tags: hit_tags::Facts,
     value_facts: values::Facts,
     /// Modifier groups, numbered from 1.

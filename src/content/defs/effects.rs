@@ -146,6 +146,12 @@ pub(crate) struct InterceptorDef {
     pub order: Option<Expr>,
     pub condition: Option<Expr>,
     pub bypassed_by: Vec<TagId>,
+    /// The parts of a hit that it sees.
+    pub parts: Option<TagQuery>,
+    /// Whether it chooses among parts, or has a rule that changes them.
+    pub needs_parts: bool,
+    /// Whether it has an `order` or needs parts. A hit then asks one question, and not two.
+    pub needs_care: bool,
     pub cooldown: Option<InternalCooldown>,
     pub rules: Vec<Rule>,
     pub then: Option<ProgramId>,
@@ -185,6 +191,25 @@ pub(crate) enum Rule {
     /// Spends a stack of the interceptor's effect, straight after the hit.
     UseUp,
     Cancel,
+    Parts(Box<PartRule>),
+}
+
+/// A rule that changes what kinds a hit is made of.
+#[derive(Debug)]
+pub(crate) enum PartRule {
+    /// Takes off a tag and its descendants.
+    Untag(TagId),
+    Add {
+        amount: Expr,
+        tags: Vec<TagId>,
+    },
+    Convert {
+        from: TagId,
+        to: TagId,
+        share: Expr,
+        /// Whether the first kind loses nothing, so that the share is extra.
+        keeps: bool,
+    },
 }
 
 /// What an `Absorb` rule spends.

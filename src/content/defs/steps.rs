@@ -299,12 +299,23 @@ pub(crate) enum Task {
 pub(crate) struct HitDef {
     pub is_heal: bool,
     pub amount: Expr,
+    /// If there are any, they stand in for `amount`.
+    pub parts: Box<[PartDef]>,
     /// False when the amount reads `stacks` itself.
     pub scales: bool,
     pub attribute: AttributeId,
     pub tags: Vec<TagId>,
     /// Applied to the victim unless the hit is cancelled.
     pub effects: Vec<EffectId>,
+}
+
+/// One kind of damage or healing within a hit.
+#[derive(Debug)]
+pub(crate) struct PartDef {
+    pub kind: TagId,
+    pub amount: Expr,
+    /// False when the amount reads `stacks` itself.
+    pub scales: bool,
 }
 
 #[derive(Debug)]

@@ -111,9 +111,11 @@ records! {
 
     /// Damage or healing.
     HIT = "a hit" (
-        /// How much, before any interceptor.
-        amount: AMOUNT => required,
+        /// How much, before any interceptor. It is required unless there are `parts`.
+        amount: AMOUNT,
     ) {
+        /// In place of `amount`, how much of each kind. Each part has the `tags` too.
+        parts: Map(&TAG, &AMOUNT),
         /// What kind of hit it is, for interceptors and triggers.
         tags: TAGS,
         /// Effects that are applied if it lands.
@@ -160,6 +162,8 @@ records! {
         attribute: Name(Names::Attribute) => ("the vital one"),
         /// A condition. `hit.amount` is the amount so far.
         when: CONDITION => ("always"),
+        /// The parts of a hit that it sees, by their tags. A plain hit is one part.
+        parts: TagQuery => ("all"),
         /// It skips whatever has one of these tags.
         bypassed_by: TAGS,
         /// Applied in order, inside the hit.
@@ -217,6 +221,30 @@ family! {
     Tag(
         /// The tag.
         tag: TAG => required,
+    ),
+    /// Takes a tag, and those below it, off a hit.
+    Untag(
+        /// The tag.
+        tag: TAG => required,
+    ),
+    /// Turns a share of one kind of damage or healing into another.
+    Convert(
+        /// The kind that gives.
+        from: TAG => required,
+        /// The kind that gains.
+        to: TAG => required,
+        /// How much of it, from 0 to 1.
+        share: AMOUNT => 1,
+    ) {
+        /// The first kind loses nothing, so the share is extra, and may be above 1.
+        keep: FLAG => false,
+    },
+    /// Adds a part to a hit.
+    AddPart(
+        /// How much.
+        amount: AMOUNT => required,
+        /// All of its tags.
+        tags: TAGS => required,
     ),
     /// Stops it, with any effects that ride on it.
     Cancel,

@@ -3,8 +3,8 @@
 //! The caller [finds](find_interceptors) them, [runs](intercept) them if there are any, and
 //! [queues their steps](queue_interceptor_steps) once it knows the outcome.
 
-use super::given_values;
 use super::internal_cooldown::{is_ready, start_internal_cooldown};
+use super::{given_values, parts};
 use crate::base::events::{Adjustment, Stage};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{AttributeId, EffectId, TagId};
@@ -15,7 +15,7 @@ use crate::sim::{PendingInterceptor, Sim, Urgent};
 use crate::state::{Guard, GuardKind, Host, Payload};
 
 #[inline(always)]
-fn definition(defs: &Defs, guard: Guard) -> &InterceptorDef {
+pub(super) fn definition(defs: &Defs, guard: Guard) -> &InterceptorDef {
     &defs.effects[guard.def].interceptors[usize::from(guard.index)]
 }
 
@@ -35,7 +35,7 @@ pub(crate) fn find_interceptors(
     );
     interception.interceptors.clear();
     interception.adjustments.clear();
-    interception.needs_sorting = false;
+    interception.needs_care = false;
     if let Some(instigator) = instigator {
         gather(sim, instigator, GuardKind::new(what, true, attribute));
     }
@@ -54,7 +54,7 @@ fn gather(sim: &mut Sim<'_>, side: ObjectId, kind: GuardKind) {
             let def = definition(sim.defs, guard);
             let found = &mut interception.interceptors;
             let is_early = found.last().is_some_and(|last| def.stage < last.stage);
-            interception.needs_sorting |= is_early || def.order.is_some();
+            interception.needs_care |= is_early || def.needs_care;
             found.push(PendingInterceptor {
                 guard,
                 stage: def.stage,
@@ -71,8 +71,11 @@ fn gather(sim: &mut Sim<'_>, side: ObjectId, kind: GuardKind) {
 /// Returns the effect that cancelled it, if one did.
 #[inline]
 pub(crate) fn intercept(sim: &mut Sim<'_>, event: &mut Payload, lethal: f64) -> Option<EffectId> {
-    if sim.scratch.interception.needs_sorting {
+    if sim.scratch.interception.needs_care {
         sort_interceptors(sim, event);
+        if needs_parts(sim) {
+            return parts::intercept_parts(sim, event, lethal);
+        }
     }
     let mut next = 0;
     while let Some(&PendingInterceptor { guard, .. }) =
@@ -85,6 +88,13 @@ pub(crate) fn intercept(sim: &mut Sim<'_>, event: &mut Payload, lethal: f64) -> 
         next += 1;
     }
     None
+}
+
+#[inline(never)]
+fn needs_parts(sim: &Sim<'_>) -> bool {
+    let interception = &sim.scratch.interception;
+    let mut found = interception.interceptors.iter();
+    !interception.parts.is_empty() || found.any(|it| definition(sim.defs, it.guard).needs_parts)
 }
 
 /// Whether the interceptors that were found would cancel an event. It runs only the rules that
@@ -104,6 +114,7 @@ pub(super) fn would_cancel(sim: &mut Sim<'_>, event: &mut Payload) -> bool {
                     apply_rule(sim, guard.effect, rule, event)
                 }
                 Rule::Absorb { .. } | Rule::Set(..) | Rule::Apply(..) | Rule::UseUp => {}
+                Rule::Parts(_) => debug_assert!(false, "an effect has no parts"),
             }
         }
     }
@@ -145,6 +156,17 @@ fn fires(sim: &Sim<'_>, guard: Guard, def: &InterceptorDef, event: &Payload, let
     if is_bypassed || def.stage == Stage::Lethal && event.magnitude < lethal {
         return false;
     }
+    is_willing(sim, guard, def, event)
+}
+
+/// Whether an interceptor has rested, and its condition holds.
+#[inline(always)]
+pub(super) fn is_willing(
+    sim: &Sim<'_>,
+    guard: Guard,
+    def: &InterceptorDef,
+    event: &Payload,
+) -> bool {
     if def.cooldown.is_none() && def.condition.is_none() {
         return true;
     }
@@ -154,7 +176,7 @@ fn fires(sim: &Sim<'_>, guard: Guard, def: &InterceptorDef, event: &Payload, let
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Flow {
+pub(super) enum Flow {
     Continue,
     Cancel,
 }
@@ -163,13 +185,38 @@ enum Flow {
 #[inline(always)]
 fn fire(sim: &mut Sim<'_>, guard: Guard, def: &InterceptorDef, event: &mut Payload) -> Flow {
     let before = event.magnitude;
+    let (flow, after) = run_rules(
+        sim,
+        guard,
+        def,
+        event,
+        #[inline(always)]
+        |sim, rule, event| apply_rule(sim, guard.effect, rule, event),
+    );
+    if after != before || flow == Flow::Cancel {
+        note_adjustment(sim, guard, def, event, before, after);
+    }
+    flow
+}
+
+/// Gives each of an interceptor's rules to `apply`, starts its rest, and notes its `then` steps.
+/// Returns the amount that it left, too.
+#[inline(always)]
+pub(super) fn run_rules(
+    sim: &mut Sim<'_>,
+    guard: Guard,
+    def: &InterceptorDef,
+    event: &mut Payload,
+    apply: impl Fn(&mut Sim<'_>, &Rule, &mut Payload),
+) -> (Flow, f64) {
+    let before = event.magnitude;
     let mut after = before;
     let mut flow = Flow::Continue;
     for rule in &def.rules {
         match rule {
             // The rules after it still run, so that a parry can also spend itself.
             Rule::Cancel => flow = Flow::Cancel,
-            _ => apply_rule(sim, guard.effect, rule, event),
+            _ => apply(sim, rule, event),
         }
         after = if flow == Flow::Cancel {
             0.0
@@ -187,24 +234,38 @@ fn fire(sim: &mut Sim<'_>, guard: Guard, def: &InterceptorDef, event: &mut Paylo
     if let Some(steps) = def.then {
         interception.follow_ups.push((guard.effect, steps, change));
     }
-    if after != before || flow == Flow::Cancel {
-        interception.adjustments.push(Adjustment {
-            stage: def.stage,
-            effect: guard.def,
-            before,
-            after,
-        });
-        match def.stage {
-            Stage::Mitigate => event.outcome.mitigated += before - after,
-            Stage::Absorb => event.outcome.absorbed += before - after,
-            Stage::Avoid | Stage::Amplify | Stage::Lethal => {}
-        }
-    }
-    flow
+    (flow, after)
 }
 
 #[inline(always)]
-fn apply_rule(sim: &mut Sim<'_>, handle: EffectHandle, rule: &Rule, event: &mut Payload) {
+pub(super) fn note_adjustment(
+    sim: &mut Sim<'_>,
+    guard: Guard,
+    def: &InterceptorDef,
+    event: &mut Payload,
+    before: f64,
+    after: f64,
+) {
+    sim.scratch.interception.adjustments.push(Adjustment {
+        stage: def.stage,
+        effect: guard.def,
+        before,
+        after,
+    });
+    match def.stage {
+        Stage::Mitigate => event.outcome.mitigated += before - after,
+        Stage::Absorb => event.outcome.absorbed += before - after,
+        Stage::Avoid | Stage::Amplify | Stage::Lethal => {}
+    }
+}
+
+#[inline(always)]
+pub(super) fn apply_rule(
+    sim: &mut Sim<'_>,
+    handle: EffectHandle,
+    rule: &Rule,
+    event: &mut Payload,
+) {
     match rule {
         Rule::Amount(amount) => {
             let amount = number(sim, handle, amount, event);
@@ -224,6 +285,7 @@ fn apply_rule(sim: &mut Sim<'_>, handle: EffectHandle, rule: &Rule, event: &mut 
         Rule::Apply(effect, with) => queue_application(sim, handle, *effect, with, event),
         Rule::UseUp => sim.queue_urgent(Urgent::UseUp(handle)),
         Rule::Cancel => {}
+        Rule::Parts(_) => debug_assert!(false, "a hit is given parts before such a rule runs"),
     }
 }
 
@@ -348,11 +410,13 @@ fn queue_follow_ups(sim: &mut Sim<'_>, event: &Payload) {
     for index in 0..sim.scratch.interception.follow_ups.len() {
         let (handle, steps, change) = sim.scratch.interception.follow_ups[index];
         let wearer = Value::Object(sim.state.effects[handle].target);
+        let seen = sim.scratch.interception.seen_by_follow_ups.get(index);
         let event = Payload {
             change,
-            ..event.clone()
+            ..seen.unwrap_or(event).clone()
         };
         sim.queue_event_hook(steps, Host::Effect(handle), wearer, event);
     }
     sim.scratch.interception.follow_ups.clear();
+    sim.scratch.interception.seen_by_follow_ups.clear();
 }

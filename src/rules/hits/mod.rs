@@ -1,7 +1,9 @@
 //! The one path for damage and healing: intercept, report, queue reactions, then move the attribute.
 
+mod amounts;
 mod radial;
 
+pub(crate) use amounts::part_amounts;
 pub(crate) use radial::{blast_damage, blast_victims};
 
 use crate::base::events::{Adjustments, EventKind, HitKind, HitReport};
@@ -21,6 +23,8 @@ pub(crate) struct HitSpec<'a> {
     pub kind: HitKind,
     /// It must be finite.
     pub amount: f64,
+    /// Kinds that share `amount`, in proportion to their numbers. A plain hit has none.
+    pub parts: &'a [(TagId, f64)],
     pub attribute: AttributeId,
     pub attacker: Option<ObjectId>,
     /// The projectile or zone in between.
@@ -50,6 +54,7 @@ impl<'a> HitSpec<'a> {
                 HitKind::Damage
             },
             amount,
+            parts: &[],
             attribute: def.attribute,
             attacker,
             causer: None,
@@ -104,6 +109,9 @@ pub(crate) fn deal_and_report<T>(
     }
     let is_intercepted =
         effects::find_interceptors(sim, what, Some(hit.attribute), hit.attacker, victim);
+    if !hit.parts.is_empty() {
+        effects::divide_hit(sim, &mut event, hit.parts);
+    }
     let is_cancelled =
         is_intercepted && effects::intercept(sim, &mut event, room - rounding).is_some();
     let amount = if is_cancelled { 0.0 } else { event.magnitude };
@@ -119,7 +127,10 @@ pub(crate) fn deal_and_report<T>(
         && before.current + sign * dealt <= 0.0
         && Some(hit.attribute) == sim.defs.vital;
 
-    let report = new_report(sim, hit, &event);
+    let mut report = new_report(sim, hit, &event);
+    if !sim.scratch.interception.parts.is_empty() {
+        effects::finish_parts(sim, &event, &mut report);
+    }
     let kept = keep(&report);
     let state = &mut *sim.state;
     let key = sim.out.emit(

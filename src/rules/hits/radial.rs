@@ -68,15 +68,15 @@ fn is_exposed(
     reaches(nearest) || reader.position(victim).is_some_and(reaches)
 }
 
-/// The damage at `distance`: in full within the inner radius, and falling to the minimum at the
+/// The damage at `distance`: `full` within the inner radius, and falling to the minimum at the
 /// outer. `None` when it is not finite.
 pub(crate) fn blast_damage(
     eval: &Eval<'_>,
     def: &RadialDef,
+    full: f64,
     distance: f64,
     radius: f32,
 ) -> Option<f64> {
-    let full = eval.number(&def.hit.amount)?;
     let outer = f64::from(radius);
     let inner = match &def.inner {
         Some(inner) => eval.length(inner).into(),

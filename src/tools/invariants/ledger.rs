@@ -377,6 +377,17 @@ impl Ledger {
                     adds_up,
                     "a hit arrived with {arrived}, and dealt {dealt} with {overkill} over"
                 );
+                let in_parts: f64 = hit.parts().iter().map(|part| part.amount).sum();
+                let are_sound = hit.parts().iter().all(|part| {
+                    let last = part.adjustments().last();
+                    part.amount >= 0.0 && part.amount == last.map_or(part.raw, |it| it.after)
+                });
+                require!(
+                    hit.parts().is_empty()
+                        || are_sound && is_close(in_parts.min(f64::MAX), arrived),
+                    "a hit arrived with {arrived}, which its parts do not explain: {:?}",
+                    hit.parts()
+                );
             }
             _ => {}
         }

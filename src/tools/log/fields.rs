@@ -10,8 +10,8 @@ use super::words::Worded;
 use super::{Field, Narrator};
 use crate::api::Definition;
 use crate::base::events::{
-    CuePhase, DespawnReason, EffectRefusal, EndReason, EventKind, Fault, GameplayEvent, HitKind,
-    HitReport, Refusal, RemovalReason,
+    Adjustment, CuePhase, DespawnReason, EffectRefusal, EndReason, EventKind, Fault, GameplayEvent,
+    HitKind, HitReport, Refusal, RemovalReason,
 };
 use crate::base::handles::{CueHandle, EffectHandle, Handle, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId, TreeId};
@@ -112,6 +112,23 @@ macro_rules! several {
 pub(super) struct AsCooldown;
 pub(super) struct AsNode;
 pub(super) struct WithPoints;
+struct AsWhole;
+
+/// Only a hit of several parts has the field for them.
+impl Logs<HitReport> for HitReport {
+    fn describe(name: &'static str, fields: &mut Vec<(&'static str, Kind)>) {
+        AsWhole::describe(name, fields);
+        fields.push(("parts", Kind::Detail));
+    }
+
+    fn write(name: &'static str, hit: &HitReport, log: &mut Writer) {
+        AsWhole::write(name, hit, log);
+        if !hit.parts().is_empty() {
+            let parts = log.parts(hit);
+            log.fields.push(("parts", parts));
+        }
+    }
+}
 
 several! {
     AsCooldown for Arc<str> => |name, log| {
@@ -130,7 +147,7 @@ several! {
         },
     }
 
-    HitReport for HitReport => |hit, log| {
+    AsWhole for HitReport => |hit, log| {
         kind: Kind::Word(HitKind::WORDS) => hit.kind.word(),
         attribute: Kind::Attribute => hit.attribute.field(log),
         attacker: Kind::Entity => hit.attacker.field(log),
@@ -143,7 +160,7 @@ several! {
         overkill: Kind::Number => hit.overkill,
         cancelled: Kind::Bool => hit.cancelled,
         tags: Kind::Tags => Field::from_iter(hit.tags().iter().map(|tag| tag.field(log))),
-        adjustments: Kind::Detail => log.adjustments(hit),
+        adjustments: Kind::Detail => log.adjustments(hit.adjustments()),
     }
 
     GameplayEvent for GameplayEvent => |event, log| {
@@ -214,8 +231,23 @@ impl Writer<'_> {
         }
     }
 
-    fn adjustments(&self, hit: &HitReport) -> Field {
-        let groups = hit.adjustments().iter().map(|change| {
+    fn parts(&self, hit: &HitReport) -> Field {
+        let groups = hit.parts().iter().map(|part| {
+            Field::Group(vec![
+                (
+                    "tags",
+                    part.tags().iter().map(|tag| tag.field(self)).collect(),
+                ),
+                ("raw", part.raw.into()),
+                ("amount", part.amount.into()),
+                ("adjustments", self.adjustments(part.adjustments())),
+            ])
+        });
+        groups.collect()
+    }
+
+    fn adjustments(&self, adjustments: &[Adjustment]) -> Field {
+        let groups = adjustments.iter().map(|change| {
             Field::Group(vec![
                 ("stage", change.stage.word().into()),
                 ("effect", change.effect.field(self)),

@@ -118,11 +118,31 @@ impl Record {
             let word = if is_heal { "wasted" } else { "overkill" };
             account.push(format!("{} {word}", Field::Number(overkill)));
         }
-        if account.is_empty() {
-            return Ok(());
+        if !account.is_empty() {
+            self.fill(f, " ({raw} raw, ")?;
+            write!(f, "{})", account.join(", "))?;
         }
-        self.fill(f, " ({raw} raw, ")?;
-        write!(f, "{})", account.join(", "))
+        self.write_parts(f)
+    }
+
+    /// Each part's amount, with the tags that tell it from the others.
+    fn write_parts(&self, f: &mut impl Write) -> fmt::Result {
+        let parts = self.get("parts").map_or(&[][..], Field::items);
+        let parts = Vec::from_iter(parts.iter().filter_map(|part| match part {
+            Field::Group(fields) => match &fields[..] {
+                [(_, tags), _, (_, amount), _] => Some((tags.items(), amount)),
+                _ => None,
+            },
+            _ => None,
+        }));
+        let is_shared = |tag: &Field| parts.iter().all(|(tags, _)| tags.contains(tag));
+        for (index, (tags, amount)) in parts.iter().enumerate() {
+            write!(f, "{} {amount}", if index == 0 { ":" } else { " and" })?;
+            for tag in tags.iter().filter(|tag| !is_shared(tag)) {
+                write!(f, " {tag}")?;
+            }
+        }
+        Ok(())
     }
 
     fn has(&self, name: &str) -> bool {
