@@ -27,7 +27,7 @@
 //! ```
 //!
 //! The manual, with the content reference, is the package's `docs` folder. The features are `arena`
-//! (on by default: the built-in scene), `enhanced-determinism`, `testkit` and `cli`.
+//! (on by default: the built-in scene), `enhanced-determinism`, `testkit`, `watch` and `cli`.
 
 #![forbid(unsafe_code)]
 
@@ -75,6 +75,8 @@ pub use sim::components::{Abilities, Attributes, Combatant, Projectile, Zone};
 pub use tools::cli;
 #[cfg(feature = "testkit")]
 pub use tools::testkit;
+#[cfg(feature = "watch")]
+pub use tools::watch;
 pub use tools::{log, scenario};
 
 /// The manual's Rust snippets, as doctests.

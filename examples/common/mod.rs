@@ -11,7 +11,6 @@ mod options;
 pub mod screen;
 mod session;
 pub mod view;
-mod watch;
 
 use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;

@@ -7,12 +7,12 @@ use std::path::{Path, PathBuf};
 
 use hecs_gas::log::Record;
 use hecs_gas::persist::{Carried, Playback, Recorder, Replay, write_atomically};
+use hecs_gas::watch::Watch;
 use hecs_gas::{Content, InputState, Registry, Simulation, Time};
 use serde_json::json;
 
 use super::fight::Remark;
 use super::options::Options;
-use super::watch::Watch;
 use super::{Fight, Result, Stage};
 
 enum Tape {
@@ -231,7 +231,7 @@ impl Session {
         let Some(folder) = self
             .watch
             .as_mut()
-            .and_then(|watch| watch.was_edited().then_some(&watch.folder))
+            .and_then(|watch| watch.was_edited().then_some(watch.folder()))
         else {
             return;
         };

@@ -143,7 +143,7 @@ impl Content {
         self.defs.hash
     }
 
-    /// The id of any kind of definition.
+    /// The id of any kind of definition, by its name or by one that it was `renamed_from`.
     pub fn find<I: Definition>(&self, name: &str) -> Result<I, UnknownName> {
         I::find_in(self, name)
     }
@@ -278,6 +278,8 @@ mod sealed {
         fn name_in(self, content: &Content) -> &str;
         fn count_in(content: &Content) -> usize;
         fn nth(index: usize) -> Self;
+        fn place(self) -> usize;
+        fn kind() -> &'static str;
     }
 }
 
@@ -311,6 +313,14 @@ macro_rules! definitions {
 
             fn nth(index: usize) -> Self {
                 crate::base::ids::Id::from_index(index)
+            }
+
+            fn place(self) -> usize {
+                crate::base::ids::Id::index(self)
+            }
+
+            fn kind() -> &'static str {
+                <Self as crate::base::ids::Id>::KIND
             }
         }
 

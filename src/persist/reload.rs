@@ -5,7 +5,7 @@ use hecs::World;
 use super::capture::capture;
 use super::migrate::Destination;
 use super::resolve::{Resolved, resolve};
-use super::{Carried, entities};
+use super::{Carried, IdMap, entities};
 use crate::api::{Combat, Content, Simulation};
 use crate::base::scene::Scene;
 use crate::drivers::{step_loop, steps};
@@ -17,8 +17,8 @@ impl Combat {
     ///
     /// Definitions are matched by name. What is unchanged or only retuned goes on under the new
     /// numbers, and keeps its running deadlines. What was removed or reshaped is ended, releases all
-    /// that it held, and is listed. Entities and handles stay as they are, but every id must be
-    /// looked up again, and earlier snapshots no longer fit.
+    /// that it held, and is listed. Entities and handles stay as they are, but every id that the game
+    /// keeps must go through [`Carried::ids`], and earlier snapshots no longer fit.
     pub fn reload(
         &mut self,
         world: &mut World,
@@ -47,6 +47,7 @@ impl Combat {
         }
         // The game may still name a despawned actor by its entity.
         state.index.by_entity = std::mem::take(&mut self.state.index.by_entity);
+        let ids = IdMap::between(&self.content, &content);
         self.content = content;
         self.state = state;
         let mut edit = self.open(world, scene);
@@ -58,6 +59,7 @@ impl Combat {
         }
         let ended = migration.finish(&mut edit.sim, Destination::Fight);
         Carried {
+            ids,
             ended,
             earlier_events,
             ..Carried::default()

@@ -4,7 +4,7 @@ use std::fmt;
 
 use hecs::Entity;
 
-use super::EntityMap;
+use super::{EntityMap, IdMap};
 use crate::base::events::Event;
 
 /// What became of a fight that was [loaded](crate::Combat::load) or [reloaded](crate::Combat::reload).
@@ -13,6 +13,8 @@ use crate::base::events::Event;
 pub struct Carried {
     /// What each saved entity is now. It is empty after a reload, which changes no entity.
     pub entities: EntityMap,
+    /// What each id of the old content is now. It is empty after a load, which has no old content.
+    pub ids: IdMap,
     /// What could not go on under this content.
     pub ended: Vec<Ended>,
     /// The events that a reload found undrained. Their ids are those of the old content.

@@ -114,7 +114,7 @@ impl Combat {
         Ok(Carried {
             entities,
             ended,
-            earlier_events: Vec::new(),
+            ..Carried::default()
         })
     }
 

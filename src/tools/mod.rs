@@ -10,3 +10,5 @@ pub mod scenario;
 mod schema_tests;
 #[cfg(feature = "testkit")]
 pub mod testkit;
+#[cfg(feature = "watch")]
+pub mod watch;
