@@ -233,6 +233,7 @@ impl Content {
             Refusal::BlockedByTag(tag) => format!("blocked by {}", self.name(tag)),
             Refusal::BlockedByAbility(ability) => format!("blocked by {}", self.name(ability)),
             Refusal::MissingTag(tag) => format!("needs {}", self.name(tag)),
+            Refusal::Unmet(tag) => format!("refused as {}", self.name(tag)),
             Refusal::InstigatorTags(tag) | Refusal::TargetTags(tag) => {
                 format!("{refusal}: {}", self.name(tag))
             }
@@ -273,11 +274,17 @@ pub trait Definition: Copy + sealed::Lookup {}
 mod sealed {
     use super::{Content, UnknownName};
 
+    /// By key. It hides a private type from the signature of a public trait.
+    pub struct MetaEntries<'a>(
+        pub(crate) std::collections::BTreeMap<&'a str, &'a crate::content::MetaEntry>,
+    );
+
     pub trait Lookup: Sized {
         fn find_in(content: &Content, name: &str) -> Result<Self, UnknownName>;
         fn name_in(self, content: &Content) -> &str;
         fn count_in(content: &Content) -> usize;
         fn nth(index: usize) -> Self;
+        fn meta_in(self, content: &Content) -> MetaEntries<'_>;
         fn place(self) -> usize;
         fn kind() -> &'static str;
     }
@@ -309,6 +316,10 @@ macro_rules! definitions {
 
             fn count_in(content: &Content) -> usize {
                 Self::names(&content.defs).count()
+            }
+
+            fn meta_in(self, content: &Content) -> sealed::MetaEntries<'_> {
+                sealed::MetaEntries(content.defs.shown.meta(self))
             }
 
             fn nth(index: usize) -> Self {

@@ -27,7 +27,7 @@ pub struct AttributeInfo {
     pub modifiers: Vec<Contribution>,
 }
 
-/// One lasting modifier of an attribute.
+/// One lasting modifier of an attribute, or of a number of an ability.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Contribution {
@@ -85,7 +85,8 @@ pub struct ActivationInfo {
     pub ability: AbilityId,
     /// Since it began.
     pub elapsed: Time,
-    /// For a cast bar: how far it is, from 0 to 1, through its outermost timed scope, montage section or wait.
+    /// How far it is, from 0 to 1, through its outermost timed scope, montage section or wait.
+    /// [`View::cast_bar`](super::View::cast_bar) covers a whole channel.
     pub progress: Option<f64>,
     /// Whether it has paid.
     pub is_committed: bool,

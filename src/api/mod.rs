@@ -10,15 +10,19 @@ mod expression;
 pub mod extend;
 mod info;
 mod input;
+mod meta;
 mod packed_input;
 mod queries;
 mod requests;
+mod sheets;
 mod simulation;
 mod value;
 mod view;
 mod view_abilities;
 mod view_ai;
 mod view_bodies;
+mod view_cast_bar;
+mod view_sheets;
 
 use std::time::Duration;
 
@@ -33,13 +37,16 @@ pub use info::{
     GrantInfo, MontageInfo, Reticle,
 };
 pub use input::{Aim, Buttons, InputState};
+pub use meta::MetaError;
 pub use packed_input::PackedInput;
 pub use queries::{Querier, QueryItem, QueryResult, TestScore};
 pub use requests::{EffectSpec, Grant, Hit, Spawn};
+pub use sheets::{AbilitySheet, CooldownSheet, EffectSheet, Explained, PlaceholderError};
 pub use simulation::Simulation;
 pub use value::Value;
 pub use view::View;
 pub use view_ai::Perceived;
+pub use view_cast_bar::CastBar;
 
 use crate::base::events::{DebugShape, Event, EventKey, EventKind, Fault};
 use crate::base::limits::{self, Limit};

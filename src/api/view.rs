@@ -9,10 +9,10 @@ use crate::base::ids::{AttributeId, EffectId, Id, KeyId, TagId, TeamId, Template
 use crate::base::scene::{Pose, Scene};
 use crate::base::tags::Tags;
 use crate::base::time::Time;
-use crate::content::{Attitude, Defs, Operation, Task};
+use crate::content::{Attitude, Defs, Task};
 use crate::rules::{attributes, targeting};
 use crate::sim::{ReadScratch, Reader};
-use crate::state::{Life, NodeState, Object, ObjectKind, State, Status};
+use crate::state::{Life, Modifier, NodeState, Object, ObjectKind, State, Status};
 
 /// Reads a fight without changing it or using its randomness. Get one from
 /// [`Combat::view`](super::Combat::view).
@@ -205,33 +205,8 @@ impl<'a> View<'a> {
     pub fn attribute_info(&self, actor: Entity, attribute: AttributeId) -> Option<AttributeInfo> {
         let ((id, object), current) = (self.object(actor)?, self.attribute(actor, attribute)?);
         let cell = self.state.attributes.get(id, attribute);
-        let own = (0..)
-            .zip(&object.modifiers)
-            .filter(|(_, modifier)| modifier.attribute == attribute);
-        let mut modifiers: Vec<Contribution> = own
-            .filter_map(|(index, modifier)| {
-                let effect = self.state.effects.get(modifier.effect)?;
-                Some(Contribution {
-                    effect: effect.def,
-                    handle: modifier.effect,
-                    source: effect
-                        .source
-                        .and_then(|source| self.state.entity_of(source)),
-                    operation: modifier.operation,
-                    magnitude: modifier.magnitude,
-                    is_counted: attributes::is_counted(&object.modifiers, index, cell.base),
-                })
-            })
-            .collect();
-        if let Some(winner) = modifiers
-            .iter()
-            .rposition(|modifier| modifier.is_counted && modifier.operation == Operation::Override)
-        {
-            modifiers
-                .iter_mut()
-                .enumerate()
-                .for_each(|(index, it)| it.is_counted = index == winner);
-        }
+        let is_own = |modifier: &Modifier| modifier.attribute == attribute;
+        let modifiers = self.contributions(&object.modifiers, is_own, cell.base);
         let min = attributes::minimum(self.reader(), id, &self.defs.attributes[attribute]);
         Some(AttributeInfo {
             base: cell.base,

@@ -69,7 +69,7 @@ impl<'a> View<'a> {
     pub fn cost(&self, actor: Entity, ability: AbilityId, attribute: AttributeId) -> Option<f64> {
         let reader = self.reader();
         let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
-        abilities::cost_of(reader, grant, attribute)
+        abilities::cost_of(reader, &self.state.grants[grant], attribute)
     }
 
     /// One of an ability's named values as the actor has it now, with its effects' modifiers.

@@ -2,6 +2,7 @@
 
 mod compile;
 mod defs;
+pub(crate) mod description;
 pub(crate) mod expr;
 pub(crate) mod files;
 mod registry;

@@ -84,6 +84,10 @@ pub enum Refusal {
     /// [`Combat::last_limit`](crate::Combat::last_limit).
     #[error("a limit was reached")]
     Limit,
+    /// In place of [`Condition`](Self::Condition), where the ability's `when` gives a tag as the
+    /// reason for the condition that failed.
+    #[error("one of its conditions does not hold")]
+    Unmet(TagId),
 }
 
 /// Why an activation ended.

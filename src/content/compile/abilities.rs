@@ -6,11 +6,11 @@ use super::declare::Declared;
 use super::read::{Fields, Reader, items, peek, variant_name};
 use super::steps::Owner;
 use super::variables::{ANYWHERE, Scope};
-use crate::base::ids::{AbilityId, AttributeId, EffectId};
+use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId};
 use crate::content::defs::{
     AbilityDef, CooldownDef, GrantDef, ModifierDef, Operation, TagRequirements, Topic, label,
 };
-use crate::content::expr::{Expr, Math, Operator, Uses};
+use crate::content::expr::{Expr, Math, Operator, Type, Uses};
 use crate::content::files::{Node, Value};
 use crate::content::schema::{self, Bounds};
 
@@ -48,7 +48,11 @@ impl Compiler<'_> {
             blocks: self.ids(fields.get("blocks")),
             cancels: self.ids(fields.get("cancels")),
             condition: scope.with(Uses::EVENT | Uses::TARGET, |scope| {
-                self.optional_expr(fields, "when", scope)
+                let plain = fields.get("when").filter(|node| !is_map(node))?;
+                Some(self.expr_of(plain, Type::Bool, scope))
+            }),
+            reasoned_conditions: scope.with(Uses::EVENT | Uses::TARGET, |scope| {
+                self.reasoned_conditions(fields.get("when").filter(|node| is_map(node)), scope)
             }),
             costs: self.costs(fields.get("cost"), scope),
             cooldowns: self.cooldowns(fields.get("cooldown"), declared.name, scope),
@@ -58,11 +62,13 @@ impl Compiler<'_> {
         };
         self.open_to_modifiers(id, &mut def);
         self.activation(&mut def, fields);
-        if let Some((condition, node)) = def.condition.as_ref().zip(fields.get("when")) {
+        if let Some(node) = fields.get("when") {
             let mut topics = def.activated_by.iter();
             self.hit_tags.is_about_hit =
                 topics.len() > 0 && topics.all(|&topic| self.is_hit(topic));
-            self.note_tag_tests(condition, node.span);
+            for condition in def.conditions() {
+                self.note_tag_tests(condition, node.span);
+            }
             self.hit_tags.is_about_hit = false;
         }
 
@@ -113,6 +119,17 @@ impl Compiler<'_> {
 
         def.commits_at_once = !steps.commits;
         def.steps = self.add_program(steps, scope);
+    }
+
+    /// `{"reason's tag": condition, ..}`, in the order that they are asked.
+    fn reasoned_conditions(&mut self, map: Option<&Node>, scope: &mut Scope) -> Vec<(TagId, Expr)> {
+        let mut conditions = Vec::new();
+        for (_, reason, condition) in self.entries(map) {
+            let reason = self.id::<TagId>(reason);
+            let condition = self.expr_of(condition, Type::Bool, scope);
+            conditions.extend(reason.map(|reason| (reason, condition)));
+        }
+        conditions
     }
 
     fn tag_requirements(
@@ -179,9 +196,10 @@ impl Compiler<'_> {
         let Value::Call { fields, .. } = &declared.node.value else {
             return None;
         };
+        let allowed = ["changes", "tags", "meta", "description", "renamed_from"];
         let written = fields.iter().filter(|field| !field.node.is_none());
         let mut names = written.filter_map(|field| field.name.as_ref());
-        if let Some((other, _)) = names.find(|name| name.0 != "changes" && name.0 != "tags") {
+        if let Some((other, _)) = names.find(|name| !allowed.contains(&name.0.as_str())) {
             self.error(node.span, format!("an effect that is a cost may have only `changes` and `tags`, and this has `{other}`"));
             return None;
         }
@@ -265,6 +283,10 @@ impl Compiler<'_> {
             ability: ability?,
         })
     }
+}
+
+fn is_map(node: &Node) -> bool {
+    matches!(node.value, Value::Map(_))
 }
 
 /// The change that pays a cost. One that has been reduced past nothing is free, and no gift.

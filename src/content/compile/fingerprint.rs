@@ -1,11 +1,13 @@
 //! A hash of what content says, whatever its comments, spacing, files and order of definitions.
 //!
 //! Saves and replays of every release recognise their content by it. So it reads only the files as
-//! written, never what they compile to, and a section that is left out adds nothing.
+//! written, never what they compile to, and a section that is left out adds nothing. Nor do `meta` and
+//! `description`, so that peers may differ in their icons and their language.
 
 use super::declare::Sections;
 use crate::base::fnv::Fnv;
-use crate::content::files::{Files, Node, Value};
+use crate::content::files::{Field, Files, Node, Value};
+use crate::content::schema;
 
 pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
     let mut parts = Vec::new();
@@ -17,13 +19,19 @@ pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
         parts.push(hash.finish());
     };
     for (kind, declared) in &sections.maps {
-        declared
-            .iter()
-            .for_each(|entry| part(kind, entry.name, &|hash| write_node(entry.node, hash)));
+        // Elsewhere a field of such a name is a parameter of the game's, and counts.
+        let shown = [&schema::WITH_META, &schema::DESCRIBED].into_iter();
+        let shown = shown.filter(|part| schema::section_has(kind, part));
+        let left_out = Vec::from_iter(shown.map(|part| part.own[0].name));
+        for entry in declared {
+            part(kind, entry.name, &|hash| {
+                write_without(entry.node, &left_out, hash)
+            });
+        }
     }
     // Declaring the game's extensions changes no fight, and so must not disown its replays.
     let lists = sections.lists.iter();
-    for (kind, nodes) in lists.filter(|(kind, _)| **kind != "extensions") {
+    for (kind, nodes) in lists.filter(|(kind, _)| !["extensions", "meta"].contains(kind)) {
         nodes
             .iter()
             .for_each(|node| part(kind, "", &|hash| write_node(node, hash)));
@@ -64,6 +72,15 @@ pub(super) fn of(files: &Files, sections: &Sections) -> u64 {
 }
 
 fn write_node(node: &Node, hash: &mut Fnv) {
+    write_without(node, &[], hash);
+}
+
+/// `left_out` names fields of the node itself, and not of those inside it.
+fn write_without(node: &Node, left_out: &[&str], hash: &mut Fnv) {
+    let counts = |field: &&Field| {
+        let name = field.name.as_ref();
+        name.is_none_or(|(name, _)| !left_out.contains(&name.as_str()))
+    };
     match &node.value {
         Value::Number(number) => {
             hash.bytes(b"n");
@@ -88,7 +105,7 @@ fn write_node(node: &Node, hash: &mut Fnv) {
         Value::Call { name, fields } => {
             hash.bytes(b"(");
             hash.text(name.as_deref().unwrap_or_default());
-            for field in fields {
+            for field in fields.iter().filter(counts) {
                 hash.text(field.name.as_ref().map_or("", |name| &name.0));
                 write_node(&field.node, hash);
             }

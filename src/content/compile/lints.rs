@@ -223,7 +223,11 @@ impl Compiler<'_> {
     fn why_never(&self, def: &AbilityDef, faulty: &Faulty) -> Option<String> {
         let tags = &self.defs.tags;
         let tree = &self.defs.tag_tree;
-        if def.condition.as_ref().and_then(Expr::constant) == Some(0.0) {
+        if def
+            .conditions()
+            .map(Expr::constant)
+            .any(|value| value == Some(0.0))
+        {
             return Some("its condition is always false".into());
         }
         for needs in [&def.own, &def.instigator, &def.target] {

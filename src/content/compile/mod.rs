@@ -14,6 +14,7 @@ mod casts;
 mod control;
 mod data;
 mod declare;
+mod descriptions;
 mod effects;
 mod expressions;
 mod extensions;
@@ -27,6 +28,7 @@ mod hit_tags;
 mod inheritance;
 mod interceptors;
 mod lints;
+mod meta;
 mod modifiers;
 mod montages;
 mod names;
@@ -114,6 +116,8 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.actors();
     compiler.ai();
     compiler.declare_old_variable_names(&sections);
+    compiler.metas(&sections);
+    compiler.descriptions();
     let faulty = compiler.lint(files);
     compiler.follow_old_names();
     Compiled {

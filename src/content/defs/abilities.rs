@@ -22,6 +22,8 @@ pub(crate) struct AbilityDef {
     pub blocks: Vec<TagId>,
     pub cancels: Vec<TagId>,
     pub condition: Option<Expr>,
+    /// A `when` that is a map: each condition, after the reason that is given if it fails.
+    pub reasoned_conditions: Vec<(TagId, Expr)>,
     pub costs: Vec<ModifierDef>,
     /// Whether any effect of the content could modify its costs.
     pub has_modifiable_cost: bool,
@@ -45,6 +47,16 @@ pub(crate) struct AbilityDef {
     pub triggers: Vec<TriggerDef>,
     pub steps: ProgramId,
     pub on_end: Option<ProgramId>,
+}
+
+impl AbilityDef {
+    /// Every condition of its `when`.
+    pub fn conditions(&self) -> impl Iterator<Item = &Expr> {
+        let reasoned = self.reasoned_conditions.iter();
+        self.condition
+            .iter()
+            .chain(reasoned.map(|(_, condition)| condition))
+    }
 }
 
 /// One of an ability's named values.

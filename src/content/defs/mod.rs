@@ -7,6 +7,7 @@ mod body_rules;
 mod casts;
 mod effects;
 mod montages;
+mod shown;
 mod steps;
 mod table;
 mod targeting;
@@ -23,6 +24,7 @@ pub(crate) use body_rules::BodyRules;
 pub(crate) use casts::*;
 pub(crate) use effects::*;
 pub(crate) use montages::*;
+pub(crate) use shown::*;
 pub(crate) use steps::*;
 pub(crate) use table::*;
 pub use targeting::Attitude;
@@ -76,6 +78,7 @@ pub(crate) struct Defs {
     pub bodies: BodyRules,
     pub programs: Vec<Program>,
     pub ai: AiDefs,
+    pub shown: Shown,
     pub registry: Registry,
     /// Of what the files say, not of how they are laid out.
     pub hash: u64,

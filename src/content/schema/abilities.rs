@@ -13,7 +13,7 @@ pub(super) const COST: Kind = List(&Either(&[
 
 records! {
     /// Something that an actor can do, once it is granted.
-    ABILITY = "an ability" + RENAMED + RENAMED_VARIABLES {
+    ABILITY = "an ability" + DESCRIBED + WITH_META + RENAMED + RENAMED_VARIABLES {
         /// Another ability. Tags, rules and variables add to that one's, and other fields replace.
         extends: Name(Names::Ability),
         /// Templates that are written into it.
@@ -38,8 +38,8 @@ records! {
         target_blocked_by: TAGS,
         /// What it is cast at. It becomes its `targets`.
         target: OneOf(&CAST_TARGET),
-        /// A condition for starting.
-        when: CONDITION => ("always"),
+        /// A condition for starting, or several, each under the tag that is the reason if it fails.
+        when: Either(&[CONDITION, Map(&TAG, &CONDITION)]) => ("always"),
         /// Abilities with these tags cannot start while it runs.
         blocks: TAGS,
         /// Abilities with these tags end as it starts.

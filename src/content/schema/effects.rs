@@ -8,7 +8,7 @@ use crate::content::defs::{Intercepted, Operation, Restack, Resume};
 
 records! {
     /// A change to an actor. It is instant unless it has a `duration`.
-    EFFECT = "an effect" + OWN_VARIABLES + LASTING + RENAMED + RENAMED_VARIABLES {
+    EFFECT = "an effect" + OWN_VARIABLES + LASTING + DESCRIBED + WITH_META + RENAMED + RENAMED_VARIABLES {
         /// Another effect. Tags, rules and variables add to that one's, and other fields replace.
         extends: Name(Names::Effect),
         /// Templates that are written into it.

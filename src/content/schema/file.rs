@@ -45,6 +45,8 @@ records! {
         redirects: Map(&TEXT, &TAG),
         /// The old names of inputs, keys, trees, curves and cooldown groups.
         renamed_from: Fields(&FILE_RENAMES),
+        /// The game's own data about tags, attributes, inputs, keys, curves and trees.
+        meta: Fields(&FILE_META),
         /// What can be applied to an actor.
         effects: Map(&TEXT, &Fields(&EFFECT)),
         /// What an actor can be granted, and then activate.
@@ -68,7 +70,7 @@ records! {
     },
 
     /// What owning a tag does to an actor.
-    TAG_RULE = "a tag's rule" {
+    TAG_RULE = "a tag's rule" + WITH_META {
         /// Its abilities with these tags cannot start.
         blocks: TAGS,
         /// Its abilities with these tags end, as the tag is gained.
@@ -94,7 +96,7 @@ records! {
     },
 
     /// A side. It is friendly to itself, and hostile to the teams that it does not list.
-    TEAM = "a team" + RENAMED {
+    TEAM = "a team" + WITH_META + RENAMED {
         /// Teams that it regards as friends.
         friendly: List(&Name(Names::Team)),
         /// Teams that it regards as neither friends nor enemies.
@@ -104,7 +106,7 @@ records! {
     },
 
     /// A number that every actor has.
-    ATTRIBUTE = "an attribute" + RENAMED {
+    ATTRIBUTE = "an attribute" + WITH_META + RENAMED {
         /// The starting base.
         default: PLAIN_NUMBER => ("0, or for a pool its `max`"),
         /// The base follows this expression, and only lasting modifiers can change the result.
@@ -122,7 +124,7 @@ records! {
     },
 
     /// A timeline in the simulation. An actor plays one at a time.
-    MONTAGE = "a montage" + TIMELINE + RENAMED (
+    MONTAGE = "a montage" + TIMELINE + WITH_META + RENAMED (
         /// Seconds. It is required unless there are `sections`.
         length: Number(Bounds::between(0.001, 1e9)),
     ) {
@@ -190,7 +192,7 @@ records! {
     },
 
     /// An expression that is written out wherever it is called.
-    FORMULA = "a formula" + RENAMED {
+    FORMULA = "a formula" + WITH_META + RENAMED {
         /// What each call must give, in order: names of numbers, or a map from name to type.
         params: Either(&[List(&TEXT), Map(&TEXT, &OneOf(&VALUE_TYPE.family))]),
         /// The expression.
@@ -198,7 +200,7 @@ records! {
     },
 
     /// Rules that are written into each definition that uses them. `$name` stands for an argument.
-    TEMPLATE = "a template" + RENAMED {
+    TEMPLATE = "a template" + WITH_META + RENAMED {
         /// The arguments that each use must give.
         params: List(&TEXT),
         /// The arguments that a use may give, each with its value otherwise.
@@ -220,7 +222,7 @@ records! {
     ),
 
     /// Steps that are written out wherever they are used.
-    FRAGMENT = "a fragment" + RENAMED (
+    FRAGMENT = "a fragment" + WITH_META + RENAMED (
         /// Its steps, in which `$name` stands for an argument.
         steps: Steps => required,
     ) {

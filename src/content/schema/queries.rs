@@ -7,7 +7,7 @@ use crate::content::defs::ScoreShape;
 
 records! {
     /// Generates items, filters and scores them, and picks.
-    QUERY = "a query" + RENAMED {
+    QUERY = "a query" + WITH_META + RENAMED {
         /// The center: an actor, a point, or a list of centers.
         around: TARGETS => ("the querier"),
         /// A generator.

@@ -6,7 +6,7 @@ use super::*;
 
 records! {
     /// What actors, projectiles and zones share.
-    SPAWN = "a spawn" + OWN_VARIABLES + RENAMED + RENAMED_VARIABLES {
+    SPAWN = "a spawn" + OWN_VARIABLES + WITH_META + RENAMED + RENAMED_VARIABLES {
         /// Templates that are written into it.
         uses: TEMPLATES,
         /// Tags that it owns.

@@ -10,7 +10,7 @@ use crate::sim::{Change, Eval, Reader, Sim};
 use crate::state::{Cooldown, Phase, Timer};
 
 #[inline]
-fn max_charges(eval: &Eval<'_>, def: &CooldownDef) -> u32 {
+pub(crate) fn max_charges(eval: &Eval<'_>, def: &CooldownDef) -> u32 {
     eval.count(&def.charges).max(1)
 }
 

@@ -2,7 +2,7 @@
 
 use super::values;
 use crate::base::events::Refusal;
-use crate::base::handles::{GrantHandle, ObjectId};
+use crate::base::handles::ObjectId;
 use crate::base::ids::AttributeId;
 use crate::content::{AbilityNumber, ModifierDef};
 use crate::rules::attributes::{self, AttributeChanges};
@@ -46,16 +46,33 @@ pub(super) fn check_modified_costs(
 }
 
 /// How much of an attribute committing would take now. `None` if a cost is not finite.
-pub(crate) fn cost_of(
-    reader: Reader<'_>,
-    grant: GrantHandle,
-    attribute: AttributeId,
-) -> Option<f64> {
-    let grant = reader.state.grants.get(grant)?;
+pub(crate) fn cost_of(reader: Reader<'_>, grant: &Grant, attribute: AttributeId) -> Option<f64> {
     let mut payment = AttributeChanges::default();
     price_modified(reader, grant, &mut payment).ok()?;
-    let taken = |left| reader.state.attributes.get(grant.owner, attribute).base - left;
-    Some(payment.base(attribute).map_or(0.0, taken))
+    Some(taken(reader, grant.owner, attribute, &payment))
+}
+
+/// As [`cost_of`], without the `Cost` modifiers of the payer's effects.
+pub(crate) fn unmodified_cost(
+    reader: Reader<'_>,
+    grant: &Grant,
+    attribute: AttributeId,
+) -> Option<f64> {
+    let costs = &reader.defs.abilities[grant.ability].costs;
+    let eval = reader.eval_grant(grant).with_target(grant.owner);
+    let mut payment = AttributeChanges::default();
+    price(&eval, grant.owner, costs, &mut payment).ok()?;
+    Some(taken(reader, grant.owner, attribute, &payment))
+}
+
+fn taken(
+    reader: Reader<'_>,
+    payer: ObjectId,
+    attribute: AttributeId,
+    payment: &AttributeChanges,
+) -> f64 {
+    let stored = reader.state.attributes.get(payer, attribute).base;
+    payment.base(attribute).map_or(0.0, |left| stored - left)
 }
 
 /// Modifiers act once on the whole cost in each attribute, however many entries make it up.

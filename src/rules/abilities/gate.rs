@@ -74,14 +74,19 @@ fn check_event(eval: &Eval<'_>, def: &AbilityDef, event: &Payload) -> Result<(),
     let reader = eval.reader;
     check_party(reader, event.instigator, &def.instigator).map_err(Refusal::InstigatorTags)?;
     check_party(reader, event.target, &def.target).map_err(Refusal::TargetTags)?;
-    if let Some(condition) = &def.condition {
+    if def.condition.is_some() || !def.reasoned_conditions.is_empty() {
         let targets = event.chosen_targets();
         let eval = Eval {
             targets: Some(&targets),
             ..eval.with_event(event)
         };
-        if !eval.holds(condition) {
+        if !eval.allows(&def.condition) {
             return Err(Refusal::Condition);
+        }
+        for (reason, condition) in &def.reasoned_conditions {
+            if !eval.holds(condition) {
+                return Err(Refusal::Unmet(*reason));
+            }
         }
     }
     Ok(())

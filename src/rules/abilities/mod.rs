@@ -11,9 +11,9 @@ mod values;
 
 pub(crate) use aiming::{aimed_event, event_on, recheck_target};
 pub(crate) use cooldowns::{
-    charges, cooldown_of, on_cooldown_end, shift_cooldown, start_cooldowns,
+    charges, cooldown_of, max_charges, on_cooldown_end, shift_cooldown, start_cooldowns,
 };
-pub(crate) use costs::{check_costs, cost_of};
+pub(crate) use costs::{check_costs, cost_of, unmodified_cost};
 pub(crate) use gate::{
     activations, check_ability, check_activation, check_commit, check_grant, is_suppressed,
     run_limit,
@@ -22,4 +22,6 @@ pub(crate) use grants::{
     active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_running_changed,
     revoke, start_passive, sync_grants,
 };
-pub(crate) use values::{carried_value, modified_cooldown, named_value};
+pub(crate) use values::{
+    carried_value, modified_cooldown, modifiers_of, named_value, unmodified_value,
+};

@@ -15,9 +15,16 @@ use crate::state::{GuardKind, HeaderFlags, Modifier};
 
 /// One of an ability's values, for `eval`'s source and at its level.
 pub(crate) fn named_value(eval: &Eval<'_>, ability: AbilityId, index: usize) -> f64 {
+    let id = eval.reader.defs.abilities[ability].values[index].id;
+    with_modifiers(eval, ability, id, unmodified_value(eval, ability, index))
+}
+
+/// As [`named_value`], without its own modifiers. The values that it reads have theirs.
+#[inline(always)]
+pub(crate) fn unmodified_value(eval: &Eval<'_>, ability: AbilityId, index: usize) -> f64 {
     let reader = eval.reader;
     let values = &reader.defs.abilities[ability].values;
-    let work_out = |value: &ValueDef, earlier: &[Value]| {
+    let base_of = |value: &ValueDef, earlier: &[Value]| {
         let of_caster = Eval {
             me: eval.source,
             source: eval.source,
@@ -25,23 +32,26 @@ pub(crate) fn named_value(eval: &Eval<'_>, ability: AbilityId, index: usize) -> 
             locals: earlier,
             ..reader.bare_eval()
         };
-        let base = value.base.number(&of_caster);
-        let number = AbilityNumber::Value(value.id);
-        let caster = eval.source;
-        caster
-            .and_then(|caster| modified(reader, caster, ability, number, base))
-            .unwrap_or(base)
+        value.base.number(&of_caster)
     };
     let wanted = &values[index];
     if wanted.reads == 0 {
-        return work_out(wanted, &[]);
+        return base_of(wanted, &[]);
     }
     // In order and once each, so that values which read one another cannot multiply the work.
     let mut earlier = [const { Value::None }; limits::NAMED_VALUES];
     for at in (0..index).filter(|at| wanted.reads >> at & 1 != 0) {
-        earlier[at] = Value::Number(work_out(&values[at], &earlier));
+        let base = base_of(&values[at], &earlier);
+        earlier[at] = Value::Number(with_modifiers(eval, ability, values[at].id, base));
     }
-    work_out(wanted, &earlier)
+    base_of(wanted, &earlier)
+}
+
+#[inline(always)]
+fn with_modifiers(eval: &Eval<'_>, ability: AbilityId, value: ValueName, base: f64) -> f64 {
+    let number = AbilityNumber::Value(value);
+    let of = |caster| modified(eval.reader, caster, ability, number, base);
+    eval.source.and_then(of).unwrap_or(base)
 }
 
 /// A value of the ability behind `eval`'s effect or spawn. `None` if there is no such value.
@@ -83,12 +93,30 @@ pub(super) fn modified(
     if !flags.contains(HeaderFlags::MODIFIES_ABILITIES) {
         return None;
     }
+    let modifiers = modifiers_of(reader, actor, ability, number);
+    let attribute = modifiers.first()?.attribute;
+    Some(attributes::apply_modifiers(&modifiers, attribute, base))
+}
+
+/// The modifiers that an actor's effects put on a number of an ability, oldest effect first.
+#[inline(always)]
+pub(crate) fn modifiers_of(
+    reader: Reader<'_>,
+    actor: ObjectId,
+    ability: AbilityId,
+    number: AbilityNumber,
+) -> SmallVec<[Modifier; 32]> {
     let defs = reader.defs;
     let tags = &defs.abilities[ability].tags;
     // They combine as those of one attribute do, and which attribute makes no difference.
     let attribute = AttributeId::from_index(0);
-    let mut modifiers = SmallVec::<[Modifier; 32]>::new();
-    let guards = reader.state.objects.get(actor)?.guards.iter();
+    let mut modifiers = SmallVec::new();
+    let guards = reader
+        .state
+        .objects
+        .get(actor)
+        .into_iter()
+        .flat_map(|actor| &actor.guards);
     for guard in guards.filter(|guard| guard.kind == GuardKind::ABILITY_MODIFIERS) {
         let all = defs.effects[guard.def].ability_modifiers.iter();
         for def in all.filter(|def| def.applies(&defs.tag_tree, tags, number)) {
@@ -104,5 +132,5 @@ pub(super) fn modified(
             }));
         }
     }
-    (!modifiers.is_empty()).then(|| attributes::apply_modifiers(&modifiers, attribute, base))
+    modifiers
 }

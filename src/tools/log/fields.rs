@@ -189,6 +189,7 @@ several! {
         tag: Kind::Tag => match refusal {
             Refusal::BlockedByTag(tag)
             | Refusal::MissingTag(tag)
+            | Refusal::Unmet(tag)
             | Refusal::InstigatorTags(tag)
             | Refusal::TargetTags(tag) => tag.field(log),
             _ => Field::None,

@@ -88,6 +88,7 @@ words! {
         InstigatorTags => "instigator_tags",
         TargetTags => "target_tags",
         Condition => "condition",
+        Unmet => "unmet",
         AlreadyRunning => "already_running",
         Limit => "limit",
     }
