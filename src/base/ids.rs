@@ -21,7 +21,7 @@ macro_rules! ids {
 
         $visibility struct $name(u16);
 
-        #[allow(dead_code, reason = "one kind of id is private")]
+        #[allow(dead_code, reason = "some kinds of id are private")]
         impl $name {
             /// The id as a number, for a script or a packet. A content's ids of one kind count up from 0.
             pub const fn to_bits(self) -> u16 {
@@ -75,6 +75,8 @@ ids! {
     pub QueryId "query",
     /// A curve.
     pub CurveId "curve",
+    /// A tally: a number that an actor keeps about each other one.
+    pub(crate) TallyId "tally",
     /// A cooldown: an ability's own, or a shared group.
     pub(crate) CooldownId "cooldown",
 }

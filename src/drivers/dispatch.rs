@@ -289,4 +289,5 @@ fn catch_up_motion(sim: &mut Sim<'_>, object: ObjectId) {
     } else {
         spawns::fly(sim, object);
     }
+    movement::carry_riders(sim, object, movement::Carried::Along);
 }

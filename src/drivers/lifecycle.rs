@@ -35,11 +35,7 @@ pub(crate) fn finish_death(sim: &mut Sim<'_>, actor: ObjectId) {
     movement::halt(sim, actor);
 
     // If a modifier helped to empty the vital attribute, losing that must not revive the actor.
-    if let Some(vital) = defs.vital
-        && sim.state.attributes.get(actor, vital).base > 0.0
-    {
-        attributes::set_base(sim, actor, vital, 0.0, None);
-    }
+    attributes::empty_vital(sim, actor, None);
     effects::for_each_on(
         sim,
         actor,
@@ -48,6 +44,14 @@ pub(crate) fn finish_death(sim: &mut Sim<'_>, actor: ObjectId) {
             effects::remove(sim, effect, RemovalReason::Died);
         },
     );
+    // After a `Kill`, one of those effects may have been holding its minimum up.
+    if !sim.state.is_alive(actor) {
+        attributes::empty_vital(sim, actor, None);
+    }
+    if !sim.state.attachments.is_empty() {
+        movement::detach_riders(sim, actor);
+        movement::detach(sim, actor);
+    }
     spawns::leave_zones(sim, actor);
     spawns::orphan_spawns(sim, actor);
 
@@ -95,6 +99,10 @@ pub(crate) fn despawn(sim: &mut Sim<'_>, id: ObjectId, reason: DespawnReason) {
     }
     if reason == DespawnReason::Expired {
         spawns::on_zone_period(sim, id);
+    }
+    if !sim.state.attachments.is_empty() {
+        movement::detach_riders(sim, id);
+        movement::release(sim, id);
     }
     // A ghost keeps its last pose. The game may have taken the body already, so then nobody asks.
     if reason != DespawnReason::Game {

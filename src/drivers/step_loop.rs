@@ -135,6 +135,8 @@ fn run_substep(sim: &mut Sim<'_>, end: Time) -> bool {
     }
     sim.state.now = end;
     sim.scratch.space.end_substep();
+    // A carrier whose move was cut short has been put back.
+    movement::carry_all(sim);
     scan_zones(sim);
     recheck_polled(sim);
     // Those two may have made more due at this instant.
@@ -157,11 +159,13 @@ fn move_all(sim: &mut Sim<'_>) {
             projectiles.push(id);
         }
     }
+    movement::carry_all(sim);
     if !projectiles.is_empty() {
         spawns::refresh_catchers(sim);
-    }
-    for &projectile in &projectiles {
-        spawns::fly(sim, projectile);
+        for &projectile in &projectiles {
+            spawns::fly(sim, projectile);
+        }
+        movement::carry_all(sim);
     }
     sim.read_scratch.objects.give(projectiles);
     sim.scratch.chain.spent_by_earlier_chains += sim.state.index.moving.len() / 4;

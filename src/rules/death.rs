@@ -1,4 +1,4 @@
-//! Death and revival, which follow the vital attribute across zero.
+//! Death and revival, which follow the vital attribute across zero, or a `Kill`.
 //!
 //! They take hold here, inside the change that caused them, so that the next hit already sees a
 //! corpse. Ending abilities and removing effects is queued, and `drivers::lifecycle` does it.
@@ -24,9 +24,22 @@ pub(crate) fn on_depleted(sim: &mut Sim<'_>, actor: ObjectId, instigator: Option
     signal(sim, actor, sim.defs.builtin.depleted, actor, instigator);
     if has_died {
         announce_death(sim, actor, instigator);
-    } else if !is_mortal {
-        // A reload may have made a corpse's template immortal.
-        on_restored(sim, actor, instigator);
+    }
+}
+
+/// Kills a living actor, whatever its vital attribute and its template say. `empty_vital` runs once
+/// it is dead, so that the events come in the order that a fatal hit gives.
+#[cold]
+pub(crate) fn kill(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    killer: Option<ObjectId>,
+    empty_vital: impl FnOnce(&mut Sim<'_>),
+) {
+    if sim.reader().is_living_actor(actor) {
+        set_life(sim, actor, Life::Dead);
+        empty_vital(sim);
+        announce_death(sim, actor, killer);
     }
 }
 

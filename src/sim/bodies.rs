@@ -53,10 +53,11 @@ impl Reader<'_> {
         !self.is_untargetable(other, Some(chooser)) && !self.is_hidden_from(other, chooser)
     }
 
-    /// Whether it and other actors walk and dash through one another.
+    /// Whether it and other actors walk and dash through one another. Nobody runs into a rider.
     #[inline]
     pub fn passes_through_actors(&self, actor: ObjectId) -> bool {
         self.owns_any(actor, &self.defs.bodies.through_actors)
+            || self.state.attachments.is_rider(actor)
     }
 
     /// Whether it walks and dashes through walls, and so needs no path round them.

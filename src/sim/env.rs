@@ -9,7 +9,7 @@ use crate::base::scene::{Channels, is_sane};
 use crate::base::time::Time;
 use crate::content::Attitude;
 use crate::content::expr::{Env, Expr, Field, Property, Question, Value, Word};
-use crate::state::{Outcome, Payload};
+use crate::state::{Outcome, Payload, TallyKey};
 
 impl Env for Eval<'_> {
     #[inline(always)]
@@ -183,6 +183,14 @@ impl Eval<'_> {
             Question::Sees => {
                 reader.note_read(object(0)?, Change::SENSES);
                 questions::sees(*reader, object(0)?, object(1)?).into()
+            }
+            Question::Tally(tally) => {
+                let key = TallyKey {
+                    keeper: object(0)?,
+                    tally,
+                    about: object(1)?,
+                };
+                reader.tally(key).into()
             }
             Question::CanTarget => {
                 let (chooser, other) = object(0).zip(object(1))?;

@@ -19,6 +19,7 @@ mod questions;
 mod scratch;
 mod signals;
 mod space;
+mod tallies;
 mod trails;
 mod variables;
 mod watch;

@@ -4,6 +4,7 @@ use super::{Change, Eval, Reader, SourceSnapshot, questions};
 use crate::base::handles::ObjectId;
 use crate::base::ids::{AbilityId, AttributeId, EffectId, Id};
 use crate::base::tags::{TagQuery, Tags};
+use crate::base::target_data::Target;
 use crate::base::time::Time;
 use crate::content::expr::{Property, Value};
 use crate::state::{ActiveEffect, AttributeCell, Life, NO_EVENT, Object};
@@ -126,6 +127,21 @@ impl<'a> Eval<'a> {
             Property::Spawned(template) => {
                 watched(Change::LIFE)?;
                 Value::Number(questions::spawns_of(*reader, id, template).len() as f64)
+            }
+            Property::Tallied(tally) => {
+                let entries = constant().map(|_| reader.tallied(id, tally))?.into_iter();
+                Value::List(entries.map(|(about, _)| Target::Actor(about)).collect())
+            }
+            Property::TopTallied(tally) => constant()
+                .and_then(|_| reader.top_tallied(id, tally))
+                .into(),
+            Property::Carrier => {
+                watched(Change::INPUT_OR_MOTION)?;
+                Value::Object(reader.state.attachments.of(id)?.carrier)
+            }
+            Property::Lifetime => {
+                let ends = reader.state.present(id).map(|object| object.ends);
+                reader.seconds_left(ends)
             }
             Property::Alive => (watched(Change::LIFE)?.life == Life::Alive).into(),
             Property::Exists => (watched(Change::LIFE)?.life != Life::Despawned).into(),

@@ -254,6 +254,9 @@ impl State {
         if let Some(header) = self.header_mut(id) {
             (header.id, header.event_counts) = (None, EventCounts::default());
         }
+        if !self.tallies.is_empty() {
+            self.tallies.forget(id);
+        }
         self.objects.remove(id)
     }
 }

@@ -5,6 +5,7 @@
 
 mod age_list;
 mod ai;
+mod attachments;
 mod attributes;
 mod effect;
 mod flight;
@@ -20,6 +21,7 @@ mod rosters;
 mod run;
 mod slab;
 mod space_index;
+mod tallies;
 mod timers;
 mod zone;
 
@@ -29,6 +31,7 @@ use rand_pcg::Pcg32;
 
 pub(crate) use age_list::AgeList;
 pub(crate) use ai::*;
+pub(crate) use attachments::{Attachment, Attachments};
 pub(crate) use attributes::{AttributeCell, AttributeTable};
 pub(crate) use effect::*;
 pub(crate) use flight::*;
@@ -42,6 +45,7 @@ pub(crate) use rosters::*;
 pub(crate) use run::*;
 pub(crate) use slab::{Slab, SlotSet};
 pub(crate) use space_index::SpaceIndex;
+pub(crate) use tallies::{Tallies, TallyKey};
 pub(crate) use timers::{Deadline, Phase, Timer, Timers};
 pub(crate) use zone::*;
 
@@ -73,6 +77,8 @@ pub(crate) struct State {
     /// How many despawned actors were still referred to at the last sweep.
     pub ghosts_kept: u32,
     pub ai: AiState,
+    pub attachments: Attachments,
+    pub tallies: Tallies,
     /// For events that happen to nobody.
     pub event_counts: EventCounts,
     pub index: Index,
@@ -81,7 +87,7 @@ pub(crate) struct State {
 clone_in_place! {
     State {
         now, rng, objects, headers, attributes, effects, grants, runs, cues, timers, inputs,
-        polled, yielded, ghosts_kept, ai, event_counts, index
+        polled, yielded, ghosts_kept, ai, attachments, tallies, event_counts, index
     }
 }
 
@@ -126,6 +132,8 @@ impl State {
             yielded: Vec::new(),
             ghosts_kept: 0,
             ai: AiState::default(),
+            attachments: Attachments::default(),
+            tallies: Tallies::default(),
             event_counts: EventCounts::default(),
             index: Index::default(),
         }

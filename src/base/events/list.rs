@@ -90,6 +90,18 @@ macro_rules! with_events {
             /// A dead actor's vital attribute rose again.
             #[log = "revived", key = (OTHER, 5, 0)]
             Revived {},
+            /// It was attached to `carrier`, and goes wherever that does.
+            #[log = "attached", key = (OTHER, 20, 0)]
+            Attached { carrier: Entity },
+            /// It is no longer attached to `carrier`. Each attachment ends with one of these.
+            #[log = "detached", key = (OTHER, 21, 0)]
+            Detached { carrier: Entity },
+            /// A step changed its lifetime, or its corpse's, and `seconds` are now left.
+            #[log = "lifetime_changed", key = (OTHER, 22, 0)]
+            LifetimeChanged { seconds: f64 },
+            /// The number that it keeps `about` another, in the tally called `name`, moved.
+            #[log = "tally_changed", key = (OTHER, 23, 0)]
+            TallyChanged { #[serde(with = "shared_text")] name: Arc<str>, about: Entity, from: f64, to: f64 },
             /// A gameplay event was sent to the actor.
             #[log = "gameplay_event", key = (OTHER, 0, event.tag.index())]
             Gameplay(event: GameplayEvent),

@@ -43,6 +43,7 @@ pub(crate) mod limit_subject {
     /// need neither borrow from the input nor leak.
     pub const ALL: &[&str] = &[
         "a remembered list",
+        "the entries of tallies",
         "actors, projectiles and zones",
         "extensions inside one another",
         "granted abilities",

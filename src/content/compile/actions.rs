@@ -44,6 +44,8 @@ impl Compiler<'_> {
                 builder.has_targets = true;
                 Action::Query(self.id_in(fields, "query")?)
             }
+            "Kill" | "Attach" | "Detach" | "AdjustLifetime" | "SetLifetime" | "AdjustTally"
+            | "SetTally" => Action::Body(Box::new(self.body_action(name, fields, builder)?)),
             "Confirm" => Action::Confirm,
             "JumpTo" | "NextSection" => {
                 let named: Option<MontageId> = self.id_in(fields, "montage");
@@ -227,6 +229,7 @@ impl Compiler<'_> {
             level: self.optional_expr(fields, "level", scope),
             stacks: self.optional_expr(fields, "stacks", scope),
             duration: self.optional_expr(fields, "duration", scope),
+            from: self.optional_expr(fields, "from", scope),
             tags: self.ids(fields.get("tags")),
         })))
     }
@@ -286,6 +289,7 @@ impl Compiler<'_> {
             toward: self.optional_expr(fields, "toward", scope),
             target: self.optional_expr(fields, "target", scope),
             with: self.spawn_arguments(template, fields, scope),
+            owner: self.optional_expr(fields, "owner", scope),
             held_by: self
                 .flag(fields, "held")
                 .then_some(builder.enclosing.holder),

@@ -161,6 +161,7 @@ impl Compiler<'_> {
         self.defs.templates = table_of(&templates);
         self.declare_cooldowns();
         self.declare_inputs();
+        self.declare_tallies();
         self.declare_ai();
         self.teams();
         self.curves(files);

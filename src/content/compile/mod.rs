@@ -10,6 +10,7 @@ mod advice;
 mod ai;
 mod altering;
 mod attributes;
+mod body_steps;
 mod casts;
 mod control;
 mod data;

@@ -4,7 +4,7 @@ use super::Compiler;
 use super::read::{Fields, Reader};
 use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, CurveId, EffectId, Id, InputId, KeyId, MontageId, QueryId,
-    TagId, TeamId, TemplateId, TreeId,
+    TagId, TallyId, TeamId, TemplateId, TreeId,
 };
 use crate::content::defs::Defs;
 use crate::content::files::{Node, Span, did_you_mean};
@@ -38,6 +38,7 @@ pub(crate) trait Named: Id {
             is::<CurveId>,
             is::<InputId>,
             is::<TeamId>,
+            is::<TallyId>,
         ];
         let kind = kinds.iter().find_map(|is| is(defs, name));
         kind.map_or_else(String::new, |kind| {
@@ -83,6 +84,7 @@ named! {
     MontageId => montages,
     TemplateId => templates,
     KeyId => keys,
+    TallyId => tallies,
     CurveId => curves,
     CooldownId => cooldowns,
     TreeId => ai.trees,

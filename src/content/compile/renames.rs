@@ -54,6 +54,7 @@ impl Compiler<'_> {
             let fields = self.fields(node, &schema::FILE_RENAMES);
             self.old_names_by_map(fields.get("inputs"), |defs| &mut defs.inputs);
             self.old_names_by_map(fields.get("keys"), |defs| &mut defs.keys);
+            self.old_names_by_map(fields.get("tallies"), |defs| &mut defs.tallies);
             self.old_names_by_map(fields.get("trees"), |defs| &mut defs.ai.trees);
             self.old_names_by_map(fields.get("curves"), |defs| &mut defs.curves);
             self.old_names_by_map(fields.get("cooldowns"), |defs| &mut defs.cooldowns);
@@ -72,6 +73,7 @@ impl Compiler<'_> {
         defs.templates.follow_old_names();
         defs.inputs.follow_old_names();
         defs.keys.follow_old_names();
+        defs.tallies.follow_old_names();
         defs.curves.follow_old_names();
         defs.cooldowns.follow_old_names();
         defs.ai.trees.follow_old_names();

@@ -8,7 +8,7 @@ use super::data::{self, OwnRows};
 use super::names::Named;
 use super::variables::Scope;
 use crate::base::ids::{
-    AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TemplateId,
+    AbilityId, AttributeId, CurveId, EffectId, Id, InputId, KeyId, TagId, TallyId, TemplateId,
 };
 use crate::base::limits;
 use crate::base::names::{lookup_key, same_name};
@@ -77,6 +77,10 @@ macro_rules! for_kind {
             }
             NameKind::Key => {
                 type $id = KeyId;
+                $body
+            }
+            NameKind::Tally => {
+                type $id = TallyId;
                 $body
             }
             NameKind::Curve => {

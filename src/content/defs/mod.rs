@@ -4,6 +4,7 @@ mod abilities;
 mod ai;
 mod attributes;
 mod body_rules;
+mod body_steps;
 mod casts;
 mod effects;
 mod montages;
@@ -21,6 +22,7 @@ pub(crate) use ai::*;
 pub use attributes::Operation;
 pub(crate) use attributes::{AttributeDef, Curve, MaxChange};
 pub(crate) use body_rules::BodyRules;
+pub(crate) use body_steps::*;
 pub(crate) use casts::*;
 pub(crate) use effects::*;
 pub(crate) use montages::*;
@@ -34,7 +36,7 @@ pub(crate) use templates::*;
 use super::registry::Registry;
 use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, CurveId, EffectId, InputId, KeyId, MontageId, TagId,
-    TeamId, TemplateId,
+    TallyId, TeamId, TemplateId,
 };
 use crate::base::tags::TagTree;
 use crate::content::expr::{Formula, Type, ValueName};
@@ -65,6 +67,7 @@ pub(crate) struct Defs {
     pub inputs: Table<InputId, ()>,
     pub teams: Table<TeamId, TeamDef>,
     pub keys: Table<KeyId, Type>,
+    pub tallies: Table<TallyId, ()>,
     pub cooldowns: Table<CooldownId, ()>,
     pub effects: Table<EffectId, EffectDef>,
     pub abilities: Table<AbilityId, AbilityDef>,

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::body_steps::BodyAction;
 use super::effects::{InternalCooldown, ModifierDef};
 use super::montages::Mark;
 use super::targeting::{Filter, Selector};
@@ -231,6 +232,7 @@ pub(crate) enum Action {
     },
     Spawn(Box<SpawnDef>),
     Despawn(Expr),
+    Body(Box<BodyAction>),
     Cue {
         tag: TagId,
         at: Expr,
@@ -335,6 +337,8 @@ pub(crate) struct RadialDef {
 pub(crate) struct ApplyDef {
     pub effect: EffectId,
     pub to: Expr,
+    /// Who applies it, in place of the run's source.
+    pub from: Option<Expr>,
     pub level: Option<Expr>,
     pub stacks: Option<Expr>,
     pub duration: Option<Expr>,
@@ -387,6 +391,8 @@ pub(crate) struct SpawnDef {
     /// What a homing projectile follows.
     pub target: Option<Expr>,
     pub with: Vec<(u16, Expr)>,
+    /// In place of the run's source.
+    pub owner: Option<Expr>,
     /// The scope, or the root, whose end despawns it.
     pub held_by: Option<NodeIndex>,
 }

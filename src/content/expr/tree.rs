@@ -3,7 +3,7 @@
 use bitflags::bitflags;
 
 use crate::base::ids::{
-    AbilityId, AttributeId, CurveId, EffectId, InputId, KeyId, TagId, TemplateId,
+    AbilityId, AttributeId, CurveId, EffectId, InputId, KeyId, TagId, TallyId, TemplateId,
 };
 
 /// It has a tag of its own, as other enums on the hot paths do. Hidden in a field's spare values, a
@@ -95,6 +95,11 @@ pub(crate) enum Property {
     Pressed(InputId),
     Is(TemplateId),
     Spawned(TemplateId),
+    Tallied(TallyId),
+    TopTallied(TallyId),
+    Carrier,
+    /// The seconds that are left of it.
+    Lifetime,
     Level,
     Owner,
     Facing,
@@ -183,6 +188,7 @@ pub(crate) enum Question {
     Clear,
     Sees,
     CanTarget,
+    Tally(TallyId),
     /// One of an ability's named values, by its place among them, as `source` has it.
     Value(AbilityId, u8),
     /// A named value of whichever ability is behind the effect or the spawn.
@@ -208,6 +214,7 @@ pub(crate) enum NameKind {
     Template,
     Key,
     Curve,
+    Tally,
 }
 
 bitflags! {

@@ -17,6 +17,8 @@ records! {
         tags: List(&TEXT),
         /// Named buttons.
         inputs: List(&TEXT),
+        /// Numbers that an actor keeps about each other actor, such as threat.
+        tallies: List(&TEXT),
         /// Tags that the game sends or grants, so that waiting for one is no warning.
         from_game: TAGS,
         /// The signatures of the game's own steps, functions and other extensions.

@@ -231,6 +231,14 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
         = Lookup(|ability| Property::CanActivate(id(ability))),
     /// Whether an input is held down.
     pressed(actor: Actor = Me, input: [Input]) -> Bool = Lookup(|input| Property::Pressed(id(input))),
+    /// The number that it keeps about another, or 0.
+    tally(actor: Actor = Me, name: [Tally], about: Actor) -> Number
+        = AskAbout(|tally| Question::Tally(id(tally))),
+    /// Those that it keeps a number about, the highest first.
+    tallied(actor: Actor = Me, name: [Tally]) -> Targets = Lookup(|tally| Property::Tallied(id(tally))),
+    /// Of those, the first who is alive and whom it can target, or `none`.
+    top_tallied(actor: Actor = Me, name: [Tally]) -> Actor
+        = Lookup(|tally| Property::TopTallied(id(tally))),
     /// Whether it was spawned from a definition.
     is(actor: Actor = Me, name: [Template]) -> Bool = Lookup(|template| Property::Is(id(template))),
     /// How many living spawns of a definition it owns.

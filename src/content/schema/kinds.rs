@@ -73,6 +73,7 @@ pub(crate) enum Names {
     RuleTemplate,
     Tree,
     Key,
+    Tally,
     Query,
     Curve,
     /// An ability with a cooldown of its own, or a group.

@@ -26,6 +26,8 @@ records! {
         inputs: Map(&Name(Names::Input), &List(&TEXT)),
         /// Blackboard keys, each with the names that it has had.
         keys: Map(&Name(Names::Key), &List(&TEXT)),
+        /// Tallies, each with the names that it has had.
+        tallies: Map(&Name(Names::Tally), &List(&TEXT)),
         /// Behavior trees, each with the names that it has had.
         trees: Map(&Name(Names::Tree), &List(&TEXT)),
         /// Curves, each with the names that it has had.

@@ -51,6 +51,8 @@ family! {
         duration: INTERVAL => ("the effect's"),
         /// Tags that it has on top of its own.
         tags: TAGS,
+        /// Who applies it, and is its `source`.
+        from: ONE_ACTOR => ("`source`"),
     },
     /// Removes the copies of an effect.
     Remove + EFFECT_CHOICE (
@@ -191,11 +193,77 @@ family! {
         with: ARGUMENTS,
         /// It goes when the enclosing scope or run ends.
         held: FLAG => false,
+        /// Who owns it, gives it a team and gets the credit.
+        owner: ONE_ACTOR => ("`source`"),
     },
     /// Dismisses, which is not a death.
     Despawn(
         /// Whom.
         who: TARGETS => "self",
+    ),
+    /// Kills at once, with no hit, even one that `survives_depletion`.
+    Kill(
+        /// Whom.
+        who: TARGETS => "targets",
+        /// Who gets the credit.
+        killer: ONE_ACTOR => ("`source`"),
+    ),
+    /// Adds seconds to a lifetime that has an end.
+    AdjustLifetime(
+        /// Seconds, which may be negative.
+        by: NUMBER => required,
+        /// Whose.
+        who: TARGETS => "self",
+    ),
+    /// Sets the seconds that are left of a lifetime, even one that had no end.
+    SetLifetime(
+        /// Seconds from now.
+        to: AMOUNT => required,
+        /// Whose.
+        who: TARGETS => "self",
+    ),
+    /// Makes an actor, a projectile or a zone go wherever another does.
+    Attach(
+        /// The carrier.
+        to: ONE_ACTOR => required,
+        /// The riders.
+        who: TARGETS => "self",
+        /// From the carrier's center, as `point(ahead, left, up)`.
+        offset: POINT => ("its center"),
+    ) {
+        /// In place of `offset`, the rider stays where it is on the carrier.
+        in_place: FLAG => false,
+        /// The offset turns with the carrier. Otherwise ahead is +X.
+        turns: FLAG => true,
+        /// The rider faces as the carrier does.
+        faces: FLAG => true,
+    },
+    /// Sets down what is attached.
+    Detach(
+        /// The riders.
+        who: TARGETS => "self",
+    ),
+    /// Adds to the number that an actor keeps about another.
+    AdjustTally(
+        /// The tally.
+        tally: Name(Names::Tally) => required,
+        /// How much, which may be negative.
+        by: NUMBER => required,
+        /// Whom it is about.
+        about: TARGETS => "targets",
+        /// Who keeps it.
+        on: TARGETS => "self",
+    ),
+    /// Sets the number that an actor keeps about another.
+    SetTally(
+        /// The tally.
+        tally: Name(Names::Tally) => required,
+        /// The number. With 0, the other is forgotten.
+        to: NUMBER => required,
+        /// Whom it is about.
+        about: TARGETS => "targets",
+        /// Who keeps it.
+        on: TARGETS => "self",
     ),
     /// Tells the game to show something.
     Cue(

@@ -79,6 +79,10 @@ pub(crate) static MEMBERS: &[Term<Member>] = terms! {
     level: Number = Member::Of(Property::Level),
     /// Whoever spawned it.
     owner: Actor = Member::Of(Property::Owner),
+    /// What it is attached to, or `none`.
+    carrier: Actor = Member::Of(Property::Carrier),
+    /// Seconds until it expires, or its corpse goes. It is infinite if it has no end.
+    lifetime: Number = Member::Of(Property::Lifetime),
     /// The direction that it faces, of length 1.
     facing: Point = Member::Of(Property::Facing),
     /// The point that it aims at, or one unit ahead.

@@ -4,7 +4,7 @@
 
 use smallvec::SmallVec;
 
-use super::{damage, effect_steps, montage, moves, registered, spawn_steps};
+use super::{body_steps, damage, effect_steps, montage, moves, registered, spawn_steps};
 use crate::base::events::{DebugColor, DespawnReason, EventKind, Refusal};
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, CooldownId, KeyId, TagId};
@@ -79,6 +79,7 @@ pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &Action) {
         Action::Despawn(who) => for_each_target(sim, run, who, |sim, object| {
             sim.queue_urgent(Urgent::Despawn(object, DespawnReason::Dismissed));
         }),
+        Action::Body(action) => body_steps::perform(sim, run, action),
         Action::Cue {
             tag,
             at,
@@ -362,6 +363,13 @@ fn redirect(
             .as_ref()
             .and_then(|toward| moves::goal_of(&eval, toward));
         let owner = owner.as_ref().and_then(|owner| eval.object(owner));
+        if sim
+            .state
+            .present(projectile)
+            .is_some_and(|object| object.flight().is_some())
+        {
+            movement::release(sim, projectile);
+        }
         spawns::redirect(sim, projectile, goal, owner, hits_again);
     });
 }

@@ -1,6 +1,7 @@
 //! The steps that apply effects, and those that act on effects which are already there.
 
 use super::actions::{eval_on, for_each_target};
+use super::body_steps::credited;
 use crate::base::events::RemovalReason;
 use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
 use crate::base::time::Time;
@@ -30,7 +31,8 @@ fn application<'d>(
     def: &'d ApplyDef,
     target: ObjectId,
 ) -> Option<Application<'d>> {
-    let mut application = Application::new(def.effect, target, eval.source, eval.level);
+    let source = credited(eval, def.from.as_ref());
+    let mut application = Application::new(def.effect, target, source, eval.level);
     application.tags = &def.tags;
     if let Some(level) = &def.level {
         application.level = eval.number(level)?;

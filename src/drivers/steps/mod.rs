@@ -14,6 +14,7 @@
 //! | `triggers` | Starts runs for signals and hooks |
 
 mod actions;
+mod body_steps;
 mod damage;
 mod effect_steps;
 mod loops;

@@ -1,6 +1,7 @@
 //! The steps that put something in a place: spawns and cues.
 
 use super::actions::target_list;
+use super::body_steps::credited;
 use super::runs;
 use crate::base::handles::RunHandle;
 use crate::base::ids::TagId;
@@ -25,11 +26,7 @@ pub(super) fn spawn(sim: &mut Sim<'_>, run: RunHandle, def: &SpawnDef) {
 /// It faces `toward`, or else its target, or else the way that the run's object does.
 fn spawn_at(sim: &mut Sim<'_>, run: RunHandle, def: &SpawnDef, place: Found) {
     let Run {
-        me,
-        origin,
-        level,
-        source,
-        ..
+        me, origin, level, ..
     } = *sim.state.runs[run];
     let eval = sim.eval(run);
     let reader = sim.reader();
@@ -47,7 +44,7 @@ fn spawn_at(sim: &mut Sim<'_>, run: RunHandle, def: &SpawnDef, place: Found) {
         template: def.template,
         pose,
         entity: None,
-        owner: source,
+        owner: credited(&eval, def.owner.as_ref()),
         target,
         origin,
         level: Some(level),

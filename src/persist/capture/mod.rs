@@ -6,6 +6,7 @@
 mod effects;
 mod objects;
 mod runs;
+mod ties;
 
 use std::collections::BTreeMap;
 
@@ -68,6 +69,8 @@ impl Capture<'_> {
             yielded,
             ghosts_kept,
             ai,
+            attachments,
+            tallies,
             event_counts,
             // Stored with each object.
             attributes: _,
@@ -111,6 +114,11 @@ impl Capture<'_> {
             kits: self.kits(),
             objects: stored_objects,
             cues: cues.iter().map(|(id, cue)| self.cue(id, cue)).collect(),
+            attachments: attachments.iter().map(ties::attachment).collect(),
+            tallies: tallies
+                .iter()
+                .map(|entry| self.tally_entry(entry))
+                .collect(),
             deadlines: deadlines.collect(),
             inputs: inputs
                 .iter()

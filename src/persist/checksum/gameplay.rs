@@ -45,6 +45,8 @@ fields! {
             effects, grants, runs, montage, spawns, cues
     }
     Pose { position, facing }
+    Attachment { carrier, offset, turns, faces }
+    TallyKey { keeper, tally, about }
     Origin { ability, effect, cause }
     Cooldown { id, missing, ends, length }
     Modifier { attribute, magnitude; ignored: effect, group, operation }
@@ -97,6 +99,8 @@ pub(super) fn visit(reader: Reader<'_>, visitor: &mut impl Visitor) {
         cues,
         timers,
         inputs,
+        attachments,
+        tallies,
         // Read by the functions below.
         attributes: _,
         ai:
@@ -127,6 +131,8 @@ pub(super) fn visit(reader: Reader<'_>, visitor: &mut impl Visitor) {
     });
     visit_table(visitor, runs, |run| (run.me, Part::Steps(run.program)));
     visit_objects(reader, known_inputs, visitor);
+    visitor.field_unless_default("attachments", &attachments.iter().collect::<Vec<_>>());
+    visitor.field_unless_default("tallies", &tallies.iter().collect::<Vec<_>>());
 
     visitor.enter(Part::Field("cues"));
     cues.iter().for_each(|cue| cue.visit(visitor));

@@ -7,8 +7,8 @@ use crate::base::events::EventKey;
 use crate::base::fnv::Fnv;
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
 use crate::base::ids::{
-    AbilityId, AttributeId, CooldownId, EffectId, Id, InputId, KeyId, MontageId, TagId, TeamId,
-    TemplateId, TreeId,
+    AbilityId, AttributeId, CooldownId, EffectId, Id, InputId, KeyId, MontageId, TagId, TallyId,
+    TeamId, TemplateId, TreeId,
 };
 use crate::base::shared::{Shared, ShortList};
 use crate::base::time::Time;
@@ -172,6 +172,7 @@ ids! {
     InputId: inputs,
     TeamId: teams,
     KeyId: keys,
+    TallyId: tallies,
     CooldownId: cooldowns,
     EffectId: effects,
     AbilityId: abilities,

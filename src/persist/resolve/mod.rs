@@ -11,6 +11,7 @@ mod objects;
 mod positions;
 mod renames;
 mod runs;
+mod ties;
 mod values;
 
 use std::cell::{Cell, RefCell};
@@ -83,6 +84,8 @@ pub(super) fn resolve(fight: &v2::Fight, defs: &Defs) -> Resolved {
     resolver.add_grants();
     resolver.add_runs();
     resolver.add_cues();
+    resolver.add_attachments();
+    resolver.add_tallies();
     resolver.add_minds();
     resolver.add_queues();
     derived::rebuild(defs, &mut resolver.state);
@@ -223,6 +226,8 @@ impl<'a> Resolver<'a> {
             kits: _,
             objects: _,
             cues: _,
+            attachments: _,
+            tallies: _,
             watchable: _,
             events_now: _,
         } = self.fight;

@@ -26,6 +26,7 @@ mod ai;
 mod object;
 mod replay;
 mod run;
+mod ties;
 mod value;
 
 use std::collections::BTreeMap;
@@ -37,6 +38,7 @@ pub use ai::*;
 pub use object::*;
 pub use replay::*;
 pub use run::*;
+pub use ties::*;
 pub use value::*;
 
 fn is_default<T: Default + PartialEq>(value: &T) -> bool {
@@ -70,6 +72,8 @@ records! {
         /// Oldest first.
         objects: Vec<Object>,
         cues: Vec<Cue>,
+        attachments: Vec<Attachment>,
+        tallies: Vec<TallyEntry>,
         /// In the order that they will come. One may have been superseded, and is then ignored.
         deadlines: Vec<(Flicks, Phase, Deadline)>,
         /// Given since the last step, each with its actor.

@@ -30,6 +30,21 @@ pub(crate) fn set_base(
     update(sim, actor, attribute, Some(base), instigator);
 }
 
+/// Kills a living actor outside the hit path, and empties its vital attribute, so that raising that
+/// revives it as after any death.
+pub(crate) fn kill(sim: &mut Sim<'_>, actor: ObjectId, killer: Option<ObjectId>) {
+    death::kill(sim, actor, killer, |sim| empty_vital(sim, actor, killer));
+}
+
+/// Takes the vital attribute's base down to 0, or as near as its minimum allows.
+pub(crate) fn empty_vital(sim: &mut Sim<'_>, actor: ObjectId, instigator: Option<ObjectId>) {
+    if let Some(vital) = sim.defs.vital
+        && sim.state.attributes.get(actor, vital).base > 0.0
+    {
+        set_base(sim, actor, vital, 0.0, instigator);
+    }
+}
+
 /// Works an attribute out again after its modifiers have changed.
 #[inline]
 pub(crate) fn recompute(

@@ -45,9 +45,10 @@ pub(super) fn is_uncontrolled(sim: &Sim<'_>, actor: ObjectId) -> bool {
 /// Whether a walk that `mover` asked for must wait. Steering counts as the game's.
 #[inline]
 pub(super) fn is_held_back(sim: &Sim<'_>, actor: ObjectId, mover: Mover) -> bool {
-    has_tag_rule(sim, actor, |rule| {
-        rule.immobile || rule.uncontrolled && !mover.is_step()
-    })
+    sim.state.attachments.is_rider(actor)
+        || has_tag_rule(sim, actor, |rule| {
+            rule.immobile || rule.uncontrolled && !mover.is_step()
+        })
 }
 
 /// Where its controls steer it. Zero if they do not count.
@@ -73,7 +74,10 @@ pub(super) fn slide(
     blocked_by: Channels,
 ) -> Vec3 {
     let rules = &sim.defs.bodies;
-    if rules.through_actors.is_empty() && rules.through_walls.is_empty() {
+    if rules.through_actors.is_empty()
+        && rules.through_walls.is_empty()
+        && sim.state.attachments.is_empty()
+    {
         move_in_scene(sim, actor, offset, blocked_by)
     } else {
         super::passing::slide(sim, actor, offset, blocked_by)

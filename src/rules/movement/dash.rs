@@ -97,6 +97,7 @@ fn blink(
     let pushed = push(sim, actor, offset, collision);
     sim.note_position(actor);
     spawns::bring_catchers_along(sim, actor);
+    super::carry_riders(sim, actor, super::Carried::AtOnce);
     if pushed.blocked_at.is_none() {
         return Started::Arrived;
     }

@@ -4,6 +4,7 @@
 //! deadlines run, so they all see that step's poses. An arrival then becomes a deadline at its own
 //! time, and whoever asked for the move (its [`Mover`]) hears of it through the queue.
 
+mod attach;
 mod body;
 mod dash;
 mod passing;
@@ -14,6 +15,9 @@ mod walk;
 
 use glam::Vec3;
 
+pub(crate) use attach::{
+    Carried, attach, carry_all, carry_riders, detach, detach_riders, offset_in_place, release,
+};
 pub(crate) use body::steering;
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
 pub(crate) use passing::leave_walls;
@@ -166,9 +170,18 @@ pub(crate) fn halt(sim: &mut Sim<'_>, actor: ObjectId) {
 /// Moves an actor, a projectile or a zone in no time. Returns where it is now, or `None` if it has
 /// been despawned or the scene has no room for it.
 pub(crate) fn teleport(sim: &mut Sim<'_>, id: ObjectId, to: Vec3) -> Option<Vec3> {
-    if sim.state.present(id)?.is_actor() {
-        return teleport_actor(sim, id, to);
-    }
+    let is_actor = sim.state.present(id)?.is_actor();
+    // A rider leaves its carrier behind, and a carrier takes its riders along.
+    release(sim, id);
+    let landed = match is_actor {
+        true => teleport_actor(sim, id, to),
+        false => teleport_spawn(sim, id, to),
+    };
+    carry_riders(sim, id, Carried::AtOnce);
+    landed
+}
+
+fn teleport_spawn(sim: &mut Sim<'_>, id: ObjectId, to: Vec3) -> Option<Vec3> {
     spawns::rewind_flight(sim, id);
     sim.note_teleport(id);
     sim.state.objects[id].pose.as_mut()?.position = to;

@@ -1,4 +1,4 @@
-//! Moves bodies in a fight whose tag rules let some pass through actors or walls.
+//! Moves bodies in a fight where some pass through actors or walls, by a tag rule or as riders.
 
 use glam::Vec3;
 
@@ -19,10 +19,15 @@ pub(super) fn slide(
     offset: Vec3,
     blocked_by: Channels,
 ) -> Vec3 {
+    // Only its carrier moves a rider.
+    if sim.state.attachments.is_rider(actor) {
+        return Vec3::ZERO;
+    }
     let blocked_by = sim.reader().channels_that_block(actor, blocked_by);
     let mut moved = body::move_in_scene(sim, actor, offset, blocked_by);
-    let may_meet_passers =
-        blocked_by.contains(Channels::ACTORS) && !sim.defs.bodies.through_actors.is_empty();
+    let has_passers =
+        !sim.defs.bodies.through_actors.is_empty() || !sim.state.attachments.is_empty();
+    let may_meet_passers = has_passers && blocked_by.contains(Channels::ACTORS);
     let Some(end) = may_meet_passers
         .then(|| sim.reader().position(actor))
         .flatten()
@@ -59,7 +64,9 @@ fn set_channels(sim: &mut Sim<'_>, actors: &[ObjectId], channels: Channels) {
 
 /// An actor has lost a tag that let it through walls. One that is inside a wall is put beside it.
 pub(crate) fn leave_walls(sim: &mut Sim<'_>, actor: ObjectId) {
-    if !sim.state.is_actor(actor) || sim.reader().passes_through_walls(actor) {
+    let may_stay =
+        sim.reader().passes_through_walls(actor) || sim.state.attachments.is_rider(actor);
+    if may_stay || !sim.state.is_actor(actor) {
         return;
     }
     // It is judged where it is now, and not where a dash would have it at the step's end.

@@ -29,6 +29,7 @@ pub(crate) fn face(sim: &mut Sim<'_>, id: ObjectId, direction: Vec3) {
     } else {
         sim.scene.face(sim.world, object.entity, facing);
     }
+    super::carry_riders(sim, id, super::Carried::AtOnce);
 }
 
 /// Starts turning at the actor's turn rate, in place of any turn that it is on.

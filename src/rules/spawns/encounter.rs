@@ -13,7 +13,9 @@ use crate::sim::{Sim, Swing, Trail};
 pub(super) fn carrier_of(sim: &Sim<'_>, hazard: ObjectId) -> ObjectId {
     let is_aura = zones::zone_def(sim, hazard).is_some_and(|def| def.is_aura());
     let owner = sim.state.objects[hazard].owner;
-    owner.filter(|_| is_aura).unwrap_or(hazard)
+    // A rider has a trail of its own.
+    let follows = is_aura && !sim.state.attachments.is_rider(hazard);
+    owner.filter(|_| follows).unwrap_or(hazard)
 }
 
 /// How a hazard gets to the pose that it has at the end of the step.

@@ -115,10 +115,11 @@ fn stop(sim: &mut Sim<'_>, projectile: ObjectId) {
     sim.enqueue(Work::Spend(projectile));
 }
 
-/// Despawns a projectile that its impact stopped, unless its hook has sent it on.
+/// Despawns a projectile that its impact stopped, unless its hook has sent it on or attached it.
 pub(crate) fn spend_projectile(sim: &mut Sim<'_>, projectile: ObjectId) {
     let flight = sim.state.objects.get(projectile).and_then(Object::flight);
-    if flight.is_some_and(|flight| flight.is_resting) {
+    let is_attached = sim.state.attachments.is_rider(projectile);
+    if flight.is_some_and(|flight| flight.is_resting) && !is_attached {
         sim.queue_urgent(Urgent::Despawn(projectile, DespawnReason::Impact));
     }
 }

@@ -19,10 +19,11 @@ pub(crate) use crossings::{
 };
 pub(crate) use flight::fly;
 pub(crate) use impact::{on_impact, spend_projectile};
-pub(crate) use lifetime::{end_life_at, on_lifetime_end};
+pub(crate) use lifetime::{adjust_lifetime, end_life_at, on_lifetime_end, set_lifetime};
 pub(crate) use owners::{leave_owner, orphan_spawns, spawns_of};
-pub(crate) use redirect::{redirect, rewind_flight, turn_flight};
+pub(crate) use redirect::{redirect, rewind_flight, stop_flight, turn_flight};
 pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
 pub(crate) use zones::{
-    TeleportScan, close_zone, enter_zones_at, leave_zones, on_zone_period, retune_zone, scan_zone,
+    TeleportScan, bring_to_owner, close_zone, enter_zones_at, leave_zones, on_zone_period,
+    retune_zone, scan_zone,
 };

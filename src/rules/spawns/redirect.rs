@@ -42,6 +42,18 @@ pub(crate) fn rewind_flight(sim: &mut Sim<'_>, projectile: ObjectId) {
     sim.note_motion_changed(projectile);
 }
 
+/// Brings a projectile to rest where it is at this instant. It does nothing to anything else.
+pub(crate) fn stop_flight(sim: &mut Sim<'_>, projectile: ObjectId) {
+    if projectile_def(sim, projectile).is_none() {
+        return;
+    }
+    rewind_flight(sim, projectile);
+    let (flight, _) = flight_mut(sim, projectile);
+    flight.is_resting = true;
+    flight.velocity = Vec3::ZERO;
+    sim.note_motion_changed(projectile);
+}
+
 /// Points a projectile in flight another way, at the same speed. It does nothing to anything else.
 pub(crate) fn turn_flight(sim: &mut Sim<'_>, projectile: ObjectId, direction: Vec3) {
     let flight = sim.state.objects[projectile].flight();

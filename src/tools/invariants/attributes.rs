@@ -151,8 +151,10 @@ fn check_value(
         "is {current}, and worked out afresh {fresh}"
     );
     if reader.defs.vital == Some(attribute) {
+        // A `Kill` empties the base, and can do nothing about a minimum or a modifier that outlasts death.
+        let is_held_up = min > 0.0 || base <= 0.0;
         require!(
-            current <= 0.0 || actor.life == Life::Alive,
+            current <= 0.0 || actor.life == Life::Alive || is_held_up,
             "is {current}, and yet it is dead"
         );
     }

@@ -10,6 +10,7 @@ mod owners;
 mod replay;
 mod stuck;
 mod tags;
+mod ties;
 mod waits;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -123,6 +124,7 @@ impl Invariants {
         tags::check(reader).map_err(under("tags"))?;
         attributes::check(reader, self.was_cut_short).map_err(under("attributes"))?;
         owners::check(reader).map_err(under("owners"))?;
+        ties::check(reader).map_err(under("owners"))?;
         indexes::check(reader).map_err(under("indexes"))?;
         if !self.was_cut_short {
             waits::check(reader).map_err(under("waits"))?;

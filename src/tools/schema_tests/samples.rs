@@ -10,7 +10,7 @@ use crate::{Content, Registry, Sources};
 
 /// One definition of each kind, for samples to name. What a sample itself defines is called `v`.
 const PRELUDE: &str = r#"(
-    tags: ["T"], inputs: ["i"], teams: {"t": ()}, curves: {"c": {1: 1}},
+    tags: ["T"], inputs: ["i"], tallies: ["n"], teams: {"t": ()}, curves: {"c": {1: 1}},
     attributes: {"hp": (max: 9), "mana": 1}, vital: "hp",
     keys: {"k": Actor, "p": Point},
     effects: {"e": (duration: Infinite, vars: {"v": 1})},
@@ -247,6 +247,7 @@ fn defined(names: Names) -> &'static [&'static str] {
         Names::Tree => &["b"],
         Names::Node => &["Forever"],
         Names::Key => &["k", "p"],
+        Names::Tally => &["n"],
         Names::Query => &["q"],
         Names::Curve => &["c"],
         Names::Fragment | Names::RuleTemplate => &["f"],

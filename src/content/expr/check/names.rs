@@ -10,7 +10,7 @@ use crate::content::expr::value::Type;
 use crate::content::schema::{EVENT_FIELDS, MEMBERS, Member, RESULT_FIELDS, WORDS, reserved};
 
 /// Each kind of definition, what messages call one, and a function that takes its name.
-const KINDS: [(NameKind, &str, Option<&str>); 8] = [
+const KINDS: [(NameKind, &str, Option<&str>); 9] = [
     (NameKind::Ability, "an ability", Some("running")),
     (NameKind::Effect, "an effect", Some("stacks")),
     (
@@ -23,6 +23,7 @@ const KINDS: [(NameKind, &str, Option<&str>); 8] = [
     (NameKind::Key, "a key", None),
     (NameKind::Curve, "a curve", Some("curve")),
     (NameKind::Input, "an input", Some("pressed")),
+    (NameKind::Tally, "a tally", Some("top_tallied")),
 ];
 
 impl Checker<'_> {

@@ -87,9 +87,17 @@ pub(crate) fn on_zone_period(sim: &mut Sim<'_>, zone: ObjectId) {
     sim.queue_hook(def.on_period, Host::Object(zone), targets);
 }
 
-/// Brings a zone that follows its owner to where the owner is.
+/// As [`follow_owner`], for what may be no zone.
+pub(crate) fn bring_to_owner(sim: &mut Sim<'_>, id: ObjectId) {
+    if let Some(def) = zone_def(sim, id) {
+        follow_owner(sim, id, def);
+    }
+}
+
+/// Brings a zone that follows its owner to where the owner is, unless something else carries it.
 fn follow_owner(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     if def.follows_owner
+        && !sim.state.attachments.is_rider(zone)
         && let Some(owner) = sim.state.objects[zone].owner
         && let Some(pose) = sim.reader().pose(owner)
     {
