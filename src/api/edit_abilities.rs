@@ -95,6 +95,17 @@ impl Edit<'_> {
         was_granted
     }
 
+    /// Sets the level of a granted ability. It keeps its memory and its cooldowns, and if it is
+    /// running, goes on at the new level. Returns false if the grant is gone.
+    pub fn set_ability_level(&mut self, grant: GrantHandle, level: f64) -> Result<bool, Error> {
+        let level = finite(level, "level")?;
+        let is_granted = self.sim.state.has_grant(grant);
+        if is_granted {
+            self.change(|sim| abilities::set_ability_level(sim, grant, level));
+        }
+        Ok(is_granted)
+    }
+
     /// Moves the running cooldowns of an ability by `seconds`, which is negative to shorten them.
     /// `f64::MIN` gives every charge back.
     pub fn adjust_cooldown(

@@ -4,9 +4,7 @@ use super::edit::{Edit, finite, known, sane};
 use super::{Aim, Error, Value, value};
 use crate::base::ids::{AttributeId, KeyId, TagId, TeamId};
 use crate::base::limits::{self, Limit};
-use crate::rules::attributes::AttributeChanges;
-use crate::rules::{attributes, movement, teams};
-use crate::sim::Change;
+use crate::rules::{abilities, attributes, movement, teams};
 use crate::state::Goal;
 use glam::Vec3;
 use hecs::Entity;
@@ -58,15 +56,7 @@ impl Edit<'_> {
     pub fn set_level(&mut self, actor: Entity, level: f64) -> Result<(), Error> {
         let id = self.actor(actor)?;
         let level = finite(level, "level")?;
-        self.change(|sim| {
-            sim.state.objects[id].level = level;
-            let mut batch = AttributeChanges::default();
-            for attribute in sim.defs.attributes.ids() {
-                batch.rederive(attribute);
-            }
-            attributes::apply_changes(sim, id, &mut batch, None);
-            sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
-        });
+        self.change(|sim| abilities::set_actor_level(sim, id, level));
         Ok(())
     }
 

@@ -4,6 +4,7 @@ use glam::Vec3;
 use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
+use crate::base::ids::AbilityId;
 use crate::base::scene::is_sane;
 use crate::base::target_data::{Found, Target, TargetData};
 use crate::content::expr::{self, Type};
@@ -26,6 +27,8 @@ pub enum Value {
     Point(Vec3),
     /// A list of targets.
     Targets(TargetData),
+    /// An ability.
+    Ability(AbilityId),
 }
 
 macro_rules! variants {
@@ -54,6 +57,7 @@ variants! {
     Actor(Entity) as_actor "The entity, if it is one.",
     Point(Vec3) as_point "The point, if it is one.",
     Targets(TargetData) as_targets "The list, if it is one.",
+    Ability(AbilityId) as_ability "The ability, if it is one.",
 }
 
 impl<T: Into<Value>> From<Option<T>> for Value {
@@ -71,6 +75,7 @@ pub(super) fn to_public(reader: Reader<'_>, value: &expr::Value, of: Type) -> Va
             .and_then(|object| reader.state.entity_of(object))
             .into(),
         (Type::Point, _) => value.get(0).and_then(|first| reader.place_of(first)).into(),
+        (Type::Ability, _) => value.ability().into(),
         (Type::Targets, _) => Value::Targets(
             value
                 .targets()
@@ -88,6 +93,9 @@ pub(super) fn to_internal(reader: Reader<'_>, value: &Value, of: Type) -> Option
         (Value::Bool(holds), Type::Bool) => (*holds).into(),
         (Value::Actor(entity), Type::Actor | Type::Targets) => reader.state.id_of(*entity).into(),
         (Value::Point(point), Type::Point | Type::Targets) => expr::Value::Point(*point),
+        (&Value::Ability(id), Type::Ability) if reader.defs.abilities.contains(id) => {
+            expr::Value::Ability(id)
+        }
         (Value::Targets(list), Type::Targets) => expr::Value::List(
             list.as_slice()
                 .iter()

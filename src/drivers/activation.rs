@@ -8,7 +8,7 @@ use crate::base::events::{EndReason, EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
 use crate::base::limits::{self, Limit};
-use crate::content::{CastTarget, Instancing, Topic};
+use crate::content::{AbilityDef, CastTarget, Instancing, Topic};
 use crate::rules::abilities;
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::sim::{AiWork, LoopMember, Sim, Work};
@@ -80,12 +80,7 @@ fn start(
     is_for_tree: bool,
     payment: &mut AttributeChanges,
 ) -> RunHandle {
-    let Grant {
-        ability,
-        owner,
-        input,
-        ..
-    } = sim.state.grants[grant];
+    let Grant { ability, owner, .. } = sim.state.grants[grant];
     let def = &sim.defs.abilities[ability];
     cancel_tagged(sim, owner, &def.cancels);
     if def.instancing == Instancing::Restart {
@@ -94,6 +89,39 @@ fn start(
         });
     }
 
+    let run = open_run(sim, grant, event, is_for_tree);
+    steps::run_strand(sim, run, |sim| {
+        hold_tags(sim, run, owner, def);
+        if !event.is_echo {
+            if def.commits_at_once {
+                pay(sim, run, payment);
+            }
+            sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
+                ability_payload(sim, run, 0.0)
+            });
+        }
+        // Whatever answers the activation, such as a counterspell, comes before its first step.
+        dispatch::run_queued(sim);
+        Next::Enter(ROOT)
+    });
+    run
+}
+
+/// Makes and announces an activation's run, which has yet to begin.
+#[inline(always)]
+pub(super) fn open_run(
+    sim: &mut Sim<'_>,
+    grant: GrantHandle,
+    event: &Payload,
+    is_for_tree: bool,
+) -> RunHandle {
+    let Grant {
+        ability,
+        owner,
+        input,
+        ..
+    } = sim.state.grants[grant];
+    let def = &sim.defs.abilities[ability];
     let run = steps::new_run(
         sim,
         def.steps,
@@ -112,25 +140,17 @@ fn start(
         is_for_tree,
         is_echo: event.is_echo,
     });
-    steps::run_strand(sim, run, |sim| {
-        abilities::note_running_changed(sim, owner);
-        for &tag in &def.holds {
-            sim.add_tag(owner, tag);
-            steps::add_holding(sim, run, ROOT, None, Held::Tag(tag));
-        }
-        if !event.is_echo {
-            if def.commits_at_once {
-                pay(sim, run, payment);
-            }
-            sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
-                ability_payload(sim, run, 0.0)
-            });
-        }
-        // Whatever answers the activation, such as a counterspell, comes before its first step.
-        dispatch::run_queued(sim);
-        Next::Enter(ROOT)
-    });
     run
+}
+
+/// The first thing that an activation's run does.
+#[inline(always)]
+pub(super) fn hold_tags(sim: &mut Sim<'_>, run: RunHandle, owner: ObjectId, def: &AbilityDef) {
+    abilities::note_running_changed(sim, owner);
+    for &tag in &def.holds {
+        sim.add_tag(owner, tag);
+        steps::add_holding(sim, run, ROOT, None, Held::Tag(tag));
+    }
 }
 
 /// Activates a grant from the queue, unless it has been revoked since or is part of an endless loop.

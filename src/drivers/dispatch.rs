@@ -3,7 +3,7 @@
 //! Nothing is re-entered: a change finishes, then its urgent work runs, and then the triggers that
 //! it set off, first in and first out.
 
-use super::{activation, ai, effect_hits, input, lifecycle, passives, steps};
+use super::{activation, ai, copies, effect_hits, input, lifecycle, passives, steps};
 use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::limits::{self, Limit};
@@ -171,6 +171,7 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
                 activation::activate_queued(sim, grant, event)
             });
         }
+        Work::CastCopy(copy) => copies::cast_copy(sim, *copy),
         Work::PassiveCutShort(grant) => passives::on_cut_short(sim, grant),
         Work::Enter { run, token, child } => steps::enter_handler(sim, run, token, child),
         Work::Recheck(watcher) => match watcher {

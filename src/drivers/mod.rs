@@ -2,6 +2,7 @@
 
 pub(crate) mod activation;
 pub(crate) mod ai;
+mod copies;
 pub(crate) mod dispatch;
 mod effect_hits;
 mod housekeeping;

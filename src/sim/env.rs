@@ -211,6 +211,14 @@ impl Eval<'_> {
             Question::ModifiedCooldown(ability) => {
                 questions::modified_cooldown(self, ability, number(0)).into()
             }
+            Question::Ability(ability) => Value::Ability(ability),
+            Question::AbilityHas(tag) => {
+                let tags = &reader.defs.abilities[arguments[0].ability()?].tags;
+                reader.defs.tag_tree.any_is_a(tags, tag).into()
+            }
+            Question::OfAbility(fact) => {
+                self.read_property(object(0)?, fact.of(arguments[1].ability()?))
+            }
             Question::Custom(index) => {
                 reader.defs.registry.code::<FunctionHook>(index)?(self, index, arguments)
             }
@@ -232,6 +240,7 @@ fn event_field(event: &Payload, field: Field) -> Value {
         Field::Target => event.target.into(),
         Field::Causer => event.causer.or(event.instigator).into(),
         Field::Targets => event.targets.clone(),
+        Field::Ability => event.ability.or(event.from_ability).into(),
         _ => event_number(event, field).into(),
     }
 }

@@ -40,7 +40,7 @@ pub(crate) use scratch::{
 pub(crate) use space::Contact;
 pub(crate) use trails::{Swing, Trail};
 pub(crate) use watch::Change;
-pub(crate) use work::{AiWork, Urgent, Work};
+pub(crate) use work::{AiWork, CopiedCast, Urgent, Work};
 
 use crate::base::scene::{Scene, Up};
 use crate::base::time::Time;

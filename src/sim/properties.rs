@@ -65,6 +65,10 @@ impl<'a> Eval<'a> {
                 .inspect(|_| reader.note_volatile())
         };
         let constant = || reader.state.objects.get(id);
+        let has_tag = |ability: AbilityId, tag| {
+            let tags = &reader.defs.abilities[ability].tags;
+            reader.defs.tag_tree.any_is_a(tags, tag)
+        };
 
         Some(match property {
             Property::Attribute(attribute) => self.attribute_cell(id, attribute)?.current.into(),
@@ -117,6 +121,21 @@ impl<'a> Eval<'a> {
             Property::Running(ability) => reader
                 .is_running(watched(Change::ABILITIES)?, ability)
                 .into(),
+            Property::AbilityLevel(ability) => {
+                watched(Change::ABILITIES)?;
+                let grant = questions::grant_of(*reader, id, ability)?;
+                reader.state.grants[grant].level.into()
+            }
+            Property::AbilityWith(tag) => {
+                watched(Change::ABILITIES)?;
+                let mut granted = questions::active_grants(*reader, id).map(|(_, it)| it.ability);
+                granted.find(|&ability| has_tag(ability, tag)).into()
+            }
+            Property::RunningWith(tag) => {
+                let running = questions::activations(*reader, watched(Change::ABILITIES)?);
+                let tagged = running.filter(|&(_, ability)| has_tag(ability, tag));
+                tagged.last().map(|(_, ability)| ability).into()
+            }
             Property::PlayingMontage => watched(Change::ABILITIES)?.montage.is_some().into(),
 
             Property::Pressed(input) => watched(Change::INPUT_OR_MOTION)?

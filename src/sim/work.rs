@@ -7,7 +7,7 @@ use glam::Vec3;
 use super::Sim;
 use crate::base::events::{DespawnReason, EndReason, EventKey};
 use crate::base::handles::{EffectHandle, GrantHandle, ObjectId, RunHandle};
-use crate::base::ids::{EffectId, TagId};
+use crate::base::ids::{AbilityId, EffectId, TagId};
 use crate::content::expr::Value;
 use crate::content::{NodeIndex, ProgramId};
 use crate::state::{Host, Listener, Mover, Payload, Watcher};
@@ -69,6 +69,7 @@ pub(crate) enum Work {
         grant: GrantHandle,
         event: Option<Box<Payload>>,
     },
+    CastCopy(Box<CopiedCast>),
     /// An ability that runs `WhileTag` was cancelled or interrupted.
     PassiveCutShort(GrantHandle),
     /// Starts `child` of the step with this token, in place of any pass that it is on.
@@ -97,6 +98,17 @@ pub(crate) enum Work {
     /// A step's walk is over, and another had given way to it.
     ResumeWalk(ObjectId),
     Ai(AiWork),
+}
+
+/// A free copy of an ability, which `actor` is to cast.
+#[derive(Debug)]
+pub(crate) struct CopiedCast {
+    pub actor: ObjectId,
+    pub ability: AbilityId,
+    pub level: f64,
+    pub event: Payload,
+    /// The `Commit` step that it goes on from, with its variables. Without one it starts afresh.
+    pub resumes: Option<(NodeIndex, Vec<Value>)>,
 }
 
 /// What the rest of the simulation tells trees and senses.
@@ -179,7 +191,11 @@ impl Sim<'_> {
     pub fn enqueue(&mut self, work: Work) {
         let starts_steps = matches!(
             work,
-            Work::Signal { .. } | Work::Hook { .. } | Work::OnEnd { .. } | Work::Activate { .. }
+            Work::Signal { .. }
+                | Work::Hook { .. }
+                | Work::OnEnd { .. }
+                | Work::Activate { .. }
+                | Work::CastCopy(_)
         );
         // Past the limit nothing new may start, but what waits must still hear, or it would wait for ever.
         if self.charge_work(1) || !starts_steps {

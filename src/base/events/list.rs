@@ -37,6 +37,12 @@ macro_rules! with_events {
             /// An activation is over. Each has exactly one of these.
             #[log = "ability_ended", key = (ABILITIES, 4, ability.index())]
             AbilityEnded { ability: AbilityId, run: RunHandle, reason: EndReason },
+            /// The actor casts a free copy of an ability that it need not have. Its activation follows.
+            #[log = "ability_copied", key = (ABILITIES, 7, ability.index())]
+            AbilityCopied { ability: AbilityId },
+            /// The level of one of the actor's abilities was set, or with no `ability`, a step set the actor's own.
+            #[log = "level_changed", key = (ABILITIES, 8, 0)]
+            LevelChanged { ability: Option<AbilityId>, from: f64, to: f64 },
             /// The cooldown called `name`, an ability's own or a group's, regained a charge.
             #[log = "cooldown_ready", key = (ABILITIES, 6, 0)]
             CooldownReady { #[serde(with = "shared_text")] name: Arc<str> => AsCooldown },

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use super::Compiler;
 use crate::base::ids::TagId;
 use crate::content::defs::Topic;
-use crate::content::expr::{Expr, Word};
+use crate::content::expr::{Expr, Field, Word};
 use crate::content::files::Span;
 
 #[derive(Default)]
@@ -38,7 +38,9 @@ impl Compiler<'_> {
     /// Notes what an expression asks of its event's tags.
     pub(super) fn note_tag_tests(&mut self, expr: &Expr, span: Span) {
         expr.walk(&mut |part| match *part {
-            Expr::Word(Word::AbilityTagged(_)) => self.defs.asks_ability_tags = true,
+            Expr::Word(Word::AbilityTagged(_) | Word::Event(Field::Ability)) => {
+                self.defs.asks_ability_tags = true
+            }
             Expr::Word(Word::Tagged(tag)) if self.hit_tags.is_about_hit => {
                 self.hit_tags.asked.push((tag, span))
             }

@@ -4,6 +4,7 @@
 //! the names' order, so moving a definition changes nothing.
 
 mod abilities;
+mod ability_steps;
 mod actions;
 mod actors;
 mod advice;

@@ -279,6 +279,13 @@ impl Compiler<'_> {
                     self.custom_call(used, builder.scope),
                 )))
             }
+            Variant::BuiltIn(name)
+                if schema::ABILITY_STEP.has(name)
+                    || self.takes_ability_value(name, &fields, builder.scope) =>
+            {
+                let action = self.ability_step(name, &fields, builder.scope);
+                action.map(Step::Act)
+            }
             Variant::BuiltIn(name) if schema::ACTION.has(name) => {
                 self.action(name, &fields, builder).map(Step::Act)
             }

@@ -10,7 +10,7 @@ use crate::base::ids::{AbilityId, EffectId, TagId, TemplateId};
 use crate::base::limits;
 use crate::base::names::{lookup_key, same_name};
 use crate::content::defs::{AbilityDef, AbilityModifierDef, AbilityNumber, Start, ValueDef};
-use crate::content::expr::{Expr, Property, Question, Type, Uses, ValueName, Word};
+use crate::content::expr::{AbilityFact, Expr, Property, Question, Type, Uses, ValueName, Word};
 use crate::content::files::{Node, Span, Value};
 use crate::content::schema;
 
@@ -127,7 +127,13 @@ impl Compiler<'_> {
     /// A cooldown's `charges` may read a value, so the two could ask each other for ever.
     fn refuse_charges(&mut self, expr: &Expr, span: Span) {
         let mut reads_charges = false;
-        expr.walk(&mut |part| reads_charges |= matches!(part, Expr::Of(_, Property::Charges(_))));
+        expr.walk(&mut |part| {
+            reads_charges |= matches!(
+                part,
+                Expr::Of(_, Property::Charges(_))
+                    | Expr::Ask(Question::OfAbility(AbilityFact::Charges), _)
+            )
+        });
         if reads_charges {
             self.error(
                 span,

@@ -1,6 +1,7 @@
 //! Compiled content: immutable, validated, and addressed by integer ids.
 
 mod abilities;
+mod ability_steps;
 mod ai;
 mod attributes;
 mod body_rules;
@@ -18,6 +19,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 pub(crate) use abilities::*;
+pub(crate) use ability_steps::*;
 pub(crate) use ai::*;
 pub use attributes::Operation;
 pub(crate) use attributes::{AttributeDef, Curve, MaxChange};

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::ability_steps::AbilityStep;
 use super::body_steps::BodyAction;
 use super::effects::{InternalCooldown, ModifierDef};
 use super::montages::Mark;
@@ -228,6 +229,12 @@ pub(crate) enum Action {
     },
     Cancel {
         tags: Vec<TagId>,
+        on: Expr,
+    },
+    Ability(Box<AbilityStep>),
+    /// An actor's own.
+    SetLevel {
+        level: Expr,
         on: Expr,
     },
     Spawn(Box<SpawnDef>),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use self::formulas::Inside;
 pub(crate) use self::formulas::{Formula, compile_formula};
 use super::parse::{Form, Mistake, Syntax, parse};
-use super::tree::{Expr, Geometry, NameKind, Operator, Uses};
+use super::tree::{Expr, Geometry, NameKind, Operator, Question, Uses};
 use super::value::Type;
 
 /// The names that mean something where an expression stands.
@@ -80,6 +80,9 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn expect(&mut self, syntax: &Syntax, wanted: Type) -> Result<Expr, Mistake> {
+        if wanted == Type::Ability {
+            return self.ability(syntax);
+        }
         let checked = self.check(syntax)?;
         self.convert(syntax, checked, wanted)
     }
@@ -156,10 +159,10 @@ impl Checker<'_> {
     /// Refuses what reads something that does not exist where the expression stands.
     fn check_allowed(&self, syntax: &Syntax, expr: &Expr) -> Result<(), Mistake> {
         // A bare attribute reads `self` without a word of its own that could be checked.
-        let implied = if let Expr::Of(owner, _) = expr {
-            owner.own_uses()
-        } else {
-            Uses::empty()
+        let implied = match expr {
+            Expr::Of(owner, _) => owner.own_uses(),
+            Expr::Ask(Question::OfAbility(_), arguments) => arguments[0].own_uses(),
+            _ => Uses::empty(),
         };
         let missing = (expr.own_uses() | implied) - self.allowed - Uses::VARIABLES;
         let why = match missing {
@@ -214,6 +217,10 @@ impl Checker<'_> {
                     self.convert(left, first, like)?,
                     self.convert(right, second, like)?,
                 ];
+                return Ok((geometry(Geometry::Same, sides), Type::Bool));
+            }
+            (Equal, Type::Ability, _) => {
+                let sides = [first.0, self.convert(right, second, Type::Ability)?];
                 return Ok((geometry(Geometry::Same, sides), Type::Bool));
             }
             (And | Or, ..) | (Equal, Type::Bool, _) => (Type::Bool, Type::Bool),

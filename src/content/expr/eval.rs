@@ -255,7 +255,10 @@ impl Geometry {
                 Value::Point((point(1)? - from).normalize_or_zero())
             }
             Self::Same => (value(0) == value(1)).into(),
-            Self::IsSet => (value(0).len() > 0).into(),
+            Self::IsSet => match value(0) {
+                Value::Ability(_) => true.into(),
+                other => (other.len() > 0).into(),
+            },
             Self::Count => (value(0).len() as f64).into(),
             Self::Contains => value(0).contains(value(1).object()?).into(),
             Self::Dot => f64::from(point(0)?.dot(point(1)?)).into(),

@@ -15,7 +15,8 @@ pub(crate) use check::{Formula, Vocabulary, compile, compile_formula};
 pub(crate) use eval::Env;
 pub(crate) use parse::{Mistake, is_word};
 pub(crate) use tree::{
-    Expr, Field, Geometry, Math, NameKind, Operator, Property, Question, Uses, ValueName, Word,
+    AbilityFact, Expr, Field, Geometry, Math, NameKind, Operator, Property, Question, Uses,
+    ValueName, Word,
 };
 pub use value::Type;
 pub(crate) use value::Value;

@@ -62,6 +62,7 @@ pub(crate) enum Field {
     Magnitude,
     Change,
     Targets,
+    Ability,
     Raw,
     Mitigated,
     Absorbed,
@@ -92,6 +93,11 @@ pub(crate) enum Property {
     Granted(AbilityId),
     Running(AbilityId),
     CanActivate(AbilityId),
+    AbilityLevel(AbilityId),
+    /// Its oldest ability that has the tag.
+    AbilityWith(TagId),
+    /// Its newest running ability that has the tag.
+    RunningWith(TagId),
     Pressed(InputId),
     Is(TemplateId),
     Spawned(TemplateId),
@@ -195,8 +201,38 @@ pub(crate) enum Question {
     CarriedValue(ValueName),
     /// The seconds of one of an ability's cooldowns, after the modifiers that `source` has.
     ModifiedCooldown(AbilityId),
+    /// This ability, as a value.
+    Ability(AbilityId),
+    /// Whether an ability has the tag.
+    AbilityHas(TagId),
+    /// Something of an actor's ability, where an expression says which ability.
+    OfAbility(AbilityFact),
     /// A function that the game registered.
     Custom(u16),
+}
+
+/// What can be asked about an ability as one actor has it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum AbilityFact {
+    Cooldown,
+    Charges,
+    Granted,
+    Running,
+    CanActivate,
+    Level,
+}
+
+impl AbilityFact {
+    pub fn of(self, ability: AbilityId) -> Property {
+        match self {
+            Self::Cooldown => Property::Cooldown(ability),
+            Self::Charges => Property::Charges(ability),
+            Self::Granted => Property::Granted(ability),
+            Self::Running => Property::Running(ability),
+            Self::CanActivate => Property::CanActivate(ability),
+            Self::Level => Property::AbilityLevel(ability),
+        }
+    }
 }
 
 /// The name of a value, which any number of abilities may declare. It is never stored.
@@ -245,6 +281,10 @@ impl Expr {
 
     pub fn of(self, property: Property) -> Self {
         Self::Of(Box::new(self), property)
+    }
+
+    pub fn ability(ability: AbilityId) -> Self {
+        Self::Ask(Question::Ability(ability), [].into())
     }
 
     pub fn binary(operator: Operator, left: Self, right: Self) -> Self {
@@ -338,7 +378,8 @@ impl Expr {
             | Self::Of(_, Property::Level)
             | Self::Geometry(Geometry::ByLevel, _)
             | Self::Ask(Question::Curve(_), _) => Uses::empty(),
-            Self::Of(_, Property::CanActivate(_)) => Uses::GATE,
+            Self::Of(_, Property::CanActivate(_))
+            | Self::Ask(Question::OfAbility(AbilityFact::CanActivate), _) => Uses::GATE,
             Self::Ask(Question::Chance | Question::Random, _) => Uses::RANDOM,
             Self::Of(..) | Self::Geometry(..) | Self::Ask(..) => Uses::WORLD,
             _ => Uses::empty(),

@@ -6,6 +6,7 @@ use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
 use crate::base::handles::ObjectId;
+use crate::base::ids::AbilityId;
 use crate::base::scene::is_sane;
 use crate::base::shared::Shared;
 use crate::base::target_data::{Found, Target};
@@ -24,6 +25,8 @@ pub enum Type {
     Point,
     /// Target data, or any list of actors and places.
     Targets,
+    /// An ability, whoever has it, or `no_ability`.
+    Ability,
 }
 
 impl Type {
@@ -47,6 +50,7 @@ impl fmt::Display for Type {
             Self::Actor => "an actor",
             Self::Point => "a point",
             Self::Targets => "a list of targets",
+            Self::Ability => "an ability",
         })
     }
 }
@@ -61,6 +65,7 @@ pub(crate) enum Value {
     Object(ObjectId),
     Point(Vec3),
     List(Shared<Found>),
+    Ability(AbilityId),
 }
 
 impl Value {
@@ -82,10 +87,17 @@ impl Value {
         }
     }
 
+    pub fn ability(&self) -> Option<AbilityId> {
+        match *self {
+            Self::Ability(ability) => Some(ability),
+            _ => None,
+        }
+    }
+
     #[inline]
     pub fn len(&self) -> usize {
         match self {
-            Self::None | Self::Number(_) => 0,
+            Self::None | Self::Number(_) | Self::Ability(_) => 0,
             Self::Object(_) | Self::Point(_) => 1,
             Self::List(list) => list.len(),
         }
@@ -148,5 +160,12 @@ impl From<Option<Vec3>> for Value {
     #[inline]
     fn from(point: Option<Vec3>) -> Self {
         point.map_or(Self::None, Self::Point)
+    }
+}
+
+impl From<Option<AbilityId>> for Value {
+    #[inline]
+    fn from(ability: Option<AbilityId>) -> Self {
+        ability.map_or(Self::None, Self::Ability)
     }
 }

@@ -272,6 +272,8 @@ choices! {
         Point => Type::Point,
         /// A list of actors, points and hit results.
         Targets => Type::Targets,
+        /// An ability, or `no_ability`.
+        Ability => Type::Ability,
     }
 
     MAX_CHANGE: MaxChange {

@@ -3,7 +3,7 @@
 use self::Callee::*;
 use super::macros::help;
 use crate::base::ids::Id;
-use crate::content::expr::{self, NameKind, Property, Question, Type, Word};
+use crate::content::expr::{self, AbilityFact, NameKind, Property, Question, Type, Word};
 
 pub(crate) struct Function {
     pub name: &'static str,
@@ -44,6 +44,10 @@ pub(crate) enum Callee {
     /// Something of the first argument.
     Of(Property),
     Lookup(fn(usize) -> Property),
+    /// Something of an actor and an ability.
+    OfAbility(AbilityFact),
+    /// Its argument.
+    Itself,
     EventTest(fn(usize) -> Word),
     If,
     Snapshot,
@@ -215,20 +219,25 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     effect_count(actor: Actor = Me, tag: [Tag]) -> Number
         = Lookup(|tag| Property::EffectCount(id(tag))),
     /// Seconds until an ability's next charge.
-    cooldown(actor: Actor = Me, ability: [Ability]) -> Number
-        = Lookup(|ability| Property::Cooldown(id(ability))),
+    cooldown(actor: Actor = Me, ability: Ability) -> Number = OfAbility(AbilityFact::Cooldown),
     /// The charges of an ability that it has in hand.
-    charges(actor: Actor = Me, ability: [Ability]) -> Number
-        = Lookup(|ability| Property::Charges(id(ability))),
+    charges(actor: Actor = Me, ability: Ability) -> Number = OfAbility(AbilityFact::Charges),
     /// Whether it has an ability.
-    granted(actor: Actor = Me, ability: [Ability]) -> Bool
-        = Lookup(|ability| Property::Granted(id(ability))),
+    granted(actor: Actor = Me, ability: Ability) -> Bool = OfAbility(AbilityFact::Granted),
     /// Whether an ability is running.
-    running(actor: Actor = Me, ability: [Ability]) -> Bool
-        = Lookup(|ability| Property::Running(id(ability))),
+    running(actor: Actor = Me, ability: Ability) -> Bool = OfAbility(AbilityFact::Running),
     /// The gate's answer. Only for trees, queries and scenarios.
-    can_activate(actor: Actor = Me, ability: [Ability]) -> Bool
-        = Lookup(|ability| Property::CanActivate(id(ability))),
+    can_activate(actor: Actor = Me, ability: Ability) -> Bool = OfAbility(AbilityFact::CanActivate),
+    /// The level at which it has an ability, or 0.
+    ability_level(actor: Actor = Me, ability: Ability) -> Number = OfAbility(AbilityFact::Level),
+    /// Its oldest ability that has a tag, or one beneath it.
+    ability_with(actor: Actor = Me, tag: [Tag]) -> Ability = Lookup(|tag| Property::AbilityWith(id(tag))),
+    /// Its newest running ability that has a tag, or one beneath it.
+    running_with(actor: Actor = Me, tag: [Tag]) -> Ability = Lookup(|tag| Property::RunningWith(id(tag))),
+    /// The ability that has this name, as a value.
+    ability(name: Ability) -> Ability = Itself,
+    /// Whether an ability has a tag, or one beneath it.
+    ability_has(ability: Ability, tag: [Tag]) -> Bool = AskAbout(|tag| Question::AbilityHas(id(tag))),
     /// Whether an input is held down.
     pressed(actor: Actor = Me, input: [Input]) -> Bool = Lookup(|input| Property::Pressed(id(input))),
     /// The number that it keeps about another, or 0.

@@ -12,6 +12,7 @@
 #![cfg_attr(not(all(test, feature = "cli")), allow(dead_code))]
 
 mod abilities;
+mod ability_steps;
 mod ai;
 mod casts;
 mod declarations;
@@ -31,6 +32,7 @@ mod tasks;
 mod words;
 
 pub(crate) use abilities::*;
+pub(crate) use ability_steps::*;
 pub(crate) use ai::*;
 pub(crate) use casts::*;
 pub(crate) use declarations::*;

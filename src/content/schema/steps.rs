@@ -4,10 +4,11 @@ use super::Kind::*;
 use super::macros::{choices, family, records};
 use super::*;
 use crate::content::defs::EffectOrder;
+use crate::content::expr::Type;
 
 family! {
     STEP = "step", "a step, such as `Wait(0.5)`";
-    includes [CONTROL, ACTION, TASK];
+    includes [CONTROL, ACTION, ABILITY_STEP, TASK];
     extensions [Step: NO_FIELDS, Task: NO_FIELDS];
 }
 
@@ -156,7 +157,7 @@ family! {
     /// Puts a granted ability through the gate, and does not wait for it.
     Activate(
         /// The ability.
-        ability: Name(Names::Ability) => required,
+        ability: ANY_ABILITY => required,
         /// Whose.
         on: TARGETS => "self",
     ) {
@@ -362,8 +363,8 @@ records! {
 
     /// Finds cooldowns by name or by their abilities' tags.
     COOLDOWN_OR_TAGS = "some cooldowns" (
-        /// An ability's or a group's name. It is required unless there are `tags`.
-        cooldown: Name(Names::Cooldown),
+        /// An ability, or a group's name. It is required unless there are `tags`.
+        cooldown: Either(&[Name(Names::Cooldown), Expression(Type::Ability)]),
     ) {
         /// In place of `cooldown`, every ability with one of these tags.
         tags: TAGS,

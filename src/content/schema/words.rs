@@ -63,6 +63,8 @@ pub(crate) static WORDS: &[Term<Expr>] = terms! {
     none: Actor = Expr::Nothing,
     /// A list with nothing in it.
     empty: Targets = Expr::Nothing,
+    /// The lack of an ability.
+    no_ability: Ability = Expr::Nothing,
 };
 
 /// An attribute of the same name comes first.
@@ -123,6 +125,8 @@ pub(crate) static EVENT_FIELDS: &[Term<Field>] = terms! {
     duration: Number = Field::Magnitude,
     /// How much this interceptor has taken off or added.
     change: Number = Field::Change,
+    /// The ability that it is about, or the one behind the hit or the effect.
+    ability: Ability = Field::Ability,
 };
 
 /// The fields of `result`.

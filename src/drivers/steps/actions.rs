@@ -4,7 +4,9 @@
 
 use smallvec::SmallVec;
 
-use super::{body_steps, damage, effect_steps, montage, moves, registered, spawn_steps};
+use super::{
+    ability_steps, body_steps, damage, effect_steps, montage, moves, registered, spawn_steps,
+};
 use crate::base::events::{DebugColor, DespawnReason, EventKind, Refusal};
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, CooldownId, KeyId, TagId};
@@ -70,6 +72,8 @@ pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &Action) {
         } => {
             activate(sim, run, *ability, on, outgoing_payload(sim, run, targets));
         }
+        Action::Ability(step) => ability_steps::perform(sim, run, step),
+        Action::SetLevel { level, on } => ability_steps::set_level(sim, run, level, on),
         Action::Echo { on, targets } => echo(sim, run, on, targets),
         Action::Cancel { tags, on } => for_each_target(sim, run, on, |sim, actor| {
             activation::cancel_tagged(sim, actor, tags);
@@ -269,7 +273,7 @@ fn tagged_cooldowns(sim: &Sim<'_>, actor: ObjectId, tags: &[TagId]) -> SmallVec<
 }
 
 /// The event that a step hands on. A projectile or a zone speaks for its owner.
-fn outgoing_payload(sim: &Sim<'_>, run: RunHandle, targets: &Expr) -> Payload {
+pub(super) fn outgoing_payload(sim: &Sim<'_>, run: RunHandle, targets: &Expr) -> Payload {
     let targets = target_list(sim, run, targets);
     let run = &sim.state.runs[run];
     Payload {
@@ -302,19 +306,28 @@ fn send(
     });
 }
 
-/// Queues the activations, so that one ability never starts inside another's step.
 fn activate(sim: &mut Sim<'_>, run: RunHandle, ability: AbilityId, on: &Expr, event: Payload) {
     for_each_target(sim, run, on, |sim, actor| {
-        match abilities::grant_of(sim.reader(), actor, ability) {
-            Some(grant) => {
-                let event = Some(sim.scratch.box_event(event.clone()));
-                sim.enqueue(Work::Activate { grant, event });
-            }
-            None => {
-                activation::refuse(sim, actor, ability, Refusal::NotGranted);
-            }
-        }
+        queue_activation(sim, actor, ability, event.clone())
     });
+}
+
+/// It is queued so that one ability never starts inside another's step.
+pub(super) fn queue_activation(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    ability: AbilityId,
+    event: Payload,
+) {
+    match abilities::grant_of(sim.reader(), actor, ability) {
+        Some(grant) => {
+            let event = Some(sim.scratch.box_event(event));
+            sim.enqueue(Work::Activate { grant, event });
+        }
+        None => {
+            activation::refuse(sim, actor, ability, Refusal::NotGranted);
+        }
+    }
 }
 
 /// Activates again, for nothing, the ability that the run's event is about.

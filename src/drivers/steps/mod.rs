@@ -9,10 +9,11 @@
 //! |---|---|
 //! | `runs` | Starts and ends runs, and keeps what they hold |
 //! | `runner`, `loops` | Goes from step to step |
-//! | `actions` | The steps that take no time, with `damage`, `effect_steps` and `spawn_steps` |
+//! | `actions` | The steps that take no time, with `ability_steps`, `damage`, `effect_steps` and `spawn_steps` |
 //! | `tasks` | The steps that wait, with `montage`, `moves` and `registered` |
 //! | `triggers` | Starts runs for signals and hooks |
 
+mod ability_steps;
 mod actions;
 mod body_steps;
 mod damage;

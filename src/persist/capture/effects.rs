@@ -151,6 +151,7 @@ impl Capture<'_> {
             Value::Number(number) => v2::Value::Number(*number),
             Value::Object(object) => v2::Value::Object(object.bits()),
             Value::Point(point) => v2::Value::Point((*point).into()),
+            Value::Ability(ability) => v2::Value::Ability(name(&self.defs.abilities, *ability)),
             Value::List(list) => {
                 v2::Value::List(list.iter().map(|&target| self.target(target)).collect())
             }
@@ -192,6 +193,7 @@ pub(in crate::persist) fn stored_type(of: Type) -> v2::Type {
         Type::Actor => v2::Type::Actor,
         Type::Point => v2::Type::Point,
         Type::Targets => v2::Type::Targets,
+        Type::Ability => v2::Type::Ability,
     }
 }
 

@@ -376,6 +376,7 @@ variants! {
         2 Object(object) => object,
         3 Point(point) => point,
         4 List(targets) => targets,
+        5 Ability(ability) => ability,
     }
     Host {
         0 Grant(grant) => grant,

@@ -121,6 +121,8 @@ impl Resolver<'_> {
             v2::Value::Number(number) => Value::Number(self.number(*number, "a variable")),
             v2::Value::Object(object) => Value::Object(self.id(*object)),
             v2::Value::Point(point) => Value::Point(self.point(*point, "a variable")),
+            // One that the content no longer has is no ability.
+            v2::Value::Ability(name) => self.defs.abilities.find(name).into(),
             v2::Value::List(targets) => {
                 Value::List(targets.iter().map(|target| self.target(target)).collect())
             }

@@ -19,6 +19,7 @@ pub enum Type {
     Actor,
     Point,
     Targets,
+    Ability,
 }
 
 /// True and false are the numbers 1 and 0.
@@ -30,6 +31,7 @@ pub enum Value {
     Object(Handle),
     Point(Point),
     List(Vec<Target>),
+    Ability(Name),
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -56,7 +58,7 @@ impl Value {
     /// Replaces each handle in it.
     pub fn remap(&mut self, new_handle: impl Fn(Handle) -> Handle) {
         match self {
-            Self::None | Self::Number(_) | Self::Point(_) => {}
+            Self::None | Self::Number(_) | Self::Point(_) | Self::Ability(_) => {}
             Self::Object(object) => *object = new_handle(*object),
             Self::List(targets) => {
                 for target in targets {

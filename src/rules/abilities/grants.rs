@@ -45,6 +45,45 @@ pub(crate) fn grant_ability(
     level: f64,
     input: Option<InputId>,
 ) -> Option<GrantHandle> {
+    let def = &sim.defs.abilities[ability];
+    let handle = add_grant(sim, owner, ability, level, input.or(def.input))?;
+    for &topic in &def.activated_by {
+        sim.listen(owner, ListenerOwner::Activation(handle), topic);
+    }
+    for (index, trigger) in (0..).zip(&def.triggers) {
+        sim.listen(
+            owner,
+            ListenerOwner::GrantTrigger(handle, index),
+            trigger.topic,
+        );
+    }
+    sim.emit(Some(owner), EventKind::AbilityGranted { ability });
+    note_grants_changed(sim, owner);
+    start_passive(sim, handle);
+    Some(handle)
+}
+
+/// A grant for one activation, which must start at once. Nothing else can activate it, and it goes
+/// when that ends.
+pub(crate) fn lend(
+    sim: &mut Sim<'_>,
+    owner: ObjectId,
+    ability: AbilityId,
+    level: f64,
+) -> Option<GrantHandle> {
+    let handle = add_grant(sim, owner, ability, level, None)?;
+    sim.state.grants[handle].status = GrantStatus::Finishing;
+    Some(handle)
+}
+
+#[inline]
+fn add_grant(
+    sim: &mut Sim<'_>,
+    owner: ObjectId,
+    ability: AbilityId,
+    level: f64,
+    input: Option<InputId>,
+) -> Option<GrantHandle> {
     let on_actor = sim.state.actor(owner)?.grants.len();
     if let Some(limit) = Limit::filled_by_records(on_actor, sim.state.grants.len()) {
         sim.limit_reached(Some(owner), limit, "granted abilities");
@@ -60,7 +99,7 @@ pub(crate) fn grant_ability(
         ability,
         owner,
         level,
-        input: input.or(def.input),
+        input,
         given_by: None,
         status: GrantStatus::Active,
         memory,
@@ -68,19 +107,6 @@ pub(crate) fn grant_ability(
         is_waiting: false,
     });
     sim.state.objects[owner].grants.push(handle);
-    for &topic in &def.activated_by {
-        sim.listen(owner, ListenerOwner::Activation(handle), topic);
-    }
-    for (index, trigger) in (0..).zip(&def.triggers) {
-        sim.listen(
-            owner,
-            ListenerOwner::GrantTrigger(handle, index),
-            trigger.topic,
-        );
-    }
-    sim.emit(Some(owner), EventKind::AbilityGranted { ability });
-    note_grants_changed(sim, owner);
-    start_passive(sim, handle);
     Some(handle)
 }
 

@@ -7,6 +7,7 @@ mod cooldowns;
 mod costs;
 mod gate;
 mod grants;
+mod levels;
 mod values;
 
 pub(crate) use aiming::{aimed_event, event_on, recheck_target};
@@ -19,9 +20,10 @@ pub(crate) use gate::{
     run_limit,
 };
 pub(crate) use grants::{
-    active_grants, drop_if_finished, grant_ability, grant_def, grant_of, note_running_changed,
-    revoke, start_passive, sync_grants,
+    active_grants, drop_if_finished, grant_ability, grant_def, grant_of, lend,
+    note_running_changed, revoke, start_passive, sync_grants,
 };
+pub(crate) use levels::{set_ability_level, set_actor_level};
 pub(crate) use values::{
     carried_value, modified_cooldown, modifiers_of, named_value, unmodified_value,
 };

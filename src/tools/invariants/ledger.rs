@@ -64,6 +64,8 @@ pub(super) struct Ledger {
     /// What runs and zones hold, with how long it may linger once they let go.
     held_effects: BTreeMap<EffectHandle, Time>,
     held_spawns: BTreeSet<ObjectId>,
+    /// Whether the next activation is a copy, which skips the gate.
+    expects_copy: bool,
 }
 
 impl Ledger {
@@ -257,8 +259,15 @@ impl Ledger {
             Kind::AbilityRevoked { ability } => (Entry::Grant(ability), false),
             Kind::AbilityActivated { ability, run } => {
                 let has = |tag| self.open.get(&(actor, Entry::Tag(tag))) > Some(&0);
-                super::gate::check_tags_allowed(reader.defs, ability, has)?;
+                if !self.expects_copy {
+                    super::gate::check_tags_allowed(reader.defs, ability, has)?;
+                }
+                self.expects_copy = false;
                 (Entry::Activation(ability, run), true)
+            }
+            Kind::AbilityCopied { .. } => {
+                self.expects_copy = true;
+                return Ok(());
             }
             Kind::AbilityEnded { ability, run, .. } => (Entry::Activation(ability, run), false),
             Kind::EffectApplied {

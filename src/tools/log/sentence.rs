@@ -29,6 +29,8 @@ impl Record {
             "ability_committed" => "{actor} commits to {ability}",
             "ability_refused" => "{actor} cannot use {ability}: {message}",
             "ability_ended" => "{actor} ends {ability} ({reason})",
+            "ability_copied" => "{actor} copies {ability}",
+            "level_changed" => "{actor} goes from level {from} to {to}[ in {ability}]",
             "cooldown_ready" => "{actor} has {cooldown} ready",
             "targeted" if self.has("targets") => "{actor} targets {targets}[ with {ability}]",
             "targeted" if self.has("points") => "{actor} targets {points}[ with {ability}]",

@@ -83,6 +83,7 @@ pub(crate) enum Given {
     None,
     Number(f64),
     Bool(bool),
+    Ability(AbilityId),
     Place(Place),
 }
 

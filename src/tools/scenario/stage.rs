@@ -96,6 +96,7 @@ impl Stage {
             Given::None => Value::None,
             Given::Number(number) => number.into(),
             Given::Bool(flag) => flag.into(),
+            Given::Ability(ability) => ability.into(),
             Given::Place(Place::Point(point)) => point.into(),
             Given::Place(Place::Member(who)) => self.entity(who).into(),
         }

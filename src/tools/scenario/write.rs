@@ -124,6 +124,7 @@ impl Script<'_> {
             Given::None => "None".into(),
             Given::Number(value) => number(value),
             Given::Bool(flag) => flag.to_string(),
+            Given::Ability(ability) => self.name(ability),
             Given::Place(place) => self.place(place),
         }
     }

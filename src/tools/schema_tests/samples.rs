@@ -206,6 +206,7 @@ pub(super) fn samples(kind: Kind) -> Vec<String> {
         Kind::Number(_) | Kind::Probability | Kind::Expression(Type::Number) => quoted(&["1"]),
         Kind::Expression(Type::Bool) => quoted(&["level > 0"]),
         Kind::Expression(Type::Point) => quoted(&["point(1, 0, 0)"]),
+        Kind::Expression(Type::Ability) => quoted(&["no_ability"]),
         Kind::Expression(_) => quoted(&["self"]),
         Kind::AnyExpression => quoted(&["1", "self"]),
         Kind::Name(names) => quoted(defined(names)),

@@ -81,6 +81,11 @@ impl Checker<'_> {
             Callee::AskAbout(question) => Expr::Ask(question(named), values.into()),
             Callee::Of(property) => values.remove(0).of(property),
             Callee::Lookup(property) => values.remove(0).of(property(named)),
+            Callee::OfAbility(fact) => match values[1] {
+                Expr::Ask(Question::Ability(ability), _) => values.remove(0).of(fact.of(ability)),
+                _ => Expr::Ask(Question::OfAbility(fact), values.into()),
+            },
+            Callee::Itself => values.remove(0),
             Callee::EventTest(word) => Expr::Word(word(named)),
             Callee::Cell => {
                 let row = (labels.len() == 3).then(|| labels[1].as_str());
@@ -239,6 +244,7 @@ impl Checker<'_> {
 /// The message for a call with too many arguments or too few.
 fn usage(name: &str, parameters: &[Parameter], given: usize) -> String {
     let type_of = |parameter: &Parameter| match parameter.takes {
+        Takes::Value(Type::Ability) => None,
         Takes::Value(of) => Some(of.to_string()),
         Takes::AnyValue | Takes::Label | Takes::Name(_) => None,
     };

@@ -171,6 +171,25 @@ impl Checker<'_> {
         }
     }
 
+    /// An ability's name, which comes first, or else an expression that gives an ability.
+    pub(super) fn ability(&mut self, syntax: &Syntax) -> Result<Expr, Mistake> {
+        let unknown = match self.name(NameKind::Ability, syntax) {
+            Ok(id) => return Ok(Expr::ability(Id::from_index(id))),
+            Err(unknown) => unknown,
+        };
+        let is_event = |owner: &Syntax| matches!(owner.form, Form::Word("event" | "hit" | "key"));
+        let may_be_name = match &syntax.form {
+            Form::Call(..) => false,
+            Form::Member(owner, _) => !is_event(owner),
+            _ => true,
+        };
+        match self.check(syntax) {
+            Ok((expr, Type::Ability)) => Ok(expr),
+            _ if may_be_name => Err(unknown),
+            checked => self.convert(syntax, checked?, Type::Ability),
+        }
+    }
+
     fn find(&self, kind: NameKind, name: &str, at: &Range<usize>) -> Result<usize, Mistake> {
         self.names.find(kind, name).ok_or_else(|| {
             let instead = self

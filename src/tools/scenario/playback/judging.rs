@@ -23,6 +23,7 @@ impl Playback {
             Value::Bool(flag) => flag.into(),
             Value::Point(point) => point.into(),
             Value::Actor(entity) => name(entity),
+            Value::Ability(ability) => self.stage.sim.content().name(ability).into(),
             Value::Targets(targets) => targets.actors().map(name).collect(),
         };
         if !wanted.test.holds(&actual) {

@@ -56,6 +56,7 @@ impl Loader<'_> {
                 Type::Actor => Kind::Entity,
                 Type::Point => Kind::Point,
                 Type::Targets => Kind::Entities,
+                Type::Ability => Kind::Ability,
             },
         )?;
         Some(Entry {

@@ -169,6 +169,7 @@ impl Loader<'_> {
                 .point(node)
                 .map(|point| Given::Place(Place::Point(point))),
             Type::Targets => self.place(node).map(Given::Place),
+            Type::Ability => self.id(node).map(Given::Ability),
         });
         given.unwrap_or(Given::None)
     }
