@@ -4,6 +4,7 @@ mod content;
 mod edit;
 mod edit_abilities;
 mod edit_actors;
+mod edit_bodies;
 mod edit_effects;
 mod error;
 mod expression;

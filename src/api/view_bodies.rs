@@ -1,4 +1,4 @@
-//! What a game can ask about who sees and who can target whom.
+//! What a game can ask about who sees, targets, carries and keeps a tally of whom.
 
 use hecs::Entity;
 
@@ -21,5 +21,20 @@ impl View<'_> {
     pub fn can_target(&self, actor: Entity, other: Entity) -> bool {
         let both = self.object(actor).zip(self.object(other));
         both.is_some_and(|((actor, _), (other, _))| self.reader().can_target(actor, other))
+    }
+
+    /// What it is attached to.
+    pub fn carrier(&self, rider: Entity) -> Option<Entity> {
+        let attachment = self.state.attachments.of(self.object(rider)?.0)?;
+        self.state.entity_of(attachment.carrier)
+    }
+
+    /// Those that it keeps a number about in the tally called `name`, the highest first, as a threat
+    /// meter shows them. `None` if it is not in the fight, or the content has no such tally.
+    pub fn tallied(&self, keeper: Entity, name: &str) -> Option<Vec<(Entity, f64)>> {
+        let tally = self.defs.tallies.find(name)?;
+        let entries = self.reader().tallied(self.object(keeper)?.0, tally);
+        let with_entity = |(about, number)| (self.state.objects[about].entity, number);
+        Some(entries.into_iter().map(with_entity).collect())
     }
 }

@@ -80,3 +80,8 @@ handles! {
     /// One looping cue.
     pub CueHandle,
 }
+
+impl ObjectId {
+    /// No id sorts before it, so a range of ids can start here.
+    pub(crate) const FIRST: Self = Self(NonZeroU64::MIN);
+}

@@ -74,13 +74,13 @@ pub const ATTRIBUTE_CELLS: usize = 16_000_000;
 /// The lasting effects on one actor, and likewise its granted abilities and its running programs.
 pub const PER_ACTOR: usize = 1_024;
 
-/// The lasting effects in one fight, and likewise its granted abilities and its timed cues.
+/// The lasting effects in one fight, and likewise its granted abilities, its timed cues and the entries of its tallies.
 pub const RECORDS: usize = 1_000_000;
 
 /// The programs that run at once in one fight: abilities, triggers and hooks.
 pub const RUNS: usize = 250_000;
 
-/// The entries of one list that `Remember` adds to.
+/// The entries of one list that `Remember` adds to, and of one actor's tally.
 pub const REMEMBERED: usize = 4_096;
 
 /// The parts of one hit, with those that rules make.

@@ -48,7 +48,7 @@ impl Attachments {
 
     /// Oldest first.
     pub fn riders_of(&self, carrier: ObjectId) -> impl Iterator<Item = ObjectId> {
-        let from_first = self.by_carrier.range((carrier, ObjectId::from_bits(0))..);
+        let from_first = self.by_carrier.range((carrier, ObjectId::FIRST)..);
         from_first.map_while(move |&(of, rider)| (of == carrier).then_some(rider))
     }
 

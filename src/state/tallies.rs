@@ -76,6 +76,6 @@ fn first_key(keeper: ObjectId, tally: TallyId) -> TallyKey {
     TallyKey {
         keeper,
         tally,
-        about: ObjectId::from_bits(0),
+        about: ObjectId::FIRST,
     }
 }

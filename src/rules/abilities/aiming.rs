@@ -136,7 +136,11 @@ fn check_filter(
     finds: Finds,
     target: ObjectId,
 ) -> Result<(), Refusal> {
-    if eval.reader.state.present(target).is_none() {
+    // A refusal must not give away that something unseen is there.
+    let is_hidden = eval
+        .me
+        .is_some_and(|me| eval.reader.is_hidden_from(target, me));
+    if is_hidden || eval.reader.state.present(target).is_none() {
         return Err(Refusal::NoTarget);
     }
     if !targeting::is_kind(eval.reader, finds, target) {
@@ -146,7 +150,7 @@ fn check_filter(
         return Ok(());
     }
     let is_on_right_side = match eval.me {
-        Some(me) if me != target => filter.teams.allows(eval.reader.attitude(me, target)),
+        Some(me) if me != target => targeting::is_on_teams(eval, filter, me, target),
         _ => filter.includes_self,
     };
     match is_on_right_side {

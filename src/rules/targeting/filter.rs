@@ -32,15 +32,38 @@ pub(crate) fn passes(eval: &Eval<'_>, filter: &Filter, candidate: ObjectId) -> b
 /// Whether the filter's side regards `candidate` as it asks, and may target it.
 #[inline(always)]
 fn is_open_to_side(eval: &Eval<'_>, filter: &Filter, me: ObjectId, candidate: ObjectId) -> bool {
-    let reader = &eval.reader;
-    let side = match &filter.side {
+    let side = side_of(eval, filter, me);
+    filter
+        .teams
+        .allows(attitude_of(eval.reader, side, candidate))
+        && (!eval.reader.is_untargetable(candidate, side) || filter.includes_untargetable)
+}
+
+/// Whether the filter's `teams` alone let `candidate` through.
+pub(crate) fn is_on_teams(
+    eval: &Eval<'_>,
+    filter: &Filter,
+    me: ObjectId,
+    candidate: ObjectId,
+) -> bool {
+    let side = side_of(eval, filter, me);
+    filter
+        .teams
+        .allows(attitude_of(eval.reader, side, candidate))
+}
+
+#[inline(always)]
+fn side_of(eval: &Eval<'_>, filter: &Filter, me: ObjectId) -> Option<ObjectId> {
+    match &filter.side {
         Some(side) => eval.object(side),
         None => Some(me),
-    };
-    // Nobody, such as the source of an effect that the game applied, has no friends or enemies.
-    let attitude = side.map_or(Attitude::Neutral, |side| reader.attitude(side, candidate));
-    filter.teams.allows(attitude)
-        && (!reader.is_untargetable(candidate, side) || filter.includes_untargetable)
+    }
+}
+
+/// Nobody, such as the source of an effect that the game applied, has no friends or enemies.
+#[inline(always)]
+fn attitude_of(reader: Reader<'_>, side: Option<ObjectId>, candidate: ObjectId) -> Attitude {
+    side.map_or(Attitude::Neutral, |side| reader.attitude(side, candidate))
 }
 
 /// Whether a candidate is of the right kind, passes the filter, and has no wall between it and

@@ -12,7 +12,7 @@ mod volume;
 use glam::Vec3;
 
 pub(crate) use capsule::Capsule;
-pub(crate) use filter::{is_kind, passes};
+pub(crate) use filter::{is_kind, is_on_teams, passes};
 pub(crate) use order::sort_ranked;
 pub(crate) use probe::{touches_body, would_select};
 use sweep::Sweep;
