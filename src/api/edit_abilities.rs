@@ -8,6 +8,7 @@ use crate::base::ids::{AbilityId, TagId};
 use crate::content::expr;
 use crate::drivers::{activation, steps};
 use crate::rules::abilities;
+use crate::sim::Interrupter;
 use crate::state::{NO_EVENT, Payload};
 use hecs::Entity;
 
@@ -68,7 +69,7 @@ impl Edit<'_> {
     /// Cancels the actor's running abilities that have `tag`, or a tag beneath it. Returns how many.
     pub fn cancel_tagged(&mut self, actor: Entity, tag: TagId) -> Result<usize, Error> {
         let id = self.actor(actor)?;
-        Ok(self.change(|sim| activation::cancel_tagged(sim, id, &[tag])))
+        Ok(self.change(|sim| activation::cancel_tagged(sim, id, &[tag], Interrupter::Nobody)))
     }
 
     /// Gives an actor an ability.

@@ -2,8 +2,9 @@
 //!
 //! Players, trees and events all come through [`activate_grant`].
 
+use super::interruptions::Blame;
 use super::steps::{self, Next, ROOT};
-use super::{dispatch, passives};
+use super::{casts, dispatch, passives};
 use crate::base::events::{EndReason, EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, TagId};
@@ -11,7 +12,7 @@ use crate::base::limits::{self, Limit};
 use crate::content::{AbilityDef, CastTarget, Instancing, Topic};
 use crate::rules::abilities;
 use crate::rules::attributes::{self, AttributeChanges};
-use crate::sim::{AiWork, LoopMember, Sim, Work};
+use crate::sim::{AiWork, Interrupter, LoopMember, Sim, Work};
 use crate::state::{Activation, Grant, GrantStatus, Held, Host, Payload, Run};
 
 /// As [`activate_grant`], for an actor's oldest grant of an ability.
@@ -82,10 +83,12 @@ fn start(
 ) -> RunHandle {
     let Grant { ability, owner, .. } = sim.state.grants[grant];
     let def = &sim.defs.abilities[ability];
-    cancel_tagged(sim, owner, &def.cancels);
+    cancel_tagged(sim, owner, &def.cancels, Interrupter::Grant(grant));
     if def.instancing == Instancing::Restart {
-        steps::end_runs(sim, owner, EndReason::Cancelled, |run| {
-            run.ability() == Some(ability)
+        sim.blaming(Interrupter::Grant(grant), |sim| {
+            steps::end_runs(sim, owner, EndReason::Cancelled, |run| {
+                run.ability() == Some(ability)
+            })
         });
     }
 
@@ -99,6 +102,9 @@ fn start(
             sim.signal(owner, Topic::Activated(Some(ability)), |sim| {
                 ability_payload(sim, run, 0.0)
             });
+            if sim.defs.watches_casts && def.commits_at_once {
+                casts::on_commit(sim, run, ability);
+            }
         }
         // Whatever answers the activation, such as a counterspell, comes before its first step.
         dispatch::run_queued(sim);
@@ -187,7 +193,7 @@ pub(super) fn refuse(
 }
 
 /// What triggers and `on_end` are told of an activation.
-fn ability_payload(sim: &mut Sim<'_>, run: RunHandle, magnitude: f64) -> Payload {
+pub(super) fn ability_payload(sim: &mut Sim<'_>, run: RunHandle, magnitude: f64) -> Payload {
     let run = &sim.state.runs[run];
     let activation = run.activation.expect("the run is an ability's");
     let tags = &sim.defs.abilities[activation.ability].tags;
@@ -226,7 +232,13 @@ pub(super) fn commit_ability(sim: &mut Sim<'_>, run: RunHandle) -> bool {
         checked = checked.and_then(|()| abilities::recheck_target(&sim.eval(run), rule));
     }
     match checked {
-        Ok(()) => pay(sim, run, &mut payment),
+        Ok(()) => {
+            pay(sim, run, &mut payment);
+            // A later commit, as a channel's, pays again and is the same cast.
+            if sim.defs.watches_casts && !activation.is_committed {
+                casts::on_commit(sim, run, activation.ability);
+            }
+        }
         Err(reason) => {
             refuse(sim, me, activation.ability, reason);
         }
@@ -246,6 +258,9 @@ fn pay(sim: &mut Sim<'_>, run: RunHandle, payment: &mut AttributeChanges) {
     let ability = activation.ability;
     sim.emit(Some(me), EventKind::AbilityCommitted { ability, run });
     abilities::start_cooldowns(sim, run, &sim.defs.abilities[ability], false);
+    if sim.defs.watches_casts {
+        casts::announce_payment(sim, run, &sim.defs.abilities[ability].costs, payment);
+    }
     attributes::apply_changes(sim, me, payment, Some(me));
 }
 
@@ -262,12 +277,16 @@ pub(super) fn end_activation(
     if activation.is_committed {
         abilities::start_cooldowns(sim, run, def, true);
     }
+    let is_cut_short = matches!(reason, EndReason::Cancelled | EndReason::Interrupted);
+    let blame = is_cut_short.then(|| Blame::find(sim, me));
+    let interruption = blame.map(|blame| blame.for_game(sim));
     let key = sim.emit(
         Some(me),
         EventKind::AbilityEnded {
             ability,
             run,
             reason,
+            interruption,
         },
     );
     sim.with_cause(Some(key), |sim| {
@@ -292,6 +311,9 @@ pub(super) fn end_activation(
             sim.signal(me, Topic::Ended(Some(ability)), |sim| {
                 ability_payload(sim, run, completed)
             });
+            if let Some(blame) = blame {
+                blame.announce(sim, run, activation);
+            }
         }
         if activation.is_for_tree {
             sim.enqueue(Work::Ai(AiWork::RunEnded {
@@ -302,7 +324,6 @@ pub(super) fn end_activation(
         }
         abilities::note_running_changed(sim, me);
         if let Host::Grant(grant) = host {
-            let is_cut_short = matches!(reason, EndReason::Cancelled | EndReason::Interrupted);
             if is_cut_short && def.runs_while.is_some() {
                 sim.enqueue(Work::PassiveCutShort(grant));
             }
@@ -313,7 +334,12 @@ pub(super) fn end_activation(
 
 /// Cancels the running abilities that have one of `tags`, or a tag beneath one. Returns how many.
 #[inline]
-pub(crate) fn cancel_tagged(sim: &mut Sim<'_>, actor: ObjectId, tags: &[TagId]) -> usize {
+pub(crate) fn cancel_tagged(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    tags: &[TagId],
+    by: Interrupter,
+) -> usize {
     if tags.is_empty() {
         return 0;
     }
@@ -323,7 +349,9 @@ pub(crate) fn cancel_tagged(sim: &mut Sim<'_>, actor: ObjectId, tags: &[TagId]) 
             .first_match(&defs.abilities[ability].tags, tags)
             .is_some()
     };
-    steps::end_runs(sim, actor, EndReason::Cancelled, |run| {
-        run.ability().is_some_and(is_tagged)
+    sim.blaming(by, |sim| {
+        steps::end_runs(sim, actor, EndReason::Cancelled, |run| {
+            run.ability().is_some_and(is_tagged)
+        })
     })
 }

@@ -9,7 +9,7 @@ use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::limits::{self, Limit};
 use crate::base::time::Time;
 use crate::rules::{abilities, effects, movement, spawns};
-use crate::sim::{LoopMember, Sim, Urgent, Work};
+use crate::sim::{Interrupter, LoopMember, Sim, Urgent, Work};
 use crate::state::{ActiveEffect, Host, Mover, NO_EVENT, Payload, Phase, Timer, Watcher};
 
 /// Finishes the changes that have begun. It runs no steps.
@@ -98,7 +98,7 @@ fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
         }
         Urgent::ApplyTagRule(object, tag) => {
             for rule in sim.defs.tag_rules.iter().filter(|rule| rule.tag == tag) {
-                activation::cancel_tagged(sim, object, &rule.cancels);
+                activation::cancel_tagged(sim, object, &rule.cancels, Interrupter::Tag(tag));
             }
         }
         Urgent::LeaveWalls(actor) => movement::leave_walls(sim, actor),

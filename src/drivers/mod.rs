@@ -2,11 +2,13 @@
 
 pub(crate) mod activation;
 pub(crate) mod ai;
+mod casts;
 mod copies;
 pub(crate) mod dispatch;
 mod effect_hits;
 mod housekeeping;
 pub(crate) mod input;
+mod interruptions;
 pub(crate) mod lifecycle;
 mod passives;
 pub(crate) mod step_loop;

@@ -241,6 +241,7 @@ fn event_field(event: &Payload, field: Field) -> Value {
         Field::Causer => event.causer.or(event.instigator).into(),
         Field::Targets => event.targets.clone(),
         Field::Ability => event.ability.or(event.from_ability).into(),
+        Field::By => event.from_ability.into(),
         _ => event_number(event, field).into(),
     }
 }

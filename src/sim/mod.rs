@@ -11,6 +11,7 @@ mod emit;
 mod env;
 mod eval;
 mod hooks;
+mod interrupter;
 mod motion;
 mod own_entities;
 mod properties;
@@ -32,6 +33,7 @@ pub(crate) use emit::{Dirty, Output};
 pub(crate) use eval::{Eval, EvalOwner, HostRef, SourceSnapshot};
 pub use hooks::Progress;
 pub(crate) use hooks::{FunctionHook, SelectorHook, StepHook, TaskCall, TaskHook};
+pub(crate) use interrupter::Interrupter;
 pub(crate) use motion::Crossing;
 pub(crate) use own_entities::{FightId, OwnEntities};
 pub(crate) use scratch::{

@@ -36,6 +36,8 @@ pub(crate) struct Scratch {
     /// The steps that are being run, innermost last.
     pub strands: Vec<Strand>,
     pub interception: Interception,
+    /// What is to blame for an ability that is cut short now.
+    pub interrupter: super::Interrupter,
     /// The end of the step, or of its slice, that motion must reach.
     pub step_end: Time,
     /// How many registered steps and tasks are running inside one another.

@@ -16,6 +16,10 @@ fn hears(tree: &TagTree, wanted: Topic, sent: Topic) -> bool {
         (Topic::EffectApplied(None), Topic::EffectApplied(_))
         | (Topic::EffectRemoved(None), Topic::EffectRemoved(_))
         | (Topic::Activated(None), Topic::Activated(_))
+        | (Topic::Committed(None), Topic::Committed(_))
+        | (Topic::Targeted(None), Topic::Targeted(_))
+        | (Topic::Interrupted(None), Topic::Interrupted(_))
+        | (Topic::InterruptedOther(None), Topic::InterruptedOther(_))
         | (Topic::Ended(None), Topic::Ended(_)) => true,
         _ => wanted == sent,
     }

@@ -55,7 +55,7 @@ impl Guard {
     pub fn all_of(defs: &Defs, effect: EffectHandle, def: EffectId) -> impl Iterator<Item = Self> {
         let interceptors = defs.effects[def].interceptors.iter().map(|interceptor| {
             let attribute = match interceptor.what {
-                Intercepted::Effect => None,
+                Intercepted::Effect | Intercepted::Cast => None,
                 Intercepted::Damage | Intercepted::Heal => interceptor.attribute.or(defs.vital),
             };
             GuardKind::new(interceptor.what, interceptor.is_outgoing, attribute)

@@ -66,7 +66,13 @@ impl HeaderFlags {
             Topic::TagAdded(_) | Topic::TagRemoved(_) => Self::HEARS_TAGS,
             Topic::Attribute(_) => Self::HEARS_ATTRIBUTES,
             Topic::EffectApplied(_) | Topic::EffectRemoved(_) => Self::HEARS_EFFECTS,
-            Topic::Activated(_) | Topic::Ended(_) => Self::HEARS_ABILITIES,
+            Topic::Activated(_)
+            | Topic::Ended(_)
+            | Topic::Committed(_)
+            | Topic::Paid(_)
+            | Topic::Targeted(_)
+            | Topic::Interrupted(_)
+            | Topic::InterruptedOther(_) => Self::HEARS_ABILITIES,
             Topic::Press(_) | Topic::Release(_) | Topic::Confirm | Topic::Cancel => {
                 Self::HEARS_INPUT
             }

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::hit::HitReport;
 use super::identity::Identity;
+use super::interruption::Interruption;
 use super::list::with_events;
 use super::reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 use super::shared_text;

@@ -34,9 +34,24 @@ macro_rules! with_events {
             /// An ability paid its costs.
             #[log = "ability_committed", key = (ABILITIES, 3, ability.index())]
             AbilityCommitted { ability: AbilityId, run: RunHandle },
-            /// An activation is over. Each has exactly one of these.
+            /// An activation is over. Each has exactly one of these. One that was `Cancelled` or `Interrupted` has an `interruption`.
             #[log = "ability_ended", key = (ABILITIES, 4, ability.index())]
-            AbilityEnded { ability: AbilityId, run: RunHandle, reason: EndReason },
+            AbilityEnded {
+                ability: AbilityId,
+                run: RunHandle,
+                reason: EndReason,
+                interruption: Option<Interruption> => AsBlame,
+            },
+            /// An interceptor of `effect`, which is `on` the caster or a target, settled the actor's cast. It goes
+            /// at `targets` instead, cast by `taker` if it was taken over. With neither, it was cancelled there.
+            #[log = "cast_intercepted", key = (ABILITIES, 9, ability.index())]
+            CastIntercepted {
+                ability: AbilityId,
+                effect: EffectId,
+                on: Option<Entity>,
+                taker: Option<Entity>,
+                targets: TargetData => WithPoints,
+            },
             /// The actor casts a free copy of an ability that it need not have. Its activation follows.
             #[log = "ability_copied", key = (ABILITIES, 7, ability.index())]
             AbilityCopied { ability: AbilityId },

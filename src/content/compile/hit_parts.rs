@@ -118,7 +118,7 @@ impl Compiler<'_> {
                 Rule::Scale(_) | Rule::Amount(_) | Rule::Absorb { .. } | Rule::Cancel
             )
         };
-        if def.what != Intercepted::Effect
+        if matches!(def.what, Intercepted::Damage | Intercepted::Heal)
             && def.parts.is_none()
             && def.rules.iter().any(changes_amount)
             && let (Some(condition), Some(node)) = (&def.condition, fields.get("when"))

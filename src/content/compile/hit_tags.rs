@@ -38,7 +38,7 @@ impl Compiler<'_> {
     /// Notes what an expression asks of its event's tags.
     pub(super) fn note_tag_tests(&mut self, expr: &Expr, span: Span) {
         expr.walk(&mut |part| match *part {
-            Expr::Word(Word::AbilityTagged(_) | Word::Event(Field::Ability)) => {
+            Expr::Word(Word::AbilityTagged(_) | Word::Event(Field::Ability | Field::By)) => {
                 self.defs.asks_ability_tags = true
             }
             Expr::Word(Word::Tagged(tag)) if self.hit_tags.is_about_hit => {

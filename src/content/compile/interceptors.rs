@@ -51,7 +51,7 @@ impl Compiler<'_> {
         }
         let rules = self.list(fields.get("rules"));
         let attribute = self.id_in(fields, "attribute");
-        self.hit_tags.is_about_hit = what != Intercepted::Effect;
+        self.hit_tags.is_about_hit = matches!(what, Intercepted::Damage | Intercepted::Heal);
         let mut def = InterceptorDef {
             what,
             is_outgoing,
@@ -77,6 +77,7 @@ impl Compiler<'_> {
         def.needs_parts = def.parts.is_some() || changes_parts;
         def.needs_care = def.needs_parts || def.order.is_some();
         self.check_use_of_parts(&def, fields);
+        self.finish_cast_interceptor(&mut def, fields);
         def
     }
 
@@ -100,6 +101,7 @@ impl Compiler<'_> {
             "Convert" | "AddPart" | "Untag" => {
                 Rule::Parts(Box::new(self.part_rule(name, fields, scope)?))
             }
+            "Retarget" | "TakeOver" => self.cast_rule(name, fields, scope),
             "UseUp" => Rule::UseUp,
             "Cancel" => Rule::Cancel,
             "Set" => {

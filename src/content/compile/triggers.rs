@@ -2,7 +2,7 @@
 
 use super::Compiler;
 use super::advice;
-use super::read::{Fields, Reader, unhandled};
+use super::read::{Fields, Reader};
 use super::steps::Owner;
 use super::variables::Scope;
 use crate::base::limits;
@@ -45,7 +45,7 @@ impl Compiler<'_> {
             "Release" => Topic::Release(self.id_in(fields, "input")?),
             "Confirm" => Topic::Confirm,
             "Cancel" => Topic::Cancel,
-            _ => return unhandled(name),
+            _ => self.cast_topic(name, fields)?,
         })
     }
 

@@ -1,4 +1,4 @@
-//! What an ability is cast at.
+//! What an ability is cast at, and the rules that change that.
 
 use super::targeting::{Filter, Finds};
 use crate::content::expr::Expr;
@@ -34,4 +34,11 @@ pub(crate) enum Unaimed {
     Refuse,
     Myself,
     Point,
+}
+
+/// `Retarget`, or with a taker, `TakeOver`.
+#[derive(Debug)]
+pub(crate) struct CastRule {
+    pub targets: Expr,
+    pub taker: Option<Expr>,
 }

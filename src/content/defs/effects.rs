@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::abilities::{AbilityModifierDef, GrantDef};
 use super::attributes::Operation;
+use super::casts::CastRule;
 use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
 use crate::base::events::Stage;
 use crate::base::ids::{AttributeId, CooldownId, EffectId, TagId};
@@ -133,6 +134,7 @@ pub(crate) enum Intercepted {
     Damage,
     Heal,
     Effect,
+    Cast,
 }
 
 #[derive(Debug)]
@@ -188,6 +190,7 @@ pub(crate) enum Rule {
     Set(u16, Expr),
     /// To the interceptor's own actor, straight after the hit.
     Apply(EffectId, Vec<(u16, Expr)>),
+    Cast(Box<CastRule>),
     /// Spends a stack of the interceptor's effect, straight after the hit.
     UseUp,
     Cancel,

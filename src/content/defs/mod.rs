@@ -77,6 +77,8 @@ pub(crate) struct Defs {
     pub value_names: BTreeMap<String, ValueName>,
     /// Whether any expression calls `ability_tagged`.
     pub asks_ability_tags: bool,
+    /// Whether anything listens for casts, payments or interruptions, or intercepts casts.
+    pub watches_casts: bool,
     pub montages: Table<MontageId, MontageDef>,
     pub templates: Table<TemplateId, TemplateDef>,
     pub tag_rules: Vec<TagRule>,

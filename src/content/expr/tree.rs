@@ -63,6 +63,7 @@ pub(crate) enum Field {
     Change,
     Targets,
     Ability,
+    By,
     Raw,
     Mitigated,
     Absorbed,

@@ -161,6 +161,31 @@ family! {
         /// The ability.
         ability: Name(Names::Ability) => ("any"),
     ),
+    /// One of the actor's abilities has committed.
+    Committed(
+        /// The ability.
+        ability: Name(Names::Ability) => ("any"),
+    ),
+    /// The actor has paid `event.magnitude` of an attribute, in a commit or a `Pay` step.
+    Paid(
+        /// The attribute.
+        attribute: Name(Names::Attribute) => required,
+    ),
+    /// An ability has committed with the actor among its targets.
+    Targeted(
+        /// The ability.
+        ability: Name(Names::Ability) => ("any"),
+    ),
+    /// One of the actor's abilities was cancelled or interrupted, by `event.instigator`.
+    Interrupted(
+        /// The ability.
+        ability: Name(Names::Ability) => ("any"),
+    ),
+    /// The actor has cancelled or interrupted an ability of `event.target`.
+    InterruptedOther(
+        /// The ability that was cut short.
+        ability: Name(Names::Ability) => ("any"),
+    ),
     /// An input has gone down.
     Press(
         /// The input.

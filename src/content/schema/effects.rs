@@ -248,6 +248,18 @@ family! {
     ),
     /// Stops it, with any effects that ride on it.
     Cancel,
+    /// Sends a cast at others.
+    Retarget(
+        /// Its new targets.
+        to: TARGETS => required,
+    ),
+    /// Stops a cast, and has another actor cast a free copy of it.
+    TakeOver(
+        /// The copy's targets.
+        targets: TARGETS => "event.instigator",
+        /// Who casts it, and gets the credit.
+        by: ONE_ACTOR => "self",
+    ),
     /// Writes one of the effect's variables.
     Set(
         /// The variable.
@@ -347,6 +359,10 @@ choices! {
         EffectTaken => (Intercepted::Effect, false),
         /// Effects applied by its actor.
         EffectGiven => (Intercepted::Effect, true),
+        /// Abilities that commit with its actor among their targets.
+        CastTaken => (Intercepted::Cast, false),
+        /// Abilities that its actor commits.
+        CastMade => (Intercepted::Cast, true),
     }
 
     STAGE: Stage {

@@ -127,6 +127,8 @@ pub(crate) static EVENT_FIELDS: &[Term<Field>] = terms! {
     change: Number = Field::Change,
     /// The ability that it is about, or the one behind the hit or the effect.
     ability: Ability = Field::Ability,
+    /// The ability that did it, such as the one that interrupted another.
+    by: Ability = Field::By,
 };
 
 /// The fields of `result`.

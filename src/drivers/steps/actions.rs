@@ -14,10 +14,10 @@ use crate::base::limits::{self, Limit};
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value, Word};
 use crate::content::{Action, Cooldowns, ModifierDef, Selector, Slot, Step, Task, Topic};
-use crate::drivers::{activation, ai, dispatch};
+use crate::drivers::{activation, ai, casts, dispatch};
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::{abilities, movement, spawns, targeting};
-use crate::sim::{Eval, Sim, Urgent, Work};
+use crate::sim::{Eval, Interrupter, Sim, Urgent, Work};
 use crate::state::{Listener, ListenerOwner, Payload};
 
 /// How long a trace's shape stays up for debugging.
@@ -76,7 +76,7 @@ pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &Action) {
         Action::SetLevel { level, on } => ability_steps::set_level(sim, run, level, on),
         Action::Echo { on, targets } => echo(sim, run, on, targets),
         Action::Cancel { tags, on } => for_each_target(sim, run, on, |sim, actor| {
-            activation::cancel_tagged(sim, actor, tags);
+            activation::cancel_tagged(sim, actor, tags, Interrupter::Run(run));
         }),
 
         Action::Spawn(def) => spawn_steps::spawn(sim, run, def),
@@ -121,9 +121,12 @@ pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &Action) {
 pub(super) fn pay(sim: &mut Sim<'_>, run: RunHandle, costs: &[ModifierDef]) -> bool {
     let payer = sim.state.runs[run].me;
     let mut payment = AttributeChanges::default();
-    let can_pay = abilities::check_costs(&mut sim.eval(run), costs, &mut payment).is_ok()
+    let can_pay = abilities::check_further_costs(&mut sim.eval(run), costs, &mut payment).is_ok()
         && sim.state.is_actor(payer);
     if can_pay {
+        if sim.defs.watches_casts {
+            casts::announce_payment(sim, run, costs, &payment);
+        }
         attributes::apply_changes(sim, payer, &mut payment, Some(payer));
     }
     can_pay

@@ -9,7 +9,7 @@ use crate::base::handles::RunHandle;
 use crate::base::ids::{MontageId, TagId};
 use crate::base::time::Time;
 use crate::content::{Mark, NodeIndex, PlayDef, Step, Task};
-use crate::sim::{Change, Sim, Work};
+use crate::sim::{Change, Interrupter, Sim, Work};
 use crate::state::{NodeState, Payload, Phase, PlayingMontage, Timer, Watcher};
 
 /// The montage of a run that is known to be playing one.
@@ -53,7 +53,9 @@ pub(super) fn play_montage(
     let me = sim.state.runs[run].me;
     let token = runner::open_step(sim, run, node, NodeState::Open);
     if let Some(other) = sim.state.objects[me].montage {
-        interrupt_montage(sim, other, other == run);
+        sim.blaming(Interrupter::Run(run), |sim| {
+            interrupt_montage(sim, other, other == run)
+        });
     }
     // This step may have been a handler of the montage that it interrupted.
     if runner::step_state(sim, run, token).is_none() {

@@ -9,7 +9,7 @@ use crate::content::expr::{Expr, Value};
 use crate::content::{DashDef, NodeIndex, Program, Step, Task};
 use crate::rules::movement;
 use crate::rules::movement::{DashCollision, Started};
-use crate::sim::{Eval, LoopMember, Sim};
+use crate::sim::{Eval, Interrupter, LoopMember, Sim};
 use crate::state::{Goal, Mover, NodeState, OpenStep};
 
 /// An actor is followed as it moves; anything else is a fixed point.
@@ -160,7 +160,11 @@ pub(crate) fn on_dash_cut(
             return Next::Stop;
         };
         let state = runner::step_state(sim, run, token).expect("the dash is open");
-        if let NodeState::Moving(actor) = std::mem::replace(state, NodeState::Open)
+        let moved = match std::mem::replace(state, NodeState::Open) {
+            NodeState::Moving(actor) => Some(actor),
+            _ => None,
+        };
+        if let Some(actor) = moved
             && let Some(heading) = blocked_heading.filter(|_| dash.targets_blocker)
         {
             let blocker = movement::find_blocker(sim, actor, heading, collision_of(dash));
@@ -174,9 +178,21 @@ pub(crate) fn on_dash_cut(
         ) {
             (true, Some(child), _) | (false, _, Some(child)) => Next::Enter(child),
             (true, None, _) => runner::complete_step(sim, run, node),
-            (false, _, None) => runner::end_with(sim, run, EndReason::Interrupted),
+            (false, _, None) => {
+                let by = moved.and_then(|actor| dasher(sim, actor));
+                let by = by.map_or(Interrupter::Nobody, Interrupter::Run);
+                sim.blaming(by, |sim| runner::end_with(sim, run, EndReason::Interrupted))
+            }
         }
     });
+}
+
+/// The run whose dash an actor is on.
+fn dasher(sim: &Sim<'_>, actor: ObjectId) -> Option<RunHandle> {
+    match sim.state.objects.get(actor)?.motion()?.dash.as_ref()?.mover {
+        Mover::Step(run, _) => Some(run),
+        Mover::Tree(_) | Mover::Game => None,
+    }
 }
 
 fn resume_mover(

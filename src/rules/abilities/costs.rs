@@ -8,7 +8,7 @@ use crate::content::{AbilityNumber, ModifierDef};
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::effects;
 use crate::sim::{Change, Eval, HostRef, Reader};
-use crate::state::Grant;
+use crate::state::{Grant, HeaderFlags};
 
 /// Any cost may be short by this much, even of a pool that is already empty.
 const ROUNDING: f64 = 1e-9;
@@ -16,7 +16,7 @@ const ROUNDING: f64 = 1e-9;
 /// Takes the costs together, unclamped, and leaves in `payment` the bases that paying would leave.
 ///
 /// While they are worked out, `eval`'s target is the payer.
-pub(crate) fn check_costs(
+pub(super) fn check_costs(
     eval: &mut Eval<'_>,
     costs: &[ModifierDef],
     payment: &mut AttributeChanges,
@@ -43,6 +43,31 @@ pub(super) fn check_modified_costs(
     price_modified(eval.reader, grant, payment)?;
     let costs = &eval.reader.defs.abilities[grant.ability].costs;
     check_payment(&eval.reader, grant.owner, costs, payment)
+}
+
+/// As [`check_costs`], for a `Pay` step. In an ability it follows the modifiers that scale that
+/// ability's cost. A flat one is per cast, and would be counted again at each tick of a channel.
+pub(crate) fn check_further_costs(
+    eval: &mut Eval<'_>,
+    costs: &[ModifierDef],
+    payment: &mut AttributeChanges,
+) -> Result<(), Refusal> {
+    let reader = eval.reader;
+    let has_modifiers = |actor| {
+        reader
+            .state
+            .has_flag(actor, HeaderFlags::MODIFIES_ABILITIES)
+    };
+    let (payer, ability) = match eval.host {
+        HostRef::Grant(grant) if has_modifiers(grant.owner) => (grant.owner, grant.ability),
+        _ => return check_costs(eval, costs, payment),
+    };
+    let eval = eval.with_target(payer);
+    price(&eval, payer, costs, payment)?;
+    modify_prices(&eval, payer, costs, payment, |number, size| {
+        values::scaled(reader, payer, ability, number, size)
+    })?;
+    check_payment(&reader, payer, costs, payment)
 }
 
 /// How much of an attribute committing would take now. `None` if a cost is not finite.
@@ -85,6 +110,21 @@ fn price_modified(
     let costs = &reader.defs.abilities[grant.ability].costs;
     let eval = reader.eval_grant(grant).with_target(payer);
     price(&eval, payer, costs, payment)?;
+    modify_prices(&eval, payer, costs, payment, |number, size| {
+        values::modified(reader, payer, grant.ability, number, size)
+    })
+}
+
+/// `modify` gives the new size of the cost in one attribute, or `None` to leave it.
+#[inline(always)]
+fn modify_prices(
+    eval: &Eval<'_>,
+    payer: ObjectId,
+    costs: &[ModifierDef],
+    payment: &mut AttributeChanges,
+    modify: impl Fn(AbilityNumber, f64) -> Option<f64>,
+) -> Result<(), Refusal> {
+    let reader = eval.reader;
     for (index, &ModifierDef { attribute, .. }) in costs.iter().enumerate() {
         if costs[..index]
             .iter()
@@ -95,8 +135,7 @@ fn price_modified(
         let stored = reader.state.attributes.get(payer, attribute).base;
         let change = payment.base(attribute).unwrap_or(stored) - stored;
         let number = AbilityNumber::Cost(Some(attribute));
-        let Some(size) = values::modified(reader, payer, grant.ability, number, change.abs())
-        else {
+        let Some(size) = modify(number, change.abs()) else {
             continue;
         };
         let short = f64::INFINITY;

@@ -14,7 +14,7 @@ pub(crate) use aiming::{aimed_event, event_on, recheck_target};
 pub(crate) use cooldowns::{
     charges, cooldown_of, max_charges, on_cooldown_end, shift_cooldown, start_cooldowns,
 };
-pub(crate) use costs::{check_costs, cost_of, unmodified_cost};
+pub(crate) use costs::{check_further_costs, cost_of, unmodified_cost};
 pub(crate) use gate::{
     activations, check_ability, check_activation, check_commit, check_grant, is_suppressed,
     run_limit,

@@ -8,7 +8,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::{AbilityId, AttributeId, Id};
 use crate::base::limits;
 use crate::content::expr::{Value, ValueName};
-use crate::content::{AbilityNumber, ValueDef};
+use crate::content::{AbilityNumber, Operation, ValueDef};
 use crate::rules::attributes;
 use crate::sim::{Change, Eval, HostRef, Reader};
 use crate::state::{GuardKind, HeaderFlags, Modifier};
@@ -94,6 +94,20 @@ pub(super) fn modified(
         return None;
     }
     let modifiers = modifiers_of(reader, actor, ability, number);
+    let attribute = modifiers.first()?.attribute;
+    Some(attributes::apply_modifiers(&modifiers, attribute, base))
+}
+
+/// As [`modified`], by `Percent` and `Multiply` alone.
+pub(super) fn scaled(
+    reader: Reader<'_>,
+    actor: ObjectId,
+    ability: AbilityId,
+    number: AbilityNumber,
+    base: f64,
+) -> Option<f64> {
+    let mut modifiers = modifiers_of(reader, actor, ability, number);
+    modifiers.retain(|it| matches!(it.operation, Operation::Percent | Operation::Multiply));
     let attribute = modifiers.first()?.attribute;
     Some(attributes::apply_modifiers(&modifiers, attribute, base))
 }

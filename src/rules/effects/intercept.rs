@@ -114,6 +114,7 @@ pub(super) fn would_cancel(sim: &mut Sim<'_>, event: &mut Payload) -> bool {
                     apply_rule(sim, guard.effect, rule, event)
                 }
                 Rule::Absorb { .. } | Rule::Set(..) | Rule::Apply(..) | Rule::UseUp => {}
+                Rule::Cast(_) => debug_assert!(false, "an effect is no cast"),
                 Rule::Parts(_) => debug_assert!(false, "an effect has no parts"),
             }
         }
@@ -283,6 +284,7 @@ pub(super) fn apply_rule(
         Rule::Set(slot, value) => set_variable(sim, handle, *slot, value, event),
         Rule::Tag(tag) => add_tag(sim, *tag, event),
         Rule::Apply(effect, with) => queue_application(sim, handle, *effect, with, event),
+        Rule::Cast(rule) => super::cast_rules::apply(sim, handle, rule, event),
         Rule::UseUp => sim.queue_urgent(Urgent::UseUp(handle)),
         Rule::Cancel => {}
         Rule::Parts(_) => debug_assert!(false, "a hit is given parts before such a rule runs"),

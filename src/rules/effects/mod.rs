@@ -6,6 +6,7 @@
 mod active;
 mod application;
 mod apply;
+mod cast_rules;
 mod chosen;
 mod intercept;
 mod internal_cooldown;
@@ -19,6 +20,7 @@ mod timing;
 pub(crate) use active::{modifier_magnitude, modifiers_of, refresh};
 pub(crate) use application::{Application, given_values};
 pub(crate) use apply::{apply, apply_follow_up, try_apply};
+pub(crate) use cast_rules::{CastVerdict, intercept_cast};
 pub(crate) use chosen::{choose, copy, effects_at_death, is_held, shift_end};
 pub(crate) use intercept::{find_interceptors, intercept, queue_interceptor_steps};
 pub(crate) use internal_cooldown::{is_ready, start_internal_cooldown};

@@ -252,9 +252,13 @@ fn has_way_out(defs: &Defs, run: &Run, began: Time) -> bool {
     })
 }
 
-/// Hits, deaths and senses come whenever others choose, so that their not coming proves nothing.
+/// Hits, deaths, senses and casts come whenever others choose, so that their not coming proves nothing.
 fn comes_from_outside(defs: &Defs, topic: Topic) -> bool {
-    matches!(topic, Topic::Event(tag) if super::is_built_in(defs, tag))
+    match topic {
+        Topic::Event(tag) => super::is_built_in(defs, tag),
+        Topic::Targeted(_) | Topic::Interrupted(_) => true,
+        _ => false,
+    }
 }
 
 /// Whether the events show an actor without a tag for some time, and not only between two effects.

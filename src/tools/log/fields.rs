@@ -11,7 +11,7 @@ use super::{Field, Narrator};
 use crate::api::Definition;
 use crate::base::events::{
     Adjustment, CuePhase, DespawnReason, EffectRefusal, EndReason, EventKind, Fault, GameplayEvent,
-    HitKind, HitReport, Refusal, RemovalReason,
+    HitKind, HitReport, Interruption, Refusal, RemovalReason,
 };
 use crate::base::handles::{CueHandle, EffectHandle, Handle, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId, TreeId};
@@ -130,9 +130,31 @@ impl Logs<HitReport> for HitReport {
     }
 }
 
+/// Only content that watches casts logs what cut one short, so that other logs stay as they were.
+pub(super) struct AsBlame;
+
+impl Logs<Option<Interruption>> for AsBlame {
+    fn describe(name: &'static str, fields: &mut Vec<(&'static str, Kind)>) {
+        Interruption::describe(name, fields);
+    }
+
+    fn write(name: &'static str, interruption: &Option<Interruption>, log: &mut Writer) {
+        if log.narrator.content().defs.watches_casts {
+            Interruption::write(name, &interruption.unwrap_or_default(), log);
+        }
+    }
+}
+
 several! {
     AsCooldown for Arc<str> => |name, log| {
         cooldown: Kind::Cooldown => &**name,
+    }
+
+    Interruption for Interruption => |by, log| {
+        by: Kind::Entity => by.actor.field(log),
+        by_ability: Kind::Ability => by.ability.field(log),
+        by_effect: Kind::Effect => by.effect.field(log),
+        by_tag: Kind::Tag => by.tag.field(log),
     }
 
     AsNode for u16 => |index, log| {

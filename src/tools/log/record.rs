@@ -105,7 +105,8 @@ impl Record {
         let reason = self.text("reason").unwrap_or_default();
         match self.event {
             "ability_activated" | "ability_refused" | "effect_stacked" | "effect_inhibited"
-            | "effect_resumed" | "hit" | "died" | "revived" | "fault" | "result" => true,
+            | "cast_intercepted" | "level_changed" | "effect_resumed" | "hit" | "died"
+            | "revived" | "fault" | "result" => true,
             "spawned" => self.text("owner").is_some() || self.time > Time::ZERO,
             "despawned" => reason != "impact",
             "effect_refused" => reason != "dead",

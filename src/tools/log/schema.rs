@@ -5,7 +5,7 @@ use std::sync::{Arc, LazyLock};
 use glam::Vec3;
 use hecs::Entity;
 
-use super::fields::{AsCooldown, AsNode, Logs, WithPoints, Writer};
+use super::fields::{AsBlame, AsCooldown, AsNode, Logs, WithPoints, Writer};
 use crate::base::events::*;
 use crate::base::handles::{CueHandle, EffectHandle, RunHandle};
 use crate::base::ids::*;

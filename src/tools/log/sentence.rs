@@ -28,7 +28,17 @@ impl Record {
             "ability_activated" => "{actor} uses {ability}",
             "ability_committed" => "{actor} commits to {ability}",
             "ability_refused" => "{actor} cannot use {ability}: {message}",
-            "ability_ended" => "{actor} ends {ability} ({reason})",
+            "ability_ended" if self.has("by_effect") => {
+                "{actor} ends {ability} ({reason} by {by_effect}[ from {by}])"
+            }
+            "ability_ended" => "{actor} ends {ability} ({reason}[ by {by}][ with {by_ability}])",
+            "cast_intercepted" if self.has("taker") => {
+                "{taker} takes over {actor}'s {ability} with {effect}[, at {targets}]"
+            }
+            "cast_intercepted" if self.has("targets") || self.has("points") => {
+                "{on}'s {effect} sends {actor}'s {ability} at [{targets}][{points}]"
+            }
+            "cast_intercepted" => "{on}'s {effect} stops {actor}'s {ability}",
             "ability_copied" => "{actor} copies {ability}",
             "level_changed" => "{actor} goes from level {from} to {to}[ in {ability}]",
             "cooldown_ready" => "{actor} has {cooldown} ready",
