@@ -25,6 +25,15 @@ pub enum LoadError {
     /// It passes the integrity check, but no fight could have been like that.
     #[error("the data makes no sense: {0}")]
     Invalid(String),
+    /// A [readable actor](super::ExportedActor) has a mistake.
+    #[error("{place}: {problem}")]
+    #[non_exhaustive]
+    At {
+        /// The path to it, such as `effects[2].variables.bonus`.
+        place: String,
+        /// What is wrong there. It is for people, and its wording may change.
+        problem: String,
+    },
     /// The fight was saved in a scene with another up axis.
     #[error("the fight was saved in a scene with another up axis")]
     OtherUp,

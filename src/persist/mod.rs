@@ -25,10 +25,13 @@ mod error;
 mod export;
 mod file;
 mod format;
+mod handle_map;
 mod id_map;
+mod import;
 mod migrate;
 mod outline;
 mod portable;
+mod readable;
 mod reload;
 mod renamed_shapes;
 mod replay;
@@ -46,9 +49,14 @@ mod world;
 pub use checksum::Difference;
 pub use entities::EntityMap;
 pub use error::LoadError;
-pub use export::Imported;
 pub use file::write_atomically;
+pub use handle_map::HandleMap;
 pub use id_map::IdMap;
+pub use import::Imported;
+pub use readable::{
+    ExportedAbility, ExportedActor, ExportedAttribute, ExportedCooldown, ExportedEffect,
+    ExportedOther, ExportedTarget, ExportedValue,
+};
 pub use replay::{Playback, Recorder, Replay, ReplayError};
 pub use report::{Carried, Change, Ended};
 pub use snapshot::{RestoreError, Snapshot};

@@ -4,7 +4,7 @@
 
 use hecs::Entity;
 
-use super::{LoadError, v2};
+use super::{HandleMap, LoadError, v2};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::time::Time;
 
@@ -64,6 +64,7 @@ pub(super) fn to_actor(
     let effect_ids: Vec<v2::Handle> = actor.effects.iter().map(|effect| effect.id).collect();
     let effects = actor.effects.into_iter().map(|effect| v2::ActorEffect {
         name: effect.name,
+        handle: None,
         shape: effect.shape,
         is_inhibited: effect.status != v2::EffectStatus::Active,
         stacks: effect.stacks,
@@ -83,6 +84,7 @@ pub(super) fn to_actor(
     });
     let abilities = actor.grants.into_iter().map(|grant| v2::ActorAbility {
         name: grant.ability,
+        handle: None,
         level: grant.level,
         input: grant.input,
         given_by: grant.given_by.and_then(|(effect, index)| {
@@ -176,7 +178,20 @@ impl Setting {
     }
 }
 
-/// Its `running` is left out.
+/// From the handles that the actor had to those that [`to_fight`] gives it.
+pub(super) fn handles_in_fight(actor: &v2::Actor) -> HandleMap {
+    fn pair<H: Handle>((index, old): (u64, Option<v2::Handle>)) -> Option<(H, H)> {
+        Some((H::from_bits(old?), H::from_bits(nth_handle(index))))
+    }
+    let effects = actor.effects.iter().map(|effect| effect.handle);
+    let grants = actor.abilities.iter().map(|ability| ability.handle);
+    HandleMap {
+        effects: (0..).zip(effects).filter_map(pair).collect(),
+        grants: (0..).zip(grants).filter_map(pair).collect(),
+    }
+}
+
+/// Its `running` and its old handles are left out.
 pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
     check_times(&actor)?;
     let v2::Actor {
@@ -269,7 +284,7 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
     })
 }
 
-fn check_times(actor: &v2::Actor) -> Result<(), LoadError> {
+pub(super) fn check_times(actor: &v2::Actor) -> Result<(), LoadError> {
     let own = [Some(actor.age), actor.left]
         .into_iter()
         .map(|seconds| (&actor.template, seconds));
@@ -339,6 +354,7 @@ fn to_ghost(reference: v2::Reference, other: v2::Other, setting: Setting) -> v2:
 fn to_effect(index: u64, effect: v2::ActorEffect, setting: Setting) -> v2::Effect {
     let v2::ActorEffect {
         name,
+        handle: _,
         shape,
         is_inhibited,
         stacks,
@@ -389,6 +405,7 @@ fn to_effect(index: u64, effect: v2::ActorEffect, setting: Setting) -> v2::Effec
 fn to_grant(index: u64, ability: v2::ActorAbility, setting: Setting) -> v2::Grant {
     let v2::ActorAbility {
         name,
+        handle: _,
         level,
         input,
         given_by,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use hecs::Entity;
 use smallvec::SmallVec;
 
+use super::HandleMap;
 use super::portable::COOLDOWN_VARIABLE;
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::scene::Pose;
@@ -25,17 +26,21 @@ struct Transplant<'a> {
     copies: BTreeMap<ObjectId, ObjectId>,
 }
 
-/// Returns the copy, and the despawned actors that stand in for the others that it refers to. Those
-/// are frozen, as they would be if the others had left its fight.
-///
-/// None of them has an entity, cues, deadlines or derived fields.
+pub(super) struct Transplanted {
+    pub copy: ObjectId,
+    /// They stand in for the others that it refers to, and are frozen as if those had left its fight.
+    pub ghosts: Vec<ObjectId>,
+    pub handles: HandleMap,
+}
+
+/// Neither the copy nor its ghosts have an entity, cues, deadlines or derived fields.
 pub(super) fn transplant(
     defs: &Defs,
     from: &State,
     id: ObjectId,
     to: &mut State,
     home: Pose,
-) -> (ObjectId, Vec<ObjectId>) {
+) -> Transplanted {
     let actor = &from.objects[id];
     let lent = lent_effects(from, id);
     let own = actor
@@ -65,16 +70,21 @@ pub(super) fn transplant(
         )
     });
     let effects: BTreeMap<EffectHandle, EffectHandle> = effects.collect();
-    let grants = actor
-        .grants
-        .iter()
-        .filter_map(|&handle| transplant.grant(&from.grants[handle], copy, &effects));
-    let grants = grants.map(|grant| to.grants.insert(grant)).collect();
+    let mut grants = BTreeMap::new();
+    for &handle in &actor.grants {
+        if let Some(grant) = transplant.grant(&from.grants[handle], copy, &effects) {
+            grants.insert(handle, to.grants.insert(grant));
+        }
+    }
     to.objects[copy] = Object {
-        grants,
+        grants: grants.values().copied().collect(),
         ..transplant.actor(id, home, &effects)
     };
-    (copy, ghosts)
+    Transplanted {
+        copy,
+        ghosts,
+        handles: HandleMap { effects, grants },
+    }
 }
 
 /// The effects that steps or a zone would take back.

@@ -28,6 +28,7 @@ use crate::state::{
 };
 
 pub(super) use attributes::unused_attribute;
+pub(super) use renames::follow_variables;
 
 pub(super) struct Resolved {
     pub state: State,

@@ -9,7 +9,7 @@ use crate::content::{Defs, Variable};
 use crate::persist::v2;
 
 /// Gives stored variables the names that they have now among `declared`. `owner` is the definition's label.
-pub(super) fn follow_variables<'s>(
+pub(in crate::persist) fn follow_variables<'s>(
     defs: &Defs,
     owner: &str,
     stored: &'s [v2::Variable],

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Attribute, Binding, EffectShape, Kit, Modifier, Name, Variable};
+use super::{Attribute, Binding, EffectShape, Handle, Kit, Modifier, Name, Variable};
 
 pub type Seconds = f64;
 
@@ -57,6 +57,8 @@ records! {
 
     struct ActorEffect {
         name: Name,
+        /// In the fight that it left.
+        handle: Option<Handle>,
         shape: EffectShape,
         is_inhibited: bool,
         stacks: u32,
@@ -77,6 +79,8 @@ records! {
 
     struct ActorAbility {
         name: Name,
+        /// In the fight that it left.
+        handle: Option<Handle>,
         level: f64,
         input: Binding,
         /// The place among `effects` of the one that gave it, and its place among that one's `abilities`.
