@@ -11,6 +11,8 @@ pub(crate) mod schema;
 pub(crate) use compile::{Named, compile, compile_expression, read};
 pub(crate) use defs::*;
 pub use defs::{Attitude, Operation};
+#[cfg(feature = "cli")]
+pub(crate) use registry::Extension;
 pub use registry::Registry;
 pub(crate) use registry::Role;
 

@@ -37,6 +37,24 @@ pub(crate) enum Role {
     Test,
 }
 
+impl Role {
+    /// The role that a variant of content's `extensions` declares. Only a function `gives` anything.
+    pub fn declared_as(variant: &str, gives: Type) -> Option<Self> {
+        Some(match variant {
+            "Step" => Self::Step,
+            "Task" => Self::Task,
+            "Function" => Self::Function(gives),
+            "TargetActor" => Self::TargetActor,
+            "TreeTask" => Self::TreeTask,
+            "Decorator" => Self::Decorator,
+            "Service" => Self::Service,
+            "Generator" => Self::Generator,
+            "QueryTest" => Self::Test,
+            _ => return None,
+        })
+    }
+}
+
 #[derive(Clone)]
 pub(crate) struct Extension {
     pub role: Role,

@@ -50,18 +50,11 @@ pub(super) fn verify(sections: &Sections, registry: &Registry, report: &mut Repo
 /// A declaration, and the place of its name.
 fn read(node: &Node, report: &mut Report) -> Option<(Extension, Span)> {
     let (variant, fields) = report.variant(node, &DECLARATION)?;
-    let role = match variant {
-        "Step" => Role::Step,
-        "Task" => Role::Task,
-        "Function" => Role::Function(report.choice(&fields, "gives", &VALUE_TYPE)),
-        "TargetActor" => Role::TargetActor,
-        "TreeTask" => Role::TreeTask,
-        "Decorator" => Role::Decorator,
-        "Service" => Role::Service,
-        "Generator" => Role::Generator,
-        "QueryTest" => Role::Test,
-        other => return unhandled(other),
+    let gives = match variant {
+        "Function" => report.choice(&fields, "gives", &VALUE_TYPE),
+        _ => Type::Number,
     };
+    let role = Role::declared_as(variant, gives).or_else(|| unhandled(variant))?;
     let mut parameters = Vec::new();
     for (name, key, of) in report.entries(fields.get("params")) {
         if parameters.len() == limits::LIST_ENTRIES {

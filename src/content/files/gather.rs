@@ -120,8 +120,14 @@ impl Format {
     }
 }
 
+/// Whether a file of this name is content, a table or a scenario.
+#[cfg(feature = "cli")]
+pub(crate) fn is_content_name(file_name: &str) -> bool {
+    Format::of(file_name).is_ok() || file_name.to_ascii_lowercase().ends_with(".ron")
+}
+
 /// Hidden entries, and what editors, spreadsheets and file managers leave beside a file.
-fn is_clutter(file_name: &str) -> bool {
+pub(crate) fn is_clutter(file_name: &str) -> bool {
     file_name.starts_with(['.', '~'])
         || file_name.ends_with('~')
         || (file_name.starts_with('#') && file_name.ends_with('#'))

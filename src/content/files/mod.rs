@@ -27,3 +27,9 @@ pub(crate) use syntax::quote;
 pub(crate) use syntax::{Field, MIXED_FIELDS, Node, Value, parse, span_in_text};
 pub(crate) use tables::{CurveRow, DataTable};
 pub(crate) use text::decode;
+#[cfg(feature = "cli")]
+pub(crate) use {
+    gather::{is_clutter, is_content_name},
+    sources::Buffers,
+    syntax::unquote,
+};

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 use std::path::PathBuf;
+use std::sync::Arc;
 
 /// Content files held in memory, for a game that embeds, downloads or unpacks them.
 ///
@@ -45,4 +46,10 @@ pub(crate) enum Origin<'a> {
     Memory(&'a Sources),
     /// Files and folders.
     Disk(&'a [PathBuf]),
+    /// As `Disk`, with what an editor has not saved in place of what it has.
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    Edited(&'a [PathBuf], &'a Buffers),
 }
+
+/// The text of each file that an editor has open, by its canonical path. It need not be on disk.
+pub(crate) type Buffers = BTreeMap<PathBuf, Arc<str>>;

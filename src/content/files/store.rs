@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::sources::Buffers;
 use super::{Origin, Report};
 use crate::base::limits;
 
@@ -28,20 +30,23 @@ pub(super) enum Entry {
 
 pub(super) enum Store<'a> {
     Memory(BTreeMap<PathBuf, &'a [u8]>),
-    Disk,
+    Disk(&'a Buffers),
 }
+
+static NO_BUFFERS: Buffers = Buffers::new();
 
 impl<'a> Store<'a> {
     /// The store, and the locations that the caller named, sorted.
     pub fn open(origin: Origin<'a>, report: &mut Report) -> (Self, Vec<Location>) {
         let mut roots = Vec::new();
         let store = match origin {
-            Origin::Disk(paths) => {
+            Origin::Disk(paths) => return Self::open(Origin::Edited(paths, &NO_BUFFERS), report),
+            Origin::Edited(paths, buffers) => {
                 roots.extend(paths.iter().map(|path| Location {
                     name: path.to_string_lossy().into_owned(),
                     path: path.clone(),
                 }));
-                Self::Disk
+                Self::Disk(buffers)
             }
             Origin::Memory(sources) => {
                 let mut files = BTreeMap::new();
@@ -78,7 +83,11 @@ impl<'a> Store<'a> {
                 }
                 None => Err(io::ErrorKind::NotFound.into()),
             },
-            Self::Disk => {
+            Self::Disk(buffers) => {
+                if let Some((path, text)) = buffer_at(buffers, path) {
+                    let size = text.len() as u64;
+                    return Ok((Entry::File { size }, path.clone()));
+                }
                 let metadata = fs::metadata(path)?;
                 let entry = if metadata.is_dir() {
                     Entry::Folder
@@ -112,10 +121,17 @@ impl<'a> Store<'a> {
                     .map(ToOwned::to_owned)
                     .collect()
             }
-            Self::Disk => fs::read_dir(&folder.path)?
-                .take(limit)
-                .map(|entry| Ok(entry?.file_name()))
-                .collect::<io::Result<_>>()?,
+            Self::Disk(buffers) => {
+                let saved = fs::read_dir(&folder.path)?.map(|entry| Ok(entry?.file_name()));
+                let is_new =
+                    |path: &&PathBuf| path.parent() == Some(&folder.path) && !path.exists();
+                let unsaved = buffers
+                    .keys()
+                    .filter(is_new)
+                    .filter_map(|path| path.file_name());
+                let names = saved.chain(unsaved.map(|name| Ok(name.to_owned())));
+                names.take(limit).collect::<io::Result<_>>()?
+            }
         };
         let mut entries: Vec<_> = names
             .iter()
@@ -133,7 +149,10 @@ impl<'a> Store<'a> {
             Self::Memory(files) => Ok(Cow::Borrowed(
                 files.get(path).ok_or(io::ErrorKind::NotFound)?,
             )),
-            Self::Disk => {
+            Self::Disk(buffers) => {
+                if let Some(text) = buffers.get(path) {
+                    return Ok(Cow::Borrowed(text.as_bytes()));
+                }
                 // The file may have grown since its size was checked.
                 let mut file = fs::File::open(path)?.take(limits::FILE_BYTES as u64 + 1);
                 let mut bytes = Vec::new();
@@ -153,8 +172,8 @@ impl<'a> Store<'a> {
             name: or_here(simplify(&format!("{}/../{relative}", file.name))),
             path: match self {
                 Self::Memory(_) => simplify(&path.to_string_lossy()).into(),
-                Self::Disk if path.as_os_str().is_empty() => ".".into(),
-                Self::Disk => path,
+                Self::Disk(_) if path.as_os_str().is_empty() => ".".into(),
+                Self::Disk(_) => path,
             },
         }
     }
@@ -169,6 +188,21 @@ impl Location {
     pub fn file_name(&self) -> &str {
         self.name.rsplit(['/', '\\']).next().unwrap_or_default()
     }
+}
+
+fn buffer_at<'a>(buffers: &'a Buffers, path: &Path) -> Option<(&'a PathBuf, &'a Arc<str>)> {
+    if buffers.is_empty() {
+        return None;
+    }
+    // A file that has never been saved has only its folder on disk.
+    let in_folder = || {
+        Some(
+            fs::canonicalize(path.parent()?)
+                .ok()?
+                .join(path.file_name()?),
+        )
+    };
+    buffers.get_key_value(&fs::canonicalize(path).ok().or_else(in_folder)?)
 }
 
 /// The paths within a folder, relative to it.

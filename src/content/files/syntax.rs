@@ -12,6 +12,8 @@ mod tokens;
 #[cfg(any(test, feature = "testkit"))]
 pub(crate) use literals::quote;
 pub(crate) use literals::span_in_text;
+#[cfg(feature = "cli")]
+pub(crate) use literals::text as unquote;
 
 use super::{Report, Span};
 

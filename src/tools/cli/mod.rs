@@ -12,6 +12,7 @@
 mod check;
 mod diagnostics;
 mod extensions;
+mod lsp;
 mod new;
 mod output;
 mod report;
@@ -41,6 +42,8 @@ enum Command {
     Sim(sim::Args),
     /// Plays random flows over content, and reports what gets stuck or goes wrong
     Stress(stress::Args),
+    /// Serves an editor: findings, completion, help and renaming, on standard input and output
+    Lsp(lsp::Args),
     /// Prints a content file that declares this program's extensions
     Extensions,
 }
@@ -145,6 +148,7 @@ fn execute(program: &Program, arguments: Vec<OsString>) -> ExitCode {
         Command::Run(args) => run::run(args, program),
         Command::Sim(args) => sim::run(args, program),
         Command::Stress(args) => stress::run(args, program),
+        Command::Lsp(args) => lsp::run(args, program),
         Command::Extensions => extensions::run(program),
     };
     match result.inspect_err(Error::print) {

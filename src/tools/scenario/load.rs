@@ -28,6 +28,29 @@ pub(super) fn from_disk(path: &Path, registry: &Registry) -> Result<Scenario, Co
     load(Origin::Disk(&[path.to_owned()]), &name, &bytes, registry)
 }
 
+#[cfg(feature = "cli")]
+impl Scenario {
+    /// As [`load`](Self::load), with an editor's unsaved text. The path must be canonical.
+    pub(crate) fn load_edited(
+        path: &Path,
+        buffers: &crate::content::files::Buffers,
+        registry: &Registry,
+    ) -> Result<Self, ContentError> {
+        let name = path.to_string_lossy();
+        let bytes = match buffers.get(path) {
+            Some(text) => text.as_bytes().to_vec(),
+            None => read_file(path)
+                .map_err(|error| refuse(&name, &format!("cannot be read: {error}")))?,
+        };
+        load(
+            Origin::Edited(&[path.to_owned()], buffers),
+            &name,
+            &bytes,
+            registry,
+        )
+    }
+}
+
 fn read_file(path: &Path) -> io::Result<Vec<u8>> {
     // Opening a pipe could block for ever.
     if !fs::metadata(path)?.is_file() {

@@ -117,7 +117,7 @@ fn escape(text: &str) -> Option<(usize, char)> {
 }
 
 /// A literal's value, or the bytes of its first bad escape.
-pub(super) fn text(literal: &str) -> Result<String, Range<usize>> {
+pub(crate) fn text(literal: &str) -> Result<String, Range<usize>> {
     characters(literal)
         .map(|(bytes, c)| c.ok_or(bytes))
         .collect()

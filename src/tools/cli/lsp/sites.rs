@@ -1,0 +1,418 @@
+//! Walks a file beside the schema, and says what each value in it is.
+
+use smallvec::SmallVec;
+
+use super::spaces::{self, Space};
+use super::syntax::{Entry, Form, Node};
+use super::text::Bytes;
+use crate::base::names::lookup_key;
+use crate::content::expr::Type;
+use crate::content::schema::{
+    CONTENT_FILE, Family, Field, Kind, Names, Record, STEP, TAG_QUERY, TREE_NODE,
+};
+
+/// A definition that has names of its own, such as variables.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Owner {
+    pub space: Space,
+    pub key: String,
+}
+
+impl Owner {
+    pub fn new(space: Space, name: &str) -> Self {
+        Self {
+            space: spaces::shared(space),
+            key: lookup_key(name),
+        }
+    }
+}
+
+/// What a parameter of a fragment or a template stands for, by how its `$name` is used.
+pub type ParameterKinds = std::collections::BTreeMap<(Owner, String), Kind>;
+
+/// A value, a key or a field's name, with what the schema says of its place.
+#[derive(Clone, Copy)]
+pub struct Site<'t> {
+    pub node: &'t Node,
+    pub part: Part,
+    /// What may be written here. For a field's name, it is what the field holds.
+    pub kind: Kind,
+    /// The nearest entry of brackets or of a map that it is in.
+    pub entry: Option<&'t Entry>,
+    /// The nearest brackets with fields that it is in, and which field.
+    pub call: Option<Call<'t>>,
+    pub field: Option<&'static Field>,
+    /// The section and the name of the definition that it is in.
+    pub definition: Option<(Space, &'t Node)>,
+    /// The definition that `call` names, such as the effect of `Apply`.
+    pub subject: Option<(Space, &'t Node)>,
+    /// The name of the montage that it is in or is a handler for.
+    pub montage: Option<&'t Node>,
+    /// What [`Kind::Anything`] stands for here.
+    anything: Kind,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Part {
+    Value,
+    MapKey,
+    FieldName,
+}
+
+/// `Name(..)` or `(..)`, and what declares its fields.
+#[derive(Clone, Copy)]
+pub struct Call<'t> {
+    pub node: &'t Node,
+    pub shape: Shape,
+}
+
+#[derive(Clone, Copy)]
+pub enum Shape {
+    Record(&'static Record),
+    /// A variant that is not built in, and so may be one of the game's.
+    Extension(&'static Family),
+}
+
+impl<'t> Call<'t> {
+    /// For an extension, these are the fields that it takes beside its parameters.
+    pub fn fields(&self) -> Vec<&'static Field> {
+        match self.shape {
+            Shape::Record(record) => record.fields(),
+            Shape::Extension(family) => {
+                let records = family.extensions.iter();
+                records.flat_map(|(_, record)| record.fields()).collect()
+            }
+        }
+    }
+
+    pub fn record_name(&self) -> &'static str {
+        match self.shape {
+            Shape::Record(record) => record.name,
+            Shape::Extension(_) => "",
+        }
+    }
+
+    /// Each entry, and the field that it is for by its name or its position.
+    pub fn entries(&self, source: &str) -> Vec<(&'t Entry, Option<&'static Field>)> {
+        let fields = self.fields();
+        let has_positions = matches!(self.shape, Shape::Record(_));
+        let mut by_position = fields
+            .iter()
+            .filter(|field| has_positions && field.is_positional);
+        let with_field = |entry: &'t Entry| {
+            let next = by_position.next();
+            let field = match &entry.key {
+                Some(key) => {
+                    let name = key.label(source);
+                    fields.iter().find(|field| field.name == name)
+                }
+                None => next,
+            };
+            (entry, field.copied())
+        };
+        self.node.entries().iter().map(with_field).collect()
+    }
+
+    /// What is written for a field.
+    pub fn get(&self, source: &str, name: &str) -> Option<&'t Node> {
+        let mut entries = self.entries(source).into_iter();
+        let (entry, _) =
+            entries.find(|(_, field)| field.is_some_and(|field| field.name == name))?;
+        entry.value.as_ref()
+    }
+}
+
+/// The shapes that a kind allows, with every choice among them spelt out.
+pub fn alternatives(kind: Kind) -> SmallVec<[Kind; 6]> {
+    fn add(kind: Kind, found: &mut SmallVec<[Kind; 6]>) {
+        match kind {
+            Kind::OrNone(kind) => add(*kind, found),
+            Kind::Either(kinds) => kinds.iter().for_each(|&kind| add(kind, found)),
+            Kind::Generated(family) => found.push(Kind::OneOf(family())),
+            Kind::List(item) => {
+                found.push(kind);
+                add(*item, found);
+            }
+            Kind::Steps => found.extend([Kind::List(&Kind::Steps), Kind::OneOf(&STEP)]),
+            Kind::Branch => found.extend([Kind::List(&Kind::Branch), Kind::OneOf(&TREE_NODE)]),
+            Kind::TagQuery => found.extend([
+                Kind::List(&Kind::TagQuery),
+                Kind::Name(Names::Tag),
+                Kind::OneOf(&TAG_QUERY),
+            ]),
+            Kind::Expression(Type::Bool) => found.extend([kind, Kind::OneOf(&TAG_QUERY)]),
+            _ => found.push(kind),
+        }
+    }
+    let mut found = SmallVec::new();
+    add(kind, &mut found);
+    found
+}
+
+pub fn families(kind: Kind) -> impl Iterator<Item = &'static Family> {
+    alternatives(kind)
+        .into_iter()
+        .filter_map(|kind| match kind {
+            Kind::OneOf(family) => Some(family),
+            _ => None,
+        })
+}
+
+/// The record that `(..)` is, where this kind may stand.
+pub fn plain_record(kind: Kind) -> Option<&'static Record> {
+    alternatives(kind).into_iter().find_map(|kind| match kind {
+        Kind::Fields(record) => Some(record),
+        _ => None,
+    })
+}
+
+/// The spaces that text of this kind is a name in. There are none if it is no name.
+pub fn name_spaces(kind: Kind) -> spaces::Spaces {
+    let spaces = alternatives(kind)
+        .into_iter()
+        .filter_map(|kind| match kind {
+            Kind::Name(names) => Some(spaces::of(names)),
+            _ => None,
+        });
+    spaces.flatten().collect()
+}
+
+/// Whether text of this kind is an expression.
+pub fn is_expression(kind: Kind) -> bool {
+    let alternatives = alternatives(kind);
+    let is_name = |kind: &Kind| matches!(kind, Kind::Name(_));
+    let is_computed = |kind: &Kind| {
+        use Kind::{AnyExpression, Expression, Number, Plain, Probability, Whole};
+        matches!(
+            kind,
+            Plain(_) | Whole(..) | Number(_) | Probability | Expression(_) | AnyExpression
+        )
+    };
+    alternatives.iter().any(is_computed) && !alternatives.iter().any(is_name)
+}
+
+impl<'t> Site<'t> {
+    /// What the node is, if it has fields.
+    pub fn as_call(&self, source: &str) -> Option<Call<'t>> {
+        let node = self.node;
+        let name = node.label(source);
+        let record = || plain_record(self.kind).map(Shape::Record);
+        let shape = match node.form {
+            Form::Call { .. } if self.part != Part::Value || name == "Some" => None,
+            Form::Call { .. } if name.is_empty() => record(),
+            Form::Call { .. } => {
+                let variant = families(self.kind).find_map(|family| family.find(&name));
+                let extensible =
+                    || families(self.kind).find(|family| !family.extensions.is_empty());
+                // A tool that prints Rust values writes a struct's name before its brackets.
+                let named_struct = || record().filter(|_| !node.is_word());
+                (variant.map(Shape::Record))
+                    .or_else(|| extensible().map(Shape::Extension))
+                    .or_else(named_struct)
+            }
+            // Such a tool writes a flattened struct as a map.
+            Form::Map(_) if self.map_kinds().is_none() => record(),
+            _ => None,
+        };
+        Some(Call {
+            node,
+            shape: shape?,
+        })
+    }
+
+    fn map_kinds(&self) -> Option<(Kind, Kind)> {
+        alternatives(self.kind)
+            .into_iter()
+            .find_map(|kind| match kind {
+                Kind::Map(key, value) => Some((*key, *value)),
+                _ => None,
+            })
+    }
+
+    /// The top-level section that it is an entry of, or is inside an entry of.
+    pub fn section(&self) -> Option<Space> {
+        let is_top_level = |call: Call| call.record_name() == CONTENT_FILE.name;
+        let field = self.field.filter(|_| self.call.is_some_and(is_top_level))?;
+        Some(field.name)
+    }
+
+    pub fn owner(&self, source: &str) -> Option<Owner> {
+        let (space, name) = self.definition?;
+        Some(Owner::new(space, &name.label(source)))
+    }
+
+    /// The definition in which a name of a local space is looked for here.
+    pub fn owner_of(&self, source: &str, space: Space) -> Option<Owner> {
+        let is_argument =
+            self.part == Part::MapKey && name_spaces(self.kind).contains(&spaces::PARAMETERS);
+        let (space, name) = match space {
+            spaces::SECTIONS | spaces::MARKS => ("montages", self.montage?),
+            _ if is_argument => self.subject.or(self.definition)?,
+            _ => self.definition?,
+        };
+        Some(Owner::new(space, &name.label(source)))
+    }
+}
+
+pub struct Walk<'w, 't> {
+    pub source: &'t str,
+    pub parameter_kinds: &'w ParameterKinds,
+    /// If it is given, only what touches these bytes is visited.
+    pub focus: Option<Bytes>,
+    /// It is given each site before those inside it.
+    pub visit: &'w mut dyn FnMut(&Site<'t>),
+}
+
+/// What an argument is taken for when nothing says how it is used.
+const UNKNOWN_ARGUMENT: Kind = Kind::Either(&[Kind::AnyExpression, Kind::Steps]);
+
+impl<'t> Walk<'_, 't> {
+    pub fn file(&mut self, root: &'t Node, record: &'static Record) {
+        self.site(Site {
+            node: root,
+            part: Part::Value,
+            kind: Kind::Fields(record),
+            entry: None,
+            call: None,
+            field: None,
+            definition: None,
+            subject: None,
+            montage: None,
+            anything: UNKNOWN_ARGUMENT,
+        });
+    }
+
+    fn child(&mut self, around: Site<'t>, node: Option<&'t Node>, part: Part, kind: Kind) {
+        let kind = match kind {
+            Kind::Anything => around.anything,
+            _ => kind,
+        };
+        if let Some(node) = node {
+            self.site(Site {
+                node,
+                part,
+                kind,
+                ..around
+            });
+        }
+    }
+
+    fn site(&mut self, site: Site<'t>) {
+        let at = &site.node.at;
+        if self
+            .focus
+            .as_ref()
+            .is_some_and(|focus| at.end < focus.start || focus.end < at.start)
+        {
+            return;
+        }
+        (self.visit)(&site);
+        if site.node.entries().is_empty() {
+            return;
+        }
+        if let Some(call) = site.as_call(self.source) {
+            return self.fields(site, call);
+        }
+        if let (Form::Map(entries), Some((key, value))) = (&site.node.form, site.map_kinds()) {
+            return entries
+                .iter()
+                .for_each(|entry| self.map_entry(site, entry, key, value));
+        }
+        let is_list = matches!(site.node.form, Form::List(_));
+        let is_wrapper = !site.node.label_bytes().is_empty() && site.node.entries().len() == 1;
+        let alternatives = alternatives(site.kind);
+        for (index, value) in site.node.values().enumerate() {
+            let of_tuple = alternatives.iter().find_map(|kind| match kind {
+                Kind::Tuple(kinds) if !is_list => kinds.get(index).or(kinds.last()),
+                _ => None,
+            });
+            let of_list = alternatives.iter().find_map(|kind| match kind {
+                Kind::List(item) => Some(*item),
+                _ => None,
+            });
+            // `Some(..)` and newtypes hold what would otherwise stand in their place.
+            let inner = of_tuple.or(of_list).filter(|_| !is_wrapper);
+            self.child(
+                site,
+                Some(value),
+                Part::Value,
+                inner.copied().unwrap_or(site.kind),
+            );
+        }
+    }
+
+    fn map_entry(
+        &mut self,
+        mut site: Site<'t>,
+        entry: &'t Entry,
+        key_kind: Kind,
+        value_kind: Kind,
+    ) {
+        site.entry = Some(entry);
+        // A key whose colon is still to be typed looks like a value.
+        let Some(key) = &entry.key else {
+            return self.child(site, entry.value.as_ref(), Part::MapKey, key_kind);
+        };
+        if let (Some(section), None) = (site.section(), site.definition) {
+            site.definition = Some((section, key));
+            site.montage = Some(key).filter(|_| section == "montages");
+        }
+        self.child(site, Some(key), Part::MapKey, key_kind);
+        if let Kind::Anything = value_kind
+            && let Some((space, name)) = site.subject.or(site.definition)
+        {
+            let owner = Owner::new(space, &name.label(self.source));
+            let known = self
+                .parameter_kinds
+                .get(&(owner, key.label(self.source).into_owned()));
+            site.anything = known.copied().unwrap_or(UNKNOWN_ARGUMENT);
+        }
+        self.child(site, entry.value.as_ref(), Part::Value, value_kind);
+    }
+
+    fn fields(&mut self, mut site: Site<'t>, call: Call<'t>) {
+        let entries = call.entries(self.source);
+        site.call = Some(call);
+        site.subject = None;
+        for (entry, field) in &entries {
+            if let (Some(value), Some(field)) = (&entry.value, field) {
+                self.note_subject(&mut site, value, field.kind);
+            }
+        }
+        for (entry, field) in entries {
+            site.entry = Some(entry);
+            site.field = field;
+            let kind = match (field, call.shape) {
+                (Some(field), _) => field.kind,
+                (None, Shape::Extension(_)) => Kind::AnyExpression,
+                (None, Shape::Record(_)) => Kind::Either(&[]),
+            };
+            self.child(site, entry.key.as_ref(), Part::FieldName, kind);
+            self.child(site, entry.value.as_ref(), Part::Value, kind);
+        }
+    }
+
+    /// Notes a field that gives its meaning to the fields beside it.
+    fn note_subject(&self, site: &mut Site<'t>, value: &'t Node, kind: Kind) {
+        match kind {
+            Kind::Name(Names::Montage) => site.montage = Some(value),
+            Kind::Name(
+                names @ (Names::Effect
+                | Names::Ability
+                | Names::Template
+                | Names::Fragment
+                | Names::RuleTemplate),
+            ) if value.is_text() => {
+                let space = spaces::of(names).first().copied();
+                site.subject = site.subject.or(space.map(|space| (space, value)));
+            }
+            // The rows of a scenario's `Each` have the fields of its pattern.
+            Kind::Generated(family) => {
+                if let Some(event) = family().find(&value.label(self.source)) {
+                    site.anything = Kind::Fields(event);
+                }
+            }
+            _ => {}
+        }
+    }
+}

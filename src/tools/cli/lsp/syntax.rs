@@ -1,0 +1,367 @@
+//! Parses RON as it is being typed.
+//!
+//! The compiler's parser gives up a file whose brackets or quotes do not match, which is most files
+//! while someone is typing. This one reports nothing, and always makes a tree.
+
+use std::borrow::Cow;
+
+use super::text::Bytes;
+use crate::base::limits;
+use crate::base::names::is_word_letter;
+use crate::content::files::unquote;
+
+pub struct Node {
+    pub at: Bytes,
+    pub form: Form,
+}
+
+pub enum Form {
+    /// Text, with the bytes between its quotes.
+    Text(Bytes),
+    Number,
+    /// `Name`, `Name(..)` or `(..)`. A name that is left out is empty.
+    Call {
+        name: Bytes,
+        entries: Vec<Entry>,
+    },
+    List(Vec<Entry>),
+    Map(Vec<Entry>),
+}
+
+/// `key: value`, or a value alone, or a key whose value is still to be typed.
+pub struct Entry {
+    pub key: Option<Node>,
+    pub value: Option<Node>,
+}
+
+impl Node {
+    pub fn entries(&self) -> &[Entry] {
+        match &self.form {
+            Form::Call { entries, .. } | Form::List(entries) | Form::Map(entries) => entries,
+            Form::Text(_) | Form::Number => &[],
+        }
+    }
+
+    /// The values of its entries.
+    pub fn values(&self) -> impl Iterator<Item = &Self> {
+        self.entries()
+            .iter()
+            .filter_map(|entry| entry.value.as_ref())
+    }
+
+    /// The bytes of a call's name, or those between a text's quotes.
+    pub fn label_bytes(&self) -> Bytes {
+        match &self.form {
+            Form::Text(bytes) | Form::Call { name: bytes, .. } => bytes.clone(),
+            _ => self.at.start..self.at.start,
+        }
+    }
+
+    /// A call's name or a text's value. It is empty for anything else.
+    pub fn label<'s>(&self, source: &'s str) -> Cow<'s, str> {
+        let written = &source[self.label_bytes()];
+        if self.is_text()
+            && written.contains('\\')
+            && self.label_bytes().end < self.at.end
+            && let Ok(value) = unquote(&source[self.at.clone()])
+        {
+            return value.into();
+        }
+        written.into()
+    }
+
+    pub fn is_text(&self) -> bool {
+        matches!(self.form, Form::Text(_))
+    }
+
+    /// Whether it is a name with no brackets.
+    pub fn is_word(&self) -> bool {
+        matches!(&self.form, Form::Call { name, .. } if *name == self.at)
+    }
+
+    /// The value of the entry that has this key.
+    pub fn get(&self, source: &str, key: &str) -> Option<&Self> {
+        let is_this = |entry: &&Entry| {
+            entry
+                .key
+                .as_ref()
+                .is_some_and(|own| own.label(source) == key)
+        };
+        self.entries().iter().find(is_this)?.value.as_ref()
+    }
+}
+
+impl Entry {
+    pub fn at(&self) -> Bytes {
+        let first = self.key.as_ref().or(self.value.as_ref());
+        let last = self.value.as_ref().or(self.key.as_ref());
+        first.map_or(0, |node| node.at.start)..last.map_or(0, |node| node.at.end)
+    }
+}
+
+/// The file's first value. `None` if it has none.
+pub fn parse(source: &str) -> Option<Node> {
+    let mut parser = Parser {
+        tokens: scan(source),
+        next: 0,
+        open: Vec::new(),
+    };
+    // A stray word above the file's brackets must not hide them.
+    let first_bracket = parser
+        .tokens
+        .iter()
+        .position(|token| token.kind == Kind::Open(Bracket::Round));
+    parser.next = first_bracket.unwrap_or(0);
+    parser.value()
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Bracket {
+    Round,
+    Square,
+    Curly,
+}
+
+#[derive(Clone, PartialEq)]
+enum Kind {
+    Open(Bracket),
+    Close(Bracket),
+    Comma,
+    Colon,
+    Word,
+    Number,
+    Text(Bytes),
+}
+
+struct Token {
+    kind: Kind,
+    at: Bytes,
+    starts_line: bool,
+}
+
+fn scan(source: &str) -> Vec<Token> {
+    let mut tokens = Vec::new();
+    let mut start = 0;
+    let mut starts_line = false;
+    while let Some(first) = source[start..].chars().next() {
+        let (kind, length) = next_token(&source[start..], first, start);
+        if let Some(kind) = kind {
+            let at = start..start + length;
+            tokens.push(Token {
+                kind,
+                at,
+                starts_line,
+            });
+            starts_line = false;
+        }
+        starts_line |= first == '\n';
+        start += length;
+    }
+    tokens
+}
+
+/// The kind and length of what `rest` begins with. Space, comments and stray marks have no kind.
+fn next_token(rest: &str, first: char, start: usize) -> (Option<Kind>, usize) {
+    let length_while = |belongs: fn(char) -> bool| rest.find(|c| !belongs(c)).unwrap_or(rest.len());
+    let mark = |kind| (Some(kind), 1);
+    let text = |(inside, length): (Bytes, usize)| {
+        (
+            Some(Kind::Text(start + inside.start..start + inside.end)),
+            length,
+        )
+    };
+    match first {
+        '(' => mark(Kind::Open(Bracket::Round)),
+        '[' => mark(Kind::Open(Bracket::Square)),
+        '{' => mark(Kind::Open(Bracket::Curly)),
+        ')' => mark(Kind::Close(Bracket::Round)),
+        ']' => mark(Kind::Close(Bracket::Square)),
+        '}' => mark(Kind::Close(Bracket::Curly)),
+        ',' => mark(Kind::Comma),
+        ':' => mark(Kind::Colon),
+        '"' => text(quoted(rest)),
+        '/' if rest.starts_with("//") => (None, line_length(rest)),
+        '/' if rest.starts_with("/*") => (None, comment_length(rest)),
+        // As in `#![enable(implicit_some)]`.
+        '#' if rest.starts_with("#![") => (None, rest.find(']').map_or(rest.len(), |end| end + 1)),
+        'r' if rest[1..].trim_start_matches('#').starts_with('"') => text(raw_quoted(rest)),
+        // `r#else` is `else`.
+        'r' if rest.starts_with("r#") => (None, 2),
+        '0'..='9' | '-' | '+' | '.' => {
+            let length = length_while(|c| is_word_letter(c) || matches!(c, '.' | '-' | '+'));
+            (Some(Kind::Number), length)
+        }
+        _ if is_word_letter(first) => (
+            Some(Kind::Word),
+            length_while(|c| is_word_letter(c) || c == '.'),
+        ),
+        _ => (None, first.len_utf8()),
+    }
+}
+
+fn line_length(text: &str) -> usize {
+    text.find(['\n', '\r']).unwrap_or(text.len())
+}
+
+/// Comments nest in RON.
+fn comment_length(text: &str) -> usize {
+    let mut depth = 0;
+    let mut at = 0;
+    loop {
+        match text.as_bytes()[at..] {
+            [b'/', b'*', ..] => (depth, at) = (depth + 1, at + 2),
+            [b'*', b'/', ..] if depth == 1 => return at + 2,
+            [b'*', b'/', ..] => (depth, at) = (depth - 1, at + 2),
+            [_, ..] => at += 1,
+            [] => return at,
+        }
+    }
+}
+
+/// The bytes inside the quotes that `text` begins with, and the length of the whole.
+fn quoted(text: &str) -> (Bytes, usize) {
+    let bytes = text.as_bytes();
+    let mut end = 1;
+    while end < bytes.len() && bytes[end] != b'"' {
+        end += if bytes[end] == b'\\' { 2 } else { 1 };
+    }
+    // If this text has no closing quote yet, the one found opens the next text.
+    let is_closed = text.get(end + 1..).is_some_and(|after| {
+        let may_follow = |c: char| c.is_whitespace() || ",:)]}/".contains(c);
+        after.chars().next().is_none_or(may_follow)
+    });
+    if is_closed {
+        return (1..end, end + 1);
+    }
+    let line = &text[..line_length(&text[..text.floor_char_boundary(end)])];
+    let length = unclosed_length(line);
+    (1..length, length)
+}
+
+/// A text with no closing quote ends with its line, or before a bracket that it did not open.
+fn unclosed_length(line: &str) -> usize {
+    let mut depth = 0;
+    for (index, letter) in line.char_indices() {
+        match letter {
+            '(' => depth += 1,
+            ')' if depth > 0 => depth -= 1,
+            ')' | ']' | '}' => return index,
+            ',' if depth == 0 => return index,
+            _ => {}
+        }
+    }
+    line.len()
+}
+
+/// As [`quoted`], for `r#"..."#`.
+fn raw_quoted(text: &str) -> (Bytes, usize) {
+    let start = text.find('"').map_or(1, |quote| quote + 1);
+    let closing = format!("\"{}", &text[1..start - 1]);
+    match text[start..].find(&closing) {
+        Some(length) => (start..start + length, start + length + closing.len()),
+        None => (start..text.len(), text.len()),
+    }
+}
+
+struct Parser {
+    tokens: Vec<Token>,
+    next: usize,
+    /// The brackets around the next token, the outermost first.
+    open: Vec<Bracket>,
+}
+
+impl Parser {
+    fn kind(&self, ahead: usize) -> Option<&Kind> {
+        self.tokens.get(self.next + ahead).map(|token| &token.kind)
+    }
+
+    /// Takes nothing unless a value starts here.
+    fn value(&mut self) -> Option<Node> {
+        let Token { kind, at, .. } = self.tokens.get(self.next)?;
+        let at = at.clone();
+        let form = match kind.clone() {
+            Kind::Close(_) | Kind::Comma | Kind::Colon => return None,
+            Kind::Open(bracket) => return Some(self.brackets(bracket, at.start..at.start)),
+            Kind::Text(inside) => Form::Text(inside),
+            Kind::Number => Form::Number,
+            Kind::Word => Form::Call {
+                name: at.clone(),
+                entries: Vec::new(),
+            },
+        };
+        self.next += 1;
+        // Brackets on a later line are more likely the next entry of a list.
+        let opens_call =
+            |token: &Token| token.kind == Kind::Open(Bracket::Round) && !token.starts_line;
+        if matches!(form, Form::Call { .. }) && self.tokens.get(self.next).is_some_and(opens_call) {
+            return Some(self.brackets(Bracket::Round, at));
+        }
+        Some(Node { at, form })
+    }
+
+    fn brackets(&mut self, bracket: Bracket, name: Bytes) -> Node {
+        self.next += 1;
+        let mut entries = Vec::new();
+        // Deeper than this the compiler refuses the file, and recursion could overflow the stack.
+        if self.open.len() < 2 * limits::NESTING {
+            self.open.push(bracket);
+            while self.entry(bracket, &mut entries) {}
+            self.open.pop();
+        }
+        let at = name.start..self.tokens[self.next - 1].at.end;
+        let form = match bracket {
+            Bracket::Round => Form::Call { name, entries },
+            Bracket::Square => Form::List(entries),
+            Bracket::Curly => Form::Map(entries),
+        };
+        Node { at, form }
+    }
+
+    /// Reads an entry or passes a stray mark. False once the brackets have ended, closed or not.
+    fn entry(&mut self, bracket: Bracket, entries: &mut Vec<Entry>) -> bool {
+        match self.kind(0) {
+            None => return false,
+            Some(&Kind::Close(closed)) if closed == bracket => {
+                // A file has one value, so a bracket that would end it early is one too many.
+                let is_early = self.open.len() == 1 && self.kind(1).is_some();
+                self.next += 1;
+                return is_early;
+            }
+            Some(Kind::Close(closed)) if self.open.contains(closed) => return false,
+            _ if self.is_at_outer_key(bracket) => return false,
+            _ => {}
+        }
+        let Some(first) = self.value() else {
+            self.next += 1;
+            return true;
+        };
+        if self.kind(0) != Some(&Kind::Colon) {
+            entries.push(Entry {
+                key: None,
+                value: Some(first),
+            });
+            return true;
+        }
+        self.next += 1;
+        let is_at_next_key = self.kind(1) == Some(&Kind::Colon);
+        let value = if is_at_next_key { None } else { self.value() };
+        entries.push(Entry {
+            key: Some(first),
+            value,
+        });
+        true
+    }
+
+    /// Whether the next key can only belong to outer brackets, so that these were never closed.
+    fn is_at_outer_key(&self, bracket: Bracket) -> bool {
+        if self.kind(1) != Some(&Kind::Colon) {
+            return false;
+        }
+        let home = match self.kind(0) {
+            Some(Kind::Word) => Bracket::Round,
+            Some(Kind::Text(_)) => Bracket::Curly,
+            _ => return false,
+        };
+        home != bracket && self.open.contains(&home)
+    }
+}
