@@ -69,7 +69,7 @@ pub use content::expr::Type;
 #[doc(hidden)]
 pub use content::files::Outline;
 pub use content::files::{ContentError, Diagnostic, Severity, Sources};
-pub use content::{Attitude, Operation, Registry};
+pub use content::{Attitude, Operation, Pace, Registry};
 pub use sim::components::{Abilities, Attributes, Combatant, Projectile, Zone};
 #[cfg(feature = "cli")]
 pub use tools::cli;

@@ -24,6 +24,7 @@ mod view_ai;
 mod view_bodies;
 mod view_cast_bar;
 mod view_sheets;
+mod view_time;
 
 use std::time::Duration;
 

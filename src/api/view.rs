@@ -251,7 +251,8 @@ impl<'a> View<'a> {
                         .and_then(|source| self.state.entity_of(source)),
                     stacks: effect.stacks,
                     level: effect.level,
-                    left: (effect.ends < Time::MAX).then(|| effect.ends - self.now()),
+                    left: (effect.ends < Time::MAX)
+                        .then(|| self.state.unscaled_end(effect) - self.now()),
                     duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
                     is_inhibited: effect.status == Status::Inhibited,
                 })

@@ -141,7 +141,8 @@ impl<'a> View<'a> {
     fn progress(&self, run: &'a Run, open: &OpenStep) -> Option<f64> {
         let (done, total) = match open.state {
             NodeState::Timed { since, ends } if ends < Time::MAX => {
-                (self.now() - since, ends - since)
+                let now = self.reader().wait_clock(run).reading(self.now());
+                (now - since, ends - since)
             }
             _ => self
                 .montage_of(run)

@@ -86,6 +86,9 @@ pub const REMEMBERED: usize = 4_096;
 /// The parts of one hit, with those that rules make.
 pub const HIT_PARTS: usize = 32;
 
+/// The highest time scale, and the highest rate of an effect's period or duration. More counts as this.
+pub const TIME_SCALE: usize = 100;
+
 /// How often one trigger on one entity may appear among its own causes.
 pub const RECURRENCES: usize = 16;
 

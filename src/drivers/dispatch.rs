@@ -3,7 +3,7 @@
 //! Nothing is re-entered: a change finishes, then its urgent work runs, and then the triggers that
 //! it set off, first in and first out.
 
-use super::{activation, ai, copies, effect_hits, input, lifecycle, passives, steps};
+use super::{activation, ai, copies, effect_hits, input, lifecycle, passives, steps, time_scale};
 use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::limits::{self, Limit};
@@ -112,6 +112,7 @@ fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
             effects::apply_follow_up(sim, first, next, &given);
             sim.scratch.given.give(given);
         }
+        Urgent::Rescale(actor) => time_scale::rescale(sim, actor),
         Urgent::Die(actor) => lifecycle::finish_death(sim, actor),
         Urgent::Revive(actor) => lifecycle::finish_revival(sim, actor),
         Urgent::Despawn(object, reason) => lifecycle::despawn(sim, object, reason),

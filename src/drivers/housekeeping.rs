@@ -4,9 +4,12 @@
 use super::ai;
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::time::Time;
+use crate::content::Pace;
 use crate::content::expr::Value;
 use crate::sim::{Reader, Sim};
-use crate::state::{Aim, Deadline, Life, Motion, NodeState, Object, Run, State, Timer, Timers};
+use crate::state::{
+    Aim, Clock, Deadline, Life, Motion, NodeState, Object, Paced, Run, State, Timer, Timers,
+};
 
 /// Runs as each step ends.
 pub(crate) fn tidy_up(sim: &mut Sim<'_>) {
@@ -32,15 +35,23 @@ fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
     match deadline.timer {
         Timer::EffectEnd(handle) => {
             let effect = state.effects.get(handle);
-            effect.is_some_and(|effect| effect.ends == time)
+            effect.is_some_and(|effect| {
+                state.deadline(effect.target, Paced::Duration(handle), effect.ends) == time
+            })
         }
         Timer::EffectPeriod(handle) => {
             let effect = state.effects.get(handle);
-            effect.is_some_and(|effect| effect.next_period == time)
+            effect.is_some_and(|effect| {
+                state.deadline(effect.target, Paced::Period(handle), effect.next_period) == time
+            })
         }
         Timer::Step(handle, token) => {
             let run = state.runs.get(handle);
-            run.is_some_and(|run| run.with_token(token).is_some())
+            let open = run.and_then(|run| Some((run, run.with_token(token)?)));
+            open.is_some_and(|(run, open)| match open.state {
+                NodeState::Timed { ends, .. } => reader.wait_clock(run).deadline(ends) == time,
+                _ => true,
+            })
         }
         Timer::Montage(handle, token) => {
             let montage = state.runs.get(handle).and_then(|run| run.montage.as_ref());
@@ -48,12 +59,15 @@ fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
         }
         Timer::Cooldown(actor, id) => {
             let cooldown = state.present(actor).and_then(|actor| actor.cooldown(id));
-            cooldown.is_some_and(|cooldown| cooldown.ends == time)
+            cooldown.is_some_and(|cooldown| {
+                state.deadline(actor, Pace::Cooldowns, cooldown.ends) == time
+            })
         }
         Timer::Lifetime(id) => state.present(id).is_some_and(|object| object.ends == time),
         Timer::Arrival(actor) => {
             let motion = state.present(actor).and_then(Object::motion);
-            motion.is_some_and(|motion| has_move_ending_at(motion, time))
+            let clock = state.clock(actor, Pace::Moves.into());
+            motion.is_some_and(|motion| has_move_ending_at(motion, clock, time))
         }
         Timer::ZonePeriod(id) | Timer::Impact(id) | Timer::Move(id) | Timer::Retry(id) => {
             state.present(id).is_some()
@@ -64,9 +78,9 @@ fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
     }
 }
 
-fn has_move_ending_at(motion: &Motion, time: Time) -> bool {
+fn has_move_ending_at(motion: &Motion, clock: Clock, time: Time) -> bool {
     let ends = [
-        motion.dash.map(|dash| dash.ends),
+        motion.dash.map(|dash| clock.deadline(dash.ends)),
         motion.dash.and_then(|dash| dash.blocked),
         motion.walk.and_then(|walk| walk.arrives),
         motion.turn.and_then(|turn| turn.arrives),

@@ -13,3 +13,4 @@ pub(crate) mod lifecycle;
 mod passives;
 pub(crate) mod step_loop;
 pub(crate) mod steps;
+pub(crate) mod time_scale;

@@ -7,7 +7,7 @@ use crate::base::tags::Tags;
 use crate::content::{Defs, Step, Task, Topic};
 use crate::state::{
     GrantStatus, Guard, Held, Index, Life, Listener, ListenerOwner, NodeState, Object, ObjectKind,
-    Run, SpaceIndex, State, Status,
+    Paced, Run, SpaceIndex, State, Status,
 };
 
 /// What an object's derived fields hold between steps.
@@ -139,7 +139,10 @@ impl Derived {
 pub(super) fn rebuild(defs: &Defs, state: &mut State) {
     let mut ids: Vec<ObjectId> = state.objects.iter().map(|(id, _)| id).collect();
     ids.sort_unstable();
-    let mut index = Index::default();
+    let mut index = Index {
+        may_have_clocks: defs.has_rates(),
+        ..Index::default()
+    };
     for id in ids {
         Derived::fill_in(defs, state, id);
         let Some(object) = state
@@ -152,6 +155,12 @@ pub(super) fn rebuild(defs: &Defs, state: &mut State) {
         let has_montage =
             |&run: &RunHandle| state.runs.get(run).is_some_and(|run| run.montage.is_some());
         object.montage = object.runs.iter().copied().find(has_montage);
+        // An effect that was left out leaves its clocks behind.
+        object.clocks.retain(|(paced, _)| match paced {
+            Paced::Actor(_) => true,
+            Paced::Duration(effect) | Paced::Period(effect) => object.effects.contains(effect),
+        });
+        index.may_have_clocks |= !object.clocks.is_empty();
         index.present += 1;
         index.moving.set(id.slot(), object.is_in_motion());
         index

@@ -11,10 +11,10 @@ use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::scene::Pose;
 use crate::base::time::Time;
 use crate::content::expr::Value;
-use crate::content::{Defs, Variable};
+use crate::content::{Defs, Pace, Variable};
 use crate::state::{
     ActiveEffect, Cooldown, Grant, GrantStatus, Held, Life, Modifier, Motion, Object, ObjectKind,
-    Origin, State,
+    Origin, Paced, State,
 };
 
 struct Transplant<'a> {
@@ -62,13 +62,9 @@ pub(super) fn transplant(
         .collect();
     let copy = transplant.copy_attributes(id, to, home);
 
-    let effects = own.into_iter().map(|handle| {
-        (
-            handle,
-            to.effects
-                .insert(transplant.effect(&from.effects[handle], copy)),
-        )
-    });
+    let effects = own
+        .into_iter()
+        .map(|handle| (handle, to.effects.insert(transplant.effect(handle, copy))));
     let effects: BTreeMap<EffectHandle, EffectHandle> = effects.collect();
     let mut grants = BTreeMap::new();
     for &handle in &actor.grants {
@@ -215,6 +211,8 @@ impl Transplant<'_> {
             pose: _,
             cues: _,
             kind: _,
+            // What is left travels in its own seconds, and its effects start its clocks again.
+            clocks: _,
             // Derived.
             is_actor: _,
             listeners: _,
@@ -228,7 +226,7 @@ impl Transplant<'_> {
             })
         });
         let cooldowns = cooldowns.iter().map(|cooldown| Cooldown {
-            ends: self.time(cooldown.ends),
+            ends: self.time(self.from.unscaled(id, Pace::Cooldowns, cooldown.ends)),
             ..*cooldown
         });
         Object {
@@ -249,7 +247,9 @@ impl Transplant<'_> {
         }
     }
 
-    fn effect(&self, effect: &ActiveEffect, target: ObjectId) -> ActiveEffect {
+    fn effect(&self, handle: EffectHandle, target: ObjectId) -> ActiveEffect {
+        let effect = &self.from.effects[handle];
+        let carry = |paced, time| self.time(self.from.unscaled(effect.target, paced, time));
         let ActiveEffect {
             def,
             status,
@@ -281,9 +281,9 @@ impl Transplant<'_> {
             level,
             started: self.time(started),
             duration,
-            ends: self.time(ends),
+            ends: carry(Paced::Duration(handle), ends),
             period,
-            next_period: self.time(next_period),
+            next_period: carry(Paced::Period(handle), next_period),
             has_parting_stack,
             variables: self.variables(&self.defs.effects[def].variables, variables),
             extra_tags: extra_tags.clone(),

@@ -252,7 +252,7 @@ impl<'a> Eval<'a> {
     /// When `remaining` counts to. `Time::MAX` is never.
     pub fn ends(&self) -> Time {
         match self.host {
-            HostRef::Effect(effect) => effect.ends,
+            HostRef::Effect(effect) => self.reader.state.unscaled_end(effect),
             HostRef::Object(object) => object.ends,
             HostRef::Grant(_) | HostRef::None => Time::MAX,
         }

@@ -5,6 +5,7 @@
 
 mod bodies;
 mod chain;
+mod clocks;
 pub(crate) mod components;
 mod cues;
 mod emit;

@@ -95,7 +95,7 @@ impl<'a> Eval<'a> {
             }
             Property::Remaining(def) => {
                 let copies = reader.copies(watched(Change::EFFECTS)?, def);
-                reader.seconds_left(copies.map(|effect| effect.ends).max())
+                reader.seconds_left(copies.map(|effect| reader.state.unscaled_end(effect)).max())
             }
 
             Property::Cooldown(ability) => {

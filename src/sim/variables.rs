@@ -5,7 +5,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::{CooldownId, Id, KeyId};
 use crate::base::time::Time;
 use crate::content::expr::Value;
-use crate::content::{Slot, Start, Variable};
+use crate::content::{Pace, Slot, Start, Variable};
 use crate::state::{Cooldown, Host, Phase, Timer};
 
 impl Sim<'_> {
@@ -61,7 +61,8 @@ impl Sim<'_> {
 
     /// Starts a cooldown that is not running, with one charge missing.
     pub fn start_cooldown(&mut self, actor: ObjectId, id: CooldownId, length: Time) {
-        let ends = self.now() + length;
+        let ends = self.state.own_now(actor, Pace::Cooldowns) + length;
+        let deadline = self.state.deadline(actor, Pace::Cooldowns, ends);
         let object = &mut self.state.objects[actor];
         debug_assert!(object.cooldown(id).is_none());
         object.cooldowns.push(Cooldown {
@@ -72,7 +73,7 @@ impl Sim<'_> {
         });
         self.state
             .timers
-            .schedule(ends, Phase::End, Timer::Cooldown(actor, id));
+            .schedule(deadline, Phase::End, Timer::Cooldown(actor, id));
         self.notify_watchers(actor, Change::ABILITIES);
     }
 

@@ -36,6 +36,8 @@ pub(crate) enum Urgent {
     UseUp(EffectHandle),
     /// Applies an effect from the same source to the same target as another, with values by slot.
     FollowUp(EffectHandle, EffectId, Vec<(u16, Value)>),
+    /// Brings an actor's time scale in line with its effects.
+    Rescale(ObjectId),
     Die(ObjectId),
     Revive(ObjectId),
     Despawn(ObjectId, DespawnReason),

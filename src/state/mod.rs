@@ -7,6 +7,7 @@ mod age_list;
 mod ai;
 mod attachments;
 mod attributes;
+mod clocks;
 mod effect;
 mod flight;
 mod grid;
@@ -33,6 +34,7 @@ pub(crate) use age_list::AgeList;
 pub(crate) use ai::*;
 pub(crate) use attachments::{Attachment, Attachments};
 pub(crate) use attributes::{AttributeCell, AttributeTable};
+pub(crate) use clocks::{Clock, Paced};
 pub(crate) use effect::*;
 pub(crate) use flight::*;
 pub(crate) use grid::{Grid, Sphere};
@@ -104,11 +106,13 @@ pub(crate) struct Index {
     /// The zones that find projectiles.
     pub catchers: SlotSet,
     pub space: SpaceIndex,
+    /// False if no effect of the content has a rate, and no actor has a clock from earlier content.
+    pub may_have_clocks: bool,
 }
 
 clone_in_place! {
     Index {
-        by_entity, present, moving, zones, catchers, space
+        by_entity, present, moving, zones, catchers, may_have_clocks, space
     }
 }
 
@@ -135,7 +139,10 @@ impl State {
             attachments: Attachments::default(),
             tallies: Tallies::default(),
             event_counts: EventCounts::default(),
-            index: Index::default(),
+            index: Index {
+                may_have_clocks: defs.has_rates(),
+                ..Index::default()
+            },
         }
     }
 

@@ -6,7 +6,7 @@ use smallvec::SmallVec;
 
 use super::guard::Guard;
 use super::run::Origin;
-use super::{AgeList, Flight, ModifierSums, Motion, ZoneState};
+use super::{AgeList, Clock, Flight, ModifierSums, Motion, Paced, ZoneState};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AttributeId, CooldownId, Id, InputId, TagId, TeamId, TemplateId};
 use crate::base::scene::Pose;
@@ -73,6 +73,8 @@ pub(crate) struct Object {
     pub variables: Vec<Value>,
     pub cues: SmallVec<[CueHandle; 1]>,
     pub kind: ObjectKind,
+    /// Those that are off the fight's, sorted by what they are for.
+    pub clocks: Vec<(Paced, Clock)>,
 }
 
 clone_in_place! {
@@ -85,7 +87,7 @@ clone_in_place! {
         guards, modifiers, effects, grants, runs, cooldowns, cues
     }
     lists {
-        listeners, watchers, loose_tags, blackboard, variables
+        listeners, watchers, clocks, loose_tags, blackboard, variables
     }
 }
 
@@ -135,6 +137,7 @@ impl Object {
             variables: Vec::new(),
             cues: SmallVec::new(),
             kind,
+            clocks: Vec::new(),
         }
     }
 

@@ -165,6 +165,9 @@ macro_rules! with_events {
             /// Content asked for something that could not be done.
             #[log = "fault", key = (NOTICES, 4, 0)]
             Fault(fault: Fault),
+            /// The actor's time scale changed. Each number is the new scale of one [`Pace`](crate::Pace).
+            #[log = "time_scaled", key = (OTHER, 24, 0)]
+            TimeScaled { montages: f64, waits: f64, moves: f64, periods: f64, durations: f64, cooldowns: f64 },
         }
     };
 }

@@ -57,6 +57,7 @@ impl Compiler<'_> {
             costs: self.costs(fields.get("cost"), scope),
             cooldowns: self.cooldowns(fields.get("cooldown"), declared.name, scope),
             instancing: self.choice(fields, "instancing", &schema::INSTANCING),
+            is_real_time: self.flag(fields, "real_time"),
             survives_death: self.flag(fields, "survives_death"),
             ..AbilityDef::default()
         };

@@ -31,7 +31,7 @@ impl Compiler<'_> {
             "Apply" => self.apply(fields, builder)?,
             "Remove" | "RemoveTagged" => self.remove(name, fields, builder)?,
             "RemoveSelf" => self.remove_self(fields, builder)?,
-            "AdjustDuration" => self.adjust_duration(fields, builder.scope)?,
+            "AdjustDuration" => self.adjust_duration(fields, builder)?,
             "CopyEffects" => self.copy_effects(fields, builder)?,
             "Set" => self.set(fields, builder.scope)?,
             "Remember" => self.remember(fields, builder.scope)?,

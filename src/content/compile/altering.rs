@@ -47,8 +47,17 @@ impl Compiler<'_> {
         })
     }
 
-    pub(super) fn adjust_duration(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Action> {
-        let among = self.effect_or_tags(fields);
+    pub(super) fn adjust_duration(
+        &mut self,
+        fields: &Fields,
+        builder: &mut ProgramBuilder,
+    ) -> Option<Action> {
+        let names_no_other = ["effect", "tags", "on"].map(|name| fields.stated(name).is_none());
+        let among = match builder.owner.is_effect && names_no_other == [true; 3] {
+            true => Some(Among::Host),
+            false => self.effect_or_tags(fields),
+        };
+        let scope = &mut *builder.scope;
         Some(Action::AdjustDuration {
             seconds: self.expr(fields, "by", scope),
             on: self.expr(fields, "on", scope),

@@ -87,7 +87,7 @@ impl Compiler<'_> {
 
     fn period(&mut self, fields: &Fields, scope: &mut Scope) -> Option<Period> {
         let Some(seconds) = self.optional_expr(fields, "period", scope) else {
-            for name in ["tick_at_once", "on_resume", "on_period"] {
+            for name in ["tick_at_once", "on_resume", "on_period", "period_rate"] {
                 if let Some(node) = fields.stated(name) {
                     self.error(node.span, "this needs a `period`");
                 }
@@ -158,6 +158,7 @@ impl Compiler<'_> {
         def.stacking = fields
             .get("stacking")
             .map(|node| self.stacking(node, scope));
+        self.rates(def, fields, scope);
         let owner = Owner::effect(&def.label);
         def.triggers = self.triggers(items(fields.get("triggers")), owner, scope);
         def.interceptors = self.interceptors(fields.get("interceptors"), owner, scope);

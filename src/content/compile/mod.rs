@@ -43,6 +43,7 @@ mod steps;
 mod tags;
 mod targeting;
 mod tasks;
+mod time_scales;
 mod triggers;
 mod values;
 mod variables;

@@ -32,6 +32,8 @@ pub(crate) struct AbilityDef {
     pub commits_at_once: bool,
     pub instancing: Instancing,
     pub survives_death: bool,
+    /// Whether its waits and montages take no notice of its actor's time scale.
+    pub is_real_time: bool,
 
     pub input: Option<InputId>,
     pub input_mode: InputMode,

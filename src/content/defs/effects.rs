@@ -6,6 +6,7 @@ use super::abilities::{AbilityModifierDef, GrantDef};
 use super::attributes::Operation;
 use super::casts::CastRule;
 use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
+use super::time_scales::Rates;
 use crate::base::events::Stage;
 use crate::base::ids::{AttributeId, CooldownId, EffectId, TagId};
 use crate::base::tags::TagQuery;
@@ -18,6 +19,9 @@ pub(crate) struct EffectDef {
     pub tags: Vec<TagId>,
     pub lifetime: Lifetime,
     pub period: Option<Period>,
+    pub rates: Option<Box<Rates>>,
+    /// Whether it takes no notice of its actor's time scale.
+    pub is_real_time: bool,
     pub variables: Vec<Variable>,
 
     // While it lasts and is not inhibited.

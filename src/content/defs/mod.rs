@@ -14,6 +14,7 @@ mod steps;
 mod table;
 mod targeting;
 mod templates;
+mod time_scales;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -34,6 +35,8 @@ pub(crate) use table::*;
 pub use targeting::Attitude;
 pub(crate) use targeting::{Attitudes, Filter, Finds, Order, Selector, SelectorShape, TeamDef};
 pub(crate) use templates::*;
+pub use time_scales::Pace;
+pub(crate) use time_scales::{Rates, TimeScaleDef};
 
 use super::registry::Registry;
 use crate::base::ids::{
@@ -92,6 +95,13 @@ pub(crate) struct Defs {
 }
 
 impl Defs {
+    /// Whether any effect changes the pace of time.
+    pub fn has_rates(&self) -> bool {
+        self.effects
+            .iter()
+            .any(|(_, effect)| effect.rates.is_some())
+    }
+
     #[inline]
     pub fn program(&self, id: ProgramId) -> &Program {
         &self.programs[id.0 as usize]

@@ -70,6 +70,8 @@ records! {
         on_end: Steps,
         /// The dead can start it, and death does not end it.
         survives_death: FLAG => false,
+        /// Its waits and montages take no notice of its actor's time scale.
+        real_time: FLAG => false,
     },
 
     /// How often an ability can be used.

@@ -4,7 +4,11 @@ use super::Kind::*;
 use super::macros::{choices, family, records};
 use super::*;
 use crate::base::events::Stage;
-use crate::content::defs::{Intercepted, Operation, Restack, Resume};
+use crate::base::limits;
+use crate::content::defs::{Intercepted, Operation, Pace, Restack, Resume};
+
+pub(crate) const RATE_BOUNDS: Bounds = Bounds::between(0.0, limits::TIME_SCALE as f64);
+const RATE: Kind = Number(RATE_BOUNDS);
 
 records! {
     /// A change to an actor. It is instant unless it has a `duration`.
@@ -47,6 +51,14 @@ records! {
     LASTING = "a lasting effect" {
         /// Seconds between ticks, each of which does its `changes`, `damage`, `heal` and `cue`.
         period: INTERVAL,
+        /// How fast the period runs. It is live, and the tick under way keeps its progress.
+        period_rate: RATE => ("1"),
+        /// How fast its own time runs out. It is live.
+        duration_rate: RATE => ("1"),
+        /// How fast its actor's time runs meanwhile. It is live, and those of several effects multiply.
+        time_scale: Either(&[RATE, Fields(&TIME_SCALE)]),
+        /// Its duration, period and steps take no notice of its actor's time scale.
+        real_time: FLAG => ("`true` if it has a `time_scale`"),
         /// Lasting modifiers. Their amounts are live, unless wrapped in `snapshot`.
         modifiers: List(&OneOf(&MODIFIER.family)),
         /// Modifiers of the named values, costs and cooldowns of its actor's abilities.
@@ -86,6 +98,14 @@ records! {
         /// Variables, worked out as it is made. Whoever makes it may give other values.
         vars: VARIABLES,
     },
+
+    /// How fast some of an actor's time runs.
+    TIME_SCALE = "a time scale" (
+        /// The factor. At 0, time stands still.
+        rate: RATE => required,
+        /// What follows it.
+        of: List(&OneOf(&PACE.family)) => ("all"),
+    ),
 
     /// How applications of one effect join.
     STACKING = "stacking" {
@@ -316,6 +336,21 @@ choices! {
         FinalAdd + OPERANDS => Operation::FinalAdd,
         /// Replaces the base.
         Override + OPERANDS => Operation::Override,
+    }
+
+    PACE: Pace {
+        /// The montage that it plays.
+        Montages => Pace::Montages,
+        /// The `Wait` steps and timed scopes that run on it.
+        Waits => Pace::Waits,
+        /// Its dashes, walks, steering and turns.
+        Moves => Pace::Moves,
+        /// The periods of the effects on it.
+        Periods => Pace::Periods,
+        /// The durations of the effects on it.
+        Durations => Pace::Durations,
+        /// Its cooldowns.
+        Cooldowns => Pace::Cooldowns,
     }
 
     RESUME: Resume {

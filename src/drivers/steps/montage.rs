@@ -8,7 +8,7 @@ use crate::base::events::{EndReason, EventKind};
 use crate::base::handles::RunHandle;
 use crate::base::ids::{MontageId, TagId};
 use crate::base::time::Time;
-use crate::content::{Mark, NodeIndex, PlayDef, Step, Task};
+use crate::content::{Mark, NodeIndex, Pace, PlayDef, Step, Task};
 use crate::sim::{Change, Interrupter, Sim, Work};
 use crate::state::{NodeState, Payload, Phase, PlayingMontage, Timer, Watcher};
 
@@ -144,7 +144,11 @@ fn watch_rate(sim: &mut Sim<'_>, run: RunHandle, play: &PlayDef) -> f64 {
         let own_rate = eval.number_or(&reader.defs.montages[play.montage].rate, 1.0);
         eval.finite(own_rate * eval.number_or(&play.rate, 1.0))
     });
-    rate.map_or(1.0, |rate| if rate > 0.0 { rate } else { 0.0 })
+    let rate = rate.map_or(1.0, |rate| if rate > 0.0 { rate } else { 0.0 });
+    let clock = sim
+        .reader()
+        .clock_of_run(&sim.state.runs[run], Pace::Montages);
+    (rate * clock.rate).min(f64::MAX)
 }
 
 pub(crate) fn recheck_montage_rate(sim: &mut Sim<'_>, run: RunHandle) {

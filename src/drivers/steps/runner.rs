@@ -67,7 +67,8 @@ pub(super) fn open_timed(
     seconds: Option<&Expr>,
     phase: Phase,
 ) -> Option<u32> {
-    let since = sim.now();
+    let clock = sim.reader().wait_clock(&sim.state.runs[run]);
+    let since = clock.reading(sim.now());
     let ends = since + seconds.map_or(Time::MAX, |seconds| sim.eval(run).seconds(seconds));
     if ends == since {
         return None;
@@ -75,7 +76,7 @@ pub(super) fn open_timed(
     let token = open_step(sim, run, node, NodeState::Timed { since, ends });
     sim.state
         .timers
-        .schedule(ends, phase, Timer::Step(run, token));
+        .schedule(clock.deadline(ends), phase, Timer::Step(run, token));
     Some(token)
 }
 

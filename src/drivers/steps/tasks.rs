@@ -131,12 +131,17 @@ fn try_count_wake(sim: &mut Sim<'_>, run: RunHandle) -> bool {
 /// A step's deadline has come.
 pub(crate) fn on_step_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     runner::resume_step(sim, run, token, |sim, program, node| {
-        let is_timed = matches!(
-            runner::step_state(sim, run, token),
-            Some(NodeState::Timed { .. })
-        );
+        let ends = match runner::step_state(sim, run, token) {
+            Some(&mut NodeState::Timed { ends, .. }) => Some(ends),
+            _ => None,
+        };
+        // A time scale may have moved the deadline.
+        let clock = sim.reader().wait_clock(&sim.state.runs[run]);
+        if ends.is_some_and(|ends| clock.deadline(ends) > sim.now()) {
+            return Next::Stop;
+        }
         match &program.node(node).step {
-            Step::Scope { .. } if is_timed => runner::time_out_scope(sim, run, program, node),
+            Step::Scope { .. } if ends.is_some() => runner::time_out_scope(sim, run, program, node),
             Step::Task(Task::Custom(call)) => registered::poll_task(sim, run, node, token, call),
             _ => runner::complete_step(sim, run, node),
         }

@@ -3,6 +3,7 @@
 //! Every struct is taken apart with no `..`, so a new field does not compile until it is stored
 //! here, or is marked as something that a load works out again.
 
+mod clocks;
 mod effects;
 mod objects;
 mod runs;

@@ -36,6 +36,7 @@ impl Capture<'_> {
             grants,
             runs,
             cooldowns,
+            clocks,
             controls,
             blackboard,
             owner,
@@ -99,6 +100,7 @@ impl Capture<'_> {
                 .iter()
                 .map(|cooldown| self.cooldown(cooldown))
                 .collect(),
+            clocks: clocks.iter().map(super::clocks::clock).collect(),
             controls: self.controls(controls),
             cues: handles(cues),
             effects: effects.collect(),

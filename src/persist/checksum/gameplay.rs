@@ -39,12 +39,13 @@ fields! {
     Object {
         life, template, team, own_team, level, cooldowns, controls, modifiers, owner, credit, origin,
         spawned, ends, home, variables, kind;
-        unless_default: loose_tags, keeps_team;
+        unless_default: loose_tags, keeps_team, clocks;
         ignored: pose, blackboard, is_actor, entity, is_attached, listeners, guards, tags, watchers, watched,
             modifier_sums,
             effects, grants, runs, montage, spawns, cues
     }
     Pose { position, facing }
+    Clock { since, rate }
     Attachment { carrier, offset, turns, faces }
     TallyKey { keeper, tally, about }
     Origin { ability, effect, cause }
@@ -348,6 +349,11 @@ variants! {
         1 Point(point) => point,
         2 Object(object) => object,
         3 Direction(offset) => offset,
+    }
+    Paced {
+        0 Actor(pace) => *pace as u8,
+        1 Duration(effect) => effect,
+        2 Period(effect) => effect,
     }
     Goal {
         0 Point(point) => point,

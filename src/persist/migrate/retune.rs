@@ -13,6 +13,7 @@ use crate::base::tags::Tags;
 use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{Defs, Revocation, Variable};
+use crate::drivers::time_scale;
 use crate::persist::entities;
 use crate::rules::effects::Application;
 use crate::rules::{abilities, effects};
@@ -225,6 +226,7 @@ pub(in crate::persist) fn retune_object(sim: &mut Sim<'_>, id: ObjectId) {
         spawns::retune_zone(sim, id, zone);
     }
     teams::update_team(sim, id);
+    time_scale::retune(sim, id);
 }
 
 /// Gives an actor what its definition has gained, and takes what it has lost.

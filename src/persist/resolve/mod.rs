@@ -5,6 +5,7 @@
 
 mod agents;
 mod attributes;
+mod clocks;
 mod effects;
 mod motion;
 mod objects;

@@ -98,6 +98,7 @@ impl<'a> Resolver<'a> {
             has_departed: _,
             owned_tags: _,
             blackboard: _,
+            clocks: _,
             // Added once every object is there.
             effects: _,
             grants: _,
@@ -127,6 +128,7 @@ impl<'a> Resolver<'a> {
             loose_tags: self.tags(added_tags),
             level: self.number(*level, "its level"),
             cooldowns: resolve_cooldowns(defs, cooldowns).into_iter().collect(),
+            clocks: self.clocks(stored),
             controls: self.controls(controls),
             blackboard: self.blackboard(stored),
             owner: self.optional_id(*owner),

@@ -37,7 +37,7 @@ impl Matched<'_> {
 }
 
 impl Resolver<'_> {
-    fn check_range(&self, is_in_range: bool, what: &str) {
+    pub(super) fn check_range(&self, is_in_range: bool, what: &str) {
         if !is_in_range {
             self.refuse(format_args!("{what} is out of range"));
         }

@@ -23,6 +23,7 @@ macro_rules! records {
 
 mod actor;
 mod ai;
+mod clock;
 mod object;
 mod replay;
 mod run;
@@ -35,6 +36,7 @@ use serde::{Deserialize, Serialize};
 
 pub use actor::*;
 pub use ai::*;
+pub use clock::*;
 pub use object::*;
 pub use replay::*;
 pub use run::*;

@@ -4,7 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Agent, Flicks, Handle, Name, Point, Run, Senses, Target, Variable, Visit, Watcher};
+use super::{
+    Agent, Clock, Flicks, Handle, Name, Point, Run, Senses, Target, Variable, Visit, Watcher,
+};
 
 records! {
     struct Object {
@@ -44,6 +46,8 @@ records! {
         /// The keys that are set.
         blackboard: Vec<Variable>,
         cooldowns: Vec<Cooldown>,
+        /// Those that are off the fight's, in the order of what they are for.
+        clocks: Vec<Clock>,
         controls: Controls,
         /// Its template's looping cues.
         cues: Vec<Handle>,

@@ -5,7 +5,7 @@ use crate::base::events::{EventKind, Refusal};
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, CooldownId};
 use crate::base::time::Time;
-use crate::content::{AbilityDef, CooldownDef};
+use crate::content::{AbilityDef, CooldownDef, Pace};
 use crate::sim::{Change, Eval, Reader, Sim};
 use crate::state::{Cooldown, Phase, Timer};
 
@@ -20,6 +20,13 @@ fn refill<'a>(eval: &Eval<'a>, def: &CooldownDef) -> Option<&'a Cooldown> {
     eval.reader.state.objects.get(eval.me?)?.cooldown(def.id)
 }
 
+/// What the clock of the cooldowns of `eval`'s actor reads now.
+fn own_now(eval: &Eval<'_>) -> Time {
+    let state = eval.reader.state;
+    eval.me
+        .map_or(state.now, |me| state.own_now(me, Pace::Cooldowns))
+}
+
 /// Refuses if any of the ability's cooldowns has no charge left, with the time until all have one.
 #[inline]
 pub(super) fn check_cooldowns(eval: &Eval<'_>, def: &AbilityDef) -> Result<(), Refusal> {
@@ -32,22 +39,24 @@ pub(super) fn check_cooldowns(eval: &Eval<'_>, def: &AbilityDef) -> Result<(), R
     }
     match ready {
         Some(ready) => Err(Refusal::Cooldown {
-            left: ready - eval.reader.state.now,
+            left: ready - own_now(eval),
         }),
         None => Ok(()),
     }
 }
 
-/// Of an ability's cooldowns that are running, the one that ends last.
-pub(crate) fn cooldown_of<'a>(
-    reader: Reader<'a>,
+/// Of an ability's cooldowns that are running, the one that ends last, with its end unscaled.
+pub(crate) fn cooldown_of(
+    reader: Reader<'_>,
     actor: ObjectId,
     ability: AbilityId,
-) -> Option<&'a Cooldown> {
-    let actor = reader.state.objects.get(actor)?;
+) -> Option<Cooldown> {
+    let object = reader.state.objects.get(actor)?;
     let defs = reader.defs.abilities[ability].cooldowns.iter();
-    defs.filter_map(|def| actor.cooldown(def.id))
-        .max_by_key(|cooldown| cooldown.ends)
+    let running = defs.filter_map(|def| object.cooldown(def.id));
+    let last = *running.max_by_key(|cooldown| cooldown.ends)?;
+    let ends = reader.state.unscaled(actor, Pace::Cooldowns, last.ends);
+    Some(Cooldown { ends, ..last })
 }
 
 /// The charges left and the most there can be, of the ability's first cooldown.
@@ -87,10 +96,10 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
     if length == Time::ZERO {
         return;
     }
-    let ends = sim.now() + length;
     if sim.state.objects[actor].cooldown(def.id).is_none() {
         return sim.start_cooldown(actor, def.id, length);
     }
+    let ends = sim.state.own_now(actor, Pace::Cooldowns) + length;
     let is_fixed_now = current_length(sim.reader(), actor, def.id).is_none();
     let mut cooldowns = sim.state.objects[actor].cooldowns.iter_mut();
     let running = cooldowns
@@ -131,7 +140,7 @@ fn current_length(reader: Reader<'_>, actor: ObjectId, id: CooldownId) -> Option
 
 /// Moves the running refill by `seconds`. What is left of a cut goes to the next refill.
 pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, seconds: f64) {
-    let now = sim.now();
+    let now = sim.state.own_now(actor, Pace::Cooldowns);
     let cooldowns = sim
         .state
         .objects
@@ -161,9 +170,10 @@ pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId,
         cooldowns.remove(at);
     } else {
         cooldowns[at] = running;
+        let deadline = sim.state.deadline(actor, Pace::Cooldowns, running.ends);
         sim.state
             .timers
-            .schedule(running.ends, Phase::End, Timer::Cooldown(actor, id));
+            .schedule(deadline, Phase::End, Timer::Cooldown(actor, id));
     }
     if is_refilled {
         let name = sim.defs.cooldowns.shared_name(id);
@@ -190,7 +200,7 @@ pub(crate) fn on_cooldown_end(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId
         .state
         .present(actor)
         .and_then(|actor| actor.cooldown(id));
-    if running.is_some_and(|running| running.ends <= sim.now()) {
+    if running.is_some_and(|running| sim.state.is_due(actor, Pace::Cooldowns, running.ends)) {
         shift_cooldown(sim, actor, id, 0.0);
     }
 }

@@ -2,7 +2,7 @@
 
 use smallvec::SmallVec;
 
-use super::{remove, timing};
+use super::{rates, remove, timing};
 use crate::base::events::{EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::content::{EffectDef, ModifierDef, Resume};
@@ -104,6 +104,9 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
         Verdict::Apply
     });
 
+    if rates::is_paced(sim, handle) {
+        rates::refresh(sim, handle);
+    }
     let was_active = status == Status::Active;
     match verdict {
         Verdict::Remove => remove::remove(sim, handle, RemovalReason::Removed),

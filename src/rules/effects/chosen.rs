@@ -51,8 +51,8 @@ pub(crate) fn choose(
         let rank = match choice.order {
             EffectOrder::Oldest => age,
             EffectOrder::Newest => u64::MAX - age,
-            EffectOrder::Shortest => effect.ends.as_flicks(),
-            EffectOrder::Longest => u64::MAX - effect.ends.as_flicks(),
+            EffectOrder::Shortest => state.unscaled_end(effect).as_flicks(),
+            EffectOrder::Longest => u64::MAX - state.unscaled_end(effect).as_flicks(),
             EffectOrder::Random => (eval.reader.read_scratch.random() * f64::from(u32::MAX)) as u64,
         };
         out.push((rank, handle));
@@ -110,15 +110,16 @@ pub(crate) fn shift_end(sim: &mut Sim<'_>, handle: EffectHandle, seconds: f64) {
         return;
     }
     let target = effect.target;
+    let now = timing::own_now(sim, handle);
     let shift = Time::from_secs(seconds.abs());
     let ends = match seconds < 0.0 {
-        true => (effect.ends - shift).max(sim.now()),
+        true => (effect.ends - shift).max(now),
         false => effect.ends + shift,
     };
     timing::set_end(sim, handle, ends);
     sim.notify_watchers(target, Change::EFFECTS);
     // Not left to its deadline, so that a loop through `on_expire` is seen as one chain.
-    if ends == sim.now() {
+    if ends == now {
         sim.with_cause(sim.scratch.cause, |sim| timing::on_end(sim, handle));
     }
 }
@@ -145,7 +146,7 @@ pub(crate) fn copy(
         .collect();
     let tags = original.extra_tags.clone();
     let whole_duration = original.duration;
-    let time_left = match original.ends {
+    let time_left = match sim.state.unscaled_end(original) {
         Time::MAX => Time::MAX,
         ends => ends - sim.now(),
     };
@@ -158,7 +159,8 @@ pub(crate) fn copy(
         ..Application::new(original.def, to, source, original.level)
     };
     let stack = stacking::find_stack(sim, def, original.def, to, source);
-    let stack_end = stack.map_or(Time::ZERO, |stack| sim.state.effects[stack].ends);
+    let end_of = |sim: &Sim<'_>, handle| sim.state.unscaled_end(&sim.state.effects[handle]);
+    let stack_end = stack.map_or(Time::ZERO, |stack| end_of(sim, stack));
 
     let applied = apply::apply(sim, &application);
     if let Ok(Some(handle)) = applied {
@@ -166,8 +168,12 @@ pub(crate) fn copy(
         // Stacks that expire one at a time each get the whole duration.
         copy.duration = whole_duration;
         // A copy that is nearly over must not take time from the stack that it joins.
-        if copy.status.is_on() && stack_end > copy.ends {
-            timing::set_end(sim, handle, stack_end);
+        if copy.status.is_on() && stack_end > end_of(sim, handle) {
+            let ends = match stack_end {
+                Time::MAX => Time::MAX,
+                _ => timing::own_now(sim, handle) + (stack_end - sim.now()),
+            };
+            timing::set_end(sim, handle, ends);
         }
     }
     applied.is_ok()

@@ -13,6 +13,7 @@ mod internal_cooldown;
 mod part_rules;
 mod parts;
 mod protection;
+mod rates;
 mod remove;
 mod stacking;
 mod timing;
@@ -26,5 +27,8 @@ pub(crate) use intercept::{find_interceptors, intercept, queue_interceptor_steps
 pub(crate) use internal_cooldown::{is_ready, start_internal_cooldown};
 pub(crate) use parts::{divide_hit, finish_parts};
 pub(crate) use protection::is_protected;
+#[cfg(feature = "testkit")]
+pub(crate) use rates::wanted_rates;
+pub(crate) use rates::{follow_time_scale, wanted_time_scales};
 pub(crate) use remove::{for_each_on, remove, remove_others, remove_stacks, remove_tagged, use_up};
-pub(crate) use timing::{on_end, on_period, set_end};
+pub(crate) use timing::{on_end, on_period, own_now, set_end};

@@ -1,6 +1,6 @@
 //! Removes effects and stacks.
 
-use super::{active, apply};
+use super::{active, apply, rates};
 use crate::base::events::{EndReason, EventKind, RemovalReason};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::tags::TagQuery;
@@ -45,6 +45,9 @@ pub(crate) fn remove(sim: &mut Sim<'_>, handle: EffectHandle, reason: RemovalRea
             }
             _ => Status::Removed,
         };
+        if rates::is_paced(sim, handle) {
+            rates::release(sim, handle);
+        }
         active::deactivate(sim, handle, status);
         if may_have_runs {
             sim.queue_urgent(Urgent::EndRunsOf(host, target, EndReason::Cancelled));

@@ -55,6 +55,7 @@ pub(super) fn join(
 ) -> bool {
     let stacking = stacking_of(def);
     let limit = limit(sim, stacking, new);
+    let new_end = timing::own_now(sim, handle) + new.duration;
     let stack = &mut sim.state.effects[handle];
     let room = limit.saturating_sub(stack.stacks);
     let excess = new.stacks.saturating_sub(room);
@@ -65,7 +66,7 @@ pub(super) fn join(
     stack.stacks += new.stacks - excess;
     take_values(stack, new, def);
     // A bar that shows the time left must not overflow when a shorter application joins.
-    if stacking.duration != Restack::KeepLonger || new.started + new.duration >= stack.ends {
+    if stacking.duration != Restack::KeepLonger || new_end >= stack.ends {
         stack.duration = new.duration;
     }
 
@@ -78,11 +79,9 @@ pub(super) fn join(
     let key = sim.emit(Some(new.target), stacked);
     sim.with_cause(Some(key), |sim| {
         match stacking.duration {
-            Restack::Refresh => timing::set_end(sim, handle, sim.now() + new.duration),
+            Restack::Refresh => timing::set_end(sim, handle, new_end),
             Restack::Extend => timing::set_end(sim, handle, old_end + new.duration),
-            Restack::KeepLonger => {
-                timing::set_end(sim, handle, old_end.max(sim.now() + new.duration))
-            }
+            Restack::KeepLonger => timing::set_end(sim, handle, old_end.max(new_end)),
             Restack::Keep => {}
         }
         active::refresh(sim, handle);

@@ -3,10 +3,10 @@
 use glam::Vec3;
 
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Channels, is_sane};
-use crate::content::{ActorDef, TagRule};
+use crate::base::scene::{Channels, MAX_EXTENT, is_sane};
+use crate::content::{ActorDef, Pace, TagRule};
 use crate::sim::Sim;
-use crate::state::Mover;
+use crate::state::{Clock, Mover};
 
 /// What stops a walker: walls and other actors.
 pub(super) const SOLID: Channels = Channels::MOVEMENT.union(Channels::ACTORS);
@@ -27,6 +27,30 @@ pub(super) fn actor_def<'a>(sim: &Sim<'a>, actor: ObjectId) -> &'a ActorDef {
 pub(super) fn speed(sim: &Sim<'_>, actor: ObjectId) -> f32 {
     let speed = actor_def(sim, actor).speed.as_ref();
     speed.map_or(0.0, |speed| sim.eval(actor).length(speed))
+}
+
+/// What its moves follow.
+#[inline(always)]
+pub(super) fn clock(sim: &Sim<'_>, actor: ObjectId) -> Clock {
+    match sim.state.has_clocks(actor) {
+        true => sim.state.clock(actor, Pace::Moves.into()),
+        false => Clock::FIGHT,
+    }
+}
+
+/// So much in each of its own seconds, as so much in each of the fight's.
+#[inline(always)]
+pub(super) fn scaled(sim: &Sim<'_>, actor: ObjectId, speed: f32) -> f32 {
+    match sim.state.has_clocks(actor) {
+        true => (speed * clock(sim, actor).rate as f32).min(MAX_EXTENT),
+        false => speed,
+    }
+}
+
+/// Whether its time stands still, so that it does not even turn.
+#[inline(always)]
+pub(super) fn is_frozen(sim: &Sim<'_>, actor: ObjectId) -> bool {
+    sim.state.time_scale(actor, Pace::Moves) == 0.0
 }
 
 #[inline]

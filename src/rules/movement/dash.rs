@@ -9,7 +9,7 @@ use crate::base::scene::{Channels, MAX_EXTENT};
 use crate::base::time::Time;
 use crate::rules::spawns;
 use crate::sim::{Contact, Sim, Work};
-use crate::state::{Dash, Mover};
+use crate::state::{Clock, Dash, Mover};
 
 /// A move that slid along several surfaces is shortened this many times to find the first.
 const MOST_RETRIES: usize = 4;
@@ -67,13 +67,14 @@ pub(crate) fn start_dash(
     super::trail::rewind_before_dash(sim, actor);
 
     let now = sim.now();
+    let clock = body::clock(sim, actor);
     let dash = Dash {
         mover,
         velocity: (offset / duration.as_secs() as f32).clamp_length_max(MAX_EXTENT),
         began: now,
         since: now,
         last_leg: (now, Vec3::ZERO),
-        ends: now + duration,
+        ends: clock.reading(now) + duration,
         blocked: None,
         through_actors: collision.through_actors,
         stops: collision.stops,
@@ -81,7 +82,7 @@ pub(crate) fn start_dash(
     if let Some(replaced) = motion_mut(sim, actor).dash.replace(dash) {
         report_replaced(sim, actor, replaced.mover, mover);
     }
-    schedule_arrival(sim, actor, dash.ends);
+    schedule_arrival(sim, actor, clock.deadline(dash.ends));
     sim.note_motion_changed(actor);
     Started::Moving
 }
@@ -163,15 +164,26 @@ fn report_replaced(sim: &mut Sim<'_>, actor: ObjectId, old: Mover, new: Mover) {
     }
 }
 
+/// In units for each of the fight's seconds.
+#[inline(always)]
+fn velocity_on(clock: Clock, dash: &Dash) -> Vec3 {
+    match clock.rate == 1.0 {
+        true => dash.velocity,
+        false => (dash.velocity * clock.rate as f32).clamp_length_max(MAX_EXTENT),
+    }
+}
+
 /// Works out a dash to the end of the step.
 pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut dash: Dash) {
     let from = dash.since;
-    let until = sim.scratch.step_end.min(dash.ends);
+    let clock = body::clock(sim, actor);
+    let until = sim.scratch.step_end.min(clock.exact_moment(dash.ends));
     if dash.blocked.is_some() || from >= until {
         return;
     }
     let seconds = (until - from).as_secs() as f32;
-    let offset = dash.velocity * seconds;
+    let velocity = velocity_on(clock, &dash);
+    let offset = velocity * seconds;
     let mut trail = TrailRecorder::begin(sim, actor, from, offset.length());
     let pushed = push(sim, actor, offset, DashCollision::of(&dash));
     let made = pushed.blocked_at.unwrap_or(1.0);
@@ -181,13 +193,15 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut dash: Dash) {
     dash.last_leg = (from, pushed.displacement);
     if let Some(fraction) = pushed.blocked_at {
         let contact = from + (until - from).scaled(fraction.into());
-        let blocked = arrival_time(dash.began, contact).max(from).min(dash.ends);
+        let blocked = arrival_time(dash.began, contact)
+            .max(from)
+            .min(clock.deadline(dash.ends));
         dash.blocked = Some(blocked);
         schedule_arrival(sim, actor, blocked);
     }
     let motion = motion_mut(sim, actor);
     motion.dash = Some(dash);
-    motion.velocity = dash.velocity;
+    motion.velocity = velocity;
 }
 
 /// Takes back the part of a dash, if there is one, that was worked out ahead of the clock.
@@ -210,7 +224,8 @@ pub(super) fn rewind(sim: &mut Sim<'_>, actor: ObjectId) {
 
     let (leg_began, displacement) = dash.last_leg;
     let collision = DashCollision::of(&dash);
-    let travel_in = |duration: Time| dash.velocity * duration.as_secs() as f32;
+    let velocity = velocity_on(body::clock(sim, actor), &dash);
+    let travel_in = |duration: Time| velocity * duration.as_secs() as f32;
     let deflection = displacement.distance(travel_in(dash.since - leg_began));
     if deflection <= tolerance(position) {
         let excess = travel_in(dash.since - now);

@@ -8,6 +8,7 @@ mod attach;
 mod body;
 mod dash;
 mod passing;
+mod rescaling;
 mod tracking;
 mod trail;
 mod turn;
@@ -21,6 +22,7 @@ pub(crate) use attach::{
 pub(crate) use body::steering;
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
 pub(crate) use passing::leave_walls;
+pub(crate) use rescaling::{after_rescaling, before_rescaling};
 pub(crate) use tracking::{lay_game_trails, track_game_moves};
 use trail::TrailRecorder;
 pub(crate) use trail::on_crossing;
@@ -91,7 +93,8 @@ fn steer(sim: &mut Sim<'_>, actor: ObjectId, from: Time, seconds: f32) -> Travel
     if heading == Vec3::ZERO || body::is_held_back(sim, actor, Mover::Game) {
         return Travel::default();
     }
-    let offset = heading * (body::speed(sim, actor) * seconds);
+    let speed = body::scaled(sim, actor, body::speed(sim, actor));
+    let offset = heading * (speed * seconds);
     let mut trail = TrailRecorder::begin(sim, actor, from, offset.length());
     let displacement = body::slide(sim, actor, offset, body::SOLID);
     trail.add(sim, offset, displacement, seconds);
@@ -109,9 +112,10 @@ pub(crate) fn on_arrival(sim: &mut Sim<'_>, actor: ObjectId) {
     }
     let now = sim.now();
     let is_due = |time: Option<Time>| time.is_some_and(|time| time <= now);
+    let clock = body::clock(sim, actor);
     let motion = motion_mut(sim, actor);
     let blocked_dash = motion.dash.take_if(|dash| is_due(dash.blocked));
-    let dash = motion.dash.take_if(|dash| dash.ends <= now);
+    let dash = motion.dash.take_if(|dash| clock.deadline(dash.ends) <= now);
     let walk = motion.walk.take_if(|walk| is_due(walk.arrives));
     let turn = motion.turn.take_if(|turn| is_due(turn.arrives));
     // It has stood still since, so the rest of the step is free for whatever comes next.

@@ -74,12 +74,13 @@ pub(crate) fn start_turn(
 pub(super) fn advance_during_dash(sim: &mut Sim<'_>, actor: ObjectId) {
     let now = sim.now();
     let step_end = sim.scratch.step_end;
+    let clock = body::clock(sim, actor);
     let motion = motion_mut(sim, actor);
     let (Some(turn), Some(dash)) = (motion.turn, motion.dash) else {
         return;
     };
     let from = motion.moved_until.max(now);
-    let until = step_end.min(dash.blocked.unwrap_or(dash.ends));
+    let until = step_end.min(dash.blocked.unwrap_or(clock.deadline(dash.ends)));
     if from < until && turn.arrives.is_none() {
         motion.moved_until = until;
         advance(sim, actor, turn, from, until);
@@ -125,6 +126,9 @@ pub(super) fn rotate_toward(
     from: Time,
     seconds: f32,
 ) -> Option<f32> {
+    if body::is_frozen(sim, actor) {
+        return None;
+    }
     let facing = sim.reader().pose(actor)?.facing;
     let wanted = sim.up.level(direction).normalize_or(facing);
     let mut reached = wanted;
@@ -132,7 +136,7 @@ pub(super) fn rotate_toward(
     if let Some(turn_rate) = &body::actor_def(sim, actor).turn_rate
         && wanted.dot(facing) <= ALIGNED
     {
-        let degrees_a_second = sim.eval(actor).length(turn_rate);
+        let degrees_a_second = body::scaled(sim, actor, sim.eval(actor).length(turn_rate));
         let most_degrees = degrees_a_second * seconds;
         let degrees = sim.up.angle_between(facing, wanted) as f32;
         if degrees.abs() < most_degrees {
@@ -154,5 +158,5 @@ pub(super) fn rotate_toward(
 
 /// An ability may turn an actor that it has itself made immobile, as a wind-up does.
 fn may_turn(sim: &Sim<'_>, actor: ObjectId, mover: Mover) -> bool {
-    mover.is_step() || !body::is_held_back(sim, actor, mover)
+    !body::is_frozen(sim, actor) && (mover.is_step() || !body::is_held_back(sim, actor, mover))
 }

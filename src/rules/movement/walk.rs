@@ -160,7 +160,8 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
     let speed = if body::is_held_back(sim, actor, walk.mover) {
         0.0
     } else {
-        walk.speed.unwrap_or_else(|| body::speed(sim, actor))
+        let own_speed = walk.speed.unwrap_or_else(|| body::speed(sim, actor));
+        body::scaled(sim, actor, own_speed)
     };
     let until = sim.scratch.step_end;
     let stride = speed * (until - from).as_secs() as f32;

@@ -184,7 +184,7 @@ impl Ledger {
                         })
                 };
                 require!(
-                    effect.ends <= now.time + linger || may_be_lengthened(),
+                    reader.state.unscaled_end(effect) <= now.time + linger || may_be_lengthened(),
                     "{label} has outlived the scope, window or zone that held it"
                 );
             }

@@ -1,6 +1,7 @@
 //! What must hold of any fight, whatever its content and whatever is done to it.
 
 mod attributes;
+mod clocks;
 mod costs;
 mod disabling;
 mod gate;
@@ -127,6 +128,7 @@ impl Invariants {
         ties::check(reader).map_err(under("owners"))?;
         indexes::check(reader).map_err(under("indexes"))?;
         if !self.was_cut_short {
+            clocks::check(reader).map_err(under("waits"))?;
             waits::check(reader).map_err(under("waits"))?;
         }
         costs::check(reader, events).map_err(under("costs"))?;

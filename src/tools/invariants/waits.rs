@@ -1,9 +1,9 @@
 //! Nothing is overdue: no deadline has passed unhandled, and no condition holds unnoticed.
 
 use super::{CheckResult, require, who};
-use crate::content::{InputMode, Step, Task};
+use crate::content::{InputMode, Pace, Step, Task};
 use crate::sim::Reader;
-use crate::state::{Life, NodeState, Status, Watcher};
+use crate::state::{Life, NodeState, Paced, Status, Watcher};
 
 pub(super) fn check(reader: Reader<'_>) -> CheckResult {
     let defs = reader.defs;
@@ -17,12 +17,12 @@ pub(super) fn check(reader: Reader<'_>) -> CheckResult {
         let who = who(reader, effect.target);
         let label = &def.label;
         require!(
-            effect.ends > now,
+            !state.is_due(effect.target, Paced::Duration(handle), effect.ends),
             "{label} on {who} should have ended at {}",
             effect.ends
         );
         require!(
-            effect.next_period > now,
+            !state.is_due(effect.target, Paced::Period(handle), effect.next_period),
             "{label} on {who} missed its period at {}",
             effect.next_period
         );
@@ -54,7 +54,7 @@ pub(super) fn check(reader: Reader<'_>) -> CheckResult {
         );
         for open in &run.open_steps {
             let is_over = match (&open.state, &program.node(open.node).step) {
-                (NodeState::Timed { ends, .. }, _) => *ends <= now,
+                (NodeState::Timed { ends, .. }, _) => reader.wait_clock(run).deadline(*ends) <= now,
                 (_, Step::Task(Task::Until(condition))) => {
                     is_prompt(Watcher::Step(handle, open.token))
                         && reader.eval(handle).holds(condition)
@@ -93,7 +93,7 @@ fn check_object_deadlines(reader: Reader<'_>) -> CheckResult {
         for cooldown in &object.cooldowns {
             let name = defs.cooldowns.name(cooldown.id);
             require!(
-                cooldown.ends > now,
+                !state.is_due(id, Pace::Cooldowns, cooldown.ends),
                 "the cooldown `{name}` of {} should have ended at {}",
                 who(reader, id),
                 cooldown.ends

@@ -86,11 +86,23 @@ impl Record {
                 "{actor} fails at {node} (node {index} of {tree})"
             }
             "node_exited" => "{actor} aborts {node} (node {index} of {tree})",
+            "time_scaled" if self.has_one_time_scale() => "{actor}'s time runs at {montages}",
+            "time_scaled" => {
+                "{actor}'s time runs at {montages} for montages, {waits} for waits, {moves} for moves, \
+                 {periods} for periods, {durations} for durations and {cooldowns} for cooldowns"
+            }
             "fault" => "fault[ on {actor}]: {message}",
             "result" if self.has("winner") => "the winner is {winner} (state {hash})",
             "result" => "nobody wins (state {hash})",
             other => other,
         }
+    }
+
+    fn has_one_time_scale(&self) -> bool {
+        let others = ["waits", "moves", "periods", "durations", "cooldowns"];
+        others
+            .iter()
+            .all(|name| self.number(name) == self.number("montages"))
     }
 
     fn write_hit(&self, f: &mut impl Write) -> fmt::Result {

@@ -27,7 +27,9 @@ pub(super) fn give(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: Obje
         };
         // Whoever comes back in time keeps the same effect, so that its icon does not flicker.
         let ends = match sim.defs.effects[effect].lifetime {
-            Lifetime::Timed(_) => sim.now() + sim.state.effects[handle].duration,
+            Lifetime::Timed(_) => {
+                effects::own_now(sim, handle) + sim.state.effects[handle].duration
+            }
             _ => Time::MAX,
         };
         effects::set_end(sim, handle, ends);
@@ -42,7 +44,9 @@ pub(super) fn release(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, actor: O
             continue;
         }
         if def.linger > Time::ZERO {
-            let ends = sim.state.effects[handle].ends.min(sim.now() + def.linger);
+            let ends = sim.state.effects[handle]
+                .ends
+                .min(effects::own_now(sim, handle) + def.linger);
             effects::set_end(sim, handle, ends);
         } else {
             effects::remove(sim, handle, RemovalReason::Released);
