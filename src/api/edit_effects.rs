@@ -144,7 +144,7 @@ impl Edit<'_> {
     }
 
     #[inline(always)]
-    fn hit_spec<'h>(&self, hit: &'h Hit) -> Result<HitSpec<'h>, Error> {
+    pub(super) fn hit_spec<'h>(&self, hit: &'h Hit) -> Result<HitSpec<'h>, Error> {
         let defs = self.sim.defs;
         for &tag in &hit.tags {
             known(&defs.tags, tag)?;

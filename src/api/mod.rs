@@ -9,6 +9,7 @@ mod edit_effects;
 mod error;
 mod expression;
 pub mod extend;
+mod hit_preview;
 mod info;
 mod input;
 mod meta;
@@ -23,6 +24,7 @@ mod view_abilities;
 mod view_ai;
 mod view_bodies;
 mod view_cast_bar;
+mod view_previews;
 mod view_sheets;
 mod view_time;
 
@@ -34,6 +36,7 @@ pub use content::{Content, Definition, UnknownName};
 pub use edit::Edit;
 pub use error::Error;
 pub use expression::{Expression, ExpressionError};
+pub use hit_preview::{HitPreview, Spread};
 pub use info::{
     ActivationInfo, AttributeInfo, Census, Contribution, CooldownInfo, CueInfo, EffectInfo,
     GrantInfo, MontageInfo, Reticle,
@@ -49,6 +52,7 @@ pub use value::Value;
 pub use view::View;
 pub use view_ai::Perceived;
 pub use view_cast_bar::CastBar;
+pub use view_previews::AttributesPreview;
 
 use crate::base::events::{DebugShape, Event, EventKey, EventKind, Fault};
 use crate::base::limits::{self, Limit};
@@ -92,6 +96,7 @@ pub struct Combat {
     pub(crate) state: State,
     pub(crate) out: Output,
     scratch: Exclusive<(Scratch, ReadScratch)>,
+    spare_excerpt: view::SpareExcerpt,
     step: Time,
     catch_up: u32,
     /// Real time that [`Self::advance`] has not yet made into a step.
@@ -144,6 +149,7 @@ impl CombatBuilder {
                 ..Output::default()
             },
             scratch: Exclusive::default(),
+            spare_excerpt: Default::default(),
             step: self.step,
             catch_up: self.catch_up,
             backlog: Time::ZERO,
@@ -251,7 +257,9 @@ impl Combat {
 
     /// Reads the fight. Nothing done through a `View` changes it or uses its randomness.
     pub fn view<'a>(&'a self, world: &'a World, scene: &'a dyn Scene) -> View<'a> {
-        View::new(&self.content.defs, &self.state, world, scene)
+        let mut view = View::new(&self.content.defs, &self.state, world, scene);
+        view.spare_excerpt = Some(&self.spare_excerpt);
+        view
     }
 
     /// Spawns an actor, a projectile or a zone by name. [`Edit::spawn`] has more choices.

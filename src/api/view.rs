@@ -10,9 +10,9 @@ use crate::base::scene::{Pose, Scene};
 use crate::base::tags::Tags;
 use crate::base::time::Time;
 use crate::content::{Attitude, Defs, Task};
-use crate::rules::{attributes, targeting};
+use crate::rules::{attributes, movement, targeting};
 use crate::sim::{ReadScratch, Reader};
-use crate::state::{Life, Modifier, NodeState, Object, ObjectKind, State, Status};
+use crate::state::{Excerpt, Life, Modifier, NodeState, Object, ObjectKind, State, Status};
 
 /// Reads a fight without changing it or using its randomness. Get one from
 /// [`Combat::view`](super::Combat::view).
@@ -41,7 +41,11 @@ pub struct View<'a> {
     world: &'a World,
     scene: &'a dyn Scene,
     read_scratch: ReadScratch,
+    pub(super) spare_excerpt: Option<&'a SpareExcerpt>,
 }
+
+/// The tables of a fight's last preview, for its next. It has none until it first previews.
+pub(super) type SpareExcerpt = std::sync::Mutex<Option<Box<Excerpt>>>;
 
 impl std::fmt::Debug for View<'_> {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -65,6 +69,7 @@ impl<'a> View<'a> {
             world,
             scene,
             read_scratch: ReadScratch::default(),
+            spare_excerpt: None,
         }
     }
 
@@ -136,6 +141,19 @@ impl<'a> View<'a> {
     /// Where it is.
     pub fn pose(&self, entity: Entity) -> Option<Pose> {
         self.reader().pose(self.object(entity)?.0)
+    }
+
+    /// Whether the actor's steering would move it now: it is alive, and is not `immobile`,
+    /// `uncontrolled`, dashing or carried. A game that walks its actors itself asks this first.
+    pub fn can_move(&self, actor: Entity) -> bool {
+        let actor = self.state.actor_id_of(actor);
+        actor.is_some_and(|actor| movement::can_steer(self.reader(), actor))
+    }
+
+    /// An actor's `speed` now, in units a second, whether or not it [can move](Self::can_move).
+    pub fn move_speed(&self, actor: Entity) -> Option<f32> {
+        let actor = self.state.actor_id_of(actor)?;
+        Some(movement::walking_speed(self.reader(), actor))
     }
 
     /// The radius of an actor's body or of a projectile.

@@ -20,6 +20,12 @@ use crate::base::terrain::{Agent, AirMove, Barrier, Link, fell_short};
 /// trace takes the nearest, with its tags.
 #[allow(unused_variables)]
 pub trait Scene {
+    /// For the crate's previews, whose rules run beside the game's world and not in it.
+    #[doc(hidden)]
+    fn real_world(&self) -> Option<&World> {
+        None
+    }
+
     /// Which axis points up. It must not change during a fight.
     fn up(&self) -> Up {
         Up::Z

@@ -91,7 +91,7 @@ fn free_pending(sim: &mut Sim<'_>) {
     }
 }
 
-fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
+pub(super) fn do_urgent(sim: &mut Sim<'_>, work: Urgent) {
     match work {
         Urgent::EndRunsOf(host, object, reason) => {
             steps::end_runs(sim, object, reason, |run| run.host == host);

@@ -8,7 +8,8 @@ use crate::content::Pace;
 use crate::content::expr::Value;
 use crate::sim::{Reader, Sim};
 use crate::state::{
-    Aim, Clock, Deadline, Life, Motion, NodeState, Object, Paced, Run, State, Timer, Timers,
+    ActiveEffect, Aim, Clock, Deadline, Life, Motion, NodeState, Object, Paced, Run, State, Timer,
+    Timers,
 };
 
 /// Runs as each step ends.
@@ -124,8 +125,7 @@ fn mark_references(reader: Reader<'_>, mark: &mut impl FnMut(ObjectId)) {
         mark_object(object, mark);
     }
     for (_, effect) in state.effects.iter() {
-        mark_ids([effect.source], mark);
-        mark_values(&effect.variables, mark);
+        mark_effect(effect, mark);
     }
     for (_, run) in state.runs.iter() {
         mark_run(run, mark);
@@ -137,7 +137,12 @@ fn mark_references(reader: Reader<'_>, mark: &mut impl FnMut(ObjectId)) {
     ai::mark_references(reader, mark);
 }
 
-fn mark_object(object: &Object, mark: &mut impl FnMut(ObjectId)) {
+pub(super) fn mark_effect(effect: &ActiveEffect, mark: &mut impl FnMut(ObjectId)) {
+    mark_ids([effect.source], mark);
+    mark_values(&effect.variables, mark);
+}
+
+pub(super) fn mark_object(object: &Object, mark: &mut impl FnMut(ObjectId)) {
     // A ghost's poison can still kill, and somebody is credited with that.
     mark_ids([object.credit], mark);
     if object.life == Life::Despawned {
@@ -169,6 +174,9 @@ fn mark_ids(ids: impl IntoIterator<Item = Option<ObjectId>>, mark: &mut impl FnM
     ids.into_iter().flatten().for_each(mark);
 }
 
-fn mark_values<'v>(values: impl IntoIterator<Item = &'v Value>, mark: &mut impl FnMut(ObjectId)) {
+pub(super) fn mark_values<'v>(
+    values: impl IntoIterator<Item = &'v Value>,
+    mark: &mut impl FnMut(ObjectId),
+) {
     values.into_iter().flat_map(Value::objects).for_each(mark);
 }

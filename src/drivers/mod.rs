@@ -11,6 +11,7 @@ pub(crate) mod input;
 mod interruptions;
 pub(crate) mod lifecycle;
 mod passives;
+pub(crate) mod preview;
 pub(crate) mod step_loop;
 pub(crate) mod steps;
 pub(crate) mod time_scale;

@@ -18,6 +18,7 @@ mod own_entities;
 mod properties;
 mod publish;
 mod questions;
+mod rolls;
 mod scratch;
 mod signals;
 mod space;
@@ -37,6 +38,7 @@ pub(crate) use hooks::{FunctionHook, SelectorHook, StepHook, TaskCall, TaskHook}
 pub(crate) use interrupter::Interrupter;
 pub(crate) use motion::Crossing;
 pub(crate) use own_entities::{FightId, OwnEntities};
+pub(crate) use rolls::Rolls;
 pub(crate) use scratch::{
     Exclusive, PendingInterceptor, PendingPart, ReadScratch, Scratch, Strand,
 };

@@ -5,11 +5,11 @@ use std::cell::{Cell, RefCell};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use hecs::Entity;
-use rand::Rng;
 use rand_pcg::Pcg32;
 
 use super::Contact;
 use super::chain::Chain;
+use super::rolls::{self, Rolls};
 use super::watch::Reads;
 use super::work::Queues;
 use crate::base::events::{Adjustment, EventKey, HitPart, Stage};
@@ -42,6 +42,10 @@ pub(crate) struct Scratch {
     pub step_end: Time,
     /// How many registered steps and tasks are running inside one another.
     pub extension_depth: usize,
+    /// A preview has no world, so it spawns nothing and calls none of the game's steps.
+    pub is_preview: bool,
+    /// Whether it has passed over one of those.
+    pub has_left_out: bool,
     /// Removed, but kept until the chain ends, since queued hooks still read them.
     pub pending_free: Vec<Host>,
     pub space: super::motion::SpaceScratch,
@@ -212,6 +216,10 @@ impl<T> VecPool<T> {
 pub(crate) struct ReadScratch {
     /// The state's, for as long as a step or an edit lasts.
     pub rng: RefCell<Option<Pcg32>>,
+    /// What a preview has in its place.
+    pub rolls: RefCell<Option<Box<Rolls>>>,
+    /// Whether one of the game's functions has been given a view, which can look at anyone.
+    pub has_lent_view: Cell<bool>,
     /// The definition whose expression was last not finite, until it is reported.
     not_finite: Cell<Option<Arc<str>>>,
     has_not_finite: Cell<bool>,
@@ -233,15 +241,29 @@ impl ReadScratch {
     /// Uniform in `[0, 1)`. A view, which must use no randomness, always gets one half.
     #[inline]
     pub fn random(&self) -> f64 {
-        // From the raw bits, since `rand` may change how it makes a float.
-        let draw = |rng: &mut Pcg32| f64::from(rng.next_u32()) / 4_294_967_296.0;
-        self.rng.borrow_mut().as_mut().map_or(0.5, draw)
+        match self.rng.borrow_mut().as_mut() {
+            Some(rng) => rolls::uniform(rng),
+            None => self.with_rolls(Rolls::number),
+        }
     }
 
     /// A certain outcome draws nothing.
     #[inline]
     pub fn chance(&self, probability: f64) -> bool {
-        probability >= 1.0 || probability > 0.0 && self.random() < probability
+        let draw = || match self.rng.borrow_mut().as_mut() {
+            Some(rng) => rolls::uniform(rng) < probability,
+            None => self.with_rolls(|rolls| rolls.chance(probability)),
+        };
+        probability >= 1.0 || probability > 0.0 && draw()
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn with_rolls<T>(&self, draw: impl FnOnce(&mut Rolls) -> T) -> T {
+        match self.rolls.borrow_mut().as_mut() {
+            Some(rolls) => draw(rolls),
+            None => draw(&mut Rolls::default()),
+        }
     }
 
     pub fn note_not_finite(&self, definition: Arc<str>) {

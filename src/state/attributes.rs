@@ -117,6 +117,17 @@ impl AttributeTable {
         }
     }
 
+    /// Gives an object the attributes that it has in another table of the same content.
+    pub fn copy_row(&mut self, from: &Self, object: ObjectId) {
+        self.reset(object);
+        let slot = object.slot();
+        if self.has_lists() {
+            self.lists[slot].clone_from(&from.lists[slot]);
+        } else {
+            self.rows[slot * self.width..][..self.width].copy_from_slice(from.row(object));
+        }
+    }
+
     #[inline(always)]
     pub fn get(&self, object: ObjectId, attribute: AttributeId) -> &AttributeCell {
         // With lists there are no rows, so the one test of the index also chooses the layout.

@@ -185,6 +185,28 @@ impl<H: Handle, T> Slab<H, T> {
         &self.free
     }
 
+    /// Empties an [excerpt](super::Excerpt)'s table: the slots of `handles`, and all from `end` on.
+    pub fn vacate(&mut self, handles: impl Iterator<Item = H>, end: usize) {
+        for handle in handles {
+            self.slots[handle.slot()] = Slot::Vacant;
+        }
+        self.slots.truncate(end);
+    }
+
+    /// Gives an empty table as many slots as `other`, and has what is inserted come after them.
+    /// Its [`len`](Self::len) then counts them all.
+    pub fn take_shape_of(&mut self, other: &Self) {
+        self.slots.resize_with(other.slots.len(), || Slot::Vacant);
+        self.free.clear();
+        self.inserted = other.inserted;
+    }
+
+    /// Puts a value under the handle that it has in the table whose shape this one has taken.
+    pub fn put(&mut self, handle: H, value: T) {
+        debug_assert!(self.slots[handle.slot()].entry().is_none());
+        self.slots[handle.slot()] = Slot::Taken(handle, value);
+    }
+
     /// Between them, `entries` and `free` must name every slot from 0 up, once each.
     pub fn from_parts(entries: Vec<(H, T)>, free: Vec<u32>, inserted: u64) -> Self {
         let mut slots = Vec::new();

@@ -94,13 +94,15 @@ impl<'a> Call<'a> {
 
     /// The world, for the game's own components. The crate's show the state before this step.
     pub fn world(&self) -> &'a World {
-        self.eval.reader.world
+        let reader = self.eval.reader;
+        reader.scene.real_world().unwrap_or(reader.world)
     }
 
     /// The fight as it is now.
     pub fn view(&self) -> View<'a> {
         let reader = self.eval.reader;
-        View::new(reader.defs, reader.state, reader.world, reader.scene)
+        reader.read_scratch.has_lent_view.set(true);
+        View::new(reader.defs, reader.state, self.world(), reader.scene)
     }
 
     /// A number from 0 up to 1, from the fight's seeded generator. Under a [`View`] it is always 0.5.
@@ -129,13 +131,17 @@ pub struct Context<'a> {
 
 impl Context<'_> {
     /// Calls the game's code. What that sets off is queued until it returns, so it is never re-entered.
-    pub(crate) fn enter<T>(
+    pub(crate) fn enter<T: Default>(
         sim: &mut Sim<'_>,
         place: EvalOwner,
         extension: u16,
         arguments: &[expr::Value],
         code: impl FnOnce(&mut Context<'_>) -> T,
     ) -> T {
+        if sim.scratch.is_preview {
+            sim.scratch.has_left_out = true;
+            return T::default();
+        }
         let was_draining = std::mem::replace(&mut sim.scratch.is_running_queue, true);
         sim.scratch.extension_depth += 1;
         let result = code(&mut Context {

@@ -39,7 +39,7 @@ pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &BodyAction) {
 /// On whose behalf a step acts: whoever it names, or else the run's source. A projectile or a zone
 /// stands for its owner, since nothing is left of it once it has gone.
 #[inline]
-pub(super) fn credited(eval: &Eval<'_>, named: Option<&Expr>) -> Option<ObjectId> {
+pub(crate) fn credited(eval: &Eval<'_>, named: Option<&Expr>) -> Option<ObjectId> {
     let Some(named) = named else {
         return eval.source;
     };

@@ -26,7 +26,7 @@ pub(super) fn apply(sim: &mut Sim<'_>, run: RunHandle, def: &ApplyDef) {
 }
 
 #[inline]
-fn application<'d>(
+pub(crate) fn application<'d>(
     eval: &Eval<'_>,
     def: &'d ApplyDef,
     target: ObjectId,

@@ -28,6 +28,8 @@ mod spawn_steps;
 mod tasks;
 mod triggers;
 
+pub(super) use body_steps::credited;
+pub(super) use effect_steps::application;
 pub(super) use loops::resume_yielded;
 pub(super) use montage::{enter_handler, on_montage_timer, recheck_montage_rate};
 pub(super) use moves::{on_dash_cut, on_step_move_ended, resume_walk};

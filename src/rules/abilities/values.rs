@@ -59,7 +59,9 @@ pub(crate) fn carried_value(eval: &Eval<'_>, name: ValueName) -> Option<f64> {
     let ability = match eval.host {
         HostRef::Effect(effect) => effect.origin.ability?,
         HostRef::Object(object) => object.origin.ability?,
-        HostRef::Grant(_) | HostRef::None => return None,
+        // Only in a preview, where a grant stands in for the spawn that it would make.
+        HostRef::Grant(grant) => grant.ability,
+        HostRef::None => return None,
     };
     let values = &eval.reader.defs.abilities[ability].values;
     let index = values.iter().position(|value| value.id == name)?;

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Channels, MAX_EXTENT, is_sane};
 use crate::content::{ActorDef, Pace, TagRule};
-use crate::sim::Sim;
+use crate::sim::{Reader, Sim};
 use crate::state::{Clock, Mover};
 
 /// What stops a walker: walls and other actors.
@@ -25,8 +25,22 @@ pub(super) fn actor_def<'a>(sim: &Sim<'a>, actor: ObjectId) -> &'a ActorDef {
 /// In units a second.
 #[inline]
 pub(super) fn speed(sim: &Sim<'_>, actor: ObjectId) -> f32 {
-    let speed = actor_def(sim, actor).speed.as_ref();
-    speed.map_or(0.0, |speed| sim.eval(actor).length(speed))
+    walking_speed(sim.reader(), actor)
+}
+
+/// As [`speed`], for one who only asks.
+#[inline(always)]
+pub(crate) fn walking_speed(reader: Reader<'_>, actor: ObjectId) -> f32 {
+    let template = &reader.defs.templates[reader.state.objects[actor].template];
+    let speed = template.actor().and_then(|def| def.speed.as_ref());
+    speed.map_or(0.0, |speed| reader.eval(actor).length(speed))
+}
+
+/// Whether steering would move it now.
+pub(crate) fn can_steer(reader: Reader<'_>, actor: ObjectId) -> bool {
+    let motion = reader.state.objects[actor].motion();
+    let is_dashing = motion.is_some_and(|motion| motion.dash.is_some());
+    reader.is_living_actor(actor) && !is_dashing && !must_wait(reader, actor, Mover::Game)
 }
 
 /// What its moves follow.
@@ -54,23 +68,28 @@ pub(super) fn is_frozen(sim: &Sim<'_>, actor: ObjectId) -> bool {
 }
 
 #[inline]
-fn has_tag_rule(sim: &Sim<'_>, actor: ObjectId, applies: impl Fn(&TagRule) -> bool) -> bool {
-    let tags = &sim.state.objects[actor].tags;
-    let mut rules = sim.defs.tag_rules.iter();
+fn has_tag_rule(reader: Reader<'_>, actor: ObjectId, applies: impl Fn(&TagRule) -> bool) -> bool {
+    let tags = &reader.state.objects[actor].tags;
+    let mut rules = reader.defs.tag_rules.iter();
     rules.any(|rule| applies(rule) && tags.has(rule.tag))
 }
 
 /// Whether only steps may move it, as under a fear.
 #[inline]
 pub(super) fn is_uncontrolled(sim: &Sim<'_>, actor: ObjectId) -> bool {
-    has_tag_rule(sim, actor, |rule| rule.uncontrolled)
+    has_tag_rule(sim.reader(), actor, |rule| rule.uncontrolled)
 }
 
 /// Whether a walk that `mover` asked for must wait. Steering counts as the game's.
 #[inline]
 pub(super) fn is_held_back(sim: &Sim<'_>, actor: ObjectId, mover: Mover) -> bool {
-    sim.state.attachments.is_rider(actor)
-        || has_tag_rule(sim, actor, |rule| {
+    must_wait(sim.reader(), actor, mover)
+}
+
+#[inline(always)]
+fn must_wait(reader: Reader<'_>, actor: ObjectId, mover: Mover) -> bool {
+    reader.state.attachments.is_rider(actor)
+        || has_tag_rule(reader, actor, |rule| {
             rule.immobile || rule.uncontrolled && !mover.is_step()
         })
 }

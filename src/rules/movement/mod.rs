@@ -19,7 +19,7 @@ use glam::Vec3;
 pub(crate) use attach::{
     Carried, attach, carry_all, carry_riders, detach, detach_riders, offset_in_place, release,
 };
-pub(crate) use body::steering;
+pub(crate) use body::{can_steer, steering, walking_speed};
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
 pub(crate) use passing::leave_walls;
 pub(crate) use rescaling::{after_rescaling, before_rescaling};

@@ -52,8 +52,12 @@ impl SpawnRequest<'_> {
     }
 }
 
-/// `None` when a limit is reached.
+/// `None` when a limit is reached, and in a preview.
 pub(crate) fn spawn(sim: &mut Sim<'_>, request: &SpawnRequest<'_>) -> Option<ObjectId> {
+    if sim.scratch.is_preview {
+        sim.scratch.has_left_out = true;
+        return None;
+    }
     if let Some(limit) =
         Limit::passed_by_spawns(sim.state.objects.len() + 1, sim.defs.attributes.len())
     {
