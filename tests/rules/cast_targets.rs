@@ -3,6 +3,7 @@
 use crate::fight::*;
 
 const KIT: &str = r#"
+    tag_rules: { "Casting": (untargetable: true) },
     abilities: {
         "smite": (
             tags: "Spell", input: "fire", values: { "reach": 5 }, cost: { "mana": 10 },
@@ -62,6 +63,9 @@ fn a_refusal_says_which_check_failed() {
     assert_eq!(f.content.explain(refusal), "out of range by 2.00");
     f.set_on(foe, "armor", 10.0);
     assert_eq!(verdict(&mut f, foe), Err(Refusal::TargetFilter));
+    let phased = f.id("Casting");
+    f.sim.edit().add_tag(foe, phased).unwrap();
+    assert_eq!(verdict(&mut f, foe), Err(Refusal::Untargetable));
     f.damage(foe, 100.0);
     assert_eq!(verdict(&mut f, foe), Err(Refusal::TargetKind));
     assert_eq!(f.activate("smite"), Err(Refusal::TargetKind));

@@ -3,10 +3,12 @@
 
 mod abilities;
 mod ability_tags;
+mod ability_values;
 mod aiming;
 mod altering;
 mod attributes;
 mod cast_targets;
+mod casts;
 mod chains;
 mod charges;
 mod choices;

@@ -17,7 +17,7 @@ const COMMON: &str = r#"
     tag_rules: {"S.Stun": (blocks: ["K"], cancels: ["K.A"], immobile: true), "S.B": (uncontrolled: true)},
     teams: {"red": (), "blue": ()},
     inputs: ["i0", "i1"],
-    keys: {"foe": Actor, "count": Number},
+    keys: {"foe": Actor, "count": Number, "spell": Ability},
     vital: "health",
     attributes: {
         "vigor": 5,

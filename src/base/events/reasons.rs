@@ -55,6 +55,9 @@ pub enum Refusal {
     /// The target is on the wrong side, or is the actor itself.
     #[error("the target is on the wrong side")]
     TargetTeam,
+    /// The target has a tag whose rule makes it `untargetable`.
+    #[error("the target is untargetable")]
+    Untargetable,
     /// The rest of its filter, such as `when`, rules the target out.
     #[error("the target does not pass its filter")]
     TargetFilter,

@@ -101,7 +101,7 @@ fn choose(
                     return Ok(Value::Point(point));
                 }
             };
-            check_filter(eval, filter, finds, target)?;
+            check_filter(eval, caster, filter, finds, target)?;
             if let Some(center) = reader.position(target) {
                 reach.check(center, reader.radius(target), filter.through_walls)?;
             }
@@ -132,6 +132,7 @@ fn choose(
 
 fn check_filter(
     eval: &Eval<'_>,
+    caster: ObjectId,
     filter: &Filter,
     finds: Finds,
     target: ObjectId,
@@ -149,14 +150,21 @@ fn check_filter(
     if targeting::passes(eval, filter, target) {
         return Ok(());
     }
-    let is_on_right_side = match eval.me {
-        Some(me) if me != target => targeting::is_on_teams(eval, filter, me, target),
-        _ => filter.includes_self,
+    let is_on_right_side = match target == caster {
+        true => filter.includes_self,
+        false => targeting::is_on_teams(eval, filter, caster, target),
     };
-    match is_on_right_side {
-        true => Err(Refusal::TargetFilter),
-        false => Err(Refusal::TargetTeam),
-    }
+    let side = filter
+        .side
+        .as_ref()
+        .map_or(Some(caster), |side| eval.object(side));
+    Err(if !is_on_right_side {
+        Refusal::TargetTeam
+    } else if !filter.includes_untargetable && eval.reader.is_untargetable(target, side) {
+        Refusal::Untargetable
+    } else {
+        Refusal::TargetFilter
+    })
 }
 
 /// How far a cast goes. In a fight with no space it has no start, and reaches everything.

@@ -82,6 +82,7 @@ words! {
         NoTarget => "no_target",
         TargetKind => "target_kind",
         TargetTeam => "target_team",
+        Untargetable => "untargetable",
         TargetFilter => "target_filter",
         OutOfRange => "out_of_range",
         BehindWall => "behind_wall",

@@ -93,6 +93,7 @@ pub(crate) enum Input {
     Release(usize, InputId),
     Tap(usize, InputId),
     Aim(usize, Option<Place>),
+    AimAlong(usize, Vec3),
     Confirm(usize),
     Cancel(usize),
     Steer(usize, Vec3),

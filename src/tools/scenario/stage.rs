@@ -118,6 +118,7 @@ impl Stage {
             | Input::Aim(..)
             | Input::Confirm(..)
             | Input::Cancel(..)
+            | Input::AimAlong(..)
             | Input::Steer(..)
             | Input::MoveTo { .. }
             | Input::Teleport(..)

@@ -165,6 +165,7 @@ impl Script<'_> {
             Aim(who, at) => call!("Aim", who: self.who(who), at: at.map(|place| self.place(place))),
             Confirm(who) => call!("Confirm", who: self.who(who)),
             Cancel(who) => call!("Cancel", who: self.who(who)),
+            AimAlong(who, direction) => call!("AimAlong", who: self.who(who), direction: point(direction)),
             Steer(who, direction) => call!("Steer", who: self.who(who), direction: point(direction)),
             MoveTo { who, to, within } => call!("MoveTo",
                 who: self.who(who),

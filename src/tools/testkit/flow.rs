@@ -150,6 +150,7 @@ fn members(action: &mut Input) -> [Option<&mut usize>; 3] {
         | Aim(who, _)
         | Confirm(who)
         | Cancel(who)
+        | AimAlong(who, _)
         | Steer(who, _)
         | MoveTo { who, .. }
         | Teleport(who, _)

@@ -255,6 +255,7 @@ impl Generator<'_> {
             Kind::Confirm => Input::Confirm(who),
             Kind::Cancel => Input::Cancel(who),
             Kind::Aim if draw.variant < 160 => Input::Aim(who, Some(Place::Member(other))),
+            Kind::Aim if draw.variant >= 224 => Input::AimAlong(who, draw.point(1.0)),
             Kind::Aim => Input::Aim(who, Some(Place::Point(draw.point(1.0)))),
             Kind::Steer if draw.variant < 96 => Input::Steer(who, Vec3::ZERO),
             Kind::Steer => Input::Steer(who, draw.point(0.125)),

@@ -34,6 +34,7 @@ impl Loader<'_> {
             "Aim" => Input::Aim(who, fields.get("at").and_then(|node| self.place(node))),
             "Confirm" => Input::Confirm(who),
             "Cancel" => Input::Cancel(who),
+            "AimAlong" => Input::AimAlong(who, self.point(fields.get("direction")?)?),
             "Steer" => Input::Steer(who, self.point(fields.get("direction")?)?),
             "MoveTo" => Input::MoveTo {
                 who,

@@ -18,6 +18,10 @@ impl Stage {
             Input::Aim(who, at) => self.sim.combat.aim(self.actor(who)?, self.aim(at)?),
             Input::Confirm(who) => self.sim.combat.confirm_aim(self.actor(who)?),
             Input::Cancel(who) => self.sim.combat.cancel_aim(self.actor(who)?),
+            Input::AimAlong(who, direction) => {
+                let aim = crate::api::Aim::Direction(direction);
+                self.sim.combat.aim(self.actor(who)?, aim)
+            }
             Input::Steer(who, direction) => self.sim.combat.steer(self.actor(who)?, direction),
             Input::MoveTo { who, to: None, .. } => {
                 let actor = self.actor(who)?;

@@ -19,6 +19,11 @@ family! {
         /// A point or a member.
         at: PLACE => ("ahead"),
     ),
+    /// Aims in a direction, as a stick does, wherever it then goes.
+    AimAlong + WHO (
+        /// Which way. `(0, 0)` aims ahead.
+        direction: POSITION => required,
+    ),
     /// Confirms the target actor that is aiming.
     Confirm + WHO,
     /// Cancels the target actor that is aiming.
