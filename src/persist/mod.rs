@@ -28,6 +28,8 @@ mod format;
 mod handle_map;
 mod id_map;
 mod import;
+#[cfg(feature = "cli")]
+mod losses;
 mod migrate;
 mod outline;
 mod portable;
@@ -64,3 +66,5 @@ pub use world::{ComponentTypes, WorldSnapshot};
 
 #[cfg(feature = "testkit")]
 pub(crate) use derived::Derived;
+#[cfg(feature = "cli")]
+pub(crate) use losses::{Loss, losses};

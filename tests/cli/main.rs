@@ -1,6 +1,7 @@
 //! The `hecs-gas` program, end to end.
 #![cfg(feature = "cli")]
 
+mod against;
 mod check;
 mod new;
 mod run;

@@ -143,7 +143,6 @@ impl Names {
             level,
             source,
             from_ability,
-            from_effect,
             age,
             duration,
             left,
@@ -153,6 +152,8 @@ impl Names {
             variables,
             extra_tags,
             handle: _,
+            // It is always the effect itself.
+            from_effect: _,
             // An import works them out again, so that an edit to a variable moves them.
             modifiers: _,
         } = effect;
@@ -165,7 +166,6 @@ impl Names {
             tags: extra_tags,
             source: source.map(|source| self.actor(source)),
             from_ability,
-            from_effect,
             age,
             left,
             duration,

@@ -169,9 +169,6 @@ pub struct ExportedEffect {
     /// The ability that applied it.
     #[serde(default, skip_serializing_if = "is_default")]
     pub from_ability: Option<String>,
-    /// The effect that applied it.
-    #[serde(default, skip_serializing_if = "is_default")]
-    pub from_effect: Option<String>,
     /// Seconds since it was applied.
     #[serde(default, skip_serializing_if = "is_default")]
     pub age: f64,
@@ -292,7 +289,6 @@ impl ExportedEffect {
             tags: Vec::new(),
             source: None,
             from_ability: None,
-            from_effect: None,
             age: 0.0,
             left: None,
             duration: None,

@@ -109,7 +109,6 @@ fn check_effect(defs: &Defs, place: &str, effect: &ExportedEffect) -> Checked {
     let def = &defs.effects[find::<EffectId>(defs, &field("name"), name)?];
     find_listed::<TagId>(defs, &field("tags"), &effect.tags)?;
     find_each::<AbilityId>(defs, &field("from_ability"), &effect.from_ability)?;
-    find_each::<EffectId>(defs, &field("from_effect"), &effect.from_effect)?;
 
     let (defined, written) = (effect_shape(def), effect.shape());
     let limit = def

@@ -215,7 +215,7 @@ impl<'a> Converter<'a> {
             level: number(&field("level"), effect.level)?,
             source: self.optional_actor(&field("source"), effect.source.as_deref())?,
             from_ability: effect.from_ability.clone(),
-            from_effect: effect.from_effect.clone(),
+            from_effect: Some(effect.name.clone()),
             age: seconds(&field("age"), effect.age)?,
             duration: optional_seconds(&field("duration"), effect.duration)?.or(left),
             left,

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
+use crate::persist::{self, Loss};
 use crate::tools::scenario::Scenario;
 use crate::{Content, ContentError, Diagnostic, Outline, Registry, Severity};
 use serde::Serialize;
@@ -18,11 +19,18 @@ pub struct Args {
     /// Print one JSON object: tags, redirects, curves, errors and warnings
     #[arg(long)]
     json: bool,
+    /// Earlier content: list what characters stored under it would lose, and fail if they would
+    #[arg(long, value_name = "OLD")]
+    against: Option<PathBuf>,
 }
 
 #[derive(Default)]
 struct Findings {
     outline: Outline,
+    /// If it loaded.
+    content: Option<Content>,
+    /// `None` unless two contents were compared.
+    losses: Option<Vec<Loss>>,
     scenarios: usize,
     diagnostics: Vec<Diagnostic>,
     /// A file's mistake is met again by each scenario that uses the file.
@@ -32,7 +40,10 @@ struct Findings {
 }
 
 pub fn run(args: Args, program: &Program) -> Result<(), Error> {
-    let findings = Findings::of(&args.path, &program.registry_for_checks);
+    let mut findings = Findings::of(&args.path, &program.registry_for_checks);
+    if let Some(old) = &args.against {
+        findings.compare_with(old, &args.path, &program.registry_for_checks);
+    }
     let summary = Summary::of(&findings, &args.path);
     let mut out = output::stdout();
     if args.json {
@@ -51,13 +62,29 @@ pub fn run(args: Args, program: &Program) -> Result<(), Error> {
             0 => writeln!(out)?,
             count => writeln!(out, " ({} checked too)", counted(count, "scenario"))?,
         }
+        if let Some((losses, old)) = summary.losses.zip(args.against.as_deref()) {
+            write_losses(&mut out, losses, old)?;
+        }
     }
     out.flush()?;
-    summary
-        .errors
-        .is_empty()
-        .then_some(())
-        .ok_or(Error::Reported)
+    let has_passed = summary.errors.is_empty() && summary.losses.is_none_or(<[Loss]>::is_empty);
+    has_passed.then_some(()).ok_or(Error::Reported)
+}
+
+fn write_losses(out: &mut impl Write, losses: &[Loss], old: &Path) -> io::Result<()> {
+    write!(out, "characters stored under {} would ", old.display())?;
+    match losses.len() {
+        0 => return writeln!(out, "lose nothing"),
+        1 => writeln!(out, "have 1 loss:")?,
+        count => writeln!(out, "have {count} losses:")?,
+    }
+    for Loss { what, why } in losses {
+        writeln!(out, "  {what} {why}")?;
+    }
+    writeln!(
+        out,
+        "If something was only renamed, say so with `renamed_from`."
+    )
 }
 
 impl Findings {
@@ -98,6 +125,24 @@ impl Findings {
         findings
     }
 
+    /// The old content's warnings are past mending, and are left out.
+    fn compare_with(&mut self, old: &Path, new: &Path, registry: &Registry) {
+        let old = match Content::load(old, registry) {
+            Ok(old) => old,
+            Err(error) => return self.add(error.errors()),
+        };
+        match &self.content {
+            Some(new) => self.losses = Some(persist::losses(&old.defs, &new.defs)),
+            // A folder of scenarios alone has passed so far, but has nothing to compare.
+            None => self.add(
+                Content::load(new, registry)
+                    .err()
+                    .iter()
+                    .flat_map(ContentError::errors),
+            ),
+        }
+    }
+
     fn refused(&mut self, error: &ContentError) {
         self.add(error.diagnostics());
         self.outline = error.outline().clone();
@@ -106,6 +151,7 @@ impl Findings {
     fn loaded(&mut self, content: &Content, warnings: &[Diagnostic]) {
         self.add(warnings);
         self.outline = content.outline();
+        self.content = Some(content.clone());
     }
 
     fn add<'a>(&mut self, diagnostics: impl IntoIterator<Item = &'a Diagnostic>) {
@@ -135,6 +181,8 @@ struct Summary<'a> {
     outline: &'a Outline,
     errors: Vec<Finding<'a>>,
     warnings: Vec<Finding<'a>>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    losses: Option<&'a [Loss]>,
 }
 
 #[derive(Serialize)]
@@ -151,6 +199,7 @@ impl<'a> Summary<'a> {
             outline: &findings.outline,
             errors: Vec::new(),
             warnings: Vec::new(),
+            losses: findings.losses.as_deref(),
         };
         for found in &findings.diagnostics {
             let list = match found.severity() {
