@@ -1,10 +1,8 @@
 //! Describing an arena, and checking the description.
 
-use std::sync::Arc;
-
 use glam::Vec2;
 
-use super::level::{DEFAULT_AGENT_RADIUS, Level};
+use super::layout::{DEFAULT_AGENT_RADIUS, Layout, MAX_AGENT_SIZES};
 use super::{Arena, ArenaError, Footprint, Obstacle};
 use crate::base::scene::{Channels, MAX_EXTENT, Up};
 
@@ -21,7 +19,8 @@ pub struct ArenaBuilder {
     obstacles: Vec<Obstacle>,
     floor: Option<f32>,
     wall_height: Option<f32>,
-    agent_radius: f32,
+    /// In rising order.
+    agent_radii: Vec<f32>,
 }
 
 impl Default for ArenaBuilder {
@@ -32,7 +31,7 @@ impl Default for ArenaBuilder {
             obstacles: Vec::new(),
             floor: None,
             wall_height: None,
-            agent_radius: DEFAULT_AGENT_RADIUS,
+            agent_radii: vec![DEFAULT_AGENT_RADIUS],
         }
     }
 }
@@ -94,8 +93,18 @@ impl ArenaBuilder {
     /// How far paths keep from walls. The default, 0.5, suits metres.
     ///
     /// Paths lead through gaps that are a little wider than twice this.
-    pub fn agent_radius(mut self, radius: f32) -> Self {
-        self.agent_radius = radius;
+    pub fn agent_radius(self, radius: f32) -> Self {
+        self.agent_radii([radius])
+    }
+
+    /// Up to eight agent radii, each with a navigation mesh of its own.
+    ///
+    /// An agent's paths keep the least of them that it fits in, or else the greatest. A query that
+    /// names no agent uses the least.
+    pub fn agent_radii(mut self, radii: impl IntoIterator<Item = f32>) -> Self {
+        self.agent_radii = radii.into_iter().collect();
+        self.agent_radii.sort_by(f32::total_cmp);
+        self.agent_radii.dedup();
         self
     }
 
@@ -108,18 +117,22 @@ impl ArenaBuilder {
                 *obstacle = obstacle.with_height(height);
             }
         }
-        let level = Level::open(self.up, self.agent_radius)
+        let layout = Layout::open(self.up, &self.agent_radii)
             .with_floor(self.floor)
             .with_boundary(self.bounds, self.wall_height)
             .with_obstacles(self.obstacles)?;
-        Ok(Arena {
-            level: Arc::new(level),
-            bodies: Default::default(),
-        })
+        Ok(Arena::over(layout))
     }
 
     fn check_settings(&self) -> Result<(), ArenaError> {
-        let mut numbers = vec![Number::positive("agent radius", self.agent_radius)];
+        let radii = self.agent_radii.iter();
+        let mut numbers: Vec<Number> = radii.map(|&r| Number::positive("agent radius", r)).collect();
+        numbers.push(Number {
+            name: "number of agent radii",
+            value: self.agent_radii.len() as f32,
+            expected: "from 1 to 8",
+            fits: (1..=MAX_AGENT_SIZES).contains(&self.agent_radii.len()),
+        });
         numbers.extend(self.wall_height.map(|h| Number::positive("wall height", h)));
         numbers.extend(self.floor.map(|h| Number::depth("floor height", h)));
         if let Some((min, max)) = self.bounds {
@@ -132,12 +145,13 @@ impl ArenaBuilder {
                 expected: bad.expected,
             });
         }
+        let agent_radius = self.agent_radii[self.agent_radii.len() - 1];
         match self.bounds {
-            Some((min, max)) if (max - min).min_element() <= 2.0 * self.agent_radius => {
+            Some((min, max)) if (max - min).min_element() <= 2.0 * agent_radius => {
                 Err(ArenaError::Bounds {
                     min,
                     max,
-                    agent_radius: self.agent_radius,
+                    agent_radius,
                 })
             }
             _ => Ok(()),
@@ -151,7 +165,7 @@ impl ArenaBuilder {
                 limit: MAX_OBSTACLES,
             });
         }
-        let limit = self.agent_radius * MAX_RADII_FROM_ORIGIN;
+        let limit = self.agent_radii[0] * MAX_RADII_FROM_ORIGIN;
         for (index, obstacle) in self.obstacles.iter().enumerate() {
             if let Some(bad) = numbers_of(obstacle).iter().find(|number| !number.fits) {
                 return Err(ArenaError::Obstacle {

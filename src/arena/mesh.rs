@@ -1,7 +1,5 @@
 //! The navigation mesh: the walkable ground around the obstacles, cut into triangles for polyanya.
 
-use std::f64::consts::TAU;
-
 use glam::{DVec2, Vec2};
 use polyanya::geo::{
     Area as _, BooleanOps, Coord, LineString, MapCoords, MultiPolygon, Orient, Polygon, Rect,
@@ -15,9 +13,8 @@ use super::index::Index;
 use super::solid::Solid;
 
 const MAX_OVERLAPS: usize = 50_000;
-/// The sides of the polygon that stands in for a circle no wider than an agent.
-const SIDES: usize = 16;
-const MAX_SIDES: usize = 128;
+/// About 450 pillars that stand apart.
+const MAX_SMALL_TRIANGLES: usize = 8192;
 const MERGED_AT_ONCE: usize = 12;
 /// geo's clipper rounds to a grid of two to this power steps from the middle to the edge of its input.
 const CLIPPER_BITS: i32 = 29;
@@ -120,6 +117,26 @@ impl Mesh {
             index: Index::new(edges.iter().map(|&[a, b]| Area::between(a, b))),
             edges,
         }
+    }
+
+    pub fn region(&self) -> Area {
+        self.region
+    }
+
+    /// Each triangle's corners, counter-clockwise, with the numbers of their vertices.
+    pub fn triangles(&self) -> impl ExactSizeIterator<Item = [(u32, DVec2); 3]> {
+        let layer = &self.triangles.layers[0];
+        let corner = move |vertex: u32| {
+            let place = layer.vertices[vertex as usize].coords;
+            (vertex, self.frame.to_map(place))
+        };
+        let triangles = layer.polygons.iter();
+        triangles.map(move |triangle| [0, 1, 2].map(|index| corner(triangle.vertices[index])))
+    }
+
+    /// Whether [`Self::path`] is quick. Its time grows much faster than the number of obstacles.
+    pub fn is_small(&self) -> bool {
+        self.triangles().len() <= MAX_SMALL_TRIANGLES
     }
 
     /// The nearest place on the outline, within `reach`, that `accept` allows.
@@ -225,7 +242,7 @@ fn walkable_ground(
     let coord = |place: DVec2| Coord::from(frame.to_mesh(place).to_array());
     let mut blocked: Vec<MultiPolygon<f64>> = (blockers.iter())
         .map(|blocker| {
-            outline(blocker, radius + frame.margin())
+            blocker.outline(radius + frame.margin())
                 .map(coord)
                 .collect()
         })
@@ -249,23 +266,6 @@ fn walkable_ground(
         .difference(&MultiPolygon(blocked))
         .orient(Direction::Default);
     ground.map_coords(|Coord { x, y }| Coord::from((x as f32, y as f32)))
-}
-
-/// A counter-clockwise polygon whose sides touch a blocker grown by `radius`, and never cut it.
-///
-/// polyanya can grow obstacles itself, but with the platform's trigonometry.
-fn outline(blocker: &Solid, radius: f64) -> impl Iterator<Item = DVec2> {
-    let grown = radius + blocker.rounding();
-    // A wider circle needs more sides to stay as close to it.
-    let sides = (SIDES as f64 * (grown / radius).sqrt()) as usize;
-    let sides = sides.min(MAX_SIDES).next_multiple_of(4);
-    let turn = TAU / sides as f64;
-    let spoke = blocker.axis() * grown / libm::cos(turn / 2.0);
-    let corners = blocker.corners();
-    (0..sides).map(move |side| {
-        let (sin, cos) = libm::sincos((side as f64 + 0.5) * turn);
-        corners[side * 4 / sides] + DVec2::new(cos, sin).rotate(spoke)
-    })
 }
 
 /// Every island of ground in one layer, or `None` if the triangles do not cover what they should.

@@ -21,16 +21,19 @@
 // whichever axis is up. It is `f64` so that an answer is rounded to `f32` only once.
 
 mod area;
+mod barriers;
 mod bodies;
 mod builder;
 mod error;
 mod grid;
 mod index;
-mod level;
+mod layout;
 mod mesh;
 mod movement;
 mod navigation;
+mod navmesh;
 mod obstacle;
+mod polygons;
 mod queries;
 mod rays;
 mod solid;
@@ -47,21 +50,24 @@ pub use error::ArenaError;
 pub use obstacle::{Footprint, Obstacle};
 
 use crate::base::scene::{Body, Pose, is_sane};
+use crate::base::terrain::Barrier;
+use barriers::Barriers;
 use bodies::Bodies;
-use level::Level;
+use layout::Layout;
 
 /// A [`Scene`](crate::Scene) for games with no physics of their own.
 ///
 /// Actors walk with their centers on the plane at height 0. The arena keeps their poses itself and
-/// writes no components. Its answers depend only on the level and on where the bodies are now, so
-/// the same bodies added to a fresh arena, in any order, continue bit for bit. A call with a number
+/// writes no components. Its answers depend only on the level and on where the bodies and barriers
+/// are now, so the same ones added to a fresh arena, in any order, continue bit for bit. A call with a number
 /// that is not finite, or is beyond a billion, does nothing.
 ///
-/// The default arena is open ground without end. A clone shares the level and copies the bodies.
+/// The default arena is open ground without end. A clone shares the level and copies the rest.
 #[derive(Default)]
 pub struct Arena {
-    level: Arc<Level>,
+    layout: Arc<Layout>,
     bodies: Bodies,
+    barriers: Barriers,
 }
 
 impl Arena {
@@ -72,12 +78,12 @@ impl Arena {
 
     /// The least and greatest corners of the map, if it has boundary walls.
     pub fn bounds(&self) -> Option<(Vec2, Vec2)> {
-        self.level.bounds
+        self.layout.bounds
     }
 
     /// The obstacles in the order they were added, without the boundary walls.
     pub fn obstacles(&self) -> &[Obstacle] {
-        &self.level.obstacles
+        &self.layout.obstacles
     }
 
     /// Where an entity's body is.
@@ -90,10 +96,15 @@ impl Arena {
         self.bodies.get(entity).map(|placed| placed.body)
     }
 
-    /// Whether a point, at any height, is the agent radius clear of all that blocks walking.
+    /// The barriers that stand now, with their entities and poses, in no fixed order.
+    pub fn barriers(&self) -> impl Iterator<Item = (Entity, Barrier, Pose)> {
+        self.barriers.iter().map(|it| (it.entity, it.barrier, it.pose))
+    }
+
+    /// Whether a point, at any height, is the least agent radius clear of all that blocks walking.
     pub fn is_walkable(&self, point: impl Into<Vec3>) -> bool {
         let point = point.into();
-        is_sane(point) && self.level.is_walkable(self.level.ground(point))
+        is_sane(point) && self.navigator(0.0).is_walkable(self.layout.ground(point))
     }
 
     /// Puts a body exactly at `pose`, even inside a wall.
@@ -109,8 +120,16 @@ impl Arena {
         known
     }
 
+    fn over(layout: Layout) -> Self {
+        Self {
+            layout: Arc::new(layout),
+            bodies: Bodies::default(),
+            barriers: Barriers::default(),
+        }
+    }
+
     fn place(&mut self, entity: Entity, position: Vec3) {
-        let ground = self.level.up.ground(position);
+        let ground = self.layout.up.ground(position);
         self.bodies.set_position(entity, position, ground);
     }
 }
@@ -118,24 +137,26 @@ impl Arena {
 impl Clone for Arena {
     fn clone(&self) -> Self {
         Self {
-            level: Arc::clone(&self.level),
+            layout: Arc::clone(&self.layout),
             bodies: self.bodies.clone(),
+            barriers: self.barriers.clone(),
         }
     }
 
     /// Reuses this arena's memory, so a rollback need not allocate.
     fn clone_from(&mut self, source: &Self) {
-        self.level.clone_from(&source.level);
+        self.layout.clone_from(&source.layout);
         self.bodies.clone_from(&source.bodies);
+        self.barriers.clone_from(&source.barriers);
     }
 }
 
 impl fmt::Debug for Arena {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Arena")
-            .field("up", &self.level.up)
-            .field("bounds", &self.level.bounds)
-            .field("obstacles", &self.level.obstacles.len())
+            .field("up", &self.layout.up)
+            .field("bounds", &self.layout.bounds)
+            .field("obstacles", &self.layout.obstacles.len())
             .field("bodies", &self.bodies.len())
             .finish_non_exhaustive()
     }

@@ -8,9 +8,10 @@ use smallvec::SmallVec;
 
 use super::Arena;
 use super::bodies::Placed;
-use super::level::{FewWalls, rounding_error};
+use super::layout::{FewWalls, rounding_error};
 use super::solid::{Circle, Contact, Solid, Sweep};
 use crate::base::scene::Channels;
+use crate::base::terrain::{AirMove, fell_short};
 
 /// How many surfaces one move may slide along. What is left after that is not travelled.
 const MAX_SLIDES: usize = 6;
@@ -26,27 +27,51 @@ impl Arena {
         wanted: Vec3,
         blocked_by: Channels,
     ) -> Option<Vec3> {
-        let level = &*self.level;
-        let from = level.to_map(mover.pose.position);
-        let to = level.to_map(wanted);
-        let half_height = mover.stem() + mover.radius() - level.slack(DVec2::splat(from.z));
-        let walker = Walker {
-            arena: self,
-            body: mover,
-            blocked_by,
-            feet: from.z - half_height,
-            head: from.z + half_height,
-        };
+        let layout = &*self.layout;
+        let from = layout.to_map(mover.pose.position);
+        let to = layout.to_map(wanted);
+        let walker = Walker::new(self, mover, from.z, blocked_by);
         let slid = walker.slide(from.truncate(), (to - from).truncate());
         let place = slid.unwrap_or(to.truncate());
         let landed = walker.climb(place.extend(from.z), to.z - from.z);
         (slid.is_some() || landed.is_some())
-            .then(|| level.to_world(place.extend(landed.unwrap_or(to.z))))
+            .then(|| layout.to_world(place.extend(landed.unwrap_or(to.z))))
+    }
+
+    /// Where a move through the air ends, and what it met. It lands on the walking plane, whatever
+    /// the floor's height, since that is where actors of every height walk.
+    pub(super) fn flight(&self, mover: &Placed, wanted: Vec3, blocked_by: Channels) -> (Vec3, AirMove) {
+        let from = self.layout.to_map(mover.pose.position);
+        let to = self.layout.to_map(wanted);
+        let walker = Walker::new(self, mover, from.z, blocked_by);
+        let wish = (to - from).truncate();
+        let place = walker.slide(from.truncate(), wish).unwrap_or(to.truncate());
+        let lowest = from.z.min(0.0);
+        let height = to.z.max(lowest);
+        let stopped = walker.climb_among(place.extend(from.z), height - from.z, None);
+        let end = self.layout.to_world(place.extend(stopped.unwrap_or(height)));
+        let moved = end - mover.pose.position;
+        let up = self.layout.up;
+        let flight = AirMove {
+            moved,
+            landed: to.z < from.z && (stopped.is_some() || to.z <= lowest),
+            hit_ceiling: to.z > from.z && stopped.is_some(),
+            hit_wall: fell_short(up.level(wanted - mover.pose.position), moved),
+        };
+        (end, flight)
+    }
+
+    /// Whether a body is on the walking plane, or on top of something.
+    pub(super) fn is_standing(&self, body: &Placed) -> bool {
+        let at = self.layout.to_map(body.pose.position);
+        let slack = self.layout.slack(DVec2::splat(at.z));
+        let walker = Walker::new(self, body, at.z, Channels::MOVEMENT);
+        at.z <= slack || walker.climb_among(at, -slack, None).is_some()
     }
 }
 
 /// A body in the middle of one move.
-struct Walker<'a> {
+pub(super) struct Walker<'a> {
     arena: &'a Arena,
     body: &'a Placed,
     blocked_by: Channels,
@@ -63,6 +88,19 @@ struct Surroundings<'a> {
 }
 
 impl<'a> Walker<'a> {
+    /// For a body whose center is at `height`.
+    #[inline(always)]
+    pub fn new(arena: &'a Arena, body: &'a Placed, height: f64, blocked_by: Channels) -> Self {
+        let half_height = body.stem() + body.radius() - arena.layout.slack(DVec2::splat(height));
+        Self {
+            arena,
+            body,
+            blocked_by,
+            feet: height - half_height,
+            head: height + half_height,
+        }
+    }
+
     #[inline(always)]
     fn sweep(&self, from: DVec2, offset: DVec2) -> Sweep {
         Sweep::new(from.extend(0.0), offset.extend(0.0), self.body.radius())
@@ -70,7 +108,7 @@ impl<'a> Walker<'a> {
 
     /// Where a level move ends, or `None` if nothing is in its way.
     #[inline]
-    fn slide(&self, start: DVec2, mut wish: DVec2) -> Option<DVec2> {
+    pub fn slide(&self, start: DVec2, mut wish: DVec2) -> Option<DVec2> {
         if wish == DVec2::ZERO {
             return None;
         }
@@ -150,10 +188,16 @@ impl<'a> Walker<'a> {
         if reach > self.body.radius() {
             return false;
         }
-        let Arena { level, bodies } = self.arena;
+        let Arena { layout, bodies, barriers } = self.arena;
         let margin = (self.body.radius() + reach) * (1.0 + 1e-6) + rounding_error(start);
         let mut all_fit =
-            level.gather_walls([start; 2], margin, self.blocked_by, &mut around.walls);
+            layout.gather_walls([start; 2], margin, self.blocked_by, &mut around.walls);
+        for barrier in barriers.along([start; 2], margin, self.blocked_by) {
+            all_fit &= around.walls.len() < around.walls.inline_size();
+            if all_fit {
+                around.walls.push(&barrier.solid);
+            }
+        }
         bodies.along([start; 2], margin, self.blocked_by, |other| {
             if let Some(footprint) = self.footprint_of(other)
                 && !footprint.is_far_from_point(start, margin)
@@ -183,12 +227,15 @@ impl<'a> Walker<'a> {
     /// The first wall or other body that a level sweep runs into.
     #[inline(never)]
     fn first_contact(&self, sweep: &Sweep) -> Option<Contact> {
-        let Arena { level, bodies } = self.arena;
+        let Arena { layout, bodies, barriers } = self.arena;
         let track = sweep.track();
         let mut first = None;
-        level.walls_along(track, sweep.radius, self.blocked_by, |wall| {
+        layout.walls_along(track, sweep.radius, self.blocked_by, |wall| {
             self.cast_at_wall(wall, sweep, &mut first);
         });
+        for barrier in barriers.along(track, sweep.radius, self.blocked_by) {
+            self.cast_at_wall(&barrier.solid, sweep, &mut first);
+        }
         bodies.along(track, sweep.radius, self.blocked_by, |other| {
             if let Some(footprint) = self.footprint_of(other) {
                 keep_first(&mut first, sweep, |sweep| footprint.cast(sweep));
@@ -223,7 +270,12 @@ impl<'a> Walker<'a> {
         if rise == 0.0 {
             return None;
         }
-        let Arena { level, bodies } = self.arena;
+        self.climb_among(from, rise, self.arena.layout.floor_on(self.blocked_by))
+    }
+
+    /// As [`Self::climb`], with this floor or none.
+    pub fn climb_among(&self, from: DVec3, rise: f64, floor: Option<Solid>) -> Option<f64> {
+        let Arena { layout, bodies, barriers } = self.arena;
         let sweep = Sweep::new(from, DVec3::Z * rise, self.body.radius());
         let mut nearest = f64::INFINITY;
         let mut cast = |solid: &Solid| {
@@ -231,8 +283,11 @@ impl<'a> Walker<'a> {
                 nearest = nearest.min(contact.travelled);
             }
         };
-        level.floor_on(self.blocked_by).iter().for_each(&mut cast);
-        level.walls_along(sweep.track(), sweep.radius, self.blocked_by, &mut cast);
+        floor.iter().for_each(&mut cast);
+        for barrier in barriers.along(sweep.track(), sweep.radius, self.blocked_by) {
+            cast(&barrier.solid);
+        }
+        layout.walls_along(sweep.track(), sweep.radius, self.blocked_by, &mut cast);
         bodies.along(sweep.track(), sweep.radius, self.blocked_by, |other| {
             if other.entity != self.body.entity {
                 cast(&self.arena.capsule(other));

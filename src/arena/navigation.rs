@@ -3,10 +3,13 @@
 //! The obstacles themselves answer whatever they can, exactly. The mesh, whose outline is a little
 //! wider than they are, is asked only for the way round them and for the way out of a cluster.
 
-use glam::DVec2;
+use glam::{DVec2, DVec3};
 
-use super::level::Level;
+use super::Arena;
+use super::barriers::Barriers;
+use super::layout::Layout;
 use super::mesh::Mesh;
+use super::navmesh::Walkable;
 use super::solid::{Gap, Solid, Sweep};
 use crate::base::scene::Channels;
 
@@ -16,8 +19,37 @@ const PATH_END_REACH: f64 = 4.0;
 const ENTRY_CLEARANCE: f64 = 0.95;
 /// How many walls in turn a place may be pushed out of.
 const MAX_PUSHES: usize = 16;
+/// A barrier is in an agent's way if it comes within this many agent radii of the walking plane.
+const HALF_HEIGHT: f64 = 1.8;
 
-impl Level {
+/// An arena as agents of one size see it.
+pub(super) struct Navigator<'a> {
+    layout: &'a Layout,
+    barriers: &'a Barriers,
+    /// An index into the layout's sizes.
+    size: usize,
+    agent_radius: f64,
+    mesh: Option<&'a Mesh>,
+}
+
+impl Arena {
+    /// For the least agent radius that is at least `radius`, or else the greatest.
+    #[inline]
+    pub(super) fn navigator(&self, radius: f32) -> Navigator<'_> {
+        let sizes = &self.layout.sizes;
+        let fitting = sizes.iter().position(|size| size.radius >= radius.into());
+        let size = fitting.unwrap_or(sizes.len() - 1);
+        Navigator {
+            layout: &self.layout,
+            barriers: &self.barriers,
+            size,
+            agent_radius: sizes[size].radius,
+            mesh: sizes[size].mesh.as_ref(),
+        }
+    }
+}
+
+impl Navigator<'_> {
     pub fn is_walkable(&self, place: DVec2) -> bool {
         self.intrusion(place, self.agent_radius).is_none()
     }
@@ -30,7 +62,7 @@ impl Level {
         accept: impl Fn(DVec2) -> bool,
     ) -> Option<DVec2> {
         let pushed = self.push_out(place, self.agent_radius);
-        let limit = reach + self.slack(place);
+        let limit = reach + self.layout.slack(place);
         let pushed = pushed.filter(|&(to, _)| to.distance(place) <= limit && accept(to));
         match pushed {
             // No way out is shorter than the way out of the deepest wall alone.
@@ -39,8 +71,14 @@ impl Level {
                 let pushed = pushed.map(|(to, _)| to);
                 let reach = pushed.map_or(reach, |to| to.distance(place));
                 let accept = |to| self.is_walkable(to) && accept(to);
-                let on_outline = |mesh: &Mesh| mesh.nearest_edge(place, reach, accept);
-                self.mesh.as_ref().and_then(on_outline).or(pushed)
+                let on_outline = if self.barriers.any_blocks_walking() {
+                    let accept = |near: DVec3| accept(near.truncate());
+                    let spot = self.walkable().nearest(place.extend(0.0), reach, accept);
+                    spot.map(|spot| spot.point.truncate())
+                } else {
+                    self.mesh.and_then(|mesh| mesh.nearest_edge(place, reach, accept))
+                };
+                on_outline.or(pushed)
             }
         }
     }
@@ -99,10 +137,40 @@ impl Level {
         if self.is_clear(start, goal, self.agent_radius) {
             return Some(Vec::new());
         }
-        let mesh = self.mesh.as_ref()?;
         let clearance = ENTRY_CLEARANCE * self.agent_radius;
-        let entry = |end| mesh.entry(end, |near| self.is_clear(end, near, clearance));
-        mesh.path(entry(start)?, entry(goal)?)
+        let has_barriers = self.barriers.any_blocks_walking();
+        if let Some(mesh) = self.mesh.filter(|mesh| mesh.is_small()) {
+            let entry = |end| mesh.entry(end, |near| self.is_clear(end, near, clearance));
+            let shortest = (entry(start).zip(entry(goal))).and_then(|(from, to)| mesh.path(from, to));
+            // This mesh knows of no barriers, but those that its path keeps clear of change nothing.
+            let is_open = |corners: &Vec<DVec2>| {
+                (corners.windows(2)).all(|leg| self.is_clear(leg[0], leg[1], self.agent_radius))
+            };
+            if !has_barriers || shortest.as_ref().is_some_and(is_open) {
+                return shortest;
+            }
+        }
+        let walkable = self.walkable();
+        let entry = |end: DVec2| {
+            let is_in_reach = |near: DVec3| self.is_clear(end, near.truncate(), clearance);
+            walkable.nearest(end.extend(0.0), 2.0 * self.agent_radius, is_in_reach)
+        };
+        let corners = walkable.path(entry(start)?, entry(goal)?, |_| false)?;
+        Some(corners.iter().map(|it| it.spot.point.truncate()).collect())
+    }
+
+    fn walkable(&self) -> Walkable<'_> {
+        let polygons = self.layout.polygons(&self.layout.sizes[self.size]);
+        let half = HALF_HEIGHT * self.agent_radius;
+        self.barriers.walkable(self.size, polygons, [-half, half])
+    }
+
+    /// At least the barriers in an agent's way that come within `margin` of a line.
+    #[inline]
+    fn barriers_along(&self, track: [DVec2; 2], margin: f64) -> impl Iterator<Item = &Solid> {
+        let half = HALF_HEIGHT * self.agent_radius;
+        let near = self.barriers.along(track, margin, Channels::MOVEMENT);
+        near.map(|it| &it.solid).filter(move |solid| solid.reaches(-half, half))
     }
 
     /// The walkable place that stands in for one end of a path. It is never across a wall.
@@ -110,7 +178,9 @@ impl Level {
         let Some(wall) = self.intrusion(place, self.agent_radius) else {
             return Some(place);
         };
-        let reach = PATH_END_REACH * self.agent_radius;
+        // One whom a barrier has been put on top of gets out, however deep it is.
+        let depths = self.barriers_along([place; 2], 0.0).map(|it| -it.level_gap(place).distance);
+        let reach = PATH_END_REACH * self.agent_radius + depths.fold(0.0, f64::max);
         self.nearest_walkable(place, reach, |near| {
             wall.distance <= 0.0 || self.is_clear(place, near, 0.0)
         })
@@ -118,24 +188,27 @@ impl Level {
 
     /// Whether a circle can go straight between two places, touching walls at most.
     fn is_clear(&self, from: DVec2, to: DVec2, radius: f64) -> bool {
-        let slack = 2.0 * self.slack(from).max(self.slack(to));
+        let slack = 2.0 * self.layout.slack(from).max(self.layout.slack(to));
         let radius = (radius - slack).max(radius / 2.0);
         let sweep = Sweep::new(from.extend(0.0), (to - from).extend(0.0), radius);
         let blocks = |wall: &Solid| wall.cast_level(&sweep).is_some();
-        !self.any_wall_along([from, to], radius, Channels::MOVEMENT, blocks)
+        !self.layout.any_wall_along([from, to], radius, Channels::MOVEMENT, blocks)
+            && !self.barriers_along([from, to], radius).any(blocks)
     }
 
     /// The gap to the wall that reaches deepest into a circle, if any does.
     fn intrusion(&self, place: DVec2, radius: f64) -> Option<Gap> {
         let rank = |gap: &Gap| (gap.distance, gap.normal.x, gap.normal.y);
-        let clearance = radius - self.slack(place);
+        let clearance = radius - self.layout.slack(place);
         let mut deepest: Option<Gap> = None;
-        self.walls_along([place; 2], radius, Channels::MOVEMENT, |wall: &Solid| {
+        let mut measure = |wall: &Solid| {
             let gap = wall.level_gap(place);
             if gap.distance < clearance && deepest.is_none_or(|other| rank(&gap) < rank(&other)) {
                 deepest = Some(gap);
             }
-        });
+        };
+        self.layout.walls_along([place; 2], radius, Channels::MOVEMENT, &mut measure);
+        self.barriers_along([place; 2], radius).for_each(measure);
         deepest
     }
 

@@ -4,7 +4,7 @@
 use glam::{DVec2, DVec3, Vec3, Vec3A};
 
 use super::area::Area;
-use super::level::{FewWalls, Level};
+use super::layout::{FewWalls, Layout};
 use super::solid::{Solid, Sweep, nearest_fraction};
 use crate::base::scene::{Channels, MAX_EXTENT, SURELY_BLOCKED_WITHIN};
 
@@ -20,7 +20,7 @@ struct Ray {
     tolerance: f64,
 }
 
-impl Level {
+impl Layout {
     /// Sets each entry of `blocked` that it can be sure of. `from` must be sane.
     pub fn test_rays(
         &self,

@@ -3,6 +3,8 @@
 //! Everything here is upright, so distance has a closed form. parry's iterative cast of a ball at a
 //! capsule measured four times slower, and could stop half a metre early or miss altogether.
 
+use std::f64::consts::TAU;
+
 use glam::{DVec2, DVec3};
 
 use super::area::Area;
@@ -13,6 +15,9 @@ const MAX_CAST_STEPS: usize = 64;
 const PARALLEL: f64 = 1e-9;
 /// The gap that counts as none, as a fraction of the coordinates.
 const TOUCHING: f64 = 1e-13;
+/// The sides of the polygon that stands in for a circle no wider than an agent.
+const SIDES: usize = 16;
+const MAX_SIDES: usize = 128;
 
 /// An upright convex shape: a box, a cylinder, a capsule or a half-space.
 #[derive(Clone, Copy, Debug)]
@@ -253,6 +258,23 @@ impl Solid {
         Area::between(a, c)
             .union(Area::between(b, d))
             .grown(self.rounding())
+    }
+
+    /// A counter-clockwise polygon whose sides touch the footprint grown by `radius`, and never cut it.
+    ///
+    /// polyanya can grow obstacles itself, but with the platform's trigonometry.
+    pub fn outline(&self, radius: f64) -> impl Iterator<Item = DVec2> {
+        let grown = radius + self.rounding();
+        // A wider circle needs more sides to stay as close to it.
+        let sides = (SIDES as f64 * (grown / radius).sqrt()) as usize;
+        let sides = sides.min(MAX_SIDES).next_multiple_of(4);
+        let turn = TAU / sides as f64;
+        let spoke = self.axis() * grown / libm::cos(turn / 2.0);
+        let corners = self.corners();
+        (0..sides).map(move |side| {
+            let (sin, cos) = libm::sincos((side as f64 + 0.5) * turn);
+            corners[side * 4 / sides] + DVec2::new(cos, sin).rotate(spoke)
+        })
     }
 
     /// The gap to the footprint, whatever the height.

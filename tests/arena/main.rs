@@ -2,6 +2,7 @@
 #![cfg(feature = "arena")]
 
 mod allocations;
+mod barriers;
 mod bodies;
 mod building;
 #[cfg(feature = "testkit")]

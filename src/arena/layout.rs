@@ -1,30 +1,36 @@
 //! The part of an arena that never changes, shared between its clones.
 
 use std::ops::ControlFlow;
+use std::sync::OnceLock;
 
 use glam::{DVec2, DVec3, Vec2, Vec3};
 use smallvec::SmallVec;
 
 use super::area::Area;
 use super::mesh::Mesh;
+use super::navmesh::NavMesh;
+use super::polygons::ground_polygons;
 use super::solid::Solid;
 use super::wall_tree::WallTree;
 use super::{ArenaError, Obstacle};
 use crate::base::scene::{Channels, Up};
 
 pub(super) const DEFAULT_AGENT_RADIUS: f32 = 0.5;
+/// Each has a navigation mesh of its own.
+pub(super) const MAX_AGENT_SIZES: usize = 8;
 
 /// Up to this many walls, a list is cheaper to go through than the tree is to search again.
 pub(super) type FewWalls<'a> = SmallVec<[&'a Solid; 8]>;
 
-pub(super) struct Level {
+pub(super) struct Layout {
     pub up: Up,
+    /// The least of the agent radii, which gives tolerances their scale.
     pub agent_radius: f64,
     pub bounds: Option<(Vec2, Vec2)>,
     pub obstacles: Vec<Obstacle>,
     pub floor: Option<f32>,
-    /// Absent when no obstacle stands on the walkable ground.
-    pub mesh: Option<Mesh>,
+    /// The smallest first. There is at least one.
+    pub sizes: Vec<AgentSize>,
     /// The obstacles' shapes, in the same order.
     solids: Vec<(Solid, Channels)>,
     tree: WallTree,
@@ -34,21 +40,36 @@ pub(super) struct Level {
     boundary: Vec<(Area, Solid)>,
 }
 
-impl Default for Level {
+/// The ground as agents of one radius see it.
+pub(super) struct AgentSize {
+    pub radius: f64,
+    /// Absent when no obstacle stands on the walkable ground.
+    pub mesh: Option<Mesh>,
+    /// Made when it is first needed, which in a small arena with no barriers is never.
+    polygons: OnceLock<NavMesh>,
+}
+
+impl Default for Layout {
     fn default() -> Self {
-        Self::open(Up::Z, DEFAULT_AGENT_RADIUS)
+        Self::open(Up::Z, &[DEFAULT_AGENT_RADIUS])
     }
 }
 
-impl Level {
-    pub fn open(up: Up, agent_radius: f32) -> Self {
+impl Layout {
+    /// `agent_radii` rise, and there is at least one.
+    pub fn open(up: Up, agent_radii: &[f32]) -> Self {
+        let size = |&radius: &f32| AgentSize {
+            radius: radius.into(),
+            mesh: None,
+            polygons: OnceLock::new(),
+        };
         Self {
             up,
-            agent_radius: agent_radius.into(),
+            agent_radius: agent_radii[0].into(),
             bounds: None,
             obstacles: Vec::new(),
             floor: None,
-            mesh: None,
+            sizes: agent_radii.iter().map(size).collect(),
             solids: Vec::new(),
             tree: WallTree::default(),
             inside: Area::EVERYWHERE,
@@ -88,8 +109,21 @@ impl Level {
             .filter(|(_, channels)| channels.contains(Channels::MOVEMENT))
             .map(|(solid, _)| *solid)
             .collect();
-        self.mesh = Mesh::build(&blockers, self.inside, self.agent_radius)?;
+        for size in &mut self.sizes {
+            size.mesh = Mesh::build(&blockers, self.inside, size.radius)?;
+        }
+        // Every detour in a large arena needs these, and the first should not pay for them.
+        for size in &self.sizes {
+            if size.mesh.as_ref().is_some_and(|mesh| !mesh.is_small()) {
+                self.polygons(size);
+            }
+        }
         Ok(self)
+    }
+
+    pub fn polygons<'a>(&self, size: &'a AgentSize) -> &'a NavMesh {
+        let build = || ground_polygons(size.mesh.as_ref(), self.inside, size.radius);
+        size.polygons.get_or_init(build)
     }
 
     /// Visits at least the obstacles and boundary walls that come within `margin` of a line, along

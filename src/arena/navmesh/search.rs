@@ -1,0 +1,199 @@
+//! A* over polygons.
+//!
+//! Each polygon is entered once, so the cost is bounded by the size of the mesh, however many ways
+//! there are round its obstacles. The price is a path that may be a little longer than the shortest.
+
+use std::cmp::Reverse;
+use std::collections::BinaryHeap;
+
+use glam::DVec2;
+
+use super::funnel::{Funnel, Strings};
+use super::polygon::{Portal, State};
+use super::{Corner, MeshLink, Spot, Walkable};
+use crate::base::terrain::LinkKind;
+
+/// The estimate of a polygon that has been entered, which no other can beat.
+const ENTERED: f64 = f64::NEG_INFINITY;
+/// What a link costs beyond its length, in agent radii, so that none is taken to save a step or two.
+const LINK_COST: f64 = 4.0;
+
+/// One way into a polygon.
+#[derive(Clone, Copy)]
+struct Visit {
+    polygon: u32,
+    /// The visit before it.
+    parent: u32,
+    entry: Entry,
+    funnel: Funnel,
+}
+
+#[derive(Clone, Copy)]
+enum Entry {
+    Start,
+    /// An index into the portals of the parent's polygon.
+    Portal(u32),
+    Link(u32),
+}
+
+/// Where to aim for an estimate. A goal on this side of a portal is as far, by way of the portal,
+/// as its mirror image.
+#[inline]
+fn beyond(portal: &Portal, goal: DVec2) -> DVec2 {
+    let forward = (portal.right - portal.left).perp();
+    let ahead = (goal - portal.left).dot(forward);
+    if ahead < 0.0 {
+        goal - forward * (2.0 * ahead / forward.length_squared())
+    } else {
+        goal
+    }
+}
+
+struct Search {
+    visits: Vec<Visit>,
+    strings: Strings,
+    /// For each polygon, the least estimate of a visit to it.
+    estimates: Vec<f64>,
+    /// The bits of an estimate, which sort as it does, and its visit.
+    open: BinaryHeap<Reverse<(u64, u32)>>,
+}
+
+impl Search {
+    #[inline]
+    fn offer(&mut self, visit: Visit, estimate: f64) {
+        let least = &mut self.estimates[visit.polygon as usize];
+        if estimate < *least {
+            *least = estimate;
+            let index = self.visits.len() as u32;
+            self.open.push(Reverse((estimate.to_bits(), index)));
+            self.visits.push(visit);
+        }
+    }
+}
+
+impl Walkable<'_> {
+    /// The corners of a way between two spots, with both ends, by the kinds of link that `takes` allows.
+    pub fn path(
+        self,
+        start: Spot,
+        goal: Spot,
+        takes: impl Fn(LinkKind) -> bool,
+    ) -> Option<Vec<Corner>> {
+        let mut search = Search {
+            visits: Vec::new(),
+            strings: Strings::default(),
+            estimates: vec![f64::INFINITY; self.cuts.polygon_count(self.mesh)],
+            open: BinaryHeap::new(),
+        };
+        let first = Visit {
+            polygon: start.polygon,
+            parent: 0,
+            entry: Entry::Start,
+            funnel: search.strings.start(self.just_inside(start), 0.0),
+        };
+        search.offer(first, 0.0);
+        let target = goal.point.truncate();
+        while let Some(Reverse((_, index))) = search.open.pop() {
+            let polygon = search.visits[index as usize].polygon;
+            let estimate = std::mem::replace(&mut search.estimates[polygon as usize], ENTERED);
+            if estimate == ENTERED || self.polygon(polygon).state == State::Blocked {
+                continue;
+            }
+            if polygon == goal.polygon {
+                return Some(self.retrace(&search.visits, index, start, goal));
+            }
+            self.offer_portals(&mut search, index, target);
+            if !self.mesh.links.is_empty() {
+                self.offer_links(&mut search, index, target, &takes);
+            }
+        }
+        None
+    }
+
+    #[inline]
+    fn offer_portals(self, search: &mut Search, parent: u32, goal: DVec2) {
+        let Visit { polygon, funnel, .. } = search.visits[parent as usize];
+        for (index, portal) in (0..).zip(&self.polygon(polygon).portals) {
+            if search.estimates[portal.to as usize] == ENTERED {
+                continue;
+            }
+            let visit = Visit {
+                polygon: portal.to,
+                parent,
+                entry: Entry::Portal(index),
+                funnel: search.strings.pass(funnel, portal),
+            };
+            let estimate = search.strings.length_to(visit.funnel, beyond(portal, goal));
+            search.offer(visit, estimate);
+        }
+    }
+
+    fn offer_links(
+        self,
+        search: &mut Search,
+        parent: u32,
+        goal: DVec2,
+        takes: impl Fn(LinkKind) -> bool,
+    ) {
+        let Visit { polygon, funnel, .. } = search.visits[parent as usize];
+        let whole = self.polygon(polygon).cut_from.unwrap_or(polygon);
+        let links = &self.mesh.links;
+        let first = links.partition_point(|link| link.from.polygon < whole);
+        for index in (first..links.len()).take_while(|&index| links[index].from.polygon == whole) {
+            let link = takes(links[index].kind).then(|| self.link(index)).flatten();
+            let Some(link) = link.filter(|link| link.from.polygon == polygon) else {
+                continue;
+            };
+            let [from, to] = [link.from.point, link.to.point];
+            let walked = search.strings.length_to(funnel, from.truncate());
+            let cost = walked + from.distance(to) + LINK_COST * self.mesh.agent_radius;
+            let visit = Visit {
+                polygon: link.to.polygon,
+                parent,
+                entry: Entry::Link(index as u32),
+                funnel: search.strings.start(self.just_inside(link.to), cost),
+            };
+            search.offer(visit, cost + to.truncate().distance(goal));
+        }
+    }
+
+    /// A link with its ends on the cut mesh, or `None` if a barrier is in its way.
+    fn link(self, index: usize) -> Option<MeshLink> {
+        let link = self.mesh.links[index];
+        let (from, to) = (self.relocate(link.from)?, self.relocate(link.to)?);
+        (!self.cuts.blocks_link(index)).then_some(MeshLink { from, to, ..link })
+    }
+
+    /// Turns the visits that led to the goal into corners, one walked stretch at a time.
+    fn retrace(self, visits: &[Visit], last: u32, start: Spot, goal: Spot) -> Vec<Corner> {
+        let earlier = |visit: &&Visit| match visit.entry {
+            Entry::Start => None,
+            _ => Some(&visits[visit.parent as usize]),
+        };
+        let way: Vec<&Visit> = std::iter::successors(visits.get(last as usize), earlier).collect();
+        let mut corners = vec![Corner {
+            spot: start,
+            link: None,
+        }];
+        let mut portals = Vec::new();
+        for visit in way.into_iter().rev() {
+            match visit.entry {
+                Entry::Start => {}
+                Entry::Portal(index) => {
+                    let behind = self.polygon(visits[visit.parent as usize].polygon);
+                    portals.push(behind.portals[index as usize]);
+                }
+                Entry::Link(index) => {
+                    let link = self.link(index as usize).expect("the search took it");
+                    self.walk_through(std::mem::take(&mut portals), link.from, &mut corners);
+                    corners.push(Corner {
+                        spot: link.to,
+                        link: Some(link.kind),
+                    });
+                }
+            }
+        }
+        self.walk_through(portals, goal, &mut corners);
+        corners
+    }
+}
