@@ -6,6 +6,7 @@
 use glam::{DVec2, DVec3};
 
 use super::Arena;
+use super::area::Area;
 use super::barriers::Barriers;
 use super::layout::Layout;
 use super::mesh::Mesh;
@@ -144,7 +145,11 @@ impl Navigator<'_> {
             let shortest = (entry(start).zip(entry(goal))).and_then(|(from, to)| mesh.path(from, to));
             // This mesh knows of no barriers, but those that its path keeps clear of change nothing.
             let is_open = |corners: &Vec<DVec2>| {
-                (corners.windows(2)).all(|leg| self.is_clear(leg[0], leg[1], self.agent_radius))
+                // An end beyond the mesh would be led to its edge first, which is no short way.
+                let is_on_mesh = mesh.region().surrounds(&Area::between(start, goal));
+                let way = || [&start].into_iter().chain(corners).chain([&goal]);
+                let mut legs = way().zip(way().skip(1));
+                is_on_mesh && legs.all(|(&from, &to)| self.is_clear(from, to, self.agent_radius))
             };
             if !has_barriers || shortest.as_ref().is_some_and(is_open) {
                 return shortest;

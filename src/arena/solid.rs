@@ -99,7 +99,7 @@ impl Sweep {
     /// The gap along a line is convex, so Newton's method never steps past the surface: it lands
     /// on a flat face at once, and a gap that has stopped shrinking proves a miss.
     #[inline(always)]
-    fn first_touch(&self, gap_at: impl Fn(DVec3) -> Gap) -> Option<Contact> {
+    pub fn first_touch(&self, gap_at: impl Fn(DVec3) -> Gap) -> Option<Contact> {
         let magnitude = self.from.abs().max_element() + self.radius;
         let mut travelled = 0.0;
         let mut step = 0;

@@ -6,6 +6,7 @@
 use glam::DVec2;
 
 use super::polygon::Portal;
+use crate::arena::solid::nearest_fraction;
 
 /// A place that a string reaches, and may bend at.
 #[derive(Clone, Copy)]
@@ -64,6 +65,28 @@ impl Strings {
     pub fn length_to(&self, funnel: Funnel, place: DVec2) -> f64 {
         let bend = self.knot(self.last_bend(funnel, place));
         bend.length + bend.place.distance(place)
+    }
+
+    /// Whether `portal` leads back the way that the funnel came.
+    #[inline]
+    pub fn came_by(&self, funnel: Funnel, portal: &Portal) -> bool {
+        self.knot(funnel.left).place == portal.right && self.knot(funnel.right).place == portal.left
+    }
+
+    /// Places on the funnel's last portal, with the lengths to them: its ends, and one that is about
+    /// the nearest.
+    #[inline]
+    pub fn samples(&self, funnel: Funnel) -> [(DVec2, f64); 3] {
+        let [left, right] = [funnel.left, funnel.right].map(|tip| self.knot(tip));
+        let nearer = if left.length < right.length { left } else { right };
+        let across = right.place - left.place;
+        let fraction = nearest_fraction(self.knot(nearer.parent).place - left.place, across);
+        let between = left.place + across * fraction;
+        [
+            (left.place, left.length),
+            (right.place, right.length),
+            (between, self.length_to(funnel, between)),
+        ]
     }
 
     /// The start, the bends and the end of the string to a place beyond the funnel's last portal.

@@ -1,7 +1,7 @@
 //! A* over polygons.
 //!
-//! Each polygon is entered once, so the cost is bounded by the size of the mesh, however many ways
-//! there are round its obstacles. The price is a path that may be a little longer than the shortest.
+//! A polygon is entered a few times at most, so the cost is bounded by the size of the mesh, however
+//! many ways there are round its obstacles. The price is a path that may be longer than the shortest.
 
 use std::cmp::Reverse;
 use std::collections::BinaryHeap;
@@ -13,8 +13,10 @@ use super::polygon::{Portal, State};
 use super::{Corner, MeshLink, Spot, Walkable};
 use crate::base::terrain::LinkKind;
 
-/// The estimate of a polygon that has been entered, which no other can beat.
-const ENTERED: f64 = f64::NEG_INFINITY;
+/// How many ways into one polygon are followed. In a long one, each may be the best to some part.
+const MAX_ENTRIES: u8 = 6;
+/// How much a later way into a polygon must save to be followed, in agent radii.
+const LEAST_SAVING: f64 = 0.5;
 /// What a link costs beyond its length, in agent radii, so that none is taken to save a step or two.
 const LINK_COST: f64 = 4.0;
 
@@ -26,6 +28,8 @@ struct Visit {
     parent: u32,
     entry: Entry,
     funnel: Funnel,
+    /// Once it has been followed, the visit to the same polygon that was followed before it.
+    rival: Option<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -52,8 +56,8 @@ fn beyond(portal: &Portal, goal: DVec2) -> DVec2 {
 struct Search {
     visits: Vec<Visit>,
     strings: Strings,
-    /// For each polygon, the least estimate of a visit to it.
-    estimates: Vec<f64>,
+    /// For each polygon, how many visits have been followed, and the last of them.
+    entries: Vec<(u8, u32)>,
     /// The bits of an estimate, which sort as it does, and its visit.
     open: BinaryHeap<Reverse<(u64, u32)>>,
 }
@@ -61,13 +65,34 @@ struct Search {
 impl Search {
     #[inline]
     fn offer(&mut self, visit: Visit, estimate: f64) {
-        let least = &mut self.estimates[visit.polygon as usize];
-        if estimate < *least {
-            *least = estimate;
-            let index = self.visits.len() as u32;
-            self.open.push(Reverse((estimate.to_bits(), index)));
-            self.visits.push(visit);
+        let index = self.visits.len() as u32;
+        self.open.push(Reverse((estimate.to_bits(), index)));
+        self.visits.push(visit);
+    }
+
+    /// Whether a way into `polygon` is shorter, to some of `places`, than each that has been followed.
+    #[inline]
+    fn saves(&self, polygon: u32, places: &[(DVec2, f64)], least_saving: f64) -> bool {
+        let (count, last) = self.entries[polygon as usize];
+        let rivals = std::iter::successors(Some(last), |&it| self.visits[it as usize].rival);
+        let is_shortest = |&(place, length): &(DVec2, f64)| {
+            let mut funnels = rivals.clone().map(|it| self.visits[it as usize].funnel);
+            funnels.all(|rival| length + least_saving < self.strings.length_to(rival, place))
+        };
+        count == 0 || count < MAX_ENTRIES && places.iter().any(is_shortest)
+    }
+
+    /// Records that a visit is followed, unless earlier ones make it needless.
+    #[inline]
+    fn enter(&mut self, index: u32, least_saving: f64) -> bool {
+        let Visit { polygon, funnel, .. } = self.visits[index as usize];
+        let (count, last) = self.entries[polygon as usize];
+        if count > 0 && !self.saves(polygon, &self.strings.samples(funnel), least_saving) {
+            return false;
         }
+        self.visits[index as usize].rival = (count > 0).then_some(last);
+        self.entries[polygon as usize] = (count + 1, index);
+        true
     }
 }
 
@@ -82,7 +107,7 @@ impl Walkable<'_> {
         let mut search = Search {
             visits: Vec::new(),
             strings: Strings::default(),
-            estimates: vec![f64::INFINITY; self.cuts.polygon_count(self.mesh)],
+            entries: vec![(0, 0); self.cuts.polygon_count(self.mesh)],
             open: BinaryHeap::new(),
         };
         let first = Visit {
@@ -90,13 +115,13 @@ impl Walkable<'_> {
             parent: 0,
             entry: Entry::Start,
             funnel: search.strings.start(self.just_inside(start), 0.0),
+rival: None,
         };
         search.offer(first, 0.0);
         let target = goal.point.truncate();
         while let Some(Reverse((_, index))) = search.open.pop() {
             let polygon = search.visits[index as usize].polygon;
-            let estimate = std::mem::replace(&mut search.estimates[polygon as usize], ENTERED);
-            if estimate == ENTERED || self.polygon(polygon).state == State::Blocked {
+            if !search.enter(index, LEAST_SAVING * self.mesh.agent_radius) {
                 continue;
             }
             if polygon == goal.polygon {
@@ -114,7 +139,7 @@ impl Walkable<'_> {
     fn offer_portals(self, search: &mut Search, parent: u32, goal: DVec2) {
         let Visit { polygon, funnel, .. } = search.visits[parent as usize];
         for (index, portal) in (0..).zip(&self.polygon(polygon).portals) {
-            if search.estimates[portal.to as usize] == ENTERED {
+            if search.strings.came_by(funnel, portal) || self.polygon(portal.to).state != State::Open {
                 continue;
             }
             let visit = Visit {
@@ -122,6 +147,7 @@ impl Walkable<'_> {
                 parent,
                 entry: Entry::Portal(index),
                 funnel: search.strings.pass(funnel, portal),
+rival: None,
             };
             let estimate = search.strings.length_to(visit.funnel, beyond(portal, goal));
             search.offer(visit, estimate);
@@ -152,6 +178,7 @@ impl Walkable<'_> {
                 parent,
                 entry: Entry::Link(index as u32),
                 funnel: search.strings.start(self.just_inside(link.to), cost),
+rival: None,
             };
             search.offer(visit, cost + to.truncate().distance(goal));
         }
