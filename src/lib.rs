@@ -27,7 +27,7 @@
 //! ```
 //!
 //! The manual, with the content reference, is the package's `docs` folder. The features are `arena`
-//! (on by default: the built-in scene), `enhanced-determinism`, `testkit`, `watch` and `cli`.
+//! (on by default: the built-in scene), `level` (one with height), `enhanced-determinism`, `testkit`, `watch` and `cli`.
 
 #![forbid(unsafe_code)]
 
@@ -56,6 +56,8 @@ pub use glam::{self, Vec3};
 pub use hecs;
 
 pub use api::*;
+#[cfg(feature = "level")]
+pub use arena::level;
 pub use base::events::*;
 pub use base::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
 pub use base::ids::*;

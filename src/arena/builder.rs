@@ -126,7 +126,9 @@ impl ArenaBuilder {
 
     fn check_settings(&self) -> Result<(), ArenaError> {
         let radii = self.agent_radii.iter();
-        let mut numbers: Vec<Number> = radii.map(|&r| Number::positive("agent radius", r)).collect();
+        let mut numbers: Vec<Number> = radii
+            .map(|&r| Number::positive("agent radius", r))
+            .collect();
         numbers.push(Number {
             name: "number of agent radii",
             value: self.agent_radii.len() as f32,

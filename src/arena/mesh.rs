@@ -242,7 +242,8 @@ fn walkable_ground(
     let coord = |place: DVec2| Coord::from(frame.to_mesh(place).to_array());
     let mut blocked: Vec<MultiPolygon<f64>> = (blockers.iter())
         .map(|blocker| {
-            blocker.outline(radius + frame.margin())
+            blocker
+                .outline(radius + frame.margin())
                 .map(coord)
                 .collect()
         })

@@ -28,6 +28,8 @@ mod error;
 mod grid;
 mod index;
 mod layout;
+#[cfg(feature = "level")]
+pub mod level;
 mod mesh;
 mod movement;
 mod navigation;
@@ -98,7 +100,9 @@ impl Arena {
 
     /// The barriers that stand now, with their entities and poses, in no fixed order.
     pub fn barriers(&self) -> impl Iterator<Item = (Entity, Barrier, Pose)> {
-        self.barriers.iter().map(|it| (it.entity, it.barrier, it.pose))
+        self.barriers
+            .iter()
+            .map(|it| (it.entity, it.barrier, it.pose))
     }
 
     /// Whether a point, at any height, is the least agent radius clear of all that blocks walking.

@@ -40,7 +40,12 @@ impl Arena {
 
     /// Where a move through the air ends, and what it met. It lands on the walking plane, whatever
     /// the floor's height, since that is where actors of every height walk.
-    pub(super) fn flight(&self, mover: &Placed, wanted: Vec3, blocked_by: Channels) -> (Vec3, AirMove) {
+    pub(super) fn flight(
+        &self,
+        mover: &Placed,
+        wanted: Vec3,
+        blocked_by: Channels,
+    ) -> (Vec3, AirMove) {
         let from = self.layout.to_map(mover.pose.position);
         let to = self.layout.to_map(wanted);
         let walker = Walker::new(self, mover, from.z, blocked_by);
@@ -49,7 +54,9 @@ impl Arena {
         let lowest = from.z.min(0.0);
         let height = to.z.max(lowest);
         let stopped = walker.climb_among(place.extend(from.z), height - from.z, None);
-        let end = self.layout.to_world(place.extend(stopped.unwrap_or(height)));
+        let end = self
+            .layout
+            .to_world(place.extend(stopped.unwrap_or(height)));
         let moved = end - mover.pose.position;
         let up = self.layout.up;
         let flight = AirMove {
@@ -188,7 +195,11 @@ impl<'a> Walker<'a> {
         if reach > self.body.radius() {
             return false;
         }
-        let Arena { layout, bodies, barriers } = self.arena;
+        let Arena {
+            layout,
+            bodies,
+            barriers,
+        } = self.arena;
         let margin = (self.body.radius() + reach) * (1.0 + 1e-6) + rounding_error(start);
         let mut all_fit =
             layout.gather_walls([start; 2], margin, self.blocked_by, &mut around.walls);
@@ -227,7 +238,11 @@ impl<'a> Walker<'a> {
     /// The first wall or other body that a level sweep runs into.
     #[inline(never)]
     fn first_contact(&self, sweep: &Sweep) -> Option<Contact> {
-        let Arena { layout, bodies, barriers } = self.arena;
+        let Arena {
+            layout,
+            bodies,
+            barriers,
+        } = self.arena;
         let track = sweep.track();
         let mut first = None;
         layout.walls_along(track, sweep.radius, self.blocked_by, |wall| {
@@ -275,7 +290,11 @@ impl<'a> Walker<'a> {
 
     /// As [`Self::climb`], with this floor or none.
     pub fn climb_among(&self, from: DVec3, rise: f64, floor: Option<Solid>) -> Option<f64> {
-        let Arena { layout, bodies, barriers } = self.arena;
+        let Arena {
+            layout,
+            bodies,
+            barriers,
+        } = self.arena;
         let sweep = Sweep::new(from, DVec3::Z * rise, self.body.radius());
         let mut nearest = f64::INFINITY;
         let mut cast = |solid: &Solid| {

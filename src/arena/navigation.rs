@@ -77,7 +77,8 @@ impl Navigator<'_> {
                     let spot = self.walkable().nearest(place.extend(0.0), reach, accept);
                     spot.map(|spot| spot.point.truncate())
                 } else {
-                    self.mesh.and_then(|mesh| mesh.nearest_edge(place, reach, accept))
+                    self.mesh
+                        .and_then(|mesh| mesh.nearest_edge(place, reach, accept))
                 };
                 on_outline.or(pushed)
             }
@@ -142,7 +143,8 @@ impl Navigator<'_> {
         let has_barriers = self.barriers.any_blocks_walking();
         if let Some(mesh) = self.mesh.filter(|mesh| mesh.is_small()) {
             let entry = |end| mesh.entry(end, |near| self.is_clear(end, near, clearance));
-            let shortest = (entry(start).zip(entry(goal))).and_then(|(from, to)| mesh.path(from, to));
+            let shortest =
+                (entry(start).zip(entry(goal))).and_then(|(from, to)| mesh.path(from, to));
             // This mesh knows of no barriers, but those that its path keeps clear of change nothing.
             let is_open = |corners: &Vec<DVec2>| {
                 // An end beyond the mesh would be led to its edge first, which is no short way.
@@ -175,7 +177,8 @@ impl Navigator<'_> {
     fn barriers_along(&self, track: [DVec2; 2], margin: f64) -> impl Iterator<Item = &Solid> {
         let half = HALF_HEIGHT * self.agent_radius;
         let near = self.barriers.along(track, margin, Channels::MOVEMENT);
-        near.map(|it| &it.solid).filter(move |solid| solid.reaches(-half, half))
+        near.map(|it| &it.solid)
+            .filter(move |solid| solid.reaches(-half, half))
     }
 
     /// The walkable place that stands in for one end of a path. It is never across a wall.
@@ -184,7 +187,9 @@ impl Navigator<'_> {
             return Some(place);
         };
         // One whom a barrier has been put on top of gets out, however deep it is.
-        let depths = self.barriers_along([place; 2], 0.0).map(|it| -it.level_gap(place).distance);
+        let depths = self
+            .barriers_along([place; 2], 0.0)
+            .map(|it| -it.level_gap(place).distance);
         let reach = PATH_END_REACH * self.agent_radius + depths.fold(0.0, f64::max);
         self.nearest_walkable(place, reach, |near| {
             wall.distance <= 0.0 || self.is_clear(place, near, 0.0)
@@ -197,7 +202,9 @@ impl Navigator<'_> {
         let radius = (radius - slack).max(radius / 2.0);
         let sweep = Sweep::new(from.extend(0.0), (to - from).extend(0.0), radius);
         let blocks = |wall: &Solid| wall.cast_level(&sweep).is_some();
-        !self.layout.any_wall_along([from, to], radius, Channels::MOVEMENT, blocks)
+        !self
+            .layout
+            .any_wall_along([from, to], radius, Channels::MOVEMENT, blocks)
             && !self.barriers_along([from, to], radius).any(blocks)
     }
 
@@ -212,7 +219,8 @@ impl Navigator<'_> {
                 deepest = Some(gap);
             }
         };
-        self.layout.walls_along([place; 2], radius, Channels::MOVEMENT, &mut measure);
+        self.layout
+            .walls_along([place; 2], radius, Channels::MOVEMENT, &mut measure);
         self.barriers_along([place; 2], radius).for_each(measure);
         deepest
     }

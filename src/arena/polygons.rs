@@ -48,7 +48,15 @@ pub(super) fn ground_polygons(mesh: Option<&Mesh>, inside: Area, agent_radius: f
             let is_touching = Area::between(left, right).meets(&area);
             let [left, right] = [left, right].map(|end| end.clamp(area.min, area.max));
             if is_square && is_touching && left != right {
-                join(&mut polygons, other, Portal { to: id, left, right });
+                join(
+                    &mut polygons,
+                    other,
+                    Portal {
+                        to: id,
+                        left,
+                        right,
+                    },
+                );
             }
         }
         edges.extend(sides.into_iter().map(|side| (id, side)));
@@ -58,7 +66,9 @@ pub(super) fn ground_polygons(mesh: Option<&Mesh>, inside: Area, agent_radius: f
 
 fn join(polygons: &mut [Polygon], from: u32, portal: Portal) {
     polygons[from as usize].portals.push(portal);
-    polygons[portal.to as usize].portals.push(portal.reversed(from));
+    polygons[portal.to as usize]
+        .portals
+        .push(portal.reversed(from));
 }
 
 /// The open ground on each side of what is meshed, unless the region reaches the boundary there.

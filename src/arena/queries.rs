@@ -124,9 +124,9 @@ impl Scene for Arena {
             return None;
         }
         let reach = level_reach_squared.sqrt();
-        let place = self
-            .navigator(agent.radius)
-            .nearest_walkable(point.truncate(), reach, |_| true)?;
+        let place =
+            self.navigator(agent.radius)
+                .nearest_walkable(point.truncate(), reach, |_| true)?;
         Some(self.layout.to_world(place.extend(0.0)))
     }
 
@@ -134,7 +134,15 @@ impl Scene for Arena {
         self.find_path_for(world, Agent::new(0.0, 0.0), from, to, out, &mut Vec::new())
     }
 
-    fn find_path_for(&self, _: &World, agent: Agent, from: Vec3, to: Vec3, out: &mut Vec<Vec3>, _: &mut Vec<Link>) -> bool {
+    fn find_path_for(
+        &self,
+        _: &World,
+        agent: Agent,
+        from: Vec3,
+        to: Vec3,
+        out: &mut Vec<Vec3>,
+        _: &mut Vec<Link>,
+    ) -> bool {
         let navigator = self.navigator(agent.radius);
         let layout = &*self.layout;
         let append = |corner: DVec2| out.push(layout.to_world(corner.extend(0.0)));
@@ -149,7 +157,9 @@ impl Scene for Arena {
     }
 
     fn is_grounded(&self, _: &World, entity: Entity) -> bool {
-        self.bodies.get(entity).is_none_or(|body| self.is_standing(body))
+        self.bodies
+            .get(entity)
+            .is_none_or(|body| self.is_standing(body))
     }
 
     fn add_body(&mut self, world: &mut World, entity: Entity, body: Body, pose: Pose) {
@@ -192,7 +202,13 @@ impl Scene for Arena {
         moved
     }
 
-    fn move_through_air(&mut self, _: &mut World, entity: Entity, offset: Vec3, blocked_by: Channels) -> AirMove {
+    fn move_through_air(
+        &mut self,
+        _: &mut World,
+        entity: Entity,
+        offset: Vec3,
+        blocked_by: Channels,
+    ) -> AirMove {
         let Some(mover) = self.bodies.get(entity) else {
             return AirMove::default();
         };
@@ -211,7 +227,11 @@ impl Scene for Arena {
     fn set_barrier(&mut self, _: &mut World, entity: Entity, barrier: Barrier, pose: Pose) -> bool {
         let is_in_range = match barrier.shape {
             Shape::Sphere { radius } => is_length(radius),
-            Shape::Box { length, width, height } => [length, width, height].into_iter().all(is_length),
+            Shape::Box {
+                length,
+                width,
+                height,
+            } => [length, width, height].into_iter().all(is_length),
         };
         is_in_range && pose.is_sane() && self.barriers.set(&self.layout, entity, barrier, pose)
     }
@@ -252,12 +272,20 @@ impl Arena {
     }
 
     /// Leaves for an exact cast the rays that only a barrier may block.
-    fn doubt_rays_near_barriers(&self, from: Vec3, ends: &[Vec3], channels: Channels, blocked: &mut [Option<bool>]) {
+    fn doubt_rays_near_barriers(
+        &self,
+        from: Vec3,
+        ends: &[Vec3],
+        channels: Channels,
+        blocked: &mut [Option<bool>],
+    ) {
         for (&end, blocked) in ends.iter().zip(blocked) {
             let track = [from, end].map(|point| self.layout.ground(point));
             let margin = self.layout.slack(track[0]) + self.layout.slack(track[1]);
             let mut near = self.barriers.along(track, margin, channels);
-            blocked.take_if(|is_blocked| !*is_blocked && near.any(|it| !it.solid.is_far_from(track, margin)));
+            blocked.take_if(|is_blocked| {
+                !*is_blocked && near.any(|it| !it.solid.is_far_from(track, margin))
+            });
         }
     }
 

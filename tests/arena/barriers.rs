@@ -82,7 +82,11 @@ fn a_raised_gate_is_walked_under() {
 fn one_who_is_buried_by_a_barrier_walks_out() {
     let mut stage = Stage::open();
     let body = stage.spawn(at(0.5, 0.0));
-    put_up(&mut stage, Barrier::new(Shape::Sphere { radius: 5.0 }), Vec3::ZERO);
+    put_up(
+        &mut stage,
+        Barrier::new(Shape::Sphere { radius: 5.0 }),
+        Vec3::ZERO,
+    );
     for corner in stage.path(at(0.5, 0.0), at(-9.0, 0.0)).unwrap() {
         stage.walk(body, corner - stage.position(body));
     }
@@ -100,7 +104,9 @@ fn barriers_give_nearly_the_paths_that_fixed_walls_would_in_any_order() {
             1 => Arena::builder().pillar([1.0, 2.0], 1.0),
             _ => dice.level(count, 1.0),
         };
-        let walls: Vec<[Vec3; 2]> = (0..12).map(|_| [dice.point(13.0), dice.point(4.0)]).collect();
+        let walls: Vec<[Vec3; 2]> = (0..12)
+            .map(|_| [dice.point(13.0), dice.point(4.0)])
+            .collect();
         let fixed = walls.iter().fold(level.clone(), |level, &[center, half]| {
             let ends = [center - half, center + half].map(Vec3::truncate);
             level.obstacle(Obstacle::wall(ends[0], ends[1], 0.3))
@@ -163,14 +169,32 @@ fn a_leap_clears_a_low_wall_and_lands_on_the_walking_plane() {
     let body = stage.spawn(Vec3::ZERO);
     let mut fly = |x, z| {
         let offset = Vec3::new(x, 0.0, z);
-        let flight = (stage.arena).move_through_air(&mut stage.world, body, offset, Channels::MOVEMENT);
+        let flight =
+            (stage.arena).move_through_air(&mut stage.world, body, offset, Channels::MOVEMENT);
         let is_grounded = stage.arena.is_grounded(&stage.world, body);
-        (flight.hit_wall, flight.landed, is_grounded, (stage.position(body) * 10.0).round())
+        (
+            flight.hit_wall,
+            flight.landed,
+            is_grounded,
+            (stage.position(body) * 10.0).round(),
+        )
     };
-    assert_eq!(fly(2.0, 2.0), (true, false, false, Vec3::new(11.0, 0.0, 20.0)));
-    assert_eq!(fly(0.9, -9.0), (false, true, true, Vec3::new(20.0, 0.0, 14.0)));
-    assert_eq!(fly(2.0, 0.0), (false, false, false, Vec3::new(40.0, 0.0, 14.0)));
-    assert_eq!(fly(0.0, -9.0), (false, true, true, Vec3::new(40.0, 0.0, 0.0)));
+    assert_eq!(
+        fly(2.0, 2.0),
+        (true, false, false, Vec3::new(11.0, 0.0, 20.0))
+    );
+    assert_eq!(
+        fly(0.9, -9.0),
+        (false, true, true, Vec3::new(20.0, 0.0, 14.0))
+    );
+    assert_eq!(
+        fly(2.0, 0.0),
+        (false, false, false, Vec3::new(40.0, 0.0, 14.0))
+    );
+    assert_eq!(
+        fly(0.0, -9.0),
+        (false, true, true, Vec3::new(40.0, 0.0, 0.0))
+    );
 }
 
 #[test]
@@ -178,9 +202,16 @@ fn a_barrier_with_a_number_out_of_range_is_refused() {
     let mut stage = Stage::open();
     let entity = stage.world.spawn(());
     for bad in [f32::NAN, f32::INFINITY, -2e9] {
-        let cases = [(Barrier::wall(bad, 1.0, 1.0), 0.0), (Barrier::wall(1.0, 1.0, 1.0), bad)];
+        let cases = [
+            (Barrier::wall(bad, 1.0, 1.0), 0.0),
+            (Barrier::wall(1.0, 1.0, 1.0), bad),
+        ];
         for (barrier, x) in cases {
-            assert!(!stage.arena.set_barrier(&mut stage.world, entity, barrier, at(x, 0.0).into()));
+            assert!(
+                !stage
+                    .arena
+                    .set_barrier(&mut stage.world, entity, barrier, at(x, 0.0).into())
+            );
         }
     }
     assert_eq!(stage.arena.barriers().count(), 0);

@@ -140,7 +140,10 @@ impl Cuts {
         // Counter-clockwise, the outline leaves the inner half at one end of the cut and returns at the other.
         let crossing = |side: Side| {
             let leaves = |&[a, b]: &[DVec2; 2]| side.distance(a) <= 0.0 && side.distance(b) > 0.0;
-            let edge = whole.edges().find(leaves).expect("corners lie on both sides");
+            let edge = whole
+                .edges()
+                .find(leaves)
+                .expect("corners lie on both sides");
             side.crossing(edge)
         };
         let cut = Portal {
@@ -152,7 +155,9 @@ impl Cuts {
         halves[1].portals.push(cut.reversed(ids[0]));
 
         for portal in &portals {
-            self.edit(mesh, portal.to).portals.retain(|back| back.to != id);
+            self.edit(mesh, portal.to)
+                .portals
+                .retain(|back| back.to != id);
         }
         for portal in portals {
             for half in 0..2 {

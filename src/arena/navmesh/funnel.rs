@@ -78,7 +78,11 @@ impl Strings {
     #[inline]
     pub fn samples(&self, funnel: Funnel) -> [(DVec2, f64); 3] {
         let [left, right] = [funnel.left, funnel.right].map(|tip| self.knot(tip));
-        let nearer = if left.length < right.length { left } else { right };
+        let nearer = if left.length < right.length {
+            left
+        } else {
+            right
+        };
         let across = right.place - left.place;
         let fraction = nearest_fraction(self.knot(nearer.parent).place - left.place, across);
         let between = left.place + across * fraction;

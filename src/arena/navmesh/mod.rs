@@ -17,8 +17,8 @@ use super::area::Area;
 use super::wall_tree::WallTree;
 use crate::base::terrain::LinkKind;
 pub(super) use carve::Cuts;
-pub(super) use polygon::{Plane, Polygon, Portal};
 use polygon::State;
+pub(super) use polygon::{Plane, Polygon, Portal};
 
 /// Distances under this fraction of the agent radius are rounding.
 const TOLERANCE: f64 = 1e-6;

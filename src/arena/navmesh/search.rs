@@ -85,7 +85,9 @@ impl Search {
     /// Records that a visit is followed, unless earlier ones make it needless.
     #[inline]
     fn enter(&mut self, index: u32, least_saving: f64) -> bool {
-        let Visit { polygon, funnel, .. } = self.visits[index as usize];
+        let Visit {
+            polygon, funnel, ..
+        } = self.visits[index as usize];
         let (count, last) = self.entries[polygon as usize];
         if count > 0 && !self.saves(polygon, &self.strings.samples(funnel), least_saving) {
             return false;
@@ -115,7 +117,7 @@ impl Walkable<'_> {
             parent: 0,
             entry: Entry::Start,
             funnel: search.strings.start(self.just_inside(start), 0.0),
-rival: None,
+            rival: None,
         };
         search.offer(first, 0.0);
         let target = goal.point.truncate();
@@ -137,9 +139,13 @@ rival: None,
 
     #[inline]
     fn offer_portals(self, search: &mut Search, parent: u32, goal: DVec2) {
-        let Visit { polygon, funnel, .. } = search.visits[parent as usize];
+        let Visit {
+            polygon, funnel, ..
+        } = search.visits[parent as usize];
         for (index, portal) in (0..).zip(&self.polygon(polygon).portals) {
-            if search.strings.came_by(funnel, portal) || self.polygon(portal.to).state != State::Open {
+            if search.strings.came_by(funnel, portal)
+                || self.polygon(portal.to).state != State::Open
+            {
                 continue;
             }
             let visit = Visit {
@@ -147,7 +153,7 @@ rival: None,
                 parent,
                 entry: Entry::Portal(index),
                 funnel: search.strings.pass(funnel, portal),
-rival: None,
+                rival: None,
             };
             let estimate = search.strings.length_to(visit.funnel, beyond(portal, goal));
             search.offer(visit, estimate);
@@ -161,7 +167,9 @@ rival: None,
         goal: DVec2,
         takes: impl Fn(LinkKind) -> bool,
     ) {
-        let Visit { polygon, funnel, .. } = search.visits[parent as usize];
+        let Visit {
+            polygon, funnel, ..
+        } = search.visits[parent as usize];
         let whole = self.polygon(polygon).cut_from.unwrap_or(polygon);
         let links = &self.mesh.links;
         let first = links.partition_point(|link| link.from.polygon < whole);
@@ -178,7 +186,7 @@ rival: None,
                 parent,
                 entry: Entry::Link(index as u32),
                 funnel: search.strings.start(self.just_inside(link.to), cost),
-rival: None,
+                rival: None,
             };
             search.offer(visit, cost + to.truncate().distance(goal));
         }

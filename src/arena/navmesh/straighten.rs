@@ -11,7 +11,12 @@ const MAX_PASSES: usize = 4;
 
 impl Walkable<'_> {
     /// Appends the corners of a walk from the last of `corners`, through `portals`, to `end`.
-    pub(super) fn walk_through(self, mut portals: Vec<Portal>, end: Spot, corners: &mut Vec<Corner>) {
+    pub(super) fn walk_through(
+        self,
+        mut portals: Vec<Portal>,
+        end: Spot,
+        corners: &mut Vec<Corner>,
+    ) {
         let start = corners.last().expect("a path has its start").spot;
         let ends = [self.just_inside(start), self.just_inside(end)];
         let mut bends = pull_taut(ends, &portals);
