@@ -188,12 +188,15 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
         Work::MoveEnded {
             object,
             mover,
-            arrived,
+            failure,
         } => match mover {
-            Mover::Step(run, token) => steps::on_step_move_ended(sim, run, token, arrived),
-            Mover::Tree(token) => ai::on_move_ended(sim, object, token, arrived),
+            Mover::Step(run, token) => {
+                steps::on_step_move_ended(sim, run, token, failure.is_none())
+            }
+            Mover::Tree(token) => ai::on_move_ended(sim, object, token, failure.is_none()),
             Mover::Game => {
-                sim.emit(Some(object), EventKind::MoveEnded { arrived });
+                let (arrived, reason) = (failure.is_none(), failure);
+                sim.emit(Some(object), EventKind::MoveEnded { arrived, reason });
             }
         },
         Work::DashCut {

@@ -129,6 +129,7 @@ fn substep_end(sim: &Sim<'_>, step_end: Time, substep: Time) -> Time {
 /// Returns whether the step has work left.
 fn run_substep(sim: &mut Sim<'_>, end: Time) -> bool {
     sim.scratch.step_end = end;
+    sim.scratch.space.begin_substep();
     move_all(sim);
     if !dispatch::run_deadlines(sim, end, Phase::Motion) {
         return false;

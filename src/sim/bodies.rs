@@ -66,6 +66,12 @@ impl Reader<'_> {
         self.owns_any(actor, &self.defs.bodies.through_walls)
     }
 
+    /// Whether it keeps to its path, whoever is on it.
+    #[inline]
+    pub fn has_no_avoidance(&self, actor: ObjectId) -> bool {
+        self.owns_any(actor, &self.defs.bodies.no_avoidance)
+    }
+
     /// Those of `channels` that stop an actor's moves.
     #[inline]
     pub fn channels_that_block(&self, actor: ObjectId, mut channels: Channels) -> Channels {

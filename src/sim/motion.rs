@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::trails::Trails;
 use super::{Change, Sim};
 use crate::base::handles::{Handle, ObjectId};
-use crate::state::{Life, Phase, Timer, Tracking, Watcher};
+use crate::state::{Life, Phase, SlotSet, Timer, Tracking, Watcher};
 
 /// What is known of this step's or edit's moves. None of it outlasts the call.
 #[derive(Default)]
@@ -19,9 +19,23 @@ pub(crate) struct SpaceScratch {
     pub trails: Trails,
     /// Those that have been predicted for this step. Their timers give their places here.
     pub crossings: Vec<Crossing>,
+    /// The walkers that have been found, in this step, among more than there is room for.
+    pub piled: SlotSet,
 }
 
 impl SpaceScratch {
+    /// Nothing has moved yet. The last step may have run out of work, and so never have ended.
+    #[inline]
+    pub fn begin_substep(&mut self) {
+        if !self.piled.is_empty() {
+            let mut next = 0;
+            while let Some(slot) = self.piled.next_from(next) {
+                self.piled.set(slot, false);
+                next = slot;
+            }
+        }
+    }
+
     /// The clock has caught up with everything.
     #[inline]
     pub fn end_substep(&mut self) {

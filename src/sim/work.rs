@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use glam::Vec3;
 
 use super::Sim;
-use crate::base::events::{DespawnReason, EndReason, EventKey};
+use crate::base::events::{DespawnReason, EndReason, EventKey, MoveFailure};
 use crate::base::handles::{EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, EffectId, TagId};
 use crate::content::expr::Value;
@@ -88,7 +88,8 @@ pub(crate) enum Work {
     MoveEnded {
         object: ObjectId,
         mover: Mover,
-        arrived: bool,
+        /// `None` if it arrived.
+        failure: Option<MoveFailure>,
     },
     /// Something has stopped a step's dash, or else another run's dash has replaced it.
     DashCut {

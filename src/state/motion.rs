@@ -1,6 +1,6 @@
 //! How an actor is being moved: its walk, its dash and its turn.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 
 use super::reuse::clone_in_place;
 use crate::base::handles::{ObjectId, RunHandle};
@@ -87,10 +87,53 @@ pub(crate) struct Walk {
     /// Where the goal was when the path was found.
     pub planned_for: Vec3,
     pub began: Time,
-    /// When it last got on, and where it was then.
+    /// When it last got on, and where it was then. While it avoids others, when and where its path
+    /// was last checked.
     pub progress: (Time, Vec3),
     /// When it gets there, once that is known.
     pub arrives: Option<Time>,
+    /// The scene's, when the path was found.
+    pub path_stamp: u64,
+    /// `None` while no body is in its way.
+    pub avoidance: Option<Avoidance>,
+}
+
+/// What a walker remembers while it makes its way past other bodies. Velocities are on the map.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Avoidance {
+    /// The lower has the right of way. It is the distance left, or less if it is being pressed on.
+    pub rank: f32,
+    /// The velocity that it would have if no other body moved.
+    pub wish: Vec2,
+    /// The velocity that it would have if those who give way to it were gone.
+    pub intent: Vec2,
+    /// From 1, as it is pushed back, to 0, when it presses forward again.
+    pub holding_back: f32,
+    /// Which way it turns to get round those who stand.
+    pub side: Option<Side>,
+    /// Whether it has found one side closed since its patience was renewed.
+    pub has_switched_sides: bool,
+    /// Along its path, since its patience was renewed. It is below zero if it has lost ground.
+    pub gained: f32,
+    /// At 1 it gives up.
+    pub patience_spent: f32,
+    /// The seconds since anything slowed it or turned it aside.
+    pub clear_for: f32,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Side {
+    Left,
+    Right,
+}
+
+impl Side {
+    pub fn opposite(self) -> Self {
+        match self {
+            Self::Left => Self::Right,
+            Self::Right => Self::Left,
+        }
+    }
 }
 
 #[derive(Clone, Copy, Debug)]

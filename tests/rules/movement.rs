@@ -181,7 +181,10 @@ fn the_uncontrolled_ignore_the_games_walk_and_keep_an_effects() {
     at_every_rate(FEAR, |f| {
         f.apply("fear").run_to(1.0);
         f.sim.edit().move_to(f.me, [0.0, 9.0, 0.0], 0.0).unwrap();
-        assert_eq!(f.log("MoveEnded"), "MoveEnded { arrived: false }@1");
+        assert_eq!(
+            f.log("MoveEnded"),
+            "MoveEnded { arrived: false, reason: Some(Uncontrolled) }@1"
+        );
         assert_near(f.run_to(3.0).my_place(), [10.0, 0.0, 0.0]);
     });
 }
@@ -266,7 +269,7 @@ fn a_walk_to_where_the_actor_already_is_arrives_at_once() {
     f.sim.edit().move_to(f.me, [0.0, 2.0, 0.0], 3.0).unwrap();
     assert_eq!(
         f.run_to(1.0).log("MoveEnded"),
-        "MoveEnded { arrived: true }@0, MoveEnded { arrived: true }@0"
+        "MoveEnded { arrived: true, reason: None }@0, MoveEnded { arrived: true, reason: None }@0"
     );
 }
 
@@ -281,7 +284,8 @@ fn a_walk_that_the_game_asked_for_ends_once_however_it_is_cut_short() {
         |f, _| f.sim.world.despawn(f.me).unwrap(),
         |f, goal| f.sim.world.despawn(goal).unwrap(),
     ];
-    for (index, end) in endings.into_iter().enumerate() {
+    let reasons = "Stopped Replaced Died Despawned Despawned Despawned GoalGone";
+    for (end, reason) in endings.into_iter().zip(reasons.split(' ')) {
         let mut f = Fight::new(&ability(r#"MoveTo("point(0, 3, 0)")"#, ""));
         let goal = f.foe(50.0, 0.0);
         f.sim.edit().move_to(f.me, goal, 0.0).unwrap();
@@ -290,7 +294,8 @@ fn a_walk_that_the_game_asked_for_ends_once_however_it_is_cut_short() {
         // With no walk left to stop, this says nothing.
         _ = f.sim.edit().stop_moving(f.me);
         let log = f.run_to(20.0).log("MoveEnded");
-        assert_eq!(log, "MoveEnded { arrived: false }@1", "ending {index}");
+        let ended = format!("MoveEnded {{ arrived: false, reason: Some({reason}) }}@1");
+        assert_eq!(log, ended);
     }
 }
 
@@ -301,6 +306,9 @@ fn a_walk_ends_when_a_reload_removes_the_walker() {
     f.sim.edit().move_to(scout, [50.0, 0.0, 0.0], 0.0).unwrap();
     f.run_to(1.0).forget().content = load("");
     assert_eq!(f.sim.reload(f.content.clone()).ended.len(), 1);
-    assert_eq!(f.log("MoveEnded"), "MoveEnded { arrived: false }@1");
+    assert_eq!(
+        f.log("MoveEnded"),
+        "MoveEnded { arrived: false, reason: Some(Despawned) }@1"
+    );
     assert_eq!(f.whom("MoveEnded"), [scout]);
 }

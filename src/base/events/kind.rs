@@ -10,6 +10,7 @@ use super::hit::HitReport;
 use super::identity::Identity;
 use super::interruption::Interruption;
 use super::list::with_events;
+use super::move_failure::MoveFailure;
 use super::reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 use super::shared_text;
 use crate::base::handles::{CueHandle, EffectHandle, RunHandle};

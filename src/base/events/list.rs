@@ -153,9 +153,9 @@ macro_rules! with_events {
             /// The projectile touched `other`, or a wall, at `point`.
             #[log = "impact", key = (OTHER, 6, 0)]
             Impact { other: Option<Entity>, point: Vec3, normal: Vec3 },
-            /// A walk that the game asked for is over: it `arrived`, or it gave up, was stopped or was replaced.
+            /// A walk that the game asked for is over: it `arrived`, or else `reason` says why not.
             #[log = "move_ended", key = (OTHER, 7, 0)]
-            MoveEnded { arrived: bool },
+            MoveEnded { arrived: bool, reason: Option<MoveFailure> },
             /// The actor's tree entered a node. It is sent only while trees are traced.
             #[log = "node_entered", key = (NOTICES, 2, usize::from(*node))]
             NodeEntered { tree: TreeId, node: u16 => AsNode },

@@ -7,6 +7,7 @@ mod identity;
 mod interruption;
 mod kind;
 mod list;
+mod move_failure;
 mod reasons;
 mod text;
 
@@ -21,6 +22,7 @@ pub(crate) use identity::Identity;
 pub use interruption::Interruption;
 pub use kind::{CuePhase, EventKind, GameplayEvent};
 pub(crate) use list::with_events;
+pub use move_failure::MoveFailure;
 pub use reasons::{DespawnReason, EffectRefusal, EndReason, Fault, Refusal, RemovalReason};
 pub(crate) use text::{limit_subject, shared_text, shared_texts};
 

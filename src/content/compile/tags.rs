@@ -159,11 +159,13 @@ impl Compiler<'_> {
         let detects = tag_if("detects");
         let through_actors = tag_if("through_actors");
         let through_walls = tag_if("through_walls");
+        let no_avoidance = tag_if("no_avoidance");
         let rules = &mut self.defs.bodies;
         rules.unseen.extend(unseen);
         rules.revealed.extend(revealed);
         rules.detects.extend(detects);
         rules.through_actors.extend(through_actors);
         rules.through_walls.extend(through_walls);
+        rules.no_avoidance.extend(no_avoidance);
     }
 }

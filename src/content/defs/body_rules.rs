@@ -15,6 +15,7 @@ pub(crate) struct BodyRules {
     pub detects: Vec<TagId>,
     pub through_actors: Vec<TagId>,
     pub through_walls: Vec<TagId>,
+    pub no_avoidance: Vec<TagId>,
 }
 
 impl BodyRules {

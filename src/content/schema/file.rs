@@ -95,6 +95,8 @@ records! {
         through_actors: FLAG => false,
         /// It walks and dashes through walls.
         through_walls: FLAG => false,
+        /// It keeps to its path, and neither goes round others nor makes way for them.
+        no_avoidance: FLAG => false,
     },
 
     /// A side. It is friendly to itself, and hostile to the teams that it does not list.

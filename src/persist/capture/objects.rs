@@ -11,8 +11,8 @@ use crate::content::{TemplateDef, TemplateKind};
 use crate::persist::v2;
 use crate::sim::{Eval, Reader};
 use crate::state::{
-    Aim, AttributeCell, Controls, Cooldown, Dash, Flight, Goal, Life, Motion, Mover, Object,
-    ObjectKind, Origin, Turn, Walk, ZoneState,
+    Aim, AttributeCell, Avoidance, Controls, Cooldown, Dash, Flight, Goal, Life, Motion, Mover,
+    Object, ObjectKind, Origin, Side, Turn, Walk, ZoneState,
 };
 
 impl Capture<'_> {
@@ -332,6 +332,8 @@ fn store_walk(walk: Walk) -> v2::Walk {
         began,
         progress,
         arrives,
+        path_stamp,
+        avoidance,
     } = walk;
     v2::Walk {
         mover: store_mover(mover),
@@ -342,6 +344,33 @@ fn store_walk(walk: Walk) -> v2::Walk {
         began: began.as_flicks(),
         progress: (progress.0.as_flicks(), progress.1.into()),
         arrives: arrives.map(Time::as_flicks),
+        path_stamp,
+        avoidance: avoidance.map(store_avoidance),
+    }
+}
+
+fn store_avoidance(avoidance: Avoidance) -> v2::Avoidance {
+    let Avoidance {
+        rank,
+        wish,
+        intent,
+        holding_back,
+        side,
+        has_switched_sides,
+        gained,
+        patience_spent,
+        clear_for,
+    } = avoidance;
+    v2::Avoidance {
+        rank,
+        wish: wish.into(),
+        intent: intent.into(),
+        holding_back,
+        turns_left: side.map(|side| side == Side::Left),
+        has_switched_sides,
+        gained,
+        patience_spent,
+        clear_for,
     }
 }
 

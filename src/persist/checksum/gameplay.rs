@@ -55,7 +55,8 @@ fields! {
     Controls { aim; unless_default: held_answers, steer, buffered; ignored: held }
     // What is tracked is the scene's, whose poses are visited.
     Motion { moved_until, velocity, walk, dash, turn; unless_default: path; ignored: tracking }
-    Walk { mover, goal, within, speed, planned_for, began, progress, arrives }
+    Walk { mover, goal, within, speed, planned_for, began, progress, arrives; unless_default: path_stamp, avoidance }
+    Avoidance { rank, wish, intent, holding_back, side, has_switched_sides, gained, patience_spent, clear_for }
     Dash { mover, velocity, began, since, last_leg, ends, blocked, through_actors, stops }
     Turn { mover, toward, began, arrives }
     Flight { velocity, since, target, impact, already_hit, bounces, is_resting, is_at_zone, met_zone, earliest }
@@ -85,6 +86,21 @@ fields! {
     Observer { node, holds, value; ignored: scope }
     Senses { next_look, next_forgetting, known }
     Perception { object, is_seen, position, sensed, forgotten }
+}
+
+impl Visit for Side {
+    fn visit(&self, visitor: &mut impl Visitor) {
+        match self {
+            Self::Left => visitor.variant(0, "Left", ()),
+            Self::Right => visitor.variant(1, "Right", ()),
+        }
+    }
+}
+
+impl Visit for glam::Vec2 {
+    fn visit(&self, visitor: &mut impl Visitor) {
+        visitor.point(self.extend(0.0));
+    }
 }
 
 /// The parts that say most about a difference come first. The rest, such as the generator, differ

@@ -9,7 +9,7 @@ use hecs::Entity;
 pub(super) use self::attributes::{bounding_attributes, recompute_attributes};
 pub(super) use self::retune::{retune_effect, retune_object};
 use super::Ended;
-use crate::base::events::{DespawnReason, EndReason, EventKind};
+use crate::base::events::{DespawnReason, EndReason, EventKind, MoveFailure};
 use crate::base::handles::{EffectHandle, GrantHandle, ObjectId, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, TagId, TemplateId};
 use crate::base::scene::Pose;
@@ -205,9 +205,10 @@ fn announce_removal(sim: &mut Sim<'_>, removed: &Removed) {
     let Some(entity) = removed.entity else {
         return;
     };
-    let walk_ended = removed
-        .had_order
-        .then_some(EventKind::MoveEnded { arrived: false });
+    let walk_ended = removed.had_order.then_some(EventKind::MoveEnded {
+        arrived: false,
+        reason: Some(MoveFailure::Despawned),
+    });
     let despawned = removed.template.map(|template| EventKind::Despawned {
         template,
         reason: DespawnReason::Reloaded,

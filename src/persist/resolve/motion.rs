@@ -2,10 +2,11 @@
 
 use super::{Resolver, or_never};
 use crate::base::handles::Handle;
+use crate::base::scene::MAX_EXTENT;
 use crate::base::time::Time;
 use crate::persist::v2;
 use crate::state::{
-    Dash, Flight, Goal, Motion, Mover, ObjectKind, Tracking, Turn, Walk, ZoneState,
+    Avoidance, Dash, Flight, Goal, Motion, Mover, ObjectKind, Side, Tracking, Turn, Walk, ZoneState,
 };
 
 impl Resolver<'_> {
@@ -58,6 +59,8 @@ impl Resolver<'_> {
             began,
             progress,
             arrives,
+            path_stamp,
+            ref avoidance,
         } = *walk;
         Walk {
             mover: resolve_mover(mover),
@@ -68,6 +71,40 @@ impl Resolver<'_> {
             began: Time::from_flicks(began),
             progress: (Time::from_flicks(progress.0), self.point(progress.1, WHAT)),
             arrives: arrives.map(Time::from_flicks),
+            path_stamp,
+            avoidance: avoidance.as_ref().map(|stored| self.avoidance(stored)),
+        }
+    }
+
+    fn avoidance(&self, avoidance: &v2::Avoidance) -> Avoidance {
+        const WHAT: &str = "its walk";
+        let v2::Avoidance {
+            rank,
+            wish,
+            intent,
+            holding_back,
+            turns_left,
+            has_switched_sides,
+            gained,
+            patience_spent,
+            clear_for,
+        } = *avoidance;
+        // Other walkers multiply these, so they must be far from overflowing.
+        let velocity = |[x, y]: [f32; 2]| {
+            self.check_range(x.abs().max(y.abs()) <= 2.0 * MAX_EXTENT, WHAT);
+            self.point([x, y, 0.0], WHAT).truncate()
+        };
+        self.check_range((0.0..=1.0).contains(&holding_back), WHAT);
+        Avoidance {
+            rank: self.length(rank, WHAT),
+            wish: velocity(wish),
+            intent: velocity(intent),
+            holding_back,
+            side: turns_left.map(|is_left| if is_left { Side::Left } else { Side::Right }),
+            has_switched_sides,
+            gained: self.length(gained, WHAT),
+            patience_spent: self.length(patience_spent, WHAT),
+            clear_for: self.length(clear_for, WHAT),
         }
     }
 

@@ -183,6 +183,23 @@ records! {
         /// When it last got on, and where it was then.
         progress: (Flicks, Point),
         arrives: Option<Flicks>,
+        path_stamp: u64,
+        avoidance: Option<Avoidance>,
+    }
+
+    /// How a walker is getting past other bodies. Velocities are on the map.
+    struct Avoidance {
+        rank: f32,
+        wish: [f32; 2],
+        intent: [f32; 2],
+        holding_back: f32,
+        /// Which way it turns to get round those who stand, if it does.
+        turns_left: Option<bool>,
+        has_switched_sides: bool,
+        gained: f32,
+        patience_spent: f32,
+        /// In seconds.
+        clear_for: f32,
     }
 
     struct Dash {

@@ -22,6 +22,12 @@ pub(super) fn actor_def<'a>(sim: &Sim<'a>, actor: ObjectId) -> &'a ActorDef {
     template.actor().expect("only actors walk, dash and turn")
 }
 
+/// Of its capsule, from tip to tip.
+#[inline]
+pub(super) fn height(sim: &Sim<'_>, actor: ObjectId) -> f32 {
+    actor_def(sim, actor).body().height
+}
+
 /// In units a second.
 #[inline]
 pub(super) fn speed(sim: &Sim<'_>, actor: ObjectId) -> f32 {

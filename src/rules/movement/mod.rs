@@ -4,15 +4,19 @@
 //! deadlines run, so they all see that step's poses. An arrival then becomes a deadline at its own
 //! time, and whoever asked for the move (its [`Mover`]) hears of it through the queue.
 
+mod arrival;
 mod attach;
+mod avoidance;
 mod body;
 mod dash;
 mod passing;
+mod path;
 mod rescaling;
 mod tracking;
 mod trail;
 mod turn;
 mod walk;
+mod walker;
 
 use glam::Vec3;
 
@@ -30,6 +34,7 @@ pub(crate) use turn::{face, start_turn};
 pub(crate) use walk::{cancel_order, order_walk, start_walk};
 
 use super::spawns;
+use crate::base::events::MoveFailure;
 use crate::base::handles::ObjectId;
 use crate::base::scene::{MAX_EXTENT, is_sane};
 use crate::base::time::Time;
@@ -165,8 +170,12 @@ pub(crate) fn halt(sim: &mut Sim<'_>, actor: ObjectId) {
         motion.dash.take().map(|dash| dash.mover),
         motion.turn.take().map(|turn| turn.mover),
     ];
+    let reason = match sim.state.is_actor(actor) {
+        true => MoveFailure::Died,
+        false => MoveFailure::Despawned,
+    };
     for mover in movers.into_iter().flatten() {
-        report_failure(sim, actor, mover);
+        report_reason(sim, actor, mover, reason);
     }
     sim.note_motion_changed(actor);
 }
@@ -248,14 +257,19 @@ fn report_arrival(sim: &mut Sim<'_>, object: ObjectId, mover: Mover) {
     sim.enqueue(Work::MoveEnded {
         object,
         mover,
-        arrived: true,
+        failure: None,
     });
 }
 
+/// For a move that something else has cut short.
 fn report_failure(sim: &mut Sim<'_>, object: ObjectId, mover: Mover) {
+    report_reason(sim, object, mover, MoveFailure::Stopped);
+}
+
+fn report_reason(sim: &mut Sim<'_>, object: ObjectId, mover: Mover, reason: MoveFailure) {
     sim.enqueue(Work::MoveEnded {
         object,
         mover,
-        arrived: false,
+        failure: Some(reason),
     });
 }

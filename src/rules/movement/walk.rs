@@ -1,35 +1,19 @@
-//! Walks actors along navigation paths.
+//! Starts, stops and advances walks.
 
 use glam::Vec3;
 
-use super::body::{self, SOLID, tolerance};
+use super::body::{self, tolerance};
+use super::walker::{Outcome, Walker};
 use super::{
-    Started, TrailRecorder, Travel, arrival_time, motion_mut, report_arrival, report_failure,
-    schedule_arrival,
+    Started, TrailRecorder, Travel, arrival, arrival_time, motion_mut, path, report_arrival,
+    report_reason, schedule_arrival,
 };
+use crate::base::events::MoveFailure;
 use crate::base::handles::ObjectId;
-use crate::base::scene::is_sane;
+use crate::base::scene::Channels;
 use crate::base::time::Time;
 use crate::sim::Sim;
 use crate::state::{Goal, Mover, Walk};
-
-/// A walker gives up when, over this long, it gains less than [`LEAST_PROGRESS`].
-const PATIENCE: Time = Time::from_millis(1500);
-/// As a fraction of the distance that its speed allows.
-const LEAST_PROGRESS: f32 = 0.05;
-/// Below this fraction it has been held up, and may have been pushed off its path.
-const GOOD_PROGRESS: f32 = 0.9;
-/// A goal that has moved by this fraction of its distance gets a new path.
-const REPATH_DRIFT: f32 = 0.2;
-/// Bodies count as touching at this multiple of their radii, since a scene keeps them a little apart.
-const TOUCHING: f32 = 1.02;
-
-/// How one step of a walk ended.
-enum Outcome {
-    Walking,
-    Arrived { distance_to_spare: f32 },
-    Failed,
-}
 
 /// Starts a walk for the game, and returns whether there is a way. If there is, the game hears
 /// exactly once how the walk ended.
@@ -39,7 +23,7 @@ pub(crate) fn order_walk(sim: &mut Sim<'_>, actor: ObjectId, goal: Goal, within:
     }
     if body::is_uncontrolled(sim, actor) {
         // A click is input, so ignoring it is no error: its walk just ends at once.
-        report_failure(sim, actor, Mover::Game);
+        report_reason(sim, actor, Mover::Game, MoveFailure::Uncontrolled);
         return true;
     }
     let started = start_walk(sim, actor, Mover::Game, goal, within, None);
@@ -53,13 +37,13 @@ pub(crate) fn order_walk(sim: &mut Sim<'_>, actor: ObjectId, goal: Goal, within:
 pub(crate) fn cancel_order(sim: &mut Sim<'_>, actor: ObjectId) {
     let walk = &mut motion_mut(sim, actor).walk;
     if walk.take_if(|walk| walk.mover == Mover::Game).is_some() {
-        report_failure(sim, actor, Mover::Game);
+        report_reason(sim, actor, Mover::Game, MoveFailure::Stopped);
         sim.note_motion_changed(actor);
     }
 }
 
 /// Starts walking, in place of any walk that the actor is on. It arrives `within` that distance of
-/// the goal's center, or when their bodies touch. `speed` replaces the actor's own.
+/// the goal's center, along the way, or when their bodies touch. `speed` replaces the actor's own.
 pub(crate) fn start_walk(
     sim: &mut Sim<'_>,
     actor: ObjectId,
@@ -76,7 +60,7 @@ pub(crate) fn start_walk(
         // A step's walk only gives way to another step's, and starts again afterwards.
         let is_suspended = replaced.mover.is_step() && mover.is_step();
         if !is_suspended {
-            report_failure(sim, actor, replaced.mover);
+            report_reason(sim, actor, replaced.mover, MoveFailure::Replaced);
         }
     }
     let started = set_out(sim, actor, mover, goal, within, speed);
@@ -98,22 +82,34 @@ fn set_out(
         return Started::Failed;
     };
     if let Goal::Object(other) = goal {
-        within = within.max((reader.radius(actor) + reader.radius(other)) * TOUCHING);
+        within = within.max(arrival::touching(sim, actor, other));
     }
-    if sim.up.level(point - position).length() <= within + tolerance(point) {
-        return Started::Arrived;
-    }
-    if speed.is_none() && body::actor_def(sim, actor).speed.is_none() {
+    let has_speed = speed.is_some() || body::actor_def(sim, actor).speed.is_some();
+    let is_near = sim.up.level(point - position).length() <= within + tolerance(point);
+    if !is_near && !has_speed {
         return Started::Failed;
     }
-    if !find_path(sim, actor, position, point) {
-        match walkable_substitute(sim, goal, position) {
-            Some(substitute) if find_path(sim, actor, position, substitute) => point = substitute,
-            _ => return Started::Failed,
+    let mut has_path = path::find(sim, actor, position, point);
+    if is_near && is_there(sim, actor, (goal, within), position, point) {
+        motion_mut(sim, actor).path.clear();
+        return Started::Arrived;
+    }
+    if !has_path
+        && let Goal::Point(_) = goal
+        && let Some(substitute) = path::walkable_substitute(sim, actor, position, point)
+    {
+        (goal, point) = (Goal::Point(substitute), substitute);
+        has_path = path::find(sim, actor, position, point);
+        if is_near && has_path && is_there(sim, actor, (goal, within), position, point) {
+            motion_mut(sim, actor).path.clear();
+            return Started::Arrived;
         }
-        goal = Goal::Point(point);
+    }
+    if !has_path || !has_speed {
+        return Started::Failed;
     }
     let now = sim.now();
+    let path_stamp = sim.scene.path_stamp();
     motion_mut(sim, actor).walk = Some(Walk {
         mover,
         goal,
@@ -123,33 +119,39 @@ fn set_out(
         began: now,
         progress: (now, position),
         arrives: None,
+        path_stamp,
+        avoidance: None,
     });
     Started::Moving
 }
 
-/// A point that nobody can stand on gives way to the nearest that they can.
-fn walkable_substitute(sim: &Sim<'_>, goal: Goal, walker: Vec3) -> Option<Vec3> {
-    let Goal::Point(point) = goal else {
-        return None;
+/// Whether a goal that is near enough on the map is so by the path that has just been found.
+fn is_there(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    (goal, within): (Goal, f32),
+    position: Vec3,
+    point: Vec3,
+) -> bool {
+    let corners = &motion_mut(sim, actor).path;
+    let (corner_count, path_end) = (corners.len(), corners.first().copied().unwrap_or(point));
+    let reach = arrival::level_reach(sim, actor, (goal, within), [position, point, path_end]);
+    let Some(reach) = reach.map(|reach| reach + tolerance(point)) else {
+        return false;
     };
-    let reach = walker.distance(point) + tolerance(point);
-    let nearest = sim.reader().project(point, reach);
-    nearest.filter(|&nearest| nearest != point)
-}
-
-/// Replaces the actor's path. Returns whether there is one.
-#[must_use]
-fn find_path(sim: &mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> bool {
-    let mut path = std::mem::take(&mut motion_mut(sim, actor).path);
-    path.clear();
-    let is_found = sim.scene.find_path(sim.world, from, to, &mut path);
-    if !is_found || !path.iter().all(|&corner| is_sane(corner)) {
-        path.clear();
+    // With no turn on the way, or nothing in between, the way is as long as it looks.
+    let is_straight = corner_count == 1 || {
+        let reader = sim.reader();
+        let has_no_mesh = corner_count == 0;
+        let touches = |other| position.distance(point) <= arrival::touching(sim, actor, other);
+        let is_beside = position == point || matches!(goal, Goal::Object(other) if touches(other));
+        (has_no_mesh || is_beside) && reader.is_clear(position, point, Channels::MOVEMENT)
+    };
+    if is_straight {
+        sim.up.level(point - position).length() <= reach
+    } else {
+        corner_count > 0 && path::length(sim, actor, position, path_end) <= reach
     }
-    path.reverse();
-    let has_path = !path.is_empty();
-    motion_mut(sim, actor).path = path;
-    has_path
 }
 
 /// Works out a walk from the time `from` to the end of the step.
@@ -169,6 +171,7 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
         actor,
         walk,
         speed,
+        from,
         travel: Travel::default(),
         trail: TrailRecorder::begin(sim, actor, from, stride),
     };
@@ -178,144 +181,18 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
             let exact = until - Time::from_exact_secs((distance_to_spare / speed).into());
             let arrives = arrival_time(walk.began, exact).max(from);
             walker.walk.arrives = Some(arrives);
+            walker.walk.avoidance = None;
             let motion = motion_mut(sim, actor);
             motion.walk = Some(walker.walk);
             motion.moved_until = arrives;
             schedule_arrival(sim, actor, arrives);
         }
-        Outcome::Failed => {
+        Outcome::Failed(reason) => {
             motion_mut(sim, actor).walk = None;
-            report_failure(sim, actor, walk.mover);
+            report_reason(sim, actor, walk.mover, reason);
             sim.note_motion_changed(actor);
         }
     }
     walker.trail.finish(sim);
     walker.travel
-}
-
-/// One step of a walk, while it is worked out.
-struct Walker {
-    actor: ObjectId,
-    walk: Walk,
-    /// In units a second.
-    speed: f32,
-    travel: Travel,
-    trail: TrailRecorder,
-}
-
-impl Walker {
-    fn walk_for(&mut self, sim: &mut Sim<'_>, stride: f32) -> Outcome {
-        let reader = sim.reader();
-        let start = reader.position(self.actor);
-        let (Some(start), Some(goal)) = (start, reader.goal_point(self.walk.goal)) else {
-            return Outcome::Failed;
-        };
-        if self.speed <= 0.0 {
-            // Being rooted is not being stuck, so it uses up no patience.
-            self.walk.progress = (sim.scratch.step_end, start);
-            return Outcome::Walking;
-        }
-        let drift = goal.distance_squared(self.walk.planned_for);
-        let has_drifted = drift > REPATH_DRIFT * REPATH_DRIFT * goal.distance_squared(start);
-        if has_drifted || motion_mut(sim, self.actor).path.is_empty() {
-            if !find_path(sim, self.actor, start, goal) {
-                return Outcome::Failed;
-            }
-            self.walk.planned_for = goal;
-        }
-        self.follow_path(sim, start, goal, stride)
-    }
-
-    /// Goes from corner to corner until it has covered `stride`, arrived, or been blocked.
-    fn follow_path(
-        &mut self,
-        sim: &mut Sim<'_>,
-        start: Vec3,
-        goal: Vec3,
-        mut stride: f32,
-    ) -> Outcome {
-        loop {
-            let position = start + self.travel.displacement;
-            let (corner, is_last) = match motion_mut(sim, self.actor).path[..] {
-                // An actor has moved on since the path was found, so the last leg goes to where it is.
-                [_] if matches!(self.walk.goal, Goal::Object(_)) => (goal, true),
-                [last] => (last, true),
-                [.., next] => (next, false),
-                [] => unreachable!("a path keeps its last corner"),
-            };
-            let offset = sim.up.level(corner - position);
-            let distance = offset.length();
-            let remaining = distance - if is_last { self.walk.within } else { 0.0 };
-
-            let has_reached = remaining <= tolerance(corner);
-            if has_reached && is_last {
-                self.snap_to(sim, corner);
-                return Outcome::Arrived {
-                    distance_to_spare: stride,
-                };
-            } else if has_reached {
-                motion_mut(sim, self.actor).path.pop();
-                self.walk.progress = (sim.scratch.step_end, position);
-            } else if stride <= 0.0 {
-                return self.check_progress(sim, position, corner);
-            } else {
-                let length = remaining.min(stride);
-                let is_blocked = self.stride_toward(sim, corner, offset / distance, length);
-                stride = if is_blocked { 0.0 } else { stride - length };
-            }
-        }
-    }
-
-    /// Returns whether something blocked it.
-    fn stride_toward(
-        &mut self,
-        sim: &mut Sim<'_>,
-        corner: Vec3,
-        direction: Vec3,
-        length: f32,
-    ) -> bool {
-        let moved = body::slide(sim, self.actor, direction * length, SOLID);
-        self.travel.heading = direction;
-        self.travel.displacement += moved;
-        self.trail
-            .add(sim, direction * length, moved, length / self.speed);
-
-        let shortfall = length - moved.dot(direction);
-        let is_blocked = shortfall > tolerance(corner) + 0.01 * length;
-        if is_blocked && shortfall > 0.5 * length {
-            // Everybody gives way to the right, so two who meet head on get past each other.
-            let sidestep = direction.cross(sim.up.axis()) * shortfall;
-            let moved = body::slide(sim, self.actor, sidestep, SOLID);
-            self.travel.displacement += moved;
-            self.trail.add(sim, moved, moved, 0.0);
-        }
-        is_blocked
-    }
-
-    /// Takes out the last of the rounding, so that a walk to a point stops exactly on it.
-    fn snap_to(&self, sim: &mut Sim<'_>, point: Vec3) {
-        if self.walk.within == 0.0
-            && let Some(position) = sim.reader().position(self.actor)
-        {
-            body::slide(sim, self.actor, sim.up.level(point - position), SOLID);
-        }
-    }
-
-    fn check_progress(&mut self, sim: &mut Sim<'_>, position: Vec3, corner: Vec3) -> Outcome {
-        let (last_check, last_position) = self.walk.progress;
-        let elapsed = sim.scratch.step_end - last_check;
-        if elapsed < PATIENCE {
-            return Outcome::Walking;
-        }
-        let gained = last_position.distance(corner) - position.distance(corner);
-        let progress = gained / (self.speed * elapsed.as_secs() as f32);
-        if progress.is_nan() || progress < LEAST_PROGRESS {
-            return Outcome::Failed;
-        }
-        self.walk.progress = (sim.scratch.step_end, position);
-        if progress < GOOD_PROGRESS {
-            motion_mut(sim, self.actor).path.clear();
-        }
-        Outcome::Walking
-    }
 }

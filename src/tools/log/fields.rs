@@ -11,7 +11,7 @@ use super::{Field, Narrator};
 use crate::api::Definition;
 use crate::base::events::{
     Adjustment, CuePhase, DespawnReason, EffectRefusal, EndReason, EventKind, Fault, GameplayEvent,
-    HitKind, HitReport, Interruption, Refusal, RemovalReason,
+    HitKind, HitReport, Interruption, MoveFailure, Refusal, RemovalReason,
 };
 use crate::base::handles::{CueHandle, EffectHandle, Handle, RunHandle};
 use crate::base::ids::{AbilityId, AttributeId, EffectId, MontageId, TagId, TemplateId, TreeId};
@@ -87,7 +87,7 @@ single! {
     TagId as Kind::Tag => |id, log| log.name(*id);
     TemplateId as Kind::Template => |id, log| log.name(*id);
     TreeId as Kind::Tree => |id, log| log.name(*id);
-    CuePhase, DespawnReason, EndReason, RemovalReason as Kind::Word(Self::WORDS) => |value, _| value.word();
+    CuePhase, DespawnReason, EndReason, MoveFailure, RemovalReason as Kind::Word(Self::WORDS) => |value, _| value.word();
 }
 
 /// Declares ways that give fields with names of their own: `Way for Type`, and then for each field

@@ -77,7 +77,7 @@ impl Record {
             "impact" if self.has("other") => "{actor} strikes {other} at {point}",
             "impact" => "{actor} strikes a wall at {point}",
             "move_ended" if is("arrived", true) => "{actor} arrives",
-            "move_ended" => "{actor} stops short of its goal",
+            "move_ended" => "{actor} stops short of its goal ({reason})",
             "node_entered" => "{actor} enters {node} (node {index} of {tree})",
             "node_exited" if is("succeeded", true) => {
                 "{actor} succeeds at {node} (node {index} of {tree})"

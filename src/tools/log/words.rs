@@ -1,8 +1,8 @@
 //! The words that stand for enums in the log. They are promised, so none comes from `Debug`.
 
 use crate::base::events::{
-    CuePhase, DespawnReason, EffectRefusal, EndReason, Fault, HitKind, Refusal, RemovalReason,
-    Stage,
+    CuePhase, DespawnReason, EffectRefusal, EndReason, Fault, HitKind, MoveFailure, Refusal,
+    RemovalReason, Stage,
 };
 
 pub(super) trait Worded {
@@ -54,6 +54,19 @@ words! {
         Died => "died",
         Despawned => "despawned",
         Reloaded => "reloaded",
+    }
+    MoveFailure {
+        Stuck => "stuck",
+        Blocked => "blocked",
+        Occupied => "occupied",
+        Crowded => "crowded",
+        Unreachable => "unreachable",
+        GoalGone => "goal_gone",
+        Stopped => "stopped",
+        Replaced => "replaced",
+        Uncontrolled => "uncontrolled",
+        Died => "died",
+        Despawned => "despawned",
     }
     CuePhase {
         Executed => "executed",
