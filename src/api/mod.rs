@@ -1,10 +1,12 @@
 //! The face of the crate: what a game holds, steps, changes and reads.
 
+pub mod components;
 mod content;
 mod edit;
 mod edit_abilities;
 mod edit_actors;
 mod edit_bodies;
+mod edit_buffer;
 mod edit_effects;
 mod error;
 mod expression;
@@ -16,6 +18,7 @@ mod meta;
 mod packed_input;
 mod queries;
 mod requests;
+mod root_motion;
 mod sheets;
 mod simulation;
 mod value;
@@ -32,8 +35,10 @@ use std::time::Duration;
 
 use hecs::{Entity, World};
 
+pub use crate::sim::MontageSpan;
 pub use content::{Content, Definition, UnknownName};
 pub use edit::Edit;
+pub use edit_buffer::{EditBuffer, EditError};
 pub use error::Error;
 pub use expression::{Expression, ExpressionError};
 pub use hit_preview::{HitPreview, Spread};
@@ -59,7 +64,7 @@ use crate::base::limits::{self, Limit};
 use crate::base::scene::{Pose, Scene};
 use crate::base::time::Time;
 use crate::drivers::step_loop;
-use crate::sim::{Exclusive, Output, ReadScratch, Scratch, Sim};
+use crate::sim::{Exclusive, MontageSpans, Output, ReadScratch, Scratch, Sim};
 use crate::state::State;
 
 /// One fight: its clock, and the running state of every ability, effect and tree in it.
@@ -112,6 +117,8 @@ pub struct CombatBuilder {
     step: Time,
     catch_up: u32,
     event_capacity: usize,
+    keeps_filter_components: bool,
+    lists_montage_spans: bool,
 }
 
 impl CombatBuilder {
@@ -139,6 +146,18 @@ impl CombatBuilder {
         self
     }
 
+    /// Keeps the [`components`] `Team`, `Owner`, `Dead` and `Effects` on its entities. The default is not to. It changes no result.
+    pub fn filter_components(mut self, is_on: bool) -> Self {
+        self.keeps_filter_components = is_on;
+        self
+    }
+
+    /// Keeps [`Combat::montage_spans`], for root motion. The default is not to. It changes no result.
+    pub fn montage_spans(mut self, is_on: bool) -> Self {
+        self.lists_montage_spans = is_on;
+        self
+    }
+
     /// A fight at time zero, with nobody in it.
     pub fn build(self) -> Combat {
         Combat {
@@ -146,6 +165,8 @@ impl CombatBuilder {
             content: self.content,
             out: Output {
                 event_capacity: self.event_capacity,
+                keeps_filter_components: self.keeps_filter_components,
+                montage_spans: MontageSpans::new(self.lists_montage_spans),
                 ..Output::default()
             },
             scratch: Exclusive::default(),
@@ -171,6 +192,8 @@ impl Combat {
             step: Time::from_hz(60),
             catch_up: 8,
             event_capacity: limits::EVENTS,
+            keeps_filter_components: false,
+            lists_montage_spans: false,
         }
     }
 
@@ -198,7 +221,9 @@ impl Combat {
     ///
     /// While anything moves, a long step is taken in slices of a tenth of a second, or in 10,000 slices if that is fewer.
     pub fn step_by(&mut self, world: &mut World, scene: &mut dyn Scene, length: Time) {
+        self.begin_montage_spans();
         step_loop::run_step(&mut self.edit(world, scene).sim, length, length);
+        self.end_montage_spans(world, scene);
     }
 
     /// Takes as many fixed steps as `elapsed` real time pays for, and returns how many.
@@ -212,11 +237,13 @@ impl Combat {
         let steps = (owed / step).min(self.catch_up.into()) as u32;
         // The game has moved its bodies once for all of these steps.
         let mut frame = Time::from_flicks(step * u64::from(steps));
+        self.begin_montage_spans();
         for _ in 0..steps {
             let length = self.step;
             step_loop::run_step(&mut self.edit(world, scene).sim, length, frame);
             frame = Time::ZERO;
         }
+        self.end_montage_spans(world, scene);
         steps
     }
 

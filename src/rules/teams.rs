@@ -7,7 +7,7 @@
 use crate::base::handles::ObjectId;
 use crate::base::ids::TeamId;
 use crate::content::TemplateKind;
-use crate::sim::{Change, Sim};
+use crate::sim::{Change, Dirty, Sim};
 use crate::state::{Object, Status};
 
 /// Gives an object a team of its own choosing, so that it no longer follows its owner's.
@@ -30,6 +30,7 @@ pub(crate) fn update_team(sim: &mut Sim<'_>, id: ObjectId) {
             continue;
         }
         sim.state.refresh_header(id);
+        sim.mark_filter_dirty(id, Dirty::SIDE);
         sim.notify_watchers(id, Change::LEVEL_OR_TEAM);
         let spawns = sim.state.objects[id].spawns.len();
         sim.reader().note_searched(spawns);

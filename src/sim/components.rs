@@ -17,6 +17,8 @@ use crate::state::{AttributeCell, AttributeTable, GrantStatus, Object, ObjectKin
 /// The component on every actor, projectile and zone.
 ///
 /// Removing it, like despawning the entity, takes the entity out of the fight at the next step or edit.
+/// A clone is for comparing, as `ChangeTracker` does. It belongs to no fight, so do not put it on an entity.
+#[derive(Clone)]
 pub struct Combatant {
     pub(crate) membership: Membership,
     template: TemplateId,
@@ -52,14 +54,14 @@ impl PartialEq for Combatant {
 impl Eq for Combatant {}
 
 /// The component that holds the current values of an actor's attributes.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Attributes {
     /// By id. It is empty if the content has so many attributes that there is a `list` instead.
     row: SmallVec<[f64; 7]>,
     list: Option<Box<AttributeList>>,
 }
 
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 struct AttributeList {
     usual: Arc<[AttributeCell]>,
     /// Those that differ from the usual, in id order.
@@ -134,7 +136,7 @@ impl AttributeList {
 }
 
 /// The component that lists an actor's abilities.
-#[derive(Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Abilities {
     granted: SmallVec<[AbilityId; 8]>,
     running: SmallVec<[AbilityId; 8]>,
@@ -172,7 +174,7 @@ impl Abilities {
 }
 
 /// The component on a projectile. Projectiles have no body in the scene.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Projectile {
     pub(super) position: Vec3,
     pub(super) velocity: Vec3,
@@ -191,7 +193,7 @@ impl Projectile {
 }
 
 /// The component on a zone. Zones have no body in the scene.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Zone {
     pub(super) pose: Pose,
 }
@@ -212,6 +214,7 @@ pub(crate) fn strip(world: &mut World, entity: Entity) {
     _ = world.remove_one::<Abilities>(entity);
     _ = world.remove_one::<Projectile>(entity);
     _ = world.remove_one::<Zone>(entity);
+    super::filter_components::strip(world, entity);
 }
 
 fn put(world: &mut World, entity: Option<Entity>, bundle: impl hecs::DynamicBundle) -> Entity {

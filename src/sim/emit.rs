@@ -23,6 +23,8 @@ pub(crate) struct Output {
     pub detached: Vec<hecs::Entity>,
     pub is_debugging: bool,
     pub traces_trees: bool,
+    pub keeps_filter_components: bool,
+    pub montage_spans: super::MontageSpans,
     pub shapes: Vec<DebugShape>,
     /// How often an object was not in the row where it was last found, since the rows were noted.
     pub row_misses: usize,
@@ -96,6 +98,9 @@ pub(crate) struct Dirty(pub u64);
 impl Dirty {
     pub const ATTRIBUTE_BITS: usize = 32;
     pub const ATTRIBUTES: Self = Self((1 << Self::ATTRIBUTE_BITS) - 1);
+    /// Its team or its owner.
+    pub const SIDE: Self = Self(1 << 57);
+    pub const EFFECTS: Self = Self(1 << 58);
     pub const TAGS: Self = Self(1 << 59);
     pub const GRANTED: Self = Self(1 << 60);
     pub const RUNNING: Self = Self(1 << 61);

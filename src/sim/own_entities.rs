@@ -35,25 +35,40 @@ pub(crate) struct FightId(Weak<Register>);
 /// The part of a [`Combatant`] that ties it to its fight.
 pub(crate) struct Membership {
     pub id: ObjectId,
-    register: Arc<Register>,
+    /// A clone has none, so that it is not counted and its drop tells nobody.
+    register: Option<Arc<Register>>,
+}
+
+impl Clone for Membership {
+    fn clone(&self) -> Self {
+        Self {
+            id: self.id,
+            register: None,
+        }
+    }
 }
 
 impl Membership {
     pub fn is_of(&self, fight: &FightId) -> bool {
-        Arc::as_ptr(&self.register) == fight.0.as_ptr()
+        self.register.as_ref().map(Arc::as_ptr) == Some(fight.0.as_ptr())
     }
 
-    /// Whether its fight has been dropped.
+    /// Whether its fight has been dropped, or it has none.
     pub fn is_abandoned(&self) -> bool {
-        self.register.is_over.load(Ordering::Relaxed)
+        self.live_register().is_none()
+    }
+
+    fn live_register(&self) -> Option<&Register> {
+        let register = self.register.as_deref();
+        register.filter(|register| !register.is_over.load(Ordering::Relaxed))
     }
 }
 
 impl Drop for Membership {
     fn drop(&mut self) {
-        if !self.is_abandoned() {
-            self.register.dropped().push(self.id);
-            self.register.has_dropped.store(true, Ordering::Release);
+        if let Some(register) = self.live_register() {
+            register.dropped().push(self.id);
+            register.has_dropped.store(true, Ordering::Release);
         }
     }
 }
@@ -84,13 +99,14 @@ impl OwnEntities {
     pub fn enrol(&self, id: ObjectId) -> Membership {
         Membership {
             id,
-            register: Arc::clone(&self.register),
+            register: Some(Arc::clone(&self.register)),
         }
     }
 
     #[inline]
     pub fn owns(&self, combatant: &Combatant) -> bool {
-        Arc::ptr_eq(&combatant.membership.register, &self.register)
+        let register = combatant.membership.register.as_ref();
+        register.is_some_and(|register| Arc::ptr_eq(register, &self.register))
     }
 
     /// Whether `entity` is in the world as this fight's object `id`.
@@ -129,7 +145,9 @@ impl OwnEntities {
         let mut neighbours = std::mem::take(&mut self.neighbours);
         neighbours.clear();
         for combatant in world.query::<&Combatant>().iter() {
-            let register = &combatant.membership.register;
+            let Some(register) = &combatant.membership.register else {
+                continue;
+            };
             // Entities of one fight mostly come together, so the newest is the likeliest.
             let mut known = neighbours.iter().rev();
             if !self.owns(combatant) && !known.any(|fight| combatant.membership.is_of(fight)) {

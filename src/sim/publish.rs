@@ -83,6 +83,9 @@ impl Sim<'_> {
     #[inline]
     pub fn publish(&mut self) {
         if !self.out.dirty_objects.is_empty() {
+            if self.out.keeps_filter_components {
+                self.publish_filter_components();
+            }
             self.publish_by_row();
             self.publish_by_search();
         }

@@ -112,6 +112,9 @@ pub(super) fn stop_montage(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, i
         return;
     }
     interrupt_windows(sim, run);
+    if interrupted {
+        sim.note_montage_span(run, false);
+    }
     let Some(running) = sim.state.runs.get_mut(run) else {
         return;
     };
@@ -157,8 +160,9 @@ pub(crate) fn recheck_montage_rate(sim: &mut Sim<'_>, run: RunHandle) {
     };
     let now = sim.now();
     let rate = watch_rate(sim, run, play_def(sim, run, node));
-    let playing = playing(sim, run);
-    if playing.rate != rate {
+    if playing(sim, run).rate != rate {
+        sim.note_montage_span(run, false);
+        let playing = playing(sim, run);
         playing.position = playing.position_at(now);
         playing.since = now;
         playing.rate = rate;
@@ -205,6 +209,7 @@ pub(super) fn go_to_section(
     if at_once {
         interrupt_windows(sim, player);
         if still_playing(sim, player).is_some_and(|playing| playing.montage == montage) {
+            sim.note_montage_span(player, false);
             enter_section(sim, player, section);
         }
     }
@@ -273,6 +278,9 @@ pub(crate) fn on_montage_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     let (_, mark) =
         defs.montages[montage].sections[usize::from(section)].marks[usize::from(playing.mark)];
     playing.mark += 1;
+    if matches!(mark, Mark::End) {
+        sim.note_montage_span(run, true);
+    }
     match (mark, next_section) {
         (Mark::End, Some(next)) => return enter_section(sim, run, next),
         (Mark::End, None) => {

@@ -8,7 +8,7 @@ use crate::base::handles::{EffectHandle, ObjectId};
 use crate::content::{EffectDef, ModifierDef, Resume};
 use crate::rules::attributes::{self, AttributeChanges};
 use crate::rules::teams;
-use crate::sim::{Change, Eval, Reader, Sim, Urgent};
+use crate::sim::{Change, Dirty, Eval, Reader, Sim, Urgent};
 use crate::state::{ActiveEffect, Guard, ListenerOwner, Modifier, Object, Status, Watcher};
 
 type Modifiers = SmallVec<[Modifier; 4]>;
@@ -112,6 +112,7 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
         Verdict::Remove => remove::remove(sim, handle, RemovalReason::Removed),
         Verdict::Inhibit if is_new || was_active => {
             sim.emit(Some(target), EventKind::EffectInhibited { effect, handle });
+            sim.mark_filter_dirty(target, Dirty::EFFECTS);
             deactivate(sim, handle, Status::Inhibited);
         }
         Verdict::Inhibit => {}
@@ -124,6 +125,7 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
         Verdict::Apply if is_new => activate(sim, handle, &modifiers),
         Verdict::Apply => {
             sim.emit(Some(target), EventKind::EffectResumed { effect, handle });
+            sim.mark_filter_dirty(target, Dirty::EFFECTS);
             activate(sim, handle, &modifiers);
             match def.period.as_ref().map(|period| period.on_resume) {
                 None | Some(Resume::KeepPhase) => {}

@@ -8,7 +8,7 @@ use crate::base::limits::Limit;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
 use crate::content::{Defs, EffectDef, Intercepted, Lifetime, Start, Topic};
-use crate::sim::{Change, Eval, LoopMember, Scratch, Sim, Urgent};
+use crate::sim::{Change, Dirty, Eval, LoopMember, Scratch, Sim, Urgent};
 use crate::state::{ActiveEffect, GuardKind, HeaderFlags, Host, Life, Payload, Status};
 
 /// Nothing lasts or repeats in less, so that no chain of deadlines can stay at one instant.
@@ -325,6 +325,7 @@ pub(super) fn finish_application(
 ) {
     let def = &sim.defs.effects[id];
     sim.notify_watchers(target, Change::EFFECTS);
+    sim.mark_filter_dirty(target, Dirty::EFFECTS);
     if def.removes.is_some() {
         sim.queue_urgent(Urgent::RemoveOthers(handle));
     }

@@ -6,7 +6,7 @@ use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::tags::TagQuery;
 use crate::content::Topic;
 use crate::content::expr::Value;
-use crate::sim::{Change, Sim, Urgent};
+use crate::sim::{Change, Dirty, Sim, Urgent};
 use crate::state::{ActiveEffect, Host, Status};
 
 /// The one way in which an effect ends. It does nothing to one that already has.
@@ -53,6 +53,7 @@ pub(crate) fn remove(sim: &mut Sim<'_>, handle: EffectHandle, reason: RemovalRea
             sim.queue_urgent(Urgent::EndRunsOf(host, target, EndReason::Cancelled));
         }
         sim.notify_watchers(target, Change::EFFECTS);
+        sim.mark_filter_dirty(target, Dirty::EFFECTS);
         if reason == RemovalReason::Expired {
             sim.queue_hook(def.on_expire, host, Value::Object(target));
         }
@@ -87,6 +88,7 @@ pub(crate) fn remove_stacks(sim: &mut Sim<'_>, handle: EffectHandle, count: u32)
         },
     );
     sim.notify_watchers(target, Change::EFFECTS);
+    sim.mark_filter_dirty(target, Dirty::EFFECTS);
     active::refresh(sim, handle);
 }
 

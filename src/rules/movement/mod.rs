@@ -27,7 +27,7 @@ pub(crate) use body::{can_steer, steering, walking_speed};
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
 pub(crate) use passing::leave_walls;
 pub(crate) use rescaling::{after_rescaling, before_rescaling};
-pub(crate) use tracking::{lay_game_trails, track_game_moves};
+pub(crate) use tracking::{lay_game_trails, move_for_game, track_game_moves};
 use trail::TrailRecorder;
 pub(crate) use trail::on_crossing;
 pub(crate) use turn::{face, start_turn};

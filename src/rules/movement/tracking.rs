@@ -6,9 +6,9 @@
 
 use glam::Vec3;
 
-use super::motion_mut;
+use super::{body, motion_mut};
 use crate::base::handles::{Handle, ObjectId};
-use crate::base::scene::MAX_EXTENT;
+use crate::base::scene::{Channels, MAX_EXTENT};
 use crate::base::time::Time;
 use crate::rules::spawns;
 use crate::sim::{Change, Sim};
@@ -33,6 +33,24 @@ pub(crate) fn track_game_moves(sim: &mut Sim<'_>, elapsed: Time) {
         check_tracked(sim, elapsed, is_crowd);
         check_idle(sim, elapsed, is_crowd);
     }
+}
+
+/// Slides a body for the game, and makes sure that the next step notices. Returns how far it went.
+pub(crate) fn move_for_game(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    offset: Vec3,
+    blocked_by: Channels,
+) -> Vec3 {
+    let moved = body::slide(sim, actor, offset, blocked_by);
+    if moved != Vec3::ZERO {
+        let until = sim.now() + TRACKED_FOR;
+        let tracking = &mut motion_mut(sim, actor).tracking;
+        tracking.until = tracking.until.max(until);
+        sim.state.index.space.tracked.set(actor.slot(), true);
+        spawns::bring_catchers_along(sim, actor);
+    }
+    moved
 }
 
 fn check_tracked(sim: &mut Sim<'_>, elapsed: Time, is_crowd: bool) {

@@ -6,7 +6,7 @@ use crate::base::events::DespawnReason;
 use crate::base::handles::ObjectId;
 use crate::base::ids::TemplateId;
 use crate::rules::teams;
-use crate::sim::{Change, Reader, Sim, Urgent};
+use crate::sim::{Change, Dirty, Reader, Sim, Urgent};
 use crate::state::Object;
 
 /// An owner's living spawns of one template, oldest first.
@@ -105,4 +105,5 @@ pub(super) fn change_owner(sim: &mut Sim<'_>, spawn: ObjectId, owner: ObjectId) 
     teams::update_team(sim, spawn);
     // Even on the same team, it has another `owner`.
     sim.notify_watchers(spawn, Change::LEVEL_OR_TEAM);
+    sim.mark_filter_dirty(spawn, Dirty::SIDE);
 }
