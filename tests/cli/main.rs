@@ -3,8 +3,10 @@
 
 mod against;
 mod check;
+mod extensions;
 mod new;
 mod run;
 mod slips;
 mod support;
 mod unreal;
+mod watch;

@@ -10,7 +10,7 @@ use crate::{Content, ContentError, Diagnostic, Outline, Registry, Severity};
 use serde::Serialize;
 
 use crate::tools::cli::output::{self, counted};
-use crate::tools::cli::{Error, Program, diagnostics, scenarios};
+use crate::tools::cli::{Error, Program, diagnostics, scenarios, watching};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -19,6 +19,9 @@ pub struct Args {
     /// Print one JSON object: tags, redirects, curves, errors and warnings
     #[arg(long)]
     json: bool,
+    /// Check again whenever a file changes, until stopped
+    #[arg(long)]
+    watch: bool,
     /// Earlier content: list what characters stored under it would lose, and fail if they would
     #[arg(long, value_name = "OLD")]
     against: Option<PathBuf>,
@@ -40,6 +43,13 @@ struct Findings {
 }
 
 pub fn run(args: Args, program: &Program) -> Result<(), Error> {
+    if args.watch {
+        return watching::repeat(std::slice::from_ref(&args.path), || check(&args, program));
+    }
+    check(&args, program)
+}
+
+fn check(args: &Args, program: &Program) -> Result<(), Error> {
     let mut findings = Findings::of(&args.path, &program.registry_for_checks);
     if let Some(old) = &args.against {
         findings.compare_with(old, &args.path, &program.registry_for_checks);

@@ -20,6 +20,7 @@ mod run;
 mod scenarios;
 mod sim;
 mod stress;
+mod watching;
 
 use std::ffi::OsString;
 use std::path::Path;

@@ -10,9 +10,9 @@ use crate::tools::scenario::{MAX_RATE, Outcome, Performed, Playback, Scenario};
 
 use crate::tools::cli::output::{self, counted};
 use crate::tools::cli::report::{Destination, Page, Recording};
-use crate::tools::cli::{Error, Program, scenarios};
+use crate::tools::cli::{Error, Program, scenarios, watching};
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 pub struct Args {
     /// Scenario files, and folders to search for them
     #[arg(required = true)]
@@ -38,6 +38,9 @@ pub struct Args {
     /// Write a replay of the fight to this HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
+    /// Play again whenever a file changes, until stopped
+    #[arg(long)]
+    watch: bool,
 }
 
 struct Runner<W> {
@@ -51,7 +54,14 @@ struct Runner<W> {
     errors: usize,
 }
 
-pub fn run(mut args: Args, program: &Program) -> Result<(), Error> {
+pub fn run(args: Args, program: &Program) -> Result<(), Error> {
+    if args.watch {
+        return watching::repeat(&args.paths, || play_all(args.clone(), program));
+    }
+    play_all(args, program)
+}
+
+fn play_all(mut args: Args, program: &Program) -> Result<(), Error> {
     let paths = std::mem::take(&mut args.paths);
     if args.report.is_some() && (paths.len() > 1 || paths[0].is_dir()) {
         return Err(Error::Message(

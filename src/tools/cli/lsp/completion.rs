@@ -258,7 +258,7 @@ impl Completer<'_> {
     /// Returns what is typed of the name under the cursor.
     fn in_text(&mut self) -> Option<Bytes> {
         let inside = self.site.node.label_bytes();
-        if sites::is_expression(self.site.kind) || self.source[inside.clone()].contains('$') {
+        if self.site.is_expression(self.source) || self.source[inside.clone()].contains('$') {
             return self.in_expression();
         }
         self.texts();

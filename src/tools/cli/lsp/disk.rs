@@ -19,7 +19,7 @@ pub struct Stamp {
 /// What is beneath some paths. Every path in it is canonical.
 #[derive(Default, PartialEq)]
 pub struct Listing {
-    /// RON files and tables.
+    /// RON files and tables, and any other file that was asked for by name, such as a level.
     pub files: BTreeMap<PathBuf, Stamp>,
     /// The folders that have a `Cargo.toml`.
     pub crates: BTreeSet<PathBuf>,
@@ -41,7 +41,7 @@ pub fn list<'p>(paths: impl IntoIterator<Item = &'p PathBuf>) -> Listing {
         };
         if metadata.is_dir() {
             list_folder(&path, &mut listing, &mut pending);
-        } else if metadata.is_file() && is_content_name(&path.to_string_lossy()) {
+        } else if metadata.is_file() {
             let modified = metadata.modified().ok();
             listing.files.insert(
                 path,

@@ -6,7 +6,7 @@ use super::checker::Compiled;
 use super::cursor::{Cursor, Target};
 use super::document::Document;
 use super::levels::{self, ByLevel};
-use super::sites::{self, Part, Shape, Site};
+use super::sites::{Part, Shape, Site};
 use super::symbols::Located;
 use super::syntax::{Form, Node};
 use super::terms::{self, Role, Term};
@@ -26,10 +26,7 @@ pub fn hover(cursor: &Cursor, compiled: &Compiled) -> Option<Value> {
     let document = cursor.document;
     let sites = document.sites_at(&cursor.workspace.parameter_kinds, cursor.offset);
     let site = sites.last();
-    let is_expression = |site: &&Site| site.node.is_text() && sites::is_expression(site.kind);
-    let expression = site
-        .filter(is_expression)
-        .filter(|site| site.part != Part::FieldName);
+    let expression = site.filter(|site| site.is_expression(document.source()));
     let terms = expression.map_or_else(Vec::new, |site| {
         terms::scan(document.source(), site.node.label_bytes())
     });
@@ -165,8 +162,7 @@ fn values_within(
         &cursor.workspace.parameter_kinds,
         Some(whole.clone()),
         &mut |site| {
-            if site.part != Part::Value || !site.node.is_text() || !sites::is_expression(site.kind)
-            {
+            if site.part != Part::Value || !site.is_expression(source) {
                 return;
             }
             let terms = terms::scan(source, site.node.label_bytes());

@@ -25,7 +25,8 @@ impl<'d> ByLevel<'d> {
     pub fn new(defs: &'d Defs, text: &str) -> Option<Self> {
         let (expr, of) = compile_expression(defs, text, false, &[]).ok()?;
         let number = Self { expr, defs };
-        (of == Type::Number && number.at(1.0).is_some()).then_some(number)
+        let is_known = |level| number.at(level).is_some();
+        (of == Type::Number && number.levels().into_iter().all(is_known)).then_some(number)
     }
 
     pub fn constant(&self) -> Option<f64> {

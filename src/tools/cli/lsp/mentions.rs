@@ -117,7 +117,7 @@ impl<'t> Collector<'t> {
         let name = site.node.label(self.source);
         if let Some(parameter) = name
             .strip_prefix('$')
-            .filter(|rest| rest.chars().all(is_word_letter))
+            .filter(|rest| site.takes_arguments() && rest.chars().all(is_word_letter))
         {
             return self.parameter(
                 site,
@@ -125,9 +125,12 @@ impl<'t> Collector<'t> {
                 site.kind,
             );
         }
-        let is_expression = sites::is_expression(site.kind);
-        if is_expression || name.contains('$') {
+        let is_expression = site.is_expression(self.source);
+        if is_expression || (site.takes_arguments() && name.contains('$')) {
             return self.terms(site, is_expression);
+        }
+        if site.field.is_some_and(|field| field.name == "description") {
+            return self.placeholders(site);
         }
         if let Some(space) = defined_space(site) {
             return self.definition(site, space, &name);
@@ -151,9 +154,10 @@ impl<'t> Collector<'t> {
             true => at.start + name.len(),
             false => at.end,
         };
-        let owner = spaces::is_local(first).then(|| site.owner_of(self.source, first));
+        let local = spaces.iter().find(|space| spaces::is_local(space));
+        let owner = local.and_then(|space| site.owner_of(self.source, space));
         self.found.mentions.push(Mention {
-            owner: owner.flatten(),
+            owner,
             ..Mention::new(at.start..end, name, spaces)
         });
     }
@@ -205,13 +209,39 @@ impl<'t> Collector<'t> {
             };
             let spaces = term.spaces(self.source);
             if is_expression && !spaces.is_empty() {
-                let owner = matches!(term.role, Role::Word).then(|| site.owner(self.source));
+                let owner = spaces
+                    .contains(&spaces::VARIABLES)
+                    .then(|| site.owner(self.source));
                 self.found.mentions.push(Mention {
                     owner: owner.flatten(),
                     spelling,
                     ..Mention::new(term.at.clone(), &self.source[term.at], spaces)
                 });
             }
+        }
+    }
+
+    /// The names in a description's `{name}`, `{name:1%}` and `{cost.name}`.
+    fn placeholders(&mut self, site: &Site<'t>) {
+        let Bytes { mut start, end } = site.node.label_bytes();
+        while let Some(brace) = self.source[start..end].find('{') {
+            start += brace + 1;
+            let rest = &self.source[start..end];
+            if rest.starts_with('{') {
+                start += 1;
+                continue;
+            }
+            let placeholder = &rest[..rest.find(['{', '}', ':']).unwrap_or(0)];
+            let (name, spaces) = match placeholder.split_once('.') {
+                Some(("cost", name)) => (name, spaces::of(Names::Attribute)),
+                Some((_, name)) => (name, spaces::of(Names::Cooldown)),
+                None => (placeholder, smallvec![spaces::VARIABLES]),
+            };
+            let name_end = start + placeholder.len();
+            self.found.mentions.push(Mention {
+                owner: site.owner(self.source),
+                ..Mention::new(name_end - name.len()..name_end, name, spaces)
+            });
         }
     }
 
@@ -265,9 +295,8 @@ fn defined_space(site: &Site) -> Option<Space> {
     if let Some(section) = site.section() {
         return (is_key || site.definition.is_none()).then_some(section);
     }
-    let is_written_out = matches!(site.definition, Some(("fragments" | "templates", _)));
     Some(match (record, field.name) {
-        (_, "params" | "defaults") if is_written_out => spaces::PARAMETERS,
+        (_, "params" | "defaults") if site.takes_arguments() => spaces::PARAMETERS,
         (_, "params" | "vars" | "memory") if site.definition.is_some() => spaces::VARIABLES,
         (_, "values") if is_key => spaces::VALUES,
         (_, "cast") | ("Spawn", "name") => spaces::MEMBERS,

@@ -43,6 +43,7 @@ use lsp_server::{ErrorCode, Message, Response};
 
 use self::checker::Checked;
 use self::server::{Phase, Server};
+pub(super) use self::workspace::Workspace;
 use crate::Registry;
 use crate::content::files::Buffers;
 use crate::tools::cli::scenarios::is_scenario;

@@ -172,15 +172,16 @@ pub fn name_spaces(kind: Kind) -> spaces::Spaces {
         .into_iter()
         .filter_map(|kind| match kind {
             Kind::Name(names) => Some(spaces::of(names)),
+            Kind::Expression(Type::Ability) => Some(spaces::of_ability_value()),
             _ => None,
         });
     spaces.flatten().collect()
 }
 
-/// Whether text of this kind is an expression.
+/// Whether text of this kind is always an expression.
 pub fn is_expression(kind: Kind) -> bool {
     let alternatives = alternatives(kind);
-    let is_name = |kind: &Kind| matches!(kind, Kind::Name(_));
+    let is_name = |kind: &Kind| matches!(kind, Kind::Name(_) | Kind::Expression(Type::Ability));
     let is_computed = |kind: &Kind| {
         use Kind::{AnyExpression, Expression, Number, Plain, Probability, Whole};
         matches!(
@@ -218,6 +219,25 @@ impl<'t> Site<'t> {
             node,
             shape: shape?,
         })
+    }
+
+    /// Whether the node is an expression.
+    pub fn is_expression(&self, source: &str) -> bool {
+        let takes_ability = || {
+            alternatives(self.kind)
+                .iter()
+                .any(|kind| matches!(kind, Kind::Expression(Type::Ability)))
+        };
+        let is_computed_ability =
+            || takes_ability() && spaces::is_computed_ability(&source[self.node.label_bytes()]);
+        self.node.is_text()
+            && self.part != Part::FieldName
+            && (is_expression(self.kind) || is_computed_ability())
+    }
+
+    /// Whether it is in a fragment or a template, where `$name` stands for an argument.
+    pub fn takes_arguments(&self) -> bool {
+        matches!(self.definition, Some(("fragments" | "templates", _)))
     }
 
     fn map_kinds(&self) -> Option<(Kind, Kind)> {
@@ -263,6 +283,8 @@ pub struct Walk<'w, 't> {
     pub visit: &'w mut dyn FnMut(&Site<'t>),
 }
 
+/// The kind of a value that means nothing to the compiler, such as one in `meta`.
+const NOTHING: Kind = Kind::Either(&[]);
 /// What an argument is taken for when nothing says how it is used.
 const UNKNOWN_ARGUMENT: Kind = Kind::Either(&[Kind::AnyExpression, Kind::Steps]);
 
@@ -278,7 +300,7 @@ impl<'t> Walk<'_, 't> {
             definition: None,
             subject: None,
             montage: None,
-            anything: UNKNOWN_ARGUMENT,
+            anything: NOTHING,
         });
     }
 
@@ -358,9 +380,9 @@ impl<'t> Walk<'_, 't> {
             site.montage = Some(key).filter(|_| section == "montages");
         }
         self.child(site, Some(key), Part::MapKey, key_kind);
-        if let Kind::Anything = value_kind
-            && let Some((space, name)) = site.subject.or(site.definition)
-        {
+        let is_default = site.field.is_some_and(|field| field.name == "defaults");
+        let is_argument = is_default || matches!(key_kind, Kind::Name(Names::Parameter));
+        if is_argument && let Some((space, name)) = site.subject.or(site.definition) {
             let owner = Owner::new(space, &name.label(self.source));
             let known = self
                 .parameter_kinds
@@ -385,7 +407,7 @@ impl<'t> Walk<'_, 't> {
             let kind = match (field, call.shape) {
                 (Some(field), _) => field.kind,
                 (None, Shape::Extension(_)) => Kind::AnyExpression,
-                (None, Shape::Record(_)) => Kind::Either(&[]),
+                (None, Shape::Record(_)) => NOTHING,
             };
             self.child(site, entry.key.as_ref(), Part::FieldName, kind);
             self.child(site, entry.value.as_ref(), Part::Value, kind);

@@ -45,6 +45,17 @@ pub fn of(names: Names) -> Spaces {
     }
 }
 
+/// Where an ability is wanted, a name is an ability's or else a variable's.
+pub fn of_ability_value() -> Spaces {
+    smallvec!["abilities", VARIABLES]
+}
+
+/// Whether what is written where an ability is wanted works one out, and so is not its name.
+pub fn is_computed_ability(written: &str) -> bool {
+    let mut owners = written.split('.').rev().skip(1);
+    written.contains('(') || owners.any(|word| matches!(word, "event" | "hit" | "key"))
+}
+
 /// As [`of`], for a kind of name that a function of expressions takes.
 pub fn of_argument(kind: crate::content::expr::NameKind) -> Spaces {
     use crate::content::expr::NameKind;

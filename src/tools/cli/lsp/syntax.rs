@@ -101,8 +101,10 @@ impl Entry {
 
 /// The file's first value. `None` if it has none.
 pub fn parse(source: &str) -> Option<Node> {
+    let tokens = scan(source);
     let mut parser = Parser {
-        tokens: scan(source),
+        goes_by_indent: !are_brackets_matched(&tokens),
+        tokens,
         next: 0,
         open: Vec::new(),
     };
@@ -137,24 +139,45 @@ struct Token {
     kind: Kind,
     at: Bytes,
     starts_line: bool,
+    /// The bytes before the first token of its line.
+    indent: usize,
+}
+
+fn are_brackets_matched(tokens: &[Token]) -> bool {
+    let mut open = Vec::new();
+    for token in tokens {
+        match token.kind {
+            Kind::Open(bracket) => open.push(bracket),
+            Kind::Close(bracket) if open.pop() != Some(bracket) => return false,
+            _ => {}
+        }
+    }
+    open.is_empty()
 }
 
 fn scan(source: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut start = 0;
-    let mut starts_line = false;
+    let mut line_start = Some(0);
+    let mut indent = 0;
     while let Some(first) = source[start..].chars().next() {
         let (kind, length) = next_token(&source[start..], first, start);
         if let Some(kind) = kind {
+            let starts_line = line_start.is_some();
+            indent = line_start
+                .take()
+                .map_or(indent, |line_start| start - line_start);
             let at = start..start + length;
             tokens.push(Token {
                 kind,
                 at,
                 starts_line,
+                indent,
             });
-            starts_line = false;
         }
-        starts_line |= first == '\n';
+        if first == '\n' {
+            line_start = Some(start + 1);
+        }
         start += length;
     }
     tokens
@@ -268,6 +291,8 @@ struct Parser {
     next: usize,
     /// The brackets around the next token, the outermost first.
     open: Vec<Bracket>,
+    /// Whether some bracket is unmatched, so that indentation is the better guide to where one ends.
+    goes_by_indent: bool,
 }
 
 impl Parser {
@@ -300,12 +325,13 @@ impl Parser {
     }
 
     fn brackets(&mut self, bracket: Bracket, name: Bytes) -> Node {
+        let indent = self.tokens[self.next].indent;
         self.next += 1;
         let mut entries = Vec::new();
         // Deeper than this the compiler refuses the file, and recursion could overflow the stack.
         if self.open.len() < 2 * limits::NESTING {
             self.open.push(bracket);
-            while self.entry(bracket, &mut entries) {}
+            while !self.is_outdented(indent) && self.entry(bracket, &mut entries) {}
             self.open.pop();
         }
         let at = name.start..self.tokens[self.next - 1].at.end;
@@ -350,6 +376,17 @@ impl Parser {
             value,
         });
         true
+    }
+
+    /// Whether the next line has left brackets that were opened on a line with this indent.
+    fn is_outdented(&self, indent: usize) -> bool {
+        // Some files are not indented at all.
+        let is_guide = |token: &&Token| self.goes_by_indent && indent > 0 && token.starts_line;
+        let next = self.tokens.get(self.next).filter(is_guide);
+        next.is_some_and(|token| match token.kind {
+            Kind::Close(_) => token.indent < indent,
+            _ => token.indent <= indent && self.kind(1) == Some(&Kind::Colon),
+        })
     }
 
     /// Whether the next key can only belong to outer brackets, so that these were never closed.

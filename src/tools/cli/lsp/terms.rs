@@ -4,7 +4,7 @@ use smallvec::smallvec;
 
 use super::spaces::{self, Spaces};
 use super::text::Bytes;
-use crate::content::expr::{is_reserved, is_word};
+use crate::content::expr::{Type, is_reserved, is_word};
 use crate::content::schema::{Callee, FUNCTIONS, Function, Takes};
 
 /// A name in an expression. Its bytes are the file's, and leave out any quotes or `$`.
@@ -43,6 +43,7 @@ impl Argument {
             self.function.callee,
         ) {
             (Takes::Name(kind), _) => spaces::of_argument(kind),
+            (Takes::Value(Type::Ability), _) => spaces::of_ability_value(),
             (_, Callee::NamedValue) => smallvec![spaces::VALUES],
             (_, Callee::Cell) if self.index == 0 => smallvec!["tables"],
             _ => Spaces::new(),
@@ -222,7 +223,12 @@ fn close(
             .parameters
             .get(index)
             .map(|parameter| parameter.takes);
-        let (Some(Takes::Name(_) | Takes::Label), Some(at)) = (takes, name_in(argument)) else {
+        let is_name = |at: &Bytes| match takes {
+            Some(Takes::Name(_) | Takes::Label) => true,
+            Some(Takes::Value(Type::Ability)) => !spaces::is_computed_ability(&source[at.clone()]),
+            _ => false,
+        };
+        let Some(at) = name_in(argument).filter(is_name) else {
             continue;
         };
         if position == 0 {

@@ -65,12 +65,11 @@ impl Workspace {
         self.changed.insert(path.to_owned());
     }
 
-    /// Notes the files that have been written, made or removed since the last look.
-    pub fn look_at_disk(&mut self) {
-        let named = self.ties.values().flat_map(|ties| &ties.named);
-        let listing = disk::list(self.folders.iter().chain(named));
+    /// Notes the files that have been written, made or removed since the last look. True if any has.
+    pub fn look_at_disk(&mut self) -> bool {
+        let listing = disk::list(self.paths());
         if listing == self.listing {
-            return;
+            return false;
         }
         for path in listing.files.keys().chain(self.listing.files.keys()) {
             let is_written = listing.files.get(path) != self.listing.files.get(path);
@@ -80,6 +79,13 @@ impl Workspace {
         }
         self.listing = listing;
         self.are_loads_stale = true;
+        true
+    }
+
+    /// Its folders, and the paths that its files name, whether they exist or not.
+    pub fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        let named = self.ties.values().flat_map(|ties| &ties.named);
+        self.folders.iter().chain(named)
     }
 
     /// Brings everything up to date, and returns the loads whose findings may have changed.

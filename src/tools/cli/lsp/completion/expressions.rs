@@ -90,7 +90,7 @@ impl Completer<'_> {
             .into_iter()
             .filter(|&space| space != "redirects")
         {
-            self.names(space, None);
+            self.names(space, self.site.owner(self.source));
         }
         if let (Callee::Cell, 1..) = (argument.function.callee, argument.index) {
             self.cells(argument);

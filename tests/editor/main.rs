@@ -1,0 +1,11 @@
+//! `hecs-gas lsp`, as an editor uses it.
+#![cfg(feature = "cli")]
+
+mod client;
+mod completion;
+mod findings;
+mod hover;
+mod navigation;
+mod rename;
+mod robustness;
+mod support;
