@@ -265,7 +265,7 @@ impl View<'_> {
             effect: effect.def,
             level: effect.level,
             stacks: effect.stacks,
-            left: (effect.ends < Time::MAX).then(|| effect.ends - self.now()),
+            left: (effect.ends < Time::MAX).then(|| self.state.unscaled_end(effect) - self.now()),
             duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
             variables: named.collect(),
             tags,
