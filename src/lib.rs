@@ -34,6 +34,9 @@
 // The folders are layers, listed here from the top. Imports and calls point down.
 mod tools;
 
+#[cfg(feature = "net")]
+pub mod net;
+
 pub mod persist;
 
 mod api;
@@ -101,6 +104,10 @@ mod manual {
 
     #[doc = include_str!("../docs/testing.md")]
     struct Testing;
+
+    #[cfg(feature = "net")]
+    #[doc = include_str!("../docs/online.md")]
+    struct Online;
 
     #[doc = include_str!("../docs/scenarios.md")]
     struct Scenarios;

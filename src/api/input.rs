@@ -48,7 +48,7 @@ impl From<Entity> for Aim {
 /// A set of inputs. It serializes as one number, which holds between peers with the same content.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(transparent)]
-pub struct Buttons(pub(super) u64);
+pub struct Buttons(pub(crate) u64);
 
 impl Buttons {
     /// Puts an input in the set, or takes it out.

@@ -15,6 +15,8 @@ mod hit_preview;
 mod info;
 mod input;
 mod meta;
+#[cfg(feature = "net")]
+mod online;
 mod packed_input;
 mod queries;
 mod requests;
@@ -102,6 +104,8 @@ pub struct Combat {
     pub(crate) out: Output,
     scratch: Exclusive<(Scratch, ReadScratch)>,
     spare_excerpt: view::SpareExcerpt,
+    /// A client's, for its views.
+    prediction: Option<crate::sim::Prediction>,
     step: Time,
     catch_up: u32,
     /// Real time that [`Self::advance`] has not yet made into a step.
@@ -171,6 +175,7 @@ impl CombatBuilder {
             },
             scratch: Exclusive::default(),
             spare_excerpt: Default::default(),
+            prediction: None,
             step: self.step,
             catch_up: self.catch_up,
             backlog: Time::ZERO,
@@ -286,6 +291,7 @@ impl Combat {
     pub fn view<'a>(&'a self, world: &'a World, scene: &'a dyn Scene) -> View<'a> {
         let mut view = View::new(&self.content.defs, &self.state, world, scene);
         view.spare_excerpt = Some(&self.spare_excerpt);
+        view.read_scratch.prediction.clone_from(&self.prediction);
         view
     }
 
@@ -309,6 +315,7 @@ impl Combat {
     /// Drops the events that wait, once [`events`](Self::events) has been read. If some did not fit,
     /// one that says how many is left for the next reading.
     pub fn clear_events(&mut self) {
+        self.out.note_draining();
         self.out.events.clear();
         self.note_dropped_events();
     }
@@ -318,6 +325,7 @@ impl Combat {
     /// If more [waited than there is room for](CombatBuilder::event_capacity), the last says how many were dropped.
     pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Event> + '_ {
         self.note_dropped_events();
+        self.out.note_draining();
         self.out.events.drain(..)
     }
 

@@ -40,7 +40,7 @@ pub struct View<'a> {
     pub(super) state: &'a State,
     world: &'a World,
     scene: &'a dyn Scene,
-    read_scratch: ReadScratch,
+    pub(super) read_scratch: ReadScratch,
     pub(super) spare_excerpt: Option<&'a SpareExcerpt>,
 }
 
@@ -215,7 +215,8 @@ impl<'a> View<'a> {
     #[inline]
     pub fn attribute(&self, actor: Entity, attribute: AttributeId) -> Option<f64> {
         let (id, _) = self.object(actor).filter(|(_, object)| object.is_actor())?;
-        let is_known = self.defs.attributes.contains(attribute);
+        let is_known = self.defs.attributes.contains(attribute)
+            && self.reader().knows_attribute(id, attribute);
         is_known.then(|| self.state.attributes.get(id, attribute).current)
     }
 

@@ -10,7 +10,7 @@ pub(crate) mod schema;
 
 pub(crate) use compile::{Named, compile, compile_expression, read};
 pub(crate) use defs::*;
-pub use defs::{Attitude, Operation, Pace};
+pub use defs::{Attitude, Operation, Pace, SeenBy};
 #[cfg(feature = "cli")]
 pub(crate) use registry::Extension;
 pub use registry::Registry;

@@ -40,7 +40,14 @@ pub(crate) fn activate_grant(
     let Grant { ability, owner, .. } = sim.state.grants[grant];
     let def = &sim.defs.abilities[ability];
     let mut payment = AttributeChanges::default();
-    if let Err(reason) = abilities::check_activation(sim.reader(), grant, event, &mut payment) {
+    let had_read_unknown = sim.read_scratch.take_unknown();
+    let checked = abilities::check_activation(sim.reader(), grant, event, &mut payment);
+    let is_unknown = sim.read_scratch.swap_unknown(had_read_unknown);
+    if sim.read_scratch.prediction().is_some() && (is_unknown || def.awaits_server) {
+        // It is the server's to start or to refuse, so the client's game is told of neither.
+        return Err(Refusal::Condition);
+    }
+    if let Err(reason) = checked {
         return Err(refuse(sim, owner, ability, reason));
     }
     if sim.scratch.extension_depth >= limits::EXTENSION_DEPTH {

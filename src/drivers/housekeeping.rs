@@ -30,7 +30,7 @@ pub(crate) fn tidy_up(sim: &mut Sim<'_>) {
 }
 
 /// Whether a deadline's owner would still act on it.
-fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
+pub(crate) fn is_expected(reader: Reader<'_>, deadline: &Deadline) -> bool {
     let state = reader.state;
     let time = deadline.time;
     match deadline.timer {

@@ -6,7 +6,7 @@ mod casts;
 mod copies;
 pub(crate) mod dispatch;
 mod effect_hits;
-mod housekeeping;
+pub(crate) mod housekeeping;
 pub(crate) mod input;
 mod interruptions;
 pub(crate) mod lifecycle;

@@ -18,6 +18,8 @@
 // The way out is `capture` and then `format`. The way in is `format`, `validate`, `resolve` and
 // `migrate`. A reload goes out and in again without the bytes.
 mod capture;
+#[cfg(feature = "net")]
+mod checked;
 mod checksum;
 mod derived;
 mod entities;
@@ -64,6 +66,8 @@ pub use report::{Carried, Change, Ended};
 pub use snapshot::{RestoreError, Snapshot};
 pub use world::{ComponentTypes, WorldSnapshot};
 
+#[cfg(feature = "net")]
+pub(crate) use checked::checked;
 #[cfg(feature = "testkit")]
 pub(crate) use derived::Derived;
 #[cfg(feature = "cli")]

@@ -31,9 +31,39 @@ pub(crate) struct Output {
     /// Those whose components are behind their state.
     pub dirty_objects: Vec<ObjectId>,
     pub own_entities: super::OwnEntities,
+    /// Only a server has these two.
+    pub unsent: Option<Box<Unsent>>,
+    pub past: Option<Box<super::Past>>,
+}
+
+/// The events that a server has yet to share out. The game drains its own whenever it likes.
+#[derive(Default)]
+pub(crate) struct Unsent {
+    pub events: Vec<Event>,
+    /// How many of those that wait for the game have been copied.
+    copied: usize,
 }
 
 impl Output {
+    pub fn copy_unsent(&mut self) {
+        if let Some(unsent) = &mut self.unsent {
+            let copied = std::mem::replace(&mut unsent.copied, self.events.len());
+            // A game that has stopped stepping its server must not pile them up.
+            let room = self.event_capacity.saturating_sub(unsent.events.len());
+            let fresh = self.events.iter().skip(copied).take(room);
+            unsent.events.extend(fresh.cloned());
+        }
+    }
+
+    /// Must come before the waiting events are taken away.
+    #[inline]
+    pub fn note_draining(&mut self) {
+        if self.unsent.is_some() {
+            self.copy_unsent();
+            self.unsent.get_or_insert_default().copied = 0;
+        }
+    }
+
     /// As [`Sim::emit`], for a caller that has the object's header at hand.
     #[inline(always)]
     pub fn emit(

@@ -95,9 +95,12 @@ impl Eval<'_> {
             Word::Event(field) => self
                 .event
                 .map_or(Value::None, |event| event_field(event, field)),
-            Word::Result(field) => self
-                .run
-                .map_or(Value::None, |run| outcome_number(&run.result, field).into()),
+            Word::Result(field) => self.run.map_or(Value::None, |run| {
+                if run.result.raw.is_nan() {
+                    reader.read_scratch.note_unknown();
+                }
+                outcome_number(&run.result, field).into()
+            }),
             Word::Tagged(tag) => {
                 let is_tagged = |event: &Payload| {
                     is_among(&event.tags, tag) || is_among(event.tag.as_slice(), tag)
@@ -154,8 +157,8 @@ impl Eval<'_> {
         }
         Some(match question {
             Question::Chance => self.chance(number(0)).into(),
-            Question::Random => {
-                (number(0) + (number(1) - number(0)) * reader.read_scratch.random()).into()
+            Question::Random | Question::SharedRandom => {
+                (number(0) + (number(1) - number(0)) * self.roll(question)).into()
             }
             Question::Curve(curve) => reader.defs.curves[curve].at(number(0)).into(),
             Question::Rotate => Value::Point(reader.up.turn(point(0)?, number(1) as f32)),
@@ -190,6 +193,9 @@ impl Eval<'_> {
                     tally,
                     about: object(1)?,
                 };
+                if reader.read_scratch.is_stand_in(key.keeper) {
+                    reader.read_scratch.note_unknown();
+                }
                 reader.tally(key).into()
             }
             Question::CanTarget => {
@@ -223,6 +229,16 @@ impl Eval<'_> {
                 reader.defs.registry.code::<FunctionHook>(index)?(self, index, arguments)
             }
         })
+    }
+
+    /// Uniform in `[0, 1)`. On a client, one that only the server can make is not a number.
+    fn roll(&self, question: Question) -> f64 {
+        let scratch = self.reader.read_scratch;
+        if let (Question::SharedRandom, Some(shared)) = (question, &scratch.shared_rolls) {
+            return shared.roll(self.reader.state.now, self.source);
+        }
+        let roll = scratch.random();
+        scratch.prediction().map_or(roll, |_| f64::NAN)
     }
 
     /// The arguments of a registered extension.

@@ -17,6 +17,8 @@ mod interrupter;
 mod montage_spans;
 mod motion;
 mod own_entities;
+mod past;
+mod prediction;
 mod properties;
 mod publish;
 mod questions;
@@ -42,6 +44,8 @@ pub use montage_spans::MontageSpan;
 pub(crate) use montage_spans::MontageSpans;
 pub(crate) use motion::Crossing;
 pub(crate) use own_entities::{FightId, OwnEntities};
+pub(crate) use past::Past;
+pub(crate) use prediction::{Prediction, SharedRolls};
 pub(crate) use rolls::Rolls;
 pub(crate) use scratch::{
     Exclusive, PendingInterceptor, PendingPart, ReadScratch, Scratch, Strand,

@@ -24,6 +24,10 @@ impl<'a> Eval<'a> {
         attribute: AttributeId,
     ) -> Option<&'a AttributeCell> {
         let state = self.reader.state;
+        if !self.reader.knows_attribute(id, attribute) {
+            self.reader.read_scratch.note_unknown();
+            return Some(&super::prediction::UNKNOWN_ATTRIBUTE);
+        }
         self.reader.note_read(id, Change::attribute(attribute));
         match self.snapshot_of(id) {
             Some(snapshot) => snapshot.attributes.get(attribute.index()),
@@ -44,6 +48,9 @@ impl<'a> Eval<'a> {
 
     #[inline(never)]
     pub(super) fn read_property(&self, id: ObjectId, property: Property) -> Value {
+        if self.reader.read_scratch.prediction().is_some() {
+            self.reader.note_if_unknown(id, property);
+        }
         self.try_property(id, property).unwrap_or_default()
     }
 

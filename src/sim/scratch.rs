@@ -216,6 +216,10 @@ impl<T> VecPool<T> {
 pub(crate) struct ReadScratch {
     /// The state's, for as long as a step or an edit lasts.
     pub rng: RefCell<Option<Pcg32>>,
+    /// Only a client has one.
+    pub prediction: Option<super::Prediction>,
+    /// Only an online fight has them.
+    pub shared_rolls: Option<Box<super::SharedRolls>>,
     /// What a preview has in its place.
     pub rolls: RefCell<Option<Box<Rolls>>>,
     /// Whether one of the game's functions has been given a view, which can look at anyone.
@@ -262,7 +266,10 @@ impl ReadScratch {
     fn with_rolls<T>(&self, draw: impl FnOnce(&mut Rolls) -> T) -> T {
         match self.rolls.borrow_mut().as_mut() {
             Some(rolls) => draw(rolls),
-            None => draw(&mut Rolls::default()),
+            None => {
+                self.note_unknown();
+                draw(&mut Rolls::default())
+            }
         }
     }
 

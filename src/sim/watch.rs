@@ -220,7 +220,7 @@ impl Reader<'_> {
         watchers.any(|&(watcher, mask)| mask & part.0 != 0 && self.still_watches(watcher))
     }
 
-    fn still_watches(&self, watcher: Watcher) -> bool {
+    pub fn still_watches(&self, watcher: Watcher) -> bool {
         let state = self.state;
         match watcher {
             Watcher::Effect(handle) => state

@@ -254,6 +254,16 @@ impl Outcome {
         killed: false,
     };
 
+    /// Of a hit on a stand-in, which only the server deals.
+    pub const UNKNOWN: Self = Self {
+        raw: f64::NAN,
+        mitigated: f64::NAN,
+        absorbed: f64::NAN,
+        dealt: f64::NAN,
+        overkill: f64::NAN,
+        ..Self::NONE
+    };
+
     pub fn add(&mut self, other: &Self) {
         self.raw += other.raw;
         self.mitigated += other.mitigated;

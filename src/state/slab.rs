@@ -88,6 +88,15 @@ impl<H: Handle, T> Slab<H, T> {
         self.insert_with(|| value)
     }
 
+    /// For a client, whose stand-ins must have the order of age that they have on the server.
+    #[cfg(feature = "net")]
+    pub fn insert_with_serial(&mut self, serial: u64, value: T) -> H {
+        let inserted = std::mem::replace(&mut self.inserted, serial - 1);
+        let handle = self.insert(value);
+        self.inserted = inserted;
+        handle
+    }
+
     /// Builds the value in its slot, which saves copying a large one.
     #[inline(always)]
     pub fn insert_with(&mut self, make: impl FnOnce() -> T) -> H {

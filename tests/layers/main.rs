@@ -13,6 +13,7 @@ use proc_macro2::{TokenStream, TokenTree};
 const LAYERS: &[&[&str]] = &[
     &["bin", "lib"],
     &["tools"],
+    &["net"],
     &["persist"],
     &["api"],
     &["drivers"],

@@ -195,6 +195,8 @@ pub enum DespawnReason {
     Died,
     /// Its definition was removed or reshaped.
     Reloaded,
+    /// Only on a client: it is still in the fight, but the server no longer tells of it.
+    OutOfSight,
 }
 
 /// Something that content asked for and that was not done. The fight goes on without it.

@@ -59,6 +59,7 @@ impl Compiler<'_> {
             instancing: self.choice(fields, "instancing", &schema::INSTANCING),
             is_real_time: self.flag(fields, "real_time"),
             survives_death: self.flag(fields, "survives_death"),
+            awaits_server: !self.flag(fields, "predict"),
             ..AbilityDef::default()
         };
         self.open_to_modifiers(id, &mut def);

@@ -82,11 +82,12 @@ impl Compiler<'_> {
             }
         }
         for (id, attribute) in super::numbered::<AttributeId>(declared) {
-            self.defs.attributes[id] = self.attribute(attribute, self.defs.vital == Some(id));
+            self.defs.attributes[id] = self.attribute(id, attribute);
         }
     }
 
-    fn attribute(&mut self, declared: &Declared, is_vital: bool) -> AttributeDef {
+    fn attribute(&mut self, id: AttributeId, declared: &Declared) -> AttributeDef {
+        let is_vital = self.defs.vital == Some(id);
         let (fields, short_default) = match declared.node.value {
             Value::Number(_) | Value::Text(_) => (
                 Fields::defaults(&schema::ATTRIBUTE, declared.span),
@@ -105,6 +106,10 @@ impl Compiler<'_> {
             max_change_leaves: self.optional_plain(&fields, "max_change_leaves"),
             ..AttributeDef::default()
         };
+        if let Some(seen_by) = self.seen_by(&fields) {
+            def.seen_by = seen_by;
+            self.secrets.attributes.push(id);
+        }
         if def.is_pool {
             def.min.get_or_insert(Expr::Number(0.0));
         }

@@ -36,6 +36,7 @@ impl Compiler<'_> {
             label: label("effect", declared.name),
             tags: self.ids(fields.get("tags")),
             survives_death: self.flag(fields, "survives_death"),
+            seen_by: self.choice(fields, "seen_by", &schema::SEEN_BY),
             removes: fields.get("removes").and_then(|node| self.tag_query(node)),
             follow_ups: self.plain_effects(fields.get("then")),
             ..EffectDef::default()

@@ -33,6 +33,7 @@ impl Compiler<'_> {
                 .map_err(|mistakes| self.report_mistakes(node, mistakes, scope.unit))
                 .ok()
                 .inspect(|(expr, _)| self.note_tag_tests(expr, node.span))
+                .inspect(|(expr, _)| scope.reads_result |= expr.uses().contains(Uses::RESULT))
             }
             Value::Call { name: Some(_), .. } if wanted == Some(Type::Bool) => {
                 Some((query_on(Word::Me, self.tag_query(node)?), Type::Bool))

@@ -37,6 +37,7 @@ mod names;
 pub(crate) mod read;
 mod redirects;
 mod renames;
+mod secrets;
 mod signatures;
 mod spawns;
 mod steps;
@@ -87,6 +88,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
         facts: lints::Facts::default(),
         hit_parts: hit_parts::Facts::default(),
         hit_tags: hit_tags::Facts::default(),
+        secrets: secrets::Facts::default(),
         value_facts: values::Facts::default(),
         groups: HashMap::new(),
         lineage: data::Lineage::default(),
@@ -111,6 +113,7 @@ pub(crate) fn compile(files: &Files, registry: &Registry, report: &mut Report) -
     compiler.check_formulas(&formulas);
     compiler.declare_variables();
     compiler.tag_rules();
+    compiler.settle_secrets();
     compiler.montages();
     compiler.effects();
     compiler.note_modifying_effects();
@@ -142,6 +145,7 @@ struct Compiler<'a> {
     facts: lints::Facts,
     hit_parts: hit_parts::Facts,
     hit_tags: hit_tags::Facts,
+    secrets: secrets::Facts,
     value_facts: values::Facts,
     /// Modifier groups, numbered from 1.
     groups: HashMap<String, u16>,

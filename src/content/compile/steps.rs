@@ -159,6 +159,7 @@ impl Compiler<'_> {
                 nodes,
                 variables,
                 inherited: std::mem::take(&mut scope.inherited),
+                reads_result: std::mem::take(&mut scope.reads_result),
             },
             commits,
             unread: std::mem::take(&mut scope.unread),

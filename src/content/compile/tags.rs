@@ -89,7 +89,7 @@ impl Compiler<'_> {
                 name,
                 TagDef {
                     is_declared,
-                    has_rule: false,
+                    ..TagDef::default()
                 },
             );
         }
@@ -124,6 +124,8 @@ impl Compiler<'_> {
             let uncontrolled = self.flag(&fields, "uncontrolled");
             let tag = self.id_named(rule.name, rule.span);
             self.body_rules(tag, &fields);
+            let seen_by = self.seen_by(&fields);
+            self.secrets.tags.extend(tag.zip(seen_by));
             if let Some(tag) = tag {
                 self.defs.tags[tag].has_rule = true;
                 self.defs.tag_rules.push(TagRule {

@@ -19,6 +19,8 @@ pub(super) const ANYWHERE: Uses = Uses::ME.union(Uses::SOURCE).union(Uses::WORLD
 #[derive(Default)]
 pub(super) struct Scope {
     pub allowed: Uses,
+    /// Whether anything compiled since the last program ended reads `result`.
+    pub reads_result: bool,
     /// Of the effect, grant or spawn.
     pub owned: Vec<Variable>,
     /// Of the program being compiled.

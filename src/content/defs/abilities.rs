@@ -32,6 +32,8 @@ pub(crate) struct AbilityDef {
     pub commits_at_once: bool,
     pub instancing: Instancing,
     pub survives_death: bool,
+    /// Whether a client leaves it to the server to start.
+    pub awaits_server: bool,
     /// Whether its waits and montages take no notice of its actor's time scale.
     pub is_real_time: bool,
 

@@ -20,6 +20,7 @@ pub(crate) struct AttributeDef {
     pub max_change_leaves: Option<f64>,
     /// The attributes whose bounds or derivations read this one.
     pub dependents: Vec<AttributeId>,
+    pub seen_by: super::SeenBy,
 }
 
 /// What a new maximum does to its pool.

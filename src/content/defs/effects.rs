@@ -15,6 +15,7 @@ use crate::content::expr::Expr;
 #[derive(Debug, Default)]
 pub(crate) struct EffectDef {
     pub label: Arc<str>,
+    pub seen_by: super::SeenBy,
     /// What it is, for immunities and cleanses.
     pub tags: Vec<TagId>,
     pub lifetime: Lifetime,

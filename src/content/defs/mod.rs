@@ -9,7 +9,10 @@ mod body_steps;
 mod casts;
 mod effects;
 mod montages;
+mod seen_by;
 mod shown;
+#[cfg(feature = "net")]
+mod sizes;
 mod steps;
 mod table;
 mod targeting;
@@ -29,6 +32,7 @@ pub(crate) use body_steps::*;
 pub(crate) use casts::*;
 pub(crate) use effects::*;
 pub(crate) use montages::*;
+pub use seen_by::SeenBy;
 pub(crate) use shown::*;
 pub(crate) use steps::*;
 pub(crate) use table::*;
@@ -121,6 +125,7 @@ pub(crate) struct TagDef {
     pub is_declared: bool,
     /// Whether a [`TagRule`] is about it.
     pub has_rule: bool,
+    pub seen_by: SeenBy,
 }
 
 /// What owning a tag does to an actor.

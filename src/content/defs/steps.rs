@@ -32,6 +32,9 @@ pub(crate) struct Program {
     pub variables: Vec<Variable>,
     /// For an ability's `on_end`, those of its variables that start as the activation's ended.
     pub inherited: Vec<InheritedVariable>,
+    /// Whether any of its expressions reads `result`.
+    #[cfg_attr(not(feature = "net"), allow(dead_code))]
+    pub reads_result: bool,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -445,4 +448,15 @@ pub(crate) struct DashDef {
     pub on_blocked: Option<NodeIndex>,
     /// The child that runs when another run's dash takes over. Without one the run ends.
     pub on_interrupt: Option<NodeIndex>,
+}
+
+impl Action {
+    /// Whether the steps after it work with what it finds, so that a client which could not do it
+    /// must wait for the server.
+    pub fn feeds_later_steps(&self) -> bool {
+        matches!(
+            self,
+            Self::Set(..) | Self::Remember(..) | Self::Target(_) | Self::Query(_)
+        )
+    }
 }

@@ -184,6 +184,7 @@ pub(crate) enum Geometry {
 pub(crate) enum Question {
     Chance,
     Random,
+    SharedRandom,
     Curve(CurveId),
     Rotate,
     Heading,
@@ -381,7 +382,9 @@ impl Expr {
             | Self::Ask(Question::Curve(_), _) => Uses::empty(),
             Self::Of(_, Property::CanActivate(_))
             | Self::Ask(Question::OfAbility(AbilityFact::CanActivate), _) => Uses::GATE,
-            Self::Ask(Question::Chance | Question::Random, _) => Uses::RANDOM,
+            Self::Ask(Question::Chance | Question::Random | Question::SharedRandom, _) => {
+                Uses::RANDOM
+            }
             Self::Of(..) | Self::Geometry(..) | Self::Ask(..) => Uses::WORLD,
             _ => Uses::empty(),
         }

@@ -70,6 +70,8 @@ records! {
         on_end: Steps,
         /// The dead can start it, and death does not end it.
         survives_death: FLAG => false,
+        /// Online, its player sees it start at once, and not only when the server says so.
+        predict: FLAG => true,
         /// Its waits and montages take no notice of its actor's time scale.
         real_time: FLAG => false,
     },

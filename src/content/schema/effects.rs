@@ -41,6 +41,8 @@ records! {
         on_apply: Steps,
         /// It stays on the dead, and can be applied to them.
         survives_death: FLAG => false,
+        /// Online, who is told that an actor has it.
+        seen_by: OneOf(&SEEN_BY.family) => Owner,
         /// With a `period`, it also ticks as it is applied.
         tick_at_once: FLAG => false,
         /// What the end of inhibition does to the `period`.

@@ -3,7 +3,7 @@
 use super::Kind::*;
 use super::macros::{choices, family, records};
 use super::*;
-use crate::content::defs::MaxChange;
+use crate::content::defs::{MaxChange, SeenBy};
 use crate::content::expr::Type;
 
 records! {
@@ -95,6 +95,8 @@ records! {
         through_actors: FLAG => false,
         /// It walks and dashes through walls.
         through_walls: FLAG => false,
+        /// Online, who is told of this tag and those beneath it, as tags, events and cues.
+        seen_by: OneOf(&SEEN_BY.family) => ("its parent's, or else `All`"),
         /// It keeps to its path, and neither goes round others nor makes way for them.
         no_avoidance: FLAG => false,
     },
@@ -125,6 +127,8 @@ records! {
         on_max_change: OneOf(&MAX_CHANGE.family) => Clamp,
         /// A falling maximum leaves at least this much, in the pool and as its maximum.
         max_change_leaves: PLAIN_NUMBER,
+        /// Online, who is told its value.
+        seen_by: OneOf(&SEEN_BY.family) => ("`Owner`, or `All` for the vital one and its bounds"),
     },
 
     /// A timeline in the simulation. An actor plays one at a time.
@@ -276,6 +280,17 @@ choices! {
         Targets => Type::Targets,
         /// An ability, or `no_ability`.
         Ability => Type::Ability,
+    }
+
+    SEEN_BY: SeenBy {
+        /// No client.
+        Server => SeenBy::Server,
+        /// The player whose actor has it.
+        Owner => SeenBy::Owner,
+        /// Also the players on that actor's team.
+        Team => SeenBy::Team,
+        /// Whoever has that actor in sight.
+        All => SeenBy::All,
     }
 
     MAX_CHANGE: MaxChange {

@@ -146,6 +146,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     chance(share: Number) -> Bool = Ask(Question::Chance),
     /// A roll of the fight's seeded generator.
     random(low: Number, high: Number) -> Number = Ask(Question::Random),
+    /// As `random`. Online, a client makes the same roll, so it is predicted, and a cheat can foresee it.
+    shared_random(low: Number, high: Number) -> Number = Ask(Question::SharedRandom),
     /// `x` as it was when this effect or spawn was made.
     snapshot(x: Any) = Snapshot,
     /// A named value of this ability, or of the one behind this effect or spawn as that was made.

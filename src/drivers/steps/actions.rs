@@ -154,7 +154,8 @@ pub(super) fn for_each_target(
             .objects()
             .filter(|&object| (object == me) == is_own_turn)
         {
-            if sim.state.runs.get(run).is_some() && sim.charge_work(1) {
+            let may_change = !sim.read_scratch.is_stand_in(object);
+            if may_change && sim.state.runs.get(run).is_some() && sim.charge_work(1) {
                 act(sim, object);
                 dispatch::run_urgent(sim);
             }
@@ -406,7 +407,12 @@ pub(super) fn choose_targets(
     must_be_valid: bool,
 ) -> bool {
     let mut found = sim.read_scratch.scored_targets.take();
-    let placement = targeting::select(&sim.eval(run), selector, &mut found);
+    let placement = match &sim.out.past {
+        None => targeting::select(&sim.eval(run), selector, &mut found),
+        Some(past) => past.as_seen_by(sim.eval(run), |eval| {
+            targeting::select(eval, selector, &mut found)
+        }),
+    };
     let targets = Value::List(
         sim.scratch
             .found

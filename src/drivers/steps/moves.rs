@@ -38,6 +38,10 @@ pub(super) fn start_move(
         return Next::Done(node);
     };
     let token = runner::open_step(sim, run, node, NodeState::Moving(actor));
+    if sim.read_scratch.is_stand_in(actor) {
+        // Only the server moves it, and knows when that is over.
+        return Next::Stop;
+    }
     let mover = Mover::Step(run, token);
     let eval = sim.eval(run);
     let started = match task {

@@ -17,15 +17,19 @@ use crate::state::{NodeState, Phase, Timer};
 
 /// Runs a strand until it waits or its run ends.
 pub(super) fn execute(sim: &mut Sim<'_>, run: RunHandle, program: &Program, mut next: Next) {
+    let had_read_unknown = sim.read_scratch.take_unknown();
     loop {
         next = match next {
-            Next::Stop => return,
+            Next::Stop => break,
+            // A client does not guess which way it goes from here. The server will say.
+            _ if sim.read_scratch.take_unknown() => break,
             _ if !sim.charge_work(1) => end_with(sim, run, EndReason::Failed),
-            _ if sim.state.runs.get(run).is_none() => return,
+            _ if sim.state.runs.get(run).is_none() => break,
             Next::Enter(node) => enter_step(sim, run, program, node),
             Next::Done(node) => leave_step(sim, run, program, node),
         };
     }
+    sim.read_scratch.swap_unknown(had_read_unknown);
 }
 
 /// Goes on from the open step that has this token, if it is still there. `next` is given its node.
@@ -197,6 +201,9 @@ fn enter_step(sim: &mut Sim<'_>, run: RunHandle, program: &Program, node: NodeIn
         Step::Pay(costs) => act(sim, run, program, node, |sim| actions::pay(sim, run, costs)),
         Step::Act(action) => act(sim, run, program, node, |sim| {
             actions::perform(sim, run, action);
+            if sim.read_scratch.take_unknown() && action.feeds_later_steps() {
+                sim.read_scratch.note_unknown();
+            }
             true
         }),
     }
@@ -215,7 +222,9 @@ fn act(
     debug_assert_eq!(sim.scratch.strands[strand].run, run);
     sim.scratch.strands[strand].action = Some(node);
     let has_succeeded = action(sim);
+    let has_read_unknown = sim.read_scratch.take_unknown();
     dispatch::run_queued(sim);
+    sim.read_scratch.swap_unknown(has_read_unknown);
     let was_aborted = sim.scratch.strands[strand].action.take().is_none();
     match (was_aborted, has_succeeded) {
         (true, _) => Next::Stop,

@@ -95,7 +95,7 @@ impl Migration {
     }
 
     /// If not, the fight must go on bit for bit, so no rule may run.
-    fn has_work(&self) -> bool {
+    pub fn has_work(&self) -> bool {
         self.is_patch
             || !self.ended.is_empty()
             || !self.variables.is_empty()

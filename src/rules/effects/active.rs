@@ -83,6 +83,7 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
     }
     let def = &sim.defs.effects[effect];
     let mut modifiers = Modifiers::new();
+    let had_read_unknown = sim.read_scratch.take_unknown();
     let verdict = sim.watch(Watcher::Effect(handle), |reader| {
         let eval = reader.eval_effect(&reader.state.effects[handle]);
         if def
@@ -104,6 +105,10 @@ fn update(sim: &mut Sim<'_>, handle: EffectHandle, is_new: bool) {
         Verdict::Apply
     });
 
+    // On a client, an effect that rests on a secret stays as the server last had it.
+    if sim.read_scratch.swap_unknown(had_read_unknown) && !is_new {
+        return;
+    }
     if rates::is_paced(sim, handle) {
         rates::refresh(sim, handle);
     }

@@ -24,7 +24,7 @@ pub(crate) fn apply(
     sim: &mut Sim<'_>,
     application: &Application<'_>,
 ) -> Result<Option<EffectHandle>, EffectRefusal> {
-    if !sim.state.is_actor(application.target) {
+    if !sim.state.is_actor(application.target) || sim.read_scratch.is_stand_in(application.target) {
         return Err(EffectRefusal::Unknown);
     }
     let def = &sim.defs.effects[application.effect];

@@ -69,6 +69,9 @@ impl<'a> HitSpec<'a> {
 
 /// Deals a hit. `None` when the victim is not a living actor, or the chain's work has run out.
 pub(crate) fn deal(sim: &mut Sim<'_>, victim: ObjectId, hit: &HitSpec<'_>) -> Option<Outcome> {
+    if sim.read_scratch.is_stand_in(victim) {
+        return Some(Outcome::UNKNOWN);
+    }
     let (outcome, ()) = deal_and_report(sim, victim, hit, |_| ())?;
     Some(outcome)
 }

@@ -52,8 +52,14 @@ impl SpawnRequest<'_> {
     }
 }
 
-/// `None` when a limit is reached, and in a preview.
+/// `None` when a limit is reached, in a preview, and on a client for what would be a stand-in.
 pub(crate) fn spawn(sim: &mut Sim<'_>, request: &SpawnRequest<'_>) -> Option<ObjectId> {
+    if let Some(prediction) = sim.read_scratch.prediction()
+        && (request.owner != prediction.actor
+            || sim.defs.templates[request.template].actor().is_some())
+    {
+        return None;
+    }
     if sim.scratch.is_preview {
         sim.scratch.has_left_out = true;
         return None;

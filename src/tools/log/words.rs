@@ -34,6 +34,7 @@ words! {
         Orphaned => "orphaned",
         Died => "died",
         Reloaded => "reloaded",
+        OutOfSight => "out_of_sight",
     }
     EndReason {
         Completed => "completed",

@@ -1,0 +1,45 @@
+//! What the server and the client of an online fight need of their `Combat`.
+
+use hecs::World;
+
+use super::{Combat, Edit};
+use crate::base::events::Event;
+use crate::base::handles::ObjectId;
+use crate::base::scene::Scene;
+use crate::sim::Prediction;
+
+impl Combat {
+    /// Makes it a server's fight, if it is not one already.
+    pub(crate) fn serve(&mut self) {
+        self.out.past.get_or_insert_default();
+        self.out.unsent.get_or_insert_default();
+        let (_, read_scratch) = self.scratch.get();
+        read_scratch.shared_rolls.get_or_insert_default();
+    }
+
+    /// Appends the events since the last call, whether or not the game has drained them.
+    pub(crate) fn take_unsent_events(&mut self, into: &mut Vec<Event>) {
+        self.out.copy_unsent();
+        let unsent = self.out.unsent.as_mut().expect("it is being served");
+        into.append(&mut unsent.events);
+    }
+
+    /// Makes it a client's fight, in which only `actor` and its spawns run.
+    pub(crate) fn predict(&mut self, actor: Option<ObjectId>) {
+        self.prediction = Some(Prediction::new(actor));
+        let (_, read_scratch) = self.scratch.get();
+        read_scratch.prediction = self.prediction.clone();
+        read_scratch.shared_rolls = Some(Box::default());
+    }
+
+    /// An edit for a client, which does not know the server's rolls.
+    pub(crate) fn open_without_rolls<'a>(
+        &'a mut self,
+        world: &'a mut World,
+        scene: &'a mut dyn Scene,
+    ) -> Edit<'a> {
+        let edit = self.open(world, scene);
+        edit.sim.read_scratch.rng.take();
+        edit
+    }
+}

@@ -1,0 +1,217 @@
+//! Tells one client of the fight: its own set, its events, and what it has in sight.
+
+use super::Outbox;
+use super::news::News;
+use super::scenery::Scenery;
+use super::session::Session;
+use super::sight::Outlook;
+use crate::net::handshake::{Farewell, Reason};
+use crate::net::own_set::{self, Members, Seat, Waits};
+use crate::net::packet::{Fragment, UpdateHead};
+use crate::net::settings::Cadence;
+use crate::net::wire::{Writer, delta};
+use crate::net::{Settings, limits};
+use crate::sim::Reader;
+
+/// The share of the budget that others' events may take.
+const WATCHED_SHARE: f64 = 0.25;
+/// Stand-ins get this many bytes of an update even when the budget is spent.
+const LEAST_FOR_STAND_INS: usize = 24;
+/// An update takes another datagram for stand-ins only if it can put this much in it.
+const WORTH_A_DATAGRAM: f64 = 300.0;
+/// The most datagrams in an update, beyond those that its own set needs.
+const MOST_EXTRA_DATAGRAMS: usize = 8;
+
+/// What every client's update of one step is made from.
+pub(super) struct Update<'a> {
+    pub reader: Reader<'a>,
+    pub settings: &'a Settings,
+    pub cadence: Cadence,
+    pub step: u64,
+    pub paused_until: u64,
+    pub waits: &'a Waits,
+    pub scenery: &'a Scenery,
+    pub news: &'a mut News,
+    pub room: &'a mut Room,
+    pub outbox: &'a mut Outbox,
+}
+
+/// Buffers that each client uses in turn.
+#[derive(Default)]
+pub(super) struct Room {
+    members: Members,
+    difference: Vec<u8>,
+    watched: Vec<u8>,
+    /// Own sets that are no longer needed.
+    spare: Vec<Vec<u8>>,
+}
+
+impl Update<'_> {
+    /// With no outlook, the client sees nothing. An error ends its session.
+    pub fn send(
+        &mut self,
+        session: &mut Session,
+        outlook: Option<&Outlook<'_>>,
+    ) -> Result<(), Farewell> {
+        let seconds = self.cadence.step.as_secs() * self.cadence.update_interval as f64;
+        let per_second = f64::from(self.settings.bytes_per_second);
+        let budget = per_second * seconds;
+        // What is not spent is not saved up for long, and a debt is forgiven after a second.
+        if session.credit < budget {
+            session.credit = (session.credit + budget).max(-per_second);
+        }
+
+        let age_rank = session.actor.map_or(0, |actor| session.sight.rank(actor));
+        session.sight.look(self.reader, self.scenery, outlook);
+        self.room.watched.clear();
+        if let Some(outlook) = outlook {
+            let near = 256.0 * self.settings.precision;
+            session.sight.queue_changes(self.scenery, outlook, near);
+            self.news.share_out(session, self.reader, outlook);
+            let room = ((budget * WATCHED_SHARE) as usize).min(limits::DATAGRAM_BYTES / 2);
+            let watched = &mut self.room.watched;
+            self.news
+                .write_watched(session, self.reader, (self.step, room), watched);
+        }
+        let base_age = self.write_own_set(session, outlook, age_rank)?;
+        if session.sender.backlog() > limits::BACKLOG_BYTES
+            || session.sight.departures.len() > 4 * limits::IN_SIGHT
+        {
+            let text = "the client has fallen too far behind what the server sends it";
+            return Err(Farewell::new(Reason::TooMuch, text));
+        }
+        self.write_datagrams(session, base_age);
+        Ok(())
+    }
+
+    /// Leaves its difference in the room. Returns the age of the own set that it differs from, or 0.
+    fn write_own_set(
+        &mut self,
+        session: &mut Session,
+        outlook: Option<&Outlook<'_>>,
+        age_rank: u32,
+    ) -> Result<u64, Farewell> {
+        let room = &mut *self.room;
+        let oldest_kept = self
+            .step
+            .saturating_sub(self.cadence.steps_in(limits::PREDICTION));
+        let is_spent = |(step, _): &(u64, _)| *step < session.has_own_set.max(oldest_kept);
+        while session.own_sets.front().is_some_and(is_spent) {
+            room.spare
+                .extend(session.own_sets.pop_front().map(|it| it.1));
+        }
+
+        let seat = Seat {
+            paused_until: self.paused_until,
+            actor_number: session.actor.map_or(0, |_| session.actors_given),
+            age_rank,
+        };
+        let mut bytes = room.spare.pop().unwrap_or_default();
+        room.members.find(self.reader, session.actor, self.waits);
+        own_set::write(
+            self.reader,
+            self.settings,
+            seat,
+            &mut room.members,
+            self.waits,
+            &|id| session.sight.name_of(id),
+            &|place| outlook.is_some_and(|outlook| outlook.sees_cue(place)),
+            &mut bytes,
+        );
+        if bytes.len() > limits::OWN_SET_BYTES {
+            let text = "the client's actor has too many effects, projectiles and zones to send";
+            return Err(Farewell::new(Reason::TooMuch, text));
+        }
+
+        let base = session.own_sets.front();
+        let base = base.filter(|(step, _)| *step == session.has_own_set);
+        room.difference.clear();
+        delta::write(base.map_or(&[], |it| &it.1), &bytes, &mut room.difference);
+        let base_age = base.map_or(0, |(step, _)| self.step - step);
+        session.own_sets.push_back((self.step, bytes));
+        Ok(base_age)
+    }
+
+    fn write_datagrams(&mut self, session: &mut Session, base_age: u64) {
+        let patience = (session.round_trip * 1.25) as u64 + 2 * self.cadence.update_interval;
+        session.sender.retry_if_stalled(self.step, patience);
+        let difference = std::mem::take(&mut self.room.difference);
+        let fragments = difference.chunks(Fragment::MOST_BYTES);
+        let count = fragments.len() as u8;
+        let mut departures_sent = 0;
+        for (index, bytes) in (0..).zip(fragments) {
+            let fragment = Fragment {
+                index,
+                count,
+                base_age,
+                bytes,
+            };
+            self.write_datagram(session, Some(fragment), &mut departures_sent);
+        }
+        self.room.difference = difference;
+        for _ in 0..MOST_EXTRA_DATAGRAMS {
+            let can_afford = session.credit > WORTH_A_DATAGRAM && session.sight.is_owed_anything();
+            let must_send = session.sender.has_unsent()
+                || departures_sent < session.sight.departures.len()
+                || !self.room.watched.is_empty();
+            if !can_afford && !must_send {
+                break;
+            }
+            self.write_datagram(session, None, &mut departures_sent);
+        }
+    }
+
+    fn write_datagram(
+        &mut self,
+        session: &mut Session,
+        fragment: Option<Fragment<'_>>,
+        departures_sent: &mut usize,
+    ) {
+        /// Kept back for the bytes that end the lists.
+        const ENDINGS: usize = 4;
+        const LONGEST_DEPARTURE: usize = 8;
+        let mut sent = session.begin_datagram(self.step);
+        let start = self.outbox.bytes.len();
+        let out = &mut Writer::new(&mut self.outbox.bytes, self.reader.defs, &());
+        let used = |out: &Writer<'_>| out.bytes.len() - start;
+        let room = |out: &Writer<'_>| (limits::DATAGRAM_BYTES - ENDINGS).saturating_sub(used(out));
+        out.put(&UpdateHead {
+            sequence: session.last_sequence,
+            step: self.step,
+            echo: session.received.newest,
+            echo_age: self.step - session.heard_at,
+            stream_received: session.receiver.received,
+            stream_length: session.sender.length(),
+        });
+        Fragment::write(fragment, out);
+        session.sender.write_chunk(room(out), out);
+
+        for departure in &session.sight.departures[*departures_sent..] {
+            if room(out) < LONGEST_DEPARTURE {
+                break;
+            }
+            out.item(departure);
+            sent.departures.push(departure.number);
+            *departures_sent += 1;
+        }
+        out.end_items();
+
+        let watched = &mut self.room.watched;
+        let for_watched = if watched.len() <= room(out) {
+            watched.len()
+        } else {
+            0
+        };
+        let spent = limits::HEADER_BYTES + used(out) + for_watched;
+        let budget = ((session.credit - spent as f64) as usize).max(LEAST_FOR_STAND_INS);
+        let space = (budget, room(out) - for_watched);
+        session
+            .sight
+            .write_entries(self.reader, self.scenery, space, &mut sent.entries, out);
+        out.bytes.extend(watched.drain(..for_watched));
+
+        debug_assert!(used(out) <= limits::DATAGRAM_BYTES);
+        session.end_datagram(sent, used(out));
+        self.outbox.end_datagram(session.id);
+    }
+}
