@@ -26,7 +26,7 @@ impl Resolver<'_> {
             let is_present = |id| self.state.present(self.id(id)).is_some();
             match (is_present(rider), is_present(carrier)) {
                 (true, true) => self.state.attachments.insert(self.id(rider), attachment),
-                (true, false) => self.report_on(rider, "its attachment".into()),
+                (true, false) => self.report_on(rider, "attachment".into()),
                 (false, _) => {}
             }
         }
