@@ -2,7 +2,8 @@
 
 use super::activation;
 use super::steps::{self, Next, ROOT};
-use crate::base::events::{EventKind, Refusal};
+use crate::base::events::{EndReason, EventKind, Refusal};
+use crate::content::InputMode;
 use crate::rules::abilities;
 use crate::sim::{CopiedCast, LoopMember, Sim};
 use crate::state::{Life, Payload};
@@ -48,4 +49,8 @@ pub(super) fn cast_copy(sim: &mut Sim<'_>, copy: CopiedCast) {
         activation::hold_tags(sim, run, actor, def);
         first
     });
+    // No input or tag holds a copy, so nothing would ever let go of it.
+    if def.input_mode != InputMode::Press || def.runs_while.is_some() {
+        steps::end_run(sim, run, EndReason::Released);
+    }
 }

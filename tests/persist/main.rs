@@ -1,6 +1,7 @@
 //! Snapshots, checksums, saves, reloads and replays.
 #![cfg(feature = "arena")]
 
+mod ability_values;
 mod checksums;
 mod damage;
 mod exports;

@@ -12,6 +12,7 @@ const KIT: &str = r#"
                 Wait(1), Set("pulses", "pulses + 1"), Cue(tag: "A", magnitude: "10 * level + pulses"),
             ])),
         ),
+        "beam": (input: "fire", mode: WhileHeld, steps: Loop([Cue("C"), Wait(1)])),
         "patience": (steps: [Until("level > 1"), Cue("B")]),
         "IT": (steps: [STEPS]),
     },
@@ -107,6 +108,13 @@ fn a_copy_needs_no_grant_and_starts_no_cooldown() {
     f.cast("IT");
     assert!(f.holds("running(pulse) and not granted(pulse) and cooldown(pulse) == 0"));
     assert_eq!(f.run_to(4.0).marks(), "A=41@1, A=42@2, A=43@3");
+}
+
+#[test]
+fn a_copy_of_a_held_ability_is_let_go() {
+    let mut f = with_steps(r#"CastCopy("beam")"#);
+    f.cast("IT").run_to(3.0);
+    assert_eq!(f.log("cue|ended beam"), "cue C@0, ended beam Released@0");
 }
 
 #[test]

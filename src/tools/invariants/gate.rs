@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use hecs::Entity;
 
 use super::{CheckResult, require};
-use crate::base::events::{Event, EventKind};
+use crate::base::events::{EndReason, Event, EventKind};
 use crate::base::handles::RunHandle;
 use crate::base::ids::{AbilityId, TagId};
 use crate::base::time::Time;
@@ -21,6 +21,7 @@ pub(super) fn check(
     committed: &mut BTreeSet<RunHandle>,
 ) -> CheckResult {
     for (at, event) in events.iter().enumerate() {
+        check_cast_event(reader.defs, event, events.get(at + 1))?;
         let has_committed = match event.kind {
             EventKind::AbilityCommitted { run, .. } => committed.insert(run),
             EventKind::AbilityEnded { run, .. } => committed.remove(&run),
@@ -48,6 +49,32 @@ pub(super) fn check(
             }
             _ => {}
         }
+    }
+    Ok(())
+}
+
+/// What is cut short says by what, and a copy starts at once.
+fn check_cast_event(defs: &Defs, event: &Event, next: Option<&Event>) -> CheckResult {
+    match event.kind {
+        EventKind::AbilityEnded {
+            ability,
+            reason,
+            interruption,
+            ..
+        } => {
+            let is_cut_short = matches!(reason, EndReason::Cancelled | EndReason::Interrupted);
+            require!(
+                is_cut_short == interruption.is_some(),
+                "`{}` ended as {reason:?}, with the interruption {interruption:?}",
+                defs.abilities.name(ability)
+            );
+        }
+        EventKind::AbilityCopied { ability } => {
+            let has_started = next.is_some_and(|next| next.cause == Some(event.key));
+            let name = defs.abilities.name(ability);
+            require!(has_started, "a copy of `{name}` did not start");
+        }
+        _ => {}
     }
     Ok(())
 }

@@ -42,6 +42,7 @@ impl Checker<'_> {
             (Callee::If, [condition, yes, no]) => self.if_else(condition, yes, no),
             (Callee::Snapshot, [inner]) => self.snapshot(syntax, inner),
             (Callee::Sum, [list, each]) => self.sum(syntax, list, each),
+            (Callee::Geometry(Geometry::IsSet), [only]) => self.is_set(only),
             _ => self.plain_call(syntax, function, arguments),
         }
     }
@@ -121,6 +122,15 @@ impl Checker<'_> {
         };
         let ((condition, (yes, gives)), no) = both(both(condition, yes), no)?;
         Ok((Expr::If(Box::new([condition, yes, no])), gives))
+    }
+
+    /// `is_set`, which takes an ability as well as whatever stands for a list.
+    fn is_set(&mut self, only: &Syntax) -> Checked {
+        let value = match self.check(only)? {
+            (ability, Type::Ability) => ability,
+            other => self.convert(only, other, Type::Targets)?,
+        };
+        Ok((geometry(Geometry::IsSet, [value]), Type::Bool))
     }
 
     fn sum(&mut self, syntax: &Syntax, list: &Syntax, each: &Syntax) -> Checked {
