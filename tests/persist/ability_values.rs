@@ -41,7 +41,13 @@ fn a_held_ability_and_then_its_copy_are_saved() {
 fn a_held_ability_follows_a_rename() {
     let mut f = holding();
     let renamed = r#""arc": (renamed_from: "zap", steps"#;
-    reload(&mut f, &[(r#""zap": (steps"#, renamed), ("ability(zap)", "no_ability")]);
+    reload(
+        &mut f,
+        &[
+            (r#""zap": (steps"#, renamed),
+            ("ability(zap)", "no_ability"),
+        ],
+    );
     f.wait(2.0);
     assert_eq!(f.get("health"), 80.0);
 }
@@ -49,7 +55,10 @@ fn a_held_ability_follows_a_rename() {
 #[test]
 fn a_held_ability_that_is_removed_is_no_ability() {
     let mut f = holding();
-    reload(&mut f, &[(r#""zap""#, r#""other""#), ("ability(zap)", "no_ability")]);
+    reload(
+        &mut f,
+        &[(r#""zap""#, r#""other""#), ("ability(zap)", "no_ability")],
+    );
     f.wait(2.0);
     assert_eq!(f.get("health"), 100.0);
 }

@@ -9,7 +9,7 @@ const KIT: &str = r#"
             tags: "Spell", input: "fire", values: { "reach": 5 }, cost: { "mana": 10 },
             target: Actor(range: "reach", teams: Hostile, when: "target.armor < 10"),
             target_blocked_by: "Rooted",
-            steps: Damage(10, "targets"),
+            steps: Damage(10),
         ),
         "beam": (extends: "smite", input: "alt", mode: WhileHeld, cooldown: 100),
         "slow": (

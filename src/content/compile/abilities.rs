@@ -99,12 +99,11 @@ impl Compiler<'_> {
         scope.with(at_activation, |scope| {
             self.variables(fields.get("vars"), scope, Scope::declare_local)
         });
-        let mut steps = self.build_program(
-            fields.get("steps"),
-            "steps".into(),
-            owner.activation(),
-            scope,
-        );
+        let activation = match fields.get("target") {
+            Some(_) => owner.activation().with_targets(),
+            None => owner.activation(),
+        };
+        let mut steps = self.build_program(fields.get("steps"), "steps".into(), activation, scope);
 
         let variables = steps.program.variables.iter();
         scope.activation = variables
