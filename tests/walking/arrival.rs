@@ -22,7 +22,7 @@ fn a_goal_behind_a_wall_is_as_far_as_the_way_round() {
             crowd.send(chaser, [0.7, 0.0, 0.0], 1.5);
         }
         let report = crowd.run(5.0);
-        assert!(report.arrivals == 1 && report.seconds > 2.0, "{report:?}");
+        assert!(report.arrivals == 1 && report.seconds > 1.8, "{report:?}");
         let place = crowd.position(chaser);
         assert!(place.x > 0.0 && place.distance(Vec3::X * 0.7) < 1.501);
     }

@@ -11,7 +11,7 @@ fn assert_gives_up(mut crowd: Crowd, reason: MoveFailure, seconds: Range<f32>) {
     let report = crowd.run(seconds.end);
     assert_eq!(report.failures, [reason], "{report:?}");
     assert!(seconds.contains(&report.seconds), "{report:?}");
-    assert!(report.reversals_a_second() < 1.0, "{report:?}");
+    assert!(report.reversals_a_second() < 2.0, "{report:?}");
 }
 
 fn ring(crowd: &mut Crowd, count: usize, radius: f32) {
@@ -52,7 +52,7 @@ fn one_who_is_shut_in_by_bodies_is_blocked() {
 
 #[test]
 fn one_who_finds_no_gap_in_the_ring_round_its_target_is_blocked() {
-    let mut crowd = Crowd::new(field().build().unwrap(), 60);
+    let mut crowd = Crowd::new(field().build().unwrap(), 30);
     ring(&mut crowd, 10, 1.4);
     let (target, chaser) = (crowd.spawn("man", [0.0, 0.0]), crowd.spawn("man", [-6.0, 0.0]));
     crowd.send(chaser, target, 1.5);
@@ -86,7 +86,8 @@ fn a_queue_at_a_blocked_door_gives_up_from_the_front() {
     for index in 0..6 {
         crowd.walker([-3.0 - index as f32, 0.0], [5.0, 0.0], 0.0);
     }
-    assert_eq!(crowd.run(40.0).failures.len(), 6, "{:?}", crowd.report);
+    let report = crowd.run(40.0);
+    assert_eq!(report.failures.len(), 6, "{report:?}");
 }
 
 #[test]

@@ -74,6 +74,16 @@ fn two_who_meet_head_on_keep_right() {
 }
 
 #[test]
+fn two_who_are_alone_pass_on_the_nearer_side() {
+    let mut crowd = open_field();
+    let eastward = crowd.walker([-5.0, 0.2], [5.0, 0.2], 0.0);
+    crowd.walker([5.0, -0.2], [-5.0, -0.2], 0.0);
+    let places = track(&mut crowd, eastward);
+    assert!(places.iter().all(|place| place.y > 0.19));
+    assert!(crowd.report.arrivals == 2 && crowd.report.seconds < 3.0);
+}
+
+#[test]
 fn a_fast_walker_overtakes_a_slow_one() {
     for name in ["snail", "ogre"] {
         let mut crowd = open_field();
@@ -90,7 +100,8 @@ fn a_walker_tries_the_other_side_when_a_wall_closes_one() {
     crowd.spawn("man", [0.0, -1.0]);
     crowd.spawn("man", [0.0, -0.1]);
     crowd.walker([-5.0, -1.2], [5.0, -1.2], 0.0);
-    assert_eq!(crowd.run(5.0).arrivals, 1, "{:?}", crowd.report);
+    let report = crowd.run(5.0);
+    assert_eq!(report.arrivals, 1, "{report:?}");
 }
 
 #[test]
@@ -101,7 +112,8 @@ fn one_of_two_backs_out_of_a_passage_too_narrow_for_both() {
     let mut crowd = Crowd::new(passage.build().unwrap(), 60);
     crowd.walker([-5.0, 0.0], [8.0, 0.0], 0.0);
     crowd.walker([5.0, 0.0], [-8.0, 0.0], 0.0);
-    assert_eq!(crowd.run(10.0).arrivals, 2, "{:?}", crowd.report);
+    let report = crowd.run(10.0);
+    assert_eq!(report.arrivals, 2, "{report:?}");
 }
 
 #[test]
@@ -110,7 +122,8 @@ fn a_walker_goes_round_one_who_stands_on_a_corner_of_its_path() {
     let mut crowd = Crowd::new(wall.build().unwrap(), 60);
     crowd.spawn("man", [0.0, 3.5]);
     crowd.walker([-4.0, 0.0], [4.0, 0.0], 0.0);
-    assert_eq!(crowd.run(5.0).arrivals, 1, "{:?}", crowd.report);
+    let report = crowd.run(5.0);
+    assert_eq!(report.arrivals, 1, "{report:?}");
 }
 
 #[test]

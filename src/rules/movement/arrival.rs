@@ -2,8 +2,9 @@
 
 use glam::Vec3;
 
-use super::body;
+use super::{body, path};
 use crate::base::handles::ObjectId;
+use crate::base::scene::Channels;
 use crate::sim::Sim;
 use crate::state::Goal;
 
@@ -14,6 +15,36 @@ const TOUCHING: f32 = 1.02;
 pub(super) fn touching(sim: &Sim<'_>, actor: ObjectId, other: ObjectId) -> f32 {
     let reader = sim.reader();
     (reader.radius(actor) + reader.radius(other)) * TOUCHING
+}
+
+/// Whether an actor at `position` need not walk at all. The goal is at `point`.
+pub(super) fn is_there(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    (goal, within): (Goal, f32),
+    position: Vec3,
+    point: Vec3,
+) -> bool {
+    let slack = body::tolerance(point);
+    let straight = sim.up.level(point - position).length();
+    if straight > within + slack {
+        return false;
+    }
+    let way = path::measure(sim, actor, position, point).or_else(|| {
+        let substitute = path::walkable_substitute(sim, actor, position, goal)?;
+        path::measure(sim, actor, position, substitute)
+    });
+    let path_end = way.map_or(point, |way| way.end);
+    let Some(reach) = level_reach(sim, actor, (goal, within), [position, point, path_end]) else {
+        return false;
+    };
+    let is_by_path = way.is_some_and(|way| way.is_straight || way.length <= reach + slack);
+    // A path keeps clear of walls and may be missing off the mesh, so it overstates the way between
+    // two who are side by side.
+    let is_beside = straight <= slack
+        || matches!(goal, Goal::Object(other) if straight <= touching(sim, actor, other));
+    let is_in_the_open = || sim.reader().is_clear(position, point, Channels::MOVEMENT);
+    straight <= reach + slack && (is_by_path || (is_beside || way.is_none()) && is_in_the_open())
 }
 
 /// How near on the map a walker must come to be `within` that distance of its goal. It is `None`

@@ -5,9 +5,10 @@ use glam::Vec3;
 use super::body::{self, tolerance};
 use super::motion_mut;
 use crate::base::handles::ObjectId;
-use crate::base::scene::is_sane;
+use crate::base::scene::{Up, is_sane};
 use crate::base::terrain::Agent;
 use crate::sim::Sim;
+use crate::state::Goal;
 
 /// A path is mended as far as its first corner beyond this many radii.
 const MENDED_RADII: f32 = 12.0;
@@ -79,22 +80,57 @@ pub(super) fn skip_passed_corners(sim: &mut Sim<'_>, actor: ObjectId, position: 
 pub(super) fn length(sim: &Sim<'_>, actor: ObjectId, position: Vec3, end: Vec3) -> f32 {
     let motion = sim.state.objects[actor].motion();
     let path = &motion.expect("only actors walk").path;
+    let turns = path.get(1..).unwrap_or_default();
+    length_by(sim.up, position, turns, end)
+}
+
+/// `turns` are in the order of a path, with the first one last.
+fn length_by(up: Up, start: Vec3, turns: &[Vec3], end: Vec3) -> f32 {
     let mut length = 0.0;
-    let mut from = position;
-    for &corner in path.iter().skip(1).rev().chain([&end]) {
-        length += sim.up.level(corner - from).length();
+    let mut from = start;
+    for &corner in turns.iter().rev().chain([&end]) {
+        length += up.level(corner - from).length();
         from = corner;
     }
     length
 }
 
-/// The nearest point to one that the actor cannot stand on, where it can.
+/// What a path comes to.
+#[derive(Clone, Copy)]
+pub(super) struct Way {
+    /// On the map.
+    pub length: f32,
+    pub end: Vec3,
+    pub is_straight: bool,
+}
+
+/// The way that an actor would walk, if there is one. Its own path is left as it is.
+pub(super) fn measure(sim: &mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> Option<Way> {
+    let (up, kept) = (sim.up, motion_mut(sim, actor).path.len());
+    if !prepend(sim, actor, from, to) {
+        return None;
+    }
+    let path = &mut motion_mut(sim, actor).path;
+    let (end, turns) = (path[kept], &path[kept + 1..]);
+    let way = Way {
+        length: length_by(up, from, turns, end),
+        end,
+        is_straight: turns.is_empty(),
+    };
+    path.truncate(kept);
+    Some(way)
+}
+
+/// A point that the actor cannot stand on gives way to the nearest that it can.
 pub(super) fn walkable_substitute(
     sim: &Sim<'_>,
     actor: ObjectId,
     position: Vec3,
-    point: Vec3,
+    goal: Goal,
 ) -> Option<Vec3> {
+    let Goal::Point(point) = goal else {
+        return None;
+    };
     let reach = position.distance(point) + tolerance(point);
     let nearest = sim
         .scene

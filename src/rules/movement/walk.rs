@@ -1,16 +1,12 @@
 //! Starts, stops and advances walks.
 
-use glam::Vec3;
-
-use super::body::{self, tolerance};
 use super::walker::{Outcome, Walker};
 use super::{
-    Started, TrailRecorder, Travel, arrival, arrival_time, motion_mut, path, report_arrival,
+    Started, TrailRecorder, Travel, arrival, arrival_time, body, motion_mut, path, report_arrival,
     report_reason, schedule_arrival,
 };
 use crate::base::events::MoveFailure;
 use crate::base::handles::ObjectId;
-use crate::base::scene::Channels;
 use crate::base::time::Time;
 use crate::sim::Sim;
 use crate::state::{Goal, Mover, Walk};
@@ -84,29 +80,18 @@ fn set_out(
     if let Goal::Object(other) = goal {
         within = within.max(arrival::touching(sim, actor, other));
     }
-    let has_speed = speed.is_some() || body::actor_def(sim, actor).speed.is_some();
-    let is_near = sim.up.level(point - position).length() <= within + tolerance(point);
-    if !is_near && !has_speed {
-        return Started::Failed;
-    }
-    let mut has_path = path::find(sim, actor, position, point);
-    if is_near && is_there(sim, actor, (goal, within), position, point) {
-        motion_mut(sim, actor).path.clear();
+    if arrival::is_there(sim, actor, (goal, within), position, point) {
         return Started::Arrived;
     }
-    if !has_path
-        && let Goal::Point(_) = goal
-        && let Some(substitute) = path::walkable_substitute(sim, actor, position, point)
-    {
-        (goal, point) = (Goal::Point(substitute), substitute);
-        has_path = path::find(sim, actor, position, point);
-        if is_near && has_path && is_there(sim, actor, (goal, within), position, point) {
-            motion_mut(sim, actor).path.clear();
-            return Started::Arrived;
-        }
-    }
-    if !has_path || !has_speed {
+    if speed.is_none() && body::actor_def(sim, actor).speed.is_none() {
         return Started::Failed;
+    }
+    if !path::find(sim, actor, position, point) {
+        match path::walkable_substitute(sim, actor, position, goal) {
+            Some(substitute) if path::find(sim, actor, position, substitute) => point = substitute,
+            _ => return Started::Failed,
+        }
+        goal = Goal::Point(point);
     }
     let now = sim.now();
     let path_stamp = sim.scene.path_stamp();
@@ -123,35 +108,6 @@ fn set_out(
         avoidance: None,
     });
     Started::Moving
-}
-
-/// Whether a goal that is near enough on the map is so by the path that has just been found.
-fn is_there(
-    sim: &mut Sim<'_>,
-    actor: ObjectId,
-    (goal, within): (Goal, f32),
-    position: Vec3,
-    point: Vec3,
-) -> bool {
-    let corners = &motion_mut(sim, actor).path;
-    let (corner_count, path_end) = (corners.len(), corners.first().copied().unwrap_or(point));
-    let reach = arrival::level_reach(sim, actor, (goal, within), [position, point, path_end]);
-    let Some(reach) = reach.map(|reach| reach + tolerance(point)) else {
-        return false;
-    };
-    // With no turn on the way, or nothing in between, the way is as long as it looks.
-    let is_straight = corner_count == 1 || {
-        let reader = sim.reader();
-        let has_no_mesh = corner_count == 0;
-        let touches = |other| position.distance(point) <= arrival::touching(sim, actor, other);
-        let is_beside = position == point || matches!(goal, Goal::Object(other) if touches(other));
-        (has_no_mesh || is_beside) && reader.is_clear(position, point, Channels::MOVEMENT)
-    };
-    if is_straight {
-        sim.up.level(point - position).length() <= reach
-    } else {
-        corner_count > 0 && path::length(sim, actor, position, path_end) <= reach
-    }
 }
 
 /// Works out a walk from the time `from` to the end of the step.

@@ -149,11 +149,16 @@ impl Walker {
                 continue;
             }
 
+            // What it only brushes, it slides along.
+            let is_held_up = shortfall > 0.5 * length;
             let rest = self.leg(sim, start + self.travel.displacement, finish);
-            if rest.left > tolerance(rest.corner) && self.has_met_body(sim, rest, finish, length) {
-                return self.step_among_bodies(sim, rest, finish, shortfall.min(stride));
+            if rest.left > tolerance(rest.corner)
+                && (must_avoid || is_held_up && self.has_met_body(sim, rest, finish, length))
+            {
+                let unused = stride - rest.start.distance(leg.start);
+                return self.step_among_bodies(sim, rest, finish, unused.max(0.01 * stride));
             }
-            if shortfall > 0.5 * length {
+            if is_held_up {
                 self.sidestep(sim, leg.direction, shortfall);
             }
             stride = 0.0;
@@ -263,10 +268,10 @@ impl Walker {
     /// Whether what stopped a stride of `length` is something to avoid.
     #[inline(never)]
     fn has_met_body(&self, sim: &mut Sim<'_>, leg: Leg, finish: Finish, length: f32) -> bool {
-        let stride = self.stride(sim, leg, finish, length);
-        self.walk.avoidance.is_some()
-            || avoidance::avoids_others(sim, self.actor)
-                && avoidance::touches_body(sim, &stride, length)
+        avoidance::avoids_others(sim, self.actor) && {
+            let stride = self.stride(sim, leg, finish, length);
+            avoidance::touches_body(sim, &stride, length)
+        }
     }
 
     /// Spends the rest of the step, in which it could cover `length`, on getting past others.
@@ -336,6 +341,7 @@ impl Walker {
             speed: self.speed,
             seconds: (length / self.speed).max(f32::MIN_POSITIVE),
             direction: sim.up.ground(leg.direction),
+            to_corner: sim.up.level(leg.corner - leg.start).length(),
             leg_left: leg.left,
             way_left: (way - reach).max(leg.left),
             followed,

@@ -14,12 +14,14 @@ const BERTH: f32 = 1.02;
 const NUDGE: Vec2 = Vec2::new(0.999_95, 0.01);
 /// In radians. A walker that must turn further than this is shut in.
 const WIDEST_TURN: f32 = 4.7;
-/// A walker comes at another if they close faster than this multiple of the other's speed.
+/// Another comes at a walker if they close faster than this multiple of the walker's speed.
 const ONCOMING: f32 = 1.2;
-/// How many seconds before they would touch a walker begins to keep right.
-const KEEP_RIGHT_SECONDS: f32 = 0.4;
-/// The tangent of the widest angle by which it keeps right.
-const KEEP_RIGHT_SLOPE: f32 = 0.7;
+/// A walker overtakes one who is slower than this fraction of its own speed.
+const SLOWER: f32 = 0.85;
+/// How many seconds before they would touch a walker begins to swerve.
+const SWERVE_SECONDS: f32 = 0.4;
+/// The tangent of the widest angle by which it swerves.
+const SWERVE_SLOPE: f32 = 0.7;
 
 /// The first of those who stand that the walker would touch within `distance`.
 pub(super) fn standing_in_way(
@@ -73,24 +75,35 @@ pub(super) fn turn_clear(
     None
 }
 
-/// Bends a wished velocity to the right, the more the sooner it would meet somebody head on. Since
-/// everybody does, two streams form lanes.
-pub(super) fn keep_right(neighbors: &[Neighbor], wish: Vec2) -> Vec2 {
-    let mut urgency: f32 = 0.0;
+/// Bends a wished velocity, the more the sooner it would meet somebody head on, or catch up with
+/// somebody slower.
+pub(super) fn swerve(neighbors: &[Neighbor], wish: Vec2) -> Vec2 {
+    // From 0 to 1, and below zero for a swerve to the right.
+    let mut swerve: f32 = 0.0;
     for other in neighbors {
-        let relative = match other.activity {
+        let other_wish = match other.activity {
             Activity::Standing => continue,
-            Activity::Moving => wish - other.velocity,
-            Activity::Avoiding(bearing) => wish - bearing.wish,
+            Activity::Moving => other.velocity,
+            Activity::Avoiding(bearing) => bearing.wish,
         };
-        if relative.dot(wish) > ONCOMING * wish.length_squared()
-            && let Some(seconds) = other.time_to_touch(relative, BERTH * other.clearance)
-        {
-            urgency = urgency.max(1.0 - seconds / KEEP_RIGHT_SECONDS);
+        let relative = wish - other_wish;
+        let is_oncoming = relative.dot(wish) > ONCOMING * wish.length_squared();
+        let is_slower = other_wish.length_squared() < SLOWER * SLOWER * wish.length_squared();
+        if !is_oncoming && !is_slower {
+            continue;
+        }
+        let Some(seconds) = other.time_to_touch(relative, BERTH * other.clearance) else {
+            continue;
+        };
+        let urgency = 1.0 - seconds / SWERVE_SECONDS;
+        if urgency > swerve.abs() {
+            // In a crowd everybody keeps right of the oncoming, so that two streams form lanes.
+            let may_choose = !is_oncoming || neighbors.len() == 1;
+            let is_to_the_right = relative.perp_dot(other.toward) < -0.05 * relative.length();
+            swerve = if may_choose && is_to_the_right { urgency } else { -urgency };
         }
     }
-    let bend = Vec2::new(1.0, -urgency * KEEP_RIGHT_SLOPE).normalize();
-    bend.rotate(wish)
+    Vec2::new(1.0, swerve * SWERVE_SLOPE).normalize().rotate(wish)
 }
 
 /// A velocity of the walker's own, by which it leaves those that it is inside of. Those of any

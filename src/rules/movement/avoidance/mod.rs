@@ -53,6 +53,8 @@ pub(super) struct Stride {
     pub seconds: f32,
     /// The unit direction to the next corner of its path.
     pub direction: Vec2,
+    /// The distance to that corner.
+    pub to_corner: f32,
     /// To that corner, or on the last leg to where it arrives.
     pub leg_left: f32,
     /// Along the whole path, to where it arrives.
@@ -64,6 +66,15 @@ pub(super) struct Stride {
 }
 
 impl Stride {
+    /// How much nearer to the corner a move takes it. A move straight across takes it further away,
+    /// so one who circles its goal gains nothing.
+    fn gain(&self, moved: Vec2) -> f32 {
+        let after = (self.direction * self.to_corner - moved).length();
+        // The difference of the squares, which keeps its digits when the corner is far.
+        let squares = 2.0 * self.to_corner * moved.dot(self.direction) - moved.length_squared();
+        squares / (self.to_corner + after)
+    }
+
     /// How far ahead a body counts as being in the way.
     fn look_distance(&self) -> f32 {
         self.leg_left.min(LOOK_RADII * self.radius)
@@ -118,8 +129,9 @@ pub(super) fn touches_body(sim: &mut Sim<'_>, stride: &Stride, tried: f32) -> bo
 /// Whether it will soon walk into somebody, if both go on as they are.
 #[inline(never)]
 pub(super) fn foresees_collision(sim: &mut Sim<'_>, stride: &Stride) -> bool {
-    /// A graze is left until it happens, so that a near miss never takes a walker off its path.
-    const SURE_HIT: f32 = 0.8;
+    /// Their centers pass within this fraction of their radii. Any wider, and it slides by at over
+    /// half its speed. So a near miss never takes a walker off its path.
+    const SURE_HIT: f32 = 0.7;
     let mut around = Surroundings::default();
     around.survey(sim, stride);
     let horizon = stride.look_distance() / stride.speed;
@@ -181,7 +193,7 @@ pub(super) fn step(
         false => (avoidance.holding_back - stride.seconds / HOLD_BACK).max(0.0),
     };
     // Holding back takes nothing from stepping aside, or those who meet a stream would be swept along.
-    let wanted = detour::keep_right(neighbors, avoidance.wish);
+    let wanted = detour::swerve(neighbors, avoidance.wish);
     let forward = course.direction * wanted.dot(course.direction);
     let wanted = wanted - forward * avoidance.holding_back;
 
@@ -232,7 +244,8 @@ pub(super) fn step(
     } else {
         Delay::Standstill(MoveFailure::Blocked)
     };
-    let has_got_on = patience::spend(avoidance, stride, headway * stride.seconds, delay);
+    let gained = stride.gain(sim.up.ground(displacement));
+    let has_got_on = patience::spend(avoidance, stride, gained, delay);
     Stepped {
         displacement,
         heading: sim.up.point(course.direction, 0.0),
