@@ -5,6 +5,8 @@
 
 #[path = "growth/ai.rs"]
 mod ai;
+#[path = "growth/crowds.rs"]
+mod crowds;
 #[path = "growth/effects.rs"]
 mod effects;
 #[path = "growth/space.rs"]
@@ -61,6 +63,13 @@ const CASES: &[(&str, usize, Case)] = &[
     ("queries of a horde", 300, ai::horde_querying_for_one),
     ("noises in a crowd", 300, ai::noises),
     ("runners of the spawner", 400, ai::spawner_runners),
+    ("walkers leaving one point", 100, crowds::leaving_one_point),
+    (
+        "walkers spreading from it",
+        100,
+        crowds::spreading_from_one_point,
+    ),
+    ("walkers in a packed block", 100, crowds::packed_block),
 ];
 
 const GROWTH: usize = 10;

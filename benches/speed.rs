@@ -7,6 +7,7 @@ mod workloads;
 use divan::Bencher;
 use workloads::battle::{BATTLE_STEPS, Battle};
 use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
+use workloads::crowd::{DenseCrowd, WALKER_STEPS};
 use workloads::effects::Effects;
 use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
 use workloads::hits::{HITS, Hits};
@@ -64,6 +65,11 @@ fn cast(bencher: Bencher) {
 #[divan::bench]
 fn five_a_side(bencher: Bencher) {
     measure(bencher, ACTOR_STEPS, FiveASide::default);
+}
+
+#[divan::bench]
+fn dense_crowd(bencher: Bencher) {
+    measure(bencher, WALKER_STEPS, DenseCrowd::default);
 }
 
 #[divan::bench]

@@ -194,7 +194,10 @@ fn ranks(rng: &mut Pcg32, count: usize, abreast: usize, pitch: f32) -> Vec<Vec2>
     let place = |index: usize| {
         let x = 4.0 + (index / abreast) as f32 * 1.2;
         let y = ((index % abreast) as f32 - (abreast - 1) as f32 / 2.0) * pitch;
-        Vec2::new(x + rng.random_range(-0.15..0.15), y + rng.random_range(-play..play))
+        Vec2::new(
+            x + rng.random_range(-0.15..0.15),
+            y + rng.random_range(-play..play),
+        )
     };
     (0..count).map(place).collect()
 }

@@ -42,7 +42,10 @@ impl DenseCrowd {
     fn step(&mut self) {
         self.sim.step();
         for event in self.sim.combat.drain_events() {
-            let has_stopped = matches!(event.kind, EventKind::MoveEnded { .. } | EventKind::Fault(_));
+            let has_stopped = matches!(
+                event.kind,
+                EventKind::MoveEnded { .. } | EventKind::Fault(_)
+            );
             assert!(!has_stopped, "all walk to the end: {event:?}");
         }
     }

@@ -4,6 +4,7 @@
 
 pub mod battle;
 pub mod combat;
+pub mod crowd;
 pub mod effects;
 pub mod five_a_side;
 pub mod hits;

@@ -47,13 +47,17 @@ fn a_near_goal_that_is_walled_off_cannot_be_reached() {
 
 #[test]
 fn a_walker_finds_a_new_path_when_a_door_shuts() {
-    for (width, arrivals, failures) in [(6.0, 1, vec![]), (50.0, 0, vec![MoveFailure::Unreachable])] {
+    for (width, arrivals, failures) in [(6.0, 1, vec![]), (50.0, 0, vec![MoveFailure::Unreachable])]
+    {
         let mut crowd = Crowd::new(field().build().unwrap(), 60);
         crowd.walker([-5.0, 0.0], [5.0, 0.0], 0.0);
         crowd.run(0.25);
         let (door, wall) = (crowd.sim.world.spawn(()), Barrier::wall(width, 3.0, 0.5));
         let sim = &mut crowd.sim;
-        assert!(sim.scene.set_barrier(&mut sim.world, door, wall, Pose::default()));
+        assert!(
+            sim.scene
+                .set_barrier(&mut sim.world, door, wall, Pose::default())
+        );
         let report = crowd.run(3.5);
         assert_eq!((report.arrivals, &report.failures), (arrivals, &failures));
     }

@@ -91,7 +91,9 @@ fn a_pack_from_one_side_surrounds_its_target() {
         let mut crowd = Crowd::new(field().build().unwrap(), rate);
         let target = crowd.spawn("man", [0.0, 0.0]);
         let place = |index: usize| [-6.0 - (index / 2) as f32, (index % 2) as f32 - 0.5];
-        let pack: Vec<Entity> = (0..8).map(|index| crowd.spawn("man", place(index))).collect();
+        let pack: Vec<Entity> = (0..8)
+            .map(|index| crowd.spawn("man", place(index)))
+            .collect();
         for &hound in &pack {
             crowd.send(hound, target, 1.5);
         }

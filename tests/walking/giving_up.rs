@@ -54,7 +54,10 @@ fn one_who_is_shut_in_by_bodies_is_blocked() {
 fn one_who_finds_no_gap_in_the_ring_round_its_target_is_blocked() {
     let mut crowd = Crowd::new(field().build().unwrap(), 30);
     ring(&mut crowd, 10, 1.4);
-    let (target, chaser) = (crowd.spawn("man", [0.0, 0.0]), crowd.spawn("man", [-6.0, 0.0]));
+    let (target, chaser) = (
+        crowd.spawn("man", [0.0, 0.0]),
+        crowd.spawn("man", [-6.0, 0.0]),
+    );
     crowd.send(chaser, target, 1.5);
     assert_gives_up(crowd, MoveFailure::Blocked, 4.0..7.0);
 }
@@ -96,5 +99,8 @@ fn one_who_pushes_another_into_a_dead_end_is_crowded_out() {
     crowd.walker([2.0, 0.0], [4.5, 0.0], 0.0);
     crowd.walker([4.0, 0.0], [-4.5, 0.0], 0.0);
     let report = crowd.run(20.0);
-    assert_eq!(report.failures, [MoveFailure::Crowded, MoveFailure::Blocked]);
+    assert_eq!(
+        report.failures,
+        [MoveFailure::Crowded, MoveFailure::Blocked]
+    );
 }

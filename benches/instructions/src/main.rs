@@ -8,6 +8,7 @@ use std::process::ExitCode;
 
 use workloads::battle::{BATTLE_STEPS, Battle};
 use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
+use workloads::crowd::{DenseCrowd, WALKER_STEPS};
 use workloads::effects::Effects;
 use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
 use workloads::hits::{HITS, Hits};
@@ -30,6 +31,7 @@ const CASES: &[Case] = &[
     ("cast", ACTORS * ROUNDS, || Box::new(Casts::new(ACTORS))),
     ("battle", ACTORS * BATTLE_STEPS, || Box::new(Battle::new(ACTORS))),
     ("five_a_side", ACTOR_STEPS, || Box::new(FiveASide::default())),
+    ("dense_crowd", WALKER_STEPS, || Box::new(DenseCrowd::default())),
     ("rollback", ROLLBACKS, || Box::new(Rollback::default())),
     ("checksum", ROLLBACKS, || Box::new(Checksums::default())),
     ("rollback_step", BATTLE_STEPS, || Box::new(Battle::new(ROLLBACK_ACTORS))),

@@ -100,10 +100,16 @@ pub(super) fn swerve(neighbors: &[Neighbor], wish: Vec2) -> Vec2 {
             // In a crowd everybody keeps right of the oncoming, so that two streams form lanes.
             let may_choose = !is_oncoming || neighbors.len() == 1;
             let is_to_the_right = relative.perp_dot(other.toward) < -0.05 * relative.length();
-            swerve = if may_choose && is_to_the_right { urgency } else { -urgency };
+            swerve = if may_choose && is_to_the_right {
+                urgency
+            } else {
+                -urgency
+            };
         }
     }
-    Vec2::new(1.0, swerve * SWERVE_SLOPE).normalize().rotate(wish)
+    Vec2::new(1.0, swerve * SWERVE_SLOPE)
+        .normalize()
+        .rotate(wish)
 }
 
 /// A velocity of the walker's own, by which it leaves those that it is inside of. Those of any
