@@ -144,16 +144,18 @@ impl<'a> View<'a> {
     }
 
     /// Whether the actor's steering would move it now: it is alive, and is not `immobile`,
-    /// `uncontrolled`, dashing or carried. A game that walks its actors itself asks this first.
+    /// `uncontrolled`, dashing, carried or in stasis. A game that walks its actors itself asks this first.
     pub fn can_move(&self, actor: Entity) -> bool {
         let actor = self.state.actor_id_of(actor);
         actor.is_some_and(|actor| movement::can_steer(self.reader(), actor))
     }
 
-    /// An actor's `speed` now, in units a second, whether or not it [can move](Self::can_move).
+    /// How fast an actor walks, in units a second: its `speed` now, times its time scale. It takes
+    /// no notice of whether the actor [can move](Self::can_move).
     pub fn move_speed(&self, actor: Entity) -> Option<f32> {
         let actor = self.state.actor_id_of(actor)?;
-        Some(movement::walking_speed(self.reader(), actor))
+        let scale = self.state.time_scale(actor, crate::content::Pace::Moves);
+        Some(movement::walking_speed(self.reader(), actor) * scale as f32)
     }
 
     /// The radius of an actor's body or of a projectile.

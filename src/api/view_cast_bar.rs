@@ -15,6 +15,8 @@ use crate::sim::Eval;
 use crate::state::{NodeState, PlayingMontage, Run};
 
 /// How far an activation is through its timed steps.
+///
+/// Its times are the actor's own: under a [time scale](View::time_scale) they pass faster or slower.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct CastBar {
@@ -57,18 +59,13 @@ impl View<'_> {
             run,
             program: self.defs.program(run.program),
             eval: self.reader().eval(activation),
-            now: self.now(),
+            now: self.reader().wait_clock(run).reading(self.now()),
         };
         let span = timeline.span(0)?;
         Some(CastBar {
             handle: activation,
             ability,
-            // The clock knows better than a sum of lengths, which haste may since have changed.
-            elapsed: if span.has_start {
-                self.now() - run.started
-            } else {
-                span.done
-            },
+            elapsed: span.done,
             left: span.left,
         })
     }
@@ -124,6 +121,7 @@ struct Timeline<'a> {
     run: &'a Run,
     program: &'a Program,
     eval: Eval<'a>,
+    /// On the clock that its waits follow.
     now: Time,
 }
 
@@ -218,7 +216,8 @@ impl Timeline<'_> {
 
     fn montage_span(&self, play: &PlayDef, playing: &PlayingMontage) -> Option<Span> {
         let def = &self.eval.reader.defs.montages[playing.montage];
-        let real_time = |length: Time| at_rate(length, playing.rate);
+        let rate = self.rate_of(play);
+        let real_time = |length: Time| at_rate(length, rate);
         let length = def
             .sections
             .get(usize::from(playing.section))?
@@ -234,6 +233,18 @@ impl Timeline<'_> {
         span.prepend(before.filter(|_| !is_in_loop).and_then(real_time));
         span.append(after.and_then(real_time));
         Some(span)
+    }
+
+    /// Without the actor's time scale, so that a bar stands still in stasis and does not go.
+    fn rate_of(&self, play: &PlayDef) -> f64 {
+        let def = &self.eval.reader.defs.montages[play.montage];
+        self.eval.number_or(&def.rate, 1.0) * self.eval.number_or(&play.rate, 1.0)
+    }
+
+    /// Whether a step has an `End`, a `Fail` or a `Break` in it.
+    fn can_leave(&self, node: NodeIndex) -> bool {
+        let mut steps = (node..self.program.node(node).end).map(|inner| &self.program.node(inner).step);
+        steps.any(|step| matches!(step, Step::Break(_) | Step::End | Step::Fail))
     }
 
     /// The sections from `first` up to `until`, or to the end, by their `next`. `None` if they do not lead there.
@@ -264,8 +275,14 @@ impl Timeline<'_> {
         match &self.program.node(node).step {
             Step::Sequence => children.try_fold(Time::ZERO, |sum, length| Some(sum + length?)),
             Step::If(condition) => {
-                let branch = usize::from(!eval.holds(condition));
-                children.nth(branch).unwrap_or(Some(Time::ZERO))
+                let branch = |is_then: bool| self.program.children(node).nth(usize::from(!is_then));
+                let holds = eval.holds(condition);
+                // A way out counts as not taken, so that the bar keeps its length until it is.
+                let taken = match branch(holds) {
+                    Some(exit) if self.can_leave(exit) => branch(!holds),
+                    other => other,
+                };
+                taken.map_or(Some(Time::ZERO), |taken| self.length(taken))
             }
             Step::Repeat { times, .. } => {
                 let pass = children.next().unwrap_or(Some(Time::ZERO))?;
@@ -291,8 +308,7 @@ impl Timeline<'_> {
             Step::Task(Task::Wait(seconds)) => Some(eval.seconds(seconds)),
             Step::Task(Task::Montage(play)) => {
                 let def = &eval.reader.defs.montages[play.montage];
-                let rate = eval.number_or(&def.rate, 1.0) * eval.number_or(&play.rate, 1.0);
-                at_rate(self.sections_length(def, Some(play.section), None)?, rate)
+                at_rate(self.sections_length(def, Some(play.section), None)?, self.rate_of(play))
             }
             Step::Task(_) => None,
         }

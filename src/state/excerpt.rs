@@ -132,7 +132,11 @@ impl Excerpt {
             // An old entry leads to a header that names nobody.
             by_entity: std::mem::take(&mut index.by_entity),
             present: fight.index.present,
-            ..Index::default()
+            may_have_clocks: fight.index.may_have_clocks,
+            moving: Default::default(),
+            zones: Default::default(),
+            catchers: Default::default(),
+            space: Default::default(),
         };
     }
 

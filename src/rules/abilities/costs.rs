@@ -96,8 +96,9 @@ fn taken(
     attribute: AttributeId,
     payment: &AttributeChanges,
 ) -> f64 {
-    let stored = reader.state.attributes.get(payer, attribute).base;
-    payment.base(attribute).map_or(0.0, |left| stored - left)
+    // The game's id may be of no attribute, so only one that is paid is looked up.
+    let spent = |left| reader.state.attributes.get(payer, attribute).base - left;
+    payment.base(attribute).map_or(0.0, spent)
 }
 
 /// Modifiers act once on the whole cost in each attribute, however many entries make it up.
