@@ -102,6 +102,9 @@ mod manual {
     #[doc = include_str!("../docs/getting-started.md")]
     struct GettingStarted;
 
+    #[doc = include_str!("../docs/interface.md")]
+    struct Interface;
+
     #[doc = include_str!("../docs/testing.md")]
     struct Testing;
 

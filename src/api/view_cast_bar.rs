@@ -243,7 +243,8 @@ impl Timeline<'_> {
 
     /// Whether a step has an `End`, a `Fail` or a `Break` in it.
     fn can_leave(&self, node: NodeIndex) -> bool {
-        let mut steps = (node..self.program.node(node).end).map(|inner| &self.program.node(inner).step);
+        let mut steps =
+            (node..self.program.node(node).end).map(|inner| &self.program.node(inner).step);
         steps.any(|step| matches!(step, Step::Break(_) | Step::End | Step::Fail))
     }
 
@@ -308,7 +309,10 @@ impl Timeline<'_> {
             Step::Task(Task::Wait(seconds)) => Some(eval.seconds(seconds)),
             Step::Task(Task::Montage(play)) => {
                 let def = &eval.reader.defs.montages[play.montage];
-                at_rate(self.sections_length(def, Some(play.section), None)?, self.rate_of(play))
+                at_rate(
+                    self.sections_length(def, Some(play.section), None)?,
+                    self.rate_of(play),
+                )
             }
             Step::Task(_) => None,
         }

@@ -47,7 +47,10 @@ pub(crate) fn can_steer(reader: Reader<'_>, actor: ObjectId) -> bool {
     let motion = reader.state.objects[actor].motion();
     let is_dashing = motion.is_some_and(|motion| motion.dash.is_some());
     let is_frozen = reader.state.time_scale(actor, Pace::Moves) == 0.0;
-    reader.is_living_actor(actor) && !is_dashing && !is_frozen && !must_wait(reader, actor, Mover::Game)
+    reader.is_living_actor(actor)
+        && !is_dashing
+        && !is_frozen
+        && !must_wait(reader, actor, Mover::Game)
 }
 
 /// What its moves follow.

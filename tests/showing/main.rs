@@ -1,0 +1,17 @@
+//! What a game shows: serialised events, `meta`, tooltips, cast bars and previews.
+#![cfg(feature = "arena")]
+
+mod cast_bars;
+mod effect_previews;
+#[path = "../rules/fight.rs"]
+#[allow(dead_code, reason = "the tests of the rules use the rest")]
+mod fight;
+#[path = "../testkit/generator.rs"]
+#[allow(dead_code, reason = "the tests of the test kit use the rest")]
+mod generator;
+mod hit_previews;
+mod hud;
+mod meta;
+mod random_content;
+mod sheets;
+mod wire;
