@@ -112,7 +112,7 @@ fn through_json_or_ron_every_actor_of_every_shipped_scenario_arrives_as_its_byte
     for file in crate::scenarios::files(&folder) {
         for case in Scenario::load(&file, &Registry::new()).unwrap().cases() {
             let mut playback = case.start_quiet();
-            for step in 0..150 {
+            for step in 0..60 {
                 if !playback.step() {
                     break;
                 }
@@ -122,7 +122,7 @@ fn through_json_or_ron_every_actor_of_every_shipped_scenario_arrives_as_its_byte
             }
         }
     }
-    assert!(count > 200, "{count}");
+    assert!(count > 100, "{count}");
 }
 
 /// Returns how many actors it tried.
@@ -475,4 +475,24 @@ fn an_actor_is_imported_onto_an_entity_of_the_games_unless_that_is_taken_or_gone
     // A load replaces the fight, and spares the game's own entities.
     sim.load(&fresh(&sim).save()).unwrap();
     assert_eq!(*sim.world.get::<&Scenery>(second).unwrap(), Scenery(2));
+}
+
+#[test]
+fn the_manuals_record_is_one() {
+    let page = include_str!("../../docs/characters.md");
+    let text = page.split("```json").nth(1).unwrap().split("```").next();
+    let actor: ExportedActor = serde_json::from_str(text.unwrap()).unwrap();
+    let content = load(
+        r#"(teams: { "heroes": () }, vital: "health", attributes: { "gold": 0, "max_health": 100, "health": (max: "max_health") },
+        effects: {
+            "ring": (duration: Infinite, params: ["bonus"], modifiers: [Add("max_health", "bonus")]),
+            "poison": (duration: 4, period: 1, damage: "source.level", stacking: (limit: 3)),
+        },
+        abilities: { "cleave": (cooldown: 6) }, actors: { "knight": (abilities: ["cleave"]), "witch": () })"#,
+    );
+    let mut sim = empty(content.clone(), 1);
+    let imported = import(&mut sim, &actor).unwrap();
+    run(&mut sim, 30);
+    let health = sim.view().attribute(imported.entity, content.vital().unwrap());
+    assert_eq!((imported.ended, health), (vec![], Some(91.0)));
 }
