@@ -49,6 +49,7 @@ pub mod handle {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use crate::base::handles::Handle;
+    use crate::persist::readable::whole::Whole;
 
     pub(crate) fn serialize<H: Handle, S: Serializer>(
         handle: &Option<H>,
@@ -60,7 +61,8 @@ pub mod handle {
     pub(crate) fn deserialize<'de, H: Handle, D: Deserializer<'de>>(
         deserializer: D,
     ) -> Result<Option<H>, D::Error> {
-        let bits = Option::<NonZeroU64>::deserialize(deserializer)?;
+        let bits = Option::<Whole>::deserialize(deserializer)?;
+        let bits: Option<NonZeroU64> = bits.map(Whole::narrow::<_, D::Error>).transpose()?;
         Ok(bits.map(|bits| H::from_bits(bits.get())))
     }
 }

@@ -8,6 +8,7 @@ mod maps;
 mod strict;
 mod to_stored;
 mod values;
+mod whole;
 
 use std::collections::BTreeMap;
 
@@ -153,6 +154,7 @@ pub struct ExportedEffect {
     pub handle: Option<EffectHandle>,
     /// The default is 1.
     #[serde(default = "one", skip_serializing_if = "is_one")]
+    #[serde(deserialize_with = "whole::deserialize")]
     pub stacks: u32,
     /// The default is 1.
     #[serde(default = "one", skip_serializing_if = "is_one")]
@@ -222,6 +224,7 @@ pub struct ExportedAbility {
     pub given_by: Option<EffectHandle>,
     /// Its place among that effect's `abilities`.
     #[serde(default, skip_serializing_if = "is_default")]
+    #[serde(deserialize_with = "whole::deserialize")]
     gift: u16,
 }
 
@@ -238,6 +241,7 @@ pub struct ExportedCooldown {
     pub length: f64,
     /// How many charges are missing. The default is 1.
     #[serde(default = "one", skip_serializing_if = "is_one")]
+    #[serde(deserialize_with = "whole::deserialize")]
     pub missing: u32,
 }
 
@@ -331,7 +335,7 @@ fn is_one<T: From<u8> + PartialEq>(value: &T) -> bool {
 
 /// It is written first, so that a newer record is refused for that, and not for a field that it has gained.
 fn known_version<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
-    match u32::deserialize(deserializer)? {
+    match whole::deserialize(deserializer)? {
         version @ 1..=VERSION => Ok(version),
         version => Err(serde::de::Error::custom(format_args!(
             "the actor is in version {version} of the readable form, and this release reads versions 1 to {VERSION}"
