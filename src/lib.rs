@@ -93,6 +93,9 @@ mod manual {
     #[doc = include_str!("../docs/cli.md")]
     struct Cli;
 
+    #[doc = include_str!("../docs/characters.md")]
+    struct Characters;
+
     #[doc = include_str!("../docs/determinism.md")]
     struct Determinism;
 

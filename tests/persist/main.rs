@@ -19,3 +19,4 @@ mod scenarios;
 mod scenes;
 mod snapshots;
 mod support;
+mod watching;

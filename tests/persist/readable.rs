@@ -293,7 +293,11 @@ fn a_mistake_is_located_and_changes_nothing() {
             "cooldowns[0].missing: expected at least 1",
         ),
         ("/owner", json!("self"), "owner: an actor cannot own itself"),
-        ("/effects/1/stacks", json!(1.5), "invalid value: floating point `1.5`, expected a whole number"),
+        (
+            "/effects/1/stacks",
+            json!(1.5),
+            "invalid value: floating point `1.5`, expected a whole number",
+        ),
         ("/content", json!("v2"), "content: expected a hash"),
         (
             "/version",
@@ -494,7 +498,9 @@ fn the_manuals_record_is_one() {
     let mut sim = empty(content.clone(), 1);
     let imported = import(&mut sim, &actor).unwrap();
     run(&mut sim, 30);
-    let health = sim.view().attribute(imported.entity, content.vital().unwrap());
+    let health = sim
+        .view()
+        .attribute(imported.entity, content.vital().unwrap());
     assert_eq!((imported.ended, health), (vec![], Some(91.0)));
 }
 
@@ -505,5 +511,8 @@ fn whole_numbers_may_come_back_from_a_store_with_a_point() {
     record["version"] = json!(1.0);
     record["effects"][0]["handle"] = json!(16777216.0);
     record["effects"][1]["stacks"] = json!(1.0);
-    assert_eq!(serde_json::from_value::<ExportedActor>(record).unwrap(), actor);
+    assert_eq!(
+        serde_json::from_value::<ExportedActor>(record).unwrap(),
+        actor
+    );
 }

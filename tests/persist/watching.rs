@@ -24,8 +24,12 @@ fn an_edit_beneath_the_folder_gives_new_content_or_its_mistakes() {
             loaded.is_some_and(|loaded| is_awaited(&loaded.map_err(|error| error.to_string())))
         })
     };
-    assert!(load_after("(efects: {})", |it| it.as_ref().is_err_and(|error| error.contains("efects"))));
-    assert!(load_after(r#"(tags: ["New"])"#, |it| it.as_ref().is_ok_and(|new| new.tag("New").is_ok())));
+    assert!(load_after("(efects: {})", |it| it
+        .as_ref()
+        .is_err_and(|error| error.contains("efects"))));
+    assert!(load_after(r#"(tags: ["New"])"#, |it| it
+        .as_ref()
+        .is_ok_and(|new| new.tag("New").is_ok())));
 
     fs::remove_file(&file).unwrap();
     assert!(watch.wait());
@@ -34,5 +38,8 @@ fn an_edit_beneath_the_folder_gives_new_content_or_its_mistakes() {
 #[test]
 fn only_a_folder_can_be_watched() {
     let file = tempfile::NamedTempFile::new().unwrap();
-    assert_eq!(Watch::start(file.path()).unwrap_err().to_string(), "it is not a folder");
+    assert_eq!(
+        Watch::start(file.path()).unwrap_err().to_string(),
+        "it is not a folder"
+    );
 }

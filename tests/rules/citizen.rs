@@ -47,12 +47,19 @@ fn play(sim: &mut Simulation<Arena>, rng: &mut Pcg32) {
     actors.retain(|&entity| content.is_actor(view.template(entity).unwrap()));
     if actors.len() < 4 {
         let name = ["red", "blue"][rng.random_range(0..2)];
-        sim.spawn(name, [rng.random_range(-2.0..2.0), 0.0, 0.0]).unwrap();
+        sim.spawn(name, [rng.random_range(-2.0..2.0), 0.0, 0.0])
+            .unwrap();
         return;
     }
     let [me, other] = [(); 2].map(|()| actors[rng.random_range(0..actors.len())]);
-    let effect = content.ids::<EffectId>().nth(rng.random_range(0..4)).unwrap();
-    let ability = content.ids::<AbilityId>().nth(rng.random_range(0..3)).unwrap();
+    let effect = content
+        .ids::<EffectId>()
+        .nth(rng.random_range(0..4))
+        .unwrap();
+    let ability = content
+        .ids::<AbilityId>()
+        .nth(rng.random_range(0..3))
+        .unwrap();
     let calm = content.tag("Calm").unwrap();
     let mut edit = sim.edit();
     let first_effect = edit.view().effects(me).next().map(|it| it.handle);
@@ -73,7 +80,10 @@ fn play(sim: &mut Simulation<Arena>, rng: &mut Pcg32) {
 
 fn shown<T: Component + Clone>(world: &World) -> HashMap<Entity, T> {
     let mut query = world.query::<(Entity, &T)>();
-    query.iter().map(|(entity, it)| (entity, it.clone())).collect()
+    query
+        .iter()
+        .map(|(entity, it)| (entity, it.clone()))
+        .collect()
 }
 
 #[track_caller]
@@ -85,11 +95,27 @@ fn assert_components_match_the_view(sim: &Simulation<Arena>) {
     for entity in world.iter().map(|it| it.entity()) {
         let is_present = present.contains(&entity);
         let is_actor = is_present && sim.content().is_actor(view.template(entity).unwrap());
-        assert_eq!(teams.get(&entity).map(|it| it.id()), view.team(entity).filter(|_| is_present));
-        assert_eq!(owners.get(&entity).map(|it| it.entity()), view.owner(entity).filter(|_| is_present));
-        assert_eq!(dead.contains_key(&entity), is_actor && !view.is_alive(entity));
-        let listed = effects.get(&entity).map(|it| Vec::from_iter(it.iter().map(|it| (it.handle, it.effect, it.stacks, it.is_inhibited))));
-        let viewed = view.effects(entity).map(|it| (it.handle, it.effect, it.stacks, it.is_inhibited));
+        assert_eq!(
+            teams.get(&entity).map(|it| it.id()),
+            view.team(entity).filter(|_| is_present)
+        );
+        assert_eq!(
+            owners.get(&entity).map(|it| it.entity()),
+            view.owner(entity).filter(|_| is_present)
+        );
+        assert_eq!(
+            dead.contains_key(&entity),
+            is_actor && !view.is_alive(entity)
+        );
+        let listed = effects.get(&entity).map(|it| {
+            Vec::from_iter(
+                it.iter()
+                    .map(|it| (it.handle, it.effect, it.stacks, it.is_inhibited)),
+            )
+        });
+        let viewed = view
+            .effects(entity)
+            .map(|it| (it.handle, it.effect, it.stacks, it.is_inhibited));
         assert_eq!(listed, is_actor.then(|| viewed.collect()));
     }
 }
@@ -121,7 +147,11 @@ struct Mirror<T: Component> {
 impl<T: Component + Clone + PartialEq + std::fmt::Debug> Mirror<T> {
     /// The closure updates it, checks it against the world, and gives the changes so far.
     fn start() -> Box<dyn FnMut(&mut World) -> usize> {
-        let mut mirror = Self { tracker: ChangeTracker::new(), values: HashMap::new(), changes: 0 };
+        let mut mirror = Self {
+            tracker: ChangeTracker::new(),
+            values: HashMap::new(),
+            changes: 0,
+        };
         Box::new(move |world| mirror.update(world))
     }
 
@@ -163,12 +193,26 @@ fn a_change_tracker_follows_every_component_and_neither_changes_the_fight() {
         for (sim, rng) in [&mut tracked, &mut plain] {
             play(sim, rng);
         }
-        mirrors.iter_mut().for_each(|update| _ = update(&mut tracked.0.world));
+        mirrors
+            .iter_mut()
+            .for_each(|update| _ = update(&mut tracked.0.world));
         assert_eq!(tracked.0.checksum(), plain.0.checksum());
-        assert!(tracked.0.combat.drain_events().eq(plain.0.combat.drain_events()));
-        assert!(shown::<Team>(&plain.0.world).is_empty() && shown::<Effects>(&plain.0.world).is_empty());
+        assert!(
+            tracked
+                .0
+                .combat
+                .drain_events()
+                .eq(plain.0.combat.drain_events())
+        );
+        assert!(
+            shown::<Team>(&plain.0.world).is_empty() && shown::<Effects>(&plain.0.world).is_empty()
+        );
     }
-    assert!(mirrors.iter_mut().all(|update| update(&mut tracked.0.world) > 3));
+    assert!(
+        mirrors
+            .iter_mut()
+            .all(|update| update(&mut tracked.0.world) > 3)
+    );
 }
 
 #[test]
@@ -178,11 +222,17 @@ fn time_alone_is_no_change_to_an_actors_effects() {
     let bleed = sim.content().effect("bleed").unwrap();
     let mut tracker = ChangeTracker::<Effects>::new();
     drop(tracker.track(&mut sim.world));
-    sim.edit().apply_spec(me, &EffectSpec::new(bleed).stacks(2)).unwrap();
+    sim.edit()
+        .apply_spec(me, &EffectSpec::new(bleed).stacks(2))
+        .unwrap();
     let mut changes = Vec::new();
     for step in 0..60 {
         let mut tracked = tracker.track(&mut sim.world);
-        changes.extend(tracked.changed().map(|(_, _, now)| (step, now.has(bleed), now.stacks(bleed))));
+        changes.extend(
+            tracked
+                .changed()
+                .map(|(_, _, now)| (step, now.has(bleed), now.stacks(bleed))),
+        );
         drop(tracked);
         sim.step();
     }
@@ -199,14 +249,18 @@ fn a_cloned_combatant_neither_keeps_an_actor_in_the_fight_nor_takes_it_out() {
     let impostor = sim.world.spawn((clones.remove(&goes).unwrap(),));
     sim.step();
     assert_eq!(sim.view().entities(), [stays]);
-    assert_eq!(sim.edit().hit(impostor, &Hit::damage(1.0)), Err(Error::NoSuchActor(impostor)));
+    assert_eq!(
+        sim.edit().hit(impostor, &Hit::damage(1.0)),
+        Err(Error::NoSuchActor(impostor))
+    );
 }
 
 #[test]
 fn a_system_deals_hits_from_inside_a_query() {
     let mut sim = fight(true);
     let content = sim.content().clone();
-    let [red, blue, other_blue] = ["red", "blue", "blue"].map(|it| sim.spawn(it, Pose::default()).unwrap());
+    let [red, blue, other_blue] =
+        ["red", "blue", "blue"].map(|it| sim.spawn(it, Pose::default()).unwrap());
     let (health, enemy) = (content.vital().unwrap(), content.team("blue").unwrap());
     let mut buffer = EditBuffer::new();
     for left in [40.0, 0.0, 0.0] {
@@ -225,17 +279,23 @@ fn a_system_deals_hits_from_inside_a_query() {
 fn commands_run_in_order_as_the_calls_would_and_a_failure_stops_none() {
     let [mut direct, mut buffered] = [(); 2].map(|()| fight(false));
     let content = direct.content().clone();
-    let cast = |sim: &mut Simulation<Arena>| ["red", "blue"].map(|it| sim.spawn(it, Pose::default()).unwrap());
+    let cast = |sim: &mut Simulation<Arena>| {
+        ["red", "blue"].map(|it| sim.spawn(it, Pose::default()).unwrap())
+    };
     let [red, blue] = cast(&mut direct);
     assert_eq!(cast(&mut buffered), [red, blue]);
     let [bleed, ward] = ["bleed", "ward"].map(|it| content.effect(it).unwrap());
-    let (shoot, calm) = (content.ability("shoot").unwrap(), content.tag("Calm").unwrap());
+    let (shoot, calm) = (
+        content.ability("shoot").unwrap(),
+        content.tag("Calm").unwrap(),
+    );
     let imp = Spawn::new(content.template("imp").unwrap()).owner(red);
 
     let mut edit = direct.edit();
     let ward_handle = edit.apply(red, ward).unwrap().unwrap();
     edit.apply_from(red, bleed, blue).unwrap();
-    edit.apply_spec(red, &EffectSpec::new(bleed).stacks(2)).unwrap();
+    edit.apply_spec(red, &EffectSpec::new(bleed).stacks(2))
+        .unwrap();
     edit.remove_effect(ward_handle);
     edit.hit(blue, &Hit::damage(100.0)).unwrap();
     let dead = edit.hit(blue, &Hit::damage(1.0)).unwrap_err();
@@ -267,7 +327,10 @@ fn commands_run_in_order_as_the_calls_would_and_a_failure_stops_none() {
     later.despawn(blue);
     later.push(move |edit| Ok(edit.set_level(red, 3.0)?));
     buffer.append(&mut later);
-    assert_eq!(buffer.run_on(&mut buffered.edit()), [(5, dead.into()), (7, cooling.into())]);
+    assert_eq!(
+        buffer.run_on(&mut buffered.edit()),
+        [(5, dead.into()), (7, cooling.into())]
+    );
 
     assert!(buffer.is_empty() && later.is_empty());
     assert_eq!(buffered.checksum(), direct.checksum());

@@ -42,7 +42,11 @@ impl Task for Slide {
         let me = context.call().me().unwrap();
         let moved = context.edit().move_by(me, [0.1, 0.0, 0.0]).unwrap();
         *strides -= 1;
-        if *strides == 0 || moved.x < 0.01 { Progress::Done } else { Progress::Running }
+        if *strides == 0 || moved.x < 0.01 {
+            Progress::Done
+        } else {
+            Progress::Running
+        }
     }
 }
 
@@ -51,8 +55,13 @@ fn fight(lists_spans: bool) -> (Simulation<Arena>, Entity) {
     let registry = Registry::new().task("Slide", &[("distance", Type::Number)], Slide);
     let content = Content::from_sources(&Sources::new().with("game.ron", GAME), &registry);
     let combat = Combat::builder(content.unwrap_or_else(|error| panic!("{error}")));
-    let arena = Arena::builder().size(200.0, 200.0).block([6.0, 0.0], [2.0, 10.0]);
-    let mut sim = Simulation::new(combat.montage_spans(lists_spans).build(), arena.build().unwrap());
+    let arena = Arena::builder()
+        .size(200.0, 200.0)
+        .block([6.0, 0.0], [2.0, 10.0]);
+    let mut sim = Simulation::new(
+        combat.montage_spans(lists_spans).build(),
+        arena.build().unwrap(),
+    );
     let me = sim.spawn("me", Pose::default()).unwrap();
     (sim, me)
 }
@@ -65,7 +74,10 @@ fn cast(sim: &mut Simulation<Arena>, me: Entity, ability: &str) {
 #[track_caller]
 fn assert_at(sim: &Simulation<Arena>, actor: Entity, [x, y]: [f32; 2]) {
     let position = sim.view().pose(actor).unwrap().position;
-    assert!((position.x - x).abs() < 0.02 && (position.y - y).abs() < 0.02, "{position}");
+    assert!(
+        (position.x - x).abs() < 0.02 && (position.y - y).abs() < 0.02,
+        "{position}"
+    );
 }
 
 #[test]
@@ -76,8 +88,14 @@ fn root_motion_covers_its_whole_distance() {
     for _ in 0..30 {
         sim.step();
         let spans = sim.combat.montage_spans().iter();
-        let share: f64 = spans.map(|span| (span.to - span.from).as_secs() / span.length.as_secs()).sum();
-        distance += sim.edit().move_by(me, [3.0 * share as f32, 0.0, 0.0]).unwrap().x;
+        let share: f64 = spans
+            .map(|span| (span.to - span.from).as_secs() / span.length.as_secs())
+            .sum();
+        distance += sim
+            .edit()
+            .move_by(me, [3.0 * share as f32, 0.0, 0.0])
+            .unwrap()
+            .x;
     }
     assert!((distance - 3.0).abs() < 1e-4, "{distance}");
     assert_at(&sim, me, [3.0, 0.0]);
@@ -103,7 +121,10 @@ fn spans_join_up_to_each_sections_last_frame_at_any_frame_rate() {
             for _ in 0..700 / frame {
                 sim.advance(Duration::from_millis(frame));
                 plain.advance(Duration::from_millis(frame));
-                assert_eq!((plain.checksum(), plain.combat.montage_spans()), (sim.checksum(), &[][..]));
+                assert_eq!(
+                    (plain.checksum(), plain.combat.montage_spans()),
+                    (sim.checksum(), &[][..])
+                );
                 for span in sim.combat.montage_spans() {
                     if span.from == Time::ZERO {
                         played.push((span.section.to_string(), Time::ZERO));
@@ -113,7 +134,9 @@ fn spans_join_up_to_each_sections_last_frame_at_any_frame_rate() {
                     *reached = span.to;
                 }
             }
-            let expected = expected.iter().map(|&(name, millis)| (name.to_owned(), Time::from_millis(millis)));
+            let expected = expected
+                .iter()
+                .map(|&(name, millis)| (name.to_owned(), Time::from_millis(millis)));
             assert_eq!(played, Vec::from_iter(expected), "{ability}, {frame} ms");
         }
     }
@@ -127,19 +150,31 @@ fn a_move_slides_along_walls_and_is_stopped_by_actors_unless_it_says_otherwise()
     sim.spawn("me", [0.0, 2.0, 0.0]).unwrap();
     let moved = sim.edit().move_by(me, [-8.0, 0.0, 0.0]).unwrap();
     assert!((moved.x + 3.5).abs() < 0.02, "{moved}");
-    sim.edit().move_blocked_by(me, [-4.0, 0.0, 0.0], Channels::MOVEMENT).unwrap();
+    sim.edit()
+        .move_blocked_by(me, [-4.0, 0.0, 0.0], Channels::MOVEMENT)
+        .unwrap();
     assert_at(&sim, me, [-3.0, 2.0]);
 
-    assert_eq!(sim.edit().move_by(me, Vec3::NAN), Err(Error::NotFinite("offset")));
+    assert_eq!(
+        sim.edit().move_by(me, Vec3::NAN),
+        Err(Error::NotFinite("offset"))
+    );
     let trap = sim.spawn("trap", Pose::default()).unwrap();
-    assert_eq!(sim.edit().move_by(trap, Vec3::X), Err(Error::NoSuchActor(trap)));
+    assert_eq!(
+        sim.edit().move_by(trap, Vec3::X),
+        Err(Error::NoSuchActor(trap))
+    );
 }
 
 #[test]
 fn a_move_is_a_walk_at_once_even_in_a_crowd_and_meets_what_is_on_its_way() {
     let (mut sim, me) = fight(false);
     for index in 0..300 {
-        sim.spawn("me", [(index % 20 * 2) as f32, (20 + index / 20 * 2) as f32, 0.0]).unwrap();
+        sim.spawn(
+            "me",
+            [(index % 20 * 2) as f32, (20 + index / 20 * 2) as f32, 0.0],
+        )
+        .unwrap();
     }
     sim.spawn("trap", [-0.9, 0.0, 0.0]).unwrap();
     sim.step_by(Time::from_secs(20.0));
@@ -149,7 +184,10 @@ fn a_move_is_a_walk_at_once_even_in_a_crowd_and_meets_what_is_on_its_way() {
     let velocity = sim.content().expression("it.velocity", &["it"]).unwrap();
     let velocity = view.evaluate(&velocity, &[me]).as_point().unwrap();
     assert!((velocity.x + 108.0).abs() < 0.01, "{velocity}");
-    assert_eq!(view.attribute(me, sim.content().attribute("stung").unwrap()), Some(1.0));
+    assert_eq!(
+        view.attribute(me, sim.content().attribute("stung").unwrap()),
+        Some(1.0)
+    );
 }
 
 #[test]

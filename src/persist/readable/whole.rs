@@ -8,7 +8,9 @@ use serde::{Deserialize, Deserializer};
 /// Beyond this, a float may not be the number that was written.
 const MOST_EXACT: f64 = (1u64 << 53) as f64;
 
-pub fn deserialize<'de, T: TryFrom<u64>, D: Deserializer<'de>>(deserializer: D) -> Result<T, D::Error> {
+pub fn deserialize<'de, T: TryFrom<u64>, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<T, D::Error> {
     Whole::deserialize(deserializer)?.narrow()
 }
 
