@@ -84,6 +84,7 @@ const IN_AN_ABILITY: &[(&str, &[&str], &[&str])] = &[
     ("when: \"running(‸)\"", &["target"], &["burn"]),
     ("when: \"running(event.‸)\"", &["ability"], &["health"]),
     ("meta: {\"icon\": \"‸\"}", &[], &["health"]),
+    ("input: \"attack\"‸", &[], &["attack", "steps"]),
     ("/* ‸ */", &[], &["steps"]),
 ];
 

@@ -164,6 +164,7 @@ fn in_a_games_repository_only_its_content_is_loaded() {
 fn a_setting_keeps_two_games_in_one_folder_apart() {
     let files = [("one/core.ron", CORE), ("two/core.ron", CORE)];
     assert!(!Editor::new(&files).check("two/core.ron", CORE).is_empty());
-    let mut editor = Editor::with_options(&files, json!({ "content": ["one", "two"] }));
+    let mut editor = Editor::with_options(&files, json!({ "content": ["one", "two", "three"] }));
+    assert!(editor.next_messages("three")[0].ends_with("three` does not exist"));
     assert_eq!(editor.check("two/core.ron", CORE), [Value::Null; 0]);
 }

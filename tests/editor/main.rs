@@ -6,6 +6,7 @@ mod completion;
 mod findings;
 mod hover;
 mod navigation;
+mod neovim;
 mod rename;
 mod robustness;
 mod support;

@@ -195,6 +195,7 @@ fn a_tag_takes_its_descendants_along_and_the_offer_stays_as_a_quick_fix() {
         Ok(json!([]))
     );
     let content = load(&editor);
+    assert_eq!(content.name(content.tag("Damage").unwrap()), "Harm");
     assert_eq!(
         content.name(content.tag("Damage.Cold").unwrap()),
         "Harm.Cold"

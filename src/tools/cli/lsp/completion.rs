@@ -78,6 +78,16 @@ struct Completer<'c> {
 pub fn complete(cursor: &Cursor, compiled: &Compiled, takes_snippets: bool) -> Option<Value> {
     let offset = cursor.offset;
     let kinds = &cursor.workspace.parameter_kinds;
+    // Typing a closing quote asks for completion, just as an opening one does.
+    let ends_here = |site: &Site| site.node.is_text() && site.node.label_bytes().end < offset;
+    if cursor
+        .document
+        .sites_at(kinds, offset)
+        .last()
+        .is_some_and(ends_here)
+    {
+        return None;
+    }
     let text = cursor
         .document
         .text

@@ -108,8 +108,14 @@ impl Renamed {
     fn redirects(&self, scope: &Scope, definitions: &[Located]) -> Edits {
         let depth = self.new.split('.').count();
         let mut pairs = Vec::new();
-        for found in definitions {
-            let new = &found.mention.name;
+        // A save may hold a tag that is only declared as the parent of others.
+        let declared = definitions.iter().map(|found| found.mention.name.as_str());
+        let with_parents = declared.flat_map(|tag| {
+            tag.match_indices('.')
+                .map(|(dot, _)| &tag[..dot])
+                .chain([tag])
+        });
+        for new in with_parents.filter(|tag| self.is_about(tag)) {
             let own_parts = new.splitn(depth + 1, '.').nth(depth);
             let old = own_parts.map_or(self.old.clone(), |parts| format!("{}.{parts}", self.old));
             let is_known = scope

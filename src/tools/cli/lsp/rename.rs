@@ -124,6 +124,8 @@ fn refuse_taken_name(
         if let Some((other, definitions)) = scope.resolve(&renamed)
             && other != target.symbol
             && other.space != "redirects"
+            // A member of a cast may be called after an actor.
+            && (target.symbol.space != spaces::MEMBERS || other.space == spaces::MEMBERS)
         {
             let place = definitions.first().map_or(String::new(), |first| {
                 let line = first.document.text.position(first.mention.at.start).line + 1;

@@ -103,23 +103,19 @@ impl<'r, W: Write> Server<'r, W> {
 
     fn set_folders(&mut self) {
         let is_configured = !self.content_setting.is_empty();
-        let mut paths = self.folders.clone();
-        if is_configured {
-            let in_folder = |folder: &PathBuf| {
-                Vec::from_iter(self.content_setting.iter().map(|path| folder.join(path)))
-            };
-            paths = self
-                .folders
-                .iter()
-                .flat_map(in_folder)
-                .filter(|path| path.exists())
-                .collect();
-            paths.extend(
-                self.content_setting
-                    .iter()
-                    .filter(|path| path.is_absolute())
-                    .cloned(),
-            );
+        let mut paths = if is_configured {
+            Vec::new()
+        } else {
+            self.folders.clone()
+        };
+        for setting in &self.content_setting {
+            let candidates = || self.folders.iter().map(|folder| folder.join(setting));
+            let found = Vec::from_iter(candidates().filter(|path| path.exists()));
+            // One that is nowhere is loaded all the same, to be reported.
+            if found.is_empty() {
+                paths.push(candidates().next().unwrap_or_else(|| setting.clone()));
+            }
+            paths.extend(found);
         }
         self.workspace.set_folders(paths, is_configured);
     }
@@ -232,8 +228,8 @@ impl<'r, W: Write> Server<'r, W> {
 
     /// Takes the result of the check that [`catch_up`](Self::catch_up) asked for.
     pub fn finish_check(&mut self, checked: Checked) {
-        self.settle();
         let load = self.checking.take();
+        self.settle();
         // If its files have changed meanwhile, its places are wrong, and it is in the queue again.
         if let Some(load) = load.filter(|load| !self.queue.contains(load)) {
             self.findings.record(&self.workspace, &load, checked);

@@ -327,11 +327,17 @@ impl Parser {
     fn brackets(&mut self, bracket: Bracket, name: Bytes) -> Node {
         let indent = self.tokens[self.next].indent;
         self.next += 1;
+        // Entries that start on the bracket's own line go on further in than that line.
+        let is_block = self
+            .tokens
+            .get(self.next)
+            .is_some_and(|first| first.starts_line);
+        let key_indent = indent + usize::from(!is_block);
         let mut entries = Vec::new();
         // Deeper than this the compiler refuses the file, and recursion could overflow the stack.
         if self.open.len() < 2 * limits::NESTING {
             self.open.push(bracket);
-            while !self.is_outdented(indent) && self.entry(bracket, &mut entries) {}
+            while !self.is_outdented(indent, key_indent) && self.entry(bracket, &mut entries) {}
             self.open.pop();
         }
         let at = name.start..self.tokens[self.next - 1].at.end;
@@ -378,14 +384,15 @@ impl Parser {
         true
     }
 
-    /// Whether the next line has left brackets that were opened on a line with this indent.
-    fn is_outdented(&self, indent: usize) -> bool {
+    /// Whether the next line has left brackets that were opened on a line with this indent,
+    /// and whose keys have at least `key_indent`.
+    fn is_outdented(&self, indent: usize, key_indent: usize) -> bool {
         // Some files are not indented at all.
         let is_guide = |token: &&Token| self.goes_by_indent && indent > 0 && token.starts_line;
         let next = self.tokens.get(self.next).filter(is_guide);
         next.is_some_and(|token| match token.kind {
             Kind::Close(_) => token.indent < indent,
-            _ => token.indent <= indent && self.kind(1) == Some(&Kind::Colon),
+            _ => token.indent < key_indent && self.kind(1) == Some(&Kind::Colon),
         })
     }
 

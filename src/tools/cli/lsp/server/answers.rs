@@ -96,7 +96,7 @@ impl<W: Write> Server<'_, W> {
                 "positionEncoding": "utf-16",
                 // 2 asks for the changes, and not the whole text each time.
                 "textDocumentSync": { "openClose": true, "change": 2, "save": true },
-                "completionProvider": { "triggerCharacters": ["\"", "'", ".", "(", "[", "$", "/"] },
+                "completionProvider": { "triggerCharacters": ["\"", "'", ".", "$", "/"] },
                 "hoverProvider": true,
                 "definitionProvider": true,
                 "referencesProvider": true,
