@@ -123,7 +123,7 @@ fn an_area_hits_the_unseen_but_neither_a_cast_nor_a_query_picks_them() {
     );
     for (hiding, health, reason) in [
         ("Invisible", 90.0, Refusal::NoTarget),
-        ("Banished", 100.0, Refusal::TargetFilter),
+        ("Banished", 100.0, Refusal::Untargetable),
     ] {
         let mut f = Fight::new(&text);
         let foe = f.foe(3.0, 0.0);
@@ -187,6 +187,14 @@ fn a_ghost_crosses_a_wall_and_is_put_beside_it_if_it_turns_solid_inside() {
     assert_near(f.my_place(), [4.5, 0.0, 0.0]);
     f.untag("Ghost").run_to(3.0);
     assert_near(f.my_place(), [5.5, 0.0, 0.0]);
+}
+
+#[test]
+fn a_ghost_walks_straight_to_a_goal_beyond_a_wall() {
+    let steps = r#"MoveTo("point(10, 0, 0)"), Cue("A")"#;
+    let mut f = Fight::within(&content(steps, ""), walled());
+    f.tag("Ghost").cast("it").run_to(3.0);
+    assert_eq!(f.marks(), "A@2");
 }
 
 /// A game's scene of points on the X axis, where a body stops a unit short of the next on its channels.
