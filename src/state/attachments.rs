@@ -82,3 +82,28 @@ impl Attachments {
         Some(attachment)
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::base::handles::Handle;
+
+    #[test]
+    fn a_line_of_riders_is_no_ring_until_it_is_closed() {
+        let id = |index: usize| ObjectId::new(index, index as u64 + 1);
+        let on = |carrier| Attachment {
+            carrier: id(carrier),
+            offset: Vec3::ZERO,
+            turns: true,
+            faces: true,
+        };
+        let mut attachments = Attachments::default();
+        for (rider, carrier) in [(1, 0), (2, 1), (3, 1)] {
+            attachments.insert(id(rider), on(carrier));
+        }
+        assert!(!attachments.has_ring());
+        assert!(attachments.riders_of(id(1)).eq([id(2), id(3)]));
+        attachments.insert(id(0), on(3));
+        assert!(attachments.has_ring());
+    }
+}

@@ -51,6 +51,7 @@ fn random_content_uses_every_step() {
     let wanted = "If Repeat While Loop ForEach Parallel Race Scope Use Break End Fail Commit Pay Damage Heal Radial \
         Apply Remove RemoveTagged RemoveSelf Set Remember SetBase SetKey AdjustCooldown ResetCooldown Send Activate \
         Cancel Spawn Despawn Cue Teleport Face Noise Target Query Confirm JumpTo NextSection Wait Forever WaitFor \
+        Kill Attach Detach AdjustLifetime SetLifetime AdjustTally SetTally \
         AdjustDuration CopyEffects Redirect Echo Grant Revoke CastCopy SetAbilityLevel SetLevel Retarget TakeOver on_blocked \
         WaitPress WaitRelease Until Montage Aim Dash MoveTo Turn stacking ongoing interceptors triggers snapshot";
     let unused: Vec<&str> = wanted

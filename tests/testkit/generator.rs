@@ -13,11 +13,14 @@ const GRAMMAR: &str = include_str!("content.grammar");
 
 /// What every random content has.
 const COMMON: &str = r#"
-    tags: ["S.A", "S.A.X", "S.B", "S.Stun", "K.A", "K.A.X", "K.B", "E.A", "E.A.X", "E.B", "Cue.A"],
-    tag_rules: {"S.Stun": (blocks: ["K"], cancels: ["K.A"], immobile: true), "S.B": (uncontrolled: true)},
+    tags: ["S.A", "S.A.X", "S.B", "S.Stun", "S.Gone", "S.Hid", "S.Ghost", "K.A", "K.A.X", "K.B", "E.A", "E.A.X", "E.B", "Cue.A"],
+    tag_rules: {"S.Stun": (blocks: ["K"], cancels: ["K.A"], immobile: true), "S.B": (uncontrolled: true),
+        "S.Gone": (untargetable: true, targetable_by: Friendly), "S.Hid": (unseen: true),
+        "S.Ghost": (through_actors: true, through_walls: true, detects: true)},
     teams: {"red": (), "blue": ()},
     inputs: ["i0", "i1"],
     keys: {"foe": Actor, "count": Number, "spell": Ability},
+    tallies: ["grudge"],
     vital: "health",
     attributes: {
         "vigor": 5,
