@@ -53,6 +53,7 @@ pub(crate) mod limit_subject {
         "the attributes of all spawns together",
         "the items of one query",
         "the items of one query times the contexts of a test",
+        "the parts of one hit",
         "the tags that the game adds",
         "the work of one step",
         "the work that one action may set off",
