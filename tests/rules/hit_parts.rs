@@ -60,7 +60,10 @@ fn all_parts_share_one_roll_one_block_and_one_trigger() {
     for _ in 0..20 {
         let hit = mixed(f.set("health", 100.0));
         let is_crit = hit.tags().contains(&f.id("Hit.Crit"));
-        assert_eq!(amounts(&hit), if is_crit { [54.0, 18.0] } else { [24.0, 8.0] });
+        assert_eq!(
+            amounts(&hit),
+            if is_crit { [54.0, 18.0] } else { [24.0, 8.0] }
+        );
         crits += usize::from(is_crit);
     }
     assert!((1..20).contains(&crits));
@@ -90,8 +93,13 @@ fn the_report_explains_each_part() {
     let json = serde_json::to_string(&hit).unwrap();
     assert_eq!(serde_json::from_str::<HitReport>(&json).unwrap(), hit);
     let event = f.event("hit");
-    let record = log::Narrator::new(f.content.clone()).narrate(&event).to_string();
-    assert!(record.ends_with(": 15 Kind.Physical and 5 Kind.Element.Fire"), "{record}");
+    let record = log::Narrator::new(f.content.clone())
+        .narrate(&event)
+        .to_string();
+    assert!(
+        record.ends_with(": 15 Kind.Physical and 5 Kind.Element.Fire"),
+        "{record}"
+    );
 }
 
 #[test]
@@ -124,7 +132,10 @@ fn conversions_follow_one_another_and_may_keep_or_add() {
             AddPart("hit.amount / 10", "Spell")])"#,
     );
     let hit = mixed(&mut f);
-    assert_eq!((amounts(&hit), hit.dealt), (vec![30.0, 10.0, 20.0, 6.0], 66.0));
+    assert_eq!(
+        (amounts(&hit), hit.dealt),
+        (vec![30.0, 10.0, 20.0, 6.0], 66.0)
+    );
 }
 
 #[test]
@@ -133,7 +144,10 @@ fn a_removed_tag_is_hidden_from_later_interceptors() {
         r#"(on: DamageDealt, rules: Untag("Kind.Element")), (parts: "Kind.Element.Fire", rules: Cancel)"#,
     );
     let hit = plain(&mut f, FIRE);
-    assert_eq!((hit.dealt, names(&f, hit.tags())), (40.0, vec!["Melee".into()]));
+    assert_eq!(
+        (hit.dealt, names(&f, hit.tags())),
+        (40.0, vec!["Melee".into()])
+    );
 }
 
 #[test]
@@ -143,7 +157,10 @@ fn cancelling_a_part_cancels_the_hit_only_if_it_was_the_last() {
     assert_eq!((hit.dealt, hit.cancelled), (30.0, false));
     assert_eq!(names(&f, hit.tags()), ["Melee", PHYSICAL]);
     let hit = plain(&mut f, FIRE);
-    assert_eq!((hit.dealt, hit.cancelled, hit.mitigated()), (0.0, true, 40.0));
+    assert_eq!(
+        (hit.dealt, hit.cancelled, hit.mitigated()),
+        (0.0, true, 40.0)
+    );
 }
 
 #[test]
@@ -186,7 +203,11 @@ fn steps_blasts_and_stacks_work_out_each_part() {
     ));
     f.foe(2.5, 0.0);
     f.foe(6.0, 0.0);
-    f.cast("each").cast("blast").apply("rot").apply("rot").run_to(1.0);
+    f.cast("each")
+        .cast("blast")
+        .apply("rot")
+        .apply("rot")
+        .run_to(1.0);
     let parts = Vec::from_iter(hits(&mut f).iter().map(amounts));
     assert_eq!(parts, [[2.5, 1.0], [6.0, 1.0], [15.0, 5.0], [4.0, 7.0]]);
 }
@@ -203,20 +224,32 @@ fn parts_are_limited_and_numbers_stay_finite() {
     let too_many = Hit::damage(1.0).parts([(f.id("T0"), 1.0); limits::HIT_PARTS + 1]);
     assert_eq!(f.sim.edit().hit(f.me, &too_many), Err(Error::Limit));
     let not_finite = Hit::damage(1.0).parts([(f.id("T0"), f64::NAN)]);
-    assert!(matches!(f.sim.edit().hit(f.me, &not_finite), Err(Error::NotFinite(_))));
+    assert!(matches!(
+        f.sim.edit().hit(f.me, &not_finite),
+        Err(Error::NotFinite(_))
+    ));
 
     f.apply("guard");
     let hit = f.damage(f.me, 1.0);
     assert_eq!(hit.parts().len(), limits::HIT_PARTS);
     assert!(hit.overkill.is_finite() && amounts(&hit).iter().all(|it| it.is_finite()));
-    assert!(matches!(f.faults()[0], Fault::Limit { limit: limits::Limit::HitParts, .. }));
+    assert!(matches!(
+        f.faults()[0],
+        Fault::Limit {
+            limit: limits::Limit::HitParts,
+            ..
+        }
+    ));
 }
 
 #[test]
 fn mistakes_are_reported_at_load() {
     for (steps, words) in [
         ("Damage(to: \"self\")", "needs `amount`"),
-        ("Damage(amount: 1, parts: {\"Fire\": 1}, to: \"self\")", "and not both"),
+        (
+            "Damage(amount: 1, parts: {\"Fire\": 1}, to: \"self\")",
+            "and not both",
+        ),
         ("Damage(parts: {}, to: \"self\")", "at least one part"),
         ("Damage(parts: {\"Fier\": 1}, to: \"self\")", "`Fire`"),
         ("Damage(parts: {\"Fire\": -1}, to: \"self\")", "at least 0"),
@@ -225,8 +258,14 @@ fn mistakes_are_reported_at_load() {
     }
     for (interceptor, words) in [
         (r#"(rules: Convert("Fire", "Spell", 40))"#, "40% is 0.4"),
-        (r#"(on: EffectTaken, rules: Untag("Fire"))"#, "an effect has no parts"),
-        (r#"(on: EffectGiven, parts: "Fire")"#, "an effect has no parts"),
+        (
+            r#"(on: EffectTaken, rules: Untag("Fire"))"#,
+            "an effect has no parts",
+        ),
+        (
+            r#"(on: EffectGiven, parts: "Fire")"#,
+            "an effect has no parts",
+        ),
     ] {
         assert_rejected(&content(interceptor, ""), words);
     }
@@ -236,13 +275,21 @@ fn mistakes_are_reported_at_load() {
 fn changing_a_whole_hit_for_one_of_its_kinds_is_a_warning() {
     let warnings = |fields: &str| {
         let convert = format!(r#"(rules: Convert("{PHYSICAL}", "{FIRE}", 0.5))"#);
-        let content = load(&content(&format!("{convert}, ({fields}, rules: Scale(0.5))"), ""));
+        let content = load(&content(
+            &format!("{convert}, ({fields}, rules: Scale(0.5))"),
+            "",
+        ));
         let warnings = content.warnings().iter();
-        warnings.filter(|it| it.to_string().contains("only partly")).count()
+        warnings
+            .filter(|it| it.to_string().contains("only partly"))
+            .count()
     };
     assert_eq!(warnings(r#"when: "tagged(Kind.Element)""#), 1);
     assert_eq!(warnings(r#"when: "tagged(Kind)""#), 0);
-    assert_eq!(warnings(r#"when: "tagged(Kind.Element)", parts: All([])"#), 0);
+    assert_eq!(
+        warnings(r#"when: "tagged(Kind.Element)", parts: All([])"#),
+        0
+    );
     let mut f = guarded(r#"(when: "tagged(Kind.Element)", parts: All([]), rules: Scale(0.5))"#);
     assert_eq!(mixed(&mut f).dealt, 20.0);
 }

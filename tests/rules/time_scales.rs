@@ -39,11 +39,20 @@ fn stasis_pauses_everything_and_loses_nothing() {
         busy(f, "stasis").run_to(2.0);
         assert_near(f.my_place(), [1.5, 0.0, 0.0]);
         assert_eq!(f.get("self.velocity.x"), 0.0);
-        assert_eq!([f.get("cooldown(wait)"), f.get("remaining(burn)")], [2.75; 2]);
+        assert_eq!(
+            [f.get("cooldown(wait)"), f.get("remaining(burn)")],
+            [2.75; 2]
+        );
         let view = f.view();
         assert_eq!(view.time_scale(f.me, Pace::Cooldowns), 0.0);
-        assert_eq!(view.effects(f.me).next().unwrap().left, Some(Time::from_secs(2.75)));
-        assert_eq!(view.cooldown(f.me, f.id("wait")).unwrap().left, Time::from_secs(2.75));
+        assert_eq!(
+            view.effects(f.me).next().unwrap().left,
+            Some(Time::from_secs(2.75))
+        );
+        assert_eq!(
+            view.cooldown(f.me, f.id("wait")).unwrap().left,
+            Time::from_secs(2.75)
+        );
         assert_eq!(view.activations(f.me).next().unwrap().progress, Some(0.25));
         assert_eq!(view.montage(f.me).unwrap().position, Time::from_secs(0.25));
 
@@ -77,7 +86,11 @@ fn a_live_scale_is_followed_and_scales_multiply() {
 fn what_starts_under_a_scale_of_zero_waits_for_its_end() {
     at_every_rate(KIT, |f| {
         let frozen = f.hold("frozen");
-        f.run_to(1.0).apply("burn").cast("wait").cast("swing").cast("dash");
+        f.run_to(1.0)
+            .apply("burn")
+            .cast("wait")
+            .cast("swing")
+            .cast("dash");
         assert_eq!(f.run_to(50.0).log(ALL), "");
         assert_near(f.my_place(), [0.0; 3]);
         f.remove(frozen).run_to(60.0);
@@ -89,7 +102,11 @@ fn what_starts_under_a_scale_of_zero_waits_for_its_end() {
 #[test]
 fn an_inhibited_effect_scales_nothing() {
     let mut f = Fight::new(KIT);
-    f.apply("frozen").cast("wait").run_to(1.0).tag("Fire").run_to(1.5);
+    f.apply("frozen")
+        .cast("wait")
+        .run_to(1.0)
+        .tag("Fire")
+        .run_to(1.5);
     f.untag("Fire").run_to(4.0).tag("Fire").run_to(9.0);
     assert_eq!(f.marks(), "A@4.5, B@5.5");
 }
@@ -97,11 +114,18 @@ fn an_inhibited_effect_scales_nothing() {
 #[test]
 fn real_time_effects_and_abilities_run_on() {
     at_every_rate(KIT, |f| {
-        f.apply("clockwork").apply("stasis").run_to(1.0).apply("stasis").run_to(5.0);
+        f.apply("clockwork")
+            .apply("stasis")
+            .run_to(1.0)
+            .apply("stasis")
+            .run_to(5.0);
         assert_eq!(f.times("hit|cue A"), [1.0, 1.0, 2.0, 3.0]);
         assert_eq!(f.times("removed stasis"), [2.0, 3.0]);
         f.forget().cast("hourglass").cast("wait").run_to(9.0);
-        assert_eq!(f.log("ended hourglass|cue A"), "ended hourglass Completed@6.5, cue A@7.5");
+        assert_eq!(
+            f.log("ended hourglass|cue A"),
+            "ended hourglass Completed@6.5, cue A@7.5"
+        );
     });
 }
 
@@ -118,7 +142,10 @@ fn steering_and_walking_follow() {
     assert_near(f.run_to(4.0).my_place(), [10.0, 5.0, 0.0]);
 
     // A walk is not given up for lack of progress.
-    let walk = ability(r#"MoveTo("point(10, 0, 0)"), Cue("A")"#, r#"effects: { "stasis": (duration: 5, time_scale: 0) }"#);
+    let walk = ability(
+        r#"MoveTo("point(10, 0, 0)"), Cue("A")"#,
+        r#"effects: { "stasis": (duration: 5, time_scale: 0) }"#,
+    );
     let mut f = Fight::new(&walk);
     f.cast("it").run_to(1.0).apply("stasis").run_to(9.0);
     assert_eq!(f.marks(), "A@7");
@@ -127,10 +154,17 @@ fn steering_and_walking_follow() {
 #[test]
 fn adjustments_stacks_and_last_hooks_count_in_the_actors_seconds() {
     at_every_rate(KIT, |f| {
-        f.apply("quick").run_to(1.0).apply("burn").apply("stack").cast("wait");
+        f.apply("quick")
+            .run_to(1.0)
+            .apply("burn")
+            .apply("stack")
+            .cast("wait");
         f.run_to(1.5).apply("stack").cast("trim").run_to(9.0);
         assert_eq!(f.times("ready|removed burn"), [2.0, 2.0]);
-        assert_eq!(f.log("stacked|removed stack"), "stacked 2@1.5, stacked 1@2.5, removed stack Expired@3.5");
+        assert_eq!(
+            f.log("stacked|removed stack"),
+            "stacked 2@1.5, stacked 1@2.5, removed stack Expired@3.5"
+        );
 
         let burn = f.forget().hold("burn");
         assert_eq!(f.run_to(10.0).remove(burn).marks(), "D=1@10");
@@ -140,8 +174,14 @@ fn adjustments_stacks_and_last_hooks_count_in_the_actors_seconds() {
 #[test]
 fn a_period_keeps_its_progress_as_haste_changes() {
     at_every_rate(KIT, |f| {
-        f.apply("poison").run_to(0.5).set("attack", 20.0).run_to(1.5);
-        f.set("attack", 0.0).run_to(3.0).set("attack", 10.0).run_to(9.0);
+        f.apply("poison")
+            .run_to(0.5)
+            .set("attack", 20.0)
+            .run_to(1.5);
+        f.set("attack", 0.0)
+            .run_to(3.0)
+            .set("attack", 10.0)
+            .run_to(9.0);
         assert_eq!(f.times("hit"), [0.75, 1.25, 3.5]);
         assert_eq!(f.times("removed"), [4.0]);
     });
@@ -165,7 +205,10 @@ fn the_highest_scale_does_not_stop_the_clock() {
         r#"effects: { "blur": (duration: Infinite, time_scale: "power * 1e300") }"#,
     ));
     f.apply("blur").apply("blur").cast("it").run_to(0.1);
-    assert_eq!(f.view().time_scale(f.me, Pace::Waits), limits::TIME_SCALE as f64);
+    assert_eq!(
+        f.view().time_scale(f.me, Pace::Waits),
+        limits::TIME_SCALE as f64
+    );
     assert_eq!(f.count("cue A"), 100);
 }
 
@@ -174,7 +217,12 @@ fn an_effect_adjusts_its_own_copy_alone() {
     let mut f = Fight::new(
         r#"effects: { "e": (duration: 2, triggers: (on: "Ping", when: "remaining < 1", steps: AdjustDuration(by: 5))) }"#,
     );
-    f.apply("e").run_to(1.0).apply("e").run_to(1.5).send("Ping").run_to(9.0);
+    f.apply("e")
+        .run_to(1.0)
+        .apply("e")
+        .run_to(1.5)
+        .send("Ping")
+        .run_to(9.0);
     assert_eq!(f.times("removed"), [3.0, 7.0]);
 }
 
@@ -197,7 +245,12 @@ fn a_stasis_survives_a_load_a_rollback_and_a_reload() {
         f.run_to(4.0).sim.combat.drain_events().for_each(drop);
         f.sim.restore(&snapshot).unwrap();
     });
-    goes_on(&|f| drop(f.sim.reload(load(&KIT.replace("attack / 10", "attack / 20")))));
+    goes_on(&|f| {
+        drop(
+            f.sim
+                .reload(load(&KIT.replace("attack / 10", "attack / 20"))),
+        )
+    });
 }
 
 #[test]
@@ -207,7 +260,10 @@ fn a_reload_that_takes_every_time_scale_away_lets_time_run() {
         .replace(r#", time_scale: "power / 50""#, "")
         .replace(", time_scale: (0, [Montages, Waits, Moves])", "")
         .replace(r#", period_rate: "attack / 10""#, "");
-    for text in [without_rates.clone(), without_rates.replace("\"stasis\"", "\"other\"")] {
+    for text in [
+        without_rates.clone(),
+        without_rates.replace("\"stasis\"", "\"other\""),
+    ] {
         let mut f = Fight::new(KIT);
         busy(&mut f, "stasis").run_to(1.25).forget();
         f.sim.reload(load(&text));
@@ -222,12 +278,21 @@ fn a_reload_that_takes_every_time_scale_away_lets_time_run() {
 fn an_exported_actor_takes_its_own_seconds_along() {
     let mut f = Fight::new(KIT);
     busy(&mut f, "stasis").run_to(1.25);
-    let exported = f.sim.combat.export(&f.sim.world, &f.sim.scene, f.me).unwrap();
+    let exported = f
+        .sim
+        .combat
+        .export(&f.sim.world, &f.sim.scene, f.me)
+        .unwrap();
     let mut there = Fight::new(KIT);
     let sim = &mut there.run_to(10.0).sim;
-    sim.combat.import(&mut sim.world, &mut sim.scene, &exported, [5.0, 5.0, 0.0]).unwrap();
+    sim.combat
+        .import(&mut sim.world, &mut sim.scene, &exported, [5.0, 5.0, 0.0])
+        .unwrap();
     there.run_to(20.0);
-    assert_eq!(there.times("removed stasis|hit|ready"), [11.0, 11.75, 12.75, 13.75, 13.75]);
+    assert_eq!(
+        there.times("removed stasis|hit|ready"),
+        [11.0, 11.75, 12.75, 13.75, 13.75]
+    );
 }
 
 #[test]
@@ -240,7 +305,10 @@ fn mistakes_are_reported_at_load() {
         ("duration: 1, time_scale: (0, [Cooldown])", "`Cooldowns`"),
         ("duration: 1, time_scale: (0, [])", "scales nothing"),
         ("duration: 1, time_scale: \"random(0, 1)\"", "random"),
-        ("duration: 1, time_scale: 0, real_time: false", "would never end"),
+        (
+            "duration: 1, time_scale: 0, real_time: false",
+            "would never end",
+        ),
     ] {
         assert_rejected(&format!(r#"effects: {{ "e": ({fields}) }}"#), words);
     }

@@ -52,6 +52,7 @@ fn random_content_uses_every_step() {
         Apply Remove RemoveTagged RemoveSelf Set Remember SetBase SetKey AdjustCooldown ResetCooldown Send Activate \
         Cancel Spawn Despawn Cue Teleport Face Noise Target Query Confirm JumpTo NextSection Wait Forever WaitFor \
         Kill Attach Detach AdjustLifetime SetLifetime AdjustTally SetTally \
+        Convert AddPart Untag parts time_scale period_rate duration_rate real_time \
         AdjustDuration CopyEffects Redirect Echo Grant Revoke CastCopy SetAbilityLevel SetLevel Retarget TakeOver on_blocked \
         WaitPress WaitRelease Until Montage Aim Dash MoveTo Turn stacking ongoing interceptors triggers snapshot";
     let unused: Vec<&str> = wanted
