@@ -9,6 +9,7 @@ use glam::{DVec2, DVec3};
 use super::size::{MOVING_LEGS, Size};
 use super::surface::{Nearby, Surface};
 use crate::arena::Arena;
+use crate::arena::area::Area;
 use crate::arena::bodies::Placed;
 use crate::arena::layout::rounding_error;
 use crate::arena::movement::Walker;
@@ -252,8 +253,19 @@ impl<'a> Mover<'a> {
             (self.size.step, MOVING_LEGS * self.radius),
         ];
         let mut deepest = (self.slack(feet), Overlap::Nothing);
+        let reach = Area::between(feet.truncate(), feet.truncate()).grown(self.radius);
         for triangle in near {
+            if !reach.meets(&Area::between(
+                triangle.min().truncate(),
+                triangle.max().truncate(),
+            )) {
+                continue;
+            }
             for (bottom, radius) in parts {
+                if triangle.misses_cylinder(feet.truncate(), radius, feet.z + bottom, feet.z + head)
+                {
+                    continue;
+                }
                 let Some(slice) = triangle.slice(feet.z + bottom, feet.z + head) else {
                     continue;
                 };
@@ -293,10 +305,10 @@ impl<'a> Mover<'a> {
         reached.distance(to) <= self.slack(from)
     }
 
-    /// All that one stride from here could touch, however it is pushed.
+    /// All that one stride from here could touch, with room for the pushes that follow it.
     #[inline]
     fn surroundings(&self, feet: DVec3) -> Nearby<'a> {
-        let across = DVec2::splat((2.0 + STRIDE) * self.radius.max(self.foot()));
+        let across = DVec2::splat((1.0 + 3.0 * STRIDE) * self.radius.max(self.foot()));
         let upright = self.size.step + STRIDE * self.radius;
         let top = self.height.max(self.torso[1]) + upright;
         self.surface

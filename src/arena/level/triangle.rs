@@ -111,6 +111,16 @@ impl Triangle {
         }
     }
 
+    /// Whether its plane stays out of an upright cylinder between two heights. It is far cheaper
+    /// than a slice.
+    #[inline]
+    pub fn misses_cylinder(&self, place: DVec2, radius: f64, low: f64, high: f64) -> bool {
+        let center = place.extend((low + high) / 2.0);
+        let clear = self.normal.dot(center - self.corners[0]).abs()
+            - self.normal.z.abs() * (high - low) / 2.0;
+        clear > 0.0 && clear * clear > radius * radius * self.normal.truncate().length_squared()
+    }
+
     /// `None` if none of it lies strictly between the heights.
     #[inline]
     pub fn slice(&self, low: f64, high: f64) -> Option<Slice> {
@@ -160,29 +170,35 @@ impl Slice {
         self.len += 1;
     }
 
-    #[inline]
-    fn edges(&self) -> impl Iterator<Item = [DVec3; 2]> {
-        let corners = &self.corners[..self.len];
-        let before = corners.last().into_iter().chain(corners);
-        before.zip(corners).map(|(&a, &b)| [a, b])
-    }
-
     pub fn lowest(&self) -> f64 {
-        self.edges().map(|[a, _]| a.z).fold(f64::INFINITY, f64::min)
+        let heights = self.corners[..self.len].iter().map(|corner| corner.z);
+        heights.fold(f64::INFINITY, f64::min)
     }
 
     /// From its nearest point to a place, which is zero if the place is in it.
     #[inline]
     pub fn offset_to(&self, place: DVec2) -> DVec2 {
-        let side = |[a, b]: [DVec3; 2]| (b - a).truncate().perp_dot(place - a.truncate());
-        let (least, greatest, area) = (self.edges().map(side))
-            .fold((0.0, 0.0, 0.0), |sums, side| {
-                (side.min(sums.0), side.max(sums.1), sums.2 + side)
-            });
-        let offset = place - nearest_on_edges(self.edges(), place).truncate();
+        let (mut offset, mut least) = (DVec2::ZERO, f64::INFINITY);
+        let (mut is_left_of_one, mut is_right_of_one, mut area) = (false, false, 0.0);
+        let mut from = self.corners[self.len - 1].truncate();
+        for to in self.corners[..self.len]
+            .iter()
+            .map(|corner| corner.truncate())
+        {
+            let (edge, relative) = (to - from, place - from);
+            let side = edge.perp_dot(relative);
+            is_left_of_one |= side > 0.0;
+            is_right_of_one |= side < 0.0;
+            area += side;
+            let from_edge = relative - edge * nearest_fraction(relative, edge);
+            if from_edge.length_squared() < least {
+                (offset, least) = (from_edge, from_edge.length_squared());
+            }
+            from = to;
+        }
         // A place in line with a wall is on no side of it either, but a wall has no room to hold it.
-        let has_room = f64::abs(area) > offset.length_squared();
-        if (least == 0.0 || greatest == 0.0) && has_room {
+        let has_room = f64::abs(area) > least;
+        if has_room && !(is_left_of_one && is_right_of_one) {
             DVec2::ZERO
         } else {
             offset

@@ -14,6 +14,8 @@ pub(in crate::arena) struct Polygon {
     pub plane: Plane,
     pub portals: SmallVec<[Portal; 3]>,
     pub(super) state: State,
+    /// The longer side of the box around it.
+    pub(super) span: f32,
     /// The polygon of the uncut mesh that it is a piece of.
     pub(super) cut_from: Option<u32>,
 }
@@ -65,8 +67,10 @@ impl Portal {
 impl Polygon {
     /// `corners` run counter-clockwise.
     pub fn new(corners: impl IntoIterator<Item = DVec2>, plane: Plane) -> Self {
+        let corners: Outline = corners.into_iter().collect();
         Self {
-            corners: corners.into_iter().collect(),
+            span: area_of(&corners).size().max_element() as f32,
+            corners,
             plane,
             portals: SmallVec::new(),
             state: State::Open,
@@ -84,8 +88,7 @@ impl Polygon {
     }
 
     pub fn area(&self) -> Area {
-        let points = self.corners.iter().map(|&at| Area::between(at, at));
-        points.reduce(Area::union).expect("a polygon has corners")
+        area_of(&self.corners)
     }
 
     pub fn center(&self) -> DVec2 {
@@ -114,4 +117,9 @@ impl Polygon {
 pub(super) fn edges_of(corners: &[DVec2]) -> impl Iterator<Item = [DVec2; 2]> {
     let next = corners.iter().cycle().skip(1);
     corners.iter().zip(next).map(|(&a, &b)| [a, b])
+}
+
+fn area_of(corners: &[DVec2]) -> Area {
+    let points = corners.iter().map(|&at| Area::between(at, at));
+    points.reduce(Area::union).expect("a polygon has corners")
 }

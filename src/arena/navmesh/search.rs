@@ -15,6 +15,8 @@ use crate::base::terrain::LinkKind;
 
 /// How many ways into one polygon are followed. In a long one, each may be the best to some part.
 const MAX_ENTRIES: u8 = 6;
+/// A polygon that spans less than this many agent radii is entered once.
+const SMALL: f64 = 8.0;
 /// How much a later way into a polygon must save to be followed, in agent radii.
 const LEAST_SAVING: f64 = 0.5;
 /// What a link costs beyond its length, in agent radii, so that none is taken to save a step or two.
@@ -53,11 +55,21 @@ fn beyond(portal: &Portal, goal: DVec2) -> DVec2 {
     }
 }
 
+/// The visits to one polygon.
+#[derive(Clone, Copy)]
+struct Entries {
+    /// How many have been followed, and the last of them.
+    count: u8,
+    last: u32,
+    /// For a small polygon, the least estimate of any that was offered.
+    best: f32,
+}
+
 struct Search {
     visits: Vec<Visit>,
     strings: Strings,
-    /// For each polygon, how many visits have been followed, and the last of them.
-    entries: Vec<(u8, u32)>,
+    /// By polygon.
+    entries: Vec<Entries>,
     /// The bits of an estimate, which sort as it does, and its visit.
     open: BinaryHeap<Reverse<(u64, u32)>>,
 }
@@ -73,7 +85,7 @@ impl Search {
     /// Whether a way into `polygon` is shorter, to some of `places`, than each that has been followed.
     #[inline]
     fn saves(&self, polygon: u32, places: &[(DVec2, f64)], least_saving: f64) -> bool {
-        let (count, last) = self.entries[polygon as usize];
+        let Entries { count, last, .. } = self.entries[polygon as usize];
         let rivals = std::iter::successors(Some(last), |&it| self.visits[it as usize].rival);
         let is_shortest = |&(place, length): &(DVec2, f64)| {
             let mut funnels = rivals.clone().map(|it| self.visits[it as usize].funnel);
@@ -84,16 +96,19 @@ impl Search {
 
     /// Records that a visit is followed, unless earlier ones make it needless.
     #[inline]
-    fn enter(&mut self, index: u32, least_saving: f64) -> bool {
+    fn enter(&mut self, index: u32, is_small: bool, least_saving: f64) -> bool {
         let Visit {
             polygon, funnel, ..
         } = self.visits[index as usize];
-        let (count, last) = self.entries[polygon as usize];
-        if count > 0 && !self.saves(polygon, &self.strings.samples(funnel), least_saving) {
+        let Entries { count, last, .. } = self.entries[polygon as usize];
+        if count > 0
+            && (is_small || !self.saves(polygon, &self.strings.samples(funnel), least_saving))
+        {
             return false;
         }
         self.visits[index as usize].rival = (count > 0).then_some(last);
-        self.entries[polygon as usize] = (count + 1, index);
+        let entries = &mut self.entries[polygon as usize];
+        (entries.count, entries.last) = (count + 1, index);
         true
     }
 }
@@ -109,7 +124,14 @@ impl Walkable<'_> {
         let mut search = Search {
             visits: Vec::new(),
             strings: Strings::default(),
-            entries: vec![(0, 0); self.cuts.polygon_count(self.mesh)],
+            entries: vec![
+                Entries {
+                    count: 0,
+                    last: 0,
+                    best: f32::INFINITY
+                };
+                self.cuts.polygon_count(self.mesh)
+            ],
             open: BinaryHeap::new(),
         };
         let first = Visit {
@@ -123,7 +145,11 @@ impl Walkable<'_> {
         let target = goal.point.truncate();
         while let Some(Reverse((_, index))) = search.open.pop() {
             let polygon = search.visits[index as usize].polygon;
-            if !search.enter(index, LEAST_SAVING * self.mesh.agent_radius) {
+            if !search.enter(
+                index,
+                self.is_small(polygon),
+                LEAST_SAVING * self.mesh.agent_radius,
+            ) {
                 continue;
             }
             if polygon == goal.polygon {
@@ -138,12 +164,20 @@ impl Walkable<'_> {
     }
 
     #[inline]
+    fn is_small(self, polygon: u32) -> bool {
+        f64::from(self.polygon(polygon).span) < SMALL * self.mesh.agent_radius
+    }
+
+    #[inline]
     fn offer_portals(self, search: &mut Search, parent: u32, goal: DVec2) {
         let Visit {
             polygon, funnel, ..
         } = search.visits[parent as usize];
         for (index, portal) in (0..).zip(&self.polygon(polygon).portals) {
-            if search.strings.came_by(funnel, portal)
+            let is_small = self.is_small(portal.to);
+            let entries = search.entries[portal.to as usize];
+            if is_small && entries.count > 0
+                || search.strings.came_by(funnel, portal)
                 || self.polygon(portal.to).state != State::Open
             {
                 continue;
@@ -156,7 +190,10 @@ impl Walkable<'_> {
                 rival: None,
             };
             let estimate = search.strings.length_to(visit.funnel, beyond(portal, goal));
-            search.offer(visit, estimate);
+            if !is_small || (estimate as f32) < entries.best {
+                search.entries[portal.to as usize].best = estimate as f32;
+                search.offer(visit, estimate);
+            }
         }
     }
 

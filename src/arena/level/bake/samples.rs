@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::DVec2;
 
 use super::{BORDER, MAX_TESTS, MAX_TILE_SAMPLES, TILE};
+use crate::arena::area::Area;
 use crate::arena::level::LevelError;
 use crate::arena::level::size::{BAKED_LEGS, CELLS_PER_RADIUS, Size};
 use crate::arena::level::triangle::{Slice, Triangle};
@@ -52,6 +53,41 @@ struct Touch {
     is_beside: bool,
 }
 
+/// Which heights each column has samples at, roughly. Most triangles are far above or below most
+/// of the columns that they are near, and this shows it in one test.
+struct Bands {
+    lowest: f64,
+    per_unit: f64,
+    /// For each column, a bit for each band of height in which it has a sample with any room.
+    columns: Vec<u64>,
+}
+
+impl Bands {
+    fn new(samples: &[Sample], step: f64) -> Self {
+        let heights = || samples.iter().map(|sample| sample.height);
+        let lowest = heights().fold(f64::INFINITY, f64::min);
+        let range = heights().fold(lowest, f64::max) - lowest;
+        let mut bands = Self {
+            lowest,
+            per_unit: 63.0 / range.max(step),
+            columns: vec![0; (SIDE * SIDE) as usize],
+        };
+        for &Sample {
+            height, at: [x, y], ..
+        } in samples
+        {
+            bands.columns[(y * SIDE + x) as usize] |= bands.between(height, height);
+        }
+        bands
+    }
+
+    #[inline]
+    fn between(&self, low: f64, high: f64) -> u64 {
+        let band = |height: f64| (((height - self.lowest) * self.per_unit) as u32).min(63);
+        (u64::MAX << band(low)) & (u64::MAX >> (63 - band(high)))
+    }
+}
+
 pub(super) struct Tile {
     pub size: Size,
     /// The grid coordinates of its first column, which is in the border.
@@ -73,21 +109,18 @@ impl Tile {
         let mut tile = Self {
             size,
             origin: index.map(|index| index * TILE - BORDER),
-            samples: Vec::new(),
-            starts: Vec::new(),
+            samples: Vec::with_capacity(2 * (SIDE * SIDE) as usize),
+            starts: Vec::with_capacity((SIDE * SIDE + 1) as usize),
         };
         let touches = tile.touches(triangles)?;
         tile.sample(&touches);
-        let lowest = tile
-            .samples
-            .iter()
-            .map(|it| it.height)
-            .fold(f64::INFINITY, f64::min);
+        let mut bands = Bands::new(&tile.samples, size.step);
+        let lowest = bands.lowest;
         for triangle in triangles
             .iter()
             .filter(|it| it.max().z > lowest + size.step)
         {
-            *tests += tile.take_room(triangle);
+            *tests += tile.take_room(triangle, &mut bands);
             MAX_TESTS.check(*tests, size)?;
         }
         tile.join_neighbours();
@@ -138,10 +171,10 @@ impl Tile {
         })
     }
 
-    /// In the order of their columns.
+    /// In the order of their columns, and within each, first those under it from the top down.
     fn touches(&self, triangles: &[&Triangle]) -> Result<Vec<Touch>, LevelError> {
         let cell = self.size.cell;
-        let mut touches = Vec::new();
+        let mut touches = Vec::with_capacity(2 * (SIDE * SIDE) as usize);
         for floor in triangles.iter().filter(|triangle| triangle.is_floor) {
             for (y, columns) in self.rows_near(floor, cell) {
                 for x in columns {
@@ -189,7 +222,7 @@ impl Tile {
             self.starts.resize(index as usize + 1, first as u32);
             for touch in column {
                 let kept = &self.samples[first..];
-                let below = kept.partition_point(|it| it.height < touch.height - self.size.step);
+                let below = count_below(kept, touch.height - self.size.step);
                 if kept
                     .get(below)
                     .is_none_or(|it| it.height > touch.height + self.size.step)
@@ -210,7 +243,7 @@ impl Tile {
     }
 
     /// Marks the samples at which a triangle is in the agent's way. Returns how many it tested.
-    fn take_room(&mut self, triangle: &Triangle) -> u64 {
+    fn take_room(&mut self, triangle: &Triangle, bands: &mut Bands) -> u64 {
         let Size {
             radius,
             height,
@@ -223,41 +256,46 @@ impl Tile {
         let body = (radius * radius + cell * cell / 2.0).sqrt() + 0.005 * radius;
         let legs = BAKED_LEGS * radius;
         let (lowest, highest) = (triangle.min().z - height, triangle.max().z - step);
-        // The triangle at the heights of the legs and of the body, for the last floor that was met.
-        let mut slices: (f64, [Option<Slice>; 2]) = (f64::NAN, [None; 2]);
+        // The triangle at the heights of the legs and of the body, for the last floor that each met.
+        let mut slices: [(f64, Option<Slice>); 2] = [(f64::NAN, None); 2];
+        let mut is_in_the_way = |part: usize, place: DVec2, floor: f64| {
+            let (radius, bottom) = [(legs, step), (body, waist)][part];
+            if triangle.misses_cylinder(place, radius, floor + bottom, floor + height) {
+                return false;
+            }
+            if slices[part].0 != floor {
+                slices[part] = (floor, triangle.slice(floor + bottom, floor + height));
+            }
+            let slice = slices[part].1.as_ref();
+            slice.is_some_and(|it| it.offset_to(place).length_squared() < radius * radius)
+        };
+        let legs_reach =
+            Area::between(triangle.min().truncate(), triangle.max().truncate()).grown(legs);
+        let own_bands = bands.between(lowest, highest);
         let mut tests = 0;
         for (y, columns) in self.rows_near(triangle, body) {
             for x in columns {
+                let index = (y * SIDE + x) as usize;
+                if bands.columns[index] & own_bands == 0 {
+                    continue;
+                }
                 let (column, place) = (self.column([x, y]), self.place([x, y]));
+                let is_alone = column.len() == 1;
                 let column = &mut self.samples[column];
-                let first = column.partition_point(|it| it.height <= lowest);
+                let first = count_below(column, lowest);
                 for sample in column[first..]
                     .iter_mut()
                     .take_while(|it| it.height < highest)
                 {
                     tests += 1;
-                    if sample.room == Room::None {
-                        continue;
-                    }
-                    let floor = sample.height;
-                    if slices.0 != floor {
-                        slices = (
-                            floor,
-                            [step, waist].map(|low| triangle.slice(floor + low, floor + height)),
-                        );
-                    }
-                    let distance_squared = |slice: &Option<Slice>| {
-                        slice
-                            .as_ref()
-                            .map_or(f64::INFINITY, |it| it.offset_to(place).length_squared())
-                    };
-                    // The slice for the legs holds that for the body.
-                    let least = distance_squared(&slices.1[0]);
-                    if least < legs * legs {
+                    let may_trip =
+                        sample.room != Room::None && legs_reach.meets(&Area::between(place, place));
+                    if may_trip && is_in_the_way(0, place, sample.height) {
                         sample.room = Room::None;
-                    } else if sample.room == Room::ForBody
-                        && least < body * body
-                        && distance_squared(&slices.1[1]) < body * body
+                        if is_alone {
+                            bands.columns[index] = 0;
+                        }
+                    } else if sample.room == Room::ForBody && is_in_the_way(1, place, sample.height)
                     {
                         sample.room = Room::ForLegs;
                     }
@@ -272,31 +310,32 @@ impl Tile {
             let Sample {
                 height, at, room, ..
             } = self.samples[index];
-            if room == Room::None {
+            // Those at the very edge stay unjoined. The border keeps that from mattering.
+            if room == Room::None || at.iter().any(|&it| it == 0 || it == SIDE - 1) {
+                self.samples[index].clearance = 0;
                 continue;
             }
-            for (direction, [x, y]) in STEPS.into_iter().enumerate() {
-                let next = [at[0] + x, at[1] + y];
-                let is_in_tile = next.iter().all(|it| (0..SIDE).contains(it));
-                let column = if is_in_tile { self.column(next) } else { 0..0 };
-                let lowest = height - self.size.step;
+            let (mut neighbours, mut least_clearance) = ([NONE; 4], CLEARANCE_NEEDED);
+            for (neighbour, [x, y]) in neighbours.iter_mut().zip(STEPS) {
+                let column = self.column([at[0] + x, at[1] + y]);
                 let first = column.start
-                    + self.samples[column.clone()].partition_point(|it| it.height < lowest);
+                    + count_below(&self.samples[column.clone()], height - self.size.step);
+                // With no floor there at all, this is a ledge.
                 let mut clearance = 0;
-                for other in first..column.end {
-                    if self.samples[other].height > height + self.size.step {
+                for (other, sample) in (first..).zip(&self.samples[first..column.end]) {
+                    if sample.height > height + self.size.step {
                         break;
                     }
                     clearance = CLEARANCE_OF_LEGS;
-                    if self.samples[other].room != Room::None {
-                        self.samples[index].neighbours[direction] = other as u32;
-                        clearance = CLEARANCE_NEEDED;
+                    if sample.room != Room::None {
+                        (*neighbour, clearance) = (other as u32, CLEARANCE_NEEDED);
                         break;
                     }
                 }
-                let own = &mut self.samples[index].clearance;
-                *own = clearance.min(*own);
+                least_clearance = least_clearance.min(clearance);
             }
+            let sample = &mut self.samples[index];
+            (sample.neighbours, sample.clearance) = (neighbours, least_clearance);
         }
     }
 
@@ -318,5 +357,15 @@ impl Tile {
             }
             self.samples[index].clearance = clearance;
         }
+    }
+}
+
+/// How many samples of a column are lower than `height`.
+#[inline]
+fn count_below(column: &[Sample], height: f64) -> usize {
+    match column {
+        [] => 0,
+        [only] => usize::from(only.height < height),
+        _ => column.partition_point(|sample| sample.height < height),
     }
 }
