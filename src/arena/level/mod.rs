@@ -88,6 +88,12 @@ impl Level {
         (a.min(b), a.max(b))
     }
 
+    /// The sizes of agent that it has meshes for, the narrowest first.
+    pub fn agents(&self) -> impl ExactSizeIterator<Item = Agent> {
+        let sizes = self.baked.sizes.iter();
+        sizes.map(|(size, _)| Agent::new(size.radius as f32, size.height as f32))
+    }
+
     /// Its triangles, less those that have no area.
     pub fn triangles(&self) -> impl ExactSizeIterator<Item = [Vec3; 3]> {
         let triangles = self.baked.surface.triangles.iter();
@@ -145,11 +151,11 @@ impl Level {
     /// Where the center of a body would be if it stood at `point`: on the floor under that point, or
     /// failing that the floor over it. It is `None` if no floor there has room for the body.
     pub fn stand_at(&self, point: impl Into<Vec3>, body: Body) -> Option<Vec3> {
-        self.stand_within(point.into(), body, f64::INFINITY)
+        self.stand_on(point.into(), body, false)
     }
 
-    /// As [`Self::stand_at`], on a floor that is at most `climb` above the point.
-    fn stand_within(&self, point: Vec3, body: Body, climb: f64) -> Option<Vec3> {
+    /// As [`Self::stand_at`]. With `keeps_floor`, a point in a wall does not mean the wall's top.
+    fn stand_on(&self, point: Vec3, body: Body, keeps_floor: bool) -> Option<Vec3> {
         let (radius, height) = (f64::from(body.radius), f64::from(body.height));
         if !is_sane(point) || !is_sane(Vec3::new(body.radius, body.height, 0.0)) {
             return None;
@@ -168,9 +174,12 @@ impl Level {
                     && it.solid.level_gap(place).distance < 0.99 * radius
             })
         };
-        let floors = navigator
-            .floors_for(point)
-            .filter(|floor| floor.z - point.z <= climb);
+        let mut floors = navigator.floors_for(point).peekable();
+        let highest = match floors.peek() {
+            Some(likeliest) if keeps_floor => likeliest.z.max(point.z) + navigator.size.height,
+            _ => f64::INFINITY,
+        };
+        let floors = floors.filter(|floor| floor.z <= highest);
         let feet = floors
             .filter_map(|floor| mover.room_at(floor))
             .next()
@@ -180,8 +189,7 @@ impl Level {
 
     /// Where a teleport to `point` ends: on its floor, or else on the nearest walkable ground.
     fn standing_place(&self, point: Vec3, body: Body) -> Option<Vec3> {
-        // A point in a wall means the ground beside it, and not the wall's top.
-        let on_its_floor = self.stand_within(point, body, body.height.into());
+        let on_its_floor = self.stand_on(point, body, true);
         on_its_floor.or_else(|| {
             let center = DVec3::Z * f64::from(body.height / 2.0);
             let feet = is_sane(point).then(|| self.arena.layout.to_map(point) - center)?;
@@ -205,8 +213,7 @@ impl Level {
     }
 
     fn smallest_agent(&self) -> Agent {
-        let (size, _) = self.baked.sizes[0];
-        Agent::new(size.radius as f32, size.height as f32)
+        self.agents().next().expect("there is at least one")
     }
 
     fn navigator(&self, agent: Agent) -> Navigator<'_> {

@@ -1,5 +1,7 @@
 //! Finds, decodes and parses content files, keeping the place of everything for messages.
 
+#[cfg(feature = "level")]
+mod beside;
 mod diagnostics;
 mod gather;
 mod printed;
@@ -15,6 +17,8 @@ mod testing;
 mod tests;
 mod text;
 
+#[cfg(feature = "level")]
+pub(crate) use beside::read_beside;
 pub use diagnostics::{ContentError, Diagnostic, Outline, Severity};
 pub(crate) use gather::{Files, gather, gather_for};
 pub(crate) use printed::simplify;

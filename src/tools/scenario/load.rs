@@ -103,7 +103,7 @@ fn load(
             let message = format!("a scenario needs `version: {VERSION}`");
             report.error(fields.span, message);
         }
-        let cases = super::read::cases(&fields, &content, trust, &mut report);
+        let cases = super::read::cases((origin, name), &fields, &content, trust, &mut report);
         Some((content, cases, document.span))
     });
     let Some((content, cases, span)) = loaded else {

@@ -5,14 +5,18 @@ use hecs::{Entity, World};
 
 #[cfg(feature = "arena")]
 use crate::arena::Arena;
+#[cfg(feature = "level")]
+use crate::arena::level::Level;
 use crate::base::scene::{Body, Channels, Pose, Scene, SceneHit, Shape, Up};
 use crate::base::terrain::{Agent, AirMove, Barrier, Link};
 
-/// Where a scenario is played: in an arena, or by default in no space at all.
+/// Where a scenario is played: in an arena, in a level, or by default in no space at all.
 #[derive(Clone, Debug, Default)]
 pub struct Space {
     #[cfg(feature = "arena")]
     arena: Option<Arena>,
+    #[cfg(feature = "level")]
+    level: Option<Level>,
     nowhere: (),
 }
 
@@ -21,7 +25,19 @@ impl From<Arena> for Space {
     fn from(arena: Arena) -> Self {
         Self {
             arena: Some(arena),
+            #[cfg(feature = "level")]
+            level: None,
             nowhere: (),
+        }
+    }
+}
+
+#[cfg(feature = "level")]
+impl From<Level> for Space {
+    fn from(level: Level) -> Self {
+        Self {
+            level: Some(level),
+            ..Self::default()
         }
     }
 }
@@ -33,9 +49,39 @@ impl Space {
         self.arena.as_ref()
     }
 
-    /// What is wrong with a place to stand, in words that follow "starts".
+    /// The level, if there is one.
+    #[cfg(feature = "level")]
+    pub fn level(&self) -> Option<&Level> {
+        self.level.as_ref()
+    }
+
+    /// Where a body that is put at `at` starts, or else what is wrong, in words that follow "starts".
+    #[cfg_attr(not(feature = "level"), allow(unused_variables))]
+    pub(super) fn start_at(&self, at: Vec3, body: Body) -> Result<Vec3, String> {
+        #[cfg(feature = "level")]
+        if let Some(level) = &self.level {
+            return level.stand_at(at, body).ok_or_else(|| {
+                let agent = Agent::new(body.radius, body.height);
+                let nearest =
+                    level.project_for(&World::new(), agent, at, crate::base::scene::MAX_EXTENT);
+                let hint = nearest.map(|it| {
+                    format!(
+                        "; the nearest is at ({:.1}, {:.1}, {:.1})",
+                        it.x, it.y, it.z
+                    )
+                });
+                let hint = hint.unwrap_or_default();
+                format!(
+                    "at ({}, {}), where the level has no floor with room for it{hint}",
+                    at.x, at.y
+                )
+            });
+        }
+        self.obstruction(at).map_or(Ok(at), Err)
+    }
+
     #[cfg(feature = "arena")]
-    pub(super) fn obstruction(&self, at: Vec3) -> Option<String> {
+    fn obstruction(&self, at: Vec3) -> Option<String> {
         use crate::arena::{Footprint, Obstacle};
         let arena = self.arena.as_ref()?;
         let place = at.truncate();
@@ -61,7 +107,7 @@ impl Space {
     }
 
     #[cfg(not(feature = "arena"))]
-    pub(super) fn obstruction(&self, _: Vec3) -> Option<String> {
+    fn obstruction(&self, _: Vec3) -> Option<String> {
         None
     }
 
@@ -70,6 +116,10 @@ impl Space {
         if let Some(arena) = &self.arena {
             return arena;
         }
+        #[cfg(feature = "level")]
+        if let Some(level) = &self.level {
+            return level;
+        }
         &self.nowhere
     }
 
@@ -77,6 +127,10 @@ impl Space {
         #[cfg(feature = "arena")]
         if let Some(arena) = &mut self.arena {
             return arena;
+        }
+        #[cfg(feature = "level")]
+        if let Some(level) = &mut self.level {
+            return level;
         }
         &mut self.nowhere
     }

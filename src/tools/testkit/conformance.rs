@@ -21,7 +21,9 @@
 //! # }
 //! ```
 
+mod barriers;
 mod bodies;
+mod height;
 mod movement;
 mod navigation;
 mod queries;
@@ -32,6 +34,7 @@ use std::fmt;
 use glam::Vec2;
 
 use crate::base::scene::Scene;
+pub use height::Slab;
 use trial::Trial;
 
 /// Runs every check, with the default tolerance.
@@ -66,6 +69,7 @@ impl Wall {
 #[must_use]
 pub struct Suite {
     navigation: bool,
+    barriers: bool,
     tolerance: f32,
 }
 
@@ -76,10 +80,11 @@ impl Default for Suite {
 }
 
 impl Suite {
-    /// Every check, to within 0.03 m, which leaves room for a character controller's skin.
+    /// The checks that every scene must pass, to within 0.03 m, which leaves room for a character controller's skin.
     pub fn new() -> Self {
         Self {
             navigation: true,
+            barriers: false,
             tolerance: 0.03,
         }
     }
@@ -87,6 +92,12 @@ impl Suite {
     /// Leaves out `project` and `find_path`, for a scene with no navigation mesh.
     pub fn without_navigation(mut self) -> Self {
         self.navigation = false;
+        self
+    }
+
+    /// Adds `set_barrier`, `remove_barrier` and `path_stamp`, for a scene that has barriers.
+    pub fn with_barriers(mut self) -> Self {
+        self.barriers = true;
         self
     }
 
@@ -98,15 +109,43 @@ impl Suite {
 
     /// Checks each rule on a fresh scene from `make`, and reports all that are broken.
     pub fn check<S: Scene>(self, mut make: impl FnMut(&[Wall]) -> S) -> Result<(), Failures> {
-        let navigation = if self.navigation {
-            navigation::RULES
-        } else {
-            &[]
-        };
-        let rules = [bodies::RULES, queries::RULES, movement::RULES, navigation];
+        let groups = [
+            (bodies::RULES, true),
+            (queries::RULES, true),
+            (movement::RULES, true),
+            (navigation::RULES, self.navigation),
+            (barriers::RULES, self.barriers),
+            (barriers::NAVIGATION_RULES, self.barriers && self.navigation),
+        ];
+        self.run(&groups, |rule| make(rule.walls))
+    }
+
+    /// Checks the rules of height, for a scene with floors: slopes, stairs, ledges, ceilings and
+    /// moves through the air. [`check`](Self::check) has the rest.
+    ///
+    /// `make` builds a scene of nothing but the slabs that it is given. Bodies are 1.8 tall, and
+    /// must climb stairs of 0.2 and a slope of 25 degrees.
+    pub fn check_height<S: Scene>(
+        self,
+        mut make: impl FnMut(&[Slab]) -> S,
+    ) -> Result<(), Failures> {
+        let groups = [
+            (height::RULES, true),
+            (height::NAVIGATION_RULES, self.navigation),
+        ];
+        self.run(&groups, |_| make(height::SLABS))
+    }
+
+    /// Each group of rules comes with whether it is wanted.
+    fn run<S: Scene>(
+        self,
+        groups: &[(&[Rule], bool)],
+        mut make: impl FnMut(&Rule) -> S,
+    ) -> Result<(), Failures> {
+        let wanted = groups.iter().filter(|(_, is_wanted)| *is_wanted);
         let mut failures = Vec::new();
-        for rule in rules.into_iter().flatten() {
-            let mut scene = make(rule.walls);
+        for rule in wanted.flat_map(|&(rules, _)| rules) {
+            let mut scene = make(rule);
             let mut trial = Trial::new(&mut scene, rule.name, self.tolerance, &mut failures);
             (rule.check)(&mut trial);
         }

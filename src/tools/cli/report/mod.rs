@@ -3,6 +3,7 @@
 mod causes;
 mod entity;
 mod figure;
+mod floors;
 mod page;
 mod pool;
 mod recording;

@@ -23,6 +23,7 @@ impl Page {
         scripts: &[
             include_str!("web/fight.js"),
             include_str!("web/state.js"),
+            include_str!("web/floors.js"),
             include_str!("web/stage.js"),
             include_str!("web/lanes.js"),
             include_str!("web/actor.js"),

@@ -11,6 +11,7 @@ use serde_json::{Value, json};
 use super::causes::{Causes, breakdown};
 use super::entity::EntityHistory;
 use super::figure::{Drawing, hundredths};
+use super::floors::Floors;
 use super::millis;
 use super::pool::{Pool, flatten};
 
@@ -22,6 +23,8 @@ pub struct Recording {
     scenario: Scenario,
     bounds: Value,
     obstacles: Value,
+    /// Absent unless it is played in a level.
+    floors: Option<Floors>,
     pool: Pool,
     histories: Vec<EntityHistory>,
     indexes: HashMap<Entity, usize>,
@@ -41,7 +44,9 @@ impl Recording {
     pub fn new(scenario: &Scenario, playback: &mut Playback) -> Self {
         playback.simulation_mut().combat.set_debug(true);
         let arena = playback.simulation().scene.arena();
+        let floors = playback.simulation().scene.level().map(Floors::new);
         let bounds = arena.and_then(|arena| arena.bounds());
+        let bounds = bounds.or(floors.as_ref().map(Floors::extent));
         let obstacles = arena
             .into_iter()
             .flat_map(|arena| arena.obstacles())
@@ -54,6 +59,7 @@ impl Recording {
             scenario: scenario.clone(),
             bounds: json!(bounds),
             obstacles: obstacles.collect(),
+            floors,
             pool: Pool::default(),
             histories: Vec::new(),
             indexes: HashMap::new(),
@@ -94,6 +100,9 @@ impl Recording {
         for entity in view.entities() {
             if let Some(&index) = self.indexes.get(&entity) {
                 self.histories[index].sample(now, entity, &view, content, &mut self.pool);
+                if let Some((floors, level)) = self.floors.as_mut().zip(simulation.scene.level()) {
+                    floors.sample(now, index, entity, &view, level);
+                }
             }
         }
     }
@@ -220,6 +229,7 @@ impl Recording {
         let failures = outcome.failures().iter().map(|failure| {
             json!({ "time": failure.time().map_or(end, millis), "message": failure.to_string() })
         });
+        let level = self.floors.map(|floors| floors.into_json(&mut notes));
         let (events, hits) = self.causes.into_flat(&mut self.pool);
         json!({
             "title": self.scenario.name(),
@@ -233,6 +243,7 @@ impl Recording {
             "vital": content.vital().map(|vital| content.name(vital)),
             "bounds": self.bounds,
             "obstacles": self.obstacles,
+            "level": level,
             "entities": histories,
             "events": events,
             "hits": hits,

@@ -31,7 +31,19 @@ mod built {
     use crate::arena::{Arena, ArenaBuilder, ArenaError, Obstacle};
     use crate::content::files::Value;
     use crate::content::read::{Fields, items};
+    use crate::content::schema::PLAIN_NUMBER;
     use crate::tools::scenario::read::schema;
+
+    const FLAT_FIELDS: [&str; 6] = ["size", "walls", "pillars", "blocks", "floor", "wall_height"];
+    const LEVEL_FIELDS: [&str; 7] = [
+        "scale",
+        "up",
+        "step_height",
+        "max_slope",
+        "max_drop",
+        "jumps",
+        "drops",
+    ];
 
     impl Loader<'_> {
         pub fn space(&mut self, node: Option<&Node>) -> Space {
@@ -40,23 +52,57 @@ mod built {
                 (None, _) => Arena::default().into(),
                 (Some(node), Some((span, space))) if *span == node.span => space.clone(),
                 (Some(node), _) => {
-                    let space = self.arena(node).map(Space::from).unwrap_or_default();
+                    let space = self.arena_or_level(node).unwrap_or_default();
                     self.shared_space = Some((node.span, space.clone()));
                     space
                 }
             }
         }
 
-        fn arena(&mut self, node: &Node) -> Option<Arena> {
+        fn arena_or_level(&mut self, node: &Node) -> Option<Space> {
             let fields = &self.fields(node, &schema::ARENA);
+            let radii = self.agent_radii(fields);
+            // Both kinds of field are read, so that every mistake is found at once.
+            let level = self.level(fields, &radii);
+            let arena = self.arena(node, fields, &radii);
+            if fields.stated("level").is_some() {
+                FLAT_FIELDS
+                    .iter()
+                    .for_each(|name| self.forbid_beside(fields, name, "level"));
+                return level;
+            }
+            for name in LEVEL_FIELDS {
+                if let Some(node) = fields.stated(name) {
+                    self.error(
+                        node.span,
+                        format!("`{name}` is for an arena that names a `level`"),
+                    );
+                }
+            }
+            arena.map(Space::from)
+        }
+
+        fn agent_radii(&mut self, fields: &Fields) -> Vec<f32> {
+            let single = self.optional_plain(fields, "agent_radius");
+            if single.is_some() {
+                self.forbid_beside(fields, "agent_radii", "agent_radius");
+            }
+            let listed = self.list(fields.get("agent_radii")).iter();
+            let listed = listed.filter_map(|node| self.literal_of(node, PLAIN_NUMBER));
+            listed.chain(single).map(|radius| radius as f32).collect()
+        }
+
+        fn arena(&mut self, node: &Node, fields: &Fields, radii: &[f32]) -> Option<Arena> {
             let mut builder = Arena::builder();
+            if !radii.is_empty() && fields.stated("level").is_none() {
+                builder = builder.agent_radii(radii.iter().copied());
+            }
             if let Some(size) = self.pair(fields.get("size")) {
                 builder = builder.size(size.x, size.y);
             }
-            let settings: [(_, fn(_, _) -> _); 3] = [
+            let settings: [(_, fn(_, _) -> _); 2] = [
                 ("floor", ArenaBuilder::floor),
                 ("wall_height", ArenaBuilder::wall_height),
-                ("agent_radius", ArenaBuilder::agent_radius),
             ];
             for (name, set) in settings {
                 if let Some(number) = self.optional_plain(fields, name) {

@@ -4,6 +4,8 @@ mod arena;
 mod cast;
 mod expectations;
 mod inputs;
+#[cfg(feature = "arena")]
+mod level;
 pub(crate) mod schema;
 mod starts;
 mod values;
@@ -17,7 +19,7 @@ use crate::base::ids::{TeamId, TemplateId};
 use crate::base::limits;
 use crate::base::time::Time;
 use crate::content::TemplateKind;
-use crate::content::files::{Node, Report, Span, Value};
+use crate::content::files::{Node, Origin, Report, Span, Value};
 use crate::content::read::{Fields, Reader, items};
 
 /// How much of the content can be relied on to say that the scenario is wrong.
@@ -31,12 +33,14 @@ pub(super) enum Trust {
 
 /// The cases are of use only if the report has no errors.
 pub(super) fn cases(
+    origin: (Origin, &str),
     file: &Fields,
     content: &Content,
     trust: Trust,
     report: &mut Report,
 ) -> Vec<Variant> {
     let mut loader = Loader {
+        file: origin,
         report,
         content,
         trust,
@@ -74,6 +78,9 @@ pub(super) fn cases(
 }
 
 struct Loader<'a> {
+    /// Where the scenario came from, and its name there.
+    #[cfg_attr(not(feature = "level"), allow(dead_code))]
+    file: (Origin<'a>, &'a str),
     report: &'a mut Report,
     content: &'a Content,
     trust: Trust,
@@ -132,7 +139,7 @@ impl Loader<'_> {
         let teams = self.teams(&cast);
         let stops_at_last_team = self.stop(fields, &teams, cast.len());
         let length = self.length(fields, timeline_length.max(self.latest));
-        let case = Case {
+        let mut case = Case {
             name: name.map(str::to_owned),
             line: self.report.line(span),
             space: self.space(fields.get("arena")),
@@ -148,7 +155,7 @@ impl Loader<'_> {
             timeline_length,
             events,
         };
-        self.check_starts(&case);
+        self.check_starts(&mut case);
         Variant {
             case: Arc::new(case),
             seed: self.read(fields, "seed", Self::seed).unwrap_or_default(),

@@ -6,6 +6,7 @@ mod patterns;
 pub(crate) use inputs::*;
 pub(crate) use patterns::*;
 
+use crate::base::scene::Up;
 use crate::content::schema::Kind::*;
 use crate::content::schema::macros::{choices, family, records};
 use crate::content::schema::{
@@ -107,8 +108,34 @@ records! {
         /// How tall obstacles are, unless they say otherwise.
         wall_height: PLAIN_NUMBER => ("endless"),
         /// How far paths keep from obstacles.
-        agent_radius: PLAIN_NUMBER => ("0.5"),
+        agent_radius: PLAIN_NUMBER => ("0.5, or in a level each actor's own"),
+        /// In place of `agent_radius`, up to eight. Each actor's paths keep the least that it fits in.
+        agent_radii: List(&PLAIN_NUMBER),
+        /// An OBJ or glTF file, relative to this one, in place of flat ground and its obstacles.
+        level: Name(Names::Path),
+        /// How many of the scenario's units one of the level's is.
+        scale: PLAIN_NUMBER => 1,
+        /// The axis that points up in the level's file.
+        up: OneOf(&UP.family) => Y,
+        /// The highest stair of the level that is walked.
+        step_height: PLAIN_NUMBER => ("0.5"),
+        /// The steepest floor of the level that is walked, in degrees.
+        max_slope: PLAIN_NUMBER => ("45"),
+        /// The level's ledges up to this high get links for dropping.
+        max_drop: PLAIN_NUMBER,
+        /// Links of the level that are jumped.
+        jumps: List(&Fields(&LINK)),
+        /// Links of the level that are dropped down.
+        drops: List(&Fields(&LINK)),
     },
+
+    /// A one-way link between two points on a level's floors.
+    LINK = "a link" (
+        /// Where it starts.
+        from: POSITION => required,
+        /// Where it ends.
+        to: POSITION => required,
+    ),
 
     /// A straight wall.
     WALL = "a wall" (
@@ -141,6 +168,15 @@ records! {
         /// How tall it is.
         height: PLAIN_DISTANCE => ("the arena's `wall_height`"),
     ),
+}
+
+choices! {
+    UP: Up {
+        /// As OBJ and glTF files usually have it.
+        Y => Up::Y,
+        /// As a scenario has it.
+        Z => Up::Z,
+    }
 }
 
 choices! {

@@ -13,16 +13,19 @@ pub(super) struct Places {
 }
 
 impl Loader<'_> {
-    pub fn check_starts(&mut self, case: &Case) {
+    /// In a level, it also stands each actor on its floor.
+    pub fn check_starts(&mut self, case: &mut Case) {
         let content = self.content;
         let places = std::mem::take(&mut self.places);
-        for (index, (member, places)) in case.cast.iter().zip(places).enumerate() {
+        for (index, (member, places)) in case.cast.iter_mut().zip(places).enumerate() {
             let mut problems = Vec::new();
-            if content.is_actor(member.actor) {
-                let place = case.space.obstruction(member.at);
-                problems.extend(
-                    place.map(|place| (places.at, format!("`{}` starts {place}", member.name))),
-                );
+            if let Some(actor) = content.defs.templates[member.actor].actor() {
+                match case.space.start_at(member.at, actor.body()) {
+                    Ok(at) => member.at = at,
+                    Err(place) => {
+                        problems.push((places.at, format!("`{}` starts {place}", member.name)))
+                    }
+                }
             }
             if self.trust == Trust::Everything {
                 let depleted = member.depletion(content, &[]);

@@ -32,6 +32,7 @@
     x: camera.x + (offsetX - width / 2) / scale,
     y: camera.y - (offsetY - height / 2) / scale,
   });
+  const isShown = (entity) => level?.shows(entity) ?? true;
   const drawnRadius = (entity) => Math.max(entity.radius, (entity.kind === "actor" ? 5 : 3) / scale);
 
   /** Traces a figure as `figure.rs` writes it: a kind, a place, degrees, and two measures. */
@@ -93,6 +94,7 @@
     traceLines(...lines);
     paint("#ffffff", 0, 0.05);
     byId("scale").textContent = `grid: ${number(cell / 100)}`;
+    level?.draw(pen, scale);
     for (const [figure, isSolid] of data.obstacles) {
       trace(figure);
       paint("#56637a", isSolid ? 0.7 : 0.2, 1);
@@ -132,6 +134,12 @@
     paint("#ffffff", 0.85, 0);
   }
 
+  /** An actor on another floor of a level. */
+  function drawElsewhere({ entity, pose }) {
+    traceCircle(pose, drawnRadius(entity));
+    paint(colorAt(entity, state.time), 0, 0.45);
+  }
+
   function write(text, x, y, color, font) {
     Object.assign(pen, { font: `${font} system-ui, sans-serif`, textAlign: "center", lineJoin: "round", lineWidth: 3 });
     Object.assign(pen, { strokeStyle: "#0a0d12", fillStyle: color });
@@ -159,7 +167,7 @@
     const taken = [];
     for (const hit of recent.sort((a, b) => (b === state.hit) - (a === state.hit))) {
       const pose = poseAt(hit.victim, hit.time);
-      if (!pose) continue;
+      if (!pose || !isShown(hit.victim)) continue;
       const [[x, middle], age] = [toScreen(pose), (state.time - hit.time) / NUMBER_LASTS];
       const [y, reach] = [middle - drawnRadius(hit.victim) * scale - 17 - age * 40, amountOf(hit).length * 4.5];
       if (taken.some((other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < 13)) continue;
@@ -189,7 +197,8 @@
     const [x, y] = toScreen({ x: 0, y: 0 });
     pen.setTransform(scale * density, 0, 0, -scale * density, x * density, y * density);
     drawGround();
-    const all = placed();
+    const all = placed().filter(({ entity }) => isShown(entity));
+    placed().filter(({ entity }) => entity.kind === "actor" && !isShown(entity)).forEach(drawElsewhere);
     const bodies = all.filter(({ entity }) => entity.kind === "actor");
     all.forEach(drawArea);
     for (const shape of byId("show-shapes").checked ? shapes : []) {
