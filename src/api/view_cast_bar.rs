@@ -222,7 +222,7 @@ impl Timeline<'_> {
             .sections
             .get(usize::from(playing.section))?
             .length(&self.eval);
-        let position = playing.position_at(self.now).min(length);
+        let position = playing.position_at(self.eval.reader.state.now).min(length);
         let mut span = Span::whole(real_time(position)?, real_time(length - position)?);
         let before = self.sections_length(def, Some(play.section), Some(playing.section));
         let after = self.sections_length(def, playing.next_section, None);

@@ -12,6 +12,6 @@ mod generator;
 mod hit_previews;
 mod hud;
 mod meta;
-mod random_content;
+mod random_fights;
 mod sheets;
 mod wire;
