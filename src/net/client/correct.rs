@@ -293,6 +293,9 @@ fn add_actor(
             sim.scene.set_channels(sim.world, entity, Channels::empty());
         }
     }
+    if let Some(walk) = sim.state.objects[id].motion_mut().and_then(|it| it.walk.as_mut()) {
+        walk.path_stamp = sim.scene.path_stamp();
+    }
     sim.note_body_added(id);
     entity
 }

@@ -85,6 +85,7 @@ by_serde!(
     EffectRefusal,
     RemovalReason,
     DespawnReason,
+    MoveFailure,
     CuePhase,
     HitKind,
     Stage,

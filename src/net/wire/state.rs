@@ -24,7 +24,7 @@ macro_rules! structs {
     ($($type:ident {
         $($field:ident $(by $write:ident)?),*
         $(; local: $($local:ident $(= $value:expr)?),*)?
-    } $(shown if $is_shown:expr;)?)*) => {$(
+    } $(=> shown if $is_shown:expr;)?)*) => {$(
         impl Wire for $type {
             fn write(&self, out: &mut Writer<'_>) {
                 let Self { $($field,)* $($($local: _,)*)? } = self;
@@ -54,7 +54,7 @@ macro_rules! enums {
     ($($type:ident {
         $($number:literal $variant:ident $(($($item:ident),*))? $({$($field:ident),*})?,)*
         $(; never: $never:pat)?
-    } $(shown if $is_shown:expr;)?)*) => {$(
+    } $(=> shown if $is_shown:expr;)?)*) => {$(
         impl Wire for $type {
             fn write(&self, out: &mut Writer<'_>) {
                 match self {
@@ -102,10 +102,17 @@ structs! {
     Clock { since, rate }
     Attachment { carrier, offset, turns, faces }
     TallyKey { keeper, tally, about }
-    Modifier { effect, attribute, operation, group, magnitude } shown if shows_modifier;
+    Modifier { effect, attribute, operation, group, magnitude } => shown if shows_modifier;
 
     Motion { walk, dash, turn, path, moved_until, velocity; local: tracking }
-    Walk { mover, goal, within, speed, planned_for, began, progress, arrives }
+    // The stamp would tell of barriers that are out of sight.
+    Walk {
+        mover, goal, within, speed, planned_for, began, progress, arrives, avoidance;
+        local: path_stamp
+    }
+    Avoidance {
+        rank, wish, intent, holding_back, side, has_switched_sides, gained, patience_spent, clear_for
+    }
     Dash { mover, velocity, began, since, last_leg, ends, blocked, through_actors, stops }
     Turn { mover, toward, began, arrives }
     Flight {
@@ -130,7 +137,7 @@ structs! {
     }
     Activation { ability, input, is_committed, released, is_for_tree, is_echo }
     OpenStep { node, token, state }
-    Holding { node, window, what } shown if |holding: &Holding, out| holding.what.is_shown(out);
+    Holding { node, window, what } => shown if |holding: &Holding, out| holding.what.is_shown(out);
     PlayingMontage {
         montage, node, section, mark, next_section, since, position, rate, token, open_windows
     }
@@ -146,6 +153,7 @@ enums! {
     ObjectKind { 0 Actor(motion), 1 Projectile(flight), 2 Zone(zone), }
     Aim { 0 Ahead, 1 Point(point), 2 Object(object), 3 Direction(offset), }
     Goal { 0 Point(point), 1 Object(object), }
+    Side { 0 Left, 1 Right, }
     Mover { 0 Step(run, token), 1 Tree(token), 2 Game, }
     Operation { 0 Add, 1 Percent, 2 Multiply, 3 FinalAdd, 4 Override, }
     Status { 0 Active, 1 Inhibited, 2 Expiring, ; never: Status::Lapsed | Status::Removed }
@@ -162,9 +170,9 @@ enums! {
         6 Moving(actor),
         7 Custom(bytes),
     }
-    Held { 0 Tag(tag), 1 Effect(effect), 2 Cue(cue), 3 Spawn(spawn), } shown if shows_held;
+    Held { 0 Tag(tag), 1 Effect(effect), 2 Cue(cue), 3 Spawn(spawn), } => shown if shows_held;
     Pace { 0 Montages, 1 Waits, 2 Moves, 3 Periods, 4 Durations, 5 Cooldowns, }
-    Paced { 0 Actor(pace), 1 Duration(effect), 2 Period(effect), } shown if shows_clock;
+    Paced { 0 Actor(pace), 1 Duration(effect), 2 Period(effect), } => shown if shows_clock;
     Phase { 0 End, 1 Open, 2 Period, 3 Wake, 4 Think, 5 Motion, 6 Retry, }
     Timer {
         0 EffectEnd(effect),
@@ -179,14 +187,14 @@ enums! {
         9 Arrival(actor),
         10 Retry(actor),
         ; never: Timer::CueEnd(_) | Timer::Ai(_) | Timer::Crossing(_)
-    } shown if shows_timer;
+    } => shown if shows_timer;
     Watcher {
         0 Effect(effect),
         1 Step(run, token),
         2 MontageRate(run),
         3 Input(actor),
         ; never: Watcher::Tree(_)
-    } shown if shows_watcher;
+    } => shown if shows_watcher;
 }
 
 /// What a step listens for follows from the step, and is filled in as the own set is checked.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use hecs::Entity;
 use smallvec::SmallVec;
 
@@ -125,6 +125,16 @@ impl Wire for f32 {
 
     fn read(from: &mut Reader<'_>) -> Decoded<Self> {
         from.array().map(f32::from_le_bytes)
+    }
+}
+
+impl Wire for Vec2 {
+    fn write(&self, out: &mut Writer<'_>) {
+        out.put(&self.to_array());
+    }
+
+    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+        from.get::<[f32; 2]>().map(Self::from)
     }
 }
 

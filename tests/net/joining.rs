@@ -1,0 +1,142 @@
+//! Joining, being refused, leaving and coming back.
+
+use hecs_gas::net::{Client, Link, Notice, Reason, Settings, Status};
+use hecs_gas::*;
+
+use crate::support::*;
+
+pub fn ending(player: &Player) -> Option<(Reason, String)> {
+    match player.client.status() {
+        Status::Ended(why) => Some((why.reason(), why.to_string())),
+        _ => None,
+    }
+}
+
+#[test]
+fn a_mismatch_is_refused_with_its_reason() {
+    let settings = || Settings::new().level("crypt").most_clients(1);
+    let mut table = Table::new(&content(GAME), settings());
+    let fight = || Combat::builder(content(GAME));
+    let patched = Combat::builder(content(&GAME.replace("Damage(20)", "Damage(21)")));
+    let cases = [
+        (patched, settings(), Reason::Content, "the server has other content"),
+        (fight().rate(30), settings(), Reason::Rate, "takes 60 steps a second, and the client 30"),
+        (fight(), settings().level("town"), Reason::Level, "level `crypt`, and the client in `town`"),
+        (fight(), settings().precision(1.0), Reason::Settings, "another precision"),
+        (fight(), settings(), Reason::Full, "the server is full"),
+    ];
+    table.join([0.0, 0.0], lag(0));
+    for (fight, settings, reason, text) in cases {
+        let place = table.connect_client(Client::new(fight, settings), None, lag(50));
+        table.run(0.3);
+        let (told, why) = ending(&table.players[place]).unwrap();
+        assert!(told == reason && why.contains(text), "{why}");
+    }
+    assert_eq!(table.server.clients().len(), 1);
+}
+
+#[test]
+fn another_version_of_the_protocol_is_told_so_in_bytes_that_never_change() {
+    let mut table = Table::of(GAME);
+    table.server.receive(net::ClientId(9), &[0, 77, 1, 2, 3]);
+    let (_, answer) = table.server.outgoing().next().unwrap();
+    let text = b"the server speaks version 1 of the protocol, and the client 77";
+    assert_eq!(answer, [&[1, 0, text.len() as u8][..], text].concat());
+}
+
+#[test]
+fn a_client_has_its_actor_within_three_round_trips() {
+    let mut table = Table::of(GAME);
+    let hero = table.spawn("hero", [0.0, 0.0]);
+    table.connect(Some(hero), lag(100));
+    table.run(0.2);
+    assert_eq!(*table.players[0].client.status(), Status::Joined);
+    assert!(table.players[0].client.actor().is_some());
+}
+
+#[test]
+fn a_player_who_reconnects_has_the_same_hero_as_it_stands() {
+    let mut table = Table::of(GAME);
+    let hero = table.join([0.0, 0.0], lag(100));
+    table.players[0].hold(&["vow"], [1.0, 0.0, 0.0], Aim::Ahead);
+    table.run(0.5);
+    table.players[0].up = Link::new(0).loss(1.0);
+    table.connect(Some(hero), lag(100));
+    table.run(1.0);
+
+    let back = &table.players[1];
+    let vow = table.content.ability("vow").unwrap();
+    assert!(matches!(back.view().can_activate(back.actor(), vow), Err(Refusal::Cooldown { .. })));
+    assert_eq!(back.view().pose(back.actor()), table.view().pose(hero));
+    assert_eq!(table.players[0].client.actor(), None);
+
+    table.run(10.0);
+    assert_eq!(ending(&table.players[0]).unwrap().0, Reason::TimedOut);
+    assert_eq!(table.server.actor(table.players[1].id), Some(hero));
+}
+
+#[test]
+fn leaving_clears_the_world_and_lets_go_of_the_controls() {
+    let mut table = Table::of(GAME);
+    table.spawn("orc", [5.0, 5.0]);
+    let hero = table.join([0.0, 0.0], lag(100));
+    table.players[0].hold(&["sprint", "field"], [1.0, 0.0, 0.0], Aim::Ahead);
+    table.run(0.4);
+    let player = &mut table.players[0];
+    player.client.leave(&mut player.world, &mut player.arena);
+    table.run(0.3);
+
+    let player = &table.players[0];
+    assert_eq!(player.world.len(), 0);
+    assert_eq!(player.told(|kind| matches!(kind, EventKind::Cue { .. })), "AA");
+    assert!(matches!(table.notices.last(), Some(Notice::Left { actor, .. }) if *actor == Some(hero)));
+    let stood = table.view().pose(hero);
+    table.run(0.3);
+    assert_eq!(table.view().pose(hero), stood);
+}
+
+#[test]
+fn a_reload_drops_clients_and_they_join_again_with_the_new_content() {
+    let mut table = Table::of(GAME);
+    let hero = table.join([0.0, 0.0], lag(100));
+    table.content = content(&GAME.replace(r#""speed": 5"#, r#""speed": 6"#));
+    table.combat.reload(&mut table.world, &mut table.arena, table.content.clone());
+    table.run(0.3);
+    assert_eq!(ending(&table.players[0]).unwrap().0, Reason::Content);
+    table.connect(Some(hero), lag(100));
+    table.run(0.5);
+    let back = &table.players[1];
+    assert_eq!(back.attribute(back.actor(), "speed"), Some(6.0));
+}
+
+#[test]
+fn a_player_whose_actor_is_despawned_watches_until_it_has_another() {
+    let mut table = Table::of(GAME);
+    table.spawn("orc", [5.0, 0.0]);
+    let hero = table.join([0.0, 0.0], lag(100));
+    table.world.despawn(hero).unwrap();
+    table.run(0.5);
+    assert_eq!(table.players[0].client.actor(), None);
+    assert_eq!(table.players[0].find("orc").len(), 1);
+
+    let next = table.spawn("hero", [1.0, 2.0]);
+    table.server.control(table.players[0].id, next).unwrap();
+    table.run(0.5);
+    let player = &table.players[0];
+    assert_eq!(player.view().pose(player.actor()), table.view().pose(next));
+    assert_eq!(player.world.len(), 2);
+}
+
+#[test]
+fn a_pause_lets_everybody_start_together() {
+    let mut table = Table::of(GAME);
+    table.server.pause_for(Time::from_secs(2.0));
+    let hero = table.spawn("hero", [0.0, 0.0]);
+    table.connect(Some(hero), lag(300));
+    table.players[0].press("fire");
+    table.run(3.0);
+    assert_eq!(table.view().now(), Time::from_secs(1.0));
+    let first = table.events.iter().find(|event| is_activation(&event.kind));
+    assert_eq!(first.unwrap().time, Time::ZERO);
+    assert_eq!(table.players[0].causes(), [""; 0]);
+}
