@@ -154,7 +154,7 @@ impl Table {
 
     pub fn apply(&mut self, effect: &str, target: Entity) {
         let effect = self.content.effect(effect).unwrap();
-        self.edit().apply(target, &effect.into()).unwrap();
+        self.edit().apply(target, effect).unwrap();
     }
 
     /// Adds a client, which is given `hero` once it has joined. Returns its place among the players.
@@ -280,7 +280,7 @@ pub const GAME: &str = r#"(
         "State.Marked": (seen_by: Server),
     },
     effects: {
-        "sprint": (duration: 1, modifiers: [Percent("speed", 50)], cues: "Cue.Glow"),
+        "sprint": (duration: 1, modifiers: [Percent("speed", 50)], looping_cue: "Cue.Glow"),
         "slow": (duration: 0.5, modifiers: [Percent("speed", -50)]),
         "stun": (duration: 0.6, grants: "State.Stunned"),
         "cloak": (duration: Infinite, grants: "State.Hidden"),
@@ -303,7 +303,7 @@ pub const GAME: &str = r#"(
         "field": (input: "field", cooldown: 2, steps: Spawn("field")),
         "gamble": (
             input: "gamble",
-            steps: If("chance(0.5)", then: Apply("sprint", "self"), else: Apply("slow", "self")),
+            steps: If(when: "chance(0.5)", then: Apply("sprint", "self"), else: Apply("slow", "self")),
         ),
         "vow": (input: "vow", predict: false, cooldown: 5),
         "wave": (input: "wave", steps: Montage("wave")),
