@@ -50,6 +50,7 @@ pub struct HitPreview {
     chance_to_kill: f64,
     tags: Vec<(TagId, f64)>,
     is_exact: bool,
+    pub(super) rests_on_unknown: bool,
 }
 
 impl HitPreview {
@@ -109,6 +110,12 @@ impl HitPreview {
     /// then means and chances are estimates, and the ends are those of the trials.
     pub fn is_exact(&self) -> bool {
         self.is_exact
+    }
+
+    /// Only on a client: whether it was worked out without something that the
+    /// server keeps to itself, such as another's armor. Those attributes counted at their usual values.
+    pub fn rests_on_unknown(&self) -> bool {
+        self.rests_on_unknown
     }
 }
 
@@ -202,6 +209,7 @@ impl Totals {
                 .map(|&(tag, weight)| (tag, share(weight)))
                 .collect(),
             is_exact,
+            rests_on_unknown: false,
         })
     }
 }

@@ -21,6 +21,7 @@ pub struct AttributesPreview {
     after: Vec<f64>,
     added: Vec<Option<EffectSheet>>,
     is_exact: bool,
+    rests_on_unknown: bool,
 }
 
 impl AttributesPreview {
@@ -49,6 +50,11 @@ impl AttributesPreview {
     pub fn is_exact(&self) -> bool {
         self.is_exact
     }
+
+    /// As [`HitPreview::rests_on_unknown`].
+    pub fn rests_on_unknown(&self) -> bool {
+        self.rests_on_unknown
+    }
 }
 
 impl View<'_> {
@@ -74,7 +80,9 @@ impl View<'_> {
                 sandbox.undo_hit(id, attacker);
                 dealt
             });
-            preview.ok_or(Error::Dead(victim))
+            let mut preview = preview.ok_or(Error::Dead(victim))?;
+            preview.rests_on_unknown = self.reader().lacks_part_of(&[id, attacker.unwrap_or(id)]);
+            Ok(preview)
         })
     }
 
@@ -135,6 +143,7 @@ impl View<'_> {
                     dealt
                 })?;
                 (preview.spawn, preview.effect) = (hit.spawn, hit.effect);
+                preview.rests_on_unknown = self.reader().lacks_part_of(&[caster, target]);
                 Some(preview)
             });
             previews.collect()
@@ -178,6 +187,7 @@ impl View<'_> {
                     after: current_values(sim.state, id),
                     added: sheets.collect(),
                     is_exact: !sim.scratch.has_left_out,
+                    rests_on_unknown: self.reader().lacks_part_of(&principals),
                 })
             })?;
             preview.is_exact &= !rolls.has_drawn();

@@ -14,7 +14,9 @@ pub(super) fn is_for_owner(kind: &EventKind, defs: &Defs) -> bool {
     let seen_by = match *kind {
         NodeEntered { .. } | NodeExited { .. } | Fault(_) => SeenBy::Server,
         Cue { phase, .. } if phase != CuePhase::Executed => SeenBy::Server,
-        Cue { tag, .. } | TagAdded { tag } | TagRemoved { tag } => defs.tags[tag].seen_by,
+        Cue { tag, .. } => defs.tags[tag].seen_by,
+        // Gaining `State` would give away that `State.Marked` had been gained.
+        TagAdded { tag } | TagRemoved { tag } if defs.tags[tag].covers_secret => SeenBy::Server,
         Gameplay(ref event) => defs.tags[event.tag].seen_by,
         AttributeChanged { attribute, .. } => defs.attributes[attribute].seen_by,
         Hit(ref hit) => defs.attributes[hit.attribute].seen_by,

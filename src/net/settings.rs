@@ -185,6 +185,11 @@ fn read_component<T: Component + DeserializeOwned>(
 }
 
 impl Settings {
+    /// A short distance in the game's own unit: four metres, with the usual precision.
+    pub(super) fn near(&self) -> f32 {
+        256.0 * self.precision
+    }
+
     /// Appends those of an entity's components that `audience` may see: for each, its number, two
     /// bytes of length, and its bytes.
     pub(super) fn write_components(

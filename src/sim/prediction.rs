@@ -107,6 +107,18 @@ impl Reader<'_> {
         self.defs.attributes[attribute].seen_by.includes(audience)
     }
 
+    /// Whether this is a client that may not have been told all about these objects.
+    pub fn lacks_part_of(&self, objects: &[ObjectId]) -> bool {
+        self.read_scratch.prediction().is_some_and(|prediction| {
+            let attributes = self.defs.attributes.iter().map(|(_, def)| def.seen_by);
+            let effects = self.defs.effects.iter().map(|(_, def)| def.seen_by);
+            objects.iter().any(|&id| !prediction.owns(id))
+                || attributes
+                    .chain(effects)
+                    .any(|seen_by| seen_by == SeenBy::Server)
+        })
+    }
+
     /// The narrowest circle round `id` that has the player of `actor` in it.
     pub fn audience(&self, actor: Option<ObjectId>, id: ObjectId) -> SeenBy {
         let team = |id| self.state.header(id)?.team;

@@ -43,7 +43,8 @@ fn no_event_is_doubled_or_lost_and_no_cue_sticks() {
         let player = &table.players[0];
         assert!(player.corrections.len() > 10, "they interfere");
         let own = |shown: &&Shown| shown.event().actor == Some(player.actor());
-        let is_true = |shown: &&Shown| matches!(shown, Shown::Confirmed(_) | Shown::Authoritative(_));
+        let is_true =
+            |shown: &&Shown| matches!(shown, Shown::Confirmed(_) | Shown::Authoritative(_));
         let is_effect = |kind: &EventKind| matches!(kind, EventKind::EffectRemoved { .. });
         for is_wanted in [is_activation, is_hit, is_effect] {
             let told = player.shown.iter().filter(own).filter(is_true);
@@ -60,7 +61,12 @@ fn no_event_is_doubled_or_lost_and_no_cue_sticks() {
                 Shown::Authoritative(_) => {}
                 _ => assert!(open.remove(&event.key).is_some()),
             }
-            if let EventKind::Cue { handle: Some(handle), phase, .. } = event.kind {
+            if let EventKind::Cue {
+                handle: Some(handle),
+                phase,
+                ..
+            } = event.kind
+            {
                 match phase {
                     CuePhase::Added => assert!(cues.insert(handle, ()).is_none()),
                     _ => assert!(cues.remove(&handle).is_some()),
@@ -71,7 +77,10 @@ fn no_event_is_doubled_or_lost_and_no_cue_sticks() {
 
         assert_eq!(player.view().pose(player.actor()), table.view().pose(hero));
         let orc = table.players[1].hero.unwrap();
-        assert_eq!(player.view().pose(player.find("orc")[0]), table.view().pose(orc));
+        assert_eq!(
+            player.view().pose(player.find("orc")[0]),
+            table.view().pose(orc)
+        );
         assert_eq!(player.view().entities().len(), 2);
     }
 }
@@ -81,10 +90,20 @@ fn input_is_on_time_over_a_bad_link() {
     let mut table = Table::of(GAME);
     table.join([0.0, 0.0], bad_link);
     table.run(3.0);
-    let missed = |table: &Table| table.server.stats(table.players[0].id).unwrap().inputs_missed;
+    let missed = |table: &Table| {
+        table
+            .server
+            .stats(table.players[0].id)
+            .unwrap()
+            .inputs_missed
+    };
     let while_settling = missed(&table);
     table.run(100.0);
-    assert!(missed(&table) - while_settling <= 6, "{} of 6,000", missed(&table));
+    assert!(
+        missed(&table) - while_settling <= 6,
+        "{} of 6,000",
+        missed(&table)
+    );
 }
 
 #[test]
@@ -101,11 +120,16 @@ fn the_own_set_is_exact_soon_after_interference_ends() {
         let ends = table.view().now() + wanted.left.unwrap();
         let has_it = |player: &Player| {
             let view = player.view();
-            let mut banners = view.effects(player.actor()).filter(|it| it.effect == banner);
+            let mut banners = view
+                .effects(player.actor())
+                .filter(|it| it.effect == banner);
             banners.any(|it| view.now() + it.left.unwrap() == ends)
         };
         while !has_it(&table.players[0]) {
-            assert!(table.now() - began < millis(2000), "number {count} never came");
+            assert!(
+                table.now() - began < millis(2000),
+                "number {count} never came"
+            );
             table.step();
         }
         delays.push(table.now() - began);
@@ -164,7 +188,9 @@ fn messages_arrive_once_and_in_order_both_ways() {
 
     let client = &mut table.players[0].client;
     assert_eq!(client.send(&[0; 1025]), Err(net::SendError::TooLong));
-    let sent = (0..100).take_while(|_| client.send(b"equip").is_ok()).count();
+    let sent = (0..100)
+        .take_while(|_| client.send(b"equip").is_ok())
+        .count();
     assert_eq!(sent, net::limits::MESSAGE_BURST as usize);
 }
 
@@ -180,10 +206,18 @@ fn an_own_set_that_needs_several_datagrams_applies_whole() {
     for _ in 0..240 {
         table.step();
         let player = &table.players[0];
-        let effects = player.client.actor().map(|actor| player.view().effects(actor).count());
+        let effects = player
+            .client
+            .actor()
+            .map(|actor| player.view().effects(actor).count());
         assert!(matches!(effects, None | Some(200)));
     }
     let player = &table.players[0];
     assert!(player.client.actor().is_some());
-    assert!(player.sent_down.iter().all(|it| it.len() <= net::limits::DATAGRAM_BYTES));
+    assert!(
+        player
+            .sent_down
+            .iter()
+            .all(|it| it.len() <= net::limits::DATAGRAM_BYTES)
+    );
 }

@@ -19,10 +19,30 @@ fn a_mismatch_is_refused_with_its_reason() {
     let fight = || Combat::builder(content(GAME));
     let patched = Combat::builder(content(&GAME.replace("Damage(20)", "Damage(21)")));
     let cases = [
-        (patched, settings(), Reason::Content, "the server has other content"),
-        (fight().rate(30), settings(), Reason::Rate, "takes 60 steps a second, and the client 30"),
-        (fight(), settings().level("town"), Reason::Level, "level `crypt`, and the client in `town`"),
-        (fight(), settings().precision(1.0), Reason::Settings, "another precision"),
+        (
+            patched,
+            settings(),
+            Reason::Content,
+            "the server has other content",
+        ),
+        (
+            fight().rate(30),
+            settings(),
+            Reason::Rate,
+            "takes 60 steps a second, and the client 30",
+        ),
+        (
+            fight(),
+            settings().level("town"),
+            Reason::Level,
+            "level `crypt`, and the client in `town`",
+        ),
+        (
+            fight(),
+            settings().precision(1.0),
+            Reason::Settings,
+            "another precision",
+        ),
         (fight(), settings(), Reason::Full, "the server is full"),
     ];
     table.join([0.0, 0.0], lag(0));
@@ -66,7 +86,10 @@ fn a_player_who_reconnects_has_the_same_hero_as_it_stands() {
 
     let back = &table.players[1];
     let vow = table.content.ability("vow").unwrap();
-    assert!(matches!(back.view().can_activate(back.actor(), vow), Err(Refusal::Cooldown { .. })));
+    assert!(matches!(
+        back.view().can_activate(back.actor(), vow),
+        Err(Refusal::Cooldown { .. })
+    ));
     assert_eq!(back.view().pose(back.actor()), table.view().pose(hero));
     assert_eq!(table.players[0].client.actor(), None);
 
@@ -88,8 +111,13 @@ fn leaving_clears_the_world_and_lets_go_of_the_controls() {
 
     let player = &table.players[0];
     assert_eq!(player.world.len(), 0);
-    assert_eq!(player.told(|kind| matches!(kind, EventKind::Cue { .. })), "AA");
-    assert!(matches!(table.notices.last(), Some(Notice::Left { actor, .. }) if *actor == Some(hero)));
+    assert_eq!(
+        player.told(|kind| matches!(kind, EventKind::Cue { .. })),
+        "AA"
+    );
+    assert!(
+        matches!(table.notices.last(), Some(Notice::Left { actor, .. }) if *actor == Some(hero))
+    );
     let stood = table.view().pose(hero);
     table.run(0.3);
     assert_eq!(table.view().pose(hero), stood);
@@ -100,7 +128,9 @@ fn a_reload_drops_clients_and_they_join_again_with_the_new_content() {
     let mut table = Table::of(GAME);
     let hero = table.join([0.0, 0.0], lag(100));
     table.content = content(&GAME.replace(r#""speed": 5"#, r#""speed": 6"#));
-    table.combat.reload(&mut table.world, &mut table.arena, table.content.clone());
+    table
+        .combat
+        .reload(&mut table.world, &mut table.arena, table.content.clone());
     table.run(0.3);
     assert_eq!(ending(&table.players[0]).unwrap().0, Reason::Content);
     table.connect(Some(hero), lag(100));

@@ -17,14 +17,25 @@ fn others_come_into_sight_and_leave_it() {
     let player = &table.players[0];
     let seen = player.find("orc")[0];
     assert_eq!(player.view().team(seen), table.view().team(orc));
-    assert_eq!(player.view().attitude(player.actor(), seen), Some(Attitude::Hostile));
+    assert_eq!(
+        player.view().attitude(player.actor(), seen),
+        Some(Attitude::Hostile)
+    );
     assert!(player.world.satisfies::<(&Combatant, &Attributes)>(seen));
 
     table.edit().teleport(orc, [70.0, 0.0, 0.0]).unwrap();
     table.run(0.5);
     let player = &table.players[0];
     assert!(!player.world.contains(seen) && player.arena.pose_of(seen).is_none());
-    let went = |kind: &_| matches!(kind, EventKind::Despawned { reason: DespawnReason::OutOfSight, .. });
+    let went = |kind: &_| {
+        matches!(
+            kind,
+            EventKind::Despawned {
+                reason: DespawnReason::OutOfSight,
+                ..
+            }
+        )
+    };
     assert_eq!(player.told(went), "A");
 }
 
@@ -46,20 +57,38 @@ fn a_latecomer_sees_what_is_under_way() {
     let (view, seen) = (player.view(), player.find("orc")[0]);
     assert_eq!(player.attribute(seen, "health"), Some(750.0));
     assert!(view.has_tag(seen, table.content.tag("State.Stunned").unwrap()));
-    assert_eq!(view.cues().map(|cue| cue.actor).collect::<Vec<_>>(), [Some(seen)]);
-    let effects: Vec<_> = view.effects(seen).map(|it| table.content.name(it.effect)).collect();
+    assert_eq!(
+        view.cues().map(|cue| cue.actor).collect::<Vec<_>>(),
+        [Some(seen)]
+    );
+    let effects: Vec<_> = view
+        .effects(seen)
+        .map(|it| table.content.name(it.effect))
+        .collect();
     assert_eq!(effects, ["banner"]);
     let behind = table.view().montage(orc).unwrap().position - view.montage(seen).unwrap().position;
     assert!((0.05..0.2).contains(&behind.as_secs()), "{behind}");
     let field = player.find("field")[0];
-    assert!(matches!(view.area(field), Some(Figure::Sphere { radius: 3.0, .. })));
+    assert!(matches!(
+        view.area(field),
+        Some(Figure::Sphere { radius: 3.0, .. })
+    ));
     assert_eq!(view.owner(field), Some(seen));
 
     table.run(2.0);
     let player = &table.players[0];
-    assert_eq!(player.told(|kind| matches!(kind, EventKind::Notify { .. })), "A");
-    assert_eq!(player.told(|kind| matches!(kind, EventKind::MontageEnded { .. })), "A");
-    assert_eq!((player.find("field"), player.view().cues().count()), (vec![], 0));
+    assert_eq!(
+        player.told(|kind| matches!(kind, EventKind::Notify { .. })),
+        "A"
+    );
+    assert_eq!(
+        player.told(|kind| matches!(kind, EventKind::MontageEnded { .. })),
+        "A"
+    );
+    assert_eq!(
+        (player.find("field"), player.view().cues().count()),
+        (vec![], 0)
+    );
 }
 
 #[test]
@@ -71,16 +100,29 @@ fn anothers_projectile_flies_on_from_one_update_and_runs_no_rule() {
     table.edit().activate(orc, bolt).unwrap();
     table.run(0.8);
     let player = &table.players[0];
-    let shot = player.world.get::<&Projectile>(player.find("bolt")[0]).unwrap();
+    let shot = player
+        .world
+        .get::<&Projectile>(player.find("bolt")[0])
+        .unwrap();
     assert!((shot.velocity().length() - 10.0).abs() < 0.05);
-    assert!((-6.0..-4.0).contains(&shot.position().x), "{}", shot.position());
+    assert!(
+        (-6.0..-4.0).contains(&shot.position().x),
+        "{}",
+        shot.position()
+    );
     drop(shot);
 
     table.run(1.0);
     let player = &table.players[0];
     assert_eq!(player.told(is_hit), "A");
-    assert_eq!(player.told(|kind| matches!(kind, EventKind::Cue { .. })), "A");
-    assert_eq!(player.attribute(player.actor(), "health"), Some(table.attribute(hero, "health")));
+    assert_eq!(
+        player.told(|kind| matches!(kind, EventKind::Cue { .. })),
+        "A"
+    );
+    assert_eq!(
+        player.attribute(player.actor(), "health"),
+        Some(table.attribute(hero, "health"))
+    );
     assert_eq!(player.find("bolt"), []);
 }
 
@@ -91,7 +133,10 @@ fn the_server_confirms_shots_at_where_a_strafing_target_was_shown() {
     table.join([0.0, 0.0], lag(100));
     for frame in 0..1200 {
         // Unless the server looks back, it is two bodies' widths from where the player aims.
-        table.combat.steer(orc, [0.0, if frame / 50 % 2 == 0 { 1.0 } else { -1.0 }, 0.0]);
+        table.combat.steer(
+            orc,
+            [0.0, if frame / 50 % 2 == 0 { 1.0 } else { -1.0 }, 0.0],
+        );
         let player = &mut table.players[0];
         let shown = player.view().pose(player.find("orc")[0]).unwrap().position;
         player.hold(&["fire"], [0.0; 3], shown);
@@ -114,7 +159,9 @@ fn a_moving_stand_in_is_drawn_evenly_over_a_bad_link() {
     table.combat.steer(orc, [0.0, 1.0, 0.0]);
     table.run(2.0);
     let drawn = |player: &Player| {
-        let pose = player.client.drawing_pose(&player.world, &player.arena, player.find("orc")[0]);
+        let pose = player
+            .client
+            .drawing_pose(&player.world, &player.arena, player.find("orc")[0]);
         pose.unwrap().position.y
     };
     for _ in 0..300 {
@@ -134,9 +181,16 @@ fn a_team_may_share_sight_and_a_fog_narrows_it() {
         table.join([140.0, 0.0], lag(0));
         assert_eq!(table.players[0].find("orc").len(), usize::from(is_shared));
 
-        table.server.set_fog(|_, glimpse| glimpse.position.is_some_and(|at| at.x > 145.0));
+        table
+            .server
+            .set_fog(|_, glimpse| glimpse.position.is_some_and(|at| at.x > 145.0));
         table.run(0.5);
-        assert!(table.players.iter().all(|player| player.find("orc").is_empty()));
+        assert!(
+            table
+                .players
+                .iter()
+                .all(|player| player.find("orc").is_empty())
+        );
     }
 }
 

@@ -29,11 +29,21 @@ fn a_press_answers_in_its_own_step_and_is_confirmed() {
 /// Changes some of the controls, as a player who mashes buttons would.
 pub fn mash(rng: &mut Pcg32, input: &mut InputState, inputs: &[InputId]) {
     if rng.random_bool(0.15) {
-        input.held.set(inputs[rng.random_range(0..inputs.len())], rng.random());
+        input
+            .held
+            .set(inputs[rng.random_range(0..inputs.len())], rng.random());
     }
     if rng.random_bool(0.05) {
-        let way = Vec3::new(rng.random_range(-1.0..1.0), rng.random_range(-1.0..1.0), 0.0);
-        input.steer = if rng.random_bool(0.3) { Vec3::ZERO } else { way };
+        let way = Vec3::new(
+            rng.random_range(-1.0..1.0),
+            rng.random_range(-1.0..1.0),
+            0.0,
+        );
+        input.steer = if rng.random_bool(0.3) {
+            Vec3::ZERO
+        } else {
+            way
+        };
         input.aim = Some(way * 8.0);
     }
     input.confirm = rng.random_bool(0.03);
@@ -65,7 +75,12 @@ fn nothing_is_corrected_at_any_lag_with_a_target_that_stands_still() {
         assert!(activations > 15);
         assert_eq!(told.matches('C').count(), activations);
         assert_eq!(told.len(), 2 * activations);
-        assert!(!player.shown.iter().any(|shown| matches!(shown, Shown::Retracted(_))));
+        assert!(
+            !player
+                .shown
+                .iter()
+                .any(|shown| matches!(shown, Shown::Retracted(_)))
+        );
         assert_eq!(player.view().pose(player.actor()), table.view().pose(hero));
     }
 }
@@ -84,7 +99,10 @@ fn play_mechanic(file: &str, effects: &[EffectId], content: &Content, round_trip
     table.connect(Some(hero), lag(round_trip));
     table.run(1.5);
     let inputs: Vec<InputId> = content.ids().collect();
-    let (mut rng, mut input) = (Pcg32::seed_from_u64(file.len() as u64), InputState::default());
+    let (mut rng, mut input) = (
+        Pcg32::seed_from_u64(file.len() as u64),
+        InputState::default(),
+    );
     for _ in 0..420 {
         mash(&mut rng, &mut input, &inputs);
         table.players[0].client.set_input(input);
@@ -100,7 +118,7 @@ fn no_shipped_mechanic_is_corrected_when_nothing_interferes() {
     for entry in std::fs::read_dir("abilities/mechanics").unwrap() {
         let path = entry.unwrap().path();
         let file = path.file_name().unwrap().to_str().unwrap().to_owned();
-        if file.ends_with(".scenario.ron") || file == "spell_steal.ron" {
+        if file.ends_with(".scenario.ron") {
             continue;
         }
         let content = Content::load(&path, &Registry::new()).unwrap();
@@ -186,7 +204,10 @@ fn a_roll_is_awaited_and_not_guessed() {
     table.run(0.3);
     let player = &table.players[0];
     assert_eq!(player.told(is_applied), "A");
-    assert_eq!(player.attribute(player.actor(), "speed"), Some(table.attribute(hero, "speed")));
+    assert_eq!(
+        player.attribute(player.actor(), "speed"),
+        Some(table.attribute(hero, "speed"))
+    );
 }
 
 #[test]
@@ -195,7 +216,12 @@ fn content_can_leave_an_ability_to_the_server() {
     table.join([0.0, 0.0], lag(200));
     table.players[0].press("vow");
     table.run(0.1);
-    assert!(table.players[0].shown.iter().all(|it| !matches!(it, Shown::Predicted(_))));
+    assert!(
+        table.players[0]
+            .shown
+            .iter()
+            .all(|it| !matches!(it, Shown::Predicted(_)))
+    );
     table.run(0.5);
     assert_eq!(table.players[0].told(is_activation), "A");
 }
@@ -210,12 +236,18 @@ fn a_hit_on_another_predicts_contact_and_never_damage() {
     let is_impact = |kind: &EventKind| matches!(kind, EventKind::Impact { .. });
     let player = &table.players[0];
     let orc = player.find("orc")[0];
-    assert_eq!((player.told(is_impact), player.told(is_hit)), ("P".into(), "".into()));
+    assert_eq!(
+        (player.told(is_impact), player.told(is_hit)),
+        ("P".into(), "".into())
+    );
     assert_eq!(player.attribute(orc, "health"), Some(1000.0));
 
     table.run(1.0);
     let player = &table.players[0];
-    assert_eq!((player.told(is_impact), player.told(is_hit)), ("PC".into(), "A".into()));
+    assert_eq!(
+        (player.told(is_impact), player.told(is_hit)),
+        ("PC".into(), "A".into())
+    );
     assert_eq!(player.attribute(orc, "health"), Some(980.0));
 }
 
@@ -227,7 +259,9 @@ fn the_drawn_actor_glides_over_a_correction() {
     table.run(0.5);
     table.apply("stun", hero);
     let positions = |player: &Player| {
-        let drawn = player.client.drawing_pose(&player.world, &player.arena, player.actor());
+        let drawn = player
+            .client
+            .drawing_pose(&player.world, &player.arena, player.actor());
         [drawn, player.view().pose(player.actor())].map(|pose| pose.unwrap().position)
     };
     let mut longest = [0.0f32; 2];
@@ -237,5 +271,8 @@ fn the_drawn_actor_glides_over_a_correction() {
         let after = positions(&table.players[0]);
         longest = [0, 1].map(|which| longest[which].max(before[which].distance(after[which])));
     }
-    assert!(longest[1] > 1.0 && longest[0] < longest[1] / 4.0, "{longest:?}");
+    assert!(
+        longest[1] > 1.0 && longest[0] < longest[1] / 4.0,
+        "{longest:?}"
+    );
 }

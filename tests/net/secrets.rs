@@ -16,7 +16,11 @@ fn bytes_sent(
     let hero = table.spawn("hero", [0.0, 0.0]);
     table.connect(Some(hero), bad_link);
     for frame in 0..480 {
-        let held: &[&str] = if frame % 40 < 20 { &["bolt", "sprint", "field"] } else { &[] };
+        let held: &[&str] = if frame % 40 < 20 {
+            &["bolt", "sprint", "field"]
+        } else {
+            &[]
+        };
         table.players[0].hold(held, [0.1, 0.0, 0.0], Aim::Ahead);
         if frame % 90 == 0 {
             let bolt = table.content.ability("bolt").unwrap();
@@ -36,7 +40,9 @@ fn fights_that_differ_only_in_secrets_send_the_same_bytes() {
         for place in 0..6 {
             let kind = ["orc", "hero"][place % 2];
             let fighter = table.spawn(kind, [150.0 + 2.0 * place as f32, 150.0]);
-            table.combat.press(fighter, table.content.input("fire").unwrap());
+            table
+                .combat
+                .press(fighter, table.content.input("fire").unwrap());
         }
         let lurker = table.spawn("orc", [0.0, 20.0]);
         table.apply("cloak", lurker);
@@ -58,10 +64,16 @@ fn fights_that_differ_only_in_secrets_send_the_same_bytes() {
             }
         }
     });
-    let first_difference = plain.iter().zip(&busy).position(|(plain, busy)| plain != busy);
+    let first_difference = plain
+        .iter()
+        .zip(&busy)
+        .position(|(plain, busy)| plain != busy);
     assert_eq!((first_difference, plain.len()), (None, busy.len()));
 
-    let wounded = bytes_sent(|_| {}, |table, _, orc| _ = table.edit().hit(orc, &Hit::damage(0.5)));
+    let wounded = bytes_sent(
+        |_| {},
+        |table, _, orc| _ = table.edit().hit(orc, &Hit::damage(0.5)),
+    );
     assert_ne!(plain, wounded);
 }
 
@@ -72,7 +84,9 @@ fn an_attribute_is_told_to_those_whom_content_names() {
     table.spawn("hero", [0.0, 5.0]);
     table.join([0.0, 0.0], lag(0));
     let player = &table.players[0];
-    let known = |entity| ["health", "morale", "mana", "luck"].map(|it| player.attribute(entity, it).is_some());
+    let known = |entity| {
+        ["health", "morale", "mana", "luck"].map(|it| player.attribute(entity, it).is_some())
+    };
     assert_eq!(known(player.actor()), [true, true, true, false]);
     assert_eq!(known(player.find("hero")[0]), [true, true, false, false]);
     assert_eq!(known(player.find("orc")[0]), [true, false, false, false]);
@@ -87,7 +101,11 @@ fn a_secret_effect_is_not_shown_even_to_its_victim() {
     table.run(1.0);
     let player = &table.players[0];
     assert_eq!(player.view().effects(player.actor()).count(), 0);
-    assert!(!player.view().has_tag(player.actor(), table.content.tag("State.Marked").unwrap()));
+    assert!(
+        !player
+            .view()
+            .has_tag(player.actor(), table.content.tag("State.Marked").unwrap())
+    );
     assert_eq!(player.causes(), [""; 0]);
 }
 
@@ -103,7 +121,11 @@ fn the_unseen_are_sent_only_to_their_friends() {
     assert_eq!(table.players[0].find("orc").len(), 1);
     assert_eq!(table.players[1].find("orc").len(), 1);
     let hidden = table.content.tag("State.Hidden").unwrap();
-    assert!(!table.players[0].view().has_tag(table.players[0].find("orc")[0], hidden));
+    assert!(
+        !table.players[0]
+            .view()
+            .has_tag(table.players[0].find("orc")[0], hidden)
+    );
 }
 
 #[test]
@@ -119,4 +141,20 @@ fn the_servers_rolls_follow_its_secret_and_not_the_fights_seed() {
     };
     assert_eq!(damage(1), damage(1));
     assert_ne!(damage(1), damage(2));
+}
+
+#[test]
+fn a_preview_on_a_client_says_when_it_rests_on_what_it_is_not_told() {
+    let mut table = Table::of(&GAME.replace("seen_by: Server", "seen_by: Owner"));
+    let orc = table.spawn("orc", [5.0, 0.0]);
+    table.join([0.0, 0.0], lag(0));
+    let is_unsure = |view: View<'_>, victim| {
+        view.preview_hit(victim, &Hit::damage(5.0))
+            .unwrap()
+            .rests_on_unknown()
+    };
+    let player = &table.players[0];
+    assert!(is_unsure(player.view(), player.find("orc")[0]));
+    assert!(!is_unsure(player.view(), player.actor()));
+    assert!(!is_unsure(table.view(), orc));
 }

@@ -23,7 +23,11 @@ pub fn bad_link(seed: u64) -> Link {
 }
 
 pub fn arena() -> Arena {
-    Arena::builder().size(400.0, 400.0).pillar([-6.0, 4.0], 1.0).build().unwrap()
+    Arena::builder()
+        .size(400.0, 400.0)
+        .pillar([-6.0, 4.0], 1.0)
+        .build()
+        .unwrap()
 }
 
 pub struct Player {
@@ -61,13 +65,17 @@ impl Player {
     }
 
     pub fn attribute(&self, entity: Entity, name: &str) -> Option<f64> {
-        self.view().attribute(entity, self.client.content().attribute(name).unwrap())
+        self.view()
+            .attribute(entity, self.client.content().attribute(name).unwrap())
     }
 
     pub fn hold(&mut self, inputs: &[&str], steer: [f32; 3], aim: impl Into<Aim>) {
         let mut state = InputState::default();
         let content = self.client.content();
-        state.held = inputs.iter().map(|name| content.input(name).unwrap()).collect();
+        state.held = inputs
+            .iter()
+            .map(|name| content.input(name).unwrap())
+            .collect();
         state.steer = steer.into();
         self.client.set_input_aiming(state, aim);
     }
@@ -82,7 +90,10 @@ impl Player {
 
     /// What it was told of the events that `is_wanted`, such as "PC": predicted, then confirmed.
     pub fn told(&self, is_wanted: impl Fn(&EventKind) -> bool) -> String {
-        let wanted = self.shown.iter().filter(|shown| is_wanted(&shown.event().kind));
+        let wanted = self
+            .shown
+            .iter()
+            .filter(|shown| is_wanted(&shown.event().kind));
         let letter = |shown: &Shown| match shown {
             Shown::Predicted(_) => 'P',
             Shown::Confirmed(_) => 'C',
@@ -144,12 +155,16 @@ impl Table {
     }
 
     pub fn attribute(&self, entity: Entity, name: &str) -> f64 {
-        self.view().attribute(entity, self.content.attribute(name).unwrap()).unwrap()
+        self.view()
+            .attribute(entity, self.content.attribute(name).unwrap())
+            .unwrap()
     }
 
     pub fn spawn(&mut self, template: &str, at: [f32; 2]) -> Entity {
         let spawn = Spawn::new(self.content.template(template).unwrap());
-        self.edit().spawn(&spawn.at(Pose::at([at[0], at[1], 0.0]))).unwrap()
+        self.edit()
+            .spawn(&spawn.at(Pose::at([at[0], at[1], 0.0])))
+            .unwrap()
     }
 
     pub fn apply(&mut self, effect: &str, target: Entity) {
@@ -163,7 +178,12 @@ impl Table {
         self.connect_client(client, hero, link)
     }
 
-    pub fn connect_client(&mut self, client: Client, hero: Option<Entity>, link: impl Fn(u64) -> Link) -> usize {
+    pub fn connect_client(
+        &mut self,
+        client: Client,
+        hero: Option<Entity>,
+        link: impl Fn(u64) -> Link,
+    ) -> usize {
         let number = self.players.len() as u64;
         self.players.push(Player {
             id: ClientId(number),
@@ -195,8 +215,16 @@ impl Table {
 
     pub fn step(&mut self) {
         self.step_with(
-            |player, now| _ = player.client.advance(&mut player.world, &mut player.arena, now),
-            |table| table.server.step(&mut table.combat, &mut table.world, &mut table.arena),
+            |player, now| {
+                _ = player
+                    .client
+                    .advance(&mut player.world, &mut player.arena, now)
+            },
+            |table| {
+                table
+                    .server
+                    .step(&mut table.combat, &mut table.world, &mut table.arena)
+            },
         );
     }
 
@@ -244,7 +272,10 @@ impl Table {
 
     /// How many of the server's events of an entity `is_wanted`.
     pub fn count(&self, actor: Entity, is_wanted: impl Fn(&EventKind) -> bool) -> usize {
-        let own = self.events.iter().filter(|event| event.actor == Some(actor));
+        let own = self
+            .events
+            .iter()
+            .filter(|event| event.actor == Some(actor));
         own.filter(|event| is_wanted(&event.kind)).count()
     }
 }
@@ -314,7 +345,7 @@ pub const GAME: &str = r#"(
     zones: { "field": (lifetime: 1.5, area: Radius("2 + level"), effects: "slow") },
     actors: {
         "hero": (
-            team: "blue", speed: "speed",
+            team: "blue", speed: "speed", radius: 0.5, height: 2,
             abilities: ["fire", "bolt", "sprint", "dash", "field", "gamble", "vow", "wave"],
         ),
         "orc": (extends: "hero", team: "red"),

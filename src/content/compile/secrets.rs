@@ -41,6 +41,11 @@ impl Compiler<'_> {
             let nearest = lineage.find_map(|tag| stated.binary_search_by_key(&tag, |it| it.0).ok());
             drop(lineage);
             defs.tags[id].seen_by = nearest.map_or(SeenBy::All, |place| stated[place].1);
+            if defs.tags[id].seen_by == SeenBy::Server {
+                defs.tag_tree
+                    .lineage(id)
+                    .for_each(|tag| defs.tags[tag].covers_secret = true);
+            }
         }
     }
 }

@@ -126,6 +126,8 @@ pub(crate) struct TagDef {
     /// Whether a [`TagRule`] is about it.
     pub has_rule: bool,
     pub seen_by: SeenBy,
+    /// Whether it, or any tag beneath it, is seen only by the server.
+    pub covers_secret: bool,
 }
 
 /// What owning a tag does to an actor.

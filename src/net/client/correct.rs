@@ -16,8 +16,6 @@ use crate::sim::{Sim, components};
 use crate::state::{Life, State};
 
 const CORRECTIONS_KEPT: usize = 256;
-/// A correction of more than this many body radii is a teleport, and is not smoothed.
-const SMOOTHED_WITHIN: f32 = 8.0;
 
 impl Client {
     /// Goes by the newest own set that has come, if it has not already.
@@ -74,8 +72,11 @@ impl Client {
         let set_aside = self.set_spawns_aside(stage);
         self.install(stage, loaded, sections);
 
-        self.step = self.verified.0;
-        self.ledger.doubt_after(self.step);
+        if std::mem::replace(&mut self.step, self.verified.0) < self.verified.0 {
+            // It has skipped steps, so these are no longer of the ones just before.
+            self.recent_inputs.clear();
+        }
+        self.ledger.doubt(self.step + 1..);
         let mut events = Vec::new();
         let mut history = std::mem::take(&mut self.history);
         for taken in history
@@ -87,6 +88,10 @@ impl Client {
         }
         self.history = history;
         self.give_entities_back(stage, set_aside, &mut events);
+        // What the server did not do when it was predicted may have only been put off, by late input.
+        self.settle_events()?;
+        self.ledger
+            .doubt(..=self.connection.has_events_until.min(self.verified.0));
         self.show_predicted(events);
 
         self.smooth_correction(stage, pose_before.filter(|_| keeps_actor));
@@ -234,16 +239,13 @@ impl Client {
 
     fn smooth_correction(&mut self, stage: &mut dyn Stage, before: Option<Pose>) {
         let (world, scene) = stage.parts();
-        let view = self.combat.view(world, scene);
-        let after = self.actor.and_then(|it| view.pose(it).zip(view.radius(it)));
-        self.drawing_offset = match before.zip(after) {
-            Some((before, (after, radius))) => {
-                let offset = self.drawing_offset + before.position - after.position;
-                let is_small = offset.length() <= SMOOTHED_WITHIN * radius;
-                if is_small { offset } else { glam::Vec3::ZERO }
-            }
-            None => glam::Vec3::ZERO,
-        };
+        let after = self.actor.and_then(|actor| scene.pose(world, actor));
+        let offset = before
+            .zip(after)
+            .map(|(before, after)| self.drawing_offset + before.position - after.position);
+        // A longer one is a teleport.
+        let offset = offset.filter(|offset| offset.length() <= self.settings.near());
+        self.drawing_offset = offset.unwrap_or_default();
     }
 
     pub(super) fn clear(&mut self, stage: &mut dyn Stage) {
@@ -293,7 +295,10 @@ fn add_actor(
             sim.scene.set_channels(sim.world, entity, Channels::empty());
         }
     }
-    if let Some(walk) = sim.state.objects[id].motion_mut().and_then(|it| it.walk.as_mut()) {
+    if let Some(walk) = sim.state.objects[id]
+        .motion_mut()
+        .and_then(|it| it.walk.as_mut())
+    {
         walk.path_stamp = sim.scene.path_stamp();
     }
     sim.note_body_added(id);

@@ -4,6 +4,7 @@
 //! being near in time. Input that reaches the server late makes the same thing happen a little later.
 
 use std::collections::VecDeque;
+use std::ops::RangeBounds;
 
 use glam::Vec3;
 use hecs::Entity;
@@ -103,9 +104,13 @@ impl Ledger {
         self.show(Shown::Authoritative(event));
     }
 
-    /// The steps after this one are about to be taken again.
-    pub fn doubt_after(&mut self, step: u64) {
-        for prediction in self.predictions.iter_mut().filter(|it| it.step > step) {
+    /// Lets the steps that are taken again account for what was predicted in these `steps`.
+    pub fn doubt(&mut self, steps: impl RangeBounds<u64>) {
+        for prediction in self
+            .predictions
+            .iter_mut()
+            .filter(|it| steps.contains(&it.step))
+        {
             prediction.is_expected = false;
         }
     }

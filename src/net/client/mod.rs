@@ -113,6 +113,8 @@ pub struct Client {
     step: u64,
     /// Those since the last that was compared with the server's, oldest first.
     history: VecDeque<Taken>,
+    /// The inputs of its latest steps, up to `step`. The server may have gone past one and still lack it.
+    recent_inputs: VecDeque<Input>,
     /// The last step of which it has had the server's own set, and the fight's time then.
     verified: (u64, Time),
     seat: Seat,
@@ -155,6 +157,7 @@ impl Client {
             pressed: 0,
             step: 0,
             history: VecDeque::new(),
+            recent_inputs: VecDeque::new(),
             verified: (0, Time::ZERO),
             seat: Seat::default(),
             actor: None,

@@ -105,12 +105,17 @@ impl Client {
         let clock = &self.connection.clock;
         let shown = (clock.shown - (clock.own - step as f64)) as u64;
         let shown = shown.min(step - 1).max(last.map_or(0, |last| last.shown));
-        let mut input = last.map(|last| last.input).unwrap_or_default();
+        let mut input = self.recent_inputs.back().copied().unwrap_or_default();
         if due - step < self.cadence.steps_in(NEW_INPUT_FOR) {
             input = self.rounded_input();
             input.buttons |= std::mem::take(&mut self.pressed);
         }
         input.lag = u16::try_from(step - shown).unwrap_or(u16::MAX);
+
+        if self.recent_inputs.len() == input::MOST_REPEATED {
+            self.recent_inputs.pop_front();
+        }
+        self.recent_inputs.push_back(input);
 
         self.show_news(stage, shown)?;
         let mut taken = Taken {
@@ -207,10 +212,9 @@ impl Client {
         if self.status == Status::Joining {
             return self.connection.send_hello(&self.terms, defs, now);
         }
-        let acknowledged = self.connection.clock.echoed_input;
-        let latest = self.history.iter().rev().take(input::MOST_REPEATED);
-        let count = latest.take_while(|taken| taken.step > acknowledged).count();
-        let inputs = self.history.range(self.history.len() - count..);
+        let unacknowledged = self.step.saturating_sub(self.connection.clock.echoed_input);
+        let first = (self.recent_inputs.len() as u64).saturating_sub(unacknowledged);
+        let inputs = self.recent_inputs.range(first as usize..).copied();
         let context = Context {
             defs,
             cadence: self.cadence,
@@ -218,7 +222,6 @@ impl Client {
             up: self.up,
             now,
         };
-        let inputs = inputs.map(|taken| taken.input);
         self.connection.send_inputs(self.step, inputs, &context);
     }
 

@@ -65,7 +65,7 @@ impl Update<'_> {
         session.sight.look(self.reader, self.scenery, outlook);
         self.room.watched.clear();
         if let Some(outlook) = outlook {
-            let near = 256.0 * self.settings.precision;
+            let near = self.settings.near();
             session.sight.queue_changes(self.scenery, outlook, near);
             self.news.share_out(session, self.reader, outlook);
             let room = ((budget * WATCHED_SHARE) as usize).min(limits::DATAGRAM_BYTES / 2);
