@@ -1,0 +1,14 @@
+//! `Level`, through the `Scene` trait.
+#![cfg(feature = "level")]
+
+mod building;
+mod casts;
+#[cfg(feature = "testkit")]
+mod conformance;
+mod fights;
+mod files;
+mod movement;
+mod navigation;
+mod real;
+mod shapes;
+mod support;
