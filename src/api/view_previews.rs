@@ -98,7 +98,7 @@ impl View<'_> {
     /// let content = Content::from_ron(r#"(
     ///     attributes: { "health": (max: 100) },
     ///     vital: "health",
-    ///     abilities: { "stab": (steps: Damage("if(chance(0.25), 30, 10)")) },
+    ///     abilities: { "stab": (steps: Damage("if(chance(0.25), 30, 10)", "targets")) },
     ///     actors: { "rogue": () },
     /// )"#)?;
     /// let stab = content.ability("stab")?;
