@@ -104,8 +104,8 @@ pub struct Combat {
     pub(crate) out: Output,
     scratch: Exclusive<(Scratch, ReadScratch)>,
     spare_excerpt: view::SpareExcerpt,
-    /// A client's, for its views.
-    prediction: Option<crate::sim::Prediction>,
+    /// For a client's views: its actor, if it has one.
+    predicted: Option<Option<crate::base::handles::ObjectId>>,
     step: Time,
     catch_up: u32,
     /// Real time that [`Self::advance`] has not yet made into a step.
@@ -175,7 +175,7 @@ impl CombatBuilder {
             },
             scratch: Exclusive::default(),
             spare_excerpt: Default::default(),
-            prediction: None,
+            predicted: None,
             step: self.step,
             catch_up: self.catch_up,
             backlog: Time::ZERO,
@@ -291,7 +291,7 @@ impl Combat {
     pub fn view<'a>(&'a self, world: &'a World, scene: &'a dyn Scene) -> View<'a> {
         let mut view = View::new(&self.content.defs, &self.state, world, scene);
         view.spare_excerpt = Some(&self.spare_excerpt);
-        view.read_scratch.prediction.clone_from(&self.prediction);
+        view.read_scratch.prediction = self.predicted.map(crate::sim::Prediction::new);
         view
     }
 

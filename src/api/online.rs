@@ -26,9 +26,9 @@ impl Combat {
 
     /// Makes it a client's fight, in which only `actor` and its spawns run.
     pub(crate) fn predict(&mut self, actor: Option<ObjectId>) {
-        self.prediction = Some(Prediction::new(actor));
+        self.predicted = Some(actor);
         let (_, read_scratch) = self.scratch.get();
-        read_scratch.prediction = self.prediction.clone();
+        read_scratch.prediction = Some(Prediction::new(actor));
         read_scratch.shared_rolls = Some(Box::default());
     }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use super::Settings;
 use super::settings::Cadence;
-use super::wire::{Decoded, Malformed, Reader, Writer, require};
+use super::wire::{Decoded, Decoder, Encoder, Malformed, require};
 
 const WIRE_VERSION: u64 = 1;
 const RELEASE: &str = env!("CARGO_PKG_VERSION");
@@ -90,7 +90,7 @@ impl Farewell {
         self.reason
     }
 
-    pub(super) fn write(&self, out: &mut Writer<'_>) {
+    pub(super) fn write(&self, out: &mut Encoder<'_>) {
         let number = REASONS.iter().position(|&reason| reason == self.reason);
         out.put(&FAREWELL);
         out.put(&number.expect("every reason is listed"));
@@ -98,7 +98,7 @@ impl Farewell {
     }
 
     /// A later release's reason counts as a difference of version.
-    pub(super) fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    pub(super) fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let reason = REASONS.get(from.get::<usize>()?).copied();
         let text: Arc<str> = from.get()?;
         Ok(Self::new(reason.unwrap_or(Reason::Version), &text))
@@ -131,7 +131,7 @@ impl Terms {
     }
 
     /// `sequence` is the datagram's number, as in an input datagram.
-    pub fn write_hello(&self, sequence: u64, out: &mut Writer<'_>) {
+    pub fn write_hello(&self, sequence: u64, out: &mut Encoder<'_>) {
         out.put(&(HELLO, WIRE_VERSION));
         out.put(&self.release);
         out.put(&[self.content, self.step_flicks, self.update_interval]);
@@ -141,7 +141,7 @@ impl Terms {
     }
 
     /// Reads a hello, after its first byte. Gives its sequence number, or why it is refused.
-    pub fn judge_hello(&self, from: &mut Reader<'_>) -> Decoded<Result<u64, Farewell>> {
+    pub fn judge_hello(&self, from: &mut Decoder<'_>) -> Decoded<Result<u64, Farewell>> {
         let version = from.number()?;
         if version != WIRE_VERSION {
             let text = format!(

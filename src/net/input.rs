@@ -6,7 +6,7 @@ use glam::Vec3;
 use hecs::{Entity, World};
 
 use super::packet::read_count;
-use super::wire::{Decoded, Malformed, Name, Reader, Writer, require};
+use super::wire::{Decoded, Decoder, Encoder, Malformed, Name, require};
 use crate::api::{Aim, Buttons, Combat, InputState};
 use crate::base::scene::{Scene, is_sane};
 
@@ -142,7 +142,11 @@ const HAS_AIM: u8 = 1 << 2;
 const HAS_LAG: u8 = 1 << 3;
 
 /// Writes the inputs of consecutive steps up to `newest`, each as what differs from the one before.
-pub(super) fn write_inputs(newest: u64, inputs: impl IntoIterator<Item = Input>, out: &mut Writer) {
+pub(super) fn write_inputs(
+    newest: u64,
+    inputs: impl IntoIterator<Item = Input>,
+    out: &mut Encoder,
+) {
     out.number(newest);
     let count_at = out.bytes.len();
     out.put(&0u8);
@@ -171,7 +175,7 @@ pub(super) fn write_inputs(newest: u64, inputs: impl IntoIterator<Item = Input>,
     }
 }
 
-fn write_aim(aim: RoundedAim, before: RoundedAim, out: &mut Writer<'_>) {
+fn write_aim(aim: RoundedAim, before: RoundedAim, out: &mut Encoder<'_>) {
     let (to, from) = (aim.coordinates(), before.coordinates());
     let moved: [i64; 3] = std::array::from_fn(|axis| to[axis].wrapping_sub(from[axis]));
     match aim {
@@ -189,7 +193,7 @@ pub(super) struct Inputs {
 }
 
 impl Inputs {
-    pub fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    pub fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let newest = read_count(from)?;
         let count: u8 = from.get()?;
         require(usize::from(count) <= MOST_REPEATED && u64::from(count) <= newest)?;
@@ -224,7 +228,7 @@ impl Inputs {
     }
 }
 
-fn read_aim(before: RoundedAim, from: &mut Reader<'_>) -> Decoded<RoundedAim> {
+fn read_aim(before: RoundedAim, from: &mut Decoder<'_>) -> Decoded<RoundedAim> {
     let start = before.coordinates();
     let moved_by =
         |moved: [i64; 3]| std::array::from_fn(|axis| start[axis].wrapping_add(moved[axis]));

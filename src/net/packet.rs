@@ -6,13 +6,13 @@
 //! | Update, from the server | A fragment of the own set, a chunk of the stream, departures, stand-ins, and their events |
 
 use super::handshake::{INPUT, UPDATE};
-use super::wire::{Decoded, Reader, Wire, Writer, require};
+use super::wire::{Decoded, Decoder, Encoder, Wire, require};
 
 /// No step, sequence number or place in a stream gets this far, so sums of them cannot overflow.
 pub(super) const LAST_NUMBER: u64 = 1 << 48;
 
 /// Reads a step, a sequence number or a place in a stream.
-pub(super) fn read_count(from: &mut Reader<'_>) -> Decoded<u64> {
+pub(super) fn read_count(from: &mut Decoder<'_>) -> Decoded<u64> {
     let count = from.number()?;
     require(count < LAST_NUMBER)?;
     Ok(count)
@@ -64,7 +64,7 @@ pub(super) struct InputHead {
 }
 
 impl Wire for InputHead {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&INPUT);
         out.put(&[self.sequence, self.received.newest]);
         out.put(&self.received.missing);
@@ -72,7 +72,7 @@ impl Wire for InputHead {
     }
 
     /// The first byte has been read already.
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             sequence: read_count(from)?,
             received: Received {
@@ -100,14 +100,14 @@ pub(super) struct UpdateHead {
 }
 
 impl Wire for UpdateHead {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&UPDATE);
         out.put(&[self.sequence, self.step, self.echo, self.echo_age]);
         out.put(&[self.stream_received, self.stream_length]);
     }
 
     /// The first byte has been read already.
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             sequence: read_count(from)?,
             step: read_count(from)?,
@@ -131,7 +131,7 @@ pub(super) struct Fragment<'a> {
 impl<'a> Fragment<'a> {
     pub const MOST_BYTES: usize = 1000;
 
-    pub fn write(fragment: Option<Self>, out: &mut Writer<'_>) {
+    pub fn write(fragment: Option<Self>, out: &mut Encoder<'_>) {
         let Some(fragment) = fragment else {
             return out.put(&0u8);
         };
@@ -140,7 +140,7 @@ impl<'a> Fragment<'a> {
         out.blob(fragment.bytes);
     }
 
-    pub fn read(from: &mut Reader<'a>) -> Decoded<Option<Self>> {
+    pub fn read(from: &mut Decoder<'a>) -> Decoded<Option<Self>> {
         let count @ 1.. = from.get::<u8>()? else {
             return Ok(None);
         };

@@ -7,7 +7,7 @@ use glam::Vec3;
 use smallvec::SmallVec;
 
 use super::input::{round_point, unround_point};
-use super::wire::{Decoded, Malformed, Name, Reader, Wire, Writer, require, rounded};
+use super::wire::{Decoded, Decoder, Encoder, Malformed, Name, Wire, require, rounded};
 use crate::base::events::DespawnReason;
 use crate::base::handles::{CueHandle, ObjectId};
 use crate::base::ids::{AttributeId, EffectId, Id, MontageId, TagId, TeamId, TemplateId};
@@ -37,12 +37,12 @@ pub(super) struct Introduction {
 }
 
 impl Wire for Introduction {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&(self.template, self.owner));
         out.put(&self.age_rank);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             template: from.get()?,
             owner: from.get()?,
@@ -59,11 +59,11 @@ pub(super) struct Departure {
 }
 
 impl Wire for Departure {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&(self.number, self.reason));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             number: from.get()?,
             reason: from.get()?,
@@ -89,7 +89,7 @@ pub(super) enum Place {
 const DEGREES_PER_UNIT: f32 = 360.0 / 256.0;
 
 impl Place {
-    pub fn write(self, precision: f32, up: Up, out: &mut Writer<'_>) {
+    pub fn write(self, precision: f32, up: Up, out: &mut Encoder<'_>) {
         let mut write_rounded = |kind: u8, pose: Pose| {
             let facing = (up.angle(pose.facing) / DEGREES_PER_UNIT).round() as i32;
             out.put(&(kind, round_point(pose.position, precision)));
@@ -107,13 +107,13 @@ impl Place {
         }
     }
 
-    pub fn read(precision: f32, up: Up, from: &mut Reader<'_>) -> Decoded<Self> {
-        let point = |from: &mut Reader<'_>| {
+    pub fn read(precision: f32, up: Up, from: &mut Decoder<'_>) -> Decoded<Self> {
+        let point = |from: &mut Decoder<'_>| {
             // Rounding may carry a point at the very edge a little beyond it.
             let edge = Vec3::splat(crate::base::scene::MAX_EXTENT);
             Ok(unround_point(from.get()?, precision).clamp(-edge, edge))
         };
-        let pose = |from: &mut Reader<'_>| {
+        let pose = |from: &mut Decoder<'_>| {
             let position = point(from)?;
             let degrees = f32::from(from.get::<u8>()?) * DEGREES_PER_UNIT;
             Ok(Pose::new(position, up.direction(degrees)))
@@ -144,7 +144,7 @@ pub(super) fn write_numbers(
     reader: sim::Reader<'_>,
     actor: ObjectId,
     told: &[AttributeId],
-    out: &mut Writer<'_>,
+    out: &mut Encoder<'_>,
 ) {
     let attributes = &reader.state.attributes;
     let start = out.bytes.len();
@@ -161,7 +161,7 @@ pub(super) fn write_numbers(
     out.end_items();
 }
 
-pub(super) fn read_numbers(from: &mut Reader<'_>) -> Decoded<Numbers> {
+pub(super) fn read_numbers(from: &mut Decoder<'_>) -> Decoded<Numbers> {
     let mut numbers = Numbers::new();
     while from.has_next()? {
         let (attribute, [value, max]): (_, [f64; 2]) = from.get()?;
@@ -285,7 +285,7 @@ impl Looks {
 macro_rules! optional_fields {
     ($($bit:literal $field:ident,)*) => {
         impl Wire for Looks {
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 let Self { $($field,)* } = self;
                 let usual = Self::default();
                 let present = 0u16 $(| u16::from(*$field != usual.$field) << $bit)*;
@@ -295,7 +295,7 @@ macro_rules! optional_fields {
                 })*
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 let present: u16 = from.get()?;
                 let mut looks = Self::default();
                 $(if present >> $bit & 1 != 0 {
@@ -323,13 +323,13 @@ optional_fields! {
 }
 
 impl Wire for SeenMontage {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&(self.montage, self.section));
         out.put(&(self.rate, self.start));
         out.put(&self.open_windows);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let seen = Self {
             montage: from.get()?,
             section: from.get()?,
@@ -344,12 +344,12 @@ impl Wire for SeenMontage {
 }
 
 impl Wire for SeenEffect {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&(self.effect, self.stacks));
         out.put(&(self.duration, self.ends));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             effect: from.get()?,
             stacks: from.get()?,

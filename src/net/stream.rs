@@ -5,7 +5,7 @@
 
 use super::limits;
 use super::packet::read_count;
-use super::wire::{Decoded, Malformed, Reader, Writer, push_number, require, take_number};
+use super::wire::{Decoded, Decoder, Encoder, Malformed, push_number, require, take_number};
 
 /// The first byte of an item.
 pub(super) const MESSAGE: u8 = 0;
@@ -90,7 +90,7 @@ impl Sender {
     }
 
     /// Writes the next bytes, in at most `room` with their own head.
-    pub fn write_chunk(&mut self, room: usize, out: &mut Writer<'_>) {
+    pub fn write_chunk(&mut self, room: usize, out: &mut Encoder<'_>) {
         const HEAD: usize = 10;
         let unsent = &self.waiting[self.sent..];
         let chunk = &unsent[..unsent.len().min(room.saturating_sub(HEAD))];
@@ -108,7 +108,7 @@ pub(super) struct Chunk<'a> {
 }
 
 impl<'a> Chunk<'a> {
-    pub fn read(from: &mut Reader<'a>) -> Decoded<Self> {
+    pub fn read(from: &mut Decoder<'a>) -> Decoded<Self> {
         let bytes = from.blob()?;
         let start = match bytes {
             [] => 0,

@@ -2,7 +2,7 @@
 
 use hecs::Entity;
 
-use super::wire::{Decoded, Name, Reader, Wire, Writer};
+use super::wire::{Decoded, Decoder, Encoder, Name, Wire};
 use crate::base::events::{Event, EventKind};
 use crate::base::handles::ObjectId;
 use crate::base::ids::TemplateId;
@@ -45,14 +45,14 @@ pub(super) enum SubjectName {
 }
 
 impl Wire for SubjectName {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         match *self {
             Self::Named(name) => out.put(&name),
             Self::OwnSpawn(spawn) => out.put(&(Name::Own(1), (spawn.template, spawn.spawned))),
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(match from.get()? {
             Name::Own(1..) => Self::OwnSpawn(SpawnName {
                 template: from.get()?,

@@ -15,7 +15,7 @@ use crate::net::packet::{Fragment, InputHead, Received, UpdateHead};
 use crate::net::settings::Cadence;
 use crate::net::stand_in::{self, Departure, Parts, Place};
 use crate::net::stream::{self, Chunk, Receiver, Sender};
-use crate::net::wire::{Decoded, Malformed, Reader, Writer, delta, require};
+use crate::net::wire::{Decoded, Decoder, Encoder, Malformed, delta, require};
 
 /// The most own sets that it keeps for the server to send differences from.
 const OWN_SETS_KEPT: usize = 256;
@@ -63,7 +63,7 @@ struct Update<'a> {
 }
 
 impl<'a> Update<'a> {
-    fn read(from: &mut Reader<'a>, context: &Context<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'a>, context: &Context<'_>) -> Decoded<Self> {
         let head = from.get()?;
         let fragment = Fragment::read(from)?;
         let chunk = Chunk::read(from)?;
@@ -77,7 +77,7 @@ impl<'a> Update<'a> {
             number = number.checked_add(gap).ok_or(Malformed)?;
             let parts = Parts::from_bits(from.get()?).ok_or(Malformed)?;
             let has = |part| parts.contains(part);
-            let place = |from: &mut Reader<'_>| Place::read(context.precision, context.up, from);
+            let place = |from: &mut Decoder<'_>| Place::read(context.precision, context.up, from);
             entries.push(Entry {
                 number,
                 introduction: has(Parts::INTRODUCTION).then(|| from.get()).transpose()?,
@@ -128,7 +128,7 @@ impl Connection {
         stand_ins: &mut StandIns,
         context: &Context<'_>,
     ) -> Result<bool, Farewell> {
-        let Ok(update) = Update::read(&mut Reader::new(bytes, context.defs, &()), context) else {
+        let Ok(update) = Update::read(&mut Decoder::new(bytes, context.defs, &()), context) else {
             return Ok(false);
         };
         let head = &update.head;
@@ -219,7 +219,7 @@ impl Connection {
         let mut bytes = Vec::new();
         terms.write_hello(
             self.last_sequence + 1,
-            &mut Writer::new(&mut bytes, defs, &()),
+            &mut Encoder::new(&mut bytes, defs, &()),
         );
         self.send(bytes, 0, now);
     }
@@ -236,7 +236,7 @@ impl Connection {
         let patience = (self.clock.round_trip * 1.25) as u64 + allowed;
         self.sender.retry_if_stalled(self.last_sequence, patience);
         let mut bytes = Vec::new();
-        let out = &mut Writer::new(&mut bytes, context.defs, &());
+        let out = &mut Encoder::new(&mut bytes, context.defs, &());
         out.put(&InputHead {
             sequence: self.last_sequence + 1,
             received: self.received,

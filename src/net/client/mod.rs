@@ -26,7 +26,7 @@ use super::own_set::{Members, Seat, Waits};
 use super::settings::Cadence;
 use super::stream::Allowance;
 use super::subjects::Subjects;
-use super::wire::{Reader, Writer};
+use super::wire::{Decoder, Encoder};
 use super::{SendError, Settings, limits};
 use crate::api::{Aim, Combat, CombatBuilder, Content, InputState, View};
 use crate::base::scene::{Pose, Scene, Up};
@@ -197,7 +197,7 @@ impl Client {
         let defs = &self.combat.content.defs;
         match datagram {
             [handshake::FAREWELL, rest @ ..] => {
-                if let Ok(why) = Farewell::read(&mut Reader::new(rest, defs, &())) {
+                if let Ok(why) = Farewell::read(&mut Decoder::new(rest, defs, &())) {
                     self.end(why);
                 }
             }
@@ -324,7 +324,7 @@ impl Client {
         if !matches!(self.status, Status::Ended(_)) {
             let why = Farewell::new(Reason::Left, "the client left");
             let mut datagram = Vec::new();
-            why.write(&mut Writer::new(
+            why.write(&mut Encoder::new(
                 &mut datagram,
                 &self.combat.content.defs,
                 &(),

@@ -16,7 +16,7 @@ use crate::drivers::step_loop;
 use crate::net::input::Stage;
 use crate::net::packet::read_count;
 use crate::net::subjects::{SpawnName, SubjectName};
-use crate::net::wire::{Decoded, Finder, Name, Reader};
+use crate::net::wire::{Decoded, Decoder, Finder, Name};
 use crate::sim::Sim;
 
 /// How long it takes for two thirds of a jump to be drawn away.
@@ -169,7 +169,7 @@ impl Client {
 
     /// The events of others that came with the update of `step`.
     fn show_watched(&mut self, bytes: &[u8], step: u64) -> Decoded<()> {
-        let mut from = Reader::new(bytes, &self.combat.content.defs, self);
+        let mut from = Decoder::new(bytes, &self.combat.content.defs, self);
         let mut events = Vec::new();
         while !from.rest().is_empty() {
             let (age, subject): (u64, Name) = from.get()?;
@@ -206,7 +206,7 @@ impl Client {
         let verified = self.verified.0;
         let leeway = self.cadence.steps_in(LEEWAY);
         while let Some(batch) = self.connection.own_events.front() {
-            let mut from = Reader::new(batch, &self.combat.content.defs, self);
+            let mut from = Decoder::new(batch, &self.combat.content.defs, self);
             let step = read_count(&mut from)?;
             if step > verified {
                 break;

@@ -9,7 +9,7 @@ mod write;
 pub(super) use read::{Loaded, load};
 pub(super) use write::{Members, Waits, write};
 
-use super::wire::{Decoded, Reader, Wire, Writer, require};
+use super::wire::{Decoded, Decoder, Encoder, Wire, require};
 use crate::base::scene::Pose;
 use crate::base::time::Time;
 use crate::content::Defs;
@@ -26,12 +26,12 @@ pub(super) struct Seat {
 }
 
 impl Wire for Seat {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.paused_until);
         out.put(&[self.actor_number, self.age_rank]);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             paused_until: from.get()?,
             actor_number: from.get()?,
@@ -66,7 +66,7 @@ pub(super) enum Verdict {
 
 impl<'a> Sections<'a> {
     pub fn of(bytes: &'a [u8], defs: &'a Defs) -> Decoded<Self> {
-        let mut from = Reader::new(bytes, defs, &());
+        let mut from = Decoder::new(bytes, defs, &());
         let sections = Self {
             seat: from.get()?,
             now: from.get()?,

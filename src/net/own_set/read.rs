@@ -8,7 +8,7 @@ use crate::base::ids::{AttributeId, Id};
 use crate::base::scene::is_sane;
 use crate::content::expr::Value;
 use crate::content::{Defs, Variable};
-use crate::net::wire::{Decoded, Finder, Malformed, Name, Reader, Wire, handle_at, require};
+use crate::net::wire::{Decoded, Decoder, Finder, Malformed, Name, Wire, handle_at, require};
 use crate::persist;
 use crate::sim::Prediction;
 use crate::state::*;
@@ -88,7 +88,7 @@ impl Finder for OwnFinder<'_> {
 
 /// Reads lists of records, and notes which of them the watched byte is in.
 struct Lists<'a> {
-    from: Reader<'a>,
+    from: Decoder<'a>,
     difference: Option<String>,
 }
 
@@ -129,7 +129,7 @@ pub(in crate::net) fn load(
         find_stand_in,
     };
     let mut lists = Lists {
-        from: Reader::new(sections.records, defs, &finder),
+        from: Decoder::new(sections.records, defs, &finder),
         difference: None,
     };
     if let Some(offset) = watched {
@@ -307,7 +307,7 @@ fn read_waits(
 }
 
 fn add_place_cues(bytes: &[u8], defs: &Defs, state: &mut State) -> Decoded<()> {
-    let mut from = Reader::new(bytes, defs, &());
+    let mut from = Decoder::new(bytes, defs, &());
     if state.cues.len() == 0 {
         state.cues = table::<CueHandle, _>(Vec::new());
     }

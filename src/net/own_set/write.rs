@@ -9,7 +9,7 @@ use crate::base::ids::{Id, TagId};
 use crate::content::{Defs, SeenBy};
 use crate::drivers::housekeeping;
 use crate::net::Settings;
-use crate::net::wire::{Name, Names, Record, Wire, Writer};
+use crate::net::wire::{Encoder, Name, Names, Record, Wire};
 use crate::sim::Reader;
 use crate::state::{Deadline, Host, Object, State, Status, TallyKey, Timer, Watcher};
 
@@ -226,7 +226,7 @@ pub(in crate::net) fn write(
     let Reader { state, defs, .. } = reader;
     let actor = members.objects.first().copied();
     bytes.clear();
-    let mut out = Writer::new(bytes, defs, &());
+    let mut out = Encoder::new(bytes, defs, &());
     out.put(&(seat, state.now));
     out.put(&actor.and_then(|actor| reader.pose(actor)));
 
@@ -234,7 +234,7 @@ pub(in crate::net) fn write(
     section.clear();
     for cue in waits.cues_on(None).map(|cue| &state.cues[cue]) {
         if defs.tags[cue.tag].seen_by == SeenBy::All && cue.position.is_some_and(sees) {
-            Writer::new(section, defs, &()).put(cue);
+            Encoder::new(section, defs, &()).put(cue);
         }
     }
     out.blob(section);
@@ -250,14 +250,14 @@ pub(in crate::net) fn write(
             members,
             others: name_other,
         };
-        let mut out = Writer::new(bytes, defs, &names);
+        let mut out = Encoder::new(bytes, defs, &names);
         write_records(reader, actor, members, &mut out);
         write_waits(reader, actor, members, waits, &mut out);
     }
 }
 
 /// What best explains a difference comes first.
-fn write_records(reader: Reader<'_>, actor: ObjectId, members: &Members, out: &mut Writer<'_>) {
+fn write_records(reader: Reader<'_>, actor: ObjectId, members: &Members, out: &mut Encoder<'_>) {
     let Reader { state, defs, .. } = reader;
     out.items(members.effects.iter().map(|&it| &state.effects[it]));
     out.items(members.grants.iter().map(|&it| &state.grants[it]));
@@ -306,7 +306,7 @@ fn write_waits(
     actor: ObjectId,
     members: &Members,
     waits: &Waits,
-    out: &mut Writer<'_>,
+    out: &mut Encoder<'_>,
 ) {
     let state = reader.state;
     for deadline in entries_of(&waits.deadlines, actor) {
@@ -316,8 +316,9 @@ fn write_waits(
     }
     out.end_items();
 
-    let is_live =
-        |watcher: Watcher, out: &Writer<'_>| watcher.is_shown(out) && reader.still_watches(watcher);
+    let is_live = |watcher: Watcher, out: &Encoder<'_>| {
+        watcher.is_shown(out) && reader.still_watches(watcher)
+    };
     for watcher in entries_of(&waits.polled, actor) {
         if is_live(*watcher, out) {
             out.item(watcher);

@@ -21,7 +21,7 @@ use self::session::{Context, Role, Session};
 use super::handshake::{self, Farewell, Reason, Terms};
 use super::own_set::Waits;
 use super::settings::Cadence;
-use super::wire::{Reader, Writer};
+use super::wire::{Decoder, Encoder};
 use super::{SendError, Settings, limits};
 use crate::api::{Combat, Content, View};
 use crate::base::events::Event;
@@ -200,7 +200,7 @@ impl Server {
         if datagram.len() > limits::DATAGRAM_BYTES {
             return;
         }
-        let mut from = Reader::new(hello, &self.content.defs, &());
+        let mut from = Decoder::new(hello, &self.content.defs, &());
         let why = match self.terms.judge_hello(&mut from) {
             Err(_) => return,
             Ok(Err(why)) => why,
@@ -228,7 +228,7 @@ impl Server {
 
     fn say_farewell(&mut self, client: ClientId, why: &Farewell) {
         self.outbox.make_room();
-        why.write(&mut Writer::new(
+        why.write(&mut Encoder::new(
             &mut self.outbox.bytes,
             &self.content.defs,
             &(),

@@ -13,7 +13,7 @@ use crate::base::handles::ObjectId;
 use crate::base::time::Time;
 use crate::content::SeenBy;
 use crate::net::subjects::{Subject, SubjectName, Subjects};
-use crate::net::wire::{Name, Names, Writer};
+use crate::net::wire::{Encoder, Name, Names};
 use crate::net::{audience, stream};
 use crate::sim::Reader;
 
@@ -127,7 +127,7 @@ impl News {
 
             if batch_step.replace(story.step) != Some(story.step) {
                 flush(&mut self.batch, session);
-                Writer::new(&mut self.batch, reader.defs, &()).put(&story.step);
+                Encoder::new(&mut self.batch, reader.defs, &()).put(&story.step);
             }
             let names = EventNames {
                 reader,
@@ -138,7 +138,7 @@ impl News {
                     SubjectName::OwnSpawn(_) => Name::Own(1),
                 },
             };
-            let mut out = Writer::new(&mut self.batch, reader.defs, &names);
+            let mut out = Encoder::new(&mut self.batch, reader.defs, &names);
             out.put(&(subject, story.early_by));
             out.put(&story.event.kind);
         }
@@ -161,7 +161,7 @@ impl News {
                 actor: session.entity(),
                 subject,
             };
-            let mut out = Writer::new(bytes, reader.defs, &names);
+            let mut out = Encoder::new(bytes, reader.defs, &names);
             out.put(&(step - story.step, subject));
             out.put(&story.event.kind);
         };

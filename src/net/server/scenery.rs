@@ -10,7 +10,7 @@ use crate::content::{Defs, SeenBy};
 use crate::net::input::round_point;
 use crate::net::own_set::Waits;
 use crate::net::stand_in::{self, Looks, Place};
-use crate::net::wire::Writer;
+use crate::net::wire::Encoder;
 use crate::net::{Settings, limits};
 use crate::sim::Reader;
 use crate::state::Object;
@@ -74,9 +74,9 @@ struct Fresh {
 }
 
 impl Fresh {
-    fn writer<'a>(&'a mut self, defs: &'a Defs) -> Writer<'a> {
+    fn writer<'a>(&'a mut self, defs: &'a Defs) -> Encoder<'a> {
         self.bytes.clear();
-        Writer::new(&mut self.bytes, defs, &())
+        Encoder::new(&mut self.bytes, defs, &())
     }
 
     fn keep(&mut self, part: &mut Written, is_news: bool) {

@@ -17,7 +17,7 @@ use crate::net::limits;
 use crate::net::packet::{InputHead, Received};
 use crate::net::settings::Cadence;
 use crate::net::stream::{self, Allowance, Chunk, Receiver, Sender};
-use crate::net::wire::{Decoded, Malformed, Reader, require};
+use crate::net::wire::{Decoded, Decoder, Malformed, require};
 
 /// How many datagrams it remembers the contents of.
 const REMEMBERED: usize = 128;
@@ -159,7 +159,7 @@ impl Session {
 
     fn read(&mut self, bytes: &[u8], context: &mut Context<'_>) -> Decoded<Option<Farewell>> {
         require(bytes.len() <= limits::DATAGRAM_BYTES)?;
-        let mut from = Reader::new(bytes, context.defs, &());
+        let mut from = Decoder::new(bytes, context.defs, &());
         match from.get()? {
             // It has yet to hear that it has joined.
             handshake::HELLO => {
@@ -187,7 +187,7 @@ impl Session {
 
     fn read_input(
         &mut self,
-        from: &mut Reader<'_>,
+        from: &mut Decoder<'_>,
         context: &mut Context<'_>,
     ) -> Decoded<Option<Farewell>> {
         let Context { step, cadence, .. } = *context;

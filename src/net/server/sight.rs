@@ -11,7 +11,7 @@ use crate::base::events::DespawnReason;
 use crate::base::handles::{Handle, ObjectId};
 use crate::net::limits;
 use crate::net::stand_in::{Departure, Introduction, Parts};
-use crate::net::wire::{Name, Writer};
+use crate::net::wire::{Encoder, Name};
 use crate::sim::Reader;
 
 /// One stays in sight until it is this much beyond the radius, so that it does not flicker.
@@ -270,7 +270,7 @@ impl Sight {
         scenery: &Scenery,
         (budget, room): (usize, usize),
         sent: &mut Vec<SentEntry>,
-        out: &mut Writer<'_>,
+        out: &mut Encoder<'_>,
     ) {
         /// A number and a mask at their longest, and an introduction.
         const MOST_EXTRA: [usize; 2] = [6, 13];

@@ -9,7 +9,7 @@ use crate::net::handshake::{Farewell, Reason};
 use crate::net::own_set::{self, Members, Seat, Waits};
 use crate::net::packet::{Fragment, UpdateHead};
 use crate::net::settings::Cadence;
-use crate::net::wire::{Writer, delta};
+use crate::net::wire::{Encoder, delta};
 use crate::net::{Settings, limits};
 use crate::sim::Reader;
 
@@ -172,9 +172,9 @@ impl Update<'_> {
         const LONGEST_DEPARTURE: usize = 8;
         let mut sent = session.begin_datagram(self.step);
         let start = self.outbox.bytes.len();
-        let out = &mut Writer::new(&mut self.outbox.bytes, self.reader.defs, &());
-        let used = |out: &Writer<'_>| out.bytes.len() - start;
-        let room = |out: &Writer<'_>| (limits::DATAGRAM_BYTES - ENDINGS).saturating_sub(used(out));
+        let out = &mut Encoder::new(&mut self.outbox.bytes, self.reader.defs, &());
+        let used = |out: &Encoder<'_>| out.bytes.len() - start;
+        let room = |out: &Encoder<'_>| (limits::DATAGRAM_BYTES - ENDINGS).saturating_sub(used(out));
         out.put(&UpdateHead {
             sequence: session.last_sequence,
             step: self.step,

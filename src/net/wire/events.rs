@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 use smallvec::SmallVec;
 
 use super::state::write_tags_of;
-use super::{Decoded, Malformed, Name, Reader, Wire, Writer};
+use super::{Decoded, Decoder, Encoder, Malformed, Name, Wire};
 use crate::base::events::*;
 use crate::base::handles::{CueHandle, EffectHandle, RunHandle};
 use crate::base::ids::*;
@@ -29,7 +29,7 @@ macro_rules! event_bytes {
         enum Number { $($event,)* }
 
         impl Wire for EventKind {
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 match self {$(
                     Self::$event $({ $($field),* })? $(($whole))? => {
                         out.bytes.push(Number::$event as u8);
@@ -39,7 +39,7 @@ macro_rules! event_bytes {
                 )*}
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 let number: u8 = from.get()?;
                 $(if number == Number::$event as u8 {
                     return Ok(Self::$event
@@ -54,11 +54,11 @@ macro_rules! event_bytes {
 
 with_events!(event_bytes);
 
-fn write_by_serde(value: &impl Serialize, out: &mut Writer<'_>) {
+fn write_by_serde(value: &impl Serialize, out: &mut Encoder<'_>) {
     postcard::to_io(value, &mut *out.bytes).expect("a reason always serialises");
 }
 
-fn read_by_serde<T: DeserializeOwned>(from: &mut Reader<'_>) -> Decoded<T> {
+fn read_by_serde<T: DeserializeOwned>(from: &mut Decoder<'_>) -> Decoded<T> {
     let (value, rest) = postcard::take_from_bytes(from.rest()).map_err(|_| Malformed)?;
     from.take(from.rest().len() - rest.len())?;
     Ok(value)
@@ -68,11 +68,11 @@ fn read_by_serde<T: DeserializeOwned>(from: &mut Reader<'_>) -> Decoded<T> {
 macro_rules! by_serde {
     ($($type:ty),*) => {$(
         impl Wire for $type {
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 write_by_serde(self, out);
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 read_by_serde(from)
             }
         }
@@ -93,23 +93,23 @@ by_serde!(
 );
 
 impl Wire for TargetData {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.0);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         from.get().map(Self)
     }
 }
 
 /// Somebody who is out of sight is written as nobody.
-fn write_if_seen(entity: Option<Entity>, out: &mut Writer<'_>) {
+fn write_if_seen(entity: Option<Entity>, out: &mut Encoder<'_>) {
     let seen = entity.filter(|entity| entity.is_shown(out));
     out.put(&seen);
 }
 
 impl Wire for GameplayEvent {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         let Self {
             tag,
             instigator,
@@ -127,7 +127,7 @@ impl Wire for GameplayEvent {
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             tag: from.get()?,
             magnitude: from.get()?,
@@ -142,7 +142,7 @@ impl Wire for GameplayEvent {
 
 /// What was to blame is told only if its actor is in sight, or it had none.
 impl Wire for Interruption {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         let Self {
             actor,
             ability,
@@ -157,7 +157,7 @@ impl Wire for Interruption {
         out.put(&(ability, (effect, tag)));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             actor: from.get()?,
             ability: from.get()?,
@@ -168,7 +168,7 @@ impl Wire for Interruption {
 }
 
 impl Wire for Adjustment {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         let Self {
             stage,
             effect,
@@ -179,7 +179,7 @@ impl Wire for Adjustment {
         out.put(&(before, after));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self {
             stage: from.get()?,
             effect: from.get()?,
@@ -189,19 +189,19 @@ impl Wire for Adjustment {
     }
 
     /// What amplifies a hit is mostly the attacker's, and so not the victim's to know.
-    fn is_shown(&self, out: &Writer<'_>) -> bool {
+    fn is_shown(&self, out: &Encoder<'_>) -> bool {
         self.stage != Stage::Amplify && out.defs.effects[self.effect].seen_by != SeenBy::Server
     }
 }
 
 /// A part goes as what it came to, without how.
 impl Wire for HitPart {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&rounded(self.amount));
         write_tags_of(None, &self.tags, out);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let amount = from.get()?;
         Ok(Self {
             raw: amount,
@@ -224,7 +224,7 @@ pub(in crate::net) fn rounded(number: f64) -> f64 {
 
 /// Only the victim is told how a hit was worked out, and only from where it reached the victim.
 impl Wire for HitReport {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         let Self {
             kind,
             attribute,
@@ -261,7 +261,7 @@ impl Wire for HitReport {
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let (kind, attribute) = from.get()?;
         let (attacker, ability) = from.get()?;
         let (effect, cancelled) = from.get()?;

@@ -30,13 +30,13 @@ pub(super) fn require(holds: bool) -> Decoded<()> {
 }
 
 pub(super) trait Wire: Sized {
-    fn write(&self, out: &mut Writer<'_>);
+    fn write(&self, out: &mut Encoder<'_>);
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self>;
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self>;
 
     /// A list leaves out the items that the client may not know of.
     #[inline]
-    fn is_shown(&self, _: &Writer<'_>) -> bool {
+    fn is_shown(&self, _: &Encoder<'_>) -> bool {
         true
     }
 }
@@ -113,13 +113,13 @@ pub(super) trait Finder {
 impl Names for () {}
 impl Finder for () {}
 
-pub(super) struct Writer<'a> {
+pub(super) struct Encoder<'a> {
     pub bytes: &'a mut Vec<u8>,
     pub defs: &'a Defs,
     pub names: &'a dyn Names,
 }
 
-impl<'a> Writer<'a> {
+impl<'a> Encoder<'a> {
     pub fn new(bytes: &'a mut Vec<u8>, defs: &'a Defs, names: &'a dyn Names) -> Self {
         Self { bytes, defs, names }
     }
@@ -190,7 +190,7 @@ pub(super) fn take_number(bytes: &mut &[u8]) -> Decoded<u64> {
     Err(Malformed)
 }
 
-pub(super) struct Reader<'a> {
+pub(super) struct Decoder<'a> {
     rest: &'a [u8],
     pub defs: &'a Defs,
     pub finder: &'a dyn Finder,
@@ -201,7 +201,7 @@ pub(super) struct Reader<'a> {
     depth: usize,
 }
 
-impl<'a> Reader<'a> {
+impl<'a> Decoder<'a> {
     pub fn new(bytes: &'a [u8], defs: &'a Defs, finder: &'a dyn Finder) -> Self {
         Self {
             rest: bytes,
@@ -240,7 +240,7 @@ impl<'a> Reader<'a> {
         self.rest
     }
 
-    /// Whether a list that [`Writer::item`] wrote has another item.
+    /// Whether a list that [`Encoder::item`] wrote has another item.
     pub fn has_next(&mut self) -> Decoded<bool> {
         self.get()
     }

@@ -6,7 +6,7 @@
 use hecs::Entity;
 use smallvec::SmallVec;
 
-use super::{Decoded, Malformed, Name, Reader, Wire, Writer};
+use super::{Decoded, Decoder, Encoder, Malformed, Name, Wire};
 use crate::base::handles::ObjectId;
 use crate::base::ids::TagId;
 use crate::base::scene::Pose;
@@ -26,19 +26,19 @@ macro_rules! structs {
         $(; local: $($local:ident $(= $value:expr)?),*)?
     } $(=> shown if $is_shown:expr;)?)*) => {$(
         impl Wire for $type {
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 let Self { $($field,)* $($($local: _,)*)? } = self;
                 $(structs!(@write self, out, $field $(, $write)?);)*
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 Ok(Self {
                     $($field: from.field(stringify!($field))?,)*
                     $($($local: structs!(@local $($value)?),)*)?
                 })
             }
 
-            $(fn is_shown(&self, out: &Writer<'_>) -> bool {
+            $(fn is_shown(&self, out: &Encoder<'_>) -> bool {
                 $is_shown(self, out)
             })?
         }
@@ -56,7 +56,7 @@ macro_rules! enums {
         $(; never: $never:pat)?
     } $(=> shown if $is_shown:expr;)?)*) => {$(
         impl Wire for $type {
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 match self {
                     $(Self::$variant $(($($item),*))? $({$($field),*})? => {
                         out.bytes.push($number);
@@ -67,7 +67,7 @@ macro_rules! enums {
                 }
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 match from.get::<u8>()? {
                     $($number => {
                         $($(let $item = from.get()?;)*)?
@@ -78,7 +78,7 @@ macro_rules! enums {
                 }
             }
 
-            $(fn is_shown(&self, out: &Writer<'_>) -> bool {
+            $(fn is_shown(&self, out: &Encoder<'_>) -> bool {
                 $is_shown(self, out)
             })?
         }
@@ -199,15 +199,15 @@ enums! {
 
 /// What a step listens for follows from the step, and is filled in as the own set is checked.
 impl Wire for Topic {
-    fn write(&self, _: &mut Writer<'_>) {}
+    fn write(&self, _: &mut Encoder<'_>) {}
 
-    fn read(_: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(_: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Self::Confirm)
     }
 }
 
 impl<A: Wire + Copy> Wire for Target<A> {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         match self {
             Self::Hit {
                 actor,
@@ -226,7 +226,7 @@ impl<A: Wire + Copy> Wire for Target<A> {
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(match from.get::<u8>()? {
             0 => Self::Hit {
                 actor: from.get()?,
@@ -241,22 +241,22 @@ impl<A: Wire + Copy> Wire for Target<A> {
         })
     }
 
-    fn is_shown(&self, out: &Writer<'_>) -> bool {
+    fn is_shown(&self, out: &Encoder<'_>) -> bool {
         self.actor().is_none_or(|actor| actor.is_shown(out))
     }
 }
 
-fn is_own(object: ObjectId, out: &Writer<'_>) -> bool {
+fn is_own(object: ObjectId, out: &Encoder<'_>) -> bool {
     matches!(out.names.of_object(object), Name::Own(_))
 }
 
-fn shows_modifier(modifier: &Modifier, out: &Writer<'_>) -> bool {
+fn shows_modifier(modifier: &Modifier, out: &Encoder<'_>) -> bool {
     let seen_by = out.defs.attributes[modifier.attribute].seen_by;
     seen_by != SeenBy::Server && modifier.effect.is_shown(out)
 }
 
 /// What a run holds on others is the server's to give back.
-fn shows_held(held: &Held, out: &Writer<'_>) -> bool {
+fn shows_held(held: &Held, out: &Encoder<'_>) -> bool {
     match *held {
         Held::Tag(tag) => tag.is_shown(out),
         Held::Effect(effect) => effect.is_shown(out),
@@ -265,7 +265,7 @@ fn shows_held(held: &Held, out: &Writer<'_>) -> bool {
     }
 }
 
-fn shows_clock(paced: &Paced, out: &Writer<'_>) -> bool {
+fn shows_clock(paced: &Paced, out: &Encoder<'_>) -> bool {
     match paced {
         Paced::Actor(_) => true,
         Paced::Duration(effect) | Paced::Period(effect) => effect.is_shown(out),
@@ -273,7 +273,7 @@ fn shows_clock(paced: &Paced, out: &Writer<'_>) -> bool {
 }
 
 /// A timed cue's end is in the cue.
-fn shows_timer(timer: &Timer, out: &Writer<'_>) -> bool {
+fn shows_timer(timer: &Timer, out: &Encoder<'_>) -> bool {
     match timer {
         Timer::EffectEnd(effect) | Timer::EffectPeriod(effect) => effect.is_shown(out),
         Timer::Step(run, _) | Timer::Montage(run, _) => run.is_shown(out),
@@ -282,7 +282,7 @@ fn shows_timer(timer: &Timer, out: &Writer<'_>) -> bool {
     }
 }
 
-fn shows_watcher(watcher: &Watcher, out: &Writer<'_>) -> bool {
+fn shows_watcher(watcher: &Watcher, out: &Encoder<'_>) -> bool {
     match *watcher {
         Watcher::Effect(effect) => effect.is_shown(out),
         Watcher::Step(run, _) | Watcher::MontageRate(run) => run.is_shown(out),
@@ -292,7 +292,7 @@ fn shows_watcher(watcher: &Watcher, out: &Writer<'_>) -> bool {
 }
 
 /// A secret effect's tags are not secret, so they go as if the game had added them.
-fn write_loose_tags(object: &Object, loose_tags: &[TagId], out: &mut Writer<'_>) {
+fn write_loose_tags(object: &Object, loose_tags: &[TagId], out: &mut Encoder<'_>) {
     let mut tags = SmallVec::from_slice(loose_tags);
     out.names.tags_of_secret_effects(object, &mut tags);
     tags.sort_unstable();
@@ -300,35 +300,35 @@ fn write_loose_tags(object: &Object, loose_tags: &[TagId], out: &mut Writer<'_>)
 }
 
 /// Who else is immune to a zone is no business of its owner.
-fn write_owed(_: &ZoneState, owed: &[(ObjectId, u16)], out: &mut Writer<'_>) {
+fn write_owed(_: &ZoneState, owed: &[(ObjectId, u16)], out: &mut Encoder<'_>) {
     let own = owed.iter().filter(|(actor, _)| is_own(*actor, out));
     let own: SmallVec<[_; 4]> = own.copied().collect();
     out.list(&own);
 }
 
-fn write_giver<T: Wire + Copy>(_: &Grant, given_by: &Option<T>, out: &mut Writer<'_>) {
+fn write_giver<T: Wire + Copy>(_: &Grant, given_by: &Option<T>, out: &mut Encoder<'_>) {
     let shown = given_by.filter(|giver| giver.is_shown(out));
     out.put(&shown);
 }
 
 /// A client cannot predict what its hit did, so it is told only if its steps ask.
-fn write_result(run: &Run, result: &Outcome, out: &mut Writer<'_>) {
+fn write_result(run: &Run, result: &Outcome, out: &mut Encoder<'_>) {
     let is_read = out.defs.program(run.program).reads_result;
     out.put(if is_read { result } else { &Outcome::NONE });
 }
 
-fn write_instigator_tags(event: &Payload, tags: &[TagId], out: &mut Writer<'_>) {
+fn write_instigator_tags(event: &Payload, tags: &[TagId], out: &mut Encoder<'_>) {
     let name = event.instigator.map(|id| out.names.of_object(id));
     write_tags_of(name, tags, out);
 }
 
-fn write_target_tags(event: &Payload, tags: &[TagId], out: &mut Writer<'_>) {
+fn write_target_tags(event: &Payload, tags: &[TagId], out: &mut Encoder<'_>) {
     let name = event.target.map(|id| out.names.of_object(id));
     write_tags_of(name, tags, out);
 }
 
 /// Writes, as a list, those of somebody's tags that the client may know of.
-pub(super) fn write_tags_of(name: Option<Name>, tags: &[TagId], out: &mut Writer<'_>) {
+pub(super) fn write_tags_of(name: Option<Name>, tags: &[TagId], out: &mut Encoder<'_>) {
     let defs = out.defs;
     let name = name.unwrap_or(Name::Unseen);
     let shown = tags.iter().filter(|&&tag| name.shows(tag, defs));

@@ -6,7 +6,7 @@ use glam::{Vec2, Vec3};
 use hecs::Entity;
 use smallvec::SmallVec;
 
-use super::{Decoded, Malformed, Name, Reader, Record, Wire, Writer, require};
+use super::{Decoded, Decoder, Encoder, Malformed, Name, Record, Wire, require};
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
 use crate::base::ids::*;
 use crate::base::shared::{Shared, ShortList};
@@ -18,12 +18,12 @@ macro_rules! whole_numbers {
     ($($type:ty),*) => {$(
         impl Wire for $type {
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 out.number(*self as u64);
             }
 
             #[inline]
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 from.number()?.try_into().map_err(|_| Malformed)
             }
         }
@@ -34,22 +34,22 @@ whole_numbers!(u16, u32, u64, usize);
 
 impl Wire for u8 {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.bytes.push(*self);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(from.array::<1>()?[0])
     }
 }
 
 impl Wire for bool {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.bytes.push((*self).into());
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let byte: u8 = from.get()?;
         require(byte <= 1)?;
         Ok(byte == 1)
@@ -67,11 +67,11 @@ fn unfold_sign(folded: u64) -> i64 {
 
 impl Wire for i64 {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.number(fold_sign(*self));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         from.number().map(unfold_sign)
     }
 }
@@ -85,7 +85,7 @@ const WHOLE: u64 = 3;
 /// Every bit is kept, in the shortest form that can keep it.
 impl Wire for f64 {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         let is_exactly = |other: f64| other.to_bits() == self.to_bits();
         let whole = *self as i32;
         let single = *self as f32;
@@ -104,7 +104,7 @@ impl Wire for f64 {
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(match from.number()? {
             INFINITE => f64::INFINITY,
             EIGHT_BYTES => f64::from_le_bytes(from.array()?),
@@ -119,21 +119,21 @@ impl Wire for f64 {
 
 impl Wire for f32 {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.bytes.extend_from_slice(&self.to_le_bytes());
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         from.array().map(f32::from_le_bytes)
     }
 }
 
 impl Wire for Vec2 {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.to_array());
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         from.get::<[f32; 2]>().map(Self::from)
     }
 }
@@ -141,7 +141,7 @@ impl Wire for Vec2 {
 /// A bit for each axis that is not zero, and then those axes.
 impl Wire for Vec3 {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         let mask_at = out.bytes.len();
         out.bytes.push(0);
         for (index, axis) in self.to_array().into_iter().enumerate() {
@@ -152,7 +152,7 @@ impl Wire for Vec3 {
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let mask: u8 = from.get()?;
         let mut point = Vec3::ZERO;
         for index in (0..3).filter(|index| mask >> index & 1 != 0) {
@@ -166,21 +166,21 @@ impl Wire for Vec3 {
 /// One more than its flicks, so that "never" wraps round to the shortest number.
 impl Wire for Time {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.number(self.as_flicks().wrapping_add(1));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(Time::from_flicks(from.number()?.wrapping_sub(1)))
     }
 }
 
 impl Wire for Arc<str> {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.blob(self.as_bytes());
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok(str::from_utf8(from.blob()?).map_err(|_| Malformed)?.into())
     }
 }
@@ -189,17 +189,17 @@ macro_rules! ids {
     ($($type:ident in $($table:ident).+ $(, shown if $is_shown:expr)?;)*) => {$(
         impl Wire for $type {
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 out.number(self.index() as u64);
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 let index: usize = from.get()?;
                 require(index < from.defs.$($table).+.len())?;
                 Ok(Id::from_index(index))
             }
 
-            $(fn is_shown(&self, out: &Writer<'_>) -> bool {
+            $(fn is_shown(&self, out: &Encoder<'_>) -> bool {
                 $is_shown(*self, out)
             })?
         }
@@ -207,7 +207,7 @@ macro_rules! ids {
 }
 
 ids! {
-    TagId in tags, shown if |tag, out: &Writer<'_>| Name::ACTOR.shows(tag, out.defs);
+    TagId in tags, shown if |tag, out: &Encoder<'_>| Name::ACTOR.shows(tag, out.defs);
     AttributeId in attributes;
     EffectId in effects;
     AbilityId in abilities;
@@ -221,11 +221,11 @@ ids! {
 }
 
 impl Wire for ProgramId {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.0);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let index: u32 = from.get()?;
         require((index as usize) < from.defs.programs.len())?;
         Ok(Self(index))
@@ -234,7 +234,7 @@ impl Wire for ProgramId {
 
 impl Wire for Name {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.number(match *self {
             Self::Unseen => 0,
             Self::Own(place) => 2 * u64::from(place) + 1,
@@ -242,7 +242,7 @@ impl Wire for Name {
         });
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let Some(written) = from.number()?.checked_sub(1) else {
             return Ok(Self::Unseen);
         };
@@ -256,31 +256,31 @@ impl Wire for Name {
 
 impl Wire for ObjectId {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&out.names.of_object(*self));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let name = from.get()?;
         Ok(from.finder.object(name).unwrap_or(handle_to_nothing()))
     }
 
-    fn is_shown(&self, out: &Writer<'_>) -> bool {
+    fn is_shown(&self, out: &Encoder<'_>) -> bool {
         out.names.of_object(*self) != Name::Unseen
     }
 }
 
 impl Wire for Entity {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&out.names.of_entity(*self));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let name = from.get()?;
         Ok(from.finder.entity(name).unwrap_or(Entity::DANGLING))
     }
 
-    fn is_shown(&self, out: &Writer<'_>) -> bool {
+    fn is_shown(&self, out: &Encoder<'_>) -> bool {
         out.names.of_entity(*self) != Name::Unseen
     }
 }
@@ -299,17 +299,17 @@ macro_rules! handles {
     ($($type:ident: $record:ident,)*) => {$(
         impl Wire for $type {
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 let place = out.names.place_of(Record::$record, self.bits());
                 out.put(&place.map_or(0, |place| place + 1));
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 let place = from.get::<u16>()?.checked_sub(1);
                 Ok(place.map_or(handle_to_nothing(), |place| handle_at(place.into())))
             }
 
-            fn is_shown(&self, out: &Writer<'_>) -> bool {
+            fn is_shown(&self, out: &Encoder<'_>) -> bool {
                 out.names.place_of(Record::$record, self.bits()).is_some()
             }
         }
@@ -325,51 +325,51 @@ handles! {
 
 impl<T: Wire> Wire for Option<T> {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.is_some());
         if let Some(value) = self {
             out.put(value);
         }
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         from.get::<bool>()?.then(|| from.get()).transpose()
     }
 }
 
 impl<T: Wire> Wire for Box<T> {
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&**self);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         from.get().map(Box::new)
     }
 }
 
 impl<A: Wire, B: Wire> Wire for (A, B) {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         out.put(&self.0);
         out.put(&self.1);
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         Ok((from.get()?, from.get()?))
     }
 
-    fn is_shown(&self, out: &Writer<'_>) -> bool {
+    fn is_shown(&self, out: &Encoder<'_>) -> bool {
         self.0.is_shown(out) && self.1.is_shown(out)
     }
 }
 
 impl<T: Wire + Copy + Default, const N: usize> Wire for [T; N] {
     #[inline]
-    fn write(&self, out: &mut Writer<'_>) {
+    fn write(&self, out: &mut Encoder<'_>) {
         self.iter().for_each(|item| out.put(item));
     }
 
-    fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let mut items = [T::default(); N];
         for item in &mut items {
             *item = from.get()?;
@@ -382,11 +382,11 @@ macro_rules! lists {
     ($([$($generics:tt)*] $type:ty,)*) => {$(
         impl<$($generics)*> Wire for $type {
             #[inline]
-            fn write(&self, out: &mut Writer<'_>) {
+            fn write(&self, out: &mut Encoder<'_>) {
                 out.list::<T>(self);
             }
 
-            fn read(from: &mut Reader<'_>) -> Decoded<Self> {
+            fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
                 from.list::<T, _>()
             }
         }
