@@ -248,7 +248,7 @@ impl Looks {
                     effect: effect.def,
                     stacks: effect.stacks,
                     duration: effect.duration,
-                    ends: effect.ends,
+                    ends: state.unscaled_end(effect),
                 })
                 .collect(),
             ..Self::default()
