@@ -11,6 +11,7 @@ mod edit_effects;
 mod error;
 mod expression;
 pub mod extend;
+mod height;
 mod hit_preview;
 mod info;
 mod input;

@@ -134,6 +134,12 @@ pub trait Scene {
         0
     }
 
+    /// Whether it has floors at several heights. If so, a point on the ground is put on the floor
+    /// under it, and a leap makes for the height of that.
+    fn has_floors(&self) -> bool {
+        false
+    }
+
     /// The first surface straight below `point`, or at it, within `reach`. Bodies are no floor.
     ///
     /// The answer is on the surface: an actor that stands there has its center half its height

@@ -204,6 +204,8 @@ fn do_work(sim: &mut Sim<'_>, work: Work) {
             token,
             blocked_heading,
         } => steps::on_dash_cut(sim, run, token, blocked_heading),
+        Work::Fall(actor) if sim.read_scratch.is_stand_in(actor) => {}
+        Work::Fall(actor) => _ = movement::fall(sim, actor),
         Work::ResumeWalk(actor) => steps::resume_walk(sim, actor),
         Work::AnnounceDespawn(object, reason) => lifecycle::announce_despawn(sim, object, reason),
         Work::Spend(projectile) => spawns::spend_projectile(sim, projectile),

@@ -83,6 +83,7 @@ fn has_move_ending_at(motion: &Motion, clock: Clock, time: Time) -> bool {
     let ends = [
         motion.dash.map(|dash| clock.deadline(dash.ends)),
         motion.dash.and_then(|dash| dash.blocked),
+        motion.leap.and_then(|leap| leap.lands),
         motion.walk.and_then(|walk| walk.arrives),
         motion.turn.and_then(|turn| turn.arrives),
     ];

@@ -37,9 +37,13 @@ pub(super) fn is_for_owner(kind: &EventKind, defs: &Defs) -> bool {
 pub(super) fn onlookers(kind: &EventKind, defs: &Defs) -> SeenBy {
     use EventKind::*;
     match *kind {
-        AbilityActivated { .. } | Died { .. } | Revived {} | Notify { .. } | Impact { .. } => {
-            SeenBy::All
-        }
+        AbilityActivated { .. }
+        | Died { .. }
+        | Revived {}
+        | Notify { .. }
+        | Impact { .. }
+        | LeftGround {}
+        | Landed { .. } => SeenBy::All,
         Hit(ref hit) => defs.attributes[hit.attribute].seen_by,
         Cue {
             tag,

@@ -3,7 +3,7 @@
 use hecs::{Entity, World};
 
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Channels, Pose};
+use crate::base::scene::{Channels, Pose, Scene};
 use crate::base::tags::Tags;
 use crate::sim::components::{self, Combatant};
 use crate::sim::{Dirty, FightId, OwnEntities, Sim};
@@ -124,6 +124,14 @@ pub(super) fn despawn_if_there(world: &mut World, entity: Entity) {
     _ = world.despawn(entity);
 }
 
+/// Takes out of the scene whatever the fight put there for an entity. An actor's barrier is the game's.
+pub(super) fn leave_scene(world: &mut World, scene: &mut dyn Scene, entity: Entity) {
+    scene.remove_body(world, entity);
+    if world.satisfies::<&components::Zone>(entity) {
+        scene.remove_barrier(world, entity);
+    }
+}
+
 /// Events may still name a despawned actor, so it needs an entity that is nobody else's.
 pub(super) fn name_ghost(sim: &mut Sim<'_>, id: ObjectId) {
     let entity = sim.world.spawn(());
@@ -134,14 +142,14 @@ pub(super) fn name_ghost(sim: &mut Sim<'_>, id: ObjectId) {
     sim.state.refresh_header(id);
 }
 
-/// Puts an actor in the scene: without a pose, where it was spawned. Only actors have bodies.
+/// Puts an actor in the scene: without a pose, where it was spawned. A zone has at most a barrier.
 pub(super) fn add_body(sim: &mut Sim<'_>, id: ObjectId, pose: Option<Pose>) {
     let Some(object) = sim.state.present(id) else {
         debug_assert!(false, "a despawned object was given a body");
         return;
     };
     let Some(actor) = sim.defs.templates[object.template].actor() else {
-        return;
+        return crate::rules::spawns::place_barrier(sim, id);
     };
     sim.scene.add_body(
         sim.world,

@@ -38,7 +38,7 @@ impl Combat {
             let Some(entity) = removed.entity else {
                 continue;
             };
-            scene.remove_body(world, entity);
+            entities::leave_scene(world, scene, entity);
             if removed.is_attached {
                 components::strip(world, entity);
             } else {

@@ -129,6 +129,8 @@ impl Combat {
             let is_unrelated = world.contains(entity) && !world.satisfies::<&Tags>(entity);
             if object.is_actor() && !is_unrelated {
                 scene.remove_body(world, entity);
+            } else if object.zone().is_some() && !is_unrelated {
+                scene.remove_barrier(world, entity);
             }
             if is_held && !object.is_attached && spared.binary_search(&entity).is_err() {
                 entities::despawn_if_there(world, entity);

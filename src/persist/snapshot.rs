@@ -175,7 +175,7 @@ impl Combat {
                 components::strip(world, entity);
                 continue;
             }
-            scene.remove_body(world, entity);
+            entities::leave_scene(world, scene, entity);
             if self
                 .state
                 .objects

@@ -244,6 +244,10 @@ impl Scene for Rewound<'_> {
         self.reader.scene.find_path(world, from, to, out)
     }
 
+    fn has_floors(&self) -> bool {
+        self.reader.scene.has_floors()
+    }
+
     fn floor_under(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3> {
         self.reader.scene.floor_under(world, point, reach)
     }

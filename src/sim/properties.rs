@@ -149,6 +149,7 @@ impl<'a> Eval<'a> {
                 .controls
                 .is_held(input)
                 .into(),
+            Property::Airborne => watched(Change::INPUT_OR_MOTION)?.is_airborne().into(),
             Property::Moving => watched(Change::INPUT_OR_MOTION)?.is_moving().into(),
             Property::Spawned(template) => {
                 watched(Change::LIFE)?;

@@ -136,6 +136,18 @@ impl Reader<'_> {
         projected.filter(|&point| is_sane(point))
     }
 
+    /// The floor under a point, or at most `above` over it. `None` over a pit, and in a flat scene.
+    pub fn floor_at(&self, point: Vec3, above: f32) -> Option<Vec3> {
+        // A point that is on a floor may be a rounding under it.
+        let rounding = 1e-5 * (10.0 + point.abs().max_element());
+        let from = point + self.up.axis() * (above + rounding);
+        let floor = (self.scene.has_floors() && is_sane(from)).then(|| {
+            self.scene
+                .floor_under(self.world, from, crate::base::scene::MAX_EXTENT)
+        });
+        floor.flatten().filter(|&floor| is_sane(floor))
+    }
+
     /// Appends the living actors that touch a shape, oldest first, each once. `out` must be empty.
     pub fn overlap(&self, shape: Shape, pose: Pose, channels: Channels, out: &mut Vec<ObjectId>) {
         let mut entities = self.read_scratch.entities.take();

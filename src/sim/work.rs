@@ -100,6 +100,8 @@ pub(crate) enum Work {
     },
     /// A step's walk is over, and another had given way to it.
     ResumeWalk(ObjectId),
+    /// What it stood on may have gone.
+    Fall(ObjectId),
     Ai(AiWork),
 }
 

@@ -62,7 +62,7 @@ impl HeaderFlags {
     #[inline(always)]
     pub fn hearing(topic: Topic) -> Self {
         match topic {
-            Topic::Event(_) => Self::HEARS_EVENTS,
+            Topic::Event(_) | Topic::Landed => Self::HEARS_EVENTS,
             Topic::TagAdded(_) | Topic::TagRemoved(_) => Self::HEARS_TAGS,
             Topic::Attribute(_) => Self::HEARS_ATTRIBUTES,
             Topic::EffectApplied(_) | Topic::EffectRemoved(_) => Self::HEARS_EFFECTS,

@@ -6,12 +6,17 @@ use super::reuse::clone_in_place;
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::time::Time;
 
-/// A dash comes before a walk, and a walk before steering.
+/// A dash comes before a leap, that before root motion, that before a walk, and a walk before steering.
 #[derive(Debug, Default)]
 pub(crate) struct Motion {
     pub walk: Option<Walk>,
     pub dash: Option<Dash>,
     pub turn: Option<Turn>,
+    pub leap: Option<super::Leap>,
+    /// How far into its montage's section it has been moved, while that has root motion.
+    pub root_moved: Option<Time>,
+    /// The first leg of `path` that cannot be walked.
+    pub link: Option<crate::base::terrain::Link>,
     /// The corners that the walk has left, the next one last.
     pub path: Vec<Vec3>,
     /// How far its walking and turning have been worked out, which may be ahead of the clock.
@@ -23,14 +28,16 @@ pub(crate) struct Motion {
 
 clone_in_place! {
     Motion {
-        walk, dash, turn, path, moved_until, velocity, tracking
+        walk, dash, turn, leap, root_moved, link, path, moved_until, velocity, tracking
     }
 }
 
 impl Motion {
     /// Whether no walking or steering has used up the time until `moved_until`.
     pub fn is_only_turning(&self) -> bool {
-        self.dash.is_some() || self.walk.is_none() && self.velocity == Vec3::ZERO
+        self.dash.is_some()
+            || self.leap.is_some()
+            || self.walk.is_none() && self.velocity == Vec3::ZERO
     }
 }
 

@@ -204,8 +204,17 @@ impl Object {
 
     #[inline]
     fn is_told_to_move(&self) -> bool {
-        let has_move = |motion: &Motion| motion.walk.is_some() || motion.dash.is_some();
+        let has_move = |motion: &Motion| {
+            motion.walk.is_some()
+                || motion.dash.is_some()
+                || motion.leap.is_some()
+                || motion.root_moved.is_some()
+        };
         self.controls.steer != Vec3::ZERO || self.motion().is_some_and(has_move)
+    }
+
+    pub fn is_airborne(&self) -> bool {
+        self.motion().is_some_and(|motion| motion.leap.is_some())
     }
 
     /// Whether the actor steers, walks or dashes, or the game walks it.

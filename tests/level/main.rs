@@ -7,6 +7,7 @@ mod casts;
 mod conformance;
 mod fights;
 mod files;
+mod leaps;
 mod movement;
 mod navigation;
 mod real;

@@ -29,6 +29,7 @@ mod fight;
 mod formulas;
 mod game;
 mod guidance;
+mod height;
 mod hit_parts;
 mod hits;
 mod inheritance;

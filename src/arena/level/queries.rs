@@ -136,6 +136,10 @@ impl Scene for Level {
         self.arena.path_stamp()
     }
 
+    fn has_floors(&self) -> bool {
+        true
+    }
+
     fn floor_under(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3> {
         if !(is_sane(point) && reach >= 0.0) {
             return None;

@@ -156,6 +156,12 @@ macro_rules! with_events {
             /// A walk that the game asked for is over: it `arrived`, or else `reason` says why not.
             #[log = "move_ended", key = (OTHER, 7, 0)]
             MoveEnded { arrived: bool, reason: Option<MoveFailure> },
+            /// The actor has begun to leap or to fall.
+            #[log = "left_ground", key = (OTHER, 25, 0)]
+            LeftGround {},
+            /// The actor has come down, at `speed`.
+            #[log = "landed", key = (OTHER, 26, 0)]
+            Landed { speed: f64 },
             /// The actor's tree entered a node. It is sent only while trees are traced.
             #[log = "node_entered", key = (NOTICES, 2, usize::from(*node))]
             NodeEntered { tree: TreeId, node: u16 => AsNode },

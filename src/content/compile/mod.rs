@@ -25,6 +25,7 @@ mod fields;
 mod fingerprint;
 mod formulas;
 mod fragments;
+mod height;
 mod hit_parts;
 mod hit_tags;
 mod inheritance;

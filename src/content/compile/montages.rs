@@ -91,7 +91,10 @@ impl Compiler<'_> {
             marks.extend([(from, Mark::Open(index)), (to, Mark::Close(index))]);
         }
         marks.sort_unstable();
+        let root_motion = self.root_motion(fields, length);
+        self.defs.has_root_motion |= !root_motion.keys.is_empty();
         def.sections.push(Section {
+            root_motion,
             name: name.into(),
             marks,
             scaled_length: seconds.filter(|_| constant.is_none()),
@@ -137,7 +140,7 @@ impl Compiler<'_> {
         (window, from, to)
     }
 
-    fn moment(&mut self, fields: &Fields, name: &str, length: Time) -> Option<Time> {
+    pub(super) fn moment(&mut self, fields: &Fields, name: &str, length: Time) -> Option<Time> {
         let time = self.optional_time(fields, name)?;
         if time > length {
             self.error(

@@ -147,6 +147,7 @@ impl Compiler<'_> {
         let def = ZoneDef {
             area,
             follows_owner: self.flag(fields, "follows_owner"),
+            barrier: self.barrier(fields),
             effects: self.held_effects(fields.get("effects")),
             reapplies: self.flag(fields, "reapply"),
             linger: self.time(fields, "linger"),

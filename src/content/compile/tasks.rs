@@ -32,6 +32,7 @@ impl Compiler<'_> {
             "Montage" => Task::Montage(Box::new(self.play(fields, builder)?)),
             "Aim" => Task::Aim(Box::new(self.aim(fields, builder)?)),
             "Dash" => Task::Dash(Box::new(self.dash(fields, builder))),
+            "Leap" => Task::Dash(Box::new(self.leap(fields, builder))),
             "MoveTo" => {
                 let task = Task::MoveTo {
                     goal: self.expr(fields, "goal", scope),
@@ -81,12 +82,15 @@ impl Compiler<'_> {
             who: self.expr(fields, "who", scope),
             through_actors: self.flag(fields, "through_actors"),
             targets_blocker: self.flag(fields, "target_blocker"),
+            is_level: self.flag(fields, "level"),
+            leap: None,
             on_blocked: None,
             on_interrupt: None,
         };
         if dash.targets_blocker && fields.get("on_blocked").is_none() {
             self.error(fields.span, "`target_blocker` needs `on_blocked`: without it, a dash slides past what it touches");
         }
+        self.warn_of_dropped_height(&dash, fields);
         builder.has_targets |= dash.targets_blocker;
         dash.on_blocked = self.optional_block(fields.get("on_blocked"), builder);
         dash.on_interrupt = self.optional_block(fields.get("on_interrupt"), builder);

@@ -45,6 +45,7 @@ impl Compiler<'_> {
             "Release" => Topic::Release(self.id_in(fields, "input")?),
             "Confirm" => Topic::Confirm,
             "Cancel" => Topic::Cancel,
+            "Landed" => Topic::Landed,
             _ => self.cast_topic(name, fields)?,
         })
     }

@@ -8,6 +8,7 @@ mod body_rules;
 mod body_steps;
 mod casts;
 mod effects;
+mod height;
 mod montages;
 mod seen_by;
 mod shown;
@@ -31,6 +32,7 @@ pub(crate) use body_rules::BodyRules;
 pub(crate) use body_steps::*;
 pub(crate) use casts::*;
 pub(crate) use effects::*;
+pub(crate) use height::*;
 pub(crate) use montages::*;
 pub use seen_by::SeenBy;
 pub(crate) use shown::*;
@@ -84,6 +86,8 @@ pub(crate) struct Defs {
     pub value_names: BTreeMap<String, ValueName>,
     /// Whether any expression calls `ability_tagged`.
     pub asks_ability_tags: bool,
+    /// Whether any montage has some.
+    pub has_root_motion: bool,
     /// Whether anything listens for casts, payments or interruptions, or intercepts casts.
     pub watches_casts: bool,
     pub montages: Table<MontageId, MontageDef>,

@@ -22,6 +22,7 @@ pub(crate) struct Section {
     /// In the order they are passed, from the section's start. The last is [`Mark::End`].
     pub marks: Vec<(Time, Mark)>,
     pub next: Option<u16>,
+    pub root_motion: super::RootMotion,
     /// Its seconds, unless they are constant. The marks at its end are then at `Time::MAX`.
     pub scaled_length: Option<Expr>,
 }

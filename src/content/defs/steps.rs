@@ -112,6 +112,7 @@ pub(crate) enum Topic {
     Release(InputId),
     Confirm,
     Cancel,
+    Landed,
 }
 
 #[derive(Debug)]
@@ -436,6 +437,9 @@ pub(crate) struct AimDef {
 
 #[derive(Debug)]
 pub(crate) struct DashDef {
+    pub leap: Option<super::LeapDef>,
+    /// Whether the vertical part of its direction is dropped.
+    pub is_level: bool,
     pub who: Expr,
     /// Without one, where the actor steers or else faces.
     pub direction: Option<Expr>,

@@ -82,6 +82,11 @@ impl Default for TemplateKind {
 
 #[derive(Debug, Default)]
 pub(crate) struct ActorDef {
+    /// Without one, it goes by its height.
+    pub gravity: Option<f32>,
+    /// Whether it takes links of these kinds.
+    pub jumps: bool,
+    pub drops: bool,
     /// Without one, its owner's.
     pub team: Option<TeamId>,
     pub level: Option<f64>,
@@ -163,6 +168,7 @@ pub(crate) struct Bounce {
 
 #[derive(Debug)]
 pub(crate) struct ZoneDef {
+    pub barrier: Option<super::BarrierDef>,
     pub area: Selector,
     pub follows_owner: bool,
     /// Held on whoever is inside.

@@ -116,6 +116,7 @@ pub(crate) enum Property {
     Radius,
     Velocity,
     Moving,
+    Airborne,
     PlayingMontage,
     Alive,
     Exists,

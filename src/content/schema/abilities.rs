@@ -190,6 +190,8 @@ family! {
         /// The ability that was cut short.
         ability: Name(Names::Ability) => ("any"),
     ),
+    /// The actor has come down from a leap or a fall, at a speed of `event.magnitude`.
+    Landed,
     /// An input has gone down.
     Press(
         /// The input.

@@ -158,6 +158,8 @@ records! {
         notifies: List(&Fields(&NOTIFY)),
         /// Spans during which something holds.
         windows: List(&Fields(&WINDOW)),
+        /// Where it has carried its actor by each moment.
+        root_motion: List(&Fields(&ROOT_KEY)),
     },
 
     /// A moment in a montage.

@@ -45,6 +45,12 @@ records! {
         speed: AMOUNT => ("0"),
         /// Degrees a second.
         turn_rate: AMOUNT => ("at once"),
+        /// How much faster it falls with each second.
+        gravity: plain(0.001, 1e9) => ("12 times its height, or else 20"),
+        /// Its paths may take a level's jumps.
+        jumps: FLAG => false,
+        /// Its paths may drop from a level's ledges.
+        drops: FLAG => false,
         /// Starting bases.
         attributes: Map(&Name(Names::Attribute), &NUMBER),
         /// Granted as it is spawned.
@@ -110,6 +116,8 @@ records! {
         area: OneOf(&TARGET_ACTOR),
         /// It moves with its owner, as an aura does.
         follows_owner: FLAG => false,
+        /// A wall that stands wherever the zone is.
+        barrier: Fields(&BARRIER),
         /// Applied as an actor enters, and held until it leaves.
         effects: EFFECTS,
         /// Seconds that its effects stay on whoever leaves.

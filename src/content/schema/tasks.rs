@@ -159,11 +159,33 @@ family! {
         who: ONE_ACTOR => "self",
         /// Only walls are in its way.
         through_actors: FLAG => false,
+        /// It drops the vertical part of its direction. If not, it falls from wherever it ends.
+        level: FLAG => true,
         /// Steps for the first touch, which then ends it. With none, it slides.
         on_blocked: Steps,
         /// `on_blocked` has the body or the wall that it ran into as `targets`.
         target_blocker: FLAG => false,
         /// Steps for when another run's dash interrupts it. With none, that ends the run.
+        on_interrupt: Steps,
+    },
+    /// Throws an actor along an arc, and waits until it lands.
+    Leap(
+        /// Of its highest point, over the higher of its ends.
+        height: AMOUNT => required,
+        /// How long it takes, if there is a floor where it is meant to land.
+        seconds: AMOUNT => required,
+        /// Where it lands.
+        to: POINT => ("where it went up"),
+    ) {
+        /// Who is moved.
+        who: ONE_ACTOR => "self",
+        /// In place of the arc, its share of `height` as its time goes from 0 to 1.
+        curve: Name(Names::Curve),
+        /// The share of its speed that steering gives it in the air.
+        steering: AMOUNT => 0,
+        /// Only the level is in its way.
+        through_actors: FLAG => false,
+        /// Steps for when another run's leap or dash interrupts it. With none, that ends the run.
         on_interrupt: Steps,
     },
     /// Walks to a point, or after an actor.

@@ -99,6 +99,8 @@ pub(crate) static MEMBERS: &[Term<Member>] = terms! {
     velocity: Point = Member::Of(Property::Velocity),
     /// Whether it is on the move.
     moving: Bool = Member::Of(Property::Moving),
+    /// Whether it is leaping or falling.
+    airborne: Bool = Member::Of(Property::Airborne),
     /// Whether it is playing a montage.
     playing: Bool = Member::Of(Property::PlayingMontage),
 };

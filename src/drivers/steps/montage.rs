@@ -9,6 +9,7 @@ use crate::base::handles::RunHandle;
 use crate::base::ids::{MontageId, TagId};
 use crate::base::time::Time;
 use crate::content::{Mark, NodeIndex, Pace, PlayDef, Step, Task};
+use crate::rules::movement;
 use crate::sim::{Change, Interrupter, Sim, Work};
 use crate::state::{NodeState, Payload, Phase, PlayingMontage, Timer, Watcher};
 
@@ -121,6 +122,7 @@ pub(super) fn stop_montage(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, i
     if let Some(PlayingMontage { montage, .. }) = running.montage.take() {
         let me = running.me;
         sim.state.objects[me].montage = None;
+        movement::note_section(sim, me);
         sim.emit(
             Some(me),
             EventKind::MontageEnded {
@@ -185,7 +187,9 @@ fn enter_section(sim: &mut Sim<'_>, run: RunHandle, section: u16) {
         section: def.name.clone(),
         rate: playing.rate,
     };
-    sim.emit(Some(sim.state.runs[run].me), played);
+    let me = sim.state.runs[run].me;
+    sim.emit(Some(me), played);
+    movement::note_section(sim, me);
     schedule_mark(sim, run);
 }
 
@@ -280,6 +284,7 @@ pub(crate) fn on_montage_timer(sim: &mut Sim<'_>, run: RunHandle, token: u32) {
     playing.mark += 1;
     if matches!(mark, Mark::End) {
         sim.note_montage_span(run, true);
+        movement::finish_section(sim, sim.state.runs[run].me);
     }
     match (mark, next_section) {
         (Mark::End, Some(next)) => return enter_section(sim, run, next),

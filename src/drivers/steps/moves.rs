@@ -8,7 +8,7 @@ use crate::base::handles::{ObjectId, RunHandle};
 use crate::content::expr::{Expr, Value};
 use crate::content::{DashDef, NodeIndex, Program, Step, Task};
 use crate::rules::movement;
-use crate::rules::movement::{DashCollision, Started};
+use crate::rules::movement::{DashCollision, LeapPlan, Started};
 use crate::sim::{Eval, Interrupter, LoopMember, Sim};
 use crate::state::{Goal, Mover, NodeState, OpenStep};
 
@@ -79,11 +79,27 @@ fn start_dash(
     dash: &DashDef,
 ) -> Started {
     let eval = sim.eval(run);
+    if let Some(leap) = &dash.leap {
+        let plan = LeapPlan {
+            to: dash.direction.as_ref().and_then(|to| eval.point(to)),
+            height: eval.length(&dash.distance),
+            seconds: eval.seconds(&dash.seconds).as_secs() as f32,
+            curve: leap.curve,
+            steering: eval.length(&leap.steering),
+            through_actors: dash.through_actors,
+        };
+        return movement::start_leap(sim, actor, Some(mover), plan);
+    }
     // With no direction it goes where the actor steers, or else straight ahead.
     let given = dash.direction.as_ref().and_then(|given| eval.point(given));
     let wanted = given.unwrap_or_else(|| movement::steering(sim, actor));
     let facing = sim.reader().pose(actor).unwrap_or_default().facing;
-    let offset = sim.up.level(wanted).normalize_or(facing) * eval.length(&dash.distance);
+    let wanted = if dash.is_level {
+        sim.up.level(wanted)
+    } else {
+        wanted
+    };
+    let offset = wanted.normalize_or(facing) * eval.length(&dash.distance);
     let duration = eval.seconds(&dash.seconds);
     movement::start_dash(sim, actor, mover, offset, duration, collision_of(dash))
 }
@@ -191,9 +207,14 @@ pub(crate) fn on_dash_cut(
     });
 }
 
-/// The run whose dash an actor is on.
+/// The run whose dash or leap an actor is on.
 fn dasher(sim: &Sim<'_>, actor: ObjectId) -> Option<RunHandle> {
-    match sim.state.objects.get(actor)?.motion()?.dash.as_ref()?.mover {
+    let motion = sim.state.objects.get(actor)?.motion()?;
+    match motion
+        .dash
+        .map(|dash| dash.mover)
+        .or(motion.leap.and_then(|leap| leap.mover))?
+    {
         Mover::Step(run, _) => Some(run),
         Mover::Tree(_) | Mover::Game => None,
     }

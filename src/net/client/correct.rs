@@ -12,6 +12,7 @@ use crate::net::input::Stage;
 use crate::net::own_set::{self, Loaded, Sections, Verdict};
 use crate::net::subjects::SpawnName;
 use crate::net::wire::Decoded;
+use crate::rules::spawns;
 use crate::sim::{Sim, components};
 use crate::state::{Life, State};
 
@@ -307,6 +308,7 @@ fn add_actor(
 
 fn add_spawn(sim: &mut Sim<'_>, id: ObjectId) {
     sim.add_components(id, None);
+    spawns::place_barrier(sim, id);
     // The index was built before there were any stand-ins to be inside.
     let state = &mut *sim.state;
     for &visitor in state.objects[id]
@@ -324,6 +326,7 @@ fn move_to_entity(sim: &mut Sim<'_>, id: ObjectId, entity: Entity, events: &mut 
     sim.scene.remove_barrier(sim.world, temporary);
     _ = sim.world.despawn(temporary);
     sim.add_components(id, Some(entity));
+    spawns::place_barrier(sim, id);
     let entity = sim.state.objects[id].entity;
     for (event, ..) in events.iter_mut().filter(|it| it.0.actor == Some(temporary)) {
         event.actor = Some(entity);

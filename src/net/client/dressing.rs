@@ -48,6 +48,7 @@ pub(super) fn put(sim: &mut Sim<'_>, stand_in: &mut StandIn, number: u32, lag: T
     stand_in.shown = Some((id, entity));
     if let Some(lost) = old_entity.filter(|&old| old != entity) {
         sim.scene.remove_body(sim.world, lost);
+        sim.scene.remove_barrier(sim.world, lost);
         stand_in.placed = None;
     }
     set_numbers(sim, id, stand_in, &mut |_| {});
@@ -299,6 +300,9 @@ pub(super) fn set_pose(
         if let ObjectKind::Projectile(flight) = &mut object.kind {
             flight.velocity = velocity.unwrap_or_default();
         }
+        if before != Some(pose) {
+            spawns::place_barrier(sim, id);
+        }
         return sim.mark_dirty(id, Dirty::POSE);
     };
     let Some(before) = before else {
@@ -307,7 +311,16 @@ pub(super) fn set_pose(
         return sim.note_position(id);
     };
     if before.position != pose.position {
-        sim.scene.teleport(sim.world, entity, pose.position);
+        // A scene with floors puts it down, and it may be in the middle of a leap.
+        let landed = sim.scene.teleport(sim.world, entity, pose.position);
+        if let Some(landed) = landed.filter(|&landed| landed != pose.position) {
+            sim.scene.move_through_air(
+                sim.world,
+                entity,
+                pose.position - landed,
+                Channels::empty(),
+            );
+        }
     }
     if before.facing != pose.facing {
         sim.scene.face(sim.world, entity, pose.facing);
@@ -334,6 +347,7 @@ pub(super) fn remove(sim: &mut Sim<'_>, id: ObjectId, entity: Entity) {
         sim.note_position(id);
         sim.scene.remove_body(sim.world, entity);
     } else {
+        spawns::remove_barrier(sim, id);
         sim.state.forget(id);
     }
     // The game may have despawned it already.

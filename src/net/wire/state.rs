@@ -11,6 +11,7 @@ use crate::base::handles::ObjectId;
 use crate::base::ids::TagId;
 use crate::base::scene::Pose;
 use crate::base::target_data::Target;
+use crate::base::terrain::{Link, LinkKind};
 use crate::content::expr::Value;
 use crate::content::{Operation, Pace, SeenBy, Topic};
 use crate::state::*;
@@ -104,7 +105,13 @@ structs! {
     TallyKey { keeper, tally, about }
     Modifier { effect, attribute, operation, group, magnitude } => shown if shows_modifier;
 
-    Motion { walk, dash, turn, path, moved_until, velocity; local: tracking }
+    Motion { walk, dash, turn, leap, root_moved, link, path, moved_until, velocity; local: tracking }
+    Leap {
+        mover, arc, speed, began, since, lands, took_off, is_over_flat, fallen_for, through_actors,
+        steering
+    }
+    Arc { seconds, elapsed, goal, gravity, curve }
+    Link { from, to, kind }
     // The stamp would tell of barriers that are out of sight.
     Walk {
         mover, goal, within, speed, planned_for, began, progress, arrives, avoidance;
@@ -154,6 +161,7 @@ enums! {
     Aim { 0 Ahead, 1 Point(point), 2 Object(object), 3 Direction(offset), }
     Goal { 0 Point(point), 1 Object(object), }
     Side { 0 Left, 1 Right, }
+    LinkKind { 0 Jump, 1 Drop, }
     Mover { 0 Step(run, token), 1 Tree(token), 2 Game, }
     Operation { 0 Add, 1 Percent, 2 Multiply, 3 FinalAdd, 4 Override, }
     Status { 0 Active, 1 Inhibited, 2 Expiring, ; never: Status::Lapsed | Status::Removed }

@@ -216,6 +216,7 @@ ids! {
     MontageId in montages;
     TemplateId in templates;
     CooldownId in cooldowns;
+    CurveId in curves;
     TallyId in tallies;
     TreeId in ai.trees;
 }

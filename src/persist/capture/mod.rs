@@ -5,6 +5,7 @@
 
 mod clocks;
 mod effects;
+mod leaps;
 mod objects;
 mod runs;
 mod ties;

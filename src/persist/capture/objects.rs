@@ -195,7 +195,7 @@ impl Capture<'_> {
 
     fn kind(&self, kind: &ObjectKind, def: &TemplateDef) -> v2::Kind {
         match kind {
-            ObjectKind::Actor(actor) => v2::Kind::Actor(motion(actor)),
+            ObjectKind::Actor(actor) => v2::Kind::Actor(motion(self, actor)),
             ObjectKind::Projectile(flight) => v2::Kind::Projectile(self.flight(flight)),
             ObjectKind::Zone(ZoneState {
                 inside,
@@ -299,11 +299,14 @@ pub(in crate::persist) fn starting_base(
     eval.number(start)
 }
 
-fn motion(motion: &Motion) -> v2::Motion {
+fn motion(capture: &Capture<'_>, motion: &Motion) -> v2::Motion {
     let Motion {
         walk,
         dash,
         turn,
+        leap,
+        root_moved,
+        link,
         path,
         moved_until,
         velocity,
@@ -313,6 +316,9 @@ fn motion(motion: &Motion) -> v2::Motion {
         walk: walk.map(store_walk),
         dash: dash.map(store_dash),
         turn: turn.map(store_turn),
+        leap: leap.map(|leap| capture.leap(leap)),
+        root_moved: root_moved.map(Time::as_flicks),
+        link: link.map(super::leaps::link),
         path: path.iter().map(|&corner| corner.into()).collect(),
         moved_until: moved_until.as_flicks(),
         velocity: (*velocity).into(),
@@ -414,7 +420,7 @@ fn store_turn(turn: Turn) -> v2::Turn {
     }
 }
 
-fn store_mover(mover: Mover) -> v2::Mover {
+pub(super) fn store_mover(mover: Mover) -> v2::Mover {
     match mover {
         Mover::Step(run, token) => v2::Mover::RunStep(run.bits(), token),
         Mover::Tree(token) => v2::Mover::TreeNode(token),

@@ -11,6 +11,7 @@ use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::{Id, KeyId};
 use crate::base::scene::Pose;
 use crate::base::target_data::{Found, Target};
+use crate::base::terrain::Link;
 use crate::content::expr::Value;
 use crate::sim::Reader;
 use crate::state::*;
@@ -54,7 +55,11 @@ fields! {
     // `visit_objects` adds what is held.
     Controls { aim; unless_default: held_answers, steer, buffered; ignored: held }
     // What is tracked is the scene's, whose poses are visited.
-    Motion { moved_until, velocity, walk, dash, turn; unless_default: path; ignored: tracking }
+    Motion { moved_until, velocity, walk, dash, turn; unless_default: path, leap, root_moved, link; ignored: tracking }
+    Leap { mover, arc, speed, began, since, lands, took_off, is_over_flat, fallen_for, through_actors, steering }
+    Arc { seconds, elapsed, goal, gravity, curve }
+    // Its ends say which it is.
+    Link { from, to; ignored: kind }
     Walk { mover, goal, within, speed, planned_for, began, progress, arrives; unless_default: path_stamp, avoidance }
     Avoidance { rank, wish, intent, holding_back, side, has_switched_sides, gained, patience_spent, clear_for }
     Dash { mover, velocity, began, since, last_leg, ends, blocked, through_actors, stops }

@@ -7,8 +7,8 @@ use crate::base::events::EventKey;
 use crate::base::fnv::Fnv;
 use crate::base::handles::{CueHandle, EffectHandle, GrantHandle, Handle, ObjectId, RunHandle};
 use crate::base::ids::{
-    AbilityId, AttributeId, CooldownId, EffectId, Id, InputId, KeyId, MontageId, TagId, TallyId,
-    TeamId, TemplateId, TreeId,
+    AbilityId, AttributeId, CooldownId, CurveId, EffectId, Id, InputId, KeyId, MontageId, TagId,
+    TallyId, TeamId, TemplateId, TreeId,
 };
 use crate::base::shared::{Shared, ShortList};
 use crate::base::time::Time;
@@ -177,6 +177,7 @@ ids! {
     EffectId: effects,
     AbilityId: abilities,
     MontageId: montages,
+    CurveId: curves,
     TemplateId: templates,
     TreeId: ai.trees,
 }

@@ -7,6 +7,7 @@ mod agents;
 mod attributes;
 mod clocks;
 mod effects;
+mod leaps;
 mod motion;
 mod objects;
 mod positions;

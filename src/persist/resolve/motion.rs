@@ -23,6 +23,9 @@ impl Resolver<'_> {
             walk,
             dash,
             turn,
+            leap,
+            root_moved,
+            link,
             path,
             moved_until,
             velocity,
@@ -34,6 +37,9 @@ impl Resolver<'_> {
             walk: walk.as_ref().map(|walk| self.walk(walk)),
             dash: dash.as_ref().map(|dash| self.dash(dash)),
             turn: turn.as_ref().map(|turn| self.turn(turn)),
+            leap: leap.as_ref().map(|leap| self.leap(leap)),
+            root_moved: root_moved.map(Time::from_flicks),
+            link: link.as_ref().map(|link| self.link(link)),
             path: path
                 .iter()
                 .map(|&corner| self.point(corner, "its path"))
@@ -211,7 +217,7 @@ impl Resolver<'_> {
     }
 }
 
-fn resolve_mover(mover: v2::Mover) -> Mover {
+pub(super) fn resolve_mover(mover: v2::Mover) -> Mover {
     match mover {
         v2::Mover::Game => Mover::Game,
         v2::Mover::RunStep(run, token) => Mover::Step(Handle::from_bits(run), token),

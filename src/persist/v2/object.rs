@@ -159,6 +159,11 @@ records! {
         walk: Option<Walk>,
         dash: Option<Dash>,
         turn: Option<Turn>,
+        leap: Option<Leap>,
+        /// How far into its montage's section root motion has moved it.
+        root_moved: Option<Flicks>,
+        /// The first leg of `path` that cannot be walked.
+        link: Option<Link>,
         /// The corners that the walk has left, the next one last.
         path: Vec<Point>,
         /// How far its walking and turning have been worked out, which may be ahead of the clock.
@@ -214,6 +219,41 @@ records! {
         blocked: Option<Flicks>,
         through_actors: bool,
         stops_when_blocked: bool,
+    }
+
+    /// Speeds and times are in the actor's own seconds.
+    struct Leap {
+        mover: Option<Mover>,
+        arc: Option<Arc>,
+        /// Upward.
+        speed: f32,
+        began: Flicks,
+        /// How far it has been worked out.
+        since: Flicks,
+        lands: Option<Flicks>,
+        took_off: Point,
+        /// Whether it lands at the height of `took_off`, for want of a floor.
+        is_over_flat: bool,
+        fallen_for: f32,
+        through_actors: bool,
+        steering: f32,
+    }
+
+    /// The planned part of a leap.
+    struct Arc {
+        seconds: f32,
+        elapsed: f32,
+        /// With the speed that it was meant to go there at.
+        goal: Option<(Point, f32)>,
+        gravity: f32,
+        /// With what it is multiplied by.
+        curve: Option<(Name, f32)>,
+    }
+
+    struct Link {
+        from: Point,
+        to: Point,
+        is_drop: bool,
     }
 
     struct Turn {

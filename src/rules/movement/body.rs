@@ -45,10 +45,13 @@ pub(crate) fn walking_speed(reader: Reader<'_>, actor: ObjectId) -> f32 {
 /// Whether steering would move it now.
 pub(crate) fn can_steer(reader: Reader<'_>, actor: ObjectId) -> bool {
     let motion = reader.state.objects[actor].motion();
-    let is_dashing = motion.is_some_and(|motion| motion.dash.is_some());
+    let is_carried_away = motion.is_some_and(|motion| {
+        let is_thrown = motion.leap.is_some_and(|leap| leap.steering == 0.0);
+        motion.dash.is_some() || motion.root_moved.is_some() || is_thrown
+    });
     let is_frozen = reader.state.time_scale(actor, Pace::Moves) == 0.0;
     reader.is_living_actor(actor)
-        && !is_dashing
+        && !is_carried_away
         && !is_frozen
         && !must_wait(reader, actor, Mover::Game)
 }
@@ -148,7 +151,16 @@ pub(super) fn move_in_scene(
     if offset == Vec3::ZERO || !is_sane(offset) {
         return Vec3::ZERO;
     }
-    let entity = sim.state.objects[actor].entity;
-    let moved = sim.scene.move_by(sim.world, entity, offset, blocked_by);
+    let object = &sim.state.objects[actor];
+    let moved = match object.is_airborne() {
+        true => {
+            sim.scene
+                .move_through_air(sim.world, object.entity, offset, blocked_by)
+                .moved
+        }
+        false => sim
+            .scene
+            .move_by(sim.world, object.entity, offset, blocked_by),
+    };
     if is_sane(moved) { moved } else { Vec3::ZERO }
 }

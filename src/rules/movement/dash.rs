@@ -65,6 +65,7 @@ pub(crate) fn start_dash(
         return blink(sim, actor, mover, offset, collision);
     }
     super::trail::rewind_before_dash(sim, actor);
+    super::leap::lose_momentum(sim, actor, Some(mover));
 
     let now = sim.now();
     let clock = body::clock(sim, actor);
@@ -99,6 +100,9 @@ fn blink(
     sim.note_position(actor);
     spawns::bring_catchers_along(sim, actor);
     super::carry_riders(sim, actor, super::Carried::AtOnce);
+    if sim.up.height(offset) != 0.0 {
+        super::fall(sim, actor);
+    }
     if pushed.blocked_at.is_none() {
         return Started::Arrived;
     }
@@ -148,7 +152,7 @@ pub(crate) fn find_blocker(
     blocker
 }
 
-fn report_replaced(sim: &mut Sim<'_>, actor: ObjectId, old: Mover, new: Mover) {
+pub(super) fn report_replaced(sim: &mut Sim<'_>, actor: ObjectId, old: Mover, new: Mover) {
     let Mover::Step(run, token) = old else {
         return;
     };

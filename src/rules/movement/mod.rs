@@ -9,9 +9,12 @@ mod attach;
 mod avoidance;
 mod body;
 mod dash;
+mod leap;
+mod links;
 mod passing;
 mod path;
 mod rescaling;
+mod root_motion;
 mod tracking;
 mod trail;
 mod turn;
@@ -25,8 +28,10 @@ pub(crate) use attach::{
 };
 pub(crate) use body::{can_steer, steering, walking_speed};
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
+pub(crate) use leap::{LeapPlan, fall, start_leap};
 pub(crate) use passing::leave_walls;
 pub(crate) use rescaling::{after_rescaling, before_rescaling};
+pub(crate) use root_motion::{finish_section, note_section};
 pub(crate) use tracking::{lay_game_trails, move_for_game, track_game_moves};
 use trail::TrailRecorder;
 pub(crate) use trail::on_crossing;
@@ -39,7 +44,7 @@ use crate::base::handles::ObjectId;
 use crate::base::scene::{MAX_EXTENT, is_sane};
 use crate::base::time::Time;
 use crate::sim::{Dirty, Sim, Work};
-use crate::state::{Motion, Mover, Phase, Timer};
+use crate::state::{Dash, Motion, Mover, Phase, Timer};
 
 /// What came of asking for a move. Only after `Moving` does its mover hear more.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -69,7 +74,13 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
         // A walk waits, and catches up with the step when the dash ends. A turn goes on.
         dash::advance(sim, actor, dash);
         turn::advance_during_dash(sim, actor);
+        if sim.defs.has_root_motion {
+            root_motion::advance(sim, actor);
+        }
         return;
+    }
+    if motion.leap.is_some() || motion.root_moved.is_some() {
+        return advance_carried_away(sim, actor);
     }
     let from = motion.moved_until.max(now);
     if from >= until {
@@ -86,6 +97,28 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     motion.velocity = (travel.displacement / seconds).clamp_length_max(MAX_EXTENT);
 
     // An actor faces the way it goes, unless it has been asked to face something else.
+    if let Some(turn) = motion.turn {
+        turn::advance(sim, actor, turn, from, until);
+    } else if travel.heading != Vec3::ZERO {
+        turn::rotate_toward(sim, actor, travel.heading, from, seconds);
+    }
+}
+
+/// For one that a leap or its montage moves. Its walk and its steering wait, and a turn goes on.
+#[inline(never)]
+fn advance_carried_away(sim: &mut Sim<'_>, actor: ObjectId) {
+    let (now, until) = (sim.now(), sim.scratch.step_end);
+    let mut travel = root_motion::advance(sim, actor);
+    if let Some(leap) = motion_mut(sim, actor).leap {
+        travel = leap::advance(sim, actor, leap);
+    }
+    let motion = motion_mut(sim, actor);
+    let from = std::mem::replace(&mut motion.moved_until, until).max(now);
+    if from >= until {
+        return;
+    }
+    let seconds = (until - from).as_secs() as f32;
+    motion.velocity = (travel.displacement / seconds).clamp_length_max(MAX_EXTENT);
     if let Some(turn) = motion.turn {
         turn::advance(sim, actor, turn, from, until);
     } else if travel.heading != Vec3::ZERO {
@@ -139,7 +172,17 @@ pub(crate) fn on_arrival(sim: &mut Sim<'_>, actor: ObjectId) {
     for mover in movers.into_iter().flatten() {
         report_arrival(sim, actor, mover);
     }
+    leap::land_if_due(sim, actor);
+    fall_after(sim, actor, dash.or(blocked_dash));
     sim.note_motion_changed(actor);
+}
+
+/// A dash that was not level may have left its actor in the air.
+#[inline]
+fn fall_after(sim: &mut Sim<'_>, actor: ObjectId, ended: Option<Dash>) {
+    if ended.is_some_and(|dash| sim.up.height(dash.velocity) != 0.0) {
+        fall(sim, actor);
+    }
 }
 
 /// Stops whatever `mover` asked for, without telling it.
@@ -153,8 +196,13 @@ pub(crate) fn stop(sim: &mut Sim<'_>, actor: ObjectId, mover: Mover) {
     }
     let motion = motion_mut(sim, actor);
     motion.walk.take_if(|walk| walk.mover == mover);
-    motion.dash.take_if(|dash| dash.mover == mover);
+    let dash = motion.dash.take_if(|dash| dash.mover == mover);
     motion.turn.take_if(|turn| turn.mover == mover);
+    // Nothing stops a leap but the ground.
+    if let Some(leap) = &mut motion.leap {
+        leap.mover.take_if(|waiting| *waiting == mover);
+    }
+    fall_after(sim, actor, dash);
     sim.note_motion_changed(actor);
 }
 
@@ -164,8 +212,11 @@ pub(crate) fn halt(sim: &mut Sim<'_>, actor: ObjectId) {
     if sim.state.is_actor(actor) {
         dash::rewind(sim, actor);
     }
+    let leaper = leap::drop_dead(sim, actor);
     let motion = motion_mut(sim, actor);
+    motion.root_moved = None;
     let movers = [
+        leaper,
         motion.walk.take().map(|walk| walk.mover),
         motion.dash.take().map(|dash| dash.mover),
         motion.turn.take().map(|turn| turn.mover),
@@ -208,6 +259,7 @@ fn teleport_spawn(sim: &mut Sim<'_>, id: ObjectId, to: Vec3) -> Option<Vec3> {
 
 fn teleport_actor(sim: &mut Sim<'_>, actor: ObjectId, to: Vec3) -> Option<Vec3> {
     rewind_for_teleport(sim, actor);
+    leap::lose_momentum(sim, actor, None);
     // A walk goes on, by a new path.
     motion_mut(sim, actor).path.clear();
     let entity = sim.state.objects[actor].entity;

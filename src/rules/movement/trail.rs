@@ -122,6 +122,10 @@ fn rewind(sim: &mut Sim<'_>, actor: ObjectId) {
     if motion.dash.is_some() {
         return dash::rewind(sim, actor);
     }
+    if motion.leap.is_some() || motion.root_moved.is_some() {
+        // These are not worked out twice, so it stays at most a step ahead.
+        return;
+    }
     motion.moved_until = now;
     motion.path.clear();
     if let Some(walk) = &mut motion.walk {

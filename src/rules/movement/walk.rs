@@ -115,6 +115,11 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
     if walk.arrives.is_some() {
         return Travel::default();
     }
+    if let Some(link) = motion_mut(sim, actor).link
+        && super::links::take_if_reached(sim, actor, &walk, link)
+    {
+        return Travel::default();
+    }
     let speed = if body::is_held_back(sim, actor, walk.mover) {
         0.0
     } else {

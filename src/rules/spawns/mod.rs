@@ -25,5 +25,5 @@ pub(crate) use redirect::{redirect, rewind_flight, stop_flight, turn_flight};
 pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
 pub(crate) use zones::{
     TeleportScan, bring_to_owner, close_zone, enter_zones_at, leave_zones, on_zone_period,
-    retune_zone, scan_zone,
+    place_barrier, remove_barrier, retune_zone, scan_zone,
 };

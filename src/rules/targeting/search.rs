@@ -77,7 +77,16 @@ fn find_ground(
     if clamps && distance > range {
         end = origin + (end - origin) * (range / distance);
     }
-    if clamps || distance <= range {
+    let mut has_ground = true;
+    if eval.reader.scene.has_floors() {
+        let size = eval.me.map_or(0.0, |me| eval.reader.bounding_radius(me));
+        let floor = eval.reader.floor_at(end, size / 2.0);
+        has_ground = floor.is_some();
+        // A hair over it, so that a line or a blast from there does not start inside the floor.
+        let clearance = (size / 100.0).max(1e-4 * (10.0 + end.abs().max_element()));
+        end = floor.map_or(end, |floor| floor + eval.reader.up.axis() * clearance);
+    }
+    if has_ground && (clamps || distance <= range) {
         out.push((0.0, Target::Location { start: origin, end }));
     }
     end

@@ -164,6 +164,7 @@ impl Scene for Space {
         fn project_for(&self, world: &World, agent: Agent, point: Vec3, reach: f32) -> Option<Vec3>;
         fn find_path_for(&self, world: &World, agent: Agent, from: Vec3, to: Vec3, out: &mut Vec<Vec3>, links: &mut Vec<Link>) -> bool;
         fn path_stamp(&self) -> u64;
+        fn has_floors(&self) -> bool;
         fn floor_under(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3>;
         fn is_grounded(&self, world: &World, entity: Entity) -> bool;
     }

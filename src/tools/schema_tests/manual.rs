@@ -15,6 +15,7 @@ const CONTENT: &str = concat!(
     include_str!("../../../docs/ai.md"),
     include_str!("../../../docs/casts.md"),
     include_str!("../../../docs/expressions.md"),
+    include_str!("../../../docs/height.md"),
     include_str!("../../../docs/interface.md"),
 );
 const SCENARIOS: &str = include_str!("../../../docs/scenarios.md");

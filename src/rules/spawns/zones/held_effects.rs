@@ -104,6 +104,9 @@ pub(super) fn settle_owed(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef, acto
 /// After a reload: takes off the effects that a zone no longer has, and has it owe its occupants
 /// all those that they lack.
 pub(crate) fn retune_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
+    sim.scene
+        .remove_barrier(sim.world, sim.state.objects[zone].entity);
+    super::place_barrier(sim, zone);
     for index in 0..state_of(sim, zone).effects.len() {
         let (_, handle) = state_of(sim, zone).effects[index];
         if is_on(sim, handle) && !def.effects.contains(&sim.state.effects[handle].def) {

@@ -1,11 +1,13 @@
 //! Zones: areas that know who is inside, and hold effects on them.
 
+mod barriers;
 pub(super) mod catching;
 mod held_effects;
 mod occupants;
 mod passing;
 mod scan;
 
+pub(crate) use barriers::{place_barrier, remove_barrier};
 pub(crate) use held_effects::retune_zone;
 pub(crate) use occupants::leave_zones;
 pub(super) use passing::{admit, has_inside, volume, would_admit};
@@ -46,6 +48,7 @@ pub(super) fn open(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
 pub(crate) fn close_zone(sim: &mut Sim<'_>, zone: ObjectId, def: &ZoneDef) {
     sim.state.index.zones.set(zone.slot(), false);
     sim.state.index.catchers.set(zone.slot(), false);
+    remove_barrier(sim, zone);
     occupants::set_all(sim, zone, def, &[]);
     for &(holder, _) in std::mem::take(&mut state_mut(sim, zone).effects).iter() {
         sim.state.index.space.zones_of.set(holder, zone, false);

@@ -20,6 +20,9 @@ pub(crate) fn scan_zone(sim: &mut Sim<'_>, zone: ObjectId) {
         return;
     };
     super::follow_owner(sim, zone, def);
+    if def.barrier.is_some() {
+        super::place_barrier(sim, zone);
+    }
     let mut found = sim.read_scratch.scored_targets.take();
     let placement = targeting::select(&sim.eval(zone), &def.area, &mut found);
     let mut inside = sim.read_scratch.objects.take();
