@@ -1,14 +1,23 @@
-//! Finds the closed shapes among a level's triangles. Only they have an inside.
+//! Finds the shapes that a level's triangles make. Only the closed ones have an inside.
 
 use std::collections::HashMap;
 
 use glam::DVec3;
 
-/// For each triangle, the closed shape that it is an outward face of.
+/// What a triangle is a part of. Each is named by the index of its first triangle.
+#[derive(Clone, Copy)]
+pub(super) struct Membership {
+    /// The closed shape that it is an outward face of.
+    pub solid: Option<u32>,
+    /// The triangles that are joined to it edge to edge, and wound as it is.
+    pub sheet: u32,
+}
+
+/// What each triangle is a part of.
 ///
 /// A shape is closed when each of its edges is run along as often in one direction as in the other.
 /// One whose faces point inward is a room, and no solid.
-pub(super) fn solids_of(triangles: &[[DVec3; 3]]) -> Vec<Option<u32>> {
+pub(super) fn memberships(triangles: &[[DVec3; 3]]) -> Vec<Membership> {
     // Exporters repeat a vertex for each of its normals, so vertices are told apart by place alone.
     let mut vertices = HashMap::new();
     let mut edges = Vec::with_capacity(3 * triangles.len());
@@ -29,6 +38,7 @@ pub(super) fn solids_of(triangles: &[[DVec3; 3]]) -> Vec<Option<u32>> {
     edges.sort_unstable();
 
     let mut shapes = Shapes((0..triangles.len() as u32).collect());
+    let mut sheets = Shapes(shapes.0.clone());
     let mut at_open_edges = Vec::new();
     for users in edges.chunk_by(|a, b| a.0 == b.0) {
         let (_, first, _) = users[0];
@@ -37,6 +47,8 @@ pub(super) fn solids_of(triangles: &[[DVec3; 3]]) -> Vec<Option<u32>> {
         }
         if users.iter().map(|&(.., direction)| direction).sum::<i32>() != 0 {
             at_open_edges.push(first);
+        } else if let [_, (_, second, _)] = *users {
+            sheets.join(first, second);
         }
     }
 
@@ -53,9 +65,11 @@ pub(super) fn solids_of(triangles: &[[DVec3; 3]]) -> Vec<Option<u32>> {
         volumes[shapes.of(triangle) as usize][0] = 0.0;
     }
     let is_solid = |&shape: &u32| volumes[shape as usize][0] > 1e-9 * volumes[shape as usize][1];
-    (0..triangles.len() as u32)
-        .map(|triangle| Some(shapes.of(triangle)).filter(is_solid))
-        .collect()
+    let membership = |triangle| Membership {
+        solid: Some(shapes.of(triangle)).filter(is_solid),
+        sheet: sheets.of(triangle),
+    };
+    (0..triangles.len() as u32).map(membership).collect()
 }
 
 /// Disjoint sets. Each triangle names another of its shape, and the first names itself.

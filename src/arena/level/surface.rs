@@ -1,13 +1,19 @@
 //! A level's triangles, and casts against them.
 
+use std::collections::BTreeSet;
+
 use glam::{DVec2, DVec3};
 use parry3d::bounding_volume::Aabb;
 use parry3d::partitioning::{Bvh, BvhBuildStrategy, TraversalAction};
 use smallvec::SmallVec;
 
-use super::solids::solids_of;
+use super::solids::{Membership, memberships};
 use super::triangle::Triangle;
 use crate::arena::solid::{Contact, Sweep};
+
+/// Triangles that are heaped on one place take the square of their number to compare. After this
+/// many comparisons, the rest are left as they were wound.
+const MAX_SEARCHED: usize = 20_000_000;
 
 /// Triangles near one place, in the order of the level.
 pub(super) type Nearby<'a> = SmallVec<[&'a Triangle; 32]>;
@@ -24,20 +30,16 @@ impl Surface {
     /// Leaves out triangles with no area, and is `None` if that is all of them. A floor's normal
     /// rises by at least `least_floor_normal`.
     pub fn new(corners: &[[DVec3; 3]], least_floor_normal: f64) -> Option<Self> {
-        let triangles: Vec<Triangle> = (corners.iter().zip(solids_of(corners)))
-            .filter_map(|(&corners, solid)| {
+        let (triangles, sheets): (Vec<Triangle>, Vec<u32>) = (corners.iter().zip(memberships(corners)))
+            .filter_map(|(&corners, Membership { solid, sheet })| {
                 let triangle = Triangle::new(corners)?;
                 // A sheet may have been wound either way, but nobody walks on a solid's underside.
                 let rise = triangle.normal.z;
                 let rise = if solid.is_some() { rise } else { rise.abs() };
                 let is_floor = rise >= least_floor_normal;
-                Some(Triangle {
-                    is_floor,
-                    solid,
-                    ..triangle
-                })
+                Some((Triangle { is_floor, solid, ..triangle }, sheet))
             })
-            .collect();
+            .unzip();
         let min = triangles.iter().map(Triangle::min).reduce(DVec3::min)?;
         let max = triangles.iter().map(Triangle::max).reduce(DVec3::max)?;
         // Grown so that rounding to `f32` loses nothing, and because the tree is balanced by volume.
@@ -57,25 +59,47 @@ impl Surface {
             triangles,
             bounds: [min, max],
         };
-        surface.turn_floors_up();
+        surface.tell_floors_from_ceilings(&sheets);
         Some(surface)
     }
 
-    /// A sheet that faces down with nothing under it is no ceiling, but a floor wound the other way.
-    fn turn_floors_up(&mut self) {
-        for index in 0..self.triangles.len() {
+    /// Decides what each face of a sheet is that points down.
+    ///
+    /// With nothing under it, it is a floor that was wound the other way. If its sheet has walls, it
+    /// was modelled as a ceiling, and nobody walks on top of it. A lone one may be either, and is both.
+    fn tell_floors_from_ceilings(&mut self, sheets: &[u32]) {
+        let walls = self.triangles.iter().zip(sheets).filter(|(it, _)| !it.is_floor);
+        let walled: BTreeSet<u32> = walls.map(|(_, &sheet)| sheet).collect();
+        let mut ceilings = Vec::new();
+        // The area of floors that face up, less that of those that were turned.
+        let mut well_wound = 0.0;
+        let mut searched = 0;
+        for (index, sheet) in sheets.iter().enumerate() {
             let triangle = self.triangles[index];
-            if triangle.is_floor && triangle.normal.z < 0.0 {
-                let center = triangle.corners.iter().sum::<DVec3>() / 3.0;
-                let below = center.z - 1e-3 * (triangle.max() - triangle.min()).max_element();
-                let mut has_floor_below = false;
-                self.over(center.truncate(), self.bounds[0].z, below, |_, _| {
-                    has_floor_below = true
-                });
-                if !has_floor_below {
-                    self.triangles[index].normal = -triangle.normal;
-                }
+            let [a, b, c] = triangle.corners;
+            let signed_area = (b - a).cross(c - a).z;
+            if !triangle.is_floor || searched > MAX_SEARCHED {
+                continue;
             }
+            if signed_area < 0.0 {
+                let (place, height) = (((a + b + c) / 3.0).truncate(), triangle.min().z);
+                let near = self.near(place.extend(self.bounds[0].z), place.extend(height));
+                searched += near.len();
+                let hair = 1e-3 * (triangle.max() - triangle.min()).max_element();
+                let mut heights = near.into_iter().filter_map(|other| other.height_at(place));
+                let is_over_another = heights.any(|other| other < (a.z + b.z + c.z) / 3.0 - hair);
+                drop(heights);
+                if is_over_another {
+                    ceilings.extend(walled.contains(sheet).then_some(index));
+                    continue;
+                }
+                self.triangles[index].normal = -triangle.normal;
+            }
+            well_wound += signed_area;
+        }
+        // In a level that is inside out, those are its upper floors.
+        if well_wound > 0.0 {
+            ceilings.into_iter().for_each(|index| self.triangles[index].is_floor = false);
         }
     }
 

@@ -1,7 +1,8 @@
 //! Fights whose results must be the same on every platform. `check.sh` compares them.
 
 use hecs_gas::arena::Arena;
-use hecs_gas::{Combat, Content, Simulation};
+use hecs_gas::level::Level;
+use hecs_gas::{Combat, Content, Scene, Simulation};
 
 const STEPS: u32 = 1_200;
 
@@ -22,25 +23,43 @@ const CASTS: [&[(&str, [f32; 2])]; 4] = [
     ],
 ];
 
-/// How many fights there are.
+/// How many fights there are. The last is in a level with two floors.
 #[unsafe(no_mangle)]
 pub extern "C" fn fights() -> u32 {
-    CASTS.len() as u32
+    CASTS.len() as u32 + 1
 }
 
 /// Plays a fight, with a save and a rollback on the way, and folds the checksums of all its steps into one.
 #[unsafe(no_mangle)]
 pub extern "C" fn checksum(fight: u32) -> u64 {
+    let Some(cast) = CASTS.get(fight as usize) else {
+        let level = Level::builder()
+            .block([0.0, 0.0, -1.4], [30.0, 20.0, 1.0])
+            .block([6.0, 0.0, 3.0], [10.0, 12.0, 0.2])
+            .ramp([-8.0, 3.0, -0.9], [1.2, 1.0, 3.1], 4.0)
+            .agent(1.0, 3.0);
+        let cast = [("hero.auto", [4.0, -2.0, 0.0]), ("boss", [5.0, 1.0, 4.4])];
+        return play(fight, level.build().expect("the level is valid"), cast);
+    };
     let arena = Arena::builder()
         .size(36.0, 30.0)
         .pillar([4.5, 3.0], 0.8)
         .wall([-6.0, -6.0], [-5.0, -2.0], 0.5);
+    let cast = cast.iter().map(|&(name, [x, y])| (name, [x, y, 0.0]));
+    play(fight, arena.build().expect("the level is valid"), cast)
+}
+
+fn play(
+    fight: u32,
+    scene: impl Scene + Clone,
+    cast: impl IntoIterator<Item = (&'static str, [f32; 3])>,
+) -> u64 {
     let combat = Combat::builder(Content::starter())
         .seed(fight.into())
         .build();
-    let mut sim = Simulation::new(combat, arena.build().expect("the level is valid"));
-    for &(name, [x, y]) in CASTS[fight as usize] {
-        sim.spawn(name, [x, y, 0.0])
+    let mut sim = Simulation::new(combat, scene);
+    for (name, at) in cast {
+        sim.spawn(name, at)
             .expect("the starter content has the cast");
     }
     let mut sum = sim.content().hash();

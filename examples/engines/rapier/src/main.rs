@@ -7,6 +7,7 @@ use std::error::Error;
 use hecs_gas::arena::Arena;
 use hecs_gas::glam::Vec2;
 use hecs_gas::hecs::Entity;
+use hecs_gas::level::Level;
 use hecs_gas::testkit::conformance::check_scene;
 use hecs_gas::{Channels, Content, EventKind, HitReport, Pose, Registry, Simulation, Vec3};
 use rapier3d::prelude::RigidBodyBuilder;
@@ -25,12 +26,13 @@ const BROW: Vec3 = Vec3::new(8.0, 0.0, 0.75);
 fn main() -> Result {
     let sources = Content::starter_sources().with("range.ron", include_str!("../range.ron"));
     let content = Content::from_sources(&sources, &Registry::new())?;
-    let checks: [(&str, Check); 7] = [
+    let checks: [(&str, Check); 8] = [
         ("the scene keeps the crate's rules", conforms),
         ("a head shot deals double, and a body shot does not", shots),
         ("a blast hits a body of four colliders once", blast),
         ("a wall stops shots, blasts and walking", wall),
         ("a crate that falls in the way is cover", falling_crate),
+        ("a ramp leads to a second floor, which is cover", upstairs),
         ("a despawned actor takes its colliders with it", despawn),
         ("the starter duel is fought to its end", duel),
     ];
@@ -82,7 +84,10 @@ struct Range {
 
 impl Range {
     fn new(content: &Content, walls: &[(Vec2, Vec2)]) -> Result<Self> {
-        let mut sim = fight(content, walls)?;
+        Self::of(fight(content, walls)?)
+    }
+
+    fn of(mut sim: Sim) -> Result<Self> {
         let shooter = sim.spawn("range.shooter", Pose::default())?;
         let dummy = sim.spawn("range.dummy", [8.0, 0.0, 0.0])?;
         Ok(Self {
@@ -173,6 +178,34 @@ fn falling_crate(content: &Content) -> Result {
     (range.sim.scene).add_box(falling, Vec3::splat(1.5), Channels::SOLID);
     assert_eq!(range.damage("range.shot", CHEST)?, [20.0]);
     range.run(120);
+    assert_eq!(range.damage("range.shot", CHEST)?, []);
+    Ok(())
+}
+
+fn upstairs(content: &Content) -> Result {
+    const GALLERY: f32 = FLOOR + 3.0;
+    // The ground, a gallery over the dummy's head, and a ramp up to one end of it.
+    let floors = [
+        ([-12.0, 0.0, FLOOR], [12.0, 0.0, FLOOR], 24.0),
+        ([4.0, 0.0, GALLERY], [12.0, 0.0, GALLERY], 16.0),
+        ([-4.0, 6.0, FLOOR], [4.0, 6.0, GALLERY], 3.0),
+    ];
+    let mut navigation = Level::builder();
+    for (from, to, width) in floors {
+        navigation = navigation.ramp(from, to, width);
+    }
+    let mut scene = PhysicsScene::new(navigation.build()?, content.tag("Hit.Head")?);
+    for (from, to, width) in floors {
+        scene.add_floor(from.into(), to.into(), width);
+    }
+    let mut range = Range::of(Simulation::new(content.clone(), scene))?;
+    assert_eq!(range.damage("range.shot", CHEST)?, [20.0]);
+
+    let goal = Vec3::new(6.0, 0.0, 3.0);
+    range.sim.edit().move_to(range.shooter, goal, 0.0)?;
+    range.run(900);
+    let arrived = range.sim.view().pose(range.shooter).ok_or("no shooter")?;
+    assert!(arrived.position.distance(goal) < 0.1, "{arrived:?}");
     assert_eq!(range.damage("range.shot", CHEST)?, []);
     Ok(())
 }

@@ -2,13 +2,14 @@
 //!
 //! An actor is a kinematic body with four colliders: a solid hull that walks and shoves, and three
 //! sensors that are shot at. A collider's collision groups are its channels.
+//!
+//! Floors are on a channel of their own. Hulls slide along walls, and rays keep them on floors.
 
 use std::collections::HashMap;
 use std::f32::consts::FRAC_PI_2;
 
-use hecs_gas::arena::Arena;
 use hecs_gas::hecs::{Entity, World};
-use hecs_gas::{Body, Channels, Pose, Scene, SceneHit, Shape, TagId, Up, Vec3};
+use hecs_gas::{AirMove, Body, Channels, Pose, Scene, SceneHit, Shape, TagId, Up, Vec3};
 use rapier3d::control::{CharacterLength, KinematicCharacterController};
 use rapier3d::math::{Pose as Transform, Rotation};
 use rapier3d::parry::query::{self, ShapeCastOptions};
@@ -21,6 +22,10 @@ use rapier3d::prelude::{
 const SKIN: f32 = 0.01;
 /// How many walls a body is pushed out of before it gives up.
 const PUSHES: usize = 4;
+/// The most that a walk follows a floor up or down in one move, in metres.
+const STEP: f32 = 0.5;
+/// Bits from 8 up are the game's own.
+const FLOORS: Channels = Channels::from_bits_retain(1 << 8);
 /// The `user_data` of a head.
 const HEAD: u128 = 1;
 
@@ -29,20 +34,23 @@ pub struct PhysicsScene {
     physics: PhysicsWorld,
     /// Not a component, because a body must still be found after its entity is despawned.
     bodies: HashMap<Entity, RigidBodyHandle>,
-    /// Rapier has no navigation mesh, so an arena with the same walls and no bodies finds paths.
-    navigation: Arena,
+    /// Rapier has no navigation mesh, so an arena or a level of the same shape finds paths.
+    navigation: Box<dyn Scene>,
+    /// Without any, actors keep their height.
+    has_floors: bool,
     head: TagId,
 }
 
 impl PhysicsScene {
     /// An empty world, in which hits on heads are tagged `head`.
-    pub fn new(navigation: Arena, head: TagId) -> Self {
+    pub fn new(navigation: impl Scene + 'static, head: TagId) -> Self {
         let mut physics = PhysicsWorld::new();
         physics.gravity = Vec3::new(0.0, 0.0, -9.81);
         Self {
             physics,
             bodies: HashMap::new(),
-            navigation,
+            navigation: Box::new(navigation),
+            has_floors: false,
             head,
         }
     }
@@ -53,6 +61,19 @@ impl PhysicsScene {
         let collider = ColliderBuilder::cuboid(half.x, half.y, half.z);
         let (body, _) = (self.physics).insert(body, collider.collision_groups(member_of(channels)));
         self.refresh(body);
+    }
+
+    /// Adds a floor or a ramp that runs along X, between the middles of the two ends of its top.
+    pub fn add_floor(&mut self, from: Vec3, to: Vec3, width: f32) {
+        const THICKNESS: f32 = 0.2;
+        let along = to - from;
+        let tilt = Rotation::from_rotation_y(-along.z.atan2(along.x));
+        let center = from.midpoint(to) - tilt * Vec3::Z * (THICKNESS / 2.0);
+        let body = RigidBodyBuilder::fixed().pose(Transform::from_parts(center, tilt));
+        // A little longer, so that no ray slips through where it meets the next.
+        let size = Vec3::new(along.length() + SKIN, width, THICKNESS);
+        self.add_box(body, size, FLOORS | Channels::WALLS | Channels::SIGHT);
+        self.has_floors = true;
     }
 
     /// Moves the props on.
@@ -105,6 +126,50 @@ impl PhysicsScene {
             }
         }
         hull.translation()
+    }
+
+    /// How far it is from a point to the first floor on a vertical line of this signed length.
+    fn distance_to_floor(&self, from: Vec3, rise: f32) -> Option<f32> {
+        let ray = Ray::new(from, Vec3::Z * rise.signum());
+        let queries = self.physics.query_pipeline_with_filter(finding(FLOORS));
+        let casts = queries.intersect_ray(ray, rise.abs(), true);
+        casts
+            .map(|(_, _, cast)| cast.time_of_impact)
+            .reduce(f32::min)
+    }
+
+    /// The gap from the feet of a body at `center` to the floor, or from its head to the ceiling,
+    /// if that is less than `rise` away. It is negative where the body is sunk into it.
+    fn vertical_gap(&self, body: RigidBodyHandle, center: Vec3, rise: f32) -> Option<f32> {
+        let bounds = self.hull(body).compute_aabb();
+        let half_height = (bounds.maxs.z - bounds.mins.z) / 2.0;
+        let distance = self.distance_to_floor(center, rise + half_height.copysign(rise))?;
+        Some(distance - half_height)
+    }
+
+    /// Where a body gets to among walls and other bodies, whatever the floors.
+    fn slide(&self, body: RigidBodyHandle, offset: Vec3, by: Channels) -> Vec3 {
+        let controller = KinematicCharacterController {
+            up: Vec3::Z,
+            offset: CharacterLength::Absolute(SKIN),
+            snap_to_ground: None,
+            ..Default::default()
+        };
+        let (hull, seconds) = (self.hull(body), self.physics.integration_parameters.dt);
+        let queries = self.physics.query_pipeline_with_filter(blocking(body, by));
+        let moved = controller.move_shape(
+            seconds,
+            &queries,
+            hull.shape(),
+            hull.position(),
+            offset,
+            |_| {},
+        );
+        // One that slid up another's shoulder would stay in the air.
+        let from = hull.translation();
+        let to = from + moved.translation.with_z(offset.z);
+        // The controller's cast can miss a wall that the hull is resting against.
+        self.free_place(body, to, by - Channels::ACTORS)
     }
 
     fn body(&self, entity: Entity) -> Option<&RigidBody> {
@@ -260,29 +325,55 @@ impl Scene for PhysicsScene {
         let Some(&body) = self.bodies.get(&entity) else {
             return Vec3::ZERO;
         };
-        let controller = KinematicCharacterController {
-            up: Vec3::Z,
-            offset: CharacterLength::Absolute(SKIN),
-            snap_to_ground: None,
-            ..Default::default()
-        };
-        let (hull, seconds) = (self.hull(body), self.physics.integration_parameters.dt);
-        let queries = self.physics.query_pipeline_with_filter(blocking(body, by));
-        let moved = controller.move_shape(
-            seconds,
-            &queries,
-            hull.shape(),
-            hull.position(),
-            offset,
-            |_| {},
-        );
-        // Actors do not fall here, so one that slid up another's shoulder would stay in the air.
-        let from = hull.translation();
-        let to = from + moved.translation.with_z(offset.z);
-        // The controller's cast can miss a wall that the hull is resting against.
-        let to = self.free_place(body, to, by - Channels::ACTORS);
+        let from = self.hull(body).translation();
+        let mut to = self.slide(body, offset, by);
+        let is_walk = self.has_floors && offset.z == 0.0 && by.contains(Channels::MOVEMENT);
+        if is_walk && self.vertical_gap(body, from, -STEP).is_some() {
+            to = match self.vertical_gap(body, to, -STEP) {
+                Some(gap) if gap > -STEP => to - Vec3::Z * gap,
+                // There is a ledge ahead, or too high a step.
+                _ => from,
+            };
+        }
         self.place(body, |transform| transform.translation = to);
         to - from
+    }
+
+    fn move_through_air(
+        &mut self,
+        _: &mut World,
+        entity: Entity,
+        offset: Vec3,
+        by: Channels,
+    ) -> AirMove {
+        let mut flight = AirMove::default();
+        let Some(&body) = self.bodies.get(&entity) else {
+            return flight;
+        };
+        let (from, level) = (self.hull(body).translation(), offset.with_z(0.0));
+        let across = self.slide(body, level, by);
+        let gap = self
+            .vertical_gap(body, across, offset.z)
+            .filter(|_| offset.z != 0.0);
+        let to = across + Vec3::Z * gap.map_or(offset.z, |gap| gap * offset.z.signum());
+        self.place(body, |transform| transform.translation = to);
+        flight.moved = to - from;
+        flight.landed = gap.is_some() && offset.z < 0.0;
+        flight.hit_ceiling = gap.is_some() && offset.z > 0.0;
+        flight.hit_wall = across.distance(from + level) > SKIN;
+        flight
+    }
+
+    fn floor_under(&self, _: &World, point: Vec3, reach: f32) -> Option<Vec3> {
+        Some(point - Vec3::Z * self.distance_to_floor(point, -reach)?)
+    }
+
+    fn is_grounded(&self, _: &World, entity: Entity) -> bool {
+        let stands = |&body: &RigidBodyHandle| {
+            let center = self.hull(body).translation();
+            self.vertical_gap(body, center, -SKIN).is_some()
+        };
+        !self.has_floors || self.bodies.get(&entity).is_none_or(stands)
     }
 
     fn face(&mut self, _: &mut World, entity: Entity, direction: Vec3) {

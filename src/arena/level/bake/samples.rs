@@ -366,6 +366,7 @@ fn count_below(column: &[Sample], height: f64) -> usize {
     match column {
         [] => 0,
         [only] => usize::from(only.height < height),
+        [low, high] => usize::from(low.height < height) + usize::from(high.height < height),
         _ => column.partition_point(|sample| sample.height < height),
     }
 }

@@ -22,7 +22,7 @@ const level = data.level && (() => {
   });
 
   const options = floors.map(({ height }, index) => html("option", { value: index }, `Floor ${index + 1}, at ${number(height / 100)}`));
-  const choice = html("select", { id: "floor-choice", "aria-label": "Floor" }, html("option", { value: "" }, "The actor's floor"), options);
+  const choice = html("select", { id: "floor-choice", style: "padding: 0 4px", "aria-label": "Floor" }, html("option", { value: "" }, "The actor's floor"), options);
   const caption = html("output", { id: "floor-shown", class: "dim" });
   byId("layers").append(choice, caption);
 
