@@ -108,6 +108,9 @@ mod manual {
     #[doc = include_str!("../docs/interface.md")]
     struct Interface;
 
+    #[doc = include_str!("../docs/levels.md")]
+    struct Levels;
+
     #[doc = include_str!("../docs/testing.md")]
     struct Testing;
 

@@ -71,10 +71,17 @@ fn nobody_can_walk_inside_a_block() {
 
 #[test]
 fn the_ceiling_of_a_room_is_no_floor_but_a_lone_sheet_is() {
-    let block = Level::builder().block([0.0, 0.0, 2.0], [6.0, 6.0, 4.0]).build().unwrap();
+    let block = Level::builder()
+        .block([0.0, 0.0, 2.0], [6.0, 6.0, 4.0])
+        .build()
+        .unwrap();
     let room = block.triangles().map(|[a, b, c]| [a, c, b]);
     let facing_down = [[-3.0, -3.0, 7.0], [0.0, 3.0, 7.0], [3.0, -3.0, 7.0]].map(Vec3::from);
-    let level = Level::builder().triangles(room).triangles([facing_down]).build().unwrap();
+    let level = Level::builder()
+        .triangles(room)
+        .triangles([facing_down])
+        .build()
+        .unwrap();
     let mut heights: Vec<f32> = level.walkable(person()).map(|quad| quad[0].z).collect();
     heights.sort_by(f32::total_cmp);
     heights.dedup();

@@ -30,16 +30,24 @@ impl Surface {
     /// Leaves out triangles with no area, and is `None` if that is all of them. A floor's normal
     /// rises by at least `least_floor_normal`.
     pub fn new(corners: &[[DVec3; 3]], least_floor_normal: f64) -> Option<Self> {
-        let (triangles, sheets): (Vec<Triangle>, Vec<u32>) = (corners.iter().zip(memberships(corners)))
-            .filter_map(|(&corners, Membership { solid, sheet })| {
-                let triangle = Triangle::new(corners)?;
-                // A sheet may have been wound either way, but nobody walks on a solid's underside.
-                let rise = triangle.normal.z;
-                let rise = if solid.is_some() { rise } else { rise.abs() };
-                let is_floor = rise >= least_floor_normal;
-                Some((Triangle { is_floor, solid, ..triangle }, sheet))
-            })
-            .unzip();
+        let (triangles, sheets): (Vec<Triangle>, Vec<u32>) =
+            (corners.iter().zip(memberships(corners)))
+                .filter_map(|(&corners, Membership { solid, sheet })| {
+                    let triangle = Triangle::new(corners)?;
+                    // A sheet may have been wound either way, but nobody walks on a solid's underside.
+                    let rise = triangle.normal.z;
+                    let rise = if solid.is_some() { rise } else { rise.abs() };
+                    let is_floor = rise >= least_floor_normal;
+                    Some((
+                        Triangle {
+                            is_floor,
+                            solid,
+                            ..triangle
+                        },
+                        sheet,
+                    ))
+                })
+                .unzip();
         let min = triangles.iter().map(Triangle::min).reduce(DVec3::min)?;
         let max = triangles.iter().map(Triangle::max).reduce(DVec3::max)?;
         // Grown so that rounding to `f32` loses nothing, and because the tree is balanced by volume.
@@ -68,7 +76,11 @@ impl Surface {
     /// With nothing under it, it is a floor that was wound the other way. If its sheet has walls, it
     /// was modelled as a ceiling, and nobody walks on top of it. A lone one may be either, and is both.
     fn tell_floors_from_ceilings(&mut self, sheets: &[u32]) {
-        let walls = self.triangles.iter().zip(sheets).filter(|(it, _)| !it.is_floor);
+        let walls = self
+            .triangles
+            .iter()
+            .zip(sheets)
+            .filter(|(it, _)| !it.is_floor);
         let walled: BTreeSet<u32> = walls.map(|(_, &sheet)| sheet).collect();
         let mut ceilings = Vec::new();
         // The area of floors that face up, less that of those that were turned.
@@ -99,7 +111,9 @@ impl Surface {
         }
         // In a level that is inside out, those are its upper floors.
         if well_wound > 0.0 {
-            ceilings.into_iter().for_each(|index| self.triangles[index].is_floor = false);
+            ceilings
+                .into_iter()
+                .for_each(|index| self.triangles[index].is_floor = false);
         }
     }
 
