@@ -158,8 +158,11 @@ fn blast(content: &Content) -> Result {
 
 fn wall(content: &Content) -> Result {
     let mut range = Range::new(content, &[(Vec2::new(7.0, 0.0), Vec2::new(0.2, 6.0))])?;
-    assert_eq!(range.damage("range.shot", BROW)?, []);
-    assert_eq!(range.damage("range.blast", CHEST - Vec3::X * 2.0)?, []);
+    assert_eq!(range.damage("range.shot", BROW)?, [0.0; 0]);
+    assert_eq!(
+        range.damage("range.blast", CHEST - Vec3::X * 2.0)?,
+        [0.0; 0]
+    );
     assert_eq!(range.damage("range.blast", CHEST + Vec3::X * 2.0)?, [30.0]);
 
     range.sim.combat.steer(range.shooter, Vec3::X);
@@ -178,7 +181,7 @@ fn falling_crate(content: &Content) -> Result {
     (range.sim.scene).add_box(falling, Vec3::splat(1.5), Channels::SOLID);
     assert_eq!(range.damage("range.shot", CHEST)?, [20.0]);
     range.run(120);
-    assert_eq!(range.damage("range.shot", CHEST)?, []);
+    assert_eq!(range.damage("range.shot", CHEST)?, [0.0; 0]);
     Ok(())
 }
 
@@ -206,7 +209,7 @@ fn upstairs(content: &Content) -> Result {
     range.run(900);
     let arrived = range.sim.view().pose(range.shooter).ok_or("no shooter")?;
     assert!(arrived.position.distance(goal) < 0.1, "{arrived:?}");
-    assert_eq!(range.damage("range.shot", CHEST)?, []);
+    assert_eq!(range.damage("range.shot", CHEST)?, [0.0; 0]);
     Ok(())
 }
 
