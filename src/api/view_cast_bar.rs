@@ -287,10 +287,7 @@ impl Timeline<'_> {
             }
             Step::Repeat { times, .. } => {
                 let pass = children.next().unwrap_or(Some(Time::ZERO))?;
-                match times {
-                    Some(times) => Some(pass.times(eval.count(times).into())),
-                    None => None,
-                }
+                Some(pass.times(eval.count(times.as_ref()?).into()))
             }
             Step::ForEach { list, .. } => {
                 let pass = children.next().unwrap_or(Some(Time::ZERO))?;

@@ -46,7 +46,8 @@ fn an_actor_can_move_exactly_when_its_steering_counts() {
         effects: { "stasis": (duration: 9, time_scale: 0), "haste": (duration: 9, time_scale: 2),
             "slow": (duration: 9, modifiers: Percent("speed", -40)) },
         abilities: { "dash": (steps: Dash(direction: "point(1, 0, 0)", distance: 1, seconds: 5)) }"#;
-    let cases: [(fn(&mut Fight), bool, f32); 8] = [
+    type Prepare = fn(&mut Fight);
+    let cases: [(Prepare, bool, f32); 8] = [
         (|_| {}, true, 5.0),
         (|f| _ = f.apply("slow"), true, 3.0),
         (|f| _ = f.apply("haste"), true, 10.0),

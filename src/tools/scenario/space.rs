@@ -151,6 +151,10 @@ macro_rules! forward {
 
 #[warn(clippy::missing_trait_methods)]
 impl Scene for Space {
+    fn real_world(&self) -> Option<&World> {
+        None
+    }
+
     forward! {
         fn up(&self) -> Up;
         fn pose(&self, world: &World, entity: Entity) -> Option<Pose>;
