@@ -28,7 +28,8 @@ fn assert_all_get_through<S: Scene>(mut crowd: Crowd<S>, seconds: f32) {
     let report = &crowd.report;
     assert!(crowd.is_over() && report.failures.is_empty(), "{report:?}");
     assert!(report.reversals_a_second() < 0.7, "{report:?}");
-    assert!(report.top_speed < 4.1, "{report:?}");
+    // A slide along a wall can add a little.
+    assert!(report.top_speed < 4.25, "{report:?}");
 }
 
 fn trial(name: &str, rates: &[u32]) {

@@ -50,15 +50,25 @@ fn a_walk_that_nobody_hinders_is_exactly_as_it_is_alone() {
 }
 
 #[test]
-fn a_walker_turns_aside_before_it_touches_one_who_stands() {
+fn one_who_is_gone_before_they_touch_changes_nothing() {
+    let mut crowd = open_field();
+    let passer_by = crowd.spawn("man", [0.0, 0.1]);
+    let walker = crowd.walker([-5.0, 0.0], [5.0, 0.0], 0.0);
+    crowd.run(1.0);
+    crowd.sim.edit().despawn(passer_by).unwrap();
+    assert!(track(&mut crowd, walker).iter().all(|place| place.y == 0.0));
+    assert_eq!(crowd.report.arrivals, 1);
+}
+
+#[test]
+fn a_walker_goes_closely_round_one_who_stands_square_in_its_way() {
     let mut crowd = open_field();
     crowd.spawn("man", [0.0, 0.0]);
     let walker = crowd.walker([-5.0, 0.0], [5.0, 0.0], 0.0);
     let places = track(&mut crowd, walker);
-    let turns_at = places.iter().find(|place| place.y != 0.0).unwrap();
-    assert!(turns_at.x < -1.3, "{turns_at}");
+    assert!(places.iter().all(|place| place.y.abs() < 1.0));
     assert_eq!(places.last(), Some(&Vec3::new(5.0, 0.0, 0.0)));
-    assert!(crowd.report.seconds < 2.8);
+    assert!(crowd.report.seconds < 3.0);
     assert_eq!(crowd.report.reversals_a_second(), 0.0);
 }
 

@@ -126,7 +126,10 @@ pub(super) fn touches_body(sim: &mut Sim<'_>, stride: &Stride, tried: f32) -> bo
     around.is_inside_someone || around.neighbors.iter().any(is_near)
 }
 
-/// Whether it will soon walk into somebody, if both go on as they are.
+/// Whether it will soon walk into somebody who moves, if both go on as they are.
+///
+/// One who stands is left until they touch. In a fight it is often gone by then, and a walk that
+/// it would never have hindered must not change.
 #[inline(never)]
 pub(super) fn foresees_collision(sim: &mut Sim<'_>, stride: &Stride) -> bool {
     /// Their centers pass within this fraction of their radii. Any wider, and it slides by at over
@@ -140,7 +143,8 @@ pub(super) fn foresees_collision(sim: &mut Sim<'_>, stride: &Stride) -> bool {
         let seconds = other.time_to_touch(velocity - other.velocity, SURE_HIT * other.clearance);
         seconds.is_some_and(|seconds| seconds < horizon && keeps_course(sim, other, seconds))
     };
-    around.neighbors.iter().any(will_hit)
+    let mut movers = around.neighbors.iter().filter(|other| !other.is_standing());
+    movers.any(will_hit)
 }
 
 /// Whether, as far as can be told, a body goes on as it is for so many seconds.
@@ -153,7 +157,7 @@ fn keeps_course(sim: &Sim<'_>, other: &Neighbor, seconds: f32) -> bool {
     let (Some(walk), Some(&corner)) = (&motion.walk, motion.path.last()) else {
         return true;
     };
-    // A walker that has not moved yet is about to.
+    // Until it has taken a step, its velocity is that of an earlier move.
     let has_set_out = motion.moved_until > walk.began;
     let position = sim.reader().position(other.id).unwrap_or(corner);
     let short_by = if motion.path.len() == 1 {
