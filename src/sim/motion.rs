@@ -21,6 +21,8 @@ pub(crate) struct SpaceScratch {
     pub crossings: Vec<Crossing>,
     /// The walkers that have been found, in this step, among more than there is room for.
     pub piled: SlotSet,
+    /// The path that was last asked of the scene, first corner first.
+    pub corners: Vec<Vec3>,
 }
 
 impl SpaceScratch {

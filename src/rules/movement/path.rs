@@ -17,33 +17,39 @@ fn agent(sim: &Sim<'_>, actor: ObjectId) -> Agent {
     Agent::new(body::actor_def(sim, actor).radius, body::height(sim, actor))
 }
 
+/// The corners from `from` to `to`, first one first, or `None` if there is no way.
+fn search<'s>(sim: &'s mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> Option<&'s [Vec3]> {
+    let goes_straight = sim.reader().passes_through_walls(actor);
+    let agent = agent(sim, actor);
+    let corners = &mut sim.scratch.space.corners;
+    corners.clear();
+    if goes_straight {
+        corners.push(to);
+    } else if !(sim.scene).find_path_for(sim.world, agent, from, to, corners, &mut Vec::new()) {
+        return None;
+    }
+    let is_usable = !corners.is_empty() && corners.iter().all(|&corner| is_sane(corner));
+    is_usable.then_some(corners)
+}
+
+/// Keeps the last `kept` corners of the actor's path, and leads to them by those just searched for.
+fn take_found_corners(sim: &mut Sim<'_>, actor: ObjectId, kept: usize) {
+    let motion = sim.state.objects[actor].motion_mut();
+    let path = &mut motion.expect("only actors walk").path;
+    path.truncate(kept);
+    path.extend(sim.scratch.space.corners.iter().rev());
+}
+
 /// Replaces the actor's path. Returns whether there is one.
 #[must_use]
 pub(super) fn find(sim: &mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> bool {
-    motion_mut(sim, actor).path.clear();
-    prepend(sim, actor, from, to)
-}
-
-/// Puts the corners from `from` to `to` before those that the actor has. Returns whether there is a way.
-fn prepend(sim: &mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> bool {
-    let mut path = std::mem::take(&mut motion_mut(sim, actor).path);
-    let kept = path.len();
-    let is_found = if sim.reader().passes_through_walls(actor) {
-        path.push(to);
-        true
+    let is_found = search(sim, actor, from, to).is_some();
+    if is_found {
+        take_found_corners(sim, actor, 0);
     } else {
-        let agent = agent(sim, actor);
-        sim.scene
-            .find_path_for(sim.world, agent, from, to, &mut path, &mut Vec::new())
-    };
-    let found = path.get_mut(kept..).unwrap_or_default();
-    found.reverse();
-    let has_way = is_found && !found.is_empty() && found.iter().all(|&corner| is_sane(corner));
-    if !has_way {
-        path.truncate(kept);
+        motion_mut(sim, actor).path.clear();
     }
-    motion_mut(sim, actor).path = path;
-    has_way
+    is_found
 }
 
 /// Finds the start of a path again, for a walker that has left it. The rest is kept, since a long
@@ -53,11 +59,10 @@ pub(super) fn mend(sim: &mut Sim<'_>, actor: ObjectId, position: Vec3) {
     let path = &motion_mut(sim, actor).path;
     let is_far = |corner: &Vec3| corner.distance(position) > reach;
     let rejoins = path.iter().rposition(is_far).unwrap_or(0);
-    let (Some(&corner), old_length) = (path.get(rejoins), path.len()) else {
-        return;
-    };
-    if prepend(sim, actor, position, corner) {
-        motion_mut(sim, actor).path.drain(rejoins..old_length);
+    if let Some(&corner) = path.get(rejoins)
+        && search(sim, actor, position, corner).is_some()
+    {
+        take_found_corners(sim, actor, rejoins);
     }
 }
 
@@ -80,15 +85,14 @@ pub(super) fn skip_passed_corners(sim: &mut Sim<'_>, actor: ObjectId, position: 
 pub(super) fn length(sim: &Sim<'_>, actor: ObjectId, position: Vec3, end: Vec3) -> f32 {
     let motion = sim.state.objects[actor].motion();
     let path = &motion.expect("only actors walk").path;
-    let turns = path.get(1..).unwrap_or_default();
-    length_by(sim.up, position, turns, end)
+    let turns = path.iter().skip(1).rev();
+    length_through(sim.up, position, turns.chain([&end]))
 }
 
-/// `turns` are in the order of a path, with the first one last.
-fn length_by(up: Up, start: Vec3, turns: &[Vec3], end: Vec3) -> f32 {
+fn length_through<'c>(up: Up, start: Vec3, corners: impl Iterator<Item = &'c Vec3>) -> f32 {
     let mut length = 0.0;
     let mut from = start;
-    for &corner in turns.iter().rev().chain([&end]) {
+    for &corner in corners {
         length += up.level(corner - from).length();
         from = corner;
     }
@@ -106,19 +110,13 @@ pub(super) struct Way {
 
 /// The way that an actor would walk, if there is one. Its own path is left as it is.
 pub(super) fn measure(sim: &mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> Option<Way> {
-    let (up, kept) = (sim.up, motion_mut(sim, actor).path.len());
-    if !prepend(sim, actor, from, to) {
-        return None;
-    }
-    let path = &mut motion_mut(sim, actor).path;
-    let (end, turns) = (path[kept], &path[kept + 1..]);
-    let way = Way {
-        length: length_by(up, from, turns, end),
-        end,
-        is_straight: turns.is_empty(),
-    };
-    path.truncate(kept);
-    Some(way)
+    let up = sim.up;
+    let corners = search(sim, actor, from, to)?;
+    Some(Way {
+        length: length_through(up, from, corners.iter()),
+        end: *corners.last()?,
+        is_straight: corners.len() == 1,
+    })
 }
 
 /// A point that the actor cannot stand on gives way to the nearest that it can.

@@ -7,6 +7,7 @@ use super::body::{self, SOLID, tolerance};
 use super::{TrailRecorder, Travel, arrival, motion_mut, path};
 use crate::base::events::MoveFailure;
 use crate::base::handles::ObjectId;
+use crate::base::scene::MAX_EXTENT;
 use crate::base::time::Time;
 use crate::sim::Sim;
 use crate::state::{Goal, Walk};
@@ -338,7 +339,7 @@ impl Walker {
             actor: self.actor,
             position: leg.start,
             radius: body::actor_def(sim, self.actor).radius,
-            speed: self.speed,
+            speed: self.speed.min(MAX_EXTENT),
             seconds: (length / self.speed).max(f32::MIN_POSITIVE),
             direction: sim.up.ground(leg.direction),
             to_corner: sim.up.level(leg.corner - leg.start).length(),

@@ -227,6 +227,13 @@ fn check_present_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Ch
             !movers.into_iter().any(is_orphan),
             "{who} still moves for a step that has ended"
         );
+        // Other walkers steer by these, so one bad number would spread through a crowd.
+        if let Some(avoidance) = motion.walk.and_then(|walk| walk.avoidance) {
+            require!(
+                avoidance.rank.is_finite() && (avoidance.wish + avoidance.intent).is_finite(),
+                "{who} avoids others by numbers that are not finite"
+            );
+        }
     }
     if let Some(owner) = object
         .owner
