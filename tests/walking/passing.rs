@@ -50,6 +50,12 @@ fn a_walk_that_nobody_hinders_is_exactly_as_it_is_alone() {
 }
 
 #[test]
+fn one_who_comes_up_from_behind_changes_nothing() {
+    let overtaken = |crowd: &mut Crowd| _ = crowd.walker([-8.0, 0.0], [9.0, 0.0], 0.0);
+    assert!(is_unaffected("ogre", overtaken));
+}
+
+#[test]
 fn one_who_is_gone_before_they_touch_changes_nothing() {
     let mut crowd = open_field();
     let passer_by = crowd.spawn("man", [0.0, 0.1]);

@@ -143,8 +143,10 @@ pub(super) fn foresees_collision(sim: &mut Sim<'_>, stride: &Stride) -> bool {
         let seconds = other.time_to_touch(velocity - other.velocity, SURE_HIT * other.clearance);
         seconds.is_some_and(|seconds| seconds < horizon && keeps_course(sim, other, seconds))
     };
-    let mut movers = around.neighbors.iter().filter(|other| !other.is_standing());
-    movers.any(will_hit)
+    // One who comes up from behind is not in its way, and must do the avoiding.
+    let is_moving_ahead =
+        |other: &&Neighbor| !other.is_standing() && other.toward.dot(stride.direction) > 0.0;
+    (around.neighbors.iter().filter(is_moving_ahead)).any(will_hit)
 }
 
 /// Whether, as far as can be told, a body goes on as it is for so many seconds.
