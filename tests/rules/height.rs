@@ -12,8 +12,10 @@ fn a_leap_follows_its_arc_and_lands_on_time_at_any_rate() {
         f.run_to(2.0);
         assert_near(f.my_place(), [6.0, 0.0, 0.0]);
         assert!(!f.holds("self.airborne"));
+        let is_at_8 = |kind: &EventKind| matches!(kind, EventKind::Landed { speed, .. } if (speed - 8.0).abs() < 1e-3);
+        assert!(f.events.iter().any(|event| is_at_8(&event.kind)));
         assert_eq!(
-            [f.times("LeftGround"), f.times("Landed"), f.times("Cue")],
+            [f.times("LeftGround"), f.times("Landed"), f.times("cue A")],
             [[0.0], [1.0], [1.0]]
         );
     });
@@ -50,8 +52,8 @@ fn a_knock_up_holds_a_walk_and_content_hears_how_hard_it_lands() {
     assert_eq!(f.my_place().x, 0.0);
     f.run_to(3.0);
     assert_near(f.my_place(), [5.0, 0.0, 0.0]);
-    // It comes down at 4 × height ÷ seconds, and gains a little in the step that it lands in.
-    assert!((91.5..=92.0).contains(&f.health(me)), "{}", f.health(me));
+    // It comes down at 4 × height ÷ seconds.
+    assert!((f.health(me) - 92.0).abs() < 1e-3, "{}", f.health(me));
 }
 
 #[test]
@@ -180,8 +182,9 @@ fn a_carried_barrier_stops_shots_and_not_walkers() {
 #[test]
 fn whoever_stands_on_a_wall_falls_when_it_goes() {
     let mut f = Fight::new(WALLS);
+    let me = f.me;
     f.cast("ice")
-        .teleport(f.me, -2.0, 0.0)
+        .teleport(me, -2.0, 0.0)
         .cast("vault")
         .run_to(2.9);
     assert!(f.my_place().z > 2.5, "{}", f.my_place());
@@ -191,8 +194,9 @@ fn whoever_stands_on_a_wall_falls_when_it_goes() {
 #[test]
 fn a_leap_and_a_wall_go_through_a_save() {
     let mut f = Fight::new(WALLS);
+    let me = f.me;
     f.cast("ice")
-        .teleport(f.me, -2.0, 0.0)
+        .teleport(me, -2.0, 0.0)
         .cast("vault")
         .run_to(0.3);
     let mut loaded = Simulation::new(f.sim.content().clone(), open_ground().build().unwrap());

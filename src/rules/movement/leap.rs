@@ -175,6 +175,13 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut leap: Leap) -> Tra
         return travel;
     }
     leap.since = until;
+    if leap.fallen_for >= LONGEST_FALL {
+        put_back(sim, actor, &leap);
+        leap.lands = Some(from);
+        motion_mut(sim, actor).leap = Some(leap);
+        schedule_arrival(sim, actor, from);
+        return travel;
+    }
     let own_seconds = (until - from).as_secs() as f32 * rate;
     let level_speed = leap
         .arc
@@ -191,17 +198,15 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut leap: Leap) -> Tra
             .map_or(f32::INFINITY, |arc| arc.seconds - arc.elapsed);
         let is_last_leg = own_seconds - spent <= left_in_arc;
         let seconds = left_in_arc.min(own_seconds - spent);
+        let speed_before = leap.speed;
         let offset = next_offset(sim, actor, &mut leap, seconds);
         let flown = fly(sim, actor, &mut leap, offset);
         trail.add(sim, flown.moved, flown.moved, seconds / rate);
         travel.displacement += flown.moved;
         if flown.landed {
-            let share = sim.up.height(flown.moved) / sim.up.height(offset);
-            let share = if share.is_finite() {
-                share.clamp(0.0, 1.0)
-            } else {
-                0.0
-            };
+            let [rise, meant] = [flown.moved, offset].map(|it| sim.up.height(it));
+            let share = share_before_landing([speed_before, leap.speed], seconds, rise, meant);
+            leap.speed = speed_before + (leap.speed - speed_before) * share;
             let down = from + Time::from_exact_secs(((spent + share * seconds) / rate).into());
             let lands = arrival_time(leap.began, down).max(from);
             leap.lands = Some(lands);
@@ -219,6 +224,30 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut leap: Leap) -> Tra
     }
     motion_mut(sim, actor).leap = Some(leap);
     travel
+}
+
+/// The share of a leg's time that passed before it landed, having risen by `rise` of the `meant`.
+/// A fall gathers speed, so its share of the way would give a result that depends on the step rate.
+fn share_before_landing([first, last]: [f32; 2], seconds: f32, rise: f32, meant: f32) -> f32 {
+    let gravity = (first - last) / seconds;
+    let share = if gravity > 0.0 {
+        let landing_speed = (first * first - 2.0 * gravity * rise).max(0.0).sqrt();
+        (first + landing_speed) / (first - last)
+    } else {
+        rise / meant
+    };
+    if share.is_finite() {
+        share.clamp(0.0, 1.0)
+    } else {
+        0.0
+    }
+}
+
+/// For one that has fallen out of the level.
+fn put_back(sim: &mut Sim<'_>, actor: ObjectId, leap: &Leap) {
+    let entity = sim.state.objects[actor].entity;
+    sim.scene.teleport(sim.world, entity, leap.took_off);
+    sim.note_teleport(actor);
 }
 
 fn steering(sim: &Sim<'_>, actor: ObjectId) -> Vec3 {
@@ -276,12 +305,6 @@ fn fly(sim: &mut Sim<'_>, actor: ObjectId, leap: &mut Leap, mut offset: Vec3) ->
         return has_no_place;
     };
     let entity = sim.state.objects[actor].entity;
-    if leap.fallen_for >= LONGEST_FALL {
-        sim.scene.teleport(sim.world, entity, leap.took_off);
-        sim.note_teleport(actor);
-        return has_no_place;
-    }
-
     let rise = sim.up.height(offset);
     let to_ground = sim.up.height(leap.took_off) - sim.up.height(position);
     let reaches_ground = leap.is_over_flat && rise < 0.0 && rise <= to_ground;
@@ -387,8 +410,7 @@ pub(super) fn drop_dead(sim: &mut Sim<'_>, actor: ObjectId) -> Option<Mover> {
         let depth = gravity(sim, actor) * LONGEST_FALL * LONGEST_FALL / 2.0;
         let down = sim.up.axis() * -depth.min(MAX_EXTENT);
         if !fly(sim, actor, &mut leap, down).landed {
-            leap.fallen_for = LONGEST_FALL;
-            fly(sim, actor, &mut leap, down);
+            put_back(sim, actor, &leap);
         }
     }
     leap.mover
