@@ -13,7 +13,7 @@ fn a_leap_follows_its_arc_and_lands_on_time_at_any_rate() {
         assert_near(f.my_place(), [6.0, 0.0, 0.0]);
         assert!(!f.holds("self.airborne"));
         let is_at_8 = |kind: &EventKind| matches!(kind, EventKind::Landed { speed, .. } if (speed - 8.0).abs() < 1e-3);
-        assert!(f.events.iter().any(|event| is_at_8(&event.kind)));
+        assert!(f.events().iter().any(|event| is_at_8(&event.kind)));
         assert_eq!(
             [f.times("LeftGround"), f.times("Landed"), f.times("cue A")],
             [[0.0], [1.0], [1.0]]
