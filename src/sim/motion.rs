@@ -23,6 +23,8 @@ pub(crate) struct SpaceScratch {
     pub piled: SlotSet,
     /// The path that was last asked of the scene, first corner first.
     pub corners: Vec<Vec3>,
+    /// The legs among `corners` that cannot be walked.
+    pub links: Vec<crate::base::terrain::Link>,
 }
 
 impl SpaceScratch {

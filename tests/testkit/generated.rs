@@ -54,7 +54,7 @@ fn random_content_uses_every_step() {
         Kill Attach Detach AdjustLifetime SetLifetime AdjustTally SetTally \
         Convert AddPart Untag parts time_scale period_rate duration_rate real_time \
         AdjustDuration CopyEffects Redirect Echo Grant Revoke CastCopy SetAbilityLevel SetLevel Retarget TakeOver on_blocked \
-        WaitPress WaitRelease Until Montage Aim Dash MoveTo Turn stacking ongoing interceptors triggers snapshot";
+        WaitPress WaitRelease Until Montage Aim Dash Leap barrier MoveTo Turn stacking ongoing interceptors triggers snapshot";
     let unused: Vec<&str> = wanted
         .split_whitespace()
         .filter(|it| !words.contains(it))

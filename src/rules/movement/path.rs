@@ -8,24 +8,31 @@ use crate::base::handles::ObjectId;
 use crate::base::scene::{Up, is_sane};
 use crate::base::terrain::Agent;
 use crate::sim::Sim;
-use crate::state::Goal;
+use crate::state::{Goal, Motion};
 
 /// A path is mended as far as its first corner beyond this many radii.
 const MENDED_RADII: f32 = 12.0;
 
 fn agent(sim: &Sim<'_>, actor: ObjectId) -> Agent {
-    Agent::new(body::actor_def(sim, actor).radius, body::height(sim, actor))
+    let def = body::actor_def(sim, actor);
+    Agent {
+        jumps: def.jumps,
+        drops: def.drops,
+        ..Agent::new(def.radius, body::height(sim, actor))
+    }
 }
 
 /// The corners from `from` to `to`, first one first, or `None` if there is no way.
 fn search<'s>(sim: &'s mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> Option<&'s [Vec3]> {
     let goes_straight = sim.reader().passes_through_walls(actor);
     let agent = agent(sim, actor);
-    let corners = &mut sim.scratch.space.corners;
+    let space = &mut sim.scratch.space;
+    let (corners, links) = (&mut space.corners, &mut space.links);
     corners.clear();
+    links.clear();
     if goes_straight {
         corners.push(to);
-    } else if !(sim.scene).find_path_for(sim.world, agent, from, to, corners, &mut Vec::new()) {
+    } else if !(sim.scene).find_path_for(sim.world, agent, from, to, corners, links) {
         return None;
     }
     let is_usable = !corners.is_empty() && corners.iter().all(|&corner| is_sane(corner));
@@ -35,9 +42,13 @@ fn search<'s>(sim: &'s mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> Op
 /// Keeps the last `kept` corners of the actor's path, and leads to them by those just searched for.
 fn take_found_corners(sim: &mut Sim<'_>, actor: ObjectId, kept: usize) {
     let motion = sim.state.objects[actor].motion_mut();
-    let path = &mut motion.expect("only actors walk").path;
+    let Motion { path, link, .. } = motion.expect("only actors walk");
+    let found = &sim.scratch.space;
     path.truncate(kept);
-    path.extend(sim.scratch.space.corners.iter().rev());
+    let kept_link = link.filter(|link| path.contains(&link.from));
+    let found_link = found.links.first().copied();
+    *link = (found_link.filter(|link| is_sane(link.from) && is_sane(link.to))).or(kept_link);
+    path.extend(found.corners.iter().rev());
 }
 
 /// Replaces the actor's path. Returns whether there is one.

@@ -220,6 +220,7 @@ fn check_present_object(reader: Reader<'_>, id: ObjectId, object: &Object) -> Ch
         let movers = [
             motion.walk.map(|walk| walk.mover),
             motion.dash.map(|dash| dash.mover),
+            motion.leap.and_then(|leap| leap.mover),
             motion.turn.map(|turn| turn.mover),
         ];
         let is_orphan = |mover| matches!(mover, Some(Mover::Step(run, token)) if !is_step_waiting(reader, run, token));
