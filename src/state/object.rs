@@ -248,6 +248,10 @@ pub(crate) enum Life {
 }
 
 #[derive(Debug)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "each step reads an actor's motion, so it is not boxed"
+)]
 pub(crate) enum ObjectKind {
     Actor(Motion),
     Projectile(Flight),

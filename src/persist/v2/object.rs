@@ -295,6 +295,10 @@ records! {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[allow(
+    clippy::large_enum_variant,
+    reason = "it lasts only while a save is written or read"
+)]
 pub enum Kind {
     Actor(Motion),
     Projectile(Flight),
