@@ -134,3 +134,32 @@ fn a_climb_goes_on_bit_for_bit_after_a_restore_or_a_load() {
         "{plain:?}"
     );
 }
+
+#[test]
+#[cfg(feature = "cli")]
+fn the_report_has_each_floor_and_who_is_on_it() {
+    let folder = tempfile::tempdir().unwrap();
+    let scenario = format!(
+        r#"(version: 1, define: {ACTORS}, arena: (level: "hall.obj", scale: 0.01), length: 8,
+        cast: {{ "scout": (actor: "scout", at: (6, 2)) }},
+        timeline: [(0, MoveTo("scout", (6, 2, 3)))])"#
+    );
+    std::fs::write(folder.path().join("hall.obj"), HALL).unwrap();
+    std::fs::write(folder.path().join("a.scenario.ron"), scenario).unwrap();
+    let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_hecs-gas"));
+    program.current_dir(folder.path());
+    let ran = program.args(["run", "a.scenario.ron", "--report", "a.html"]).output().unwrap();
+    assert!(ran.status.success(), "{ran:?}");
+
+    let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
+    let (_, rest) = page.split_once(r#""level":{"floors""#).unwrap();
+    let text = format!(r#"{{"floors"{rest}"#);
+    let mut values = serde_json::Deserializer::from_str(&text).into_iter();
+    let level: serde_json::Value = values.next().unwrap().unwrap();
+    let floors = level["floors"].as_array().unwrap().iter();
+    let heights: Vec<_> = floors.map(|it| (it["height"].as_f64().unwrap() / 100.0).round()).collect();
+    assert_eq!(heights, [0.0, 3.0]);
+    // Times take turns with the floors that were reached at them.
+    let visited: Vec<_> = level["visits"][0][1].as_array().unwrap().iter().skip(1).step_by(2).collect();
+    assert_eq!(visited, [0, 1]);
+}

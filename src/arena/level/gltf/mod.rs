@@ -208,7 +208,7 @@ impl Reader<'_> {
             Some(indices) => indices.iter().map(vertex).collect::<Result<_, _>>()?,
             None => positions.clone(),
         };
-        let threes = corners.windows(3).enumerate();
+        let threes = corners.windows(3);
         match mode {
             TRIANGLES if !corners.len().is_multiple_of(3) => {
                 return Err(LevelError::damaged(
@@ -219,9 +219,9 @@ impl Reader<'_> {
             TRIANGLES => out.extend(corners.as_chunks().0),
             // Every other triangle of a strip runs the other way round.
             STRIP => {
-                out.extend(threes.map(|(index, it)| [it[0], it[1 + index % 2], it[2 - index % 2]]))
+                out.extend(threes.enumerate().map(|(index, it)| [it[0], it[1 + index % 2], it[2 - index % 2]]))
             }
-            _ => out.extend(threes.map(|(_, it)| [corners[0], it[1], it[2]])),
+            _ => out.extend(threes.map(|it| [corners[0], it[1], it[2]])),
         }
         Ok(())
     }
