@@ -148,7 +148,10 @@ fn the_report_has_each_floor_and_who_is_on_it() {
     std::fs::write(folder.path().join("a.scenario.ron"), scenario).unwrap();
     let mut program = std::process::Command::new(env!("CARGO_BIN_EXE_hecs-gas"));
     program.current_dir(folder.path());
-    let ran = program.args(["run", "a.scenario.ron", "--report", "a.html"]).output().unwrap();
+    let ran = program
+        .args(["run", "a.scenario.ron", "--report", "a.html"])
+        .output()
+        .unwrap();
     assert!(ran.status.success(), "{ran:?}");
 
     let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
@@ -157,9 +160,17 @@ fn the_report_has_each_floor_and_who_is_on_it() {
     let mut values = serde_json::Deserializer::from_str(&text).into_iter();
     let level: serde_json::Value = values.next().unwrap().unwrap();
     let floors = level["floors"].as_array().unwrap().iter();
-    let heights: Vec<_> = floors.map(|it| (it["height"].as_f64().unwrap() / 100.0).round()).collect();
+    let heights: Vec<_> = floors
+        .map(|it| (it["height"].as_f64().unwrap() / 100.0).round())
+        .collect();
     assert_eq!(heights, [0.0, 3.0]);
     // Times take turns with the floors that were reached at them.
-    let visited: Vec<_> = level["visits"][0][1].as_array().unwrap().iter().skip(1).step_by(2).collect();
+    let visited: Vec<_> = level["visits"][0][1]
+        .as_array()
+        .unwrap()
+        .iter()
+        .skip(1)
+        .step_by(2)
+        .collect();
     assert_eq!(visited, [0, 1]);
 }

@@ -48,7 +48,7 @@ pub(super) fn triangles(bytes: &[u8]) -> Result<Vec<[Vec3; 3]>, LevelError> {
     // Only names and comments can be other than ASCII, so no encoding needs to be told from another.
     let (text, ..) = encoding_rs::UTF_8.decode(bytes);
     let text = text.replace("\r\n", "\n");
-    let mut reader = Reader::default();
+    let mut reader = ObjReader::default();
     let mut statement = String::new();
     // The empty line ends a last one that asks to be continued.
     for (index, line) in text.split(['\n', '\r']).chain([""]).enumerate() {
@@ -68,12 +68,12 @@ pub(super) fn triangles(bytes: &[u8]) -> Result<Vec<[Vec3; 3]>, LevelError> {
 }
 
 #[derive(Default)]
-struct Reader {
+struct ObjReader {
     vertices: Vec<Vec3>,
     triangles: Vec<[Vec3; 3]>,
 }
 
-impl Reader {
+impl ObjReader {
     fn read(&mut self, statement: &str) -> Result<(), String> {
         let mut words = statement.split_whitespace();
         match words.next() {

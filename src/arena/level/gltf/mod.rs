@@ -35,7 +35,7 @@ pub(super) fn triangles(
 ) -> Result<Vec<[Vec3; 3]>, LevelError> {
     let (json, binary_chunk) = buffers::split(bytes)?;
     let document = &parse(json)?;
-    let mut reader = Reader {
+    let mut reader = MeshReader {
         buffers: Buffers {
             document,
             binary_chunk,
@@ -159,14 +159,14 @@ fn transform_of(node: &Node) -> DMat4 {
     )
 }
 
-struct Reader<'a> {
+struct MeshReader<'a> {
     buffers: Buffers<'a>,
     /// By accessor, since many primitives may share one.
     positions: BTreeMap<usize, Vec<Vec3>>,
     vertices_read: usize,
 }
 
-impl Reader<'_> {
+impl MeshReader<'_> {
     fn mesh(&mut self, index: usize, user: &str) -> Result<Vec<[Vec3; 3]>, LevelError> {
         let mesh = item(&self.buffers.document.meshes, index, "mesh", user)?;
         let mut triangles = Vec::new();
@@ -218,9 +218,11 @@ impl Reader<'_> {
             }
             TRIANGLES => out.extend(corners.as_chunks().0),
             // Every other triangle of a strip runs the other way round.
-            STRIP => {
-                out.extend(threes.enumerate().map(|(index, it)| [it[0], it[1 + index % 2], it[2 - index % 2]]))
-            }
+            STRIP => out.extend(
+                threes
+                    .enumerate()
+                    .map(|(index, it)| [it[0], it[1 + index % 2], it[2 - index % 2]]),
+            ),
             _ => out.extend(threes.map(|it| [corners[0], it[1], it[2]])),
         }
         Ok(())
