@@ -27,7 +27,7 @@
 //! ```
 //!
 //! The manual, with the content reference, is the package's `docs` folder. The features are `arena`
-//! (on by default: the built-in scene), `level` (one with height), `enhanced-determinism`, `testkit`, `watch` and `cli`.
+//! (on by default: the built-in scene), `level` (one with height), `enhanced-determinism`, `report`, `testkit`, `watch` and `cli`.
 
 #![forbid(unsafe_code)]
 
@@ -78,6 +78,8 @@ pub use content::{Attitude, Operation, Pace, Registry};
 pub use sim::components::{Abilities, Attributes, Combatant, Projectile, Zone};
 #[cfg(feature = "cli")]
 pub use tools::cli;
+#[cfg(feature = "report")]
+pub use tools::report;
 #[cfg(feature = "testkit")]
 pub use tools::testkit;
 #[cfg(feature = "watch")]
@@ -120,4 +122,7 @@ mod manual {
 
     #[doc = include_str!("../docs/scenarios.md")]
     struct Scenarios;
+
+    #[doc = include_str!("../docs/workbench.md")]
+    struct Workbench;
 }

@@ -5,6 +5,8 @@ pub mod cli;
 #[cfg(feature = "testkit")]
 pub(crate) mod invariants;
 pub mod log;
+#[cfg(feature = "report")]
+pub mod report;
 pub mod scenario;
 #[cfg(all(test, feature = "cli"))]
 mod schema_tests;

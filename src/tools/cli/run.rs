@@ -9,7 +9,7 @@ use crate::tools::log::Record;
 use crate::tools::scenario::{MAX_RATE, Outcome, Performed, Playback, Scenario};
 
 use crate::tools::cli::output::{self, counted};
-use crate::tools::cli::report::{Destination, Page, Recording};
+use crate::tools::cli::report::{Destination, Page, Replay, page_of_cases};
 use crate::tools::cli::{Error, Program, scenarios, watching};
 
 #[derive(clap::Args, Clone)]
@@ -35,7 +35,7 @@ pub struct Args {
     /// Show every event, with each node that a tree enters and leaves
     #[arg(long, short, conflicts_with = "quiet")]
     verbose: bool,
-    /// Write a replay of the fight to this HTML file
+    /// Write a replay of each case to this HTML file
     #[arg(long, value_name = "FILE")]
     report: Option<PathBuf>,
     /// Play again whenever a file changes, until stopped
@@ -47,6 +47,8 @@ struct Runner<W> {
     args: Args,
     out: W,
     report: Option<Destination>,
+    /// What the report shows of each case that has been played.
+    replays: Vec<serde_json::Value>,
     outcomes: Vec<Outcome>,
     /// The cases met, for when `--case` names none of them.
     case_names: BTreeSet<String>,
@@ -65,7 +67,7 @@ fn play_all(mut args: Args, program: &Program) -> Result<(), Error> {
     let paths = std::mem::take(&mut args.paths);
     if args.report.is_some() && (paths.len() > 1 || paths[0].is_dir()) {
         return Err(Error::Message(
-            "a report shows one fight, so give --report one scenario file".into(),
+            "a report shows one scenario, so give --report one scenario file".into(),
         ));
     }
     let report = args.report.as_deref().map(Destination::new).transpose()?;
@@ -73,6 +75,7 @@ fn play_all(mut args: Args, program: &Program) -> Result<(), Error> {
         report,
         args,
         out: output::stdout(),
+        replays: Vec::new(),
         outcomes: Vec::new(),
         case_names: BTreeSet::new(),
         errors: 0,
@@ -85,6 +88,7 @@ fn play_all(mut args: Args, program: &Program) -> Result<(), Error> {
             }
         }
     }
+    runner.write_report()?;
     runner.print_summary()
 }
 
@@ -120,7 +124,7 @@ impl<W: Write> Runner<W> {
                 |error| Error::Message(format!("`{}` at --rate {rate}: {error}", file.display()));
             scenario = scenario.with_rate(rate).map_err(explain)?;
         }
-        if self.report.is_some() {
+        if self.report.is_some() && self.args.case.is_some() {
             return Ok(vec![scenarios::one_case(
                 &scenario,
                 self.args.case.as_deref(),
@@ -154,7 +158,7 @@ impl<W: Write> Runner<W> {
         let mut recording = self
             .report
             .as_ref()
-            .map(|_| Recording::new(case, &mut playback));
+            .map(|_| Replay::new(case, &mut playback));
         while playback.step() {
             if !quiet {
                 self.write_step(&playback)?;
@@ -164,9 +168,8 @@ impl<W: Write> Runner<W> {
             }
         }
         let outcome = playback.finish();
-        if let Some((report, recording)) = self.report.as_ref().zip(recording) {
-            report.write(&Page::REPLAY, &recording.finish(&outcome))?;
-        }
+        self.replays
+            .extend(recording.map(|recording| recording.finish(&outcome)));
         let verdict = if outcome.passed() { "passed" } else { "FAILED" };
         if json {
             let result = outcome.record().with("passed", outcome.passed());
@@ -190,6 +193,15 @@ impl<W: Write> Runner<W> {
         }
         self.outcomes.push(outcome);
         Ok(())
+    }
+
+    /// If nothing could be played, a report that was already there stays.
+    fn write_report(&mut self) -> Result<(), Error> {
+        let cases = std::mem::take(&mut self.replays);
+        match &self.report {
+            Some(report) if !cases.is_empty() => report.write(&Page::REPLAY, &page_of_cases(cases)),
+            _ => Ok(()),
+        }
     }
 
     fn write_step(&mut self, playback: &Playback) -> io::Result<()> {

@@ -1,5 +1,7 @@
 //! What a scenario expects, and the running count of how far the events bear it out.
 
+use std::cmp::Ordering;
+
 use glam::Vec3;
 
 use super::plan::Quote;
@@ -37,6 +39,15 @@ pub(super) enum Test {
 }
 
 impl Test {
+    /// Whether a total is too low, right, or too high.
+    fn side_of(&self, total: f64) -> Ordering {
+        match *self {
+            _ if self.holds(&total.into()) => Ordering::Equal,
+            Self::Range(_, most) if total > most => Ordering::Greater,
+            _ => Ordering::Less,
+        }
+    }
+
     pub fn holds(&self, value: &Field) -> bool {
         let is_under = |text: &str, start: &str, mark| {
             text.strip_prefix(start)
@@ -134,6 +145,10 @@ pub(super) struct Tally {
     times: Vec<Time>,
     /// Of `Each`, the first row that differed. Of `InOrder`, the first near miss for the awaited one.
     mismatch: Option<Mismatch>,
+    /// The serial number of the event that gave `mismatch`, or that last took a total across a bound.
+    turning_point: Option<usize>,
+    /// That of the last event that was counted.
+    latest: Option<usize>,
 }
 
 impl EventCheck {
@@ -153,7 +168,9 @@ impl EventCheck {
         }
     }
 
-    pub fn observe(&self, tally: &mut Tally, record: &Record) {
+    /// `serial` is how many events of any kind came before this one.
+    pub fn observe(&self, tally: &mut Tally, record: &Record, serial: usize) {
+        let standing = self.standing(tally);
         let is_counted = match self {
             Self::InOrder(all) => all
                 .get(tally.count)
@@ -187,6 +204,23 @@ impl EventCheck {
         tally.count += usize::from(is_counted);
         if is_counted && tally.times.len() < TIMES_SHOWN {
             tally.times.push(record.time());
+        }
+        if is_counted {
+            tally.latest = Some(serial);
+        }
+        if self.standing(tally) != standing {
+            let is_amiss = self.standing(tally) != Ordering::Equal;
+            tally.turning_point = is_amiss.then_some(serial);
+        }
+    }
+
+    /// How the events so far compare with what is wanted. A mismatch counts as too much.
+    fn standing(&self, tally: &Tally) -> Ordering {
+        match self {
+            Self::Count(_, wanted) => wanted.test.side_of(tally.count as f64),
+            Self::Sum(_, _, wanted) => wanted.test.side_of(tally.sum),
+            _ if tally.mismatch.is_some() => Ordering::Greater,
+            _ => Ordering::Equal,
         }
     }
 
@@ -231,6 +265,11 @@ impl EventCheck {
 }
 
 impl Tally {
+    /// If the check fails, the event that broke it. Where events were lacking, it is the last that came.
+    pub fn culprit(&self) -> Option<usize> {
+        self.turning_point.or(self.latest)
+    }
+
     fn when(&self) -> String {
         if self.times.is_empty() {
             return String::new();

@@ -82,6 +82,18 @@ pub struct Failure {
     pub(super) case: Option<String>,
     pub(super) time: Option<Time>,
     pub(super) mismatch: Mismatch,
+    #[cfg_attr(not(feature = "cli"), allow(dead_code))]
+    pub(super) place: Place,
+}
+
+/// Where a report goes to show a failure.
+#[derive(Clone, Copy, Debug)]
+#[cfg_attr(not(feature = "cli"), allow(dead_code))]
+pub(crate) struct Place {
+    /// The timeline's time, which a `Restore` does not set back.
+    pub time: Time,
+    /// How many events came before the one that it is about, if it is about one.
+    pub event: Option<usize>,
 }
 
 impl Failure {
@@ -103,6 +115,11 @@ impl Failure {
     /// When, unless it is about the fight as a whole.
     pub fn time(&self) -> Option<Time> {
         self.time
+    }
+
+    #[cfg(feature = "cli")]
+    pub(crate) fn place(&self) -> Place {
+        self.place
     }
 
     /// What was looked at, such as an expression.

@@ -44,6 +44,8 @@ pub struct Playback {
     tallies: Vec<Tally>,
     failures: Vec<Failure>,
     faults: usize,
+    /// How many events there have been, those that a `Restore` undid included.
+    event_count: usize,
     events: Vec<Event>,
     records: Vec<Record>,
     inputs: Vec<Performed>,
@@ -107,6 +109,7 @@ impl Playback {
             tallies: vec![Tally::default(); case.events.len()],
             failures: Vec::new(),
             faults: 0,
+            event_count: 0,
             events: Vec::new(),
             records: Vec::new(),
             inputs: Vec::new(),
@@ -270,6 +273,8 @@ impl Playback {
     }
 
     fn observe(&mut self, event: &Event) {
+        let serial = self.event_count;
+        self.event_count += 1;
         let is_fault = matches!(event.kind, EventKind::Fault(_));
         let name = schema::name_of(&event.kind);
         if !self.keeps_log
@@ -281,14 +286,14 @@ impl Playback {
         let record = self.observers.narrator.narrate(event);
         let checks = &self.case.events;
         (checks.iter().zip(&mut self.tallies))
-            .for_each(|(check, tally)| check.observe(tally, &record));
+            .for_each(|(check, tally)| check.observe(tally, &record, serial));
         if is_fault
             && self.faults < FAULTS_LISTED
             && !checks.iter().any(|check| check.names(&record))
         {
             self.faults += 1;
             let mismatch = self.mismatch_here("the fight", "no fault", &format!("{record:#}"));
-            self.fail(Some(event.time), mismatch);
+            self.fail(Some(event.time), self.place_here(Some(serial)), mismatch);
         }
         if self.keeps_log {
             self.records.push(record);
@@ -307,6 +312,21 @@ impl Playback {
 
     fn now(&self) -> Time {
         self.stage.sim.combat.now()
+    }
+
+    /// The base that a member's attribute starts with. It is spawned alone, so that no row of the
+    /// timeline has changed it yet.
+    #[cfg(feature = "cli")]
+    pub(crate) fn starting_base(mut self, member: &str, attribute: &str) -> Option<f64> {
+        let who = self.case.place_of(member)?;
+        self.stage.perform(&self.cast, &Input::Spawn(who)).ok()?;
+        let attribute = self.plan.content.attribute(attribute).ok()?;
+        let info = self
+            .stage
+            .sim
+            .view()
+            .attribute_info(self.stage.entity(who)?, attribute)?;
+        Some(info.base)
     }
 
     /// Whether the last step has been taken.

@@ -6,9 +6,9 @@ use glam::{Vec2, Vec3};
 use hecs::Entity;
 use serde_json::{Value, json};
 
-use super::figure::hundredths;
-use super::track::Series;
 use crate::level::Level;
+use crate::tools::report::figure::hundredths;
+use crate::tools::report::track::Series;
 use crate::{Agent, View};
 
 const MAX_FLOORS: usize = 32;

@@ -1,19 +1,9 @@
-//! Self-contained HTML pages: the replay of one fight, and the plots of many.
+//! The pages that `--report` writes: what a scenario adds to a recording, and where the file goes.
 
-mod causes;
-mod entity;
-mod figure;
+mod destination;
 mod floors;
-mod page;
-mod pool;
-mod recording;
-mod spans;
-mod track;
+mod replay;
 
-pub use page::{Destination, Page};
-pub use recording::Recording;
-
-/// The pages count time in whole milliseconds.
-fn millis(time: crate::Time) -> i64 {
-    (time.as_secs() * 1000.0).round() as i64
-}
+pub use crate::tools::report::page::Page;
+pub use destination::Destination;
+pub use replay::{Replay, page_of_cases};

@@ -95,8 +95,12 @@ pub fn run(args: Args, program: &Program) -> Result<(), Error> {
         .unwrap_or_default();
     let report = args.report.as_deref().map(Destination::new).transpose()?;
 
+    let mut as_written = None;
     if let Some(sweep) = &args.sweep {
         warn_of_clamping(sweep, &variants);
+        as_written = scenario
+            .start_quiet()
+            .starting_base(&sweep.actor, &sweep.attribute);
     }
     let mut batches = play_all(
         [&scenario].into_iter().chain(&variants).collect(),
@@ -130,7 +134,12 @@ pub fn run(args: Args, program: &Program) -> Result<(), Error> {
             .collect();
         report.write(
             &Page::BALANCE,
-            &json!({ "teams": teams, "first_seed": first_seed.to_string(), "summary": summary }),
+            &json!({
+                "teams": teams,
+                "first_seed": first_seed.to_string(),
+                "as_written": as_written,
+                "summary": summary,
+            }),
         )
     })
 }

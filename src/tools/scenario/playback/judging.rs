@@ -7,6 +7,7 @@ use crate::api::{Expression, Value};
 use crate::base::time::Time;
 use crate::tools::log::Field;
 use crate::tools::scenario::expect::{Mismatch, Wanted};
+use crate::tools::scenario::outcome::Place;
 use crate::tools::scenario::plan::{Entry, Task};
 use crate::tools::scenario::{Failure, Outcome};
 
@@ -38,7 +39,11 @@ impl Playback {
             expected: wanted.quote.text.clone(),
             actual,
         };
-        self.fail(Some(entry.time), mismatch);
+        let place = Place {
+            time: entry.time,
+            event: None,
+        };
+        self.fail(Some(entry.time), place, mismatch);
     }
 
     pub(super) fn mismatch_here(&self, subject: &str, expected: &str, actual: &str) -> Mismatch {
@@ -53,11 +58,19 @@ impl Playback {
     pub(super) fn fail_here(&mut self, subject: &str, expected: &str, actual: &str) {
         self.fail(
             Some(self.now()),
+            self.place_here(None),
             self.mismatch_here(subject, expected, actual),
         );
     }
 
-    pub(super) fn fail(&mut self, time: Option<Time>, mismatch: Mismatch) {
+    pub(super) fn place_here(&self, event: Option<usize>) -> Place {
+        Place {
+            time: self.clock,
+            event,
+        }
+    }
+
+    pub(super) fn fail(&mut self, time: Option<Time>, place: Place, mismatch: Mismatch) {
         let file = self.plan.file.clone();
         let case = self.case.name.clone();
         self.failures.push(Failure {
@@ -65,6 +78,7 @@ impl Playback {
             case,
             time,
             mismatch,
+            place,
         });
     }
 
@@ -79,10 +93,11 @@ impl Playback {
             }
         }
         for (check, tally) in case.events.iter().zip(std::mem::take(&mut self.tallies)) {
+            let place = self.place_here(tally.culprit());
             check
                 .verdict(tally)
                 .into_iter()
-                .for_each(|mismatch| self.fail(None, mismatch));
+                .for_each(|mismatch| self.fail(None, place, mismatch));
         }
         let team = self.survivors().flatten().filter(|_| case.teams.len() > 1);
         let winner = team.map(|team| self.stage.sim.content().name(team).to_owned());

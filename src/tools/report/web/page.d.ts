@@ -1,0 +1,2 @@
+/** `page.html` makes this of a page's own scripts. */
+declare function drawPage(): void;
