@@ -1,11 +1,13 @@
 //! Renaming, and the offer to write the old name down.
 
+use std::collections::BTreeMap;
+
 use hecs_gas::scenario::Scenario;
 use hecs_gas::{Content, Registry};
 use lsp_server::{Message, Response};
 use serde_json::{Value, json};
 
-use crate::support::{CORE, Editor, ability, labels, shipped};
+use crate::support::{CORE, Editor, ability, labels, position_in, shipped};
 
 /// Renames what the cursor is on in `piece`, which is some of a file's text.
 fn rename(editor: &mut Editor, file: &str, piece: &str, new: &str) -> Result<(), String> {
@@ -206,6 +208,26 @@ fn a_tag_takes_its_descendants_along_and_the_offer_stays_as_a_quick_fix() {
     );
 }
 
+/// The entries of a file's outline that define a name.
+fn definitions(editor: &mut Editor, file: &str) -> Vec<Value> {
+    let outline = editor.ask_at("documentSymbol", file, position_in("", 0), json!({})).unwrap();
+    let sections = outline.as_array().unwrap().iter();
+    let defining = sections.filter(|section| section["name"] != "cases" && section["name"] != "tag_rules");
+    defining.flat_map(|section| section["children"].as_array().unwrap().clone()).collect()
+}
+
+/// Adds a rename's edits to those of others, except where one of them has the place already.
+fn merge(changes: &mut BTreeMap<String, Vec<Value>>, rename: &Value) {
+    for (uri, edits) in rename["changes"].as_object().unwrap() {
+        let merged = changes.entry(uri.clone()).or_default();
+        for edit in edits.as_array().unwrap() {
+            if merged.iter().all(|other| other["range"] != edit["range"]) {
+                merged.push(edit.clone());
+            }
+        }
+    }
+}
+
 /// Nothing but the compiler and the scenarios can say that every mention has been found.
 #[test]
 fn the_starter_content_passes_its_scenarios_with_every_definition_renamed() {
@@ -213,30 +235,22 @@ fn the_starter_content_passes_its_scenarios_with_every_definition_renamed() {
     files.retain(|(name, _)| !name.contains(['/', '\\']));
     let mut editor = Editor::new(&files);
     let mut count = 0;
-    for (file, _) in files.iter().filter(|(name, _)| name.ends_with(".ron")) {
-        let start = json!({ "line": 0, "character": 0 });
-        let outline = |editor: &mut Editor| -> Vec<Value> {
-            let sections = editor
-                .ask_at("documentSymbol", file, start.clone(), json!({}))
-                .unwrap();
-            let sections = sections.as_array().unwrap().iter();
-            let defining = sections.filter(|section| {
-                !["cases", "tag_rules"].contains(&section["name"].as_str().unwrap())
-            });
-            defining
-                .flat_map(|section| section["children"].as_array().unwrap().clone())
-                .collect()
-        };
-        for index in 0..outline(&mut editor).len() {
-            let symbol = outline(&mut editor).swap_remove(index);
-            let new = format!("{}_2", symbol["name"].as_str().unwrap());
-            let position = symbol["selectionRange"]["start"].clone();
-            match editor.ask_at("rename", file, position, json!({ "newName": new })) {
-                Ok(edit) => editor.apply(&edit),
-                Err(why) => assert!(why.ends_with("is built in"), "{file}: {new}: {why}"),
+    // Renaming an actor may edit a cast, so the scenarios' own names wait for a second round.
+    for of_scenarios in [false, true] {
+        let mut changes: BTreeMap<String, Vec<Value>> = BTreeMap::new();
+        let is_due = |name: &str| name.ends_with(".ron") && name.ends_with(".scenario.ron") == of_scenarios;
+        for (file, _) in files.iter().filter(|(name, _)| is_due(name)) {
+            for symbol in definitions(&mut editor, file) {
+                let new = format!("{}_2", symbol["name"].as_str().unwrap());
+                let position = symbol["selectionRange"]["start"].clone();
+                match editor.ask_at("rename", file, position, json!({ "newName": new })) {
+                    Ok(edit) => merge(&mut changes, &edit),
+                    Err(why) => assert!(why.ends_with("is built in"), "{file}: {new}: {why}"),
+                }
+                count += 1;
             }
-            count += 1;
         }
+        editor.apply(&json!({ "changes": changes }));
     }
     assert!(count > 100, "{count}");
     assert_eq!(load(&editor).warnings(), []);

@@ -9,7 +9,16 @@ import { invocation, reportNotStarted } from "./program";
 
 const lensesChanged = new vscode.EventEmitter<void>();
 
-/** Puts "Run" above a scenario, and above each case in the server's outline of it. */
+/** A scenario's cases, from the server's outline of it. */
+async function casesOf(file: vscode.Uri): Promise<vscode.DocumentSymbol[]> {
+  const outline = await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(
+    "vscode.executeDocumentSymbolProvider",
+    file,
+  );
+  return outline?.find((section) => section.name === "cases")?.children ?? [];
+}
+
+/** Puts "Run" above a scenario, and above each of its cases. */
 export const scenarioLenses = {
   onDidChangeCodeLenses: lensesChanged.event,
   refresh: () => lensesChanged.fire(),
@@ -17,11 +26,7 @@ export const scenarioLenses = {
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const lens = (range: vscode.Range, title: string, name?: string) =>
       new vscode.CodeLens(range, { title, command: "hecs-gas.runScenario", arguments: [document.uri, name] });
-    const outline = await vscode.commands.executeCommand<vscode.DocumentSymbol[] | undefined>(
-      "vscode.executeDocumentSymbolProvider",
-      document.uri,
-    );
-    const cases = outline?.find((section) => section.name === "cases")?.children ?? [];
+    const cases = await casesOf(document.uri);
     return [
       lens(new vscode.Range(0, 0, 0, 0), "Run this scenario"),
       ...cases.map((symbol) => lens(symbol.range, "Run this case", symbol.name)),
@@ -39,6 +44,12 @@ export class ScenarioRunner implements vscode.Disposable {
     if (!file || !/\.scenario\.ron$/i.test(file.path)) {
       void vscode.window.showErrorMessage("Open a .scenario.ron file first.");
       return;
+    }
+    // A report shows one case.
+    const names = caseName === undefined ? (await casesOf(file)).map((symbol) => symbol.name) : [];
+    if (names.length > 1) {
+      const chosen = await vscode.window.showQuickPick(names, { placeHolder: "Which case?" });
+      return chosen === undefined ? undefined : this.run(file, chosen);
     }
     this.running?.abort();
     const running = new AbortController();

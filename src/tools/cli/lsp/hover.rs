@@ -65,7 +65,7 @@ fn extension(cursor: &Cursor) -> Option<(Bytes, String)> {
     Some((mention.at.clone(), help::extension(extension)))
 }
 
-/// A name that content defines: what it is, the comment above it, its text and its values by level.
+/// A name that content defines: what it is, the comment above it, its values by level and its text.
 fn named(cursor: &Cursor, target: &Target, compiled: &Compiled) -> (Bytes, String) {
     let noun = spaces::noun(target.symbol.space);
     let mut parts = vec![format!("{noun} **{}**", help::plain(&target.mention.name))];
@@ -81,10 +81,10 @@ fn named(cursor: &Cursor, target: &Target, compiled: &Compiled) -> (Bytes, Strin
             found.document.source(),
             whole.start,
         )));
+        parts.extend(definition_values(cursor, found, whole, compiled));
         if whole.len() > found.mention.at.len() + "\"\"".len() {
             parts.push(help::code(&excerpt(found.document.source(), whole)));
         }
-        parts.extend(definition_values(cursor, found, whole, compiled));
     }
     parts.retain(|part| !part.is_empty());
     (target.mention.at.clone(), parts.join("\n\n"))
