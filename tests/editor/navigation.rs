@@ -106,3 +106,13 @@ fn the_outline_lists_sections_and_their_definitions_even_in_a_broken_file() {
         .unwrap();
     assert_eq!(labels(&found, "name"), ["State.Burning", "burn"]);
 }
+
+#[test]
+fn an_ability_that_a_scenario_expects_leads_to_its_definition() {
+    let mut editor = Editor::new(&[("a.ron", ability(""))]);
+    let scenario = r#"(version: 1, content: "a.ron", timeline: [(0, {"ability(hit)": "h‸it"})])"#;
+    let found = editor
+        .ask("definition", "a.scenario.ron", scenario, json!({}))
+        .unwrap();
+    assert_eq!(editor.places(&found), ["a.ron:1: hit"]);
+}

@@ -210,10 +210,15 @@ fn a_tag_takes_its_descendants_along_and_the_offer_stays_as_a_quick_fix() {
 
 /// The entries of a file's outline that define a name.
 fn definitions(editor: &mut Editor, file: &str) -> Vec<Value> {
-    let outline = editor.ask_at("documentSymbol", file, position_in("", 0), json!({})).unwrap();
+    let outline = editor
+        .ask_at("documentSymbol", file, position_in("", 0), json!({}))
+        .unwrap();
     let sections = outline.as_array().unwrap().iter();
-    let defining = sections.filter(|section| section["name"] != "cases" && section["name"] != "tag_rules");
-    defining.flat_map(|section| section["children"].as_array().unwrap().clone()).collect()
+    let defining =
+        sections.filter(|section| section["name"] != "cases" && section["name"] != "tag_rules");
+    defining
+        .flat_map(|section| section["children"].as_array().unwrap().clone())
+        .collect()
 }
 
 /// Adds a rename's edits to those of others, except where one of them has the place already.
@@ -238,7 +243,8 @@ fn the_starter_content_passes_its_scenarios_with_every_definition_renamed() {
     // Renaming an actor may edit a cast, so the scenarios' own names wait for a second round.
     for of_scenarios in [false, true] {
         let mut changes: BTreeMap<String, Vec<Value>> = BTreeMap::new();
-        let is_due = |name: &str| name.ends_with(".ron") && name.ends_with(".scenario.ron") == of_scenarios;
+        let is_due =
+            |name: &str| name.ends_with(".ron") && name.ends_with(".scenario.ron") == of_scenarios;
         for (file, _) in files.iter().filter(|(name, _)| is_due(name)) {
             for symbol in definitions(&mut editor, file) {
                 let new = format!("{}_2", symbol["name"].as_str().unwrap());

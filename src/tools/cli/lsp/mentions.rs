@@ -135,11 +135,16 @@ impl<'t> Collector<'t> {
         if let Some(space) = defined_space(site) {
             return self.definition(site, space, &name);
         }
-        let spaces = match site.field.map(|field| field.name) {
+        let mut spaces = match site.field.map(|field| field.name) {
             Some("vars_renamed_from") if site.part == Part::MapKey => smallvec![spaces::VARIABLES],
             _ => sites::name_spaces(site.kind),
         };
         let Some(&first) = spaces.first() else { return };
+        // What a scenario expects of an expression may be an ability, though the schema says a member.
+        let key = site.entry.and_then(|entry| entry.key.as_ref());
+        if first == spaces::MEMBERS && key.is_some_and(Node::is_text) {
+            spaces.push("abilities");
+        }
         if site.field.is_some_and(|field| field.name == "extends")
             && let Some(owner) = site.owner(self.source)
         {

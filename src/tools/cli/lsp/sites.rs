@@ -275,4 +275,3 @@ impl<'t> Site<'t> {
         Some(Owner::new(space, &name.label(source)))
     }
 }
-

@@ -171,4 +171,3 @@ fn raw_quoted(text: &str) -> (Bytes, usize) {
         None => (start..text.len(), text.len()),
     }
 }
-
