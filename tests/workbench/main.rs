@@ -4,5 +4,7 @@
 mod browser;
 mod page;
 mod program;
+mod recorder;
 mod report;
 mod sim;
+mod why;

@@ -103,15 +103,14 @@ fn a_report_changes_no_result_and_is_the_same_each_time() {
 }
 
 #[test]
-fn a_report_shows_one_case_and_names_the_choices() {
+fn a_report_of_one_case_names_the_choices() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out.html");
     for (line, cause) in [
         (
-            "run rewind.scenario.ron",
+            "sim rewind.scenario.ron",
             r#"choose one with --case: "rewound", "straight""#,
         ),
-        ("sim rewind.scenario.ron", "choose one with --case"),
         (
             "run rewind.scenario.ron --case bent",
             r#"no case is called "bent""#,

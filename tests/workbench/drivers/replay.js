@@ -25,7 +25,7 @@ seen.knightAfter = moment();
 seen.headline = texts("#headline")[0];
 seen.breakdown = cells("#breakdown");
 seen.causes = texts("#causes li span");
-seen.bars = texts(".span");
+seen.bars = texts(".span, .beside");
 
 press("n");
 seen.nextCauses = texts("#causes li span");

@@ -14,6 +14,14 @@ function clickOn(node) {
   document.elementFromPoint(x + width / 2, y + height / 2).dispatchEvent(new MouseEvent("click", { bubbles: true }));
 }
 
+const chosenActor = () => texts(".lane.chosen .name")[0];
+
+function choose(selector, index) {
+  const [choice] = all(selector);
+  choice.selectedIndex = index;
+  choice.dispatchEvent(new Event("change"));
+}
+
 function scrubTo(milliseconds) {
   const [scrubber] = all("#scrubber");
   scrubber.value = milliseconds;
@@ -22,9 +30,12 @@ function scrubTo(milliseconds) {
 
 function drive(driver) {
   addEventListener("load", async () => {
-    await driver().catch((error) => seen.errors.push(error.stack));
+    await driver().catch((error) => seen.errors.push(`${error}\n${error.stack}`));
     seen.smuggled = all("img").length + Number("smuggled" in window);
+    seen.browser = navigator.userAgent;
     const textContent = JSON.stringify(seen).replaceAll("<", "\\u003c");
     document.body.append(Object.assign(document.createElement("script"), { id: "seen", type: "application/json", textContent }));
+    // Only Firefox has this.
+    window.dump?.(`\nseen ${textContent}\n`);
   });
 }

@@ -72,6 +72,6 @@ function drawAbilities(batch) {
     byId("abilities"),
     html("tr", {}, ABILITY_COLUMNS.map((column, index) => abilityHeading(column, index, () => drawAbilities(batch)))),
     rows.map(line),
-    html("tr", { class: "total" }, html("td", { colspan: 2 }, "Total"), totals),
+    html("tr", { class: "total" }, html("td", {}, "Total"), html("td"), totals),
   );
 }

@@ -5,7 +5,6 @@
   const HEADINGS = { ability: "Ability ended", effect: "Effect removed", refusal: "Refused", dead: "Death" };
   /** What each reason for an end means, for when no event is its cause. */
   const MEANINGS = new Map([
-    ["cancelled", "The game, the player or its own tree cancelled it."],
     ["interrupted", "Another montage took the place of its own."],
     ["failed", "A commit, a payment or a move failed."],
     ["released", "What held it let go."],
@@ -66,7 +65,10 @@
   function blame({ kind, reason, by, event }) {
     if (kind === "refusal" || kind === "dead") return null;
     const known = [["By", by?.actor], ["With", by?.ability], ["Effect", by?.effect], ["Tag", by?.tag]].filter(([, name]) => name);
-    if (known.length === 0 && event.cause && reason !== "failed") known.push(["After", wordsOf(event.cause)]);
+    if (known.length === 0) {
+      if (by && reason === "cancelled") known.push(["By", "its own tree, the player or the game"]);
+      if (event.cause && reason !== "failed") known.push(["After", wordsOf(event.cause)]);
+    }
     if (known.length === 0) return html("p", { id: "blame" }, MEANINGS.get(reason) ?? null);
     const row = ([role, name]) => html("tr", {}, html("td", { class: "dim" }, role), html("td", {}, breakable(name)));
     return html("table", { id: "blame" }, known.map(row));

@@ -155,7 +155,7 @@ function tintOf({ kind, name }) {
   const names = namesByKind.get(kind);
   if (!names.has(name)) names.set(name, names.size);
   const place = names.get(name);
-  return `--shift:${[0, -16, 14][place % 3]};--light:${[38, 27, 33, 23][place % 4]}%`;
+  return `--shift:${[0, -16, 14][place % 3]};--light:${[39, 31, 36, 33][place % 4]}%`;
 }
 
 /** A chart of a value that moves in steps, from zero up, with at most two corners for each column. */

@@ -163,7 +163,7 @@
 
   /**
    * Amounts rise from the victims. One that would cover another is left out: the chosen hit goes first, and then the newest.
-   * Unless all are asked for, only the chosen actor's are shown, and each is lifted clear of the bodies.
+   * Unless all are asked for, only the chosen actor's are shown, and each moves clear of the bodies, on a line from its victim.
    */
   function labelHits(bodies) {
     const showsAll = byId("show-numbers").checked;
@@ -174,13 +174,18 @@
     for (const hit of recent.sort((a, b) => Number(b === state.hit) - Number(a === state.hit))) {
       const pose = poseAt(hit.victim, hit.time);
       if (!pose || !isShown(hit.victim)) continue;
-      const [[x, middle], age] = [toScreen(pose), (state.time - hit.time) / NUMBER_LASTS];
+      const [[victimX, victimY], age] = [toScreen(pose), (state.time - hit.time) / NUMBER_LASTS];
       const reach = amountOf(hit).length * 4.5;
-      let y = middle - drawnRadius(hit.victim) * scale - 17 - age * 40;
-      while (places.some(([bodyX, bodyY]) => Math.abs(bodyX - x) < reach + 5 && Math.abs(bodyY - y + 5) < 12)) y -= 6;
+      const y = victimY - drawnRadius(hit.victim) * scale - 17 - age * 40;
+      let x = victimX;
+      while (places.some(([bodyX, bodyY]) => Math.abs(bodyX - x) < reach + 12 && Math.abs(bodyY - y + 5) < 18)) x += 6;
       if (taken.some((other) => Math.abs(other.x - x) < other.reach + reach && Math.abs(other.y - y) < 13)) continue;
       taken.push({ x, y, reach });
       pen.globalAlpha = 1 - age ** 3;
+      if (x !== victimX) {
+        traceLines([{ x: victimX, y: victimY }, { x: x - reach, y }]);
+        Object.assign(pen, { strokeStyle: "#c4ccda", lineWidth: 1 }).stroke();
+      }
       write(amountOf(hit), x, y, hit.cancelled ? "#c4ccda" : SHAPE_COLORS[hit.kind === "heal" ? "green" : "red"], "bold 13px");
     }
     pen.globalAlpha = 1;
