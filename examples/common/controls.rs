@@ -10,7 +10,7 @@ use hecs_gas::hecs::Entity;
 use hecs_gas::{Attitude, InputState};
 use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEventKind};
 
-use super::Sim;
+use super::Seen;
 
 /// Each of the content's inputs, and its key.
 pub const BUTTONS: [(&str, char); 3] = [("attack", 'j'), ("dodge", 'k'), ("spell", 'l')];
@@ -146,7 +146,7 @@ impl Controls {
     }
 
     /// The controls for the next step. A tap is down for one step, and up for at least one.
-    pub fn take(&mut self, sim: &Sim, player: Entity, now: Instant) -> InputState {
+    pub fn take(&mut self, sim: &dyn Seen, player: Entity, now: Instant) -> InputState {
         let reticle = sim.view().reticle(player);
         self.is_aiming = reticle.is_some();
         self.reticle = reticle.map(|it| it.position.truncate()).unwrap_or_default();
@@ -176,12 +176,12 @@ impl Controls {
     }
 }
 
-fn nearest_foe(sim: &Sim, player: Entity) -> Option<Vec2> {
+fn nearest_foe(sim: &dyn Seen, player: Entity) -> Option<Vec2> {
     let view = sim.view();
     let here = view.pose(player)?.position;
     let is_foe = |&it: &Entity| {
         let has_body = sim
-            .scene
+            .arena()
             .body_of(it)
             .is_some_and(|_| view.radius(it) > Some(0.0));
         has_body && view.is_alive(it) && view.attitude(player, it) == Some(Attitude::Hostile)

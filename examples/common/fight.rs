@@ -6,7 +6,7 @@ use hecs_gas::log::{Narrator, Record};
 use hecs_gas::persist::Carried;
 use hecs_gas::{Combat, Content, Event, InputState, Pose, Simulation, Up};
 
-use super::{Result, Sim};
+use super::{Result, Seen, Sim};
 
 /// All that tells one example from another.
 pub struct Stage {
@@ -27,7 +27,7 @@ pub struct Stage {
     /// Whether each node that a tree enters or leaves is an event.
     pub traces_trees: bool,
     /// The winner's name, once there is one.
-    pub winner: fn(&Fight) -> Option<&'static str>,
+    pub winner: fn(&Fight<dyn Seen>) -> Option<&'static str>,
     /// A line of the example's own for the log, in place of an event's.
     pub remark: fn(&Fight, &Event) -> Option<Remark>,
 }
@@ -56,14 +56,21 @@ pub struct News {
     pub remark: Option<Remark>,
 }
 
-pub struct Fight {
+/// Online, a player has only a part of the simulation.
+pub struct Fight<S: ?Sized = Sim> {
     pub stage: &'static Stage,
-    pub sim: Sim,
     /// An entity for each of the stage's roles.
     pub cast: Vec<Entity>,
     /// Whom the screen and the controls belong to.
     pub player: Entity,
     pub narrator: Narrator,
+    pub sim: S,
+}
+
+impl<S: Seen + ?Sized> Fight<S> {
+    pub fn is_alive(&self, role: usize) -> bool {
+        self.sim.view().is_alive(self.cast[role])
+    }
 }
 
 impl Fight {
@@ -163,10 +170,6 @@ impl Fight {
 
     pub fn winner(&self) -> Option<&'static str> {
         (self.stage.winner)(self)
-    }
-
-    pub fn is_alive(&self, role: usize) -> bool {
-        self.sim.view().is_alive(self.cast[role])
     }
 
     /// The last line of the log.

@@ -9,6 +9,7 @@ mod headless;
 mod interactive;
 mod options;
 pub mod screen;
+mod seen;
 mod session;
 pub mod view;
 
@@ -19,6 +20,8 @@ use hecs_gas::Simulation;
 use hecs_gas::arena::Arena;
 
 pub use fight::{Fight, Role, Stage};
+#[allow(unused_imports, reason = "each example uses a part of this")]
+pub use seen::{Intent, Seen};
 
 pub type Sim = Simulation<Arena>;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;

@@ -50,6 +50,8 @@ pub mod limits;
 mod link;
 mod own_set;
 mod packet;
+#[cfg(feature = "quic")]
+pub mod quic;
 mod server;
 mod settings;
 mod stand_in;

@@ -10,6 +10,8 @@ mod chaos;
 #[path = "../../examples/duel.rs"]
 mod duel;
 mod hero;
+#[cfg(feature = "quic")]
+mod online;
 mod packed_input;
 mod programs;
 mod rage;

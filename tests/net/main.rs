@@ -7,5 +7,10 @@ mod hostile;
 mod joining;
 mod others;
 mod prediction;
+#[cfg(feature = "cli")]
+mod program;
+#[cfg(feature = "quic")]
+mod quic;
+mod scenarios;
 mod secrets;
 mod support;

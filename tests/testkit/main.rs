@@ -5,6 +5,8 @@ mod findings;
 mod generated;
 mod generator;
 mod model;
+#[cfg(feature = "net")]
+mod online;
 #[cfg(feature = "cli")]
 mod program;
 mod shipped;

@@ -3,11 +3,11 @@ use std::path::{Path, PathBuf};
 use hecs_gas::testkit::Stress;
 use hecs_gas::{Content, Registry};
 
-fn abilities() -> PathBuf {
+pub fn abilities() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("abilities")
 }
 
-fn content_files(folder: &Path) -> Vec<PathBuf> {
+pub fn content_files(folder: &Path) -> Vec<PathBuf> {
     let mut files = Vec::new();
     for path in folder
         .read_dir()

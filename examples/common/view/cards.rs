@@ -8,8 +8,8 @@ use ratatui::widgets::{Block, BorderType, Clear, Padding, Paragraph, Widget, Wra
 
 use super::journal::Tally;
 use super::{Status, palette};
-use crate::common::Fight;
 use crate::common::controls::BUTTONS;
+use crate::common::{Fight, Seen};
 
 const HELP: [(&str, &str); 12] = [
     ("w a s d, arrows", "walk; two together go diagonally"),
@@ -26,7 +26,7 @@ const HELP: [(&str, &str); 12] = [
     ("a hit of 20", "breaks the boss's attack, every 7 s"),
 ];
 
-pub fn keys(fight: &Fight, status: &Status) -> Line<'static> {
+pub fn keys(fight: &Fight<dyn Seen>, status: &Status) -> Line<'static> {
     let view = fight.sim.view();
     let content = fight.sim.content();
     let mut keys = vec![("wasd".to_owned(), "move")];
@@ -79,14 +79,20 @@ pub fn help(over: Rect, buffer: &mut Buffer) {
     );
 }
 
-pub fn result(fight: &Fight, status: &Status, tally: &Tally, over: Rect, buffer: &mut Buffer) {
-    let (title, color) = match fight.winner() {
+pub fn result(
+    fight: &Fight<dyn Seen>,
+    status: &Status,
+    tally: &Tally,
+    over: Rect,
+    buffer: &mut Buffer,
+) {
+    let (title, color) = match (fight.stage.winner)(fight) {
         None => ("THE END", palette::TEXT),
         Some(_) if fight.sim.view().is_alive(fight.player) => ("VICTORY", palette::GOOD),
         Some(_) => ("DEFEAT", palette::DANGER),
     };
     let rows = [
-        ("seconds", fight.sim.combat.now().as_secs().floor()),
+        ("seconds", fight.sim.view().now().as_secs().floor()),
         ("damage dealt", tally.dealt),
         ("damage taken", tally.taken),
         ("blows dodged", tally.dodged.into()),

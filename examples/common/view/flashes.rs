@@ -6,7 +6,7 @@ use hecs_gas::{CuePhase, DebugColor, Event, EventKind, HitKind, Time};
 use ratatui::style::{Color, Style};
 
 use super::canvas::{Canvas, Patch};
-use super::{Sim, palette};
+use super::{Seen, palette};
 
 enum Look {
     Swing(Patch, Color),
@@ -34,7 +34,7 @@ impl Flash {
 pub struct Flashes(Vec<Flash>);
 
 impl Flashes {
-    pub fn note(&mut self, sim: &Sim, player: Entity, event: &Event) {
+    pub fn note(&mut self, sim: &dyn Seen, player: Entity, event: &Event) {
         self.0.retain(|flash| flash.age(event.time) < 1.0);
         let mut show = |seconds, look| {
             self.0.push(Flash {
@@ -51,7 +51,7 @@ impl Flashes {
         match (&event.kind, event.actor.zip(place)) {
             (EventKind::Targeted { .. }, _) => {
                 // A target actor leaves a debug shape of exactly what it covered.
-                let shapes = sim.combat.debug_shapes().iter();
+                let shapes = sim.debug_shapes().iter();
                 let traced = shapes
                     .rev()
                     .find(|shape| shape.from == event.time && shape.color != DebugColor::Blue);

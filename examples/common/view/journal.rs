@@ -7,6 +7,7 @@ use ratatui::style::{Color, Stylize};
 use ratatui::text::{Line, Text};
 
 use super::palette;
+use crate::common::Seen;
 use crate::common::fight::{Fight, News};
 
 const KEPT: usize = 100;
@@ -28,7 +29,7 @@ pub struct Journal {
 impl Journal {
     pub fn note(
         &mut self,
-        fight: &Fight,
+        fight: &Fight<dyn Seen>,
         News {
             event,
             record,

@@ -10,12 +10,12 @@ use ratatui::style::{Color, Style};
 
 use super::canvas::{Canvas, Patch};
 use super::flashes::Flashes;
-use super::{Sim, has_tag, palette};
+use super::{Seen, has_tag, palette};
 
 const ARROWS: [&str; 8] = ["→", "↗", "↑", "↖", "←", "↙", "↓", "↘"];
 
 pub struct Map<'a> {
-    pub sim: &'a Sim,
+    pub sim: &'a dyn Seen,
     pub player: Entity,
     pub flashes: &'a Flashes,
     /// Debug shapes younger than this many seconds are drawn.
@@ -47,8 +47,8 @@ impl Map<'_> {
     }
 
     fn debug_shapes(&self, canvas: &mut Canvas) {
-        let shapes = self.sim.combat.debug_shapes();
-        let now = self.sim.combat.now();
+        let shapes = self.sim.debug_shapes();
+        let now = self.sim.view().now();
         for shape in shapes
             .iter()
             .filter(|shape| (now - shape.from).as_secs() < self.debug_length)
@@ -65,7 +65,7 @@ impl Map<'_> {
     }
 
     fn walls(&self, canvas: &mut Canvas) {
-        for obstacle in self.sim.scene.obstacles() {
+        for obstacle in self.sim.arena().obstacles() {
             let patch = match obstacle.footprint() {
                 Footprint::Pillar { center, radius } => Patch::disc(center, radius),
                 Footprint::Wall {
@@ -107,10 +107,8 @@ impl Map<'_> {
             return;
         };
         let progress = (montage.position.as_secs() / montage.length.as_secs()) as f32;
-        if let Some(patch) = view
-            .reticle(entity)
-            .and_then(|reticle| Patch::under(reticle.figure?))
-        {
+        let intent = self.sim.intent(entity);
+        if let Some(patch) = intent.and_then(|intent| Patch::under(intent.area?)) {
             let is_imminent = has_tag(self.sim, entity, "State.AboutToStrike");
             canvas.tint(
                 patch,
@@ -143,7 +141,7 @@ impl Map<'_> {
         let radius = view.radius(entity).filter(|&radius| radius > 0.0)?;
         let place = pose.position.truncate();
         let facing = pose.facing.truncate();
-        if let Ok(projectile) = self.sim.world.get::<&Projectile>(entity) {
+        if let Ok(projectile) = view.world().get::<&Projectile>(entity) {
             let tail = place - projectile.velocity().truncate() * 0.15;
             canvas.fill(
                 Patch::Capsule {
@@ -198,7 +196,7 @@ impl Map<'_> {
     fn color(&self, actor: Entity) -> Color {
         let has = |tag| has_tag(self.sim, actor, tag);
         match () {
-            () if self.flashes.is_hurt(actor, self.sim.combat.now()) => palette::WHITE,
+            () if self.flashes.is_hurt(actor, self.sim.view().now()) => palette::WHITE,
             () if has("State.Invulnerable") => palette::GOOD,
             () if has("State.Stunned") => palette::GOLD,
             () if has("State.Enraged") => palette::FIRE,

@@ -17,7 +17,7 @@ use ratatui::text::{Line, Text};
 use ratatui::widgets::{Block, BorderType, Paragraph, Widget, Wrap};
 
 use super::fight::News;
-use super::{Fight, Sim, Stage};
+use super::{Fight, Seen, Stage};
 use canvas::{Canvas, Projection};
 use flashes::Flashes;
 use journal::Journal;
@@ -60,15 +60,15 @@ impl Display {
     }
 
     /// Show it all of a fight's news, in order.
-    pub fn note(&mut self, fight: &Fight, news: &News) {
+    pub fn note(&mut self, fight: &Fight<dyn Seen>, news: &News) {
         self.flashes.note(&fight.sim, fight.player, &news.event);
         self.journal.note(fight, news);
     }
 
     /// Adds a line of the program's own to the log.
-    pub fn announce(&mut self, fight: &Fight, sentence: &str) {
+    pub fn announce(&mut self, fight: &Fight<dyn Seen>, sentence: &str) {
         self.journal
-            .write(fight.sim.combat.now(), sentence, palette::GOLD);
+            .write(fight.sim.view().now(), sentence, palette::GOLD);
     }
 
     /// The place on the map that was last drawn at a cell.
@@ -76,7 +76,7 @@ impl Display {
         self.projection.place_at(cell)
     }
 
-    pub fn draw(&mut self, buffer: &mut Buffer, fight: &Fight, status: &Status) {
+    pub fn draw(&mut self, buffer: &mut Buffer, fight: &Fight<dyn Seen>, status: &Status) {
         let screen = buffer.area;
         buffer.set_style(
             screen,
@@ -100,7 +100,7 @@ impl Display {
         );
         let bounds = fight
             .sim
-            .scene
+            .arena()
             .bounds()
             .unwrap_or((Vec2::splat(-10.0), Vec2::splat(10.0)));
         self.projection = Projection::fit(bounds, room.inner(Margin::new(1, 1)));
@@ -141,8 +141,8 @@ impl Display {
         }
     }
 
-    fn draw_map(&self, buffer: &mut Buffer, fight: &Fight, area: Rect) {
-        let now = fight.sim.combat.now();
+    fn draw_map(&self, buffer: &mut Buffer, fight: &Fight<dyn Seen>, area: Rect) {
+        let now = fight.sim.view().now();
         let seconds = now.as_secs() as u64;
         let is_hurt = self.flashes.is_hurt(fight.player, now);
         let mut border = Block::bordered()
@@ -193,16 +193,18 @@ impl Display {
         });
     }
 
-    fn draw_panel(&self, buffer: &mut Buffer, fight: &Fight, area: Rect) {
+    fn draw_panel(&self, buffer: &mut Buffer, fight: &Fight<dyn Seen>, area: Rect) {
         let mut panel = panel::Panel {
             sim: &fight.sim,
             width: area.width.into(),
             lines: Vec::new(),
         };
         let roles = || fight.stage.cast.iter().zip(fight.cast.iter().copied());
-        for (role, actor) in
-            roles().filter(|&(_, entity)| fight.sim.scene.body_of(entity).is_some())
-        {
+        let has_body = |entity| fight.sim.arena().body_of(entity).is_some();
+        let mut present: Vec<_> = roles().filter(|&(_, actor)| has_body(actor)).collect();
+        // A small window may not hold them all.
+        present.sort_by_key(|&(_, actor)| actor != fight.player);
+        for (role, actor) in present {
             panel.actor(role.name, actor, actor == fight.player);
         }
         for (role, actor) in roles().rev().filter(|_| self.shows_debug) {
@@ -212,7 +214,7 @@ impl Display {
     }
 }
 
-fn has_tag(sim: &Sim, entity: Entity, name: &str) -> bool {
+fn has_tag(sim: &dyn Seen, entity: Entity, name: &str) -> bool {
     sim.content()
         .tag(name)
         .is_ok_and(|tag| sim.view().has_tag(entity, tag))

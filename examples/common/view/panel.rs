@@ -5,11 +5,11 @@ use hecs_gas::{AbilityId, Refusal};
 use ratatui::style::{Color, Style, Stylize};
 use ratatui::text::{Line, Span};
 
-use super::{Sim, palette};
+use super::{Seen, palette};
 use crate::common::controls::BUTTONS;
 
 pub struct Panel<'a> {
-    pub sim: &'a Sim,
+    pub sim: &'a dyn Seen,
     pub width: usize,
     pub lines: Vec<Line<'static>>,
 }
@@ -120,10 +120,10 @@ impl Panel<'_> {
 
     fn action(&mut self, actor: Entity) {
         let view = self.sim.view();
-        let Some(running) = view.activations(actor).last() else {
+        let Some(intent) = self.sim.intent(actor) else {
             return self.lines.push(Line::default());
         };
-        let name = short(self.sim.content().name(running.ability));
+        let name = short(&intent.ability);
         let (color, note) = match view.montage(actor).map(|montage| montage.section) {
             Some("windup") => (palette::DANGER, "!"),
             Some("recover") => (palette::GOOD, "open"),

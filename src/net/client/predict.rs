@@ -55,6 +55,16 @@ impl Client {
         steps
     }
 
+    /// The step that it will take next, by the server's count.
+    pub(crate) fn next_step(&self) -> u64 {
+        self.step + 1
+    }
+
+    /// The entity of the stand-in with this number, if it is being shown.
+    pub(crate) fn stand_in(&self, number: u32) -> Option<hecs::Entity> {
+        self.entity_named(Name::StandIn(number))
+    }
+
     fn has_ended(&self) -> bool {
         matches!(self.status, Status::Ended(_))
     }

@@ -10,7 +10,7 @@ use super::scenery::Scenery;
 use super::session::{Role, Session};
 use super::sight::Outlook;
 use super::update::Update;
-use super::{Glimpse, Server};
+use super::{ClientId, Glimpse, Server};
 use crate::api::{Combat, InputState, View};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::scene::Scene;
@@ -46,6 +46,22 @@ impl Server {
     }
 
     fn step_on(&mut self, combat: &mut Combat, stage: &mut dyn Stage) {
+        self.begin_step_on(combat, stage);
+        let (world, scene) = stage.parts();
+        self.finish_step(combat, world, scene);
+    }
+
+    /// The first half of [`step`](Self::step), which queues input. A scenario does its rows between the two.
+    pub(crate) fn begin_step(
+        &mut self,
+        combat: &mut Combat,
+        world: &mut World,
+        scene: &mut dyn Scene,
+    ) {
+        self.begin_step_on(combat, &mut (world, scene));
+    }
+
+    fn begin_step_on(&mut self, combat: &mut Combat, stage: &mut dyn Stage) {
         self.follow_reload(combat);
         self.step += 1;
         self.refusals_left = super::REFUSALS_PER_STEP;
@@ -54,10 +70,20 @@ impl Server {
 
         combat.serve();
         self.give_inputs(combat, stage);
-        let (world, scene) = stage.parts();
         if step > self.paused_until {
             // A client could work out a PCG's state from the rolls that it sees. This one it cannot.
             combat.state.rng = Pcg32::new(self.secret.next_u64(), self.secret.next_u64());
+        }
+    }
+
+    pub(crate) fn finish_step(
+        &mut self,
+        combat: &mut Combat,
+        world: &mut World,
+        scene: &mut dyn Scene,
+    ) {
+        let (step, cadence) = (self.step, self.cadence);
+        if step > self.paused_until {
             combat.step(world, scene);
         }
 
@@ -72,6 +98,14 @@ impl Server {
         // What the game does between steps is judged as things stand.
         past.lags.clear();
         combat.out.past = Some(past);
+    }
+
+    /// What a client calls something that is in its sight.
+    pub(crate) fn stand_in_number(&self, client: ClientId, id: ObjectId) -> Option<u32> {
+        match self.sessions[self.index_of(client).ok()?].sight.name_of(id) {
+            Name::StandIn(number) => Some(number),
+            _ => None,
+        }
     }
 
     /// Ends the sessions for which `act` gives an error.

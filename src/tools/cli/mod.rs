@@ -14,6 +14,7 @@ mod diagnostics;
 mod extensions;
 mod lsp;
 mod new;
+mod online;
 mod output;
 mod report;
 mod run;

@@ -10,7 +10,7 @@ use crate::tools::scenario::{MAX_RATE, Outcome, Performed, Playback, Scenario};
 
 use crate::tools::cli::output::{self, counted};
 use crate::tools::cli::report::{Destination, Page, Replay, page_of_cases};
-use crate::tools::cli::{Error, Program, scenarios, watching};
+use crate::tools::cli::{Error, Program, online, scenarios, watching};
 
 #[derive(clap::Args, Clone)]
 pub struct Args {
@@ -41,6 +41,8 @@ pub struct Args {
     /// Play again whenever a file changes, until stopped
     #[arg(long)]
     watch: bool,
+    #[command(flatten)]
+    network: online::Args,
 }
 
 struct Runner<W> {
@@ -124,13 +126,13 @@ impl<W: Write> Runner<W> {
                 |error| Error::Message(format!("`{}` at --rate {rate}: {error}", file.display()));
             scenario = scenario.with_rate(rate).map_err(explain)?;
         }
-        if self.report.is_some() && self.args.case.is_some() {
-            return Ok(vec![scenarios::one_case(
-                &scenario,
-                self.args.case.as_deref(),
-            )?]);
-        }
-        Ok(scenarios::cases(&scenario, self.args.case.as_deref()))
+        let name = self.args.case.as_deref();
+        let cases = match self.report.is_some() && name.is_some() {
+            true => vec![scenarios::one_case(&scenario, name)?],
+            false => scenarios::cases(&scenario, name),
+        };
+        let network = &self.args.network;
+        cases.into_iter().map(|case| network.apply(case)).collect()
     }
 
     fn play(&mut self, case: &Scenario) -> Result<(), Error> {
@@ -168,19 +170,28 @@ impl<W: Write> Runner<W> {
             }
         }
         let outcome = playback.finish();
-        self.replays
-            .extend(recording.map(|recording| recording.finish(&outcome)));
+        if let Some(recording) = recording {
+            let mut data = recording.finish(&outcome);
+            if let Some(online) = outcome.online() {
+                data["net"] = self.args.network.for_report(online);
+            }
+            self.replays.push(data);
+        }
         let verdict = if outcome.passed() { "passed" } else { "FAILED" };
         if json {
-            let result = outcome.record().with("passed", outcome.passed());
-            self.write_json(
-                &result
-                    .with("scenario", case.name())
-                    .with("case", case.case_name()),
-            )?;
+            let mut result = (outcome.record())
+                .with("passed", outcome.passed())
+                .with("scenario", case.name())
+                .with("case", case.case_name());
+            if let Some(online) = outcome.online() {
+                result = result.with("net", online::result_field(online));
+            }
+            self.write_json(&result)?;
         } else if quiet {
             writeln!(self.out, "{verdict}  {title}")?;
+            self.write_network(&outcome)?;
         } else {
+            self.write_network(&outcome)?;
             if case.teams().len() > 1 && outcome.winner().is_some() {
                 writeln!(self.out, "{}", outcome.record())?;
             }
@@ -202,6 +213,13 @@ impl<W: Write> Runner<W> {
             Some(report) if !cases.is_empty() => report.write(&Page::REPLAY, &page_of_cases(cases)),
             _ => Ok(()),
         }
+    }
+
+    fn write_network(&mut self, outcome: &Outcome) -> io::Result<()> {
+        let online = outcome.online();
+        online.map_or(Ok(()), |online| {
+            self.args.network.write(online, &mut self.out)
+        })
     }
 
     fn write_step(&mut self, playback: &Playback) -> io::Result<()> {

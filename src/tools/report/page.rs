@@ -24,6 +24,7 @@ impl Page {
             include_str!("web/lanes.js"),
             include_str!("web/actor.js"),
             include_str!("web/explain.js"),
+            include_str!("web/online.js"),
             include_str!("web/replay.js"),
         ],
     };

@@ -23,6 +23,8 @@ mod checker;
 mod expect;
 mod input;
 mod load;
+#[cfg(feature = "net")]
+mod online;
 mod outcome;
 mod plan;
 mod playback;
@@ -36,11 +38,15 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+#[cfg(feature = "net")]
+pub use online::{MAX_LAG, OnlineOutcome};
 pub use outcome::{Failure, Outcome};
 pub use playback::{Performed, Playback};
 pub use space::Space;
 
 pub(crate) use input::{Facing, Given, Input, Member, Place};
+#[cfg(all(feature = "net", feature = "testkit"))]
+pub(crate) use online::{Controls, Remote};
 pub(crate) use stage::{InputRefusal, Stage};
 #[cfg(feature = "testkit")]
 pub(crate) use {
@@ -85,6 +91,8 @@ struct Variant {
     stops_at_last_team: bool,
     /// By place in the cast.
     bases: Vec<(usize, AttributeId, f64)>,
+    #[cfg(feature = "net")]
+    player: Option<online::Player>,
 }
 
 /// Why a [`Scenario`] cannot be changed as asked.
@@ -129,6 +137,12 @@ pub enum OverrideError {
     /// It would pass [`MAX_LENGTH`] or [`MAX_STEPS`].
     #[error("a scenario may last at most 24 hours and {MAX_STEPS} steps")]
     TooLong,
+    /// The round trip is too long, or the loss is not from 0 to 1.
+    #[error("the round trip may be at most 1.5 s, and the loss must be from 0 to 1")]
+    Network,
+    /// It has a `Restore` on this line, so it cannot be played online.
+    #[error("line {0} has a `Restore`, and a server never goes back")]
+    Restores(usize),
 }
 
 impl Scenario {

@@ -15,6 +15,8 @@ pub struct Outcome {
     pub(super) winner: Option<String>,
     pub(super) checksum: u64,
     pub(super) time: Time,
+    #[cfg(feature = "net")]
+    pub(super) online: Option<super::OnlineOutcome>,
 }
 
 impl Outcome {
@@ -46,6 +48,12 @@ impl Outcome {
     /// The fight's time at its end.
     pub fn time(&self) -> Time {
         self.time
+    }
+
+    /// How it went for its [player](super::Scenario::with_player), if it had one.
+    #[cfg(feature = "net")]
+    pub fn online(&self) -> Option<&super::OnlineOutcome> {
+        self.online.as_ref()
     }
 
     /// The last line of its log.

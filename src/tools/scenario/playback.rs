@@ -1,6 +1,8 @@
 //! A scenario in play.
 
 mod judging;
+#[cfg(feature = "net")]
+mod online;
 
 use std::fmt;
 use std::sync::Arc;
@@ -49,6 +51,9 @@ pub struct Playback {
     events: Vec<Event>,
     records: Vec<Record>,
     inputs: Vec<Performed>,
+    /// Absent unless a member is played through a network.
+    #[cfg(feature = "net")]
+    online: Option<Box<online::Online>>,
 }
 
 /// What follows the fight from outside, and so goes back with it.
@@ -81,7 +86,8 @@ impl Playback {
             length,
             stops_at_last_team,
             bases,
-        } = variant;
+            ..
+        } = variant.clone();
         let mut cast = case.cast.clone();
         for (who, attribute, base) in bases {
             cast[who]
@@ -93,8 +99,11 @@ impl Playback {
         let mut combat = combat.build();
         let is_expected = |event| case.events.iter().any(|check| check.concerns(event));
         combat.set_tree_tracing(is_expected("node_entered") || is_expected("node_exited"));
+        let stage = Stage::new(combat, case.space.clone());
         Self {
-            stage: Stage::new(combat, case.space.clone()),
+            #[cfg(feature = "net")]
+            online: online::Online::new(&variant, &stage),
+            stage,
             observers: Observers {
                 narrator: Narrator::new(plan.content.clone()),
                 audit: case.checks_invariants.then(Audit::default),
@@ -134,19 +143,26 @@ impl Playback {
             return false;
         }
         let case = self.case.clone();
-        if std::mem::replace(&mut self.has_begun, true) {
-            self.pass_time(&case);
-        } else {
+        let has_begun = std::mem::replace(&mut self.has_begun, true);
+        if !has_begun {
             for who in 0..case.starters {
                 // A refused spawn is recorded as a failure, so its reason is not needed here.
                 self.perform(&Input::Spawn(who));
             }
         }
+        #[cfg(feature = "net")]
+        if self.online.is_some() {
+            self.step_online(&case, has_begun);
+            return true;
+        }
+        if has_begun {
+            self.pass_time(&case);
+        }
         while let Some(entry) = self.due(&case).filter(|_| !self.is_over) {
             match &entry.task {
                 Task::Do(Input::Step(_)) => return true,
                 Task::Do(input) => self.perform_entry(entry, input),
-                Task::Expect(expression, wanted) => self.compare(entry, expression, wanted),
+                Task::Expect(_, wanted) => self.compare(entry, wanted),
             }
             self.next += 1;
         }
@@ -287,6 +303,10 @@ impl Playback {
         let checks = &self.case.events;
         (checks.iter().zip(&mut self.tallies))
             .for_each(|(check, tally)| check.observe(tally, &record, serial));
+        #[cfg(feature = "net")]
+        if let Some(online) = &mut self.online {
+            online.observe(&self.case, &record, serial, self.keeps_log);
+        }
         if is_fault
             && self.faults < FAULTS_LISTED
             && !checks.iter().any(|check| check.names(&record))

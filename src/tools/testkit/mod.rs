@@ -6,6 +6,8 @@
 pub mod conformance;
 mod flow;
 mod generator;
+#[cfg(feature = "net")]
+mod online;
 mod player;
 mod stress;
 

@@ -11,7 +11,7 @@ use crate::tools::invariants::{Invariants, MAX_RECORDS, Violation, records};
 use crate::tools::scenario::{InvariantChecker, Space, Stage};
 
 /// Content that is not being judged may loop, and a flow in which one action gives this many events is given up.
-const MAX_EVENTS: usize = 20_000;
+pub(super) const MAX_EVENTS: usize = 20_000;
 
 /// The level of [`space`], as a scenario spells it.
 pub(super) const ARENA: &str = if cfg!(feature = "arena") {
@@ -21,7 +21,7 @@ pub(super) const ARENA: &str = if cfg!(feature = "arena") {
 };
 
 #[cfg(feature = "arena")]
-fn space() -> Space {
+pub(super) fn space() -> Space {
     static LEVEL: std::sync::LazyLock<Space> = std::sync::LazyLock::new(|| {
         let level = crate::arena::Arena::builder()
             .size(40.0, 40.0)
@@ -33,7 +33,7 @@ fn space() -> Space {
 }
 
 #[cfg(not(feature = "arena"))]
-fn space() -> Space {
+pub(super) fn space() -> Space {
     Space::default()
 }
 
@@ -55,15 +55,8 @@ impl Flow {
         let mut stage = Stage::new(combat.build(), space());
         let mut checker = InvariantChecker::new(invariants.clone());
         checker.invariants.restart();
-        let play = AssertUnwindSafe(|| self.play(&mut stage, &mut checker, activated));
-        catch_unwind(play).unwrap_or_else(|panic| {
-            let message = (panic.downcast_ref::<String>().cloned())
-                .or(panic.downcast_ref::<&str>().map(|&text| text.into()));
-            Err(Violation::new(
-                "panic",
-                stage.sim.combat.now(),
-                message.unwrap_or_default(),
-            ))
+        catching_panics(&mut stage, |stage| {
+            self.play(stage, &mut checker, activated)
         })
     }
 
@@ -90,4 +83,17 @@ impl Flow {
         }
         checker.invariants.wind_down(&mut stage.sim)
     }
+}
+
+/// A panic breaks the rule `panic`.
+pub(super) fn catching_panics(
+    stage: &mut Stage,
+    play: impl FnOnce(&mut Stage) -> Result<(), Violation>,
+) -> Result<(), Violation> {
+    catch_unwind(AssertUnwindSafe(|| play(stage))).unwrap_or_else(|panic| {
+        let message = (panic.downcast_ref::<String>().cloned())
+            .or(panic.downcast_ref::<&str>().map(|&text| text.into()));
+        let now = stage.sim.combat.now();
+        Err(Violation::new("panic", now, message.unwrap_or_default()))
+    })
 }

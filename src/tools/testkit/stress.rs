@@ -36,6 +36,8 @@ pub struct Stress {
     seed: u64,
     flows: u32,
     actions: usize,
+    #[cfg(feature = "net")]
+    is_online: bool,
 }
 
 impl Stress {
@@ -47,6 +49,8 @@ impl Stress {
             seed: 0,
             flows: 256,
             actions: 100,
+            #[cfg(feature = "net")]
+            is_online: false,
         }
     }
 
@@ -74,6 +78,21 @@ impl Stress {
         self
     }
 
+    /// Plays each flow [through a bad link](Flow::check_online), whose rules take the place of the invariants.
+    #[cfg(feature = "net")]
+    pub fn online(mut self) -> Self {
+        self.is_online = true;
+        self
+    }
+
+    fn check(&self, flow: &Flow, activated: &mut BTreeSet<AbilityId>) -> Result<(), Violation> {
+        #[cfg(feature = "net")]
+        if self.is_online {
+            return flow.check_online_recording_activations(activated);
+        }
+        flow.check_recording_activations(&self.invariants, activated)
+    }
+
     /// Stops at the first flow that breaks a rule, and shrinks it.
     pub fn run(&self) -> Result<Summary, Finding> {
         self.run_reporting(|| {})
@@ -98,9 +117,7 @@ impl Stress {
                 .new_tree(&mut runner)
                 .expect("the strategy rejects nothing");
             let flow = tree.current();
-            if let Err(violation) =
-                flow.check_recording_activations(&self.invariants, &mut activated)
-            {
+            if let Err(violation) = self.check(&flow, &mut activated) {
                 return Err(self.shrink(Finding {
                     violation,
                     flow: Box::new(flow),
@@ -158,7 +175,7 @@ impl Stress {
 
     /// Takes a shorter flow if it breaks the same rule.
     fn keep_if_failing(&self, best: &mut Finding, flow: Flow) -> bool {
-        let violation = flow.check(&self.invariants).err();
+        let violation = self.check(&flow, &mut BTreeSet::new()).err();
         let Some(violation) = violation.filter(|found| found.rule() == best.violation.rule())
         else {
             return false;

@@ -3,7 +3,7 @@
 use hecs::Entity;
 
 use super::Playback;
-use crate::api::{Expression, Value};
+use crate::api::Value;
 use crate::base::time::Time;
 use crate::tools::log::Field;
 use crate::tools::scenario::expect::{Mismatch, Wanted};
@@ -12,7 +12,17 @@ use crate::tools::scenario::plan::{Entry, Task};
 use crate::tools::scenario::{Failure, Outcome};
 
 impl Playback {
-    pub(super) fn compare(&mut self, entry: &Entry, expression: &Expression, wanted: &Wanted) {
+    pub(super) fn compare(&mut self, entry: &Entry, wanted: &Wanted) {
+        if let Some(actual) = self.unexpected_value(entry) {
+            self.fail_entry(entry, wanted, actual);
+        }
+    }
+
+    /// What the entry's expression gives now, unless that is what it expects.
+    pub(super) fn unexpected_value(&self, entry: &Entry) -> Option<String> {
+        let Task::Expect(expression, wanted) = &entry.task else {
+            unreachable!("only an expectation has a value");
+        };
         let cast = (0..self.cast.len()).map(|who| self.stage.entity(who));
         let cast: Vec<_> = cast
             .map(|entity| entity.unwrap_or(Entity::DANGLING))
@@ -27,12 +37,10 @@ impl Playback {
             Value::Ability(ability) => self.stage.sim.content().name(ability).into(),
             Value::Targets(targets) => targets.actors().map(name).collect(),
         };
-        if !wanted.test.holds(&actual) {
-            self.fail_entry(entry, wanted, format!("{actual:.6}"));
-        }
+        (!wanted.test.holds(&actual)).then(|| format!("{actual:.6}"))
     }
 
-    fn fail_entry(&mut self, entry: &Entry, wanted: &Wanted, actual: String) {
+    pub(super) fn fail_entry(&mut self, entry: &Entry, wanted: &Wanted, actual: String) {
         let mismatch = Mismatch {
             line: entry.quote.line,
             subject: format!("`{}`", entry.quote.text),
@@ -92,9 +100,17 @@ impl Playback {
                 self.fail_entry(entry, wanted, format!("the fight was over at {time}"));
             }
         }
-        for (check, tally) in case.events.iter().zip(std::mem::take(&mut self.tallies)) {
+        for (index, tally) in std::mem::take(&mut self.tallies).into_iter().enumerate() {
+            #[cfg(feature = "net")]
+            if self
+                .online
+                .as_ref()
+                .is_some_and(|it| it.excuses(&case, index))
+            {
+                continue;
+            }
             let place = self.place_here(tally.culprit());
-            check
+            case.events[index]
                 .verdict(tally)
                 .into_iter()
                 .for_each(|mismatch| self.fail(None, place, mismatch));
@@ -107,6 +123,8 @@ impl Playback {
             self.fail_here("the winner", &quote.text, actual);
         }
         let checksum = self.stage.sim.checksum();
+        #[cfg(feature = "net")]
+        let online = self.finish_online();
         let audit = self.observers.audit.as_mut();
         if let Some(Err(violation)) = audit.map(|audit| audit.wind_down(&mut self.stage.sim)) {
             self.fail_invariant(&violation);
@@ -121,6 +139,8 @@ impl Playback {
             winner,
             checksum,
             time,
+            #[cfg(feature = "net")]
+            online,
         }
     }
 }

@@ -163,6 +163,8 @@ impl Loader<'_> {
             length,
             stops_at_last_team,
             bases: Vec::new(),
+            #[cfg(feature = "net")]
+            player: None,
         }
     }
 
