@@ -45,12 +45,6 @@ export class ScenarioRunner implements vscode.Disposable {
       void vscode.window.showErrorMessage("Open a .scenario.ron file first.");
       return;
     }
-    // A report shows one case.
-    const names = caseName === undefined ? (await casesOf(file)).map((symbol) => symbol.name) : [];
-    if (names.length > 1) {
-      const chosen = await vscode.window.showQuickPick(names, { placeHolder: "Which case?" });
-      return chosen === undefined ? undefined : this.run(file, chosen);
-    }
     this.running?.abort();
     const running = new AbortController();
     this.running = running;

@@ -16,6 +16,7 @@ if (data.net) {
     name,
     marks,
     cursor: cursor(),
+    latest: null,
     track: scrubs(html("div", { style: "position:relative;height:16px;overflow:hidden;border-top:1px solid var(--line)" }), () => [state.from, state.to]),
     list: html("div", { style: "height:82px;overflow:auto" }),
   }));
