@@ -34,12 +34,8 @@ fn find(names: &[&str]) -> Option<PathBuf> {
     let found = paths.find(|path| path.is_file());
     if found.is_none() {
         // Written directly, since the harness hides what a passing test prints.
-        writeln!(
-            std::io::stderr(),
-            "skipped a browser test: there is no {} on PATH",
-            names[0]
-        )
-        .unwrap();
+        let notice = format!("skipped a browser test: there is no {} on PATH\n", names[0]);
+        std::io::stderr().write_all(notice.as_bytes()).unwrap();
     }
     found
 }
