@@ -7,7 +7,7 @@
 use crate::base::handles::ObjectId;
 use crate::base::ids::TeamId;
 use crate::content::TemplateKind;
-use crate::sim::{Change, Dirty, Sim};
+use crate::sim::{Change, Dirty, Reader, Sim};
 use crate::state::{Object, Status};
 
 /// Gives an object a team of its own choosing, so that it no longer follows its owner's.
@@ -46,16 +46,19 @@ pub(crate) fn update_team(sim: &mut Sim<'_>, id: ObjectId) {
 }
 
 fn team_of(sim: &Sim<'_>, object: &Object) -> Option<TeamId> {
+    let charmer = charmer_of(sim.reader(), object).and_then(|id| sim.state.objects.get(id));
+    charmer.map_or(object.own_team, |charmer| charmer.team)
+}
+
+/// The source of the newest charm that is active on an object.
+pub(crate) fn charmer_of(reader: Reader<'_>, object: &Object) -> Option<ObjectId> {
     let effects = object
         .effects
         .iter()
-        .map(|&handle| &sim.state.effects[handle]);
+        .map(|&handle| &reader.state.effects[handle]);
     let mut charms = effects
-        .filter(|effect| effect.status == Status::Active && sim.defs.effects[effect.def].charms);
-    let charmer = charms
-        .next_back()
-        .and_then(|charm| sim.state.objects.get(charm.source?));
-    charmer.map_or(object.own_team, |charmer| charmer.team)
+        .filter(|effect| effect.status == Status::Active && reader.defs.effects[effect.def].charms);
+    charms.next_back()?.source
 }
 
 fn follows_owner(sim: &Sim<'_>, spawn: &Object) -> bool {

@@ -214,6 +214,7 @@ impl Eval<'_> {
             Question::CarriedValue(name) => {
                 questions::carried_value(self, name).unwrap_or(0.0).into()
             }
+            Question::LiveValue(name) => questions::live_value(self, name).unwrap_or(0.0).into(),
             Question::ModifiedCooldown(ability) => {
                 questions::modified_cooldown(self, ability, number(0)).into()
             }

@@ -162,6 +162,11 @@ impl<'a> Eval<'a> {
             Property::TopTallied(tally) => constant()
                 .and_then(|_| reader.top_tallied(id, tally))
                 .into(),
+            Property::Charmer => {
+                watched(Change::LEVEL_OR_TEAM)?;
+                questions::charmer_of(*reader, watched(Change::EFFECTS)?).into()
+            }
+            Property::HomingOn => volatile()?.flight()?.target.into(),
             Property::Carrier => {
                 watched(Change::INPUT_OR_MOTION)?;
                 Value::Object(reader.state.attachments.of(id)?.carrier)

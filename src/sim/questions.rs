@@ -5,6 +5,7 @@
 pub(super) use crate::drivers::ai::sees;
 pub(super) use crate::rules::abilities::{
     activations, active_grants, carried_value, charges, check_ability, cooldown_of, grant_of,
-    modified_cooldown, named_value,
+    live_value, modified_cooldown, named_value,
 };
 pub(super) use crate::rules::spawns::spawns_of;
+pub(super) use crate::rules::teams::charmer_of;

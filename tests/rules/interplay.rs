@@ -328,3 +328,16 @@ fn corpses_can_be_found_and_raised_and_shots_swatted() {
     );
     assert_eq!([f.health(dead), f.health(living)], [5.0, 100.0]);
 }
+
+#[test]
+fn a_charm_says_whose_it_is_while_it_lasts() {
+    let mut f = Fight::new(r#"effects: { "charm": (duration: 1, charms: true) }"#);
+    let foe = f.foe(3.0, 0.0);
+    assert!(f.holds("self.charmer == none"));
+    assert_eq!(
+        f.apply_from(foe, "charm")
+            .get("distance(self, self.charmer)"),
+        3.0
+    );
+    assert!(f.run_to(1.5).holds("self.charmer == none"));
+}

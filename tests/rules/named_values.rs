@@ -236,3 +236,35 @@ fn mistakes_are_named() {
         "needs a `duration`",
     );
 }
+
+const PASSIVE: &str = r#"
+    abilities: {
+        "hide": (on: Granted, values: { "thickness": "by_level(1, 2)" }, steps: Scope(effects: "thick")),
+        "train": (steps: SetAbilityLevel("hide", 2)),
+    },
+    effects: {
+        "thick": (duration: Infinite, modifiers: [Add("armor", "live_value(thickness)"), Add("power", "value(thickness)")]),
+        "talent": (duration: 1, ability_modifiers: Add("thickness", 10)),
+    },
+"#;
+
+#[test]
+fn a_live_value_follows_later_levels_and_talents() {
+    let mut f = Fight::new(PASSIVE);
+    let before = [f.get("armor"), f.get("power")];
+    let gained = |f: &Fight| [f.get("armor") - before[0], f.get("power") - before[1]];
+    f.grant("hide");
+    assert_eq!(gained(&f), [1.0, 1.0]);
+    assert_eq!(gained(f.cast("train")), [2.0, 1.0]);
+    assert_eq!(gained(f.apply("talent")), [12.0, 1.0]);
+    assert_eq!(gained(f.run_to(2.0)), [2.0, 1.0]);
+}
+
+#[test]
+fn a_modifier_of_values_cannot_read_a_live_one() {
+    let circle = PASSIVE.replace(
+        r#""thickness", 10"#,
+        r#""thickness", "live_value(thickness)""#,
+    );
+    assert_rejected(&circle, "may itself depend on it");
+}

@@ -213,3 +213,20 @@ fn a_grenade_comes_to_rest_on_the_floor() {
         "{position} {velocity}"
     );
 }
+
+#[test]
+fn an_actor_can_shake_off_the_missiles_that_are_after_it() {
+    let mut f = Fight::new(
+        r#"projectiles: { "missile": (speed: 2, lifetime: 9, always_arrives: true, on_hit: Damage(1)) },
+        abilities: { "volley": (steps: [Target(Radius(20)), ForEach("targets", Spawn(what: "missile", target: "target"))]) },
+        effects: { "blink": (duration: 1, on_apply: [
+            Target(Everyone(finds: Projectiles)),
+            ForEach("targets", If("target.homing_on == self", Despawn("target"))),
+        ]) }"#,
+    );
+    let [nimble, slow] = [f.foe(5.0, 3.0), f.foe(5.0, -3.0)];
+    f.cast("volley").run_to(0.5);
+    let blink = f.view().spec(f.id("blink"), nimble);
+    f.sim.edit().apply_spec(nimble, &blink).unwrap();
+    assert_eq!(f.run_to(5.0).whom("hit"), [slow]);
+}

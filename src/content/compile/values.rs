@@ -40,8 +40,13 @@ impl Scope {
         found.map(|(_, read)| read)
     }
 
-    /// What `value(name)` means here. An effect or a spawn keeps it in a hidden variable.
-    pub fn named_value(&mut self, name: &str, id: ValueName) -> Result<Expr, String> {
+    /// What `value(name)` means here. An effect or a spawn keeps it in a hidden variable, unless it `is_live`.
+    pub fn named_value(
+        &mut self,
+        name: &str,
+        id: ValueName,
+        is_live: bool,
+    ) -> Result<Expr, String> {
         if let Some(read) = self.own_value(name) {
             return Ok(read.clone());
         }
@@ -49,6 +54,9 @@ impl Scope {
             return Err(format!(
                 "there is no value `{name}` here: only an ability that has declared it, an effect or a spawn can read it"
             ));
+        }
+        if is_live {
+            return Ok(Expr::Ask(Question::LiveValue(id), [].into()));
         }
         // Saves know a variable by its name, so a reload keeps the number that was carried.
         let hidden = carried_value_name(name);
@@ -98,7 +106,7 @@ impl Compiler<'_> {
                 break;
             }
             let base = self.expr_of(node, Type::Number, scope);
-            self.refuse_charges(&base, node.span);
+            self.refuse_circles(&base, node.span);
             let Some(name) = self.variable_name(key, scope) else {
                 continue;
             };
@@ -124,16 +132,22 @@ impl Compiler<'_> {
         values
     }
 
-    /// A cooldown's `charges` may read a value, so the two could ask each other for ever.
-    fn refuse_charges(&mut self, expr: &Expr, span: Span) {
-        let mut reads_charges = false;
+    /// Values and their modifiers may not read what reads them, or the two would ask each other for ever.
+    fn refuse_circles(&mut self, expr: &Expr, span: Span) {
+        let (mut reads_charges, mut reads_live_value) = (false, false);
         expr.walk(&mut |part| {
+            reads_live_value |= matches!(part, Expr::Ask(Question::LiveValue(_), _));
             reads_charges |= matches!(
                 part,
                 Expr::Of(_, Property::Charges(_))
                     | Expr::Ask(Question::OfAbility(AbilityFact::Charges), _)
             )
         });
+        if reads_live_value {
+            let message =
+                "this cannot read `live_value`, which may itself depend on it: use `value`";
+            self.error(span, message);
+        }
         if reads_charges {
             self.error(
                 span,
@@ -208,7 +222,7 @@ impl Compiler<'_> {
             .get("what")
             .and_then(|node| self.ability_number(node));
         let magnitude = self.modifier_amount(operation, &fields, scope);
-        self.refuse_charges(&magnitude, node.span);
+        self.refuse_circles(&magnitude, node.span);
         let abilities = fields
             .get("abilities")
             .and_then(|node| self.tag_query(node));

@@ -150,7 +150,7 @@ impl Vocabulary for Names<'_> {
         data::cell(self.defs, table, row, column, self.own_rows, &suggest)
     }
 
-    fn named_value(&mut self, name: &str) -> Result<Expr, String> {
+    fn named_value(&mut self, name: &str, is_live: bool) -> Result<Expr, String> {
         let Some(&id) = self.defs.value_names.get(&lookup_key(name)) else {
             let known = self.defs.value_names.keys().map(String::as_str);
             let hint = match self.hints_left.get() {
@@ -161,7 +161,7 @@ impl Vocabulary for Names<'_> {
                 "unknown value `{name}`: no ability has it in `values`{hint}"
             ));
         };
-        self.scope.named_value(name, id)
+        self.scope.named_value(name, id, is_live)
     }
 
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String> {

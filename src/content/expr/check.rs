@@ -36,7 +36,7 @@ pub(crate) trait Vocabulary {
     fn cell(&self, table: &str, row: Option<&str>, column: &str) -> Result<Expr, String>;
 
     /// What reads one of the `values` of abilities here.
-    fn named_value(&mut self, name: &str) -> Result<Expr, String>;
+    fn named_value(&mut self, name: &str, is_live: bool) -> Result<Expr, String>;
 
     /// Stores `expr` once, when the effect or spawn is made, and returns what reads it back.
     fn snapshot(&mut self, expr: Expr, of: Type) -> Result<Expr, String>;

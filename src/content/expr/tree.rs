@@ -105,6 +105,8 @@ pub(crate) enum Property {
     Tallied(TallyId),
     TopTallied(TallyId),
     Carrier,
+    Charmer,
+    HomingOn,
     /// The seconds that are left of it.
     Lifetime,
     Level,
@@ -202,6 +204,8 @@ pub(crate) enum Question {
     Value(AbilityId, u8),
     /// A named value of whichever ability is behind the effect or the spawn.
     CarriedValue(ValueName),
+    /// The same, at the level at which `source` has that ability now.
+    LiveValue(ValueName),
     /// The seconds of one of an ability's cooldowns, after the modifiers that `source` has.
     ModifiedCooldown(AbilityId),
     /// This ability, as a value.

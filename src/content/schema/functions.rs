@@ -55,7 +55,9 @@ pub(crate) enum Callee {
     ByLevel,
     Sum,
     Cell,
-    NamedValue,
+    NamedValue {
+        is_live: bool,
+    },
 }
 
 macro_rules! takes {
@@ -151,7 +153,9 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     /// `x` as it was when this effect or spawn was made.
     snapshot(x: Any) = Snapshot,
     /// A named value of this ability, or of the one behind this effect or spawn as that was made.
-    value(name: Label) -> Number = NamedValue,
+    value(name: Label) -> Number = NamedValue { is_live: false },
+    /// A named value as that ability has it now, after later levels and talents.
+    live_value(name: Label) -> Number = NamedValue { is_live: true },
 
     /// A position or a direction.
     point(x: Number, y: Number, z: Number) -> Point = Geometry(expr::Geometry::Point),

@@ -81,6 +81,10 @@ pub(crate) static MEMBERS: &[Term<Member>] = terms! {
     level: Number = Member::Of(Property::Level),
     /// Whoever spawned it.
     owner: Actor = Member::Of(Property::Owner),
+    /// Whoever has charmed it, or `none`.
+    charmer: Actor = Member::Of(Property::Charmer),
+    /// Whom a projectile was sent after, or `none`.
+    homing_on: Actor = Member::Of(Property::HomingOn),
     /// What it is attached to, or `none`.
     carrier: Actor = Member::Of(Property::Carrier),
     /// Seconds until it expires, or its corpse goes. It is infinite if it has no end.

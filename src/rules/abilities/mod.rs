@@ -25,5 +25,5 @@ pub(crate) use grants::{
 };
 pub(crate) use levels::{set_ability_level, set_actor_level};
 pub(crate) use values::{
-    carried_value, modified_cooldown, modifiers_of, named_value, unmodified_value,
+    carried_value, live_value, modified_cooldown, modifiers_of, named_value, unmodified_value,
 };

@@ -56,16 +56,32 @@ fn with_modifiers(eval: &Eval<'_>, ability: AbilityId, value: ValueName, base: f
 
 /// A value of the ability behind `eval`'s effect or spawn. `None` if there is no such value.
 pub(crate) fn carried_value(eval: &Eval<'_>, name: ValueName) -> Option<f64> {
-    let ability = match eval.host {
-        HostRef::Effect(effect) => effect.origin.ability?,
-        HostRef::Object(object) => object.origin.ability?,
-        // Only in a preview, where a grant stands in for the spawn that it would make.
-        HostRef::Grant(grant) => grant.ability,
-        HostRef::None => return None,
-    };
+    let ability = ability_behind(eval)?;
     let values = &eval.reader.defs.abilities[ability].values;
     let index = values.iter().position(|value| value.id == name)?;
     Some(named_value(eval, ability, index))
+}
+
+/// As [`carried_value`], at the level at which the source has the ability now, if it still does.
+pub(crate) fn live_value(eval: &Eval<'_>, name: ValueName) -> Option<f64> {
+    let (reader, ability) = (eval.reader, ability_behind(eval)?);
+    let grant = eval.source.and_then(|caster| {
+        reader.note_read(caster, Change::ABILITIES);
+        super::grant_of(reader, caster, ability)
+    });
+    let level = grant.map_or(eval.level, |grant| reader.state.grants[grant].level);
+    let now = Eval { level, ..*eval };
+    carried_value(&now, name)
+}
+
+fn ability_behind(eval: &Eval<'_>) -> Option<AbilityId> {
+    match eval.host {
+        HostRef::Effect(effect) => effect.origin.ability,
+        HostRef::Object(object) => object.origin.ability,
+        // Only in a preview, where a grant stands in for the spawn that it would make.
+        HostRef::Grant(grant) => Some(grant.ability),
+        HostRef::None => None,
+    }
 }
 
 /// The length of one of an ability's cooldowns for `eval`'s source, in seconds.

@@ -286,6 +286,10 @@ fn next_offset(sim: &Sim<'_>, actor: ObjectId, leap: &mut Leap, seconds: f32) ->
     if let Some((curve, scale)) = arc.curve {
         let height_at = |time: f32| sim.defs.curves[curve].at((time / arc.seconds).into()) as f32;
         rise += scale * (height_at(elapsed) - height_at(arc.elapsed));
+        if is_over {
+            // A curve may end at rest, where rounding would leave it hanging just over the floor.
+            rise -= 1e-5 * scale;
+        }
     }
     arc.elapsed = elapsed;
     if elapsed >= arc.seconds {

@@ -93,8 +93,8 @@ impl Checker<'_> {
                 let cell = self.names.cell(&labels[0], row, &labels[labels.len() - 1]);
                 cell.map_err(|why| Mistake::new(&syntax.at, why))?
             }
-            Callee::NamedValue => {
-                let value = self.names.named_value(&labels[0]);
+            Callee::NamedValue { is_live } => {
+                let value = self.names.named_value(&labels[0], is_live);
                 value.map_err(|why| Mistake::new(&syntax.at, why))?
             }
             Callee::ByLevel => {

@@ -44,7 +44,7 @@ impl Argument {
         ) {
             (Takes::Name(kind), _) => spaces::of_argument(kind),
             (Takes::Value(Type::Ability), _) => spaces::of_ability_value(),
-            (_, Callee::NamedValue) => smallvec![spaces::VALUES],
+            (_, Callee::NamedValue { .. }) => smallvec![spaces::VALUES],
             (_, Callee::Cell) if self.index == 0 => smallvec!["tables"],
             _ => Spaces::new(),
         }
