@@ -13,4 +13,5 @@ mod program;
 mod quic;
 mod scenarios;
 mod secrets;
+mod shipped;
 mod support;

@@ -64,6 +64,20 @@ fn expectations_allow_for_input_between_steps_and_no_more() {
 }
 
 #[test]
+fn the_servers_own_rows_keep_their_times_and_their_order() {
+    let body = r#"
+        timeline: [
+            (0, Aim("hero", "orc"), Apply("hero", "stun"), Tap("hero", "fire")),
+            (0.705, Damage("orc", 10), {"orc.health": 990}),
+        ],
+        events: [Each(Hit, [(t: About(0.705, 0.0001))]), Count(AbilityRefused, 1)],
+    "#;
+    let outcome = play(body, 100, 0.0);
+    assert!(outcome.passed(), "{outcome}");
+    assert_eq!(causes(&outcome), [""; 0]);
+}
+
+#[test]
 fn taps_at_one_instant_each_count() {
     let body = r#"
         timeline: [(0.5, Tap("hero", "vow"), Tap("hero", "vow"), Press("hero", "vow"), Press("hero", "vow"))],

@@ -14,6 +14,7 @@ use super::{ClientId, Glimpse, Server};
 use crate::api::{Combat, InputState, View};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::scene::Scene;
+use crate::base::time::Time;
 use crate::net::handshake::{Farewell, Reason, Terms};
 use crate::net::input::Stage;
 use crate::net::limits;
@@ -48,7 +49,7 @@ impl Server {
     fn step_on(&mut self, combat: &mut Combat, stage: &mut dyn Stage) {
         self.begin_step_on(combat, stage);
         let (world, scene) = stage.parts();
-        self.finish_step(combat, world, scene);
+        self.finish_step(combat, world, scene, self.cadence.step);
     }
 
     /// The first half of [`step`](Self::step), which queues input. A scenario does its rows between the two.
@@ -76,15 +77,11 @@ impl Server {
         }
     }
 
-    pub(crate) fn finish_step(
-        &mut self,
-        combat: &mut Combat,
-        world: &mut World,
-        scene: &mut dyn Scene,
-    ) {
+    /// The second half. `rest` is the step's length, less any of it that the caller has taken.
+    pub(crate) fn finish_step(&mut self, combat: &mut Combat, world: &mut World, scene: &mut dyn Scene, rest: Time) {
         let (step, cadence) = (self.step, self.cadence);
         if step > self.paused_until {
-            combat.step(world, scene);
+            combat.step_by(world, scene, rest);
         }
 
         combat.take_unsent_events(&mut self.events);

@@ -46,6 +46,11 @@ impl Controls {
             | Aim(by, _) | AimAlong(by, _) | Steer(by, _) if by == who)
     }
 
+    /// Whether it is one of those that is neither aim nor steering.
+    pub fn is_button(who: usize, input: &Input) -> bool {
+        Self::cover(who, input) && Button::of(input).is_some()
+    }
+
     /// Does an input that they [cover](Self::cover). Returns whether it is a tap, which is left down.
     pub fn apply(&mut self, input: &Input) -> bool {
         match *input {
@@ -90,7 +95,7 @@ pub(crate) struct ControlScript {
     states: Vec<(u64, Controls)>,
     /// For each entry of the timeline, the time that it has offline and the time that it is done at.
     pub times: Vec<(Time, Time)>,
-    /// The most by which any input, or the end of a tap, is put off.
+    /// The most by which any of the player's rows, or the end of a tap, is put off.
     pub delay: Time,
 }
 
@@ -114,8 +119,8 @@ impl ControlScript {
                     continue;
                 }
                 Task::Do(Input::Tap(by, _)) if by == who => done_in + 1,
-                Task::Do(_) => done_in,
-                Task::Expect(..) => continue,
+                Task::Do(ref input) if Controls::cover(who, input) => done_in,
+                _ => continue,
             };
             delay = delay.max(step.times(ends_in) - clock);
         }

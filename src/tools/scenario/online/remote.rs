@@ -108,9 +108,13 @@ impl Remote {
             .begin_step(&mut sim.combat, &mut sim.world, &mut sim.scene);
     }
 
-    pub fn finish_step(&mut self, sim: &mut Simulation<Space>) {
-        self.server
-            .finish_step(&mut sim.combat, &mut sim.world, &mut sim.scene);
+    pub fn finish_whole_step(&mut self, sim: &mut Simulation<Space>) {
+        self.finish_step(sim, self.step);
+    }
+
+    /// `rest` is what is left of the step.
+    pub fn finish_step(&mut self, sim: &mut Simulation<Space>, rest: Time) {
+        self.server.finish_step(&mut sim.combat, &mut sim.world, &mut sim.scene, rest);
         let now = self.now();
         for (_, datagram) in self.server.outgoing() {
             self.down.send(datagram, now);
@@ -121,7 +125,7 @@ impl Remote {
     pub fn step(&mut self, stage: &mut Stage, who: usize) {
         self.advance_client(stage, |_| None);
         self.begin_step(stage, who);
-        self.finish_step(&mut stage.sim);
+        self.finish_whole_step(&mut stage.sim);
     }
 
     /// Lets the client join while the fight stands still. Returns how many steps the server will

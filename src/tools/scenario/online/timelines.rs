@@ -9,6 +9,8 @@ use crate::tools::log::{Narrator, Record};
 
 /// How many events each timeline keeps.
 const MOST_MARKS: usize = 2_000;
+/// A prediction that is older than this is marked where it was shown, and not where it happened.
+const LATE: Time = Time::from_millis(50);
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Timelines {
@@ -40,6 +42,8 @@ impl Timelines {
     pub fn add_client_event(&mut self, shown: &Shown, narrator: &mut Narrator, now: Time) {
         let event = shown.event();
         let (time, fate) = match shown {
+            // A correction takes old steps again, and what those show is late.
+            Shown::Predicted(_) if now - event.time > LATE => (now, "predicted"),
             Shown::Predicted(_) => (event.time, "predicted"),
             Shown::Authoritative(_) => (now, "authoritative"),
             Shown::Confirmed(_) => return self.settle(event.key, "confirmed"),

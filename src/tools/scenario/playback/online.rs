@@ -1,8 +1,8 @@
 //! Steps a scenario that has a player.
 //!
 //! The client runs ahead and marks its input with a step, so input that is on time takes effect on
-//! the server when the timeline says. The server takes only whole steps, as the client does. So a row
-//! between two steps is done at the next, and a value between them is read from a copy of the fight.
+//! the server when the timeline says. The client takes only whole steps, and cutting one short can move
+//! a body by a hair. So the server does that only to act, and reads a value between steps from a copy.
 
 use super::{Performed, Playback};
 use crate::api::Simulation;
@@ -132,7 +132,7 @@ impl Online {
         while self.remote.steps < start {
             self.advance_client(stage, case, keeps_log);
             self.remote.begin_step(stage, self.player.who);
-            self.remote.finish_step(&mut stage.sim);
+            self.remote.finish_whole_step(&mut stage.sim);
         }
         self.start = Some((start, self.remote.bytes()));
         self.missed.0 = self.remote.inputs_missed().unwrap_or(0);
@@ -147,8 +147,7 @@ impl Playback {
     /// The rest of [`step`](Self::step), once the cast is there.
     pub(super) fn step_online(&mut self, case: &Case, passes_time: bool) {
         if passes_time {
-            self.read_values_between_steps(case);
-            self.take_server_step();
+            self.take_server_step(case);
         }
         self.look_again(case);
         while let Some(entry) = case.timeline.get(self.next).filter(|_| !self.is_over) {
@@ -176,12 +175,35 @@ impl Playback {
         self.give_up_waiting(case);
     }
 
-    fn take_server_step(&mut self) {
-        let online = self.online.as_mut().expect("it has a player");
-        let length = self.stage.sim.combat.step_length();
-        let end = self.stage.sim.combat.now() + length;
-        online.remote.finish_step(&mut self.stage.sim);
-        online.has_input = false;
+    /// Takes the server's step to its end, doing the rows inside it that need not wait for the player's.
+    fn take_server_step(&mut self, case: &Case) {
+        let end = self.clock + self.stage.sim.combat.step_length();
+        while let Some(entry) = case.timeline.get(self.next).filter(|_| !self.is_over) {
+            let index = self.next;
+            let (time, _) = self.online().script.times[index];
+            let who = self.online().player.who;
+            let awaits_player = self.online().last_control > time;
+            match &entry.task {
+                _ if time >= end || awaits_player => break,
+                Task::Do(input) if Controls::cover(who, input) => break,
+                Task::Do(Input::Step(_)) => {}
+                Task::Do(input) => {
+                    self.pass_time_until(time, |_, sim, length| sim.step_by(length));
+                    self.perform_entry(entry, input);
+                }
+                Task::Expect(..) if time <= self.clock => self.start_waiting(case, None),
+                Task::Expect(..) => self.read_from_copy(case, entry, time),
+            }
+            self.next += 1;
+        }
+        self.pass_time_until(end, |online, sim, length| online.remote.finish_step(sim, length));
+        self.online().has_input = false;
+    }
+
+    fn pass_time_until(&mut self, time: Time, step: impl FnOnce(&mut Online, &mut Simulation<Space>, Time)) {
+        let length = time - self.clock;
+        let end = self.now() + length;
+        step(self.online.as_mut().expect("it has a player"), &mut self.stage.sim, length);
         self.clock += length;
         self.collect_events();
         // It ran out of work, and said so in a fault.
@@ -200,10 +222,19 @@ impl Playback {
                 events_before: self.events.len(),
             });
         }
-        self.give_player_input(case);
+        // Aim and steering wait for a button of the same instant, and so for the rows before that.
+        let (next, clock) = (self.next, self.clock);
+        let online = self.online();
+        let rows = case.timeline[next..].iter().zip(&online.script.times[next..]);
+        let mut buttons = rows.take_while(|(_, times)| times.0 <= clock).map(|(entry, _)| {
+            matches!(&entry.task, Task::Do(input) if Controls::is_button(online.player.who, input))
+        });
+        if matches!(buttons.position(|is_button| is_button), None | Some(0)) {
+            self.give_player_input(case);
+        }
     }
 
-    /// Once for each step: at the player's first row, or else after all the rows.
+    /// Once for each step: at the player's first button, or else after all the rows.
     fn give_player_input(&mut self, case: &Case) {
         let online = self.online.as_mut().expect("it has a player");
         if !std::mem::replace(&mut online.has_input, true) {
@@ -214,28 +245,17 @@ impl Playback {
         }
     }
 
-    fn read_values_between_steps(&mut self, case: &Case) {
-        let (clock, step) = (self.clock, self.stage.sim.combat.step_length());
-        while let Some(entry) = case.timeline.get(self.next)
-            && matches!(entry.task, Task::Expect(..))
-        {
-            let index = self.next;
-            let (time, _) = self.online().script.times[index];
-            if time >= clock + step || self.online().last_control > clock {
-                return;
-            }
-            let Some(copy) = copy_of(&self.stage.sim) else {
-                return;
-            };
-            let narrator = self.observers.narrator.clone();
-            let fight = self.swap_simulation(copy);
-            self.stage.sim.step_by(time - clock);
-            let actual = self.unexpected_value(entry);
-            (self.stage.sim, self.observers.narrator) = (fight, narrator);
-            if actual.is_some() {
-                self.start_waiting(case, actual);
-            }
-            self.next += 1;
+    fn read_from_copy(&mut self, case: &Case, entry: &Entry, time: Time) {
+        let Some(copy) = copy_of(&self.stage.sim) else {
+            return self.start_waiting(case, None);
+        };
+        let narrator = self.observers.narrator.clone();
+        let fight = self.swap_simulation(copy);
+        self.stage.sim.step_by(time - self.clock);
+        let actual = self.unexpected_value(entry);
+        (self.stage.sim, self.observers.narrator) = (fight, narrator);
+        if actual.is_some() {
+            self.start_waiting(case, actual);
         }
     }
 
