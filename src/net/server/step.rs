@@ -78,7 +78,13 @@ impl Server {
     }
 
     /// The second half. `rest` is the step's length, less any of it that the caller has taken.
-    pub(crate) fn finish_step(&mut self, combat: &mut Combat, world: &mut World, scene: &mut dyn Scene, rest: Time) {
+    pub(crate) fn finish_step(
+        &mut self,
+        combat: &mut Combat,
+        world: &mut World,
+        scene: &mut dyn Scene,
+        rest: Time,
+    ) {
         let (step, cadence) = (self.step, self.cadence);
         if step > self.paused_until {
             combat.step_by(world, scene, rest);

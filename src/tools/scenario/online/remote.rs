@@ -114,7 +114,8 @@ impl Remote {
 
     /// `rest` is what is left of the step.
     pub fn finish_step(&mut self, sim: &mut Simulation<Space>, rest: Time) {
-        self.server.finish_step(&mut sim.combat, &mut sim.world, &mut sim.scene, rest);
+        self.server
+            .finish_step(&mut sim.combat, &mut sim.world, &mut sim.scene, rest);
         let now = self.now();
         for (_, datagram) in self.server.outgoing() {
             self.down.send(datagram, now);

@@ -196,14 +196,24 @@ impl Playback {
             }
             self.next += 1;
         }
-        self.pass_time_until(end, |online, sim, length| online.remote.finish_step(sim, length));
+        self.pass_time_until(end, |online, sim, length| {
+            online.remote.finish_step(sim, length)
+        });
         self.online().has_input = false;
     }
 
-    fn pass_time_until(&mut self, time: Time, step: impl FnOnce(&mut Online, &mut Simulation<Space>, Time)) {
+    fn pass_time_until(
+        &mut self,
+        time: Time,
+        step: impl FnOnce(&mut Online, &mut Simulation<Space>, Time),
+    ) {
         let length = time - self.clock;
         let end = self.now() + length;
-        step(self.online.as_mut().expect("it has a player"), &mut self.stage.sim, length);
+        step(
+            self.online.as_mut().expect("it has a player"),
+            &mut self.stage.sim,
+            length,
+        );
         self.clock += length;
         self.collect_events();
         // It ran out of work, and said so in a fault.
@@ -225,7 +235,9 @@ impl Playback {
         // Aim and steering wait for a button of the same instant, and so for the rows before that.
         let (next, clock) = (self.next, self.clock);
         let online = self.online();
-        let rows = case.timeline[next..].iter().zip(&online.script.times[next..]);
+        let rows = case.timeline[next..]
+            .iter()
+            .zip(&online.script.times[next..]);
         let mut buttons = rows.take_while(|(_, times)| times.0 <= clock).map(|(entry, _)| {
             matches!(&entry.task, Task::Do(input) if Controls::is_button(online.player.who, input))
         });
