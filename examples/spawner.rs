@@ -5,7 +5,7 @@
 mod common;
 
 use common::fight::Remark;
-use common::{Fight, Role, Stage};
+use common::{Fight, Role, Seen, Stage};
 use hecs_gas::{Event, EventKind};
 
 const PLAYER: usize = 0;
@@ -45,7 +45,7 @@ static SPAWNER: Stage = Stage {
     remark: arrival,
 };
 
-fn winner(fight: &Fight) -> Option<&'static str> {
+fn winner(fight: &Fight<dyn Seen>) -> Option<&'static str> {
     let view = fight.sim.view();
     let is_alone = view
         .entities()
