@@ -10,7 +10,7 @@ use hecs_gas::log::Narrator;
 use hecs_gas::net::quic::Connection;
 use hecs_gas::net::{Client, Shown, Status as Standing};
 use hecs_gas::{Combat, Content, DebugShape, InputState, View};
-use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
 use ratatui::layout::Position;
 
 use crate::common::controls::Controls;
@@ -162,14 +162,7 @@ impl Player {
                 .draw(|frame| display.draw(frame.buffer_mut(), &self.fight, &status))?;
             while let Some(event) = screen.next_event(now + FRAME)? {
                 match event {
-                    Event::Key(key) if matches!(key.code, KeyCode::Char('q' | 'Q')) => {
-                        return Ok(());
-                    }
-                    Event::Key(key) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                        if key.code == KeyCode::Char('c') {
-                            return Ok(());
-                        }
-                    }
+                    Event::Key(key) if is_quit(key) => return Ok(()),
                     Event::Key(key) => controls.key(key, Instant::now()),
                     Event::Mouse(mouse) => {
                         if let Some(place) =
@@ -217,4 +210,9 @@ impl Player {
         }
         Some(input)
     }
+}
+
+fn is_quit(key: KeyEvent) -> bool {
+    let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
+    matches!(key.code, KeyCode::Char('q' | 'Q')) || has_control && key.code == KeyCode::Char('c')
 }

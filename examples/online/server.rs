@@ -80,7 +80,7 @@ fn reserve_seat(
         seat.client = client;
         return Ok(());
     }
-    let role = HEROES.into_iter().nth(seats.len());
+    let role = Some(HEROES.start + seats.len()).filter(|role| HEROES.contains(role));
     let role = role.ok_or("all four heroes are taken")?;
     seats.push(Seat {
         name: name.to_owned(),
