@@ -154,8 +154,10 @@ impl Reader<'_> {
 #[derive(Debug, Default)]
 pub(crate) struct SharedRolls {
     /// An instant, and how many rolls each actor has made in it.
-    counts: RefCell<(Time, Vec<(Option<ObjectId>, u64)>)>,
+    counts: RefCell<(Time, Vec<RollCount>)>,
 }
+
+type RollCount = (Option<ObjectId>, u64);
 
 impl SharedRolls {
     /// Uniform in `[0, 1)`. It depends on the time and on the roller's earlier rolls, and on nothing

@@ -131,13 +131,14 @@ impl Scenery {
             prop.is_actor = object.is_actor();
             prop.is_unseen = reader.is_unseen(id);
             self.refresh_place(reader, settings.precision, prop, is_new);
-            for audience in 0..=usize::from(self.has_team_secrets) {
-                let told = &self.told_attributes[audience];
+            let in_use = 1 + usize::from(self.has_team_secrets);
+            for (index, audience) in AUDIENCES.into_iter().enumerate().take(in_use) {
+                let told = &self.told_attributes[index];
                 let told = if prop.is_actor { &told[..] } else { &[] };
                 stand_in::write_numbers(reader, id, told, &mut self.fresh.writer(reader.defs));
-                self.fresh.keep_if_changed(&mut prop.numbers[audience]);
-                self.write_looks(reader, settings, waits, (id, object), AUDIENCES[audience]);
-                self.fresh.keep_if_changed(&mut prop.looks[audience]);
+                self.fresh.keep_if_changed(&mut prop.numbers[index]);
+                self.write_looks(reader, settings, waits, (id, object), audience);
+                self.fresh.keep_if_changed(&mut prop.looks[index]);
             }
         }
         self.props = props;
