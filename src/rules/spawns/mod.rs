@@ -23,7 +23,9 @@ pub(crate) use lifetime::{adjust_lifetime, end_life_at, on_lifetime_end, set_lif
 pub(crate) use owners::{leave_owner, orphan_spawns, spawns_of};
 pub(crate) use redirect::{redirect, rewind_flight, stop_flight, turn_flight};
 pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
+#[cfg(feature = "net")]
+pub(crate) use zones::remove_barrier;
 pub(crate) use zones::{
     TeleportScan, bring_to_owner, close_zone, enter_zones_at, leave_zones, on_zone_period,
-    place_barrier, remove_barrier, retune_zone, scan_zone,
+    place_barrier, retune_zone, scan_zone,
 };
