@@ -27,7 +27,8 @@
 //! ```
 //!
 //! The manual, with the content reference, is the package's `docs` folder. The features are `arena`
-//! (on by default: the built-in scene), `level` (one with height), `enhanced-determinism`, `report`, `testkit`, `watch` and `cli`.
+//! (on by default: the built-in scene), `level` (one with height), `net` (online play), `quic`
+//! (a transport for it), `enhanced-determinism`, `report`, `testkit`, `watch` and `cli`.
 
 #![forbid(unsafe_code)]
 

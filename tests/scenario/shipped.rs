@@ -71,7 +71,10 @@ fn every_event_has_the_fields_that_the_manual_lists() {
         .lines()
         .filter_map(|line| line.strip_prefix("| ")?.split_once('|'));
     let rows: Vec<_> = rows
-        .map(|(events, fields)| (quoted(events), quoted(fields)))
+        .map(|(events, fields)| {
+            let always = fields.split(", and in content that").next().unwrap();
+            (quoted(events), [quoted(always), quoted(fields)])
+        })
         .collect();
     let mut seen = std::collections::BTreeSet::new();
     for scenario in shipped() {
@@ -88,7 +91,13 @@ fn every_event_has_the_fields_that_the_manual_lists() {
                         .find(|row| row.0.contains(&record.event()))
                         .unwrap();
                     let names: Vec<_> = record.fields().map(|field| field.0).collect();
-                    assert_eq!(names, [&["actor"], &own[..], &["key", "cause"]].concat());
+                    let listed = own
+                        .clone()
+                        .map(|own| [&["actor"], &own[..], &["key", "cause"]].concat());
+                    assert!(
+                        listed.contains(&names),
+                        "{names:?} is not one of {listed:?}"
+                    );
                     assert!(format!("{record:#}").contains(record.actor().unwrap_or_default()));
                 }
             }
