@@ -294,7 +294,7 @@ fn main() {
     let far = play_online(
         &content,
         &Settings::new().sight(SIGHT + 2.0),
-        Duration::from_millis(230),
+        Duration::from_millis(280),
     );
     let long = far
         .correction_times
