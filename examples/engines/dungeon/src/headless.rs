@@ -16,7 +16,8 @@ const LONGEST_RUN: Duration = Duration::from_secs(15 * 60);
 pub fn run(book: &Book, options: &Options) -> Result {
     let mut local = Local::new(book, options, true)?;
     let (mut now, mut stage) = (Duration::ZERO, None);
-    let (mut client_faults, mut most_foes, mut downs, mut downed) = (0, 0, 0, 0);
+    let (mut client_faults, mut most_foes) = (0, 0);
+    let (mut downed, mut downs, mut revives) = (0_usize, 0, 0);
     while !local.host.is_over() && now < LONGEST_RUN {
         now += FRAME;
         local.advance(book, now)?;
@@ -40,6 +41,10 @@ pub fn run(book: &Book, options: &Options) -> Result {
             .filter(|&&hero| sight.is_downed(hero))
             .count();
         downs += downed_now.saturating_sub(downed);
+        // With no foe left, it is the rest between waves that raises them.
+        if !sight.foes.is_empty() {
+            revives += downed.saturating_sub(downed_now);
+        }
         downed = downed_now;
         if stage != local.host.stage() {
             stage = local.host.stage();
@@ -69,6 +74,7 @@ pub fn run(book: &Book, options: &Options) -> Result {
             "seconds": now.as_secs(),
             "most_foes": most_foes,
             "downs": downs,
+            "revives": revives,
         }),
     );
     if !won || faults > 0 {

@@ -50,7 +50,7 @@ impl Local {
         for (index, &class) in classes.take(options.players).enumerate() {
             let name = match index {
                 0 => options.name.clone(),
-                _ => format!("Bot{index}{}", book.label(class)),
+                _ => format!("Bot{index}"),
             };
             let guest = Guest::new(book, &name, book.content.name(class))?;
             host.expected.insert(ClientId(index as u64), guest);
