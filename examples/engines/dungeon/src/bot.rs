@@ -11,6 +11,7 @@ use crate::player::{self, Sight};
 const BETWEEN_TALENTS: u32 = 60;
 /// In metres.
 const HELPING_DISTANCE: f32 = 1.8;
+const MOB_RADIUS: f32 = 5.0;
 
 #[derive(Default)]
 pub struct Bot {
@@ -29,12 +30,9 @@ impl Bot {
         };
         let foe = sight.nearest(sight.foes.iter().copied(), sight.here);
         let by_health = |a: &Entity, b: &Entity| sight.health(*a).total_cmp(&sight.health(*b));
-        let friend = sight
-            .party
-            .iter()
-            .copied()
-            .min_by(by_health)
-            .unwrap_or(sight.me);
+        let can_be_helped = |&hero: &Entity| !sight.is_downed(hero) || !is_mobbed(&sight, hero);
+        let friends = sight.party.iter().copied().filter(can_be_helped);
+        let friend = friends.min_by(by_health).unwrap_or(sight.me);
 
         let mut input = InputState::default();
         let mut aim = Aim::Ahead;
@@ -122,6 +120,13 @@ fn steer(sight: &Sight, foe: Option<Entity>, friend: Entity) -> Vec3 {
     chest
         .or(goal)
         .map_or(Vec3::ZERO, |place| toward(sight, place, 0.5))
+}
+
+/// Whoever went to revive such a hero would go down too.
+fn is_mobbed(sight: &Sight, hero: Entity) -> bool {
+    let there = sight.position(hero);
+    let is_near = |&&foe: &&Entity| sight.position(foe).distance(there) < MOB_RADIUS;
+    sight.foes.iter().filter(is_near).count() > 2
 }
 
 /// The middle of an enemy's marked ground that the hero is standing on.

@@ -218,7 +218,8 @@ impl Host {
         self.save()?;
         self.director = None;
         for entity in self.sim.view().entities() {
-            _ = self.sim.world.despawn(entity);
+            // It fails only for what has already gone with its owner.
+            _ = self.sim.edit().despawn(entity);
         }
         for (client, seat) in std::mem::take(&mut self.seats) {
             self.admit(client, seat.guest);
