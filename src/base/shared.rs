@@ -163,7 +163,8 @@ impl<T> Default for Pool<T> {
 
 impl<T> Pool<T> {
     const MOST_LISTS: usize = 1 << 14;
-    const TRIES: usize = 8;
+    /// Actors who act together hold lists that lie together, and a search must get past such a run.
+    const TRIES: usize = 32;
     const LEAST_CAPACITY: usize = 8;
 
     #[inline]

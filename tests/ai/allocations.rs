@@ -20,6 +20,19 @@ fn a_warm_step_of_trees_sight_and_queries_allocates_nothing() {
         fight.spawn("red", [pair as f32 * 20.0, 0.0]);
         fight.spawn("blue", [pair as f32 * 20.0, 2.0]);
     }
+    // Pools grow to the most runs and lists that were ever live at once. A larger fight takes them
+    // past any peak that these eight pairs could reach later by chance.
+    let extras: Vec<_> = (8..24)
+        .flat_map(|pair| [("red", pair, 0.0), ("blue", pair, 2.0)])
+        .map(|(name, pair, y)| fight.spawn(name, [pair as f32 * 20.0, y]))
+        .collect();
+    for _ in 0..600 {
+        fight.combat.step(&mut fight.world, &mut fight.arena);
+        fight.combat.drain_events().count();
+    }
+    for extra in extras {
+        fight.world.despawn(extra).unwrap();
+    }
     let mut run = |steps| {
         let step = |_| {
             fight.combat.step(&mut fight.world, &mut fight.arena);
