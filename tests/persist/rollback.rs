@@ -10,6 +10,11 @@ static EXAMPLE: LazyLock<PathBuf> = LazyLock::new(|| {
     let features = [
         ("cli", cfg!(feature = "cli")),
         ("testkit", cfg!(feature = "testkit")),
+        ("level", cfg!(feature = "level")),
+        ("net", cfg!(feature = "net")),
+        ("quic", cfg!(feature = "quic")),
+        ("report", cfg!(feature = "report")),
+        ("watch", cfg!(feature = "watch")),
         (
             "enhanced-determinism",
             cfg!(feature = "enhanced-determinism"),

@@ -72,7 +72,7 @@ fn every_event_has_the_fields_that_the_manual_lists() {
         .filter_map(|line| line.strip_prefix("| ")?.split_once('|'));
     let rows: Vec<_> = rows
         .map(|(events, fields)| {
-            let always = fields.split(", and in content that").next().unwrap();
+            let always = fields.split(", and ").next().unwrap();
             (quoted(events), [quoted(always), quoted(fields)])
         })
         .collect();
