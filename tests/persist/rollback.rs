@@ -20,7 +20,15 @@ static EXAMPLE: LazyLock<PathBuf> = LazyLock::new(|| {
             cfg!(feature = "enhanced-determinism"),
         ),
     ];
-    let output = Command::new(env!("CARGO"))
+    let mut cargo = Command::new(env!("CARGO"));
+    // Cargo sets these for a test, and ring is built again if it finds them changed.
+    for (name, _) in std::env::vars_os() {
+        let text = name.to_string_lossy();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
+            cargo.env_remove(&name);
+        }
+    }
+    let output = cargo
         .args([
             "build",
             "--example",
