@@ -3,9 +3,10 @@
 use std::sync::Arc;
 
 use super::abilities::{AbilityModifierDef, GrantDef};
+use super::actions::HitDef;
 use super::attributes::Operation;
 use super::casts::CastRule;
-use super::steps::{HitDef, ProgramId, TriggerDef, Variable};
+use super::steps::{ProgramId, TriggerDef, Variable};
 use super::time_scales::Rates;
 use crate::base::events::Stage;
 use crate::base::ids::{AttributeId, CooldownId, EffectId, TagId};

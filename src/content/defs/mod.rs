@@ -2,6 +2,7 @@
 
 mod abilities;
 mod ability_steps;
+mod actions;
 mod ai;
 mod attributes;
 mod body_rules;
@@ -17,6 +18,7 @@ mod sizes;
 mod steps;
 mod table;
 mod targeting;
+mod tasks;
 mod templates;
 mod time_scales;
 
@@ -25,6 +27,7 @@ use std::sync::Arc;
 
 pub(crate) use abilities::*;
 pub(crate) use ability_steps::*;
+pub(crate) use actions::*;
 pub(crate) use ai::*;
 pub use attributes::Operation;
 pub(crate) use attributes::{AttributeDef, Curve, MaxChange};
@@ -40,6 +43,7 @@ pub(crate) use steps::*;
 pub(crate) use table::*;
 pub use targeting::Attitude;
 pub(crate) use targeting::{Attitudes, Filter, Finds, Order, Selector, SelectorShape, TeamDef};
+pub(crate) use tasks::*;
 pub(crate) use templates::*;
 pub use time_scales::Pace;
 pub(crate) use time_scales::{Rates, TimeScaleDef};

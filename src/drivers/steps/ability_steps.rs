@@ -1,16 +1,23 @@
-//! The steps that take an ability as a value, and the one that sets an actor's level.
+//! The steps that act on abilities, their costs and their cooldowns, and the one that sets an actor's level.
 
 use smallvec::SmallVec;
 
-use super::actions::{eval_on, for_each_target, outgoing_payload, queue_activation};
-use crate::base::events::EventKind;
+use super::targets::{eval_on, for_each_target, outgoing_payload};
+use crate::base::events::{EventKind, Refusal};
 use crate::base::handles::{GrantHandle, ObjectId, RunHandle};
-use crate::base::ids::AbilityId;
+use crate::base::ids::{AbilityId, CooldownId, TagId};
 use crate::content::expr::Expr;
-use crate::content::{AbilityChange, AbilityStep};
+use crate::content::{AbilityChange, AbilityStep, Cooldowns, ModifierDef};
+use crate::drivers::{activation, casts};
 use crate::rules::abilities;
+use crate::rules::attributes::{self, AttributeChanges};
 use crate::sim::{CopiedCast, Sim, Work};
+use crate::state::Payload;
 
+/// The shift, in seconds, that brings every charge back.
+const WHOLE_COOLDOWN: f64 = f64::MIN;
+
+/// Does a step that takes its ability as a value.
 pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, step: &AbilityStep) {
     for_each_target(sim, run, &step.on, |sim, actor| {
         let ability = eval_on(sim, run, actor, &step.on).value(&step.ability);
@@ -67,7 +74,7 @@ fn perform_on(
         AbilityChange::AdjustCooldown(seconds) => {
             let seconds = match seconds {
                 Some(seconds) => number(sim, seconds),
-                None => Some(f64::MIN),
+                None => Some(WHOLE_COOLDOWN),
             };
             if let Some(seconds) = seconds {
                 for cooldown in &sim.defs.abilities[ability].cooldowns {
@@ -96,4 +103,94 @@ pub(super) fn set_level(sim: &mut Sim<'_>, run: RunHandle, level: &Expr, on: &Ex
             sim.with_cause(Some(key), |sim| abilities::set_actor_level(sim, actor, to));
         }
     });
+}
+
+/// `Pay`: all of the costs or none. Returns whether they were paid.
+pub(super) fn pay(sim: &mut Sim<'_>, run: RunHandle, costs: &[ModifierDef]) -> bool {
+    let payer = sim.state.runs[run].me;
+    let mut payment = AttributeChanges::default();
+    let can_pay = abilities::check_further_costs(&mut sim.eval(run), costs, &mut payment).is_ok()
+        && sim.state.is_actor(payer);
+    if can_pay {
+        if sim.defs.watches_casts {
+            casts::announce_payment(sim, run, costs, &payment);
+        }
+        attributes::apply_changes(sim, payer, &mut payment, Some(payer));
+    }
+    can_pay
+}
+
+/// Without `seconds`, every charge comes back.
+pub(super) fn adjust_cooldown(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    which: &Cooldowns,
+    seconds: &Option<Expr>,
+    on: &Expr,
+) {
+    let seconds = match seconds {
+        Some(seconds) => sim.eval(run).number(seconds),
+        None => Some(WHOLE_COOLDOWN),
+    };
+    let Some(seconds) = seconds else {
+        return;
+    };
+    for_each_target(sim, run, on, |sim, actor| match which {
+        Cooldowns::Named(cooldown) => abilities::shift_cooldown(sim, actor, *cooldown, seconds),
+        Cooldowns::Tagged(tags) => {
+            for cooldown in tagged_cooldowns(sim, actor, tags) {
+                abilities::shift_cooldown(sim, actor, cooldown, seconds);
+            }
+        }
+    });
+}
+
+/// Those of an actor's abilities that have one of `tags`. One that several share is listed once.
+fn tagged_cooldowns(sim: &Sim<'_>, actor: ObjectId, tags: &[TagId]) -> SmallVec<[CooldownId; 16]> {
+    let defs = sim.defs;
+    let mut cooldowns: SmallVec<_> = abilities::active_grants(sim.reader(), actor)
+        .map(|(_, grant)| &defs.abilities[grant.ability])
+        .filter(|def| defs.tag_tree.first_match(&def.tags, tags).is_some())
+        .flat_map(|def| &def.cooldowns)
+        .map(|cooldown| cooldown.id)
+        .collect();
+    cooldowns.sort_unstable();
+    cooldowns.dedup();
+    cooldowns
+}
+
+pub(super) fn activate(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    ability: AbilityId,
+    on: &Expr,
+    event: Payload,
+) {
+    for_each_target(sim, run, on, |sim, actor| {
+        queue_activation(sim, actor, ability, event.clone())
+    });
+}
+
+/// It is queued so that one ability never starts inside another's step.
+fn queue_activation(sim: &mut Sim<'_>, actor: ObjectId, ability: AbilityId, event: Payload) {
+    match abilities::grant_of(sim.reader(), actor, ability) {
+        Some(grant) => {
+            let event = Some(sim.scratch.box_event(event));
+            sim.enqueue(Work::Activate { grant, event });
+        }
+        None => {
+            activation::refuse(sim, actor, ability, Refusal::NotGranted);
+        }
+    }
+}
+
+/// Activates again, for nothing, the ability that the run's event is about.
+pub(super) fn echo(sim: &mut Sim<'_>, run: RunHandle, on: &Expr, targets: &Expr) {
+    if let Some(ability) = sim.state.runs[run].event.ability {
+        let event = Payload {
+            is_echo: true,
+            ..outgoing_payload(sim, run, targets)
+        };
+        activate(sim, run, ability, on, event);
+    }
 }

@@ -1,14 +1,15 @@
-//! The steps that act on a body as a whole, and those that write tallies.
+//! The steps that act on a body as a whole.
 
 use glam::Vec3;
 
-use super::actions::{acting_on, eval_on, for_each_target};
+use super::targets::{credited, eval_on, for_each_target};
+use super::{moves, value_steps};
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::content::expr::Expr;
-use crate::content::{AttachDef, BodyAction, TallyDef};
+use crate::content::{AttachDef, BodyAction};
 use crate::rules::{attributes, movement, spawns};
-use crate::sim::{Eval, Sim};
-use crate::state::{Attachment, TallyKey};
+use crate::sim::Sim;
+use crate::state::Attachment;
 
 #[inline(never)]
 pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &BodyAction) {
@@ -32,23 +33,7 @@ pub(super) fn perform(sim: &mut Sim<'_>, run: RunHandle, action: &BodyAction) {
                 }
             });
         }
-        BodyAction::Tally(def) => write_tallies(sim, run, def),
-    }
-}
-
-/// On whose behalf a step acts: whoever it names, or else the run's source. A projectile or a zone
-/// stands for its owner, since nothing is left of it once it has gone.
-#[inline]
-pub(crate) fn credited(eval: &Eval<'_>, named: Option<&Expr>) -> Option<ObjectId> {
-    let Some(named) = named else {
-        return eval.source;
-    };
-    let id = eval.object(named)?;
-    let object = eval.reader.state.objects.get(id)?;
-    if object.is_actor() {
-        Some(id)
-    } else {
-        object.owner
+        BodyAction::Tally(def) => value_steps::write_tallies(sim, run, def),
     }
 }
 
@@ -72,34 +57,48 @@ fn attach(sim: &mut Sim<'_>, run: RunHandle, def: &AttachDef, rider: ObjectId) {
     movement::attach(sim, rider, attachment);
 }
 
-/// `target` is each keeper in turn. Where that is plainly `self`, it is each one that a number is about.
-fn write_tallies(sim: &mut Sim<'_>, run: RunHandle, def: &TallyDef) {
-    for_each_target(sim, run, &def.on, |sim, keeper| {
-        let others = eval_on(sim, run, keeper, &def.on).value(&def.about);
-        for about in others.objects() {
-            if !sim.charge_work(1) {
-                return;
-            }
-            let key = TallyKey {
-                keeper,
-                tally: def.tally,
-                about,
-            };
-            let eval = Eval {
-                target: acting_on(keeper, &def.on).or(acting_on(about, &def.about)),
-                ..sim.eval(run)
-            };
-            let old = if def.adds {
-                sim.state.tallies.get(key)
-            } else {
-                0.0
-            };
-            let new = eval
-                .number(&def.number)
-                .and_then(|number| eval.finite(old + number));
-            if let Some(new) = new {
-                sim.set_tally(key, new);
-            }
+pub(super) fn teleport(sim: &mut Sim<'_>, run: RunHandle, who: &Expr, to: &Expr) {
+    if let Some(to) = sim.eval(run).point(to) {
+        for_each_target(sim, run, who, |sim, object| {
+            movement::teleport(sim, object, to);
+        });
+    }
+}
+
+pub(super) fn face(sim: &mut Sim<'_>, run: RunHandle, who: &Expr, toward: &Expr) {
+    let Some(toward) = sim.eval(run).point(toward) else {
+        return;
+    };
+    for_each_target(sim, run, who, |sim, object| {
+        // A projectile turns from where it is now, and not from where the step's end will find it.
+        spawns::rewind_flight(sim, object);
+        if let Some(position) = sim.reader().position(object) {
+            movement::face(sim, object, toward - position);
         }
+    });
+}
+
+pub(super) fn redirect(
+    sim: &mut Sim<'_>,
+    run: RunHandle,
+    who: &Expr,
+    toward: &Option<Expr>,
+    owner: &Option<Expr>,
+    hits_again: bool,
+) {
+    for_each_target(sim, run, who, |sim, projectile| {
+        let eval = eval_on(sim, run, projectile, who);
+        let goal = toward
+            .as_ref()
+            .and_then(|toward| moves::goal_of(&eval, toward));
+        let owner = owner.as_ref().and_then(|owner| eval.object(owner));
+        if sim
+            .state
+            .present(projectile)
+            .is_some_and(|object| object.flight().is_some())
+        {
+            movement::release(sim, projectile);
+        }
+        spawns::redirect(sim, projectile, goal, owner, hits_again);
     });
 }

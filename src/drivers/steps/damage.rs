@@ -1,6 +1,7 @@
 //! The steps that deal damage and healing.
 
-use super::actions::{acting_on, debug_color};
+use super::aim_steps::debug_color;
+use super::targets::acting_on;
 use crate::base::events::Figure;
 use crate::base::handles::{ObjectId, RunHandle};
 use crate::base::ids::TagId;

@@ -1,7 +1,6 @@
 //! The steps that apply effects, and those that act on effects which are already there.
 
-use super::actions::{eval_on, for_each_target};
-use super::body_steps::credited;
+use super::targets::{credited, eval_on, for_each_target};
 use crate::base::events::RemovalReason;
 use crate::base::handles::{EffectHandle, ObjectId, RunHandle};
 use crate::base::time::Time;

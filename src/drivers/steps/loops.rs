@@ -1,6 +1,6 @@
 //! `Repeat`, `While`, `Loop` and `ForEach`.
 
-use super::{Next, actions, runner};
+use super::{Next, runner, targets};
 use crate::base::handles::RunHandle;
 use crate::base::time::Time;
 use crate::content::expr::{Expr, Value};
@@ -42,7 +42,7 @@ pub(super) fn start_for_each(
     list: &Expr,
 ) -> Next {
     let state = NodeState::Each {
-        list: actions::target_list(sim, run, list),
+        list: targets::target_list(sim, run, list),
         next: 0,
         outer: sim.state.runs[run].targets.clone(),
     };

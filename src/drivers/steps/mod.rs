@@ -9,12 +9,14 @@
 //! |---|---|
 //! | `runs` | Starts and ends runs, and keeps what they hold |
 //! | `runner`, `loops` | Goes from step to step |
-//! | `actions` | The steps that take no time, with `ability_steps`, `damage`, `effect_steps` and `spawn_steps` |
+//! | `actions` | The steps that take no time, with `damage` and the files named `*_steps` |
+//! | `targets` | Whom a step acts on |
 //! | `tasks` | The steps that wait, with `montage`, `moves` and `registered` |
 //! | `triggers` | Starts runs for signals and hooks |
 
 mod ability_steps;
 mod actions;
+mod aim_steps;
 mod body_steps;
 mod damage;
 mod effect_steps;
@@ -25,10 +27,11 @@ mod registered;
 mod runner;
 mod runs;
 mod spawn_steps;
+mod targets;
 mod tasks;
 mod triggers;
+mod value_steps;
 
-pub(super) use body_steps::credited;
 pub(super) use effect_steps::application;
 pub(super) use loops::resume_yielded;
 pub(super) use montage::{enter_handler, on_montage_timer, recheck_montage_rate};
@@ -36,6 +39,7 @@ pub(super) use moves::{on_dash_cut, on_step_move_ended, resume_walk};
 pub(crate) use runner::abort_step;
 pub(super) use runs::{add_holding, new_run, run_strand};
 pub(crate) use runs::{end_run, end_runs, release_held};
+pub(super) use targets::credited;
 pub(super) use tasks::{on_step_timer, recheck_step};
 pub(super) use triggers::{deliver_signal, run_hook};
 

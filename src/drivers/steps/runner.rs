@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use super::{Next, ROOT, actions, loops, runs, tasks};
+use super::{Next, ROOT, ability_steps, actions, loops, runs, tasks};
 use crate::base::events::EndReason;
 use crate::base::handles::RunHandle;
 use crate::base::time::Time;
@@ -198,7 +198,9 @@ fn enter_step(sim: &mut Sim<'_>, run: RunHandle, program: &Program, node: NodeIn
         Step::Commit => act(sim, run, program, node, |sim| {
             activation::commit_ability(sim, run)
         }),
-        Step::Pay(costs) => act(sim, run, program, node, |sim| actions::pay(sim, run, costs)),
+        Step::Pay(costs) => act(sim, run, program, node, |sim| {
+            ability_steps::pay(sim, run, costs)
+        }),
         Step::Act(action) => act(sim, run, program, node, |sim| {
             actions::perform(sim, run, action);
             if sim.read_scratch.take_unknown() && action.feeds_later_steps() {

@@ -1,8 +1,7 @@
 //! The steps that put something in a place: spawns and cues.
 
-use super::actions::target_list;
-use super::body_steps::credited;
 use super::runs;
+use super::targets::{credited, target_list};
 use crate::base::handles::RunHandle;
 use crate::base::ids::TagId;
 use crate::base::limits::{self, Limit};

@@ -4,7 +4,7 @@
 //! by a [deadline](on_step_timer), by a [signal](on_step_signal), or by a [change](recheck_step) of what it
 //! watches. However it ends, [`stop_task`] undoes what it arranged.
 
-use super::{Next, actions, montage, moves, registered, runner};
+use super::{Next, aim_steps, montage, moves, registered, runner};
 use crate::base::events::EndReason;
 use crate::base::handles::RunHandle;
 use crate::base::ids::InputId;
@@ -206,7 +206,7 @@ pub(super) fn on_step_signal(
 }
 
 fn confirm_aim(sim: &mut Sim<'_>, run: RunHandle, node: NodeIndex, aim: &AimDef) -> Next {
-    if !actions::choose_targets(sim, run, &aim.selector, true) {
+    if !aim_steps::choose_targets(sim, run, &aim.selector, true) {
         return Next::Stop;
     }
     match aim.each {
