@@ -290,6 +290,7 @@ impl Compiler<'_> {
             target: self.optional_expr(fields, "target", scope),
             with: self.spawn_arguments(template, fields, scope),
             owner: self.optional_expr(fields, "owner", scope),
+            level: self.optional_expr(fields, "level", scope),
             held_by: self
                 .flag(fields, "held")
                 .then_some(builder.enclosing.holder),

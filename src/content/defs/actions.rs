@@ -231,6 +231,8 @@ pub(crate) struct SpawnDef {
     pub with: Vec<(u16, Expr)>,
     /// In place of the run's source.
     pub owner: Option<Expr>,
+    /// In place of the run's.
+    pub level: Option<Expr>,
     /// The scope, or the root, whose end despawns it.
     pub held_by: Option<NodeIndex>,
 }

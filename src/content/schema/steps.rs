@@ -196,6 +196,8 @@ family! {
         held: FLAG => false,
         /// Who owns it, gives it a team and gets the credit.
         owner: ONE_ACTOR => ("`source`"),
+        /// Its level.
+        level: NUMBER => ("this run's"),
     },
     /// Dismisses, which is not a death.
     Despawn(

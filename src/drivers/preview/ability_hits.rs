@@ -237,6 +237,7 @@ impl AbilityHit<'_> {
                     me: None,
                     source: steps::credited(eval, step.owner.as_ref()),
                     stacks: 1,
+                    level: (step.level.as_ref()).map_or(Some(eval.level), |it| eval.number(it))?,
                     ..*eval
                 };
                 let declared = &defs.templates[step.template].variables;

@@ -39,6 +39,9 @@ fn spawn_at(sim: &mut Sim<'_>, run: RunHandle, def: &SpawnDef, place: Found) {
     let Some(given) = effects::given_values(&eval, &def.with) else {
         return;
     };
+    let Some(level) = def.level.as_ref().map_or(Some(level), |it| eval.number(it)) else {
+        return;
+    };
     let request = SpawnRequest {
         template: def.template,
         pose,
