@@ -59,6 +59,16 @@ impl Edit<'_> {
         target: Entity,
         spec: &EffectSpec,
     ) -> Result<Option<EffectHandle>, EffectRefusal> {
+        self.with_application(target, spec, effects::apply)
+    }
+
+    /// Checks a spec, and hands it to a rule.
+    pub(super) fn with_application<T>(
+        &mut self,
+        target: Entity,
+        spec: &EffectSpec,
+        rule: impl FnOnce(&mut Sim<'_>, &Application<'_>) -> Result<T, EffectRefusal>,
+    ) -> Result<T, EffectRefusal> {
         let defs = self.sim.defs;
         let target = self.actor(target).map_err(|_| EffectRefusal::Unknown)?;
         let def = defs
@@ -90,7 +100,7 @@ impl Edit<'_> {
             source_snapshot,
             ..Application::new(spec.effect, target, source, spec.level)
         };
-        self.change(|sim| effects::apply(sim, &application))
+        self.change(|sim| rule(sim, &application))
     }
 
     /// Removes every copy of an effect from an actor. Returns how many there were.

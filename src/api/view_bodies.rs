@@ -1,10 +1,25 @@
-//! What a game can ask about who sees, targets, carries and keeps a tally of whom.
+//! What a game can ask about bodies and barriers, and about who sees, targets, carries and keeps a
+//! tally of whom.
 
 use hecs::Entity;
 
 use super::View;
+use crate::base::events::Figure;
+use crate::rules::spawns;
 
 impl View<'_> {
+    /// The height of an actor's body from tip to tip, which is at least twice its
+    /// [radius](Self::radius). Its [pose](Self::pose) is half way up.
+    pub fn height(&self, actor: Entity) -> Option<f32> {
+        let template = &self.defs.templates[self.template(actor)?];
+        Some(template.actor()?.body().height)
+    }
+
+    /// The box that a zone's `barrier` fills, where it stands now. Its `length` is the wall's thickness.
+    pub fn barrier(&self, zone: Entity) -> Option<Figure> {
+        spawns::barrier_figure(self.reader(), self.object(zone)?.0)
+    }
+
     /// Whether a tag rule hides `entity` from `observer`: it is `unseen` and not `revealed`, and the
     /// observer is no friend of its and has no tag that `detects`. Distance and walls have no part in it.
     ///

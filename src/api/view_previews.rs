@@ -8,7 +8,9 @@ use super::{Edit, EffectSheet, EffectSpec, Error, Grant, Hit, View};
 use crate::base::events::{EffectRefusal, HitReport};
 use crate::base::handles::{EffectHandle, ObjectId};
 use crate::base::ids::{AttributeId, Id};
+use crate::base::time::Time;
 use crate::drivers::preview::{self, Sandbox, Trial};
+use crate::rules::effects;
 use crate::rules::hits::{self, HitSpec};
 use crate::sim::{Rolls, Sim};
 use crate::state::State;
@@ -162,19 +164,8 @@ impl View<'_> {
         removed: &[EffectHandle],
         added: &[EffectSpec],
     ) -> Result<AttributesPreview, EffectRefusal> {
-        let id = self
-            .state
-            .actor_id_of(actor)
-            .ok_or(EffectRefusal::Unknown)?;
-        let mut principals = vec![id];
-        for spec in added {
-            principals.extend(spec.source.as_ref().map(|(_, snapshot)| snapshot.object));
-            let named = spec.values.iter().flat_map(|(_, value)| {
-                let listed = value.as_targets().unwrap_or_default();
-                Vec::from_iter(value.as_actor().into_iter().chain(listed.actors()))
-            });
-            principals.extend(named.filter_map(|entity| self.state.id_of(entity)));
-        }
+        let principals = self.principals(actor, added)?;
+        let id = principals[0];
         self.in_sandbox(&principals, |sandbox| {
             let mut rolls = Rolls::default();
             let mut preview = sandbox.run(&mut rolls, |trial| {
@@ -193,6 +184,46 @@ impl View<'_> {
             preview.is_exact &= !rolls.has_drawn();
             Ok(preview)
         })
+    }
+
+    /// The sheet that an effect would have as it began on an actor, whether or not the actor may
+    /// have it: for the tooltip of a locked talent, or of an item that is above the actor's level.
+    ///
+    /// Its `requires`, and the actor's immunities, interceptors and stacks, have no part in it. A
+    /// roll comes out in the middle. The error is for a mistake in the spec, such as a missing value.
+    pub fn preview_effect_sheet(
+        &self,
+        actor: Entity,
+        spec: &EffectSpec,
+    ) -> Result<EffectSheet, EffectRefusal> {
+        let principals = self.principals(actor, std::slice::from_ref(spec))?;
+        let effect = self.in_sandbox(&principals, |sandbox| {
+            sandbox.run(&mut Rolls::default(), |trial| {
+                let mut edit = Edit::nested(trial.sim.reborrow());
+                edit.with_application(actor, spec, effects::as_it_would_begin)
+            })
+        })?;
+        let left = Some(effect.duration).filter(|&duration| duration < Time::MAX);
+        Ok(self.sheet_of_effect(&effect, left))
+    }
+
+    /// The actor, and then all whom the specs name. A preview copies these.
+    fn principals(
+        &self,
+        actor: Entity,
+        specs: &[EffectSpec],
+    ) -> Result<Vec<ObjectId>, EffectRefusal> {
+        let id = self.state.actor_id_of(actor);
+        let mut principals = vec![id.ok_or(EffectRefusal::Unknown)?];
+        for spec in specs {
+            principals.extend(spec.source.as_ref().map(|(_, snapshot)| snapshot.object));
+            let named = spec.values.iter().flat_map(|(_, value)| {
+                let listed = value.as_targets().unwrap_or_default();
+                Vec::from_iter(value.as_actor().into_iter().chain(listed.actors()))
+            });
+            principals.extend(named.filter_map(|entity| self.state.id_of(entity)));
+        }
+        Ok(principals)
     }
 
     /// Makes the game's own calls, one after another. Returns what each application gave.

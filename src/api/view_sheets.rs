@@ -245,6 +245,15 @@ impl View<'_> {
     /// A lasting effect's variables, tags and description. `None` once it has ended.
     pub fn effect_sheet(&self, effect: EffectHandle) -> Option<EffectSheet> {
         let effect = self.active_effect(effect)?;
+        let left = (effect.ends < Time::MAX).then(|| self.state.unscaled_end(effect) - self.now());
+        Some(self.sheet_of_effect(effect, left))
+    }
+
+    pub(super) fn sheet_of_effect(
+        &self,
+        effect: &state::ActiveEffect,
+        left: Option<Time>,
+    ) -> EffectSheet {
         let def = &self.defs.effects[effect.def];
         let variables = def.variables.iter().zip(&effect.variables);
         // The others are the crate's own, such as an internal cooldown's.
@@ -265,7 +274,7 @@ impl View<'_> {
             effect: effect.def,
             level: effect.level,
             stacks: effect.stacks,
-            left: (effect.ends < Time::MAX).then(|| self.state.unscaled_end(effect) - self.now()),
+            left,
             duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
             variables: named.collect(),
             tags,
@@ -274,7 +283,7 @@ impl View<'_> {
         };
         let text = self.defs.shown.effect_descriptions.get(&effect.def);
         sheet.description = text.and_then(|text| sheet.fill(self.defs, text).ok());
-        Some(sheet)
+        sheet
     }
 
     /// One parameter or variable of a lasting effect, such as what is left of a shield. Unlike

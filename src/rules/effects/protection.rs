@@ -1,11 +1,24 @@
-//! Asks whether an effect would be kept off its target, without trying it.
+//! Asks what an effect would be, and whether it would be kept off its target, without trying it.
 
 use super::intercept;
 use super::{Application, apply};
+use crate::base::events::EffectRefusal;
 use crate::base::time::Time;
 use crate::content::{EffectDef, Intercepted};
 use crate::sim::Sim;
 use crate::state::{ActiveEffect, HeaderFlags};
+
+/// The effect as it would begin if nothing refused it or changed it. It is put on nobody.
+pub(crate) fn as_it_would_begin(
+    sim: &mut Sim<'_>,
+    application: &Application<'_>,
+) -> Result<ActiveEffect, EffectRefusal> {
+    let def = &sim.defs.effects[application.effect];
+    let mut effect = application.begun(sim.now());
+    apply::fill_values(sim, def, application, &mut effect)?;
+    apply::fill_duration(sim, def, application.duration, &mut effect)?;
+    Ok(effect)
+}
 
 /// Whether an immunity, an interceptor or a requirement would refuse the effect now, or its
 /// `remove_when` would take it straight off again.

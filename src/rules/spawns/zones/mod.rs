@@ -7,7 +7,7 @@ mod occupants;
 mod passing;
 mod scan;
 
-pub(crate) use barriers::{place_barrier, remove_barrier};
+pub(crate) use barriers::{barrier_figure, place_barrier, remove_barrier};
 pub(crate) use held_effects::retune_zone;
 pub(crate) use occupants::leave_zones;
 pub(super) use passing::{admit, has_inside, volume, would_admit};
