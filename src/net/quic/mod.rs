@@ -4,16 +4,18 @@
 //!
 //! A client trusts only the server whose [`Fingerprint`] it was given. It then presents a *ticket*,
 //! which is any bytes, and the server's game decides whether to let it in. How players come by
-//! the two, from a lobby or a matchmaker, is up to the game.
+//! the two is up to the game: from a lobby, a matchmaker or an [`Invitation`].
 
 mod budget;
 mod connection;
 mod identity;
+mod invitation;
 mod listener;
 mod port;
 
 pub use connection::Connection;
 pub use identity::{Fingerprint, Identity, random_secret};
+pub use invitation::Invitation;
 pub use listener::Listener;
 
 /// The most bytes in a ticket.
