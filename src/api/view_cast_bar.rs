@@ -61,7 +61,16 @@ impl View<'_> {
             eval: self.reader().eval(activation),
             now: self.reader().wait_clock(run).reading(self.now()),
         };
-        let span = timeline.span(0)?;
+        let span = match self.read_scratch.is_stand_in(run.me) {
+            // A client is told only of the bar, and holds it as one wait.
+            true => match run.open_steps.first()?.state {
+                NodeState::Timed { since, ends } => {
+                    Span::whole(self.now().min(ends) - since, ends - self.now())
+                }
+                _ => return None,
+            },
+            false => timeline.span(0)?,
+        };
         Some(CastBar {
             handle: activation,
             ability,

@@ -8,15 +8,18 @@ use smallvec::SmallVec;
 
 use super::input::{round_point, unround_point};
 use super::wire::{Decoded, Decoder, Encoder, Malformed, Name, Wire, require, rounded};
+use crate::api::View;
 use crate::base::events::DespawnReason;
 use crate::base::handles::{CueHandle, ObjectId};
-use crate::base::ids::{AttributeId, EffectId, Id, MontageId, TagId, TeamId, TemplateId};
+use crate::base::ids::{
+    AbilityId, AttributeId, EffectId, Id, MontageId, TagId, TeamId, TemplateId,
+};
 use crate::base::scene::{Pose, Up, is_sane};
 use crate::base::time::Time;
 use crate::content::SeenBy;
 use crate::content::expr::Value;
 use crate::sim;
-use crate::state::{Life, Object, Status};
+use crate::state::{Activation, Life, Object, Status};
 
 bitflags! {
     #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -185,6 +188,17 @@ pub(super) struct Looks {
     pub level: Option<f64>,
     pub variables: SmallVec<[(u16, f64); 2]>,
     pub components: SmallVec<[u8; 32]>,
+    /// Oldest first.
+    pub running: SmallVec<[SeenActivation; 1]>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct SeenActivation {
+    pub ability: AbilityId,
+    pub started: Time,
+    pub is_committed: bool,
+    /// When its cast bar was empty, and when it will be full. Unlike its progress, they stay the same as it fills.
+    pub bar: Option<[Time; 2]>,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -259,11 +273,31 @@ impl Looks {
     pub fn shorten(&mut self) {
         self.effects.clear();
         self.components.clear();
+        self.running.clear();
         self.tags.truncate(64);
         self.cues.truncate(16);
         self.variables.truncate(8);
         if let Some(montage) = &mut self.montage {
             montage.open_windows.truncate(16);
+        }
+    }
+
+    /// Adds the running abilities that are `seen_by` the audience.
+    pub fn add_running(&mut self, reader: sim::Reader<'_>, object: &Object, audience: SeenBy) {
+        let sim::Reader { state, defs, .. } = reader;
+        for &handle in &object.runs {
+            let run = &state.runs[handle];
+            let is_told = |it: &Activation| defs.abilities[it.ability].seen_by.includes(audience);
+            let Some(activation) = run.activation.filter(is_told) else {
+                continue;
+            };
+            let bar = View::new(defs, state, reader.world, reader.scene).cast_bar_of(handle);
+            self.running.push(SeenActivation {
+                ability: activation.ability,
+                started: run.started,
+                is_committed: activation.is_committed,
+                bar: bar.map(|bar| [state.now - bar.elapsed, state.now + bar.left]),
+            });
         }
     }
 
@@ -320,6 +354,7 @@ optional_fields! {
     6 components,
     7 level,
     8 variables,
+    9 running,
 }
 
 impl Wire for SeenMontage {
@@ -340,6 +375,22 @@ impl Wire for SeenMontage {
         let sections = from.defs.montages[seen.montage].sections.len();
         require(usize::from(seen.section) < sections && seen.rate.is_finite() && seen.rate >= 0.0)?;
         Ok(seen)
+    }
+}
+
+impl Wire for SeenActivation {
+    fn write(&self, out: &mut Encoder<'_>) {
+        out.put(&(self.ability, self.started));
+        out.put(&(self.is_committed, self.bar));
+    }
+
+    fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
+        Ok(Self {
+            ability: from.get()?,
+            started: from.get()?,
+            is_committed: from.get()?,
+            bar: from.get()?,
+        })
     }
 }
 

@@ -60,6 +60,7 @@ impl Compiler<'_> {
             is_real_time: self.flag(fields, "real_time"),
             survives_death: self.flag(fields, "survives_death"),
             awaits_server: !self.flag(fields, "predict"),
+            seen_by: self.ability_seen_by(fields),
             ..AbilityDef::default()
         };
         self.open_to_modifiers(id, &mut def);

@@ -14,6 +14,16 @@ pub(super) struct Facts {
 }
 
 impl Compiler<'_> {
+    pub(super) fn ability_seen_by(&mut self, fields: &Fields) -> SeenBy {
+        let seen_by = self.seen_by(fields).unwrap_or(SeenBy::Owner);
+        if let (SeenBy::Server, Some(node)) = (seen_by, fields.get("seen_by")) {
+            let message =
+                "a player always knows what its own actor is doing: say `Owner`, `Team` or `All`";
+            self.error(node.span, message);
+        }
+        seen_by
+    }
+
     pub(super) fn seen_by(&mut self, fields: &Fields) -> Option<SeenBy> {
         let node = fields.get("seen_by")?;
         self.chosen(node, &schema::SEEN_BY)

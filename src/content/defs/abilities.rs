@@ -34,6 +34,8 @@ pub(crate) struct AbilityDef {
     pub survives_death: bool,
     /// Whether a client leaves it to the server to start.
     pub awaits_server: bool,
+    /// Who is told that it is running.
+    pub seen_by: super::SeenBy,
     /// Whether its waits and montages take no notice of its actor's time scale.
     pub is_real_time: bool,
 

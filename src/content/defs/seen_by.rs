@@ -1,6 +1,6 @@
 //! Who is told of something in an online fight.
 
-/// Who is told of an attribute, a tag, an effect, a cue or a component, in an online fight.
+/// Who is told of an attribute, a tag, an effect, a running ability, a cue or a component, in an online fight.
 ///
 /// Each takes in those before it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]

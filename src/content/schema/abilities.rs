@@ -72,6 +72,8 @@ records! {
         survives_death: FLAG => false,
         /// Online, its player sees it start at once, and not only when the server says so.
         predict: FLAG => true,
+        /// Online, who is told that it is running, with its cast bar.
+        seen_by: OneOf(&SEEN_BY.family) => Owner,
         /// Its waits and montages take no notice of its actor's time scale.
         real_time: FLAG => false,
     },

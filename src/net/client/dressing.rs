@@ -16,7 +16,7 @@ use crate::base::time::Time;
 use crate::content::expr::Value;
 use crate::content::{SeenBy, TemplateKind};
 use crate::net::Settings;
-use crate::net::stand_in::{Looks, SeenMontage};
+use crate::net::stand_in::{Looks, SeenActivation, SeenMontage};
 use crate::rules::effects::Application;
 use crate::rules::spawns;
 use crate::sim::{Change, Dirty, Sim};
@@ -137,6 +137,7 @@ pub(super) fn set_looks(
     set_montage(sim, id, looks.montage.as_ref(), lag, tell);
     set_cues(sim, id, &looks.cues);
     set_effects(sim, id, looks, lag);
+    set_running(sim, id, &looks.running, lag);
 }
 
 fn set_channels(sim: &mut Sim<'_>, id: ObjectId) {
@@ -280,6 +281,43 @@ fn set_effects(sim: &mut Sim<'_>, id: ObjectId, looks: &Looks, lag: Time) {
     sim.notify_watchers(id, Change::EFFECTS);
 }
 
+/// Each gets a run that has no deadline, and so never goes on. Its cast bar is its one open step.
+fn set_running(sim: &mut Sim<'_>, id: ObjectId, running: &[SeenActivation], lag: Time) {
+    let state = &mut *sim.state;
+    let is_idle = state.objects[id].runs.is_empty() && running.is_empty();
+    if is_idle || !state.is_actor(id) {
+        return;
+    }
+    for old in std::mem::take(&mut state.objects[id].runs).iter() {
+        state.runs.remove(*old);
+    }
+    for seen in running {
+        let mut run = Run::blank(Host::Object(id), id);
+        run.program = sim.defs.abilities[seen.ability].steps;
+        run.started = seen.started + lag;
+        run.activation = Some(Activation {
+            ability: seen.ability,
+            input: None,
+            is_committed: seen.is_committed,
+            released: None,
+            is_for_tree: false,
+            is_echo: false,
+        });
+        run.open_steps
+            .extend(seen.bar.map(|[since, ends]| OpenStep {
+                node: 0,
+                token: 0,
+                state: NodeState::Timed {
+                    since: since + lag,
+                    ends: ends + lag,
+                },
+            }));
+        let run = state.runs.insert(run);
+        state.objects[id].runs.push(run);
+    }
+    sim.mark_dirty(id, Dirty::RUNNING);
+}
+
 pub(super) fn set_components(sim: &mut Sim<'_>, id: ObjectId, looks: &Looks, settings: &Settings) {
     let entity = sim.state.objects[id].entity;
     settings.read_components(sim.world, entity, &looks.components);
@@ -332,6 +370,7 @@ pub(super) fn remove(sim: &mut Sim<'_>, id: ObjectId, entity: Entity) {
     set_montage(sim, id, None, Time::ZERO, &mut |_| {});
     set_cues(sim, id, &[]);
     set_effects(sim, id, &Looks::default(), Time::ZERO);
+    set_running(sim, id, &[], Time::ZERO);
     spawns::leave_zones(sim, id);
     sim.notify_watchers(id, Change::LIFE);
     let riders: SmallVec<[_; 2]> = sim.state.attachments.riders_of(id).collect();

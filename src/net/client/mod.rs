@@ -50,7 +50,8 @@ pub enum Status {
 pub struct Correction {
     /// The fight's time at which the two were found to differ.
     pub time: Time,
-    /// The first thing that differed, such as ``effect `slow` `` or ``attribute `health`: base``.
+    /// The first thing that differed, such as ``attribute `health` `` or ``effect `slow`: when it ends``.
+    /// It is for people to read, and its wording may change.
     pub cause: String,
     /// How many steps were taken again.
     pub steps: u32,

@@ -1,8 +1,9 @@
 //! A client's own set: its actor, with its projectiles and zones and all that they are doing.
 //!
 //! The server and the client write it with the same code, and it has no handle of either side in
-//! it. So a prediction was right exactly if the two wrote the same bytes.
+//! it. So a prediction was right exactly if the two wrote the same records.
 
+mod causes;
 mod read;
 mod write;
 
@@ -49,7 +50,11 @@ pub(super) struct Sections<'a> {
     pub place_cues: &'a [u8],
     /// The game's components on the actor.
     pub components: &'a [u8],
-    /// All that the rules work with.
+    /// The stand-ins inside each own zone. A client knows those only as they were, so it could
+    /// seldom be right about them. They are loaded with the rest, and never compared: whatever
+    /// their coming and going does to the own set shows in the records.
+    pub occupants: &'a [u8],
+    /// All else that the rules work with.
     pub records: &'a [u8],
 }
 
@@ -73,6 +78,7 @@ impl<'a> Sections<'a> {
             pose: from.get()?,
             place_cues: from.blob()?,
             components: from.blob()?,
+            occupants: from.blob()?,
             records: from.rest(),
         };
         require(sections.pose.is_none_or(|pose| pose.is_sane()))?;

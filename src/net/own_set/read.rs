@@ -2,7 +2,7 @@
 //!
 //! The bytes are trusted no more than a save's: what is read goes through the same checks.
 
-use super::Sections;
+use super::{Sections, causes};
 use crate::base::handles::{CueHandle, Handle, ObjectId};
 use crate::base::ids::{AttributeId, Id};
 use crate::base::scene::is_sane;
@@ -20,7 +20,7 @@ pub(in crate::net) struct Loaded {
     pub objects: Vec<ObjectId>,
     /// These wait until the stand-ins that they name are in the state.
     pub ties: Ties,
-    /// What the watched byte is part of, such as ``effect `slow`: ends``.
+    /// What the watched byte is part of, such as ``effect `slow`: when it ends``.
     pub difference: Option<String>,
 }
 
@@ -100,11 +100,11 @@ impl Lists<'_> {
             let was_before = self.from.is_before_watched();
             let record = self.from.has_next()?.then(|| self.from.get()).transpose()?;
             if was_before && !self.from.is_before_watched() {
-                let field = self.from.watched_field();
-                self.difference = Some(match &record {
-                    Some(record) if field.is_empty() => label(record),
-                    Some(record) => format!("{}: {field}", label(record)),
-                    None => format!("{kind} that the server does not have"),
+                let part = causes::in_words(self.from.watched_path());
+                self.difference = Some(match (&record, part) {
+                    (Some(record), None) => label(record),
+                    (Some(record), Some(part)) => format!("{}: {part}", label(record)),
+                    (None, _) => format!("{kind} that the server does not have"),
                 });
             }
             match record {
@@ -143,6 +143,8 @@ pub(in crate::net) fn load(
     let mut ties = Ties::default();
     if sections.seat.actor_number != 0 {
         objects = read_records(&mut lists, &finder, &mut state)?;
+        let occupants = Decoder::new(sections.occupants, defs, &finder);
+        add_occupants(occupants, &objects, &mut state)?;
         ties = Ties::read(&mut lists)?;
         watchers = read_waits(&mut lists, objects.len(), &mut state)?;
     }
@@ -246,17 +248,27 @@ fn finish_object(defs: &Defs, state: &mut State, id: ObjectId, is_actor: bool) -
     object.is_actor = is_actor;
     require(matches!(object.kind, ObjectKind::Actor(_)) == is_actor)?;
     require(defs.templates[object.template].actor().is_some() == is_actor)?;
-    if let ObjectKind::Zone(zone) = &mut object.kind {
-        // One that has yet to come into sight has no place in the order.
-        let mut inside = zone.inside.to_vec();
-        inside.sort_unstable();
-        inside.dedup();
-        zone.inside.replace(&inside);
-    }
     fits(
         &object.variables,
         &defs.templates[object.template].variables,
     )
+}
+
+fn add_occupants(mut from: Decoder<'_>, objects: &[ObjectId], state: &mut State) -> Decoded<()> {
+    for &id in objects {
+        let ObjectKind::Zone(zone) = &mut state.objects[id].kind else {
+            continue;
+        };
+        let mut inside = zone.inside.to_vec();
+        while from.has_next()? {
+            inside.push(from.get()?);
+        }
+        // One that has yet to come into sight has no place in the order.
+        inside.sort_unstable();
+        inside.dedup();
+        zone.inside.replace(&inside);
+    }
+    require(from.rest().is_empty())
 }
 
 /// Puts each record in its object's list, and checks what saving one takes for granted.

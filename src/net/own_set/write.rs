@@ -244,15 +244,37 @@ pub(in crate::net) fn write(
     }
     out.blob(section);
 
+    let mut occupants = std::mem::take(&mut members.section);
+    occupants.clear();
+    let names = OwnNames {
+        reader,
+        members,
+        others: name_other,
+    };
+    write_occupants(
+        state,
+        members,
+        &mut Encoder::new(&mut occupants, defs, &names),
+    );
+    let mut out = Encoder::new(bytes, defs, &names);
+    out.blob(&occupants);
     if let Some(actor) = actor {
-        let names = OwnNames {
-            reader,
-            members,
-            others: name_other,
-        };
-        let mut out = Encoder::new(bytes, defs, &names);
         write_records(reader, actor, members, &mut out);
         write_waits(reader, actor, members, waits, &mut out);
+    }
+    members.section = occupants;
+}
+
+/// A list for each own zone, of the stand-ins inside it.
+fn write_occupants(state: &State, members: &Members, out: &mut Encoder<'_>) {
+    let objects = members.objects.iter().map(|&id| &state.objects[id]);
+    for zone in objects.filter_map(Object::zone) {
+        for &occupant in zone.inside.iter() {
+            if matches!(out.names.of_object(occupant), Name::StandIn(_)) {
+                out.item(&occupant);
+            }
+        }
+        out.end_items();
     }
 }
 

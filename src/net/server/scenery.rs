@@ -61,6 +61,8 @@ pub(super) struct Scenery {
     pub props: Vec<Prop>,
     /// Whether a team is told anything that others are not.
     pub has_team_secrets: bool,
+    /// Whether any ability is shown to others as it runs.
+    shows_abilities: bool,
     /// By audience.
     told_attributes: [Vec<AttributeId>; 2],
     fresh: Fresh,
@@ -105,10 +107,13 @@ impl Scenery {
         let tags = defs.tags.iter().map(|(_, def)| def.seen_by);
         let effects = defs.effects.iter().map(|(_, def)| def.seen_by);
         let components = settings.components.iter().map(|it| it.seen_by);
-        let mut stated = attributes.chain(tags).chain(effects).chain(components);
+        let abilities = || defs.abilities.iter().map(|(_, def)| def.seen_by);
+        let stated = attributes.chain(tags).chain(effects).chain(components);
+        let mut stated = stated.chain(abilities());
         Self {
             props: Vec::new(),
             has_team_secrets: stated.any(|seen_by| seen_by == SeenBy::Team),
+            shows_abilities: abilities().any(|seen_by| seen_by.includes(SeenBy::Team)),
             told_attributes: AUDIENCES.map(told),
             fresh: Fresh::default(),
         }
@@ -187,6 +192,9 @@ impl Scenery {
     ) {
         let mut looks = Looks::of(reader, object, audience, waits.cues_on(Some(id)));
         looks.add_size(reader, object);
+        if self.shows_abilities {
+            looks.add_running(reader, object, audience);
+        }
         let bytes = &mut self.fresh.bytes;
         bytes.clear();
         settings.write_components(reader.world, object.entity, audience, bytes);

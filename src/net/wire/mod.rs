@@ -262,9 +262,9 @@ impl<'a> Decoder<'a> {
         self.rest.len() >= self.watched
     }
 
-    /// Such as `kind.dash.ends`.
-    pub fn watched_field(&self) -> String {
-        self.path.join(".")
+    /// Such as `kind`, `dash`, `ends`.
+    pub fn watched_path(&self) -> &[&'static str] {
+        &self.path
     }
 
     /// Reads a named part of a record.

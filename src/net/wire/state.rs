@@ -126,7 +126,7 @@ structs! {
         velocity, since, target, impact, already_hit, bounces, is_resting, is_at_zone, met_zone,
         earliest
     }
-    ZoneState { inside, effects, owed by write_owed, next_period, reach }
+    ZoneState { inside by write_own_occupants, effects, owed by write_owed, next_period, reach }
 
     ActiveEffect {
         def, target, status, stacks, source, origin, level, started, duration, ends, period,
@@ -305,6 +305,13 @@ fn write_loose_tags(object: &Object, loose_tags: &[TagId], out: &mut Encoder<'_>
     out.names.tags_of_secret_effects(object, &mut tags);
     tags.sort_unstable();
     out.list(&tags);
+}
+
+/// The others go in a section of their own, which is not compared.
+fn write_own_occupants(_: &ZoneState, inside: &[ObjectId], out: &mut Encoder<'_>) {
+    let own = inside.iter().filter(|&&occupant| is_own(occupant, out));
+    let own: SmallVec<[_; 4]> = own.copied().collect();
+    out.list(&own);
 }
 
 /// Who else is immune to a zone is no business of its owner.

@@ -26,6 +26,6 @@ pub(crate) use zones::catching::{bring_catchers_along, refresh_catchers};
 #[cfg(feature = "net")]
 pub(crate) use zones::remove_barrier;
 pub(crate) use zones::{
-    TeleportScan, barrier_figure, bring_to_owner, close_zone, enter_zones_at, leave_zones, on_zone_period,
-    place_barrier, retune_zone, scan_zone,
+    TeleportScan, barrier_figure, bring_to_owner, close_zone, enter_zones_at, leave_zones,
+    on_zone_period, place_barrier, retune_zone, scan_zone,
 };
