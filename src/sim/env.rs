@@ -71,6 +71,10 @@ impl Env for Eval<'_> {
     fn ask(&self, question: Question, arguments: &[Value]) -> Value {
         self.answer(question, arguments).unwrap_or_default()
     }
+
+    fn note_entries(&self, count: usize) {
+        self.reader.note_searched(count);
+    }
 }
 
 impl Eval<'_> {

@@ -133,6 +133,17 @@ fn looking_at_a_crowd_counts_as_work() {
 }
 
 #[test]
+fn adding_up_a_list_counts_as_work() {
+    let steps = |amount: &str| {
+        format!(
+            r#"steps: [Repeat(500, Remember("places", "point(1, 0, 0)")), Repeat(2000, Set("total", "{amount}"))]"#
+        )
+    };
+    assert!(faults_of(&steps("count(places)"), "").is_empty());
+    assert_limit(&faults_of(&steps("sum(places, item.x)"), ""), "work", Limit::ChainWork);
+}
+
+#[test]
 fn a_step_of_any_length_ends() {
     confined(|| {
         let (mut sim, actor) = fight(

@@ -32,6 +32,9 @@ pub(crate) trait Env {
     fn chance(&self, probability: f64) -> bool;
 
     fn ask(&self, question: Question, arguments: &[Value]) -> Value;
+
+    /// Counts going through so many entries of a list toward the limit on work, where there is one.
+    fn note_entries(&self, _count: usize) {}
 }
 
 impl Expr {

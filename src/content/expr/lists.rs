@@ -25,6 +25,7 @@ pub(super) fn by_level(level: &Expr, values: &[Expr], env: &impl Env) -> f64 {
 /// `env` is not generic, or the compiler would have to build an `Each` of an `Each` without end.
 #[inline(never)]
 pub(super) fn sum(list: &Value, each: &Expr, env: &dyn Env) -> f64 {
+    env.note_entries(list.len());
     let mut total = 0.0;
     for entry in list.targets() {
         let item = match entry.actor() {
@@ -79,5 +80,9 @@ impl Env for Each<'_> {
 
     fn ask(&self, question: Question, arguments: &[Value]) -> Value {
         self.outer.ask(question, arguments)
+    }
+
+    fn note_entries(&self, count: usize) {
+        self.outer.note_entries(count);
     }
 }
