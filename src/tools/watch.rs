@@ -48,8 +48,13 @@ impl Watch {
     ///
     /// A file is refused: an editor replaces one as it saves, which would end the watch.
     pub fn start(folder: impl AsRef<Path>) -> io::Result<Self> {
+        Self::start_with(folder, &[])
+    }
+
+    /// As [`start`](Self::start), heeding the files that have these extensions too.
+    pub(crate) fn start_with(folder: impl AsRef<Path>, more: &'static [&str]) -> io::Result<Self> {
         let (sender, edits) = channel();
-        let watcher = notify::recommended_watcher(move |event| note_edit(event, &sender));
+        let watcher = notify::recommended_watcher(move |event| note_edit(event, more, &sender));
         let mut watch = Self {
             folder: folder.as_ref().into(),
             edits,
@@ -105,11 +110,11 @@ impl Watch {
 }
 
 /// It runs on the watcher's thread.
-fn note_edit(event: notify::Result<Event>, edits: &Sender<Instant>) {
+fn note_edit(event: notify::Result<Event>, more: &[&str], edits: &Sender<Instant>) {
     let is_edit = match event {
         // Loading the folder is reported too, as access.
         Ok(event) if event.kind.is_access() => false,
-        Ok(event) => event.paths.is_empty() || event.paths.iter().any(|path| may_be_content(path)),
+        Ok(event) => event.paths.is_empty() || event.paths.iter().any(|path| may_be_read(path, more)),
         // Edits may have been missed.
         Err(_) => true,
     };
@@ -120,10 +125,8 @@ fn note_edit(event: notify::Result<Event>, edits: &Sender<Instant>) {
 }
 
 /// A log or a report that is written beside the content is no edit. What is gone may have been a folder.
-fn may_be_content(path: &Path) -> bool {
+fn may_be_read(path: &Path, more: &[&str]) -> bool {
     let extension = path.extension().unwrap_or_default();
-    !path.is_file()
-        || EXTENSIONS
-            .iter()
-            .any(|known| extension.eq_ignore_ascii_case(known))
+    let mut known = EXTENSIONS.iter().chain(more);
+    !path.is_file() || known.any(|known| extension.eq_ignore_ascii_case(known))
 }

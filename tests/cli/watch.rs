@@ -98,6 +98,26 @@ fn run_plays_again_when_the_content_changes_and_rewrites_its_report() {
 }
 
 #[test]
+fn run_plays_again_when_its_level_is_written_over() {
+    let floor = |half: f32| {
+        format!("v -{half} 0 -{half}\nv -{half} 0 {half}\nv {half} 0 {half}\nv {half} 0 -{half}\nf 1 2 3 4\n")
+    };
+    let scenario = r#"(version: 1, content: "game.ron", arena: (level: "hall.obj"),
+        cast: {"orc": (at: (0, 0, 0.9))},
+        timeline: [(0, Steer("orc", (1, 0))), (2, {"orc.position.x > 5": true})])"#;
+    let content = r#"(actors: {"orc": (radius: 0.4, height: 1.8, speed: 4)})"#;
+    let folder = Folder::new()
+        .with("game.ron", content)
+        .with("hall.obj", floor(3.0))
+        .with("a.scenario.ron", scenario);
+    let watching = Watching::start(&folder, &["run", "--watch", "-q", "a.scenario.ron"]);
+    assert_eq!(watching.next_with("passed,"), "0 passed, 1 failed");
+    // In place, as exporters write, since a draft that goes away would be noticed by itself.
+    fs::write(folder.path().join("hall.obj"), floor(10.0)).unwrap();
+    assert_eq!(watching.next_with("1 passed"), "1 passed, 0 failed");
+}
+
+#[test]
 fn a_path_that_does_not_exist_is_refused() {
     let ran = Folder::new().run(&["check", "--watch", "nowhere"]);
     assert_eq!(

@@ -7,6 +7,9 @@ use crate::tools::cli::lsp::Workspace;
 use crate::tools::cli::{Error, output};
 use crate::tools::watch::Watch;
 
+/// The kinds of file that a scenario reads its level from.
+const LEVELS: [&str; 3] = ["obj", "gltf", "glb"];
+
 /// Returns only if the files cannot be watched. What `command` fails with is printed.
 pub fn repeat(paths: &[PathBuf], command: impl Fn() -> Result<(), Error>) -> Result<(), Error> {
     if let Some(missing) = paths.iter().find(|path| !path.exists()) {
@@ -51,7 +54,7 @@ fn watch_around<'p>(paths: impl Iterator<Item = &'p PathBuf>) -> Result<Watch, E
     let Some((first, others)) = folders.split_first() else {
         return Err(Error::Message("no folder is left to watch".into()));
     };
-    let mut watch = Watch::start(first).map_err(|error| cannot(first, error))?;
+    let mut watch = Watch::start_with(first, &LEVELS).map_err(|error| cannot(first, error))?;
     for folder in others {
         watch.add(folder).map_err(|error| cannot(folder, error))?;
     }
