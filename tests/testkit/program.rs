@@ -66,6 +66,19 @@ fn a_finding_is_written_as_a_scenario_that_fails_until_the_content_is_mended() {
 }
 
 #[test]
+fn online_flows_are_held_to_the_online_rules() {
+    // Offline, this content breaks a rule within these flows.
+    let folder = folder_with(&ogre(STUCK_STUN, ""));
+    let flows = "stress game --flows 20";
+    assert_eq!(hecs_gas(folder.path(), flows).0, Some(1));
+    let (status, said) = hecs_gas(folder.path(), &format!("{flows} --online"));
+    assert!(
+        status == Some(0) && said.contains("nothing found in 20 flows"),
+        "{said}"
+    );
+}
+
+#[test]
 fn a_run_that_could_test_nothing_does_not_pass() {
     for (content, arguments, words) in [
         ("()", "stress game", "no actor to spawn"),

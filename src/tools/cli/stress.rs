@@ -4,10 +4,10 @@ use std::fs::OpenOptions;
 use std::io::{self, ErrorKind, Write};
 use std::path::{Component, Path, PathBuf};
 
-use crate::Content;
-use crate::tools::testkit::{Finding, Invariants, Stress};
 use indicatif::ProgressBar;
 
+use crate::Content;
+use crate::tools::testkit::{Finding, Invariants, Stress};
 use crate::tools::cli::output::{self, counted};
 use crate::tools::cli::{Error, Program};
 
@@ -27,6 +27,9 @@ pub struct Args {
     /// An ability or an effect that is meant to go on for ever; may be repeated
     #[arg(long, value_name = "NAME")]
     may_last: Vec<String>,
+    /// Play each flow on a server, and check its first actor's client over a bad link
+    #[arg(long, conflicts_with = "may_last")]
+    online: bool,
     /// The folder in which to write a finding as a scenario; no file is ever replaced
     #[arg(long, value_name = "FOLDER", default_value = ".")]
     out: PathBuf,
@@ -43,11 +46,14 @@ pub fn run(args: Args, program: &Program) -> Result<(), Error> {
         }
         invariants = invariants.may_last(name);
     }
-    let stress = Stress::new(&content)
+    let mut stress = Stress::new(&content)
         .invariants(invariants)
         .seed(args.seed)
         .flows(args.flows)
         .actions(args.actions.into());
+    if args.online {
+        stress = stress.online();
+    }
     let progress = ProgressBar::new(args.flows.into());
     let result = stress.run_reporting(|| progress.inc(1));
     progress.finish_and_clear();
@@ -100,9 +106,14 @@ fn report(
         ))
     };
     let file = write_scenario(finding, args).map_err(cannot)?;
+    // A scenario has no rule about a client, so it shows only what led up to an online finding.
+    let purpose = match args.online {
+        true => "to play these actions offline",
+        false => "to see it again",
+    };
     writeln!(
         out,
-        "to see it again: {} run {}",
+        "{purpose}: {} run {}",
         program.name,
         output::shell_argument(&file)
     )?;
