@@ -1,6 +1,7 @@
 //! What each input does, and when.
 
-use hecs_gas::Time;
+use hecs_gas::scenario::Scenario;
+use hecs_gas::{Registry, Sources, Time};
 
 use crate::support::{assert_passes, from_text, load};
 
@@ -175,4 +176,25 @@ fn a_large_seed_is_read_exactly() {
             1 << 60
         );
     }
+}
+
+#[test]
+fn the_cast_gives_an_ability_its_level_and_input() {
+    let sources = Sources::new()
+        .with(
+            "game.ron",
+            r#"(inputs: ["use"], attributes: { "health": 100 }, vital: "health", actors: { "mage": () },
+            abilities: { "burn": (steps: Damage("level", "self")) })"#,
+        )
+        .with(
+            "it",
+            r#"(version: 1, content: "game.ron",
+            cast: {
+                "ann": (actor: "mage", level: 2, abilities: [(ability: "burn", level: 7, input: "use")]),
+                "bob": (actor: "mage", level: 2, abilities: ["burn"]),
+            },
+            timeline: [(0, Tap("ann", "use"), Activate("bob", "burn"), {"ann.health": 93, "bob.health": 98})])"#,
+        );
+    let outcome = Scenario::from_sources(&sources, "it", &Registry::new()).unwrap().run();
+    assert!(outcome.passed(), "{outcome}");
 }

@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::OverrideError;
-use crate::api::Content;
+use crate::api::{Content, Grant};
 use crate::base::events::HitKind;
 use crate::base::ids::{
     AbilityId, AttributeId, EffectId, InputId, KeyId, TagId, TeamId, TemplateId,
@@ -19,12 +19,27 @@ pub(crate) struct Member {
     pub team: Option<TeamId>,
     pub level: Option<f64>,
     pub attributes: Vec<(AttributeId, f64)>,
-    pub abilities: Vec<AbilityId>,
+    pub abilities: Vec<MemberAbility>,
     pub effects: Vec<EffectId>,
     pub tags: Vec<TagId>,
     pub keys: Vec<(KeyId, Given)>,
     pub owner: Option<usize>,
     pub values: Vec<(String, Given)>,
+}
+
+/// An ability that a member has on top of its actor's own.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct MemberAbility {
+    pub ability: AbilityId,
+    pub level: Option<f64>,
+    pub input: Option<InputId>,
+}
+
+impl MemberAbility {
+    pub fn grant(self) -> Grant {
+        let grant = self.level.into_iter().fold(Grant::new(self.ability), Grant::level);
+        self.input.into_iter().fold(grant, Grant::input)
+    }
 }
 
 impl Member {

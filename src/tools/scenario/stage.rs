@@ -190,7 +190,7 @@ impl Stage {
             edit.add_tag(entity, tag)?;
         }
         for &ability in &member.abilities {
-            edit.grant(entity, ability)?;
+            edit.grant(entity, ability.grant())?;
         }
         for &effect in &member.effects {
             let spec = edit.view().spec(effect, entity);

@@ -5,6 +5,7 @@ use std::fmt;
 use glam::Vec3;
 
 use super::load::VERSION;
+use super::input::MemberAbility;
 use super::{Facing, Given, Input, Member, Place};
 use crate::api::{Content, Definition};
 use crate::base::events::HitKind;
@@ -136,6 +137,14 @@ impl Script<'_> {
     }
 
     #[rustfmt::skip]
+    fn ability(&self, MemberAbility { ability, level, input }: MemberAbility) -> String {
+        if level.is_none() && input.is_none() {
+            return self.name(ability);
+        }
+        call!("", ability: self.name(ability), level: level.map(number), input: input.map(|input| self.name(input)))
+    }
+
+    #[rustfmt::skip]
     fn member(&self, member: &Member) -> String {
         let bases = member.attributes.iter().map(|&(id, base)| format!("{}: {}", self.name(id), number(base)));
         let keys = member.keys.iter().map(|&(id, given)| format!("{}: {}", self.name(id), self.given(given)));
@@ -146,7 +155,7 @@ impl Script<'_> {
             team: member.team.map(|team| self.name(team)),
             level: member.level.map(number),
             attributes: wrap('{', bases, '}'),
-            abilities: self.names(&member.abilities),
+            abilities: wrap('[', member.abilities.iter().map(|&it| self.ability(it)), ']'),
             effects: self.names(&member.effects),
             tags: self.names(&member.tags),
             keys: wrap('{', keys, '}'),

@@ -6,10 +6,12 @@ use super::{Loader, Trust, schema};
 use crate::base::ids::{AttributeId, EffectId, KeyId, TemplateId};
 use crate::base::limits;
 use crate::base::time::Time;
+use crate::content::Start;
 use crate::content::expr::{is_reserved, is_word};
-use crate::content::files::Node;
+use crate::content::files::{Node, Value};
 use crate::content::read::{Fields, Reader, variant_name};
 use crate::content::schema::Bounds;
+use crate::tools::scenario::input::MemberAbility;
 use crate::tools::scenario::{Given, Member};
 
 /// A member's name, and what the file and then the case say of it.
@@ -94,7 +96,7 @@ impl Loader<'_> {
         let team = unless_none(fields.get("team")).and_then(|node| self.id(node));
         let level = self.optional_plain(fields, "level");
         let attributes = self.bases(fields.get("attributes"));
-        let abilities = self.ids(fields.get("abilities"));
+        let abilities = self.abilities(fields.get("abilities"));
         let effects = self.effects_without_values(fields.get("effects"));
         let tags = self.ids(fields.get("tags"));
         let keys = self.blackboard(fields.get("keys"));
@@ -132,6 +134,23 @@ impl Loader<'_> {
             owner,
             values: self.values(fields.get("values"), variables, span_of("actor")),
             ..plain
+        })
+    }
+
+    fn abilities(&mut self, list: Option<&Node>) -> Vec<MemberAbility> {
+        let nodes = self.list(unless_none(list)).iter();
+        nodes.filter_map(|node| self.ability(node)).collect()
+    }
+
+    fn ability(&mut self, node: &Node) -> Option<MemberAbility> {
+        if let Value::Text(_) = node.value {
+            return Some(MemberAbility { ability: self.id(node)?, level: None, input: None });
+        }
+        let fields = &self.fields(node, &schema::MEMBER_ABILITY);
+        Some(MemberAbility {
+            level: self.optional_plain(fields, "level"),
+            input: self.id_in(fields, "input"),
+            ability: self.id_in(fields, "ability")?,
         })
     }
 
@@ -184,7 +203,7 @@ impl Loader<'_> {
             };
             let mut variables = self.content.defs.effects[effect].variables.iter();
             if let Some(needed) =
-                variables.find(|variable| matches!(variable.start, crate::content::Start::Required))
+                variables.find(|variable| matches!(variable.start, Start::Required))
             {
                 self.disagree(
                     node.span,

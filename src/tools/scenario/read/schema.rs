@@ -80,7 +80,7 @@ records! {
         /// Starting bases.
         attributes: Map(&Name(Names::Attribute), &PLAIN_NUMBER),
         /// Granted on top of the actor's own.
-        abilities: OrNone(&List(&Name(Names::Ability))),
+        abilities: OrNone(&List(&Either(&[Name(Names::Ability), Fields(&MEMBER_ABILITY)]))),
         /// Applied on top of the actor's own.
         effects: OrNone(&EFFECTS),
         /// Owned on top of the actor's own.
@@ -91,6 +91,17 @@ records! {
         owner: OrNone(&MEMBER),
         /// Values for its `params`.
         values: OrNone(&VALUES),
+    },
+
+    /// An ability that a member is given.
+    MEMBER_ABILITY = "a member's ability" (
+        /// The ability.
+        ability: Name(Names::Ability) => required,
+    ) {
+        /// The level that it is granted at.
+        level: PLAIN_NUMBER => ("the member's"),
+        /// The input that activates it.
+        input: Name(Names::Input) => ("the ability's"),
     },
 
     /// The built-in scene.
