@@ -1,6 +1,7 @@
 //! A scenario in play.
 
 mod judging;
+mod observing;
 #[cfg(feature = "net")]
 mod online;
 
@@ -14,13 +15,10 @@ use super::expect::Tally;
 use super::plan::{Case, Entry, Plan, Task};
 use super::{Failure, Input, Member, Space, Stage, Variant};
 use crate::api::{Combat, Simulation};
-use crate::base::events::{Event, EventKind};
+use crate::base::events::{Event};
 use crate::base::ids::TeamId;
 use crate::base::time::Time;
-use crate::tools::log::{Narrator, Record, schema};
-
-/// How many unexpected faults are listed. The same one may come at every step.
-const FAULTS_LISTED: usize = 10;
+use crate::tools::log::{Narrator, Record};
 
 /// One case of a [`Scenario`](super::Scenario), played step by step.
 pub struct Playback {
@@ -261,62 +259,6 @@ impl Playback {
                 "all that the cast gives it",
                 refusal,
             );
-        }
-    }
-
-    /// Drains the fight's events, and shows them to all that follows it.
-    fn collect_events(&mut self) {
-        let mut events = std::mem::take(&mut self.events);
-        let seen = events.len();
-        events.extend(self.stage.sim.combat.drain_events());
-        events[seen..].iter().for_each(|event| self.observe(event));
-        let audit = self.observers.audit.as_mut();
-        if let Some(Err(violation)) =
-            audit.map(|audit| audit.check(&self.stage.sim, &events[seen..]))
-        {
-            self.fail_invariant(&violation);
-        }
-        self.events = events;
-    }
-
-    fn fail_invariant(&mut self, violation: &str) {
-        self.fail_here("the invariants", "that they hold", violation);
-        // What is broken once would be found again after every step.
-        self.observers.audit = None;
-        if let Some(observers) = &mut self.at_snapshot {
-            observers.audit = None;
-        }
-    }
-
-    fn observe(&mut self, event: &Event) {
-        let serial = self.event_count;
-        self.event_count += 1;
-        let is_fault = matches!(event.kind, EventKind::Fault(_));
-        let name = schema::name_of(&event.kind);
-        if !self.keeps_log
-            && !is_fault
-            && !self.case.events.iter().any(|check| check.concerns(name))
-        {
-            return self.observers.narrator.observe(event);
-        }
-        let record = self.observers.narrator.narrate(event);
-        let checks = &self.case.events;
-        (checks.iter().zip(&mut self.tallies))
-            .for_each(|(check, tally)| check.observe(tally, &record, serial));
-        #[cfg(feature = "net")]
-        if let Some(online) = &mut self.online {
-            online.observe(&self.case, &record, serial, self.keeps_log);
-        }
-        if is_fault
-            && self.faults < FAULTS_LISTED
-            && !checks.iter().any(|check| check.names(&record))
-        {
-            self.faults += 1;
-            let mismatch = self.mismatch_here("the fight", "no fault", &format!("{record:#}"));
-            self.fail(Some(event.time), self.place_here(Some(serial)), mismatch);
-        }
-        if self.keeps_log {
-            self.records.push(record);
         }
     }
 
