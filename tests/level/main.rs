@@ -5,6 +5,7 @@ mod building;
 mod casts;
 #[cfg(feature = "testkit")]
 mod conformance;
+mod crowds;
 mod fights;
 mod files;
 mod leaps;
