@@ -3,7 +3,7 @@
 mod pose;
 mod shapes;
 
-use glam::{Vec3};
+use glam::Vec3;
 use hecs::{Entity, World};
 
 pub(crate) use pose::{MAX_EXTENT, is_sane};
@@ -259,4 +259,3 @@ impl Scene for () {}
 /// be the very thing that is looked at, which the crate judges for itself.
 #[cfg(any(feature = "arena", feature = "testkit"))]
 pub(crate) const SURELY_BLOCKED_WITHIN: f64 = 0.99;
-

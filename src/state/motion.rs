@@ -33,6 +33,12 @@ clone_in_place! {
 }
 
 impl Motion {
+    /// Whether a dash, a leap or its montage moves it, so that any walk waits.
+    #[inline]
+    pub fn is_carried_away(&self) -> bool {
+        self.dash.is_some() || self.leap.is_some() || self.root_moved.is_some()
+    }
+
     /// Whether no walking or steering has used up the time until `moved_until`.
     pub fn is_only_turning(&self) -> bool {
         self.dash.is_some()

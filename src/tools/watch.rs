@@ -114,7 +114,9 @@ fn note_edit(event: notify::Result<Event>, more: &[&str], edits: &Sender<Instant
     let is_edit = match event {
         // Loading the folder is reported too, as access.
         Ok(event) if event.kind.is_access() => false,
-        Ok(event) => event.paths.is_empty() || event.paths.iter().any(|path| may_be_read(path, more)),
+        Ok(event) => {
+            event.paths.is_empty() || event.paths.iter().any(|path| may_be_read(path, more))
+        }
         // Edits may have been missed.
         Err(_) => true,
     };

@@ -100,7 +100,9 @@ fn run_plays_again_when_the_content_changes_and_rewrites_its_report() {
 #[test]
 fn run_plays_again_when_its_level_is_written_over() {
     let floor = |half: f32| {
-        format!("v -{half} 0 -{half}\nv -{half} 0 {half}\nv {half} 0 {half}\nv {half} 0 -{half}\nf 1 2 3 4\n")
+        format!(
+            "v -{half} 0 -{half}\nv -{half} 0 {half}\nv {half} 0 {half}\nv {half} 0 -{half}\nf 1 2 3 4\n"
+        )
     };
     let scenario = r#"(version: 1, content: "game.ron", arena: (level: "hall.obj"),
         cast: {"orc": (at: (0, 0, 0.9))},

@@ -70,7 +70,10 @@ impl Crowd {
                     let index = self.walking.iter().position(|it| Some(it.0) == event.actor);
                     let (walker, goal) = self.walking.remove(index.unwrap());
                     let at = self.sim.view().pose(walker).unwrap().position;
-                    assert!(reason.is_none() && at.distance(goal) < 0.6, "{reason:?} at {at}");
+                    assert!(
+                        reason.is_none() && at.distance(goal) < 0.6,
+                        "{reason:?} at {at}"
+                    );
                     self.sim.edit().despawn(walker).unwrap();
                 }
                 _ => {}
@@ -84,7 +87,10 @@ impl Crowd {
             self.step();
         }
         let view = self.sim.view();
-        let left = self.walking.iter().map(|it| view.pose(it.0).unwrap().position);
+        let left = self
+            .walking
+            .iter()
+            .map(|it| view.pose(it.0).unwrap().position);
         assert_eq!(Vec::from_iter(left), []);
     }
 }
@@ -92,7 +98,12 @@ impl Crowd {
 #[test]
 fn a_crowd_climbs_a_narrow_ramp_and_nobody_is_pushed_off() {
     let mut crowd = Crowd::new(hall_with_ramp(2.0));
-    crowd.send("walker", 15, standing(-10.0, 0.0, 0.0), standing(10.0, 4.0, GALLERY));
+    crowd.send(
+        "walker",
+        15,
+        standing(-10.0, 0.0, 0.0),
+        standing(10.0, 4.0, GALLERY),
+    );
     crowd.assert_all_arrive_within(25.0);
     assert_eq!(crowd.landings, 0);
 }
@@ -100,15 +111,30 @@ fn a_crowd_climbs_a_narrow_ramp_and_nobody_is_pushed_off() {
 #[test]
 fn a_crowd_under_a_gallery_finds_its_way_round_and_up() {
     let mut crowd = Crowd::new(hall_with_ramp(2.0));
-    crowd.send("walker", 15, standing(10.0, 0.0, 0.0), standing(10.0, 0.0, GALLERY));
+    crowd.send(
+        "walker",
+        15,
+        standing(10.0, 0.0, 0.0),
+        standing(10.0, 0.0, GALLERY),
+    );
     crowd.assert_all_arrive_within(30.0);
 }
 
 #[test]
 fn two_crowds_pass_each_other_on_a_ramp() {
     let mut crowd = Crowd::new(hall_with_ramp(3.0));
-    crowd.send("walker", 10, standing(-9.0, 0.0, 0.0), standing(13.0, 0.0, GALLERY));
-    crowd.send("walker", 10, standing(9.0, 0.0, GALLERY), standing(-14.0, 0.0, 0.0));
+    crowd.send(
+        "walker",
+        10,
+        standing(-9.0, 0.0, 0.0),
+        standing(13.0, 0.0, GALLERY),
+    );
+    crowd.send(
+        "walker",
+        10,
+        standing(9.0, 0.0, GALLERY),
+        standing(-14.0, 0.0, 0.0),
+    );
     crowd.assert_all_arrive_within(40.0);
     assert_eq!(crowd.landings, 0);
 }
@@ -116,7 +142,12 @@ fn two_crowds_pass_each_other_on_a_ramp() {
 #[test]
 fn a_crowd_takes_one_jump_in_turn() {
     let mut crowd = Crowd::new(hall().link(Link::jump([2.0, 0.0, 0.0], [5.0, 0.0, GALLERY])));
-    crowd.send("acrobat", 15, standing(-4.0, 0.0, 0.0), standing(12.0, 0.0, GALLERY));
+    crowd.send(
+        "acrobat",
+        15,
+        standing(-4.0, 0.0, 0.0),
+        standing(12.0, 0.0, GALLERY),
+    );
     crowd.assert_all_arrive_within(25.0);
     assert_eq!(crowd.landings, 15);
 }
@@ -124,7 +155,12 @@ fn a_crowd_takes_one_jump_in_turn() {
 #[test]
 fn a_crowd_drops_from_a_gallery() {
     let mut crowd = Crowd::new(hall().max_drop(4.0));
-    crowd.send("acrobat", 15, standing(10.0, 0.0, GALLERY), standing(-6.0, 0.0, 0.0));
+    crowd.send(
+        "acrobat",
+        15,
+        standing(10.0, 0.0, GALLERY),
+        standing(-6.0, 0.0, 0.0),
+    );
     crowd.assert_all_arrive_within(25.0);
     assert_eq!(crowd.landings, 15);
 }

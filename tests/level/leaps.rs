@@ -9,6 +9,12 @@ use crate::support::{assert_near, standing};
 const CONTENT: &str = r#"(
     attributes: { "health": (max: 100) },
     vital: "health",
+    tags: ["Spectral"],
+    tag_rules: { "Spectral": (through_walls: true) },
+    effects: {
+        "spectral": (duration: Infinite, grants: ["Spectral"]),
+        "fading": (duration: 0.5, grants: ["Spectral"]),
+    },
     abilities: {
         "leap": (steps: [Target(Ground(range: 30, toward: "self.aim", through_walls: true)), Leap(1.5, 1, "targets")]),
         "dive": (steps: Leap(1, 1, "self.aim")),
@@ -16,6 +22,8 @@ const CONTENT: &str = r#"(
     },
     actors: {
         "walker": (radius: 0.4, height: 1.8, speed: 5, abilities: ["leap", "dive", "quake"]),
+        "ghost": (extends: "walker", effects: ["spectral"]),
+        "shade": (extends: "walker", effects: ["fading"]),
         "acrobat": (extends: "walker", jumps: true, drops: true),
     },
 )"#;
@@ -75,6 +83,50 @@ fn one_who_falls_out_of_the_level_is_put_back() {
         0.01,
     );
     assert!(!sim.view().is_airborne(hero));
+}
+
+#[test]
+fn one_who_passes_through_walls_leaps_through_them_and_lands_on_the_floor() {
+    let mut sim = fight(hall().block([-4.0, 0.0, 4.0], [0.5, 10.0, 8.0]));
+    let ghost = sim.spawn("ghost", standing(-8.0, 0.0, 0.0)).unwrap();
+    for (aim, floor) in [([0.0, 0.0, 0.5], 0.0), ([6.0, 0.0, 3.5], 3.0)] {
+        cast(&mut sim, ghost, "dive", aim);
+        run(&mut sim, 1.1);
+        assert!(!sim.view().is_airborne(ghost));
+        assert_near(
+            sim.view().pose(ghost).unwrap().position,
+            standing(aim[0], 0.0, floor),
+            0.1,
+        );
+    }
+}
+
+#[test]
+fn one_who_passes_through_walls_still_walks_up_and_down_a_ramp() {
+    let mut sim = fight(hall().ramp([-4.0, 0.0, 0.0], [4.0, 0.0, 3.0], 2.0));
+    let ghost = sim.spawn("ghost", standing(-7.0, 0.0, 0.0)).unwrap();
+    for goal in [standing(7.0, 0.0, 3.0), standing(-7.0, 0.0, 0.0)] {
+        sim.edit().move_to(ghost, goal, 0.0).unwrap();
+        run(&mut sim, 3.0);
+        assert_near(sim.view().pose(ghost).unwrap().position, goal, 0.05);
+    }
+}
+
+#[test]
+fn a_leap_goes_on_when_its_actor_turns_solid_unless_that_is_in_a_wall() {
+    // It turns solid half way, at x = -4.
+    let wall = hall().block([-3.9, 0.0, 4.0], [1.0, 10.0, 8.0]);
+    for (level, lands_at) in [(hall(), 0.0), (wall, -4.8)] {
+        let mut sim = fight(level);
+        let shade = sim.spawn("shade", standing(-8.0, 0.0, 0.0)).unwrap();
+        cast(&mut sim, shade, "dive", [0.0, 0.0, 0.5]);
+        run(&mut sim, 1.5);
+        assert_near(
+            sim.view().pose(shade).unwrap().position,
+            standing(lands_at, 0.0, 0.0),
+            0.2,
+        );
+    }
 }
 
 #[test]

@@ -140,7 +140,11 @@ fn adding_up_a_list_counts_as_work() {
         )
     };
     assert!(faults_of(&steps("count(places)"), "").is_empty());
-    assert_limit(&faults_of(&steps("sum(places, item.x)"), ""), "work", Limit::ChainWork);
+    assert_limit(
+        &faults_of(&steps("sum(places, item.x)"), ""),
+        "work",
+        Limit::ChainWork,
+    );
 }
 
 #[test]

@@ -40,6 +40,28 @@ fn a_curve_gives_the_height() {
 }
 
 #[test]
+fn a_leap_along_a_curve_lands_as_fast_as_the_curve_comes_down() {
+    // The first comes down 3 in half a second. The second meets the ground at 1.5 s, on its way to -3.
+    for (keys, expected) in [
+        ("0.75: 1, 1: 0", 6.0),
+        ("0.5: 1, 1: -1", 6.0),
+        ("0.25: 1, 1: 0", 2.0),
+    ] {
+        let leap = ability(r#"Leap(height: 3, seconds: 2, curve: "c")"#, "");
+        at_every_rate(
+            &format!(r#"curves: {{ "c": {{ 0: 0, {keys} }} }}, {leap}"#),
+            |f| {
+                let landed = f.cast("it").run_to(3.0).event("Landed").kind;
+                assert!(
+                    matches!(landed, EventKind::Landed { speed, .. } if (speed - expected).abs() < 0.01),
+                    "{keys}: {landed:?}"
+                );
+            },
+        );
+    }
+}
+
+#[test]
 fn a_knock_up_holds_a_walk_and_content_hears_how_hard_it_lands() {
     let mut f = Fight::new(
         r#"effects: {

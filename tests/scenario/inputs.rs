@@ -195,6 +195,8 @@ fn the_cast_gives_an_ability_its_level_and_input() {
             },
             timeline: [(0, Tap("ann", "use"), Activate("bob", "burn"), {"ann.health": 93, "bob.health": 98})])"#,
         );
-    let outcome = Scenario::from_sources(&sources, "it", &Registry::new()).unwrap().run();
+    let outcome = Scenario::from_sources(&sources, "it", &Registry::new())
+        .unwrap()
+        .run();
     assert!(outcome.passed(), "{outcome}");
 }

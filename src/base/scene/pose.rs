@@ -3,7 +3,6 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-
 /// The axis that points up. Angles start at +X and run counter-clockwise seen from above.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[non_exhaustive]

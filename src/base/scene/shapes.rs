@@ -1,8 +1,8 @@
 //! The bodies in a scene, the shapes that look for them, and what a trace finds.
 
 use bitflags::bitflags;
-use glam::{Vec3};
-use hecs::{Entity};
+use glam::Vec3;
+use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use crate::base::ids::TagId;

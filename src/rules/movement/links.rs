@@ -1,7 +1,7 @@
 //! Takes a walker across the legs of its path that cannot be walked: jumps and drops.
 
 use super::leap::{self, LeapPlan};
-use super::{body, motion_mut};
+use super::{airborne, body, motion_mut};
 use crate::base::handles::ObjectId;
 use crate::base::terrain::{Link, LinkKind};
 use crate::sim::Sim;
@@ -28,7 +28,7 @@ pub(super) fn take_if_reached(sim: &mut Sim<'_>, actor: ObjectId, walk: &Walk, l
         return false;
     }
 
-    let gravity = leap::gravity(sim, actor);
+    let gravity = airborne::gravity(sim, actor);
     let seconds_to_fall = |depth: f32| (2.0 * depth / gravity).sqrt();
     let climb = sim.up.height(link.to - position);
     let size = height.max(radius);

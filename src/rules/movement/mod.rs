@@ -4,6 +4,7 @@
 //! deadlines run, so they all see that step's poses. An arrival then becomes a deadline at its own
 //! time, and whoever asked for the move (its [`Mover`]) hears of it through the queue.
 
+mod airborne;
 mod arrival;
 mod attach;
 mod avoidance;
@@ -67,21 +68,45 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     if !sim.reader().is_living_actor(actor) {
         return;
     }
-    let now = sim.now();
-    let until = sim.scratch.step_end;
-    let motion = motion_mut(sim, actor);
-    if let Some(dash) = motion.dash {
-        // A walk waits, and catches up with the step when the dash ends. A turn goes on.
-        dash::advance(sim, actor, dash);
-        turn::advance_during_dash(sim, actor);
-        if sim.defs.has_root_motion {
-            root_motion::advance(sim, actor);
-        }
-        return;
-    }
-    if motion.leap.is_some() || motion.root_moved.is_some() {
+    if motion_mut(sim, actor).is_carried_away() {
         return advance_carried_away(sim, actor);
     }
+    finish_step(sim, actor, |sim, from, seconds| {
+        match motion_mut(sim, actor).walk {
+            Some(walk) => walk::advance(sim, actor, walk, from),
+            None => steer(sim, actor, from, seconds),
+        }
+    });
+}
+
+/// For one that a dash, a leap or its montage moves, in that order of precedence. Its walk and its
+/// steering wait, and a turn goes on.
+#[inline(never)]
+fn advance_carried_away(sim: &mut Sim<'_>, actor: ObjectId) {
+    // Root motion keeps its place in the montage even while it does not move the body.
+    let mut travel = root_motion::advance(sim, actor);
+    if let Some(dash) = motion_mut(sim, actor).dash {
+        // The step is not used up, so a walk catches up with it when the dash ends.
+        dash::advance(sim, actor, dash);
+        return turn::advance_during_dash(sim, actor);
+    }
+    if let Some(leap) = motion_mut(sim, actor).leap {
+        travel = airborne::advance(sim, actor, leap);
+    }
+    finish_step(sim, actor, |_, _, _| travel);
+}
+
+/// Uses up what is left of an actor's step, and sets its velocity and facing by how it travelled.
+///
+/// `travel` is given when that part begins, and its seconds. It is not called if nothing is left.
+#[inline(always)]
+fn finish_step(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    travel: impl FnOnce(&mut Sim<'_>, Time, f32) -> Travel,
+) {
+    let (now, until) = (sim.now(), sim.scratch.step_end);
+    let motion = motion_mut(sim, actor);
     let from = motion.moved_until.max(now);
     if from >= until {
         return;
@@ -89,36 +114,11 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     motion.moved_until = until;
 
     let seconds = (until - from).as_secs() as f32;
-    let travel = match motion.walk {
-        Some(walk) => walk::advance(sim, actor, walk, from),
-        None => steer(sim, actor, from, seconds),
-    };
+    let travel = travel(sim, from, seconds);
     let motion = motion_mut(sim, actor);
     motion.velocity = (travel.displacement / seconds).clamp_length_max(MAX_EXTENT);
 
     // An actor faces the way it goes, unless it has been asked to face something else.
-    if let Some(turn) = motion.turn {
-        turn::advance(sim, actor, turn, from, until);
-    } else if travel.heading != Vec3::ZERO {
-        turn::rotate_toward(sim, actor, travel.heading, from, seconds);
-    }
-}
-
-/// For one that a leap or its montage moves. Its walk and its steering wait, and a turn goes on.
-#[inline(never)]
-fn advance_carried_away(sim: &mut Sim<'_>, actor: ObjectId) {
-    let (now, until) = (sim.now(), sim.scratch.step_end);
-    let mut travel = root_motion::advance(sim, actor);
-    if let Some(leap) = motion_mut(sim, actor).leap {
-        travel = leap::advance(sim, actor, leap);
-    }
-    let motion = motion_mut(sim, actor);
-    let from = std::mem::replace(&mut motion.moved_until, until).max(now);
-    if from >= until {
-        return;
-    }
-    let seconds = (until - from).as_secs() as f32;
-    motion.velocity = (travel.displacement / seconds).clamp_length_max(MAX_EXTENT);
     if let Some(turn) = motion.turn {
         turn::advance(sim, actor, turn, from, until);
     } else if travel.heading != Vec3::ZERO {

@@ -7,9 +7,9 @@ use std::path::{Component, Path, PathBuf};
 use indicatif::ProgressBar;
 
 use crate::Content;
-use crate::tools::testkit::{Finding, Invariants, Stress};
 use crate::tools::cli::output::{self, counted};
 use crate::tools::cli::{Error, Program};
+use crate::tools::testkit::{Finding, Invariants, Stress};
 
 #[derive(clap::Args)]
 pub struct Args {

@@ -37,7 +37,10 @@ pub(crate) struct MemberAbility {
 
 impl MemberAbility {
     pub fn grant(self) -> Grant {
-        let grant = self.level.into_iter().fold(Grant::new(self.ability), Grant::level);
+        let grant = self
+            .level
+            .into_iter()
+            .fold(Grant::new(self.ability), Grant::level);
         self.input.into_iter().fold(grant, Grant::input)
     }
 }

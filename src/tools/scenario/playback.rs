@@ -15,7 +15,7 @@ use super::expect::Tally;
 use super::plan::{Case, Entry, Plan, Task};
 use super::{Failure, Input, Member, Space, Stage, Variant};
 use crate::api::{Combat, Simulation};
-use crate::base::events::{Event};
+use crate::base::events::Event;
 use crate::base::ids::TeamId;
 use crate::base::time::Time;
 use crate::tools::log::{Narrator, Record};

@@ -4,8 +4,8 @@ use std::fmt;
 
 use glam::Vec3;
 
-use super::load::VERSION;
 use super::input::MemberAbility;
+use super::load::VERSION;
 use super::{Facing, Given, Input, Member, Place};
 use crate::api::{Content, Definition};
 use crate::base::events::HitKind;

@@ -1,10 +1,8 @@
 //! Shows the fight's events to the log, the expectations and the invariants.
 
-
-
-use crate::base::events::{Event, EventKind};
-use crate::tools::log::{schema};
 use super::Playback;
+use crate::base::events::{Event, EventKind};
+use crate::tools::log::schema;
 
 /// How many unexpected faults are listed. The same one may come at every step.
 const FAULTS_LISTED: usize = 10;

@@ -144,7 +144,11 @@ impl Loader<'_> {
 
     fn ability(&mut self, node: &Node) -> Option<MemberAbility> {
         if let Value::Text(_) = node.value {
-            return Some(MemberAbility { ability: self.id(node)?, level: None, input: None });
+            return Some(MemberAbility {
+                ability: self.id(node)?,
+                level: None,
+                input: None,
+            });
         }
         let fields = &self.fields(node, &schema::MEMBER_ABILITY);
         Some(MemberAbility {
