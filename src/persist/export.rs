@@ -7,7 +7,7 @@ use super::resolve::unused_attribute;
 use super::transplant::{Transplanted, transplant};
 use super::{ExportedActor, derived, format, portable, v2};
 use crate::api::{Combat, Error, View};
-use crate::base::handles::Handle;
+use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::AbilityId;
 use crate::base::scene::Scene;
 use crate::base::time::Time;
@@ -25,6 +25,9 @@ impl Combat {
     /// hold, the effects of zones that it stands in, its spawns, its place in its tree, what it has
     /// sensed, its input, and the other entities on its blackboard. An ability that is left running
     /// starts its `AtEnd` cooldown.
+    ///
+    /// Of its tallies it takes the numbers about itself. Those about others stay behind, as does
+    /// whatever carries it, and the import lists both in [`ended`](super::Imported::ended).
     pub fn export(
         &self,
         world: &World,
@@ -79,6 +82,7 @@ impl Combat {
         let mut stored =
             portable::to_actor(fight, running.collect()).expect("its newest object is the actor");
         omit_unused_attributes(defs, &mut stored);
+        stored.left_behind = left_behind(defs, &self.state, id);
         // Both are in order of age.
         debug_assert_eq!(stored.effects.len(), handles.effects().len());
         debug_assert_eq!(stored.abilities.len(), handles.grants().len());
@@ -89,6 +93,20 @@ impl Combat {
             ability.handle = Some(handle.bits());
         }
         Ok(stored)
+    }
+}
+
+fn left_behind(defs: &Defs, state: &State, actor: ObjectId) -> v2::LeftBehind {
+    let is_about_others = |&tally: &_| {
+        let mut entries = state.tallies.entries(actor, tally);
+        entries.any(|(about, _)| about != actor && state.present(about).is_some())
+    };
+    let tallies = defs.tallies.ids().filter(is_about_others);
+    v2::LeftBehind {
+        attachment: state.attachments.is_rider(actor),
+        tallies: tallies
+            .map(|tally| defs.tallies.name(tally).to_owned())
+            .collect(),
     }
 }
 

@@ -45,11 +45,14 @@ pub(super) fn write_replay(recording: &v2::Recording) -> Vec<u8> {
     REPLAY.seal(recording)
 }
 
-pub(super) fn read_fight(bytes: &[u8], defs: &Defs) -> Result<v2::Fight, LoadError> {
-    match SAVE.open(bytes)? {
-        (1, payload) => v1::read_fight(payload, defs),
-        (_, payload) => decode(payload),
-    }
+/// Also returns the version that it was written in.
+pub(super) fn read_fight(bytes: &[u8], defs: &Defs) -> Result<(v2::Fight, u32), LoadError> {
+    let (version, payload) = SAVE.open(bytes)?;
+    let fight = match version {
+        1 => v1::read_fight(payload, defs),
+        _ => decode(payload),
+    };
+    Ok((fight?, version))
 }
 
 pub(super) fn read_actor(bytes: &[u8], defs: &Defs) -> Result<v2::Actor, LoadError> {

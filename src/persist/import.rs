@@ -7,7 +7,7 @@ use super::derived::Derived;
 use super::export::{restarts, running};
 use super::migrate::{self, Destination};
 use super::transplant::transplant;
-use super::{Ended, ExportedActor, HandleMap, LoadError, entities, format, portable, v2};
+use super::{Change, Ended, ExportedActor, HandleMap, LoadError, entities, format, portable, v2};
 use crate::api::Combat;
 use crate::base::events::EventKind;
 use crate::base::handles::{GrantHandle, Handle, ObjectId};
@@ -26,7 +26,7 @@ use crate::state::{Host, Life, Payload, Phase, State, Timer, Watcher};
 pub struct Imported {
     /// The actor.
     pub entity: Entity,
-    /// What it had that could not go on under this content.
+    /// What it had that could not go on under this content, and its ties to those who stayed in its old fight.
     pub ended: Vec<Ended>,
     /// What the handles of its effects and abilities are in this fight.
     pub handles: HandleMap,
@@ -117,6 +117,8 @@ impl Combat {
             .filter_map(|name| defs.abilities.find(name))
             .collect();
 
+        let left_behind = list_left_behind(&stored);
+
         // It meets this content in a fight of its own, where a failure harms nothing.
         let mut lobby = Combat::new(content.clone());
         let lobby_handles = portable::handles_in_fight(&stored);
@@ -126,6 +128,7 @@ impl Combat {
                 &mut World::new(),
                 &mut (),
                 &fight,
+                format::VERSION,
                 |_| None,
                 Destination::Lobby,
             )?
@@ -150,6 +153,7 @@ impl Combat {
         }
         let entity = enter_fight(sim, arrived.copy, host, &restarted);
         step_loop::finish_instant(sim);
+        ended.extend(left_behind);
         for ended in &mut ended {
             ended.entity = Some(entity);
         }
@@ -180,6 +184,24 @@ impl Combat {
             Err(LoadError::Limit)
         }
     }
+}
+
+fn list_left_behind(actor: &v2::Actor) -> Vec<Ended> {
+    let v2::LeftBehind {
+        attachment,
+        tallies,
+    } = &actor.left_behind;
+    let attachment = attachment.then(|| "attachment".to_owned());
+    let tallies = tallies
+        .iter()
+        .map(|name| format!("tally `{name}` about others"));
+    let ended = |what| Ended {
+        what,
+        on: Some(actor.template.clone()),
+        entity: None,
+        change: Change::LeftBehind,
+    };
+    attachment.into_iter().chain(tallies).map(ended).collect()
 }
 
 fn check_host(world: &World, host: Option<Entity>) -> Result<(), LoadError> {

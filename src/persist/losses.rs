@@ -205,6 +205,9 @@ impl Comparison<'_> {
         for name in removed(&old.teams, &new.teams) {
             self.lose(format!("team `{name}`"), REMOVED);
         }
+        for name in removed(&old.tallies, &new.tallies) {
+            self.lose(format!("tally `{name}`"), REMOVED);
+        }
         for (id, of) in old.keys.iter() {
             let name = old.keys.name(id);
             match new.keys.find(name) {

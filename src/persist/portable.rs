@@ -128,6 +128,11 @@ pub(super) fn to_actor(
         abilities: abilities.collect(),
         running,
         others: others.collect(),
+        // The others are despawned, so every number is the actor's about itself.
+        tallies: (fight.tallies.into_iter())
+            .map(|entry| (entry.tally, entry.number))
+            .collect(),
+        left_behind: v2::LeftBehind::default(),
     })
 }
 
@@ -191,7 +196,7 @@ pub(super) fn handles_in_fight(actor: &v2::Actor) -> HandleMap {
     }
 }
 
-/// Its `running` and its old handles are left out.
+/// Its `running`, its `left_behind` and its old handles are left out.
 pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
     check_times(&actor)?;
     let v2::Actor {
@@ -213,7 +218,9 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
         effects,
         abilities,
         others,
+        tallies,
         running: _,
+        left_behind: _,
     } = actor;
     // It is late enough for everything to have had its age.
     let now = flicks(effects.iter().map(|effect| effect.age).fold(age, f64::max));
@@ -270,6 +277,12 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
     let others = (1..)
         .zip(others)
         .map(|(reference, other)| to_ghost(reference, other, setting));
+    let tallies = tallies.into_iter().map(|(tally, number)| v2::TallyEntry {
+        keeper: setting.object(0),
+        tally,
+        about: setting.object(0),
+        number,
+    });
     Ok(v2::Fight {
         content,
         now: setting.now,
@@ -279,6 +292,7 @@ pub(super) fn to_fight(actor: v2::Actor) -> Result<v2::Fight, LoadError> {
         },
         kits: [(template, kit)].into(),
         objects: others.chain([itself]).collect(),
+        tallies: tallies.collect(),
         allocation,
         ..v2::Fight::default()
     })

@@ -21,7 +21,7 @@ pub struct Carried {
     pub earlier_events: Vec<Event>,
 }
 
-/// Something that was ended or lost because its definition changed.
+/// Something that was ended or lost because its definition changed, or that an exported actor could not take along.
 ///
 /// It prints as ``effect `poison` on `hero` was removed``.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -37,7 +37,7 @@ pub struct Ended {
     pub change: Change,
 }
 
-/// How a definition changed, so that what ran by it could not go on.
+/// Why something could not go on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Change {
@@ -45,6 +45,8 @@ pub enum Change {
     Removed,
     /// It has other steps, marks or parameters, or is of another kind.
     Reshaped,
+    /// It tied an exported actor to others, who stayed in their fight. The content is not the cause.
+    LeftBehind,
 }
 
 impl fmt::Display for Ended {
@@ -56,6 +58,7 @@ impl fmt::Display for Ended {
         f.write_str(match self.change {
             Change::Removed => " was removed",
             Change::Reshaped => " was reshaped",
+            Change::LeftBehind => " was left behind",
         })
     }
 }

@@ -50,7 +50,7 @@ impl Combat {
         bytes: &[u8],
         choose: impl FnMut(Entity) -> Option<Entity>,
     ) -> Result<Carried, LoadError> {
-        let fight = format::read_fight(bytes, &self.content.defs)?;
+        let (fight, version) = format::read_fight(bytes, &self.content.defs)?;
         let up = match fight.up {
             v2::Up::Y => Up::Y,
             v2::Up::Z => Up::Z,
@@ -58,15 +58,16 @@ impl Combat {
         if up != scene.up() {
             return Err(LoadError::OtherUp);
         }
-        self.install(world, scene, &fight, choose, Destination::Fight)
+        self.install(world, scene, &fight, version, choose, Destination::Fight)
     }
 
-    /// Replaces the fight with one that was read from a file. On an error, nothing has changed.
+    /// Replaces the fight with one that was read from a file of this `version`. On an error, nothing has changed.
     pub(super) fn install(
         &mut self,
         world: &mut World,
         scene: &mut dyn Scene,
         fight: &v2::Fight,
+        version: u32,
         choose: impl FnMut(Entity) -> Option<Entity>,
         destination: Destination,
     ) -> Result<Carried, LoadError> {
@@ -86,6 +87,7 @@ impl Combat {
         if let Some(fault) = fault {
             return Err(fault);
         }
+        migration.has_old_charms = version == 1;
         let hosts = choose_hosts(world, &state, &migration.survivors, choose)?;
 
         self.clear(world, scene, &hosts);
@@ -187,8 +189,10 @@ fn assign_entity(
         entities::name_ghost(sim, id);
         return None;
     }
+    // Without its barrier, the first step would walk and shoot through a zone's wall.
+    let is_zone = object.zone().is_some();
     sim.add_components(id, host);
-    if survivor.pose.is_some() {
+    if survivor.pose.is_some() || is_zone {
         entities::add_body(sim, id, survivor.pose);
     }
     Some((saved, sim.state.entity_of(id)?)).filter(|_| !survivor.has_departed)

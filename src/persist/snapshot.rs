@@ -217,6 +217,9 @@ fn respawn_missing(sim: &mut Sim<'_>, usurped: Vec<(ObjectId, Entity)>) -> Entit
     for (id, earlier) in displaced {
         let pose = sim.scene.pose(sim.world, earlier);
         sim.scene.remove_body(sim.world, earlier);
+        if sim.state.objects[id].zone().is_some() {
+            sim.scene.remove_barrier(sim.world, earlier);
+        }
         sim.add_components(id, None);
         moved.extend(sim.state.entity_of(id).map(|now| (earlier, now)));
         add_body(sim, id, pose);

@@ -14,7 +14,7 @@ use crate::content::expr::Value;
 use crate::content::{Defs, Pace, Variable};
 use crate::state::{
     ActiveEffect, Cooldown, Grant, GrantStatus, Held, Life, Modifier, Motion, Object, ObjectKind,
-    Origin, Paced, State,
+    Origin, Paced, State, TallyKey,
 };
 
 struct Transplant<'a> {
@@ -76,6 +76,15 @@ pub(super) fn transplant(
         grants: grants.values().copied().collect(),
         ..transplant.actor(id, home, &effects)
     };
+    // Numbers about those who have left a fight are forgotten, which leaves those about itself.
+    for tally in defs.tallies.ids() {
+        let own_key = |actor| TallyKey {
+            keeper: actor,
+            tally,
+            about: actor,
+        };
+        to.tallies.set(own_key(copy), from.tallies.get(own_key(id)));
+    }
     Transplanted {
         copy,
         ghosts,

@@ -19,4 +19,6 @@ mod scenarios;
 mod scenes;
 mod snapshots;
 mod support;
+mod ties;
+mod walls;
 mod watching;

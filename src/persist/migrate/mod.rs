@@ -2,6 +2,7 @@
 //! everything out again under the new numbers. A load, a reload and an import all end here.
 
 mod attributes;
+mod charms;
 mod retune;
 
 use hecs::Entity;
@@ -25,6 +26,8 @@ use crate::state::{Held, Mover, Watcher};
 pub(super) struct Migration {
     /// Whether the content is another than the fight was stored under.
     pub is_patch: bool,
+    /// Whether it was stored when a charm turned only the actor that it was on, and only once.
+    pub has_old_charms: bool,
     /// The objects that go on, oldest first.
     pub survivors: Vec<Survivor>,
     /// Those that do not, oldest first.
@@ -107,7 +110,7 @@ impl Migration {
 
     /// Every object must have its entity and its body. Returns what was ended.
     pub fn finish(mut self, sim: &mut Sim<'_>, destination: Destination) -> Vec<Ended> {
-        let has_work = self.has_work();
+        let (has_work, has_old_charms) = (self.has_work(), self.has_old_charms);
         let ended = std::mem::take(&mut self.ended)
             .into_iter()
             .map(|(id, ended)| {
@@ -133,6 +136,9 @@ impl Migration {
             ai::migrate(sim);
         }
         dispatch::finish_chain(sim);
+        if has_old_charms {
+            charms::spread(sim);
+        }
         ended
     }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Baseline, ExportedAbility, ExportedActor, ExportedAttribute, ExportedCooldown, ExportedEffect,
-    ExportedOther, ExportedTarget, ExportedValue, SELF, VERSION,
+    ExportedOther, ExportedTarget, ExportedValue, LeftBehind, SELF, VERSION,
 };
 use crate::api::Content;
 use crate::base::handles::EffectHandle;
@@ -42,6 +42,8 @@ impl ExportedActor {
             abilities,
             running,
             others,
+            tallies,
+            left_behind,
         } = actor;
         let names = Names::new(&others, &effects, &abilities);
         let effects = effects.into_iter().zip(&names.effects);
@@ -61,6 +63,7 @@ impl ExportedActor {
             tags: added_tags,
             variables: names.variables(variables),
             blackboard: names.variables(blackboard),
+            tallies,
             effects: effects
                 .map(|(effect, &handle)| names.effect(effect, handle))
                 .collect(),
@@ -74,6 +77,10 @@ impl ExportedActor {
                 effects: kit.effects,
                 tags: owned_tags,
             }),
+            left_behind: LeftBehind {
+                attachment: left_behind.attachment,
+                tallies: left_behind.tallies,
+            },
         }
     }
 }

@@ -87,6 +87,9 @@ pub struct ExportedActor {
     /// The keys that are set.
     #[serde(default, skip_serializing_if = "is_default", with = "maps")]
     pub blackboard: BTreeMap<String, ExportedValue>,
+    /// By tally, the number that it keeps about itself.
+    #[serde(default, skip_serializing_if = "is_default", with = "maps")]
+    pub tallies: BTreeMap<String, f64>,
     /// Oldest first.
     #[serde(default, skip_serializing_if = "is_default")]
     pub effects: Vec<ExportedEffect>,
@@ -105,6 +108,20 @@ pub struct ExportedActor {
     /// Without it, the actor gains whatever its definition gives and it lacks.
     #[serde(default, skip_serializing_if = "is_default")]
     baseline: Option<Baseline>,
+    #[serde(default, skip_serializing_if = "is_default")]
+    left_behind: LeftBehind,
+}
+
+/// Its ties to those who stayed in its fight, for an import to list.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct LeftBehind {
+    /// Whether something was carrying it.
+    #[serde(skip_serializing_if = "is_default")]
+    attachment: bool,
+    /// Those in which it kept a number about anybody else.
+    #[serde(skip_serializing_if = "is_default")]
+    tallies: Vec<String>,
 }
 
 /// What content gave the actor at the export, against which a patch is measured.

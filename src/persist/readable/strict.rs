@@ -21,6 +21,13 @@ pub(super) fn check(actor: &ExportedActor, defs: &Defs) -> Checked {
     find_each::<TeamId>(defs, "team", &actor.team)?;
     check_attributes(defs, "attributes", &actor.attributes)?;
     find_listed::<TagId>(defs, "tags", &actor.tags)?;
+    for name in actor.tallies.keys() {
+        if defs.tallies.find(name).is_none() {
+            let hint = did_you_mean(name, defs.tallies.names());
+            let problem = format!("unknown tally `{name}`{hint}");
+            return Err(at(&format!("tallies.{name}"), problem));
+        }
+    }
     for (index, effect) in actor.effects.iter().enumerate() {
         check_effect(defs, &format!("effects[{index}]"), effect)?;
     }

@@ -62,6 +62,9 @@ impl ExportedActor {
             .clone()
             .unwrap_or_else(|| self.assumed_baseline(defs));
         check_length("tags", &self.tags)?;
+        for (name, &kept) in &self.tallies {
+            number(&format!("tallies.{name}"), kept)?;
+        }
         Ok(v2::Actor {
             // It may have been edited, so it is always worked out again, as after a patch.
             content: !defs.hash,
@@ -93,6 +96,11 @@ impl ExportedActor {
             others: each("others", &self.others, |place, other| {
                 converter.other(place, other)
             })?,
+            tallies: self.tallies.clone(),
+            left_behind: v2::LeftBehind {
+                attachment: self.left_behind.attachment,
+                tallies: self.left_behind.tallies.clone(),
+            },
         })
     }
 

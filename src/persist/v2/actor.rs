@@ -36,6 +36,17 @@ records! {
         /// The abilities that were running. Those that start by themselves start again.
         running: Vec<Name>,
         others: Vec<Other>,
+        /// By tally, the number that it keeps about itself.
+        tallies: BTreeMap<Name, f64>,
+        left_behind: LeftBehind,
+    }
+
+    /// Its ties to those who stayed in its fight. They are stored only so that an import can list them.
+    struct LeftBehind {
+        /// Whether something was carrying it.
+        attachment: bool,
+        /// Those in which it kept a number about anybody else.
+        tallies: Vec<Name>,
     }
 
     /// Another actor that it refers to, frozen as it was at the export.
