@@ -1,7 +1,8 @@
 //! How a client asks to join, and how either side says that it is over.
 //!
-//! Every release must understand another's first two fields of a hello, and all of a farewell, so
-//! that a mismatch can be explained. The rest of the protocol may change with [`WIRE_VERSION`].
+//! Every release must understand another's hello as far as its version and release, and all of a
+//! farewell, so that a mismatch can be explained. The rest of the protocol may change with either.
+//! `tests/samples/v2/corpus/handshake.hex` holds these bytes.
 
 use std::sync::Arc;
 
@@ -149,7 +150,13 @@ impl Terms {
             );
             return Ok(Err(Farewell::new(Reason::Version, &text)));
         }
-        let release = from.get()?;
+        // Another release may lay out the rest in its own way, and must still be told why it is refused.
+        let release: Arc<str> = from.get()?;
+        if release != self.release {
+            let ours = &self.release;
+            let text = format!("the server runs hecs-gas {ours}, and the client {release}");
+            return Ok(Err(Farewell::new(Reason::Version, &text)));
+        }
         let [content, step_flicks, update_interval] = from.get()?;
         let theirs = Self {
             release,
@@ -173,11 +180,7 @@ impl Terms {
             let step = crate::base::time::Time::from_flicks(terms.step_flicks);
             step.as_secs().recip().round()
         };
-        let (reason, text) = if self.release != client.release {
-            let (ours, theirs) = (&self.release, &client.release);
-            let text = format!("the server runs hecs-gas {ours}, and the client {theirs}");
-            (Reason::Version, text)
-        } else if self.content != client.content {
+        let (reason, text) = if self.content != client.content {
             let (ours, theirs) = (self.content, client.content);
             let text = format!("the server has other content ({ours:016x}, not {theirs:016x})");
             (Reason::Content, text)
