@@ -66,7 +66,7 @@ impl Service for Tally {
     }
 }
 
-const CONTENT: &str = include_str!("../samples/v1/corpus/content.ron");
+pub const CONTENT: &str = include_str!("../samples/v1/corpus/content.ron");
 
 /// A patch that renumbers every kind of id, retunes some definitions, and reshapes or removes others.
 const PATCH: &[(&str, &str)] = &[
@@ -114,7 +114,7 @@ pub fn patched_content() -> Content {
     compile(&patched)
 }
 
-fn compile(text: &str) -> Content {
+pub fn compile(text: &str) -> Content {
     let registry = Registry::new()
         .task("Gather", &[], Gather)
         .tree_task("Dig", &[("times", Type::Number)], Dig)
@@ -424,6 +424,9 @@ pub fn prod<S: Scene>(sim: &mut Simulation<S>, actor: Entity) {
 
 /// The start of the replay with this label. The first actor is the player's.
 pub fn set_up(label: &str, combat: Combat) -> (Sim, [Entity; 2]) {
+    if label == "siege" {
+        return crate::siege::set_up(combat);
+    }
     let mut sim = Simulation::new(combat, arena(Up::Z));
     let cast = match label {
         "duel" => ["hero", "boss"],

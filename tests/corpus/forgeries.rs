@@ -7,11 +7,7 @@ use rand::RngExt;
 use rand_pcg::Pcg32;
 
 use crate::fights::{self, Script, Sim};
-use crate::{CURRENT, folder, samples};
-
-fn payload(file: &[u8]) -> Vec<u8> {
-    file[20..file.len() - 8].to_vec()
-}
+use crate::{CURRENT, folder, payload, samples, siege};
 
 /// `file` with another payload.
 fn reseal(file: &[u8], payload: &[u8]) -> Vec<u8> {
@@ -22,7 +18,7 @@ fn reseal(file: &[u8], payload: &[u8]) -> Vec<u8> {
 }
 
 fn forge(file: &[u8], rng: &mut Pcg32) -> Vec<u8> {
-    let mut payload = payload(file);
+    let mut payload = payload(file).to_vec();
     // A changed name is refused or reported at once, so the bytes between names tell more.
     let places = std::iter::repeat_with(|| rng.random_range(0..payload.len() as u32) as usize);
     let place = places
@@ -52,6 +48,7 @@ fn read(sim: &mut Sim, name: &str, bytes: &[u8]) -> Result<(), LoadError> {
 fn forged_samples_of_every_version_are_refused_or_else_play_on_safely() {
     let tries = std::env::var("FORGERIES").map_or(20, |count| count.parse().unwrap());
     let contents = [fights::content(), fights::patched_content()];
+    let siege = siege::content();
     let mut rng = Pcg32::new(7, 7);
     for version in 1..=CURRENT {
         let mut files = [samples(version, "save"), samples(version, "actor")].concat();
@@ -61,7 +58,10 @@ fn forged_samples_of_every_version_are_refused_or_else_play_on_safely() {
             .iter()
             .flat_map(|file| (0..tries).zip(std::iter::repeat(file)))
         {
-            let mut sim = fights::empty(contents[index % 2].clone());
+            let mut sim = fights::empty(match name.starts_with("siege") {
+                true => siege.clone(),
+                false => contents[index % 2].clone(),
+            });
             let before = sim.checksum();
             if read(&mut sim, name, &forge(file, &mut rng)).is_err() {
                 assert!(sim.checksum() == before && sim.world.is_empty());
@@ -87,7 +87,7 @@ fn forged_samples_of_every_version_are_refused_or_else_play_on_safely() {
 #[test]
 fn a_field_that_this_release_does_not_know_is_named_and_not_skipped() {
     let file = std::fs::read(folder(CURRENT).join("effects.save")).unwrap();
-    let mut payload = payload(&file);
+    let mut payload = payload(&file).to_vec();
     let place = payload
         .windows(6)
         .position(|bytes| bytes == b"stacks")

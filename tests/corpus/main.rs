@@ -1,19 +1,32 @@
 //! Every frozen save, exported actor and replay opens, and plays on as it did when it was written.
 //! See `tests/samples/README.md`.
 #![cfg(feature = "arena")]
+#![cfg_attr(
+    not(feature = "cli"),
+    allow(dead_code, reason = "only `make` calls some fights")
+)]
 
+mod choices;
 mod coverage;
 mod fights;
+mod files;
 mod forgeries;
+#[cfg(feature = "net")]
+mod handshake;
+#[cfg(feature = "cli")]
 mod make;
+mod persist;
 #[path = "../pins/pin.rs"]
 mod pin;
+mod readable;
+mod siege;
 mod story;
+mod upgrades;
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use hecs_gas::persist::Replay;
+use hecs_gas::persist::{Change, Ended, Imported, Replay};
 use hecs_gas::*;
 
 use crate::fights::Script;
@@ -22,8 +35,14 @@ use crate::story::Story;
 /// The version that this release writes.
 const CURRENT: u32 = 2;
 
+fn sample_path(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests/samples")
+        .join(name)
+}
+
 fn folder(version: u32) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join(format!("tests/samples/v{version}/corpus"))
+    sample_path(&format!("v{version}/corpus"))
 }
 
 /// The names and bytes of one version's samples of one kind.
@@ -49,18 +68,39 @@ fn version_of(file: &[u8]) -> u32 {
     u32::from_le_bytes(*file[8..].first_chunk().unwrap())
 }
 
+/// The frame has 20 bytes before the payload, and a hash after it.
+fn payload(file: &[u8]) -> &[u8] {
+    &file[20..file.len() - 8]
+}
+
+/// The first word of a sample's name says which content it needs.
 fn content_of(sample: &str) -> Content {
-    match sample.starts_with("starter") {
-        true => Content::starter(),
-        false => fights::content(),
+    match sample.split(['_', '.']).next() {
+        Some("starter") => Content::starter(),
+        Some("siege") => siege::content(),
+        _ => fights::content(),
     }
 }
+
+fn arena_of(sample: &str) -> arena::Arena {
+    match sample {
+        "y_up.save" => fights::arena(Up::Y),
+        _ if sample.starts_with("siege") => siege::field(),
+        _ => fights::arena(Up::Z),
+    }
+}
+
+/// The one sample that is in a `Level`.
+const IN_A_LEVEL: &str = "siege_heights.save";
 
 /// Plays every sample of a kind, and compares what happens with the text beside it.
 fn assert_pinned(extension: &str, play: impl Fn(&str, &[u8]) -> String) {
     let mut differences = Vec::new();
     for version in 1..=CURRENT {
         for (name, bytes) in samples(version, extension) {
+            if name == IN_A_LEVEL && cfg!(not(feature = "level")) {
+                continue;
+            }
             let path = folder(version).join(format!("{name}.txt"));
             differences.extend(pin::compare(&path, &play(&name, &bytes)).err());
         }
@@ -77,52 +117,88 @@ fn load<S: Scene>(name: &str, bytes: &[u8], scene: S) -> Simulation<S> {
     sim
 }
 
-fn import(name: &str, bytes: &[u8]) -> (fights::Sim, hecs::Entity) {
+/// Imports an actor from its bytes, or from its readable form if `name` is that of a JSON file.
+fn import(name: &str, bytes: &[u8]) -> (fights::Sim, Imported) {
     let mut sim = fights::empty(content_of(name));
     sim.wait(120);
-    let imported = sim
-        .combat
-        .import(&mut sim.world, &mut sim.scene, bytes, [1.0, 2.0, 0.0]);
+    let Simulation {
+        combat,
+        world,
+        scene,
+        ..
+    } = &mut sim;
+    let at = [1.0, 2.0, 0.0];
+    let imported = match name.ends_with(".json") {
+        true => combat.import_readable(world, scene, &serde_json::from_slice(bytes).unwrap(), at),
+        false => combat.import(world, scene, bytes, at),
+    };
     let imported = imported.unwrap_or_else(|error| panic!("{name}: {error}"));
-    assert_eq!(imported.ended, [], "{name}");
-    (sim, imported.entity)
+    let is_left_behind = |ended: &Ended| ended.change == Change::LeftBehind;
+    assert!(
+        imported.ended.iter().all(is_left_behind),
+        "{name}: {:?}",
+        imported.ended
+    );
+    (sim, imported)
+}
+
+/// What an imported actor left behind, and what it then does.
+fn arrive_and_play_on(name: &str, bytes: &[u8]) -> String {
+    let (mut sim, imported) = import(name, bytes);
+    let losses = imported.ended.iter().map(|ended| format!("# {ended}\n"));
+    losses.collect::<String>() + &story::play_on(&mut sim)
 }
 
 #[test]
 fn every_save_plays_on_as_it_did() {
     assert_pinned("save", |name, bytes| match name {
         "no_space.save" => story::play_on(&mut load(name, bytes, ())),
-        "y_up.save" => story::play_on(&mut load(name, bytes, fights::arena(Up::Y))),
-        _ => story::play_on(&mut load(name, bytes, fights::arena(Up::Z))),
+        #[cfg(feature = "level")]
+        IN_A_LEVEL => story::play_on(&mut load(name, bytes, siege::keep())),
+        _ => story::play_on(&mut load(name, bytes, arena_of(name))),
     });
+}
+
+/// Eight times over, saves a fight and checks that a copy which loads that goes the same way.
+fn assert_round_trips<S: Scene + Clone>(name: &str, mut original: Simulation<S>, scene: S) {
+    for _ in 0..8 {
+        let saved = original.save();
+        assert_eq!(version_of(&saved), CURRENT);
+        let mut copy = Simulation::new(original.content().clone(), scene.clone());
+        assert_eq!(copy.load(&saved).unwrap().ended, [], "{name}");
+        let difference = original.view().first_difference(&copy.view());
+        assert_eq!(difference, None, "{name}");
+        original.combat.clear_events();
+        let [events, copied] = [&mut original, &mut copy].map(|sim| {
+            sim.wait(20);
+            let events = sim.combat.drain_events();
+            events
+                .map(|event| (event.key, event.cause))
+                .collect::<Vec<_>>()
+        });
+        assert_eq!(events, copied, "{name}");
+        let difference = original.view().first_difference(&copy.view());
+        assert_eq!(difference, None, "{name} at {:?}", original.combat.now());
+        assert_eq!(original.checksum(), copy.checksum(), "{name}");
+    }
 }
 
 /// Since the samples hold every variant, this takes each through the present format.
 #[test]
 fn a_fight_that_is_saved_again_goes_on_bit_for_bit() {
     for (name, bytes) in samples(1, "save") {
-        let up = if name == "y_up.save" { Up::Y } else { Up::Z };
-        let mut original = load(&name, &bytes, fights::arena(up));
-        for _ in 0..8 {
-            let saved = original.save();
-            assert_eq!(version_of(&saved), CURRENT);
-            let mut copy = load(&name, &saved, fights::arena(up));
-            assert_eq!(
-                original.view().first_difference(&copy.view()),
-                None,
-                "{name}"
-            );
-            let [events, copied] = [&mut original, &mut copy].map(|sim| {
-                sim.wait(20);
-                let events = sim.combat.drain_events();
-                events
-                    .map(|event| (event.key, event.cause))
-                    .collect::<Vec<_>>()
-            });
-            assert_eq!(events, copied, "{name}");
-            assert_eq!(original.checksum(), copy.checksum(), "{name}");
-        }
+        assert_round_trips(&name, load(&name, &bytes, arena_of(&name)), arena_of(&name));
     }
+}
+
+/// These have never been through a save, so what one leaves out shows.
+#[test]
+fn the_fights_of_the_siege_go_on_bit_for_bit_from_a_save() {
+    for (name, fight) in siege::IN_THE_FIELD {
+        assert_round_trips(name, fight(), siege::field());
+    }
+    #[cfg(feature = "level")]
+    assert_round_trips(IN_A_LEVEL, siege::heights(), siege::keep());
 }
 
 #[test]
@@ -145,9 +221,7 @@ fn saves_are_migrated_to_patched_content_as_they_were() {
 
 #[test]
 fn every_exported_actor_plays_on_as_it_did() {
-    assert_pinned("actor", |name, bytes| {
-        story::play_on(&mut import(name, bytes).0)
-    });
+    assert_pinned("actor", arrive_and_play_on);
 }
 
 #[test]
@@ -190,6 +264,7 @@ fn the_stated_facts_hold() {
         assert_eq!(sim.view().attribute(fencer, experience), Some(0.5));
 
         let (sim, knight) = import("knight.actor", &read("knight.actor"));
+        let knight = knight.entity;
         assert_eq!(sim.view().attribute(knight, experience), Some(9000.0));
         assert_eq!(sim.view().level(knight), Some(4.0));
         assert_eq!(sim.view().stacks(knight, sim.id("poison")), 2);

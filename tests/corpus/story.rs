@@ -91,6 +91,13 @@ fn facts(content: &Content, view: &View<'_>, entity: Entity) -> Vec<String> {
             _ => {}
         }
     }
+    facts.extend(view.is_airborne(entity).then(|| "airborne".to_owned()));
+    facts.extend(view.carrier(entity).map(|_| "riding".to_owned()));
+    for tally in ["grudge", "valor"] {
+        for (_, number) in view.tallied(entity, tally).unwrap_or_default() {
+            facts.push(format!("tally({tally} {number})"));
+        }
+    }
     facts.extend(view.tree_path(entity).map(|node| format!("node({node})")));
     facts
 }

@@ -20,22 +20,36 @@ fn carried() -> (Solo, hecs::Entity) {
 }
 
 fn record(f: &Solo) -> ExportedActor {
-    let record = f.sim.combat.export_readable(&f.sim.world, &f.sim.scene, f.me);
+    let record = f
+        .sim
+        .combat
+        .export_readable(&f.sim.world, &f.sim.scene, f.me);
     serde_json::from_str(&serde_json::to_string(&record.unwrap()).unwrap()).unwrap()
 }
 
 fn import_record(text: &str, record: &ExportedActor) -> Result<(Sim, Imported), LoadError> {
     let mut sim = empty(load(text), 2);
-    let imported = sim.combat.import_readable(&mut sim.world, &mut sim.scene, record, Pose::default())?;
+    let imported =
+        sim.combat
+            .import_readable(&mut sim.world, &mut sim.scene, record, Pose::default())?;
     Ok((sim, imported))
 }
 
 /// Its arrival in a fight with this content, as bytes and as a record.
 fn arrivals(f: &Solo, text: &str) -> [(Sim, Imported); 2] {
-    let bytes = f.sim.combat.export(&f.sim.world, &f.sim.scene, f.me).unwrap();
+    let bytes = f
+        .sim
+        .combat
+        .export(&f.sim.world, &f.sim.scene, f.me)
+        .unwrap();
     let mut sim = empty(load(text), 2);
-    let imported = sim.combat.import(&mut sim.world, &mut sim.scene, &bytes, Pose::default());
-    [(sim, imported.unwrap()), import_record(text, &record(f)).unwrap()]
+    let imported = sim
+        .combat
+        .import(&mut sim.world, &mut sim.scene, &bytes, Pose::default());
+    [
+        (sim, imported.unwrap()),
+        import_record(text, &record(f)).unwrap(),
+    ]
 }
 
 fn listed(imported: &Imported) -> Vec<String> {
@@ -68,7 +82,10 @@ fn a_tally_follows_a_rename_and_is_listed_if_it_is_removed() {
     // With the ogre gone, there is nothing to leave behind.
     f.sim.edit().despawn(ogre).unwrap();
     let removed = f.text.replace("valor", "glory");
-    let renamed = removed.replace("tallies:", r#"renamed_from: (tallies: { "glory": "valor" }), tallies:"#);
+    let renamed = removed.replace(
+        "tallies:",
+        r#"renamed_from: (tallies: { "glory": "valor" }), tallies:"#,
+    );
     for (sim, imported) in arrivals(&f, &renamed) {
         let me = imported.entity;
         assert_eq!(imported.ended, []);
@@ -83,8 +100,16 @@ fn a_tally_follows_a_rename_and_is_listed_if_it_is_removed() {
 fn a_mistake_in_a_records_tallies_has_its_place() {
     let (f, _) = carried();
     let mistakes = [
-        ("valour", 1.0, "tallies.valour: unknown tally `valour`; did you mean `valor`?"),
-        ("valor", f64::NAN, "tallies.valor: expected a finite number, found NaN"),
+        (
+            "valour",
+            1.0,
+            "tallies.valour: unknown tally `valour`; did you mean `valor`?",
+        ),
+        (
+            "valor",
+            f64::NAN,
+            "tallies.valor: expected a finite number, found NaN",
+        ),
     ];
     for (name, number, message) in mistakes {
         let mut record = record(&f);

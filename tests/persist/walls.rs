@@ -33,7 +33,12 @@ fn a_wall_that_is_restored_onto_another_entity_stands_once_and_goes_in_its_time(
     f.sim.world.despawn(wall).unwrap();
     assert_eq!(f.sim.world.spawn(()).id(), wall.id());
 
-    let Simulation { combat, world, scene, .. } = &mut f.sim;
+    let Simulation {
+        combat,
+        world,
+        scene,
+        ..
+    } = &mut f.sim;
     combat.restore(world, scene, &snapshot).unwrap();
     assert_eq!(f.sim.scene.path_stamp(), stamp);
     f.wait(1.0);
