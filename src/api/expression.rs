@@ -85,7 +85,8 @@ impl Content {
 impl View<'_> {
     /// Works out an expression, with its actors in the order in which they were named.
     ///
-    /// It is [`Value::None`] if the expression was compiled for other content.
+    /// It is [`Value::None`] if the expression was compiled for other content, or reads what an
+    /// online client is not told.
     pub fn evaluate(&self, expression: &Expression, actors: &[Entity]) -> Value {
         let reader = self.reader();
         let (theirs, ours) = (&*expression.content.defs, reader.defs);
@@ -103,6 +104,12 @@ impl View<'_> {
             locals: &locals,
             ..me.map_or(reader.bare_eval(), |me| reader.eval(me))
         };
-        value::to_public(reader, &eval.value(&expression.expr), expression.of)
+        if me.is_some_and(|me| reader.lacks_own_words(me, &expression.expr)) {
+            return Value::None;
+        }
+        let value = reader.if_known(|| eval.value(&expression.expr));
+        value.map_or(Value::None, |value| {
+            value::to_public(reader, &value, expression.of)
+        })
     }
 }

@@ -9,7 +9,7 @@ use crate::base::ids::{AttributeId, EffectId, Id, KeyId, TagId, TeamId, Template
 use crate::base::scene::{Pose, Scene};
 use crate::base::tags::Tags;
 use crate::base::time::Time;
-use crate::content::{Attitude, Defs, Task};
+use crate::content::{Attitude, Defs, Pace, Task};
 use crate::rules::{attributes, movement, targeting};
 use crate::sim::{ReadScratch, Reader};
 use crate::state::{Excerpt, Life, Modifier, NodeState, Object, ObjectKind, State, Status};
@@ -18,6 +18,7 @@ use crate::state::{Excerpt, Life, Modifier, NodeState, Object, ObjectKind, State
 /// [`Combat::view`](super::Combat::view).
 ///
 /// An entity that is not in the fight, or an id from other content, gives `None`, false or nothing.
+/// So does whatever a client of an online fight is not told.
 ///
 /// ```
 /// # use hecs_gas::{Content, Pose, Refusal, Simulation, Time};
@@ -145,6 +146,7 @@ impl<'a> View<'a> {
 
     /// Whether the actor's steering would move it now: it is alive, and is not `immobile`,
     /// `uncontrolled`, dashing, carried or in stasis. A game that walks its actors itself asks this first.
+    /// Online, another's goes only by its life and its tags.
     pub fn can_move(&self, actor: Entity) -> bool {
         let actor = self.state.actor_id_of(actor);
         actor.is_some_and(|actor| movement::can_steer(self.reader(), actor))
@@ -152,10 +154,26 @@ impl<'a> View<'a> {
 
     /// How fast an actor walks, in units a second: its `speed` now, times its time scale. It takes
     /// no notice of whether the actor [can move](Self::can_move).
+    ///
+    /// Online, another's is `None` if its `speed` reads a secret, or any effect can scale its moves.
     pub fn move_speed(&self, actor: Entity) -> Option<f32> {
         let actor = self.state.actor_id_of(actor)?;
-        let scale = self.state.time_scale(actor, crate::content::Pace::Moves);
-        Some(movement::walking_speed(self.reader(), actor) * scale as f32)
+        if self.read_scratch.is_stand_in(actor) && self.has_secret_pace(actor) {
+            return None;
+        }
+        let reader = self.reader();
+        let speed = reader.if_known(|| movement::walking_speed(reader, actor))?;
+        Some(speed * self.state.time_scale(actor, Pace::Moves) as f32)
+    }
+
+    /// Whether a stand-in's speed may rest on its level, its variables or its time scale.
+    fn has_secret_pace(&self, actor: ObjectId) -> bool {
+        let template = &self.defs.templates[self.state.objects[actor].template];
+        let speed = template.actor().and_then(|def| def.speed.as_ref());
+        let effects = self.defs.effects.iter();
+        let mut scales = effects.filter_map(|(_, def)| def.rates.as_ref()?.time_scale.as_ref());
+        speed.is_some_and(|speed| self.reader().lacks_own_words(actor, speed))
+            || scales.any(|scale| scale.of.contains(&Pace::Moves))
     }
 
     /// The radius of an actor's body or of a projectile.
@@ -166,17 +184,21 @@ impl<'a> View<'a> {
     /// The area that a zone covers.
     pub fn area(&self, zone: Entity) -> Option<crate::base::events::Figure> {
         let (id, object) = self.object(zone)?;
-        targeting::select(
-            &self.reader().eval(id),
-            &self.defs.templates[object.template].zone()?.area,
-            &mut Vec::new(),
-        )
-        .figure
+        let area = &self.defs.templates[object.template].zone()?.area;
+        let reader = self.reader();
+        // Its filter may well read secrets, and has no part in its shape.
+        let mut is_sized = true;
+        area.shape.for_each_size(|size| {
+            is_sized &= reader.if_known(|| reader.eval(id).number(size)).is_some();
+        });
+        let placed = || targeting::select(&reader.eval(id), area, &mut Vec::new());
+        is_sized.then(placed)?.figure
     }
 
-    /// Its level.
+    /// Its level. Online, a client is not told another's.
     pub fn level(&self, entity: Entity) -> Option<f64> {
-        Some(self.object(entity)?.1.level)
+        let (id, object) = self.object(entity)?;
+        (!self.read_scratch.is_stand_in(id)).then_some(object.level)
     }
 
     /// Its team, if it has one.
@@ -222,7 +244,8 @@ impl<'a> View<'a> {
         is_known.then(|| self.state.attributes.get(id, attribute).current)
     }
 
-    /// An attribute's base, bounds and modifiers.
+    /// An attribute's base, bounds and modifiers. Online, another's has no modifiers, and its
+    /// `base` is its current value.
     pub fn attribute_info(&self, actor: Entity, attribute: AttributeId) -> Option<AttributeInfo> {
         let ((id, object), current) = (self.object(actor)?, self.attribute(actor, attribute)?);
         let cell = self.state.attributes.get(id, attribute);
@@ -253,7 +276,7 @@ impl<'a> View<'a> {
         })
     }
 
-    /// An actor's lasting effects, oldest first.
+    /// An actor's lasting effects, oldest first. Online, those on another have no `source`, and a `level` of 1.
     pub fn effects(&self, actor: Entity) -> impl Iterator<Item = EffectInfo> + '_ {
         self.object(actor)
             .into_iter()

@@ -45,10 +45,15 @@ impl View<'_> {
     }
 
     /// Those that it keeps a number about in the tally called `name`, the highest first, as a threat
-    /// meter shows them. `None` if it is not in the fight, or the content has no such tally.
+    /// meter shows them. `None` if it is not in the fight, or the content has no such tally. Online,
+    /// a client is not told another's.
     pub fn tallied(&self, keeper: Entity, name: &str) -> Option<Vec<(Entity, f64)>> {
         let tally = self.defs.tallies.find(name)?;
-        let entries = self.reader().tallied(self.object(keeper)?.0, tally);
+        let (keeper, _) = self.object(keeper)?;
+        if self.read_scratch.is_stand_in(keeper) {
+            return None;
+        }
+        let entries = self.reader().tallied(keeper, tally);
         let with_entity = |(about, number)| (self.state.objects[about].entity, number);
         Some(entries.into_iter().map(with_entity).collect())
     }

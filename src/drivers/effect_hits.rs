@@ -6,7 +6,7 @@ use super::dispatch;
 use crate::base::handles::EffectHandle;
 use crate::content::HitDef;
 use crate::rules::hits::{self, HitSpec};
-use crate::sim::Sim;
+use crate::sim::{CueSource, Sim};
 use crate::state::{ActiveEffect, Outcome};
 
 /// Deals an effect's damage and healing, and plays its cues with the change that they made.
@@ -20,6 +20,10 @@ pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
         level,
         ..
     } = sim.state.effects[handle];
+    let cue_source = CueSource {
+        actor: source,
+        effect: Some(def),
+    };
     let def = &sim.defs.effects[def];
     let queued_earlier = sim.scratch.queues.urgent_len();
     let mut change = 0.0;
@@ -51,7 +55,7 @@ pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
         }
     }
     for &cue in &def.executed_cues {
-        sim.execute_cue(cue, Some(target), None, change);
+        sim.execute_cue(cue, Some(target), None, change, cue_source);
     }
 }
 

@@ -43,15 +43,15 @@ pub const COMPONENTS: usize = 32;
 /// that would need more is sent without its effects and components.
 pub const STAND_IN_BYTES: usize = 768;
 
-/// How far a client may run ahead of the last state that it had from the server. Input for a time
-/// further ahead of the server than this is ignored.
+/// How far a client may run ahead of the last state that it had from the server: 2 s. Input for a
+/// time further ahead of the server than this is ignored.
 pub const PREDICTION: Time = Time::from_millis(2000);
 
-/// How long missing input is taken to be the same as the last. After that, the controls are let go.
+/// How long missing input is taken to be the same as the last: 250 ms. After that, the controls are let go.
 pub const REPEATED_INPUT: Time = Time::from_millis(250);
 
-/// The furthest back that a player's aim is judged.
+/// The furthest back that a player's aim is judged: 250 ms.
 pub const REWIND: Time = Time::from_millis(250);
 
-/// How long either side waits for the other before it gives up.
+/// How long either side waits for the other before it gives up: 10 s.
 pub const TIMEOUT: Time = Time::from_millis(10_000);

@@ -22,7 +22,7 @@ pub enum SendError {
     /// has yet to arrive. Try again later.
     #[error("too many messages have been sent lately")]
     TooMany,
-    /// The client has left, or has never joined.
+    /// The server has no such client, or the client's [status](super::Client::status) is `Ended`.
     #[error("the client is not in the fight")]
     NotJoined,
 }

@@ -70,6 +70,8 @@ struct AttributeList {
 
 impl Attributes {
     /// The current value. It is 0 for an id from other content.
+    ///
+    /// One that an online client is not told reads as its default here, and as `None` in a [`View`](crate::View::attribute).
     #[inline]
     pub fn get(&self, attribute: AttributeId) -> f64 {
         match (self.row.get(attribute.index()), &self.list) {

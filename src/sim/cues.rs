@@ -3,10 +3,28 @@
 use glam::Vec3;
 
 use super::Sim;
-use crate::base::events::{CuePhase, EventKind};
+use crate::base::events::{CuePhase, EventKey, EventKind};
 use crate::base::handles::{CueHandle, ObjectId};
-use crate::base::ids::TagId;
-use crate::state::LoopingCue;
+use crate::base::ids::{EffectId, TagId};
+use crate::content::SeenBy;
+use crate::state::{LoopingCue, Run};
+
+/// Who played a cue. Online, that player is always told of it.
+#[derive(Clone, Copy)]
+pub(crate) struct CueSource {
+    pub actor: Option<ObjectId>,
+    /// The effect through which it did so.
+    pub effect: Option<EffectId>,
+}
+
+impl CueSource {
+    pub fn of(run: &Run) -> Self {
+        Self {
+            actor: run.source,
+            effect: run.origin.effect,
+        }
+    }
+}
 
 impl Sim<'_> {
     /// Plays a cue once.
@@ -16,6 +34,7 @@ impl Sim<'_> {
         on: Option<ObjectId>,
         position: Option<Vec3>,
         magnitude: f64,
+        source: CueSource,
     ) {
         let executed = EventKind::Cue {
             tag,
@@ -24,7 +43,25 @@ impl Sim<'_> {
             magnitude,
             position,
         };
-        self.emit(on, executed);
+        let key = self.emit(on, executed);
+        if self.out.unsent.is_some() {
+            self.credit_cue(key, source);
+        }
+    }
+
+    #[cold]
+    fn credit_cue(&mut self, key: EventKey, source: CueSource) {
+        // Its source may not know that it has put a secret effect on anybody.
+        let is_secret = |effect| self.defs.effects[effect].seen_by == SeenBy::Server;
+        let actor = source
+            .actor
+            .filter(|_| !source.effect.is_some_and(is_secret));
+        if let Some(actor) = actor.and_then(|actor| self.state.entity_of(actor))
+            && let Some(unsent) = &mut self.out.unsent
+            && unsent.cue_sources.len() < self.out.event_capacity
+        {
+            unsent.cue_sources.push((key.to_bits(), actor));
+        }
     }
 
     /// Starts a cue that loops until [`Self::remove_cue`].

@@ -40,6 +40,8 @@ pub(crate) struct Output {
 #[derive(Default)]
 pub(crate) struct Unsent {
     pub events: Vec<Event>,
+    /// The actor that played each cue among them, by the bits of the cue's key.
+    pub cue_sources: Vec<(u64, hecs::Entity)>,
     /// How many of those that wait for the game have been copied.
     copied: usize,
 }

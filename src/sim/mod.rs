@@ -35,6 +35,7 @@ mod work;
 use hecs::World;
 
 pub(crate) use chain::LoopMember;
+pub(crate) use cues::CueSource;
 pub(crate) use emit::{Dirty, Output};
 pub(crate) use eval::{Eval, EvalOwner, HostRef, SourceSnapshot};
 pub use hooks::Progress;

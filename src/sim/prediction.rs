@@ -17,7 +17,7 @@ use crate::base::handles::{Handle, ObjectId};
 use crate::base::ids::AttributeId;
 use crate::base::time::Time;
 use crate::content::SeenBy;
-use crate::content::expr::Property;
+use crate::content::expr::{Expr, Property, Word};
 use crate::state::AttributeCell;
 
 /// Marks a fight as a client's.
@@ -117,6 +117,25 @@ impl Reader<'_> {
                     .chain(effects)
                     .any(|seen_by| seen_by == SeenBy::Server)
         })
+    }
+
+    /// What `read` gives, or `None` on a client if that rests on anything that it is not told.
+    pub fn if_known<T>(&self, read: impl FnOnce() -> T) -> Option<T> {
+        let earlier = self.read_scratch.take_unknown();
+        let answer = read();
+        (!self.read_scratch.swap_unknown(earlier)).then_some(answer)
+    }
+
+    /// Whether an expression that is worked out for `me` reads a level or a variable that this
+    /// client is not told. No rule runs on a stand-in, so only a view has to ask.
+    pub fn lacks_own_words(&self, me: ObjectId, expr: &Expr) -> bool {
+        let mut lacks_any = false;
+        if self.read_scratch.is_stand_in(me) {
+            expr.walk(&mut |part| {
+                lacks_any |= matches!(part, Expr::Word(Word::Level | Word::Owned(_)));
+            });
+        }
+        lacks_any
     }
 
     /// The narrowest circle round `id` that has the player of `actor` in it.

@@ -170,3 +170,60 @@ fn a_pause_lets_everybody_start_together() {
     assert_eq!(first.unwrap().time, Time::ZERO);
     assert_eq!(table.players[0].causes(), [""; 0]);
 }
+
+#[test]
+fn a_client_that_has_ended_keeps_its_entities_until_it_leaves_the_world_to_the_next() {
+    let mut table = Table::of(GAME);
+    table.spawn("orc", [5.0, 5.0]);
+    table.join([0.0, 0.0], lag(100));
+    table.server.remove(table.players[0].id, "bye").unwrap();
+    table.run(0.5);
+    let player = &mut table.players[0];
+    assert_eq!(player.world.len(), 2);
+    player.client.leave(&mut player.world, &mut player.arena);
+    assert_eq!(ending(player).unwrap().0, Reason::Removed);
+
+    player.client = Client::new(Combat::builder(table.content.clone()), Settings::new());
+    table.run(1.5);
+    table.players[0].hold(&[], [1.0, 0.0, 0.0], Aim::Ahead);
+    table.run(1.0);
+    assert_eq!(table.players[0].world.len(), 2);
+    assert_eq!(table.players[0].causes(), [""; 0]);
+}
+
+#[test]
+fn a_message_waits_until_its_client_has_joined_and_is_refused_once_that_has_left() {
+    let mut table = Table::of(GAME);
+    table.connect(None, lag(100));
+    table.players[0].client.send(b"early").unwrap();
+    table.run(0.5);
+    assert!(matches!(
+        &table.notices[..],
+        [Notice::Joined { .. }, Notice::Message { bytes, .. }] if bytes == b"early"
+    ));
+    let player = &mut table.players[0];
+    player.client.leave(&mut player.world, &mut player.arena);
+    assert_eq!(player.client.send(b"late"), Err(net::SendError::NotJoined));
+}
+
+#[test]
+fn a_spectator_sends_little_and_plays_at_once_when_it_is_given_an_actor() {
+    let mut table = Table::of(GAME);
+    let hero = table.spawn("hero", [0.0, 0.0]);
+    table.connect(None, lag(100));
+    table.run(1.0);
+    let id = table.players[0].id;
+    let stats = |table: &Table| table.server.stats(id).unwrap();
+    let before = stats(&table).bytes_up;
+    table.run(10.0);
+    let per_second = (stats(&table).bytes_up - before) / 10;
+    assert!(per_second < 1000, "{per_second}");
+    assert_eq!(stats(&table).inputs_missed, 0);
+
+    table.server.control(id, hero).unwrap();
+    table.run(0.3);
+    table.players[0].hold(&["dash"], [0.0, 1.0, 0.0], Aim::Ahead);
+    table.run(1.0);
+    assert_eq!(table.players[0].told(is_activation), "PC");
+    assert_eq!(table.players[0].causes(), [""; 0]);
+}

@@ -15,3 +15,4 @@ mod scenarios;
 mod secrets;
 mod shipped;
 mod support;
+mod unknown;

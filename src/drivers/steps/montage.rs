@@ -10,7 +10,7 @@ use crate::base::ids::{MontageId, TagId};
 use crate::base::time::Time;
 use crate::content::{Mark, NodeIndex, Pace, PlayDef, Step, Task};
 use crate::rules::movement;
-use crate::sim::{Change, Interrupter, Sim, Work};
+use crate::sim::{Change, CueSource, Interrupter, Sim, Work};
 use crate::state::{NodeState, Payload, Phase, PlayingMontage, Timer, Watcher};
 
 /// The montage of a run that is known to be playing one.
@@ -309,7 +309,8 @@ fn fire_notify(sim: &mut Sim<'_>, run: RunHandle, index: u16) {
     let name = notify.name.clone();
     sim.scratch.cause = Some(sim.emit(Some(me), EventKind::Notify { montage, name }));
     if let Some(cue) = notify.cue {
-        sim.execute_cue(cue, Some(me), None, notify.magnitude);
+        let source = CueSource::of(&sim.state.runs[run]);
+        sim.execute_cue(cue, Some(me), None, notify.magnitude, source);
     }
     announce_mark(
         sim,

@@ -12,7 +12,7 @@ use crate::content::SpawnDef;
 use crate::content::expr::Expr;
 use crate::rules::effects;
 use crate::rules::spawns::{self, SpawnRequest};
-use crate::sim::Sim;
+use crate::sim::{CueSource, Sim};
 use crate::state::{Held, Phase, Run, Timer};
 
 /// `Spawn`: one at each entry of `at`.
@@ -74,12 +74,13 @@ pub(super) fn cue(
     lasts: Option<Time>,
 ) {
     let me = sim.state.runs[run].me;
+    let source = CueSource::of(&sim.state.runs[run]);
     let magnitude = sim.eval(run).number_or(magnitude, 0.0);
     for place in target_list(sim, run, at).targets() {
         let on = place.actor().or(Some(me));
         let position = sim.reader().place_of(place);
         match lasts {
-            None => sim.execute_cue(tag, on, position, magnitude),
+            None => sim.execute_cue(tag, on, position, magnitude, source),
             Some(_) if sim.state.cues.len() >= limits::RECORDS => {
                 sim.limit_reached(on, Limit::Records, "timed cues")
             }

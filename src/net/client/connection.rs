@@ -25,6 +25,8 @@ pub(super) struct Connection {
     pub sender: Sender,
     receiver: Receiver,
     received: Received,
+    /// What it last acknowledged: the newest update, and how much of the stream.
+    acknowledged: (u64, u64),
     last_sequence: u64,
     /// The step of the newest update.
     newest_step: u64,
@@ -106,6 +108,7 @@ impl Connection {
             sender: Sender::default(),
             receiver: Receiver::default(),
             received: Received::default(),
+            acknowledged: (0, 0),
             last_sequence: 0,
             newest_step: 0,
             own_sets: VecDeque::new(),
@@ -215,6 +218,16 @@ impl Connection {
         }
     }
 
+    /// Whether a datagram is needed for anything but input.
+    pub fn has_news(&self) -> bool {
+        /// Well within what one acknowledgement can cover.
+        const MOST_UNACKNOWLEDGED: u64 = 8;
+        let (update, stream) = self.acknowledged;
+        self.sender.backlog() > 0
+            || self.receiver.received > stream
+            || self.received.newest >= update + MOST_UNACKNOWLEDGED
+    }
+
     pub fn send_hello(&mut self, terms: &Terms, defs: &Defs, now: Duration) {
         let mut bytes = Vec::new();
         terms.write_hello(
@@ -243,6 +256,7 @@ impl Connection {
             own_set: self.own_sets.back().map_or(0, |&(step, _)| step),
             stream_received: self.receiver.received,
         });
+        self.acknowledged = (self.received.newest, self.receiver.received);
         input::write_inputs(step, inputs, out);
         let room = limits::DATAGRAM_BYTES - out.bytes.len();
         self.sender.write_chunk(room, out);

@@ -76,7 +76,7 @@ pub(super) struct Ledger {
     playing_cues: Vec<(CueLikeness, CueHandle)>,
     last_key: u64,
     last_cue: u64,
-    /// How many events found no room, because the game does not drain them.
+    /// How many events found no room, because the game does not drain them, or had no subject.
     pub dropped: u64,
 }
 

@@ -40,11 +40,13 @@ pub enum Status {
     Joining,
     /// It is in the fight, with an actor or without.
     Joined,
-    /// It was refused, or it is over. To join again, make another client on a new connection.
+    /// It was refused, or it is over. Its entities stay as they were, until [`Client::leave`].
+    ///
+    /// To join again, call that, and then make another client on a new connection.
     Ended(Farewell),
 }
 
-/// A prediction of the own set that the server did not bear out.
+/// A prediction of the player's actor, projectiles or zones that the server did not bear out.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Correction {
@@ -63,7 +65,7 @@ pub struct Correction {
 pub struct ClientStats {
     /// Smoothed.
     pub round_trip: Duration,
-    /// How far its own set is ahead of the moment that it shows others at.
+    /// How far its own actor is ahead of the moment that it shows others at.
     pub lag: Duration,
     /// How many [corrections](Correction) there have been.
     pub corrections: u64,
@@ -71,7 +73,8 @@ pub struct ClientStats {
     pub bytes_down: u64,
     /// All that it has sent, with headers.
     pub bytes_up: u64,
-    /// How many events were lost because the game did not [drain](Client::drain_events) them.
+    /// How many events came and were not shown, because the game did not [drain](Client::drain_events)
+    /// them, or their subject never appeared. The server counts [those that never came](super::ServerStats::events_missed).
     pub events_dropped: u64,
 }
 
@@ -191,7 +194,7 @@ impl Client {
 
     /// Reads a datagram from the server. Any bytes are safe. They take effect at the next [`advance`](Self::advance).
     pub fn receive(&mut self, datagram: &[u8], now: Duration) {
-        if matches!(self.status, Status::Ended(_)) || datagram.len() > limits::DATAGRAM_BYTES {
+        if self.has_ended() || datagram.len() > limits::DATAGRAM_BYTES {
             return;
         }
         self.connection.bytes_down += (datagram.len() + limits::HEADER_BYTES) as u64;
@@ -223,7 +226,15 @@ impl Client {
         }
     }
 
-    fn end(&mut self, why: Farewell) {
+    fn has_ended(&self) -> bool {
+        matches!(self.status, Status::Ended(_))
+    }
+
+    /// Only the first reason is kept.
+    pub(super) fn end(&mut self, why: Farewell) {
+        if self.has_ended() {
+            return;
+        }
         self.ledger.retract_before(u64::MAX);
         self.status = Status::Ended(why);
     }
@@ -295,8 +306,10 @@ impl Client {
     }
 
     /// Sends the server a message of the game's own. Messages arrive once each, in order.
+    ///
+    /// One that is sent while the client is joining waits until it has joined.
     pub fn send(&mut self, message: &[u8]) -> Result<(), SendError> {
-        if matches!(self.status, Status::Ended(_)) {
+        if self.has_ended() {
             return Err(SendError::NotJoined);
         }
         if self.messages.left < 1.0 {
@@ -321,8 +334,11 @@ impl Client {
 
     /// Takes all that it has spawned out of the world and the scene, and stops its cues. If it is
     /// still in the fight, it leaves a last datagram that says so.
+    ///
+    /// Call it before another client takes over the same world or scene, even if this one has
+    /// already ended. Otherwise its entities stay there, and their bodies block.
     pub fn leave(&mut self, world: &mut World, scene: &mut dyn Scene) {
-        if !matches!(self.status, Status::Ended(_)) {
+        if !self.has_ended() {
             let why = Farewell::new(Reason::Left, "the client left");
             let mut datagram = Vec::new();
             why.write(&mut Encoder::new(

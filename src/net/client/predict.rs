@@ -13,7 +13,7 @@ use crate::net::input::{self, Input, Stage};
 use crate::net::wire::{Decoded, Malformed, Name};
 use crate::net::{audience, limits, own_set};
 
-/// How often it sends while it takes no steps, as when it is joining.
+/// How often it sends while it has nothing to say, as when it is joining or only watching.
 const IDLE_INTERVAL: Duration = Duration::from_millis(100);
 /// Steps older than this are too late for new input. The server will have repeated the old.
 const NEW_INPUT_FOR: Time = Time::from_millis(50);
@@ -35,7 +35,7 @@ impl Client {
         let elapsed = now.saturating_sub(self.last_advance.replace(now).unwrap_or(now));
         self.messages.refill(elapsed.as_secs_f64());
         let silence = now.saturating_sub(*self.heard.get_or_insert(now));
-        if !self.has_ended() && Time::from(silence) > limits::TIMEOUT {
+        if Time::from(silence) > limits::TIMEOUT {
             let text = "the client has heard nothing from the server for too long";
             self.end(Farewell::new(Reason::TimedOut, text));
         }
@@ -49,7 +49,8 @@ impl Client {
         self.fade_drawing_offsets(elapsed);
         self.ledger.follow_cues(&self.combat.state);
         let is_idle_too_long = |sent: Duration| now.saturating_sub(sent) >= IDLE_INTERVAL;
-        if !self.has_ended() && (steps > 0 || self.last_sent.is_none_or(is_idle_too_long)) {
+        let has_news = steps > 0 && (self.actor.is_some() || self.connection.has_news());
+        if !self.has_ended() && (has_news || self.last_sent.is_none_or(is_idle_too_long)) {
             self.send_datagram(now);
         }
         steps
@@ -63,10 +64,6 @@ impl Client {
     /// The entity of the stand-in with this number, if it is being shown.
     pub(crate) fn stand_in(&self, number: u32) -> Option<hecs::Entity> {
         self.entity_named(Name::StandIn(number))
-    }
-
-    fn has_ended(&self) -> bool {
-        matches!(self.status, Status::Ended(_))
     }
 
     /// Returns how many new steps it took.

@@ -9,7 +9,7 @@ use super::stand_ins::{Due, Entry, StandIns};
 use super::track::blend;
 use super::{Client, dressing};
 use crate::base::events::{DespawnReason, EventKind};
-use crate::base::handles::{Handle, ObjectId};
+use crate::base::handles::ObjectId;
 use crate::base::scene::{Pose, Scene};
 use crate::base::time::Time;
 use crate::drivers::step_loop;
@@ -22,9 +22,13 @@ use crate::sim::Sim;
 /// How long it takes for two thirds of a jump to be drawn away.
 const SMOOTHING: Duration = Duration::from_millis(80);
 
+/// For events, which may name one that has just gone.
 impl Finder for Client {
     fn entity(&self, name: Name) -> Option<Entity> {
-        self.entity_named(name)
+        self.entity_named(name).or_else(|| match name {
+            Name::StandIn(number) => self.stand_ins.departed(number),
+            _ => None,
+        })
     }
 }
 
@@ -160,7 +164,7 @@ impl Client {
         };
         self.ledger
             .add_authoritative(self.time_of(step), Some(entity), despawned);
-        self.stand_ins.by_slot[id.slot()] = None;
+        self.stand_ins.note_departed(number, id, entity);
         let (world, scene) = stage.parts();
         let sim = &mut self.combat.open_without_rolls(world, scene).sim;
         dressing::remove(sim, id, entity);
@@ -173,14 +177,23 @@ impl Client {
         let mut events = Vec::new();
         while !from.rest().is_empty() {
             let (age, subject): (u64, Name) = from.get()?;
-            let kind = from.get()?;
-            let actor = self.entity_named(subject);
-            if actor.is_some() || subject == Name::Unseen {
-                events.push((self.time_of(step.saturating_sub(age)), actor, kind));
-            }
+            let time = self.time_of(step.saturating_sub(age));
+            events.push((time, self.entity(subject), from.get()?));
         }
         for (time, actor, kind) in events {
-            self.ledger.add_authoritative(time, actor, kind);
+            // Its subject is unknown if the news of that was lost. A cue can be played all the same.
+            let has_place = matches!(
+                kind,
+                EventKind::Cue {
+                    position: Some(_),
+                    ..
+                }
+            );
+            if actor.is_some() || has_place {
+                self.ledger.add_authoritative(time, actor, kind);
+            } else {
+                self.ledger.dropped += 1;
+            }
         }
         Ok(())
     }
@@ -229,7 +242,7 @@ impl Client {
                     SubjectName::OwnSpawn(spawn) => (Some(spawn.template), self.own_spawn(spawn)),
                     SubjectName::Named(other) => {
                         self.ledger
-                            .add_authoritative(time, self.entity_named(other), kind);
+                            .add_authoritative(time, self.entity(other), kind);
                         continue;
                     }
                 };

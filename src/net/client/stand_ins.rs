@@ -20,6 +20,9 @@ use crate::sim::Prediction;
 /// The most news that may wait to be shown. Only a server that is broken sends more.
 const MOST_DUE: usize = 1 << 16;
 
+/// How many of those that have gone are remembered.
+const MOST_DEPARTED: usize = 256;
+
 pub(super) struct StandIn {
     pub introduction: Introduction,
     pub track: Track,
@@ -59,6 +62,8 @@ pub(super) struct StandIns {
     pub due: VecDeque<(u64, Due)>,
     /// By slot, the object that is shown there and its number.
     pub by_slot: Vec<Option<(ObjectId, u32)>>,
+    /// The latest to have gone, each with the entity that it had. An event that comes late still names one.
+    departed: VecDeque<(u32, Entity)>,
 }
 
 /// The serial numbers from here stand for those that have been named but are not yet shown.
@@ -138,6 +143,19 @@ impl StandIns {
 
     pub fn shown(&self, number: u32) -> Option<(ObjectId, Entity)> {
         self.all.get(&number)?.shown
+    }
+
+    /// It is no longer shown.
+    pub fn note_departed(&mut self, number: u32, id: ObjectId, entity: Entity) {
+        self.by_slot[id.slot()] = None;
+        if self.departed.len() == MOST_DEPARTED {
+            self.departed.pop_front();
+        }
+        self.departed.push_back((number, entity));
+    }
+
+    pub fn departed(&self, number: u32) -> Option<Entity> {
+        Some(self.departed.iter().rfind(|it| it.0 == number)?.1)
     }
 
     pub fn note_slot(&mut self, id: ObjectId, number: u32) {

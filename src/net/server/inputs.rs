@@ -49,8 +49,8 @@ impl InputQueue {
         }
     }
 
-    /// The input for the next step.
-    pub fn take(&mut self, cadence: Cadence) -> Input {
+    /// The input for the next step. A client with no actor sends few, and misses none.
+    pub fn take(&mut self, cadence: Cadence, has_actor: bool) -> Input {
         if let Some(input) = self.waiting.pop_front().flatten() {
             self.repeated = input;
             self.steps_missing = 0;
@@ -58,7 +58,7 @@ impl InputQueue {
         } else {
             self.steps_missing += 1;
             // Before its first, a client is still joining.
-            self.missed += u64::from(self.on_time > 0);
+            self.missed += u64::from(has_actor && self.on_time > 0);
             if self.steps_missing > cadence.steps_in(limits::REPEATED_INPUT) {
                 self.repeated = self.repeated.let_go();
             }

@@ -122,7 +122,8 @@ pub struct Server {
     waits: Waits,
     news: News,
     room: update::Room,
-    events: Vec<Event>,
+    /// Each with the actor that caused it.
+    events: Vec<(Event, Option<Entity>)>,
     players: Vec<ObjectId>,
     player_entities: Vec<Entity>,
 }

@@ -145,7 +145,7 @@ impl Server {
         let is_paused = self.step <= self.paused_until;
         let mut past = combat.out.past.take().expect("it is being served");
         for session in &mut self.sessions {
-            let input = session.inputs.take(self.cadence);
+            let input = session.inputs.take(self.cadence, session.actor.is_some());
             let entity = session.entity().filter(|_| !is_paused);
             let Some((entity, id)) =
                 entity.and_then(|it| Some((it, combat.state.actor_id_of(it)?)))
@@ -171,7 +171,7 @@ impl Server {
         players.clear();
         players.extend(self.sessions.iter().filter_map(Session::entity));
         players.sort_unstable();
-        for event in self.events.drain(..) {
+        for (event, _) in self.events.drain(..) {
             self.news.add(event, self.step, reader, players);
         }
         self.news.subjects.note_state(reader.state);

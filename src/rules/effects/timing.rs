@@ -11,7 +11,7 @@ use crate::base::time::Time;
 use crate::content::EffectDef;
 use crate::content::expr::Value;
 use crate::rules::attributes::{self, AttributeChanges};
-use crate::sim::{Change, Sim, Urgent};
+use crate::sim::{Change, CueSource, Sim, Urgent};
 use crate::state::{ActiveEffect, Host, Paced, Phase, Status, Timer};
 
 /// What the clock of an effect's duration reads now.
@@ -129,6 +129,10 @@ pub(crate) fn on_end(sim: &mut Sim<'_>, handle: EffectHandle) {
 pub(super) fn execute(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
     let effect = &sim.state.effects[handle];
     let target = effect.target;
+    let cue_source = CueSource {
+        actor: effect.source,
+        effect: Some(effect.def),
+    };
     let def = &sim.defs.effects[effect.def];
     let change = match def.changes.is_empty() {
         true => 0.0,
@@ -136,7 +140,7 @@ pub(super) fn execute(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
     };
     if def.hits.is_empty() {
         for &cue in &def.executed_cues {
-            sim.execute_cue(cue, Some(target), None, change);
+            sim.execute_cue(cue, Some(target), None, change, cue_source);
         }
     } else {
         // The cues wait for the hits, to carry what they did.
