@@ -5,7 +5,7 @@
 //! the fields' [`Kind`]s, which is how a tool finds out what may be written at a place.
 //!
 //! To add a field, declare it here, read it where its record is compiled, and give it a row in the
-//! manual. [`macros`] has the syntax, and `docs/architecture.md` the recipe for a new step.
+//! manual. [`macros`] has the syntax, and `docs/contributing.md` the recipe for a new step.
 //! The tests in `tools::schema_tests` walk all of this, and fail if any of those parts is missing.
 
 // Help lines and the kinds of names are for editors and tests: the compiler needs neither.
