@@ -1,7 +1,7 @@
 //! Running state: plain data, which is all that a snapshot needs to hold.
 //!
 //! No file depends on how it is laid out. A new field does not compile until `persist` has been told
-//! whether to store it and whether the checksum covers it: `docs/determinism.md` has the recipe.
+//! whether to store it and whether the checksum covers it: `docs/contributing.md` has the recipe.
 
 mod age_list;
 mod ai;
