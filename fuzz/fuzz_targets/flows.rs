@@ -1,4 +1,4 @@
-//! Any actions, on the starter content or on random content: every invariant holds.
+//! Any actions, on the starter content or on random content: every invariant holds, offline or through a bad link.
 #![no_main]
 
 #[allow(dead_code, reason = "a fuzzer does its own shrinking")]
@@ -12,7 +12,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Some((&seed, dice)) = bytes.split_first_chunk() else {
         return;
     };
-    let (content, invariants) = match u16::from_le_bytes(seed) {
+    let seed = u16::from_le_bytes(seed);
+    let (content, invariants) = match seed {
         seed if seed % 8 == 0 => (Content::starter(), Invariants::new()),
         seed => {
             let text = generator::generate(seed.into()).to_ron();
@@ -23,7 +24,11 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         }
     };
     let flow = Flow::from_bytes(&content, dice);
-    if let Err(violation) = flow.check(&invariants) {
+    let checked = match seed % 5 {
+        0 => flow.check_online(),
+        _ => flow.check(&invariants),
+    };
+    if let Err(violation) = checked {
         panic!("{violation}, in {flow:?}");
     }
 });
