@@ -129,8 +129,8 @@ impl<'a> Screens<'a> {
             writeln!(
                 self.out,
                 "  {what} on this target: {:.1} to {:.1}, {:.1} on average, {:.0}% critical",
-                amount.least(),
-                amount.greatest(),
+                amount.min(),
+                amount.max(),
                 amount.mean(),
                 hit.chance_of(crit) * 100.0,
             )?;

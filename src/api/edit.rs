@@ -180,7 +180,8 @@ impl<'a> Edit<'a> {
             ..
         } = *spawn;
         let defs = self.sim.defs;
-        let given = self.given(&known(&defs.templates, template)?.variables, &spawn.values)?;
+        let def = known(&defs.templates, template)?;
+        let given = self.given(&def.label, &def.variables, &spawn.values)?;
         team.map(|team| known(&defs.teams, team)).transpose()?;
         level.map(|level| finite(level, "level")).transpose()?;
         let pose = crate::base::scene::Pose::at(sane(pose.position, "position")?)
@@ -225,11 +226,13 @@ impl<'a> Edit<'a> {
     #[inline]
     pub(super) fn given(
         &self,
+        owner: &str,
         variables: &[Variable],
         values: &[(String, Value)],
     ) -> Result<Vec<(u16, expr::Value)>, Error> {
         let mut given = Vec::new();
         for (name, value) in values.iter().rev() {
+            let name = self.sim.defs.present_name(owner, name);
             let found = (0..)
                 .zip(variables)
                 .find(|(_, variable)| same_name(&variable.name, name) && expr::is_word(name));
@@ -242,7 +245,7 @@ impl<'a> Edit<'a> {
                     value::to_internal(self.sim.reader(), value, variable.of)?,
                 ))
             });
-            given.push(imported.ok_or_else(|| Error::UnknownValue(name.clone()))?);
+            given.push(imported.ok_or_else(|| Error::UnknownValue(name.to_owned()))?);
         }
         let mut required = (0..)
             .zip(variables)

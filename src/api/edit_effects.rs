@@ -79,7 +79,7 @@ impl Edit<'_> {
             return Err(EffectRefusal::Unknown);
         }
         let given = finite(spec.level, "level")
-            .and(self.given(&def.variables, &spec.values))
+            .and(self.given(&def.label, &def.variables, &spec.values))
             .map_err(|error| match error {
                 Error::MissingValue(name) => EffectRefusal::MissingValue(name.into()),
                 Error::UnknownValue(name) => EffectRefusal::UnknownValue(name.into()),

@@ -13,15 +13,15 @@ const SAMPLES: usize = 256;
 /// The least, the mean and the greatest of a number that may depend on rolls.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Spread {
-    least: f64,
+    min: f64,
     mean: f64,
-    greatest: f64,
+    max: f64,
 }
 
 impl Spread {
     /// With the worst rolls.
-    pub fn least(&self) -> f64 {
-        self.least
+    pub fn min(&self) -> f64 {
+        self.min
     }
 
     /// Over many tries.
@@ -30,8 +30,8 @@ impl Spread {
     }
 
     /// With the best rolls.
-    pub fn greatest(&self) -> f64 {
-        self.greatest
+    pub fn max(&self) -> f64 {
+        self.max
     }
 }
 
@@ -49,7 +49,7 @@ pub struct HitPreview {
     chance_to_land: f64,
     chance_to_kill: f64,
     tags: Vec<(TagId, f64)>,
-    is_exact: bool,
+    pub(super) is_exact: bool,
     pub(super) rests_on_unknown: bool,
 }
 
@@ -79,8 +79,8 @@ impl HitPreview {
         self.raw
     }
 
-    /// Its amount after the interceptors, when it is not cancelled, and with any overkill: the
-    /// range that a tooltip shows. `None` if it is always cancelled.
+    /// Its amount after the interceptors, when it is not cancelled, and with any overkill. This is
+    /// the "40 to 80" of a tooltip. `None` if it is always cancelled.
     pub fn landed(&self) -> Option<Spread> {
         self.landed
     }
@@ -90,7 +90,7 @@ impl HitPreview {
         self.dealt
     }
 
-    /// The chance, from 0 to 1, that no interceptor cancels it.
+    /// The chance, from 0 to 1, that no interceptor cancels it, and that any effect which brings it takes hold.
     pub fn chance_to_land(&self) -> f64 {
         self.chance_to_land
     }
@@ -107,7 +107,9 @@ impl HitPreview {
     }
 
     /// True if every outcome was tried. False if it draws a `random` number, or very many chances:
-    /// then means and chances are estimates, and the ends are those of the trials.
+    /// then means and chances are estimates, and the ends are those of the trials. It is also
+    /// false if an ability's hit depends on something that a preview cannot follow, such as `held`
+    /// or an `Apply` that comes before it.
     pub fn is_exact(&self) -> bool {
         self.is_exact
     }
@@ -225,20 +227,16 @@ struct Series {
 
 impl Series {
     fn add(&mut self, number: f64, weight: f64) {
-        let (least, greatest) = self.ends.unwrap_or((number, number));
-        self.ends = Some((least.min(number), greatest.max(number)));
+        let (min, max) = self.ends.unwrap_or((number, number));
+        self.ends = Some((min.min(number), max.max(number)));
         self.sum += number * weight;
         self.weight += weight;
     }
 
     fn spread(&self) -> Option<Spread> {
-        let (least, greatest) = self.ends?;
+        let (min, max) = self.ends?;
         // Rounding must not put the mean outside its ends. With no weight it is NaN, which `max` drops.
-        let mean = (self.sum / self.weight).max(least).min(greatest);
-        Some(Spread {
-            least,
-            mean,
-            greatest,
-        })
+        let mean = (self.sum / self.weight).max(min).min(max);
+        Some(Spread { min, mean, max })
     }
 }

@@ -60,7 +60,7 @@ pub use value::Value;
 pub use view::View;
 pub use view_ai::Perceived;
 pub use view_cast_bar::CastBar;
-pub use view_previews::AttributesPreview;
+pub use view_previews::EffectsPreview;
 
 use crate::base::events::{DebugShape, Event, EventKey, EventKind, Fault};
 use crate::base::limits::{self, Limit};

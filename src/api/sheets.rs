@@ -32,7 +32,7 @@ pub struct CooldownSheet {
     /// How long a charge takes to come back.
     pub seconds: Explained,
     /// How many uses can be stored.
-    pub charges: u32,
+    pub max_charges: u32,
 }
 
 /// An ability's numbers for one actor at one level, from [`View::ability_sheet`](super::View::ability_sheet).
@@ -66,7 +66,7 @@ impl AbilitySheet {
         found.map(|(_, cost)| cost)
     }
 
-    /// A named value.
+    /// A named value, by the name that it has now.
     pub fn value(&self, name: &str) -> Option<&Explained> {
         let found = self.values.iter().find(|(known, _)| same_name(known, name));
         found.map(|(_, value)| value)
@@ -74,15 +74,21 @@ impl AbilitySheet {
 
     pub(super) fn fill(&self, defs: &Defs, text: &str) -> Result<String, TextMistake> {
         let cooldown = |name| self.cooldowns.iter().find(|cooldown| cooldown.name == name);
-        let names = description::ability_placeholders(defs, self.ability);
+        let mut names = description::ability_placeholders(defs, self.ability);
+        if defs.abilities.get(self.ability).is_some() {
+            description::add_old_names(defs, defs.ability_label(self.ability), &mut names);
+        }
         description::fill(text, &names, |placeholder| match placeholder {
             Placeholder::Named(name) => Some(self.value(name)?.value),
             Placeholder::Level => Some(self.level),
             Placeholder::Cost(attribute) => Some(self.cost(attribute)?.value),
             Placeholder::Cooldown(name) => Some(cooldown(name)?.seconds.value),
-            Placeholder::Charges(name) => Some(cooldown(name)?.charges.into()),
+            Placeholder::Charges(name) => Some(cooldown(name)?.max_charges.into()),
             Placeholder::Range => Some(self.range.as_ref()?.value),
-            Placeholder::Stacks | Placeholder::Duration | Placeholder::Remaining => None,
+            Placeholder::Stacks
+            | Placeholder::Duration
+            | Placeholder::Remaining
+            | Placeholder::Period => None,
         })
     }
 }
@@ -101,6 +107,8 @@ pub struct EffectSheet {
     pub left: Option<Time>,
     /// How long its last application was for, or `None` if for ever.
     pub duration: Option<Time>,
+    /// The time between its ticks, if it has any.
+    pub period: Option<Time>,
     /// Its parameters and variables, such as what is left of a shield.
     pub variables: Vec<(String, Value)>,
     /// What it is: its definition's `tags`, and those that a spec, a step or an interceptor added.
@@ -112,7 +120,7 @@ pub struct EffectSheet {
 }
 
 impl EffectSheet {
-    /// A parameter or a variable.
+    /// A parameter or a variable, by the name that it has now.
     pub fn variable(&self, name: &str) -> Option<&Value> {
         let found = self
             .variables
@@ -122,13 +130,17 @@ impl EffectSheet {
     }
 
     pub(super) fn fill(&self, defs: &Defs, text: &str) -> Result<String, TextMistake> {
-        let names = description::effect_placeholders(defs, self.effect);
+        let mut names = description::effect_placeholders(defs, self.effect);
+        if let Some(def) = defs.effects.get(self.effect) {
+            description::add_old_names(defs, &def.label, &mut names);
+        }
         description::fill(text, &names, |placeholder| match placeholder {
             Placeholder::Named(name) => self.variable(name)?.as_number(),
             Placeholder::Level => Some(self.level),
             Placeholder::Stacks => Some(self.stacks.into()),
             Placeholder::Duration => self.duration.map(Time::as_secs),
             Placeholder::Remaining => self.left.map(Time::as_secs),
+            Placeholder::Period => self.period.map(Time::as_secs),
             Placeholder::Cost(_)
             | Placeholder::Cooldown(_)
             | Placeholder::Charges(_)

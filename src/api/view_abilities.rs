@@ -78,6 +78,8 @@ impl<'a> View<'a> {
     pub fn ability_value(&self, actor: Entity, ability: AbilityId, name: &str) -> Option<f64> {
         let reader = self.reader();
         let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
+        let label = self.defs.ability_label(ability);
+        let name = self.defs.present_name(label, name);
         let values = &self.defs.abilities[ability].values;
         let index = values
             .iter()

@@ -44,14 +44,22 @@ impl View<'_> {
     /// The bar of the actor's newest activation that has one.
     ///
     /// One bar covers a run of waits, montages, timed scopes and counted `Repeat`s, such as all
-    /// the ticks of a channel. A step of unknown length, such as aiming, has no bar and parts the
-    /// bars on its two sides.
+    /// the ticks of a channel. A `Commit` ends a bar, and so does a step of unknown length, such as
+    /// aiming. The steps after either have a bar of their own. Passives are passed over.
     pub fn cast_bar(&self, actor: Entity) -> Option<CastBar> {
         let mut newest_first = self.object(actor)?.1.runs.iter().rev();
-        newest_first.find_map(|&run| self.cast_bar_of(run))
+        newest_first.find_map(|&run| {
+            let def = &self.defs.abilities[self.state.runs[run].ability()?];
+            let is_passive = def.activates_on_grant || def.runs_while.is_some();
+            if is_passive {
+                None
+            } else {
+                self.cast_bar_of(run)
+            }
+        })
     }
 
-    /// As [`cast_bar`](Self::cast_bar), for one activation.
+    /// As [`cast_bar`](Self::cast_bar), for one activation, even of a passive.
     pub fn cast_bar_of(&self, activation: RunHandle) -> Option<CastBar> {
         let run = self.state.runs.get(activation)?;
         let ability = run.ability()?;
@@ -311,7 +319,9 @@ impl Timeline<'_> {
                 children.flatten().chain(limit).min()
             }
             Step::Break(_) | Step::End | Step::Fail => None,
-            Step::Commit | Step::Pay(_) | Step::Act(_) => Some(Time::ZERO),
+            // The cast goes off here, so its bar must be full.
+            Step::Commit => None,
+            Step::Pay(_) | Step::Act(_) => Some(Time::ZERO),
             Step::Task(Task::Wait(seconds)) => Some(eval.seconds(seconds)),
             Step::Task(Task::Montage(play)) => {
                 let def = &eval.reader.defs.montages[play.montage];

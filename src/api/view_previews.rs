@@ -4,29 +4,30 @@ use hecs::Entity;
 use serde::{Deserialize, Serialize};
 
 use super::hit_preview::{HitPreview, survey};
-use super::{Edit, EffectSheet, EffectSpec, Error, Grant, Hit, View};
+use super::{AbilitySheet, Edit, EffectSheet, EffectSpec, Error, Grant, Hit, View};
 use crate::base::events::{EffectRefusal, HitReport};
 use crate::base::handles::{EffectHandle, ObjectId};
-use crate::base::ids::{AttributeId, Id};
+use crate::base::ids::{AbilityId, AttributeId, Id};
 use crate::base::time::Time;
-use crate::drivers::preview::{self, Sandbox, Trial};
+use crate::drivers::preview::{self, AbilityHit, Sandbox, Trial};
 use crate::rules::effects;
 use crate::rules::hits::{self, HitSpec};
 use crate::sim::{Rolls, Sim};
-use crate::state::State;
+use crate::state::{self, State};
 
-/// An actor's attributes now, and as they would be, from [`View::preview_effects`].
+/// An actor's attributes and abilities as they would be after a change of effects, from [`View::preview_effects`].
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct AttributesPreview {
+pub struct EffectsPreview {
     /// Current values, by attribute.
     before: Vec<f64>,
     after: Vec<f64>,
     added: Vec<Option<EffectSheet>>,
+    abilities: Vec<AbilitySheet>,
     is_exact: bool,
     rests_on_unknown: bool,
 }
 
-impl AttributesPreview {
+impl EffectsPreview {
     /// What an attribute's current value would be.
     pub fn attribute(&self, attribute: AttributeId) -> Option<f64> {
         self.after.get(attribute.index()).copied()
@@ -44,6 +45,12 @@ impl AttributesPreview {
     /// that is not worn. `None` if it would not last.
     pub fn added(&self, index: usize) -> Option<&EffectSheet> {
         self.added.get(index)?.as_ref()
+    }
+
+    /// The numbers that one of the actor's abilities would have, to set beside those of
+    /// [`View::ability_sheet`]. `None` if it would not have the ability.
+    pub fn ability_sheet(&self, ability: AbilityId) -> Option<&AbilitySheet> {
+        self.abilities.iter().find(|sheet| sheet.ability == ability)
     }
 
     /// False if the real change may differ. It rolled, and was given the middle of each range and
@@ -79,7 +86,7 @@ impl View<'_> {
             };
             let preview = survey(|rolls| {
                 let dealt = sandbox.run(rolls, |trial| deal(&mut trial.sim, id, &spec));
-                sandbox.undo_hit(id, attacker);
+                sandbox.undo_hit([id].into_iter().chain(attacker));
                 dealt
             });
             let mut preview = preview.ok_or(Error::Dead(victim))?;
@@ -91,9 +98,10 @@ impl View<'_> {
     /// A preview of each hit that an ability can deal to `victim`, in the order that they are
     /// written: those of its steps, and of the projectiles, zones and effects that it makes.
     ///
-    /// Each is taken alone, as if it reached the victim now, whatever its range, cost and
+    /// Each is taken alone, as if it reached the victim now, whatever its range and
     /// conditions. The actor need not have the ability, and the level is as for
-    /// [`ability_sheet`](Self::ability_sheet).
+    /// [`ability_sheet`](Self::ability_sheet). Hits on the caster, such as a self-heal, are listed
+    /// only if `victim` is the caster, so the list may be empty.
     ///
     /// ```
     /// # use hecs_gas::{Content, Pose, Simulation};
@@ -108,7 +116,7 @@ impl View<'_> {
     /// let [rogue, victim] = [(); 2].map(|()| sim.spawn("rogue", Pose::default()).unwrap());
     ///
     /// let dealt = sim.view().preview_ability(rogue, stab, victim)?[0].dealt();
-    /// assert_eq!((dealt.least(), dealt.mean(), dealt.greatest()), (10.0, 15.0, 30.0));
+    /// assert_eq!((dealt.min(), dealt.mean(), dealt.max()), (10.0, 15.0, 30.0));
     /// # Ok::<(), Box<dyn std::error::Error>>(())
     /// ```
     pub fn preview_ability(
@@ -133,17 +141,7 @@ impl View<'_> {
         let hits = preview::hits_of(self.defs, ability, caster == target);
         Ok(self.in_sandbox(&[caster, target], |sandbox| {
             let previews = hits.iter().filter_map(|hit| {
-                let mut preview = survey(|rolls| {
-                    let mut attacker = None;
-                    let dealt = sandbox.run(rolls, |trial| {
-                        let amount = hit.amount(trial.sim.reader(), &grant, target)?;
-                        let spec = hit.spec(&amount, ability);
-                        attacker = spec.attacker;
-                        deal(&mut trial.sim, target, &spec)
-                    });
-                    sandbox.undo_hit(target, attacker);
-                    dealt
-                })?;
+                let mut preview = preview_ability_hit(sandbox, hit, &grant, target)?;
                 (preview.spawn, preview.effect) = (hit.spawn, hit.effect);
                 preview.rests_on_unknown = self.reader().lacks_part_of(&[caster, target]);
                 Some(preview)
@@ -163,7 +161,7 @@ impl View<'_> {
         actor: Entity,
         removed: &[EffectHandle],
         added: &[EffectSpec],
-    ) -> Result<AttributesPreview, EffectRefusal> {
+    ) -> Result<EffectsPreview, EffectRefusal> {
         let principals = self.principals(actor, added)?;
         let id = principals[0];
         self.in_sandbox(&principals, |sandbox| {
@@ -173,10 +171,13 @@ impl View<'_> {
                 let sim = &trial.sim;
                 let view = View::new(sim.defs, sim.state, sim.world, sim.scene);
                 let sheets = handles.into_iter().map(|handle| view.effect_sheet(handle?));
-                Ok::<_, EffectRefusal>(AttributesPreview {
+                let grants = view.grants(actor);
+                let abilities = grants.filter_map(|grant| view.ability_sheet(actor, grant.ability));
+                Ok::<_, EffectRefusal>(EffectsPreview {
                     before: current_values(self.state, id),
                     after: current_values(sim.state, id),
                     added: sheets.collect(),
+                    abilities: abilities.collect(),
                     is_exact: !sim.scratch.has_left_out,
                     rests_on_unknown: self.reader().lacks_part_of(&principals),
                 })
@@ -257,6 +258,42 @@ impl View<'_> {
         };
         preview::in_sandbox(self.reader(), principals, spare, ask)
     }
+}
+
+fn preview_ability_hit(
+    sandbox: &mut Sandbox<'_>,
+    hit: &AbilityHit<'_>,
+    grant: &state::Grant,
+    victim: ObjectId,
+) -> Option<HitPreview> {
+    let is_in_scope = !hit.holds().is_empty();
+    let mut is_exact = true;
+    let mut preview = survey(|rolls| {
+        let mut attacker = None;
+        let dealt = sandbox.run(rolls, |trial| {
+            let sim = &mut trial.sim;
+            hit.prepare_caster(sim, grant);
+            let mut amount = hit.amount(sim.reader(), grant, victim)?;
+            is_exact &= amount.is_exact;
+            let is_kept_off = amount.is_kept_off(sim);
+            let spec = hit.spec(&amount, grant.ability);
+            attacker = spec.attacker;
+            let (mut report, has_killed) = deal(sim, victim, &spec)?;
+            if is_kept_off {
+                report.cancelled = true;
+                report.dealt = 0.0;
+            }
+            Some((report, has_killed && !is_kept_off))
+        });
+        if is_in_scope {
+            sandbox.start_again();
+        } else {
+            sandbox.undo_hit([victim, grant.owner].into_iter().chain(attacker));
+        }
+        dealt
+    })?;
+    preview.is_exact &= is_exact;
+    Some(preview)
 }
 
 fn deal(sim: &mut Sim<'_>, victim: ObjectId, hit: &HitSpec<'_>) -> Option<(HitReport, bool)> {

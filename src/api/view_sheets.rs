@@ -161,7 +161,7 @@ impl View<'_> {
         Some(CooldownSheet {
             name: self.defs.cooldowns.name(def.id).to_owned(),
             seconds: self.explain(grant, AbilityNumber::Cooldown, base, seconds)?,
-            charges: abilities::max_charges(eval, def),
+            max_charges: abilities::max_charges(eval, def),
         })
     }
 
@@ -276,6 +276,7 @@ impl View<'_> {
             stacks: effect.stacks,
             left,
             duration: Some(effect.duration).filter(|&duration| duration < Time::MAX),
+            period: Some(effect.period).filter(|&period| period < Time::MAX),
             variables: named.collect(),
             tags,
             grants: def.grants.clone(),
@@ -290,10 +291,9 @@ impl View<'_> {
     /// [`effect_sheet`](Self::effect_sheet), it allocates nothing for a number.
     pub fn effect_variable(&self, effect: EffectHandle, name: &str) -> Option<Value> {
         let effect = self.active_effect(effect)?;
-        let mut variables = self.defs.effects[effect.def]
-            .variables
-            .iter()
-            .zip(&effect.variables);
+        let def = &self.defs.effects[effect.def];
+        let name = self.defs.present_name(&def.label, name);
+        let mut variables = def.variables.iter().zip(&effect.variables);
         let (variable, held) = variables.find(|(variable, _)| same_name(&variable.name, name))?;
         expr::is_word(name).then(|| value::to_public(self.reader(), held, variable.of))
     }

@@ -25,6 +25,7 @@ pub(crate) enum Placeholder<'d> {
     Stacks,
     Duration,
     Remaining,
+    Period,
 }
 
 /// The names that one definition's text may use. The first of a name counts.
@@ -92,7 +93,37 @@ pub(crate) fn effect_placeholders(defs: &Defs, effect: EffectId) -> Placeholders
         names.push(("duration".into(), Placeholder::Duration));
         names.push(("remaining".into(), Placeholder::Remaining));
     }
+    if def.period.is_some() {
+        names.push(("period".into(), Placeholder::Period));
+    }
     names
+}
+
+/// Adds the names that its variables, costs and cooldowns once had, for the game's own texts,
+/// which a patch does not rewrite. `owner` is the definition's label.
+pub(crate) fn add_old_names<'d>(defs: &'d Defs, owner: &str, names: &mut Placeholders<'d>) {
+    let mut old_names = Placeholders::new();
+    for &(_, placeholder) in names.iter() {
+        let olds: Vec<String> = match placeholder {
+            Placeholder::Named(name) => {
+                let renames = defs.renamed_variables.get(owner).into_iter().flatten();
+                let own = renames.filter(|(_, new)| same_name(new, name));
+                own.map(|(old, _)| old.clone()).collect()
+            }
+            Placeholder::Cost(attribute) => {
+                let olds = defs.attributes.old_names(attribute).iter();
+                olds.map(|old| format!("cost.{old}")).collect()
+            }
+            Placeholder::Cooldown(name) => {
+                let cooldown = defs.cooldowns.find(name).into_iter();
+                let olds = cooldown.flat_map(|id| defs.cooldowns.old_names(id));
+                olds.map(|old| format!("cooldown.{old}")).collect()
+            }
+            _ => continue,
+        };
+        old_names.extend(olds.into_iter().map(|old| (old, placeholder)));
+    }
+    names.append(&mut old_names);
 }
 
 /// Writes `text` out, with what `number_of` gives for each placeholder, or `?` where it gives none.
@@ -145,7 +176,7 @@ fn read_placeholder<'d>(
         let known = Vec::from_iter(names.iter().map(|(known, _)| known.as_str()));
         let mut hint = did_you_mean(name, known.iter().copied());
         if hint.is_empty() && !known.is_empty() {
-            hint = format!("; there are {}", known.join(", "));
+            hint = format!("; it can use {}", known.join(", "));
         }
         return Err(format!("there is no placeholder `{name}`{hint}"));
     };

@@ -85,7 +85,7 @@ impl Excerpt {
         })
     }
 
-    fn empty(&mut self, fight: &State) {
+    pub fn empty(&mut self, fight: &State) {
         // Every field is named, so that a new one cannot leak from one preview into the next. If an
         // expression can read it, `copy_object` must copy an object's share of it too.
         let State {

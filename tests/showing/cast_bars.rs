@@ -114,3 +114,19 @@ fn a_bar_follows_its_actors_time() {
         );
     }
 }
+
+#[test]
+fn a_bar_is_full_as_the_cast_commits() {
+    let steps = "Wait(1), Commit, Wait(0.5)";
+    assert_eq!(bar_at(steps, 0.75), Some((0.75, 0.25)));
+    assert_eq!(bar_at(steps, 1.25), Some((0.25, 0.25)));
+}
+
+#[test]
+fn a_passive_shows_no_bar() {
+    let mut f = Fight::new(r#"abilities: { "pulse": (on: Granted, steps: Loop(Wait(2))) }"#);
+    f.grant("pulse");
+    f.run_to(1.0);
+    assert_eq!(f.view().activations(f.me).count(), 1);
+    assert_eq!(bar(&f), None);
+}

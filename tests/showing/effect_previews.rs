@@ -174,3 +174,17 @@ fn it_follows_a_reload_and_works_through_an_edit() {
         .unwrap();
     assert_eq!(preview.attribute(f.id("armor")), Some(15.0));
 }
+
+#[test]
+fn an_item_shows_what_it_would_do_to_an_ability() {
+    let mut f = Fight::new(
+        r#"abilities: { "zap": (values: { "damage": "attack * 2" }), "unlearnt": () },
+        effects: { "wand": (duration: Infinite, modifiers: Add("attack", 5), ability_modifiers: Percent("damage", 50)) }"#,
+    );
+    f.grant("zap");
+    let wand = [EffectSpec::new(f.id("wand"))];
+    let preview = f.view().preview_effects(f.me, &[], &wand).unwrap();
+    let zap = preview.ability_sheet(f.id("zap")).unwrap();
+    assert_eq!(zap.value("damage").unwrap().value, 45.0);
+    assert_eq!(preview.ability_sheet(f.id("unlearnt")), None);
+}

@@ -15,7 +15,7 @@ const RULES: &str = r#"effects: {
 },"#;
 
 fn three(spread: Spread) -> [f64; 3] {
-    [spread.least(), spread.mean(), spread.greatest()].map(|number| (number * 1e6).round() / 1e6)
+    [spread.min(), spread.mean(), spread.max()].map(|number| (number * 1e6).round() / 1e6)
 }
 
 fn duel(more: &str, mine: &[&str], theirs: &[&str]) -> (Fight, Entity) {
@@ -68,7 +68,7 @@ fn it_changes_nothing_and_foretells_no_roll() {
     assert!(
         dealt
             .iter()
-            .all(|dealt| (0.0..=first.dealt().greatest()).contains(dealt))
+            .all(|dealt| (0.0..=first.dealt().max()).contains(dealt))
     );
     assert!((dealt.iter().sum::<f64>() / 400.0 - 10.0).abs() < 1.0);
 }

@@ -35,7 +35,7 @@ fn check_swap(
     removed.map(|handle| edit.remove_effect(handle));
     let applied = edit.apply_spec(actor, &spec);
     drop(edit);
-    let Some(preview) = preview.ok().filter(AttributesPreview::is_exact) else {
+    let Some(preview) = preview.ok().filter(EffectsPreview::is_exact) else {
         return false;
     };
     assert_eq!(applied.err(), None);
@@ -59,7 +59,7 @@ fn check_hit(sim: &mut Sim, victim: Entity, hit: &Hit) {
         (Ok(preview), Ok(report)) if preview.is_exact() => {
             let dealt = preview.dealt();
             assert!(
-                (dealt.least()..=dealt.greatest()).contains(&report.dealt),
+                (dealt.min()..=dealt.max()).contains(&report.dealt),
                 "{preview:?} {report:?}"
             );
         }

@@ -47,7 +47,7 @@ fn an_ability_that_is_not_granted_has_its_numbers_at_any_level() {
         sheet
             .cooldowns
             .iter()
-            .map(|it| (&*it.name, ends(&it.seconds), it.charges)),
+            .map(|it| (&*it.name, ends(&it.seconds), it.max_charges)),
     );
     assert_eq!(
         cooldowns,

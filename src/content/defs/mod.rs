@@ -53,6 +53,7 @@ use crate::base::ids::{
     AbilityId, AttributeId, CooldownId, CurveId, EffectId, InputId, KeyId, MontageId, TagId,
     TallyId, TeamId, TemplateId,
 };
+use crate::base::names::same_name;
 use crate::base::tags::TagTree;
 use crate::content::expr::{Formula, Type, ValueName};
 use crate::content::files::DataTable;
@@ -107,6 +108,19 @@ pub(crate) struct Defs {
 }
 
 impl Defs {
+    /// What the game means by the name of a variable or a value, which may be an old one.
+    /// `owner` is the label of its ability, effect or spawn.
+    pub fn present_name<'a>(&'a self, owner: &str, name: &'a str) -> &'a str {
+        let mut renames = self.renamed_variables.get(owner).into_iter().flatten();
+        let renamed = renames.find(|(old, _)| same_name(old, name));
+        renamed.map_or(name, |(_, new)| new)
+    }
+
+    /// The label that an ability's variables are known by.
+    pub fn ability_label(&self, ability: AbilityId) -> &str {
+        &self.program(self.abilities[ability].steps).label
+    }
+
     /// Whether any effect changes the pace of time.
     pub fn has_rates(&self) -> bool {
         self.effects

@@ -5,13 +5,15 @@
 //! as steps can, it is done again on a copy of the whole fight.
 
 mod ability_hits;
+mod amounts;
+mod lead_up;
 mod scene;
 
 use std::cell::Cell;
 
 use hecs::World;
 
-pub(crate) use ability_hits::hits_of;
+pub(crate) use ability_hits::{AbilityHit, hits_of};
 
 use self::scene::FrozenScene;
 use super::{dispatch, housekeeping, step_loop};
@@ -24,6 +26,7 @@ use crate::state::{Excerpt, Phase, Watcher};
 pub(crate) struct Sandbox<'a> {
     fight: Reader<'a>,
     copy: Box<Excerpt>,
+    principals: &'a [ObjectId],
     is_whole: bool,
     /// Set when a trial has looked for something that an excerpt may lack.
     needs_whole: Cell<bool>,
@@ -48,6 +51,7 @@ pub(crate) fn in_sandbox<T>(
     let mut sandbox = Sandbox {
         fight,
         copy: excerpt,
+        principals,
         is_whole: false,
         needs_whole: Cell::new(false),
         read_scratch: ReadScratch::default(),
@@ -131,9 +135,19 @@ impl Sandbox<'_> {
         result
     }
 
-    /// Undoes a hit that was not settled, which has changed only its two sides and their effects.
-    pub fn undo_hit(&mut self, victim: ObjectId, attacker: Option<ObjectId>) {
-        for id in [Some(victim), attacker].into_iter().flatten() {
+    /// Undoes anything at all, by copying afresh.
+    pub fn start_again(&mut self) {
+        if self.is_whole {
+            self.copy = Excerpt::whole(self.fight.state);
+        } else {
+            self.copy.empty(self.fight.state);
+            copy_with_references(self.fight, self.principals, &mut self.copy);
+        }
+    }
+
+    /// Undoes a hit that was not settled, which has changed only its sides and their effects.
+    pub fn undo_hit(&mut self, sides: impl IntoIterator<Item = ObjectId>) {
+        for id in sides {
             self.copy.copy_object(self.fight.state, id);
             // A summon that died has left its owner's count.
             let is_alive = self.copy.state.is_alive(id);

@@ -26,7 +26,7 @@ pub(crate) use chosen::{choose, copy, effects_at_death, is_held, shift_end};
 pub(crate) use intercept::{find_interceptors, intercept, queue_interceptor_steps};
 pub(crate) use internal_cooldown::{is_ready, start_internal_cooldown};
 pub(crate) use parts::{divide_hit, finish_parts};
-pub(crate) use protection::{as_it_would_begin, is_protected};
+pub(crate) use protection::{as_it_would_begin, is_protected, would_refuse};
 #[cfg(feature = "testkit")]
 pub(crate) use rates::wanted_rates;
 pub(crate) use rates::{follow_time_scale, wanted_time_scales};

@@ -52,6 +52,19 @@ pub(crate) fn is_protected(sim: &mut Sim<'_>, application: &Application<'_>) -> 
     is_protected
 }
 
+/// For a preview: whether an effect that has its variables would fail to take hold. Unlike
+/// [`is_protected`], it rolls for the effect's `chance`.
+pub(crate) fn would_refuse(sim: &mut Sim<'_>, trial: &mut ActiveEffect) -> bool {
+    let def = &sim.defs.effects[trial.def];
+    if apply::fill_duration(sim, def, None, trial).is_err() || refuses(sim, def, trial) {
+        return true;
+    }
+    def.chance.as_ref().is_some_and(|chance| {
+        let chance = sim.reader().eval_effect(trial).number(chance);
+        !sim.read_scratch.chance(chance.unwrap_or(0.0))
+    })
+}
+
 fn refuses(sim: &mut Sim<'_>, def: &EffectDef, trial: &ActiveEffect) -> bool {
     let eval = sim.reader().eval_effect(trial);
     apply::find_immunity(sim, trial).is_some()
