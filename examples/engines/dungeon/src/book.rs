@@ -1,4 +1,4 @@
-//! The content, the few names that the code must know, and what the `meta` fields say.
+//! The content, and the few names in it that the code must know.
 
 use std::collections::HashMap;
 use std::path::Path;
@@ -11,6 +11,7 @@ use hecs_gas::{
 use serde::{Deserialize, Serialize};
 
 use crate::Result;
+use crate::meta::{self, Meta};
 
 const STEPS_PER_SECOND: u32 = 30;
 
@@ -24,35 +25,6 @@ pub const FILES: [(&str, &str); 7] = [
     ("talents.ron", include_str!("../content/talents.ron")),
 ];
 
-/// Every key that a definition's `meta` may have.
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Meta {
-    pub label: Option<String>,
-    /// What a talent does. It is shown even while the talent cannot be learnt.
-    pub text: Option<String>,
-    pub color: Option<[u8; 3]>,
-    /// A zone that is drawn as a box: along its facing, across it, and up.
-    pub size: Option<[f32; 3]>,
-    /// An actor that players may choose, and its line in the menu.
-    pub class: Option<String>,
-    /// How far from its foe a bot of this class stays.
-    pub keeps: f32,
-    pub aims: Aims,
-    /// When a bot uses this ability.
-    pub bot: Option<String>,
-    /// Where bots go during this stage.
-    pub goal: Option<[f32; 3]>,
-}
-
-#[derive(Clone, Copy, Default, Deserialize)]
-pub enum Aims {
-    #[default]
-    Ground,
-    Foe,
-    Friend,
-}
-
 /// A hero's name, which the server shares with every player.
 #[derive(Serialize, Deserialize)]
 pub struct Name(pub String);
@@ -61,25 +33,29 @@ pub struct Name(pub String);
 pub struct Book {
     pub content: Content,
     pub classes: Vec<TemplateId>,
+    /// The effects that a player may ask for.
+    pub choices: Vec<EffectId>,
     pub talents: Vec<EffectId>,
     pub stages: Vec<TagId>,
+    pub slots: Vec<TagId>,
     pub bot_rules: HashMap<AbilityId, Expression>,
     /// In the order of the action bar.
     pub inputs: [InputId; 5],
     pub director: TemplateId,
+    pub wear_offer: EffectId,
+    pub leave_offer: EffectId,
     pub health: AttributeId,
     pub max_health: AttributeId,
-    pub mana: AttributeId,
     pub experience: AttributeId,
     pub next_level: AttributeId,
     pub talent_points: AttributeId,
+    pub gear: AttributeId,
     pub hero: TagId,
-    pub boss: TagId,
-    pub loot: TagId,
+    pub champion: TagId,
+    pub pickup: TagId,
     pub downed: TagId,
     pub crit: TagId,
     pub class: TagId,
-    pub slots: [TagId; 2],
     pub begin: TagId,
     pub won: TagId,
     pub lost: TagId,
@@ -96,44 +72,14 @@ impl Book {
     }
 
     pub fn new(content: Content) -> Result<Self> {
-        check_meta::<AbilityId>(&content)?;
-        check_meta::<AttributeId>(&content)?;
-        check_meta::<EffectId>(&content)?;
-        check_meta::<TagId>(&content)?;
-        check_meta::<TemplateId>(&content)?;
-
-        let mut bot_rules = HashMap::new();
-        for ability in content.ids::<AbilityId>() {
-            if let Some(rule) = content.meta::<Meta>(ability)?.bot {
-                let compiled = content.expression(&rule, &["me", "foe", "friend"]);
-                let name = content.name(ability);
-                bot_rules.insert(
-                    ability,
-                    compiled.map_err(|error| format!("`bot` of `{name}`: {error}"))?,
-                );
-            }
-        }
-        let (talent, stage) = (content.tag("Talent")?, content.tag("Stage")?);
-        let is_class = |id: &TemplateId| {
-            content
-                .meta::<Meta>(*id)
-                .is_ok_and(|meta| meta.class.is_some())
-        };
-        let classes: Vec<_> = content.ids().filter(is_class).collect();
-        if classes.is_empty() {
-            return Err("no actor has a `class` in its `meta`".into());
-        }
+        meta::check(&content)?;
         Ok(Self {
-            classes,
-            talents: content
-                .ids()
-                .filter(|&id| content.effect_tags(id).contains(&talent))
-                .collect(),
-            stages: content
-                .ids()
-                .filter(|&tag| tag != stage && content.tag_is_a(tag, stage))
-                .collect(),
-            bot_rules,
+            classes: classes(&content)?,
+            choices: effects_tagged(&content, "Choice")?,
+            talents: effects_tagged(&content, "Choice.Talent")?,
+            stages: tags_beneath(&content, "Stage")?,
+            slots: tags_beneath(&content, "Slot")?,
+            bot_rules: bot_rules(&content)?,
             inputs: [
                 content.input("attack")?,
                 content.input("first")?,
@@ -142,19 +88,20 @@ impl Book {
                 content.input("help")?,
             ],
             director: content.template("director")?,
+            wear_offer: content.effect("wear_offer")?,
+            leave_offer: content.effect("leave_offer")?,
             health: content.attribute("health")?,
             max_health: content.attribute("max_health")?,
-            mana: content.attribute("mana")?,
             experience: content.attribute("experience")?,
             next_level: content.attribute("next_level")?,
             talent_points: content.attribute("talent_points")?,
+            gear: content.attribute("gear")?,
             hero: content.tag("Hero")?,
-            boss: content.tag("Boss")?,
-            loot: content.tag("Loot")?,
+            champion: content.tag("Champion")?,
+            pickup: content.tag("Pickup")?,
             downed: content.tag("State.Downed")?,
             crit: content.tag("Hit.Crit")?,
             class: content.tag("Class")?,
-            slots: [content.tag("Slot.Weapon")?, content.tag("Slot.Armor")?],
             begin: content.tag("Run.Begin")?,
             won: content.tag("Stage.Won")?,
             lost: content.tag("Stage.Lost")?,
@@ -163,15 +110,13 @@ impl Book {
     }
 
     pub fn meta(&self, id: impl Definition) -> Meta {
-        self.content
-            .meta(id)
-            .expect("every `meta` was read at load")
+        let meta = self.content.meta(id);
+        meta.expect("every `meta` was read at load")
     }
 
     pub fn label(&self, id: impl Definition) -> String {
-        self.meta(id)
-            .label
-            .unwrap_or_else(|| self.content.name(id).to_owned())
+        let label = self.meta(id).label;
+        label.unwrap_or_else(|| self.content.name(id).to_owned())
     }
 
     pub fn find_class(&self, name: &str) -> Result<TemplateId> {
@@ -196,9 +141,43 @@ pub fn settings() -> Settings {
         .component::<Name>(SeenBy::All)
 }
 
-fn check_meta<I: Definition>(content: &Content) -> Result {
-    for id in content.ids::<I>() {
-        content.meta::<Meta>(id)?;
+fn classes(content: &Content) -> Result<Vec<TemplateId>> {
+    let mut classes = Vec::new();
+    for template in content.ids::<TemplateId>() {
+        if content.meta::<Meta>(template)?.class.is_some() {
+            classes.push(template);
+        }
     }
-    Ok(())
+    if classes.is_empty() {
+        return Err("no actor has a `class` in its `meta`".into());
+    }
+    Ok(classes)
+}
+
+fn effects_tagged(content: &Content, name: &str) -> Result<Vec<EffectId>> {
+    let parent = content.tag(name)?;
+    let is_tagged = |&effect: &EffectId| {
+        let mut tags = content.effect_tags(effect).iter();
+        tags.any(|&tag| content.tag_is_a(tag, parent))
+    };
+    Ok(content.ids().filter(is_tagged).collect())
+}
+
+fn tags_beneath(content: &Content, name: &str) -> Result<Vec<TagId>> {
+    let parent = content.tag(name)?;
+    let is_beneath = |&tag: &TagId| tag != parent && content.tag_is_a(tag, parent);
+    Ok(content.ids().filter(is_beneath).collect())
+}
+
+fn bot_rules(content: &Content) -> Result<HashMap<AbilityId, Expression>> {
+    let mut rules = HashMap::new();
+    for ability in content.ids::<AbilityId>() {
+        if let Some(text) = content.meta::<Meta>(ability)?.bot {
+            let name = content.name(ability);
+            let rule = content.expression(&text, &["me", "foe", "friend"]);
+            let rule = rule.map_err(|error| format!("`bot` of `{name}`: {error}"))?;
+            rules.insert(ability, rule);
+        }
+    }
+    Ok(rules)
 }

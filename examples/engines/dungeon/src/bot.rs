@@ -2,16 +2,22 @@
 
 use hecs_gas::hecs::{Entity, World};
 use hecs_gas::net::Client;
-use hecs_gas::{Aim, Attitude, Figure, InputId, InputState, Scene, Value, Vec3};
+use hecs_gas::{Aim, Attitude, EffectId, Figure, InputId, InputState, Scene, Value, Vec3};
 
-use crate::book::{Aims, Book};
-use crate::player::{self, Sight};
+use crate::book::Book;
+use crate::meta::Aims;
+use crate::player;
+use crate::sight::Sight;
 
-/// In steps. A request for a talent must be answered before the next is chosen.
-const BETWEEN_TALENTS: u32 = 60;
+/// In steps. A choice must be answered before the next is made.
+const BETWEEN_CHOICES: u32 = 60;
 /// In metres.
 const HELPING_DISTANCE: f32 = 1.8;
 const MOB_RADIUS: f32 = 5.0;
+/// How far a hurt bot goes out of its way for a pickup.
+const DETOUR: f32 = 5.0;
+/// How far it keeps from the edge of marked ground.
+const MARGIN: f32 = 1.0;
 
 #[derive(Default)]
 pub struct Bot {
@@ -45,20 +51,30 @@ impl Bot {
             aim = at;
         }
 
-        let mut talent = None;
-        if self.steps.is_multiple_of(BETWEEN_TALENTS) && sight.talent_points() >= 1.0 {
-            let open = sight
-                .talents()
-                .into_iter()
-                .filter(|&it| sight.can_learn(it));
-            talent = open.min_by_key(|&it| sight.view.stacks(sight.me, it));
-        }
+        let is_time_to_choose = self.steps.is_multiple_of(BETWEEN_CHOICES);
+        let choice = is_time_to_choose.then(|| choose(&sight)).flatten();
         drop(sight);
         client.set_input_aiming(input, aim);
-        if let Some(talent) = talent {
-            player::learn(client, book, talent);
+        if let Some(choice) = choice {
+            player::choose(client, book, choice);
         }
     }
+}
+
+/// It wears an item of a higher grade, and spreads its points evenly over its talents.
+fn choose(sight: &Sight) -> Option<EffectId> {
+    let Sight { book, view, me, .. } = sight;
+    if let Some(wearing) = sight.preview(book.wear_offer) {
+        let is_better = wearing.attribute(book.gear) > view.attribute(*me, book.gear);
+        return Some(if is_better {
+            book.wear_offer
+        } else {
+            book.leave_offer
+        });
+    }
+    let talents = sight.talents().into_iter();
+    let open = talents.filter(|&talent| sight.preview(talent).is_some());
+    open.min_by_key(|&talent| view.stacks(*me, talent))
 }
 
 /// The last ability on the bar whose `bot` rule holds, and that the gate would let through.
@@ -80,46 +96,40 @@ fn press(sight: &Sight, foe: Option<Entity>, friend: Entity) -> Option<(InputId,
     })
 }
 
+/// Safety comes first, then a downed friend, a pickup, the foe, and the stage's goal.
 fn steer(sight: &Sight, foe: Option<Entity>, friend: Entity) -> Vec3 {
-    let Sight {
-        book,
-        view,
-        me,
-        here,
-        ..
-    } = sight;
-    if let Some(center) = danger(sight) {
-        return *here - center;
+    if let Some(way_out) = escape(sight) {
+        return way_out;
     }
     if sight.is_downed(friend) {
         return toward(sight, sight.position(friend), HELPING_DISTANCE);
     }
-    if let Some(foe) = foe {
-        let keeps = view
-            .template(*me)
-            .map_or(0.0, |class| book.meta(class).keeps);
-        let (there, reach) = (
-            sight.position(foe),
-            keeps + view.radius(foe).unwrap_or_default(),
-        );
-        if here.distance(there) < reach / 2.0 {
-            return *here - there;
-        }
-        return toward(sight, there, reach);
+    let is_hurt = sight.health(sight.me) < 0.7;
+    let is_worth_it =
+        |place: &Vec3| foe.is_none() || is_hurt && place.distance(sight.here) < DETOUR;
+    if let Some(pickup) = nearest_pickup(sight).filter(is_worth_it) {
+        return toward(sight, pickup, 0.5);
     }
-    let chests = sight
-        .things
-        .iter()
-        .copied()
-        .filter(|&it| view.has_tag(it, book.loot));
-    let chest = sight.nearest(chests, *here).map(|it| sight.position(it));
-    let goal = sight
-        .stage
-        .and_then(|stage| book.meta(stage).goal)
-        .map(Vec3::from);
-    chest
-        .or(goal)
-        .map_or(Vec3::ZERO, |place| toward(sight, place, 0.5))
+    if let Some(foe) = foe {
+        return keep_range(sight, foe);
+    }
+    let goal = sight.stage.and_then(|stage| sight.book.meta(stage).goal);
+    goal.map_or(Vec3::ZERO, |goal| toward(sight, goal.into(), 0.5))
+}
+
+fn nearest_pickup(sight: &Sight) -> Option<Vec3> {
+    let things = sight.things.iter().copied();
+    let pickups = things.filter(|&it| sight.view.has_tag(it, sight.book.pickup));
+    Some(sight.position(sight.nearest(pickups, sight.here)?))
+}
+
+fn keep_range(sight: &Sight, foe: Entity) -> Vec3 {
+    let there = sight.position(foe);
+    let reach = sight.meta(sight.me).keeps + sight.view.radius(foe).unwrap_or_default();
+    if sight.here.distance(there) < reach / 2.0 {
+        return sight.here - there;
+    }
+    toward(sight, there, reach)
 }
 
 /// Whoever went to revive such a hero would go down too.
@@ -129,29 +139,26 @@ fn is_mobbed(sight: &Sight, hero: Entity) -> bool {
     sight.foes.iter().filter(is_near).count() > 2
 }
 
-/// The middle of an enemy's marked ground that the hero is standing on.
-fn danger(sight: &Sight) -> Option<Vec3> {
-    let is_hostile =
-        |&&zone: &&Entity| sight.view.attitude(sight.me, zone) == Some(Attitude::Hostile);
-    sight
-        .things
-        .iter()
-        .filter(is_hostile)
-        .find_map(|&zone| match sight.view.area(zone)? {
-            Figure::Sphere { center, radius, .. } if center.distance(sight.here) < radius + 1.0 => {
-                Some(center)
-            }
-            _ => None,
-        })
+/// The way off an enemy's marked ground, if the hero is standing on any.
+fn escape(sight: &Sight) -> Option<Vec3> {
+    let Sight { view, me, here, .. } = sight;
+    let things = sight.things.iter();
+    let mut hostile = things.filter(|&&it| view.attitude(*me, it) == Some(Attitude::Hostile));
+    hostile.find_map(|&zone| match view.area(zone)? {
+        Figure::Sphere { center, radius, .. } if center.distance(*here) < radius + MARGIN => {
+            // From the very middle any way will do, and there is most room toward the room's.
+            let outward = (*here - center).with_z(0.0).try_normalize();
+            Some(outward.unwrap_or(-*here))
+        }
+        _ => None,
+    })
 }
 
 /// The way to the next corner of a path, or zero once the place is near and in plain view.
 fn toward(sight: &Sight, place: Vec3, within: f32) -> Vec3 {
     let mut corners = Vec::new();
-    sight
-        .view
-        .scene()
-        .find_path(sight.view.world(), sight.here, place, &mut corners);
+    let (scene, world) = (sight.view.scene(), sight.view.world());
+    scene.find_path(world, sight.here, place, &mut corners);
     corners.retain(|corner| (*corner - sight.here).truncate().length() > 0.25);
     if corners.len() <= 1 && sight.here.distance(place) <= within {
         return Vec3::ZERO;

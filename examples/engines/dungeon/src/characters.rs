@@ -43,6 +43,13 @@ impl Characters {
         ))
     }
 
+    /// Writes a record beside the character's own, under the hash of the content that it came from.
+    pub fn keep_copy(&self, name: &str, record: &ExportedActor) -> Result {
+        let hash = record.content.as_deref().unwrap_or("old");
+        let hash: String = hash.chars().filter(char::is_ascii_alphanumeric).collect();
+        self.write(&format!("{name}-{hash}"), record)
+    }
+
     /// The old file stays whole until the new one is.
     pub fn write(&self, name: &str, record: &ExportedActor) -> Result {
         let (Some(folder), Some(file)) = (&self.0, self.file(name)) else {

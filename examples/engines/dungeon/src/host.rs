@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use hecs_gas::hecs::Entity;
 use hecs_gas::level::Level;
 use hecs_gas::net::{ClientId, Notice, Server};
-use hecs_gas::{EventKind, Simulation, Spawn, TagId, TemplateId, Time};
+use hecs_gas::persist::ExportedActor;
+use hecs_gas::{EventKind, Simulation, Spawn, TagId, TemplateId, Time, Vec3};
 
 use crate::book::{self, Book, Name};
 use crate::characters::{self, Characters};
@@ -70,6 +71,10 @@ impl Host {
         self.stage
     }
 
+    pub fn hero(&self, client: ClientId) -> Option<Entity> {
+        Some(self.seats.get(&client)?.hero)
+    }
+
     pub fn is_over(&self) -> bool {
         self.stage == Some(self.book.won) || self.stage == Some(self.book.lost)
     }
@@ -84,18 +89,14 @@ impl Host {
                 }
                 Notice::Refused { client, .. } => _ = self.expected.remove(&client),
                 Notice::Left { client, .. } => self.unseat(client)?,
-                Notice::Message { client, bytes, .. } => self.learn(client, &bytes),
+                Notice::Message { client, bytes, .. } => self.choose(client, &bytes),
                 _ => {}
             }
         }
-        let Simulation {
-            combat,
-            world,
-            scene,
-            ..
-        } = &mut self.sim;
-        self.server.step(combat, world, scene);
-        for event in combat.drain_events() {
+        let sim = &mut self.sim;
+        self.server
+            .step(&mut sim.combat, &mut sim.world, &mut sim.scene);
+        for event in sim.combat.drain_events() {
             if let EventKind::Fault(fault) = event.kind {
                 eprintln!("fault at {}: {fault}", event.time);
                 self.faults += 1;
@@ -112,10 +113,8 @@ impl Host {
     }
 
     fn save_seat(&self, seat: &Seat) -> Result {
-        let record =
-            self.sim
-                .combat
-                .export_readable(&self.sim.world, &self.sim.scene, seat.hero)?;
+        let sim = &self.sim;
+        let record = (sim.combat).export_readable(&sim.world, &sim.scene, seat.hero)?;
         self.characters.write(&seat.guest.name, &record)
     }
 
@@ -134,49 +133,35 @@ impl Host {
         if self.seats.len() == SEATS {
             return Err("the party is full".into());
         }
-        if self
-            .seats
-            .values()
-            .any(|seat| seat.guest.name.eq_ignore_ascii_case(&guest.name))
-        {
+        let is_namesake = |seat: &Seat| seat.guest.name.eq_ignore_ascii_case(&guest.name);
+        if self.seats.values().any(is_namesake) {
             return Err(format!("{} is already playing", guest.name).into());
         }
         let place = level::entrance(self.seats.len());
         let hero = match self.characters.read(&guest.name)? {
-            Some(record) => {
-                let Simulation {
-                    combat,
-                    world,
-                    scene,
-                    ..
-                } = &mut self.sim;
-                let imported = combat.import_readable(world, scene, &record, place)?;
-                for loss in &imported.ended {
-                    eprintln!("{}: {loss}", guest.name);
-                }
-                if !imported.ended.is_empty() {
-                    // A later patch may have a place for it again.
-                    let hash = record.content.as_deref().unwrap_or("old");
-                    let hash: String = hash.chars().filter(char::is_ascii_alphanumeric).collect();
-                    self.characters
-                        .write(&format!("{}-{hash}", guest.name), &record)?;
-                }
-                imported.entity
-            }
+            Some(record) => self.bring_back(&guest.name, &record, place)?,
             None => self.sim.edit().spawn(&Spawn::new(guest.class).at(place))?,
         };
         self.sim.world.insert_one(hero, Name(guest.name.clone()))?;
         self.sim.edit().send(hero, self.book.begin)?;
         if self.director.is_none() {
-            // Monsters take the director's level, so the first hero sets the difficulty.
-            let level = self.sim.view().level(hero).unwrap_or(1.0);
-            self.director = Some(
-                self.sim
-                    .edit()
-                    .spawn(&Spawn::new(self.book.director).level(level))?,
-            );
+            self.director = Some(self.sim.edit().spawn(&Spawn::new(self.book.director))?);
         }
         Ok(hero)
+    }
+
+    fn bring_back(&mut self, name: &str, record: &ExportedActor, place: Vec3) -> Result<Entity> {
+        let sim = &mut self.sim;
+        let imported =
+            (sim.combat).import_readable(&mut sim.world, &mut sim.scene, record, place)?;
+        for loss in &imported.ended {
+            eprintln!("{name}: {loss}");
+        }
+        if !imported.ended.is_empty() {
+            // A later patch may have a place for it again.
+            self.characters.keep_copy(name, record)?;
+        }
+        Ok(imported.entity)
     }
 
     fn unseat(&mut self, client: ClientId) -> Result {
@@ -190,12 +175,15 @@ impl Host {
         Ok(())
     }
 
-    /// A client's only message is the name of a talent. Content decides whether it may have that.
-    fn learn(&mut self, client: ClientId, message: &[u8]) {
-        let is_named = |talent: &&_| self.book.content.name(**talent).as_bytes() == message;
-        let talent: Option<&hecs_gas::EffectId> = self.book.talents.iter().find(is_named);
-        if let (Some(&talent), Some(seat)) = (talent, self.seats.get(&client)) {
-            _ = self.sim.edit().apply(seat.hero, talent);
+    /// A client's only message is the name of a choice. Content decides whether it may have that.
+    fn choose(&mut self, client: ClientId, message: &[u8]) {
+        let Book {
+            content, choices, ..
+        } = &self.book;
+        let mut choices = choices.iter().copied();
+        let choice = choices.find(|&choice| content.name(choice).as_bytes() == message);
+        if let (Some(choice), Some(hero)) = (choice, self.hero(client)) {
+            _ = self.sim.edit().apply(hero, choice);
         }
     }
 
@@ -224,99 +212,6 @@ impl Host {
         for (client, seat) in std::mem::take(&mut self.seats) {
             self.admit(client, seat.guest);
         }
-        Ok(())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use hecs_gas::{Content, Registry, Sources};
-
-    use super::*;
-
-    /// The content with a class, a talent and both items renamed.
-    fn patched() -> Book {
-        let mut sources = Sources::new();
-        for (name, text) in book::FILES {
-            let text = text
-                .replace(r#""knight": ("#, r#""paladin": (renamed_from: "knight","#)
-                .replace(
-                    r#""toughness": ("#,
-                    r#""grit": (renamed_from: "toughness","#,
-                )
-                .replace(r#""weapon": ("#, r#""blade": (renamed_from: "weapon","#)
-                .replace(r#""mail": ("#, r#""plate": (renamed_from: "mail","#)
-                .replace(r#""base": "weapon""#, r#""base": "blade""#)
-                .replace(r#""base": "mail""#, r#""base": "plate""#);
-            sources = sources.with(name, text);
-        }
-        Book::new(Content::from_sources(&sources, &Registry::default()).unwrap()).unwrap()
-    }
-
-    #[test]
-    fn a_character_keeps_its_level_talents_and_gear_across_a_renaming_patch() -> Result {
-        let folder = std::env::temp_dir().join(format!("dungeon-test-{}", std::process::id()));
-        let (level, client) = (level::build()?, ClientId(1));
-        let seat = |book: &Book, class: &str| -> Result<(Host, Entity)> {
-            let mut host = Host::new(
-                book,
-                level.clone(),
-                Characters(Some(folder.clone())),
-                [0; 32],
-            );
-            host.admit(client, Guest::new(book, "Ada", class)?);
-            let hero = host.seats[&client].hero;
-            Ok((host, hero))
-        };
-        let numbers = |host: &Host, hero| {
-            let names = [
-                "max_health",
-                "power",
-                "armor",
-                "crit",
-                "speed",
-                "talent_points",
-            ];
-            names.map(|name| {
-                host.sim
-                    .view()
-                    .attribute(hero, host.book.content.attribute(name).unwrap())
-            })
-        };
-
-        let launch = Book::load(None)?;
-        assert_eq!(launch.content.warnings(), []);
-        let (mut before, hero) = seat(&launch, "knight")?;
-        before.sim.edit().set_level(hero, 3.0)?;
-        // There are two points, and only talents may be asked for.
-        for wish in ["looting", "storm", "toughness", "toughness", "toughness"] {
-            before.learn(client, wish.as_bytes());
-        }
-        assert_eq!(
-            before.sim.view().attribute(hero, launch.talent_points),
-            Some(0.0)
-        );
-        let unequipped = before.sim.view().effects(hero).count();
-        for _ in 0..12 {
-            before
-                .sim
-                .edit()
-                .apply(hero, launch.content.effect("looting")?)?;
-        }
-        assert_eq!(before.sim.view().effects(hero).count(), unequipped + 6);
-        before.save()?;
-
-        let patch = patched();
-        let (after, returned) = seat(&patch, "mage")?;
-        std::fs::remove_dir_all(&folder)?;
-        let view = after.sim.view();
-        assert_eq!(
-            patch.content.name(view.template(returned).unwrap()),
-            "paladin"
-        );
-        assert_eq!(view.stacks(returned, patch.content.effect("grit")?), 2);
-        assert_eq!(view.stacks(returned, patch.content.effect("blade")?), 1);
-        assert_eq!(numbers(&after, returned), numbers(&before, hero));
         Ok(())
     }
 }

@@ -7,9 +7,13 @@ mod headless;
 mod host;
 mod level;
 mod local;
+mod meta;
 mod online;
 mod options;
 mod player;
+mod sight;
+#[cfg(test)]
+mod tests;
 mod window;
 
 use book::Book;
@@ -26,7 +30,11 @@ fn run() -> Result {
     let book = Book::load(options.content.as_deref())?;
     match options.mode {
         Mode::Help => println!("{}", options::USAGE),
-        Mode::Headless => headless::run(&book, &options)?,
+        Mode::Headless => {
+            if !headless::run(&book, &options)? {
+                std::process::exit(1);
+            }
+        }
         Mode::Serve => online::serve(&book, &options)?,
         Mode::Alone | Mode::Join => window::open(book, options),
     }

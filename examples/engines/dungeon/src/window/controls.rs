@@ -1,10 +1,11 @@
 //! Keys and the mouse, as input for the fight.
 
-use hecs_gas::{Aim, InputState};
+use hecs_gas::{AbilityId, Aim, InputState};
 use macroquad::prelude::*;
 
-use crate::book::Aims;
-use crate::player::Sight;
+use super::camera;
+use crate::meta::Aims;
+use crate::sight::Sight;
 
 /// In the order of `Book::inputs`.
 pub const LABELS: [&str; 5] = ["Click", "Q", "E", "R", "F"];
@@ -30,34 +31,26 @@ pub fn read(sight: &Sight, camera: &Camera3D, is_in_menu: bool) -> (InputState, 
         0.0,
     );
     input.steer = steer.normalize_or_zero();
-    let cursor = cursor(camera, sight.here.z);
+    let cursor = camera::under_mouse(camera, sight.here.z);
     let mut aim = Aim::Point(cursor);
     // There is one aim, so a skill's wins over the attack's.
     for (button, is_down) in sight.book.inputs.into_iter().zip(buttons) {
         input.held.set(button, is_down);
         if let Some(ability) = sight.ability_on(button).filter(|_| is_down) {
-            let is_allowed = |&it: &_| sight.view.can_activate_on(sight.me, ability, it).is_ok();
-            let target = match sight.book.meta(ability).aims {
-                Aims::Ground => None,
-                Aims::Foe => sight.nearest(sight.foes.iter().copied().filter(is_allowed), cursor),
-                Aims::Friend => {
-                    sight.nearest(sight.party.iter().copied().filter(is_allowed), cursor)
-                }
-            };
-            aim = target.map_or(Aim::Point(cursor), Aim::Actor);
+            aim = aim_of(sight, ability, cursor);
         }
     }
     (input, aim)
 }
 
-/// The point under the mouse, at a height.
-fn cursor(camera: &Camera3D, height: f32) -> hecs_gas::Vec3 {
-    let on_screen = mouse_position_local() * vec2(1.0, -1.0);
-    let ray = camera
-        .matrix()
-        .inverse()
-        .project_point3(on_screen.extend(0.9))
-        - camera.position;
-    let point = camera.position + ray * (height - camera.position.z) / ray.z;
-    point.to_array().into()
+/// An ability that needs a target takes the one nearest the cursor that the gate would allow.
+fn aim_of(sight: &Sight, ability: AbilityId, cursor: hecs_gas::Vec3) -> Aim {
+    let candidates = match sight.book.meta(ability).aims {
+        Aims::Ground => return Aim::Point(cursor),
+        Aims::Foe => &sight.foes,
+        Aims::Friend => &sight.party,
+    };
+    let is_allowed = |&it: &_| sight.view.can_activate_on(sight.me, ability, it).is_ok();
+    let target = sight.nearest(candidates.iter().copied().filter(is_allowed), cursor);
+    target.map_or(Aim::Point(cursor), Aim::Actor)
 }

@@ -1,15 +1,24 @@
 //! The game in a window.
 
+mod action_bar;
+mod camera;
 mod controls;
+mod figures;
+mod flashes;
+mod gear;
 mod hud;
-mod menus;
-mod scene;
+mod keep;
+mod shapes;
+mod sheet;
+mod title;
 mod widgets;
 
 use std::time::Duration;
 
+use hecs_gas::EffectId;
 use macroquad::prelude::*;
 
+use self::flashes::Flashes;
 use crate::book::Book;
 use crate::local::Local;
 use crate::online::Remote;
@@ -19,6 +28,12 @@ use crate::{Result, characters};
 
 /// In seconds. A game on this machine slows down for a longer frame.
 const LONGEST_FRAME: f32 = 0.1;
+
+/// What a click in a menu asks for.
+enum Command {
+    Choose(EffectId),
+    Quit,
+}
 
 enum Session {
     Local { party: Box<Local>, now: Duration },
@@ -60,7 +75,7 @@ pub fn open(book: Book, options: Options) {
 
 async fn play(book: &Book, mut options: Options) -> Result {
     while options.class.is_none() {
-        options.class = menus::title(book, &mut options.name);
+        options.class = title::menu(book, &mut options.name);
         next_frame().await;
     }
     characters::check_name(&options.name)?;
@@ -74,15 +89,15 @@ async fn play(book: &Book, mut options: Options) -> Result {
 
     // Closing the window must leave time to save.
     prevent_quit();
-    let mut flashes = scene::Flashes::default();
+    let mut flashes = Flashes::default();
     let mut is_sheet_open = false;
     while !is_quit_requested() {
         is_sheet_open ^= is_key_pressed(KeyCode::Tab) || is_key_pressed(KeyCode::Escape);
         session.advance(book)?;
         let player = session.player();
         match frame(book, player, &mut flashes, is_sheet_open) {
-            Some(menus::Choice::Learn(talent)) => player::learn(&mut player.client, book, talent),
-            Some(menus::Choice::Quit) => break,
+            Some(Command::Choose(choice)) => player::choose(&mut player.client, book, choice),
+            Some(Command::Quit) => break,
             None => {}
         }
         next_frame().await;
@@ -98,23 +113,36 @@ async fn play(book: &Book, mut options: Options) -> Result {
 fn frame(
     book: &Book,
     player: &mut Player,
-    flashes: &mut scene::Flashes,
+    flashes: &mut Flashes,
     is_sheet_open: bool,
-) -> Option<menus::Choice> {
+) -> Option<Command> {
     clear_background(Color::from_rgba(14, 13, 20, 255));
     let Some(sight) = player.sight(book) else {
         widgets::centered("Joining...", screen_height() / 2.0, 30.0, WHITE);
         return None;
     };
-    let camera = scene::camera(player, &sight);
     flashes.note(&sight, &player.events);
-    scene::draw(player, &sight, &camera, flashes);
-    hud::draw(&sight, &camera, flashes);
-    let choice = is_sheet_open.then(|| menus::sheet(&sight)).flatten();
-    let (input, aim) = controls::read(&sight, &camera, is_sheet_open);
+
+    let camera = camera::follow(player, &sight);
+    set_camera(&camera);
+    keep::draw(&sight);
+    figures::draw(player, &sight);
+    flashes.draw_rings(&sight);
+
+    set_default_camera();
+    hud::draw(&sight, &camera);
+    flashes.draw_words(&camera);
+    action_bar::draw(&sight);
+    let command = match is_sheet_open {
+        true => sheet::menu(&sight),
+        false => gear::offer_menu(&sight),
+    };
+
+    let is_in_menu = is_sheet_open || gear::is_pointing_at_offer(&sight);
+    let (input, aim) = controls::read(&sight, &camera, is_in_menu);
     drop(sight);
     if player.bot.is_none() {
         player.client.set_input_aiming(input, aim);
     }
-    choice
+    command
 }
