@@ -47,10 +47,12 @@ pub enum Reason {
     Malformed,
     /// There is more to send than a [limit](super::limits) allows.
     TooMuch,
+    /// The transport's connection has closed, or could not be made.
+    Disconnected,
 }
 
 /// In the order of their numbers on the wire, which never change.
-const REASONS: [Reason; 12] = [
+const REASONS: [Reason; 13] = [
     Reason::Version,
     Reason::Content,
     Reason::Rate,
@@ -63,6 +65,7 @@ const REASONS: [Reason; 12] = [
     Reason::Flooding,
     Reason::Malformed,
     Reason::TooMuch,
+    Reason::Disconnected,
 ];
 
 /// The end of a client's time in a fight, or its refusal. It displays as a sentence for the player.
@@ -74,15 +77,10 @@ pub struct Farewell {
 }
 
 impl Farewell {
-    const MOST_CHARACTERS: usize = 250;
-
-    /// The text may come from the other side, and may be printed, so control characters are dropped.
     pub(super) fn new(reason: Reason, text: &str) -> Self {
-        let printable = text.chars().filter(|character| !character.is_control());
-        let text: String = printable.take(Self::MOST_CHARACTERS).collect();
         Self {
             reason,
-            text: text.into(),
+            text: printable(text).into(),
         }
     }
 
@@ -104,6 +102,13 @@ impl Farewell {
         let text: Arc<str> = from.get()?;
         Ok(Self::new(reason.unwrap_or(Reason::Version), &text))
     }
+}
+
+/// Text that crosses the network may be printed, and must fit a datagram.
+pub(super) fn printable(text: &str) -> String {
+    const MOST_CHARACTERS: usize = 250;
+    let characters = text.chars().filter(|character| !character.is_control());
+    characters.take(MOST_CHARACTERS).collect()
 }
 
 /// What both sides must have the same.

@@ -227,3 +227,22 @@ fn a_spectator_sends_little_and_plays_at_once_when_it_is_given_an_actor() {
     assert_eq!(table.players[0].told(is_activation), "PC");
     assert_eq!(table.players[0].causes(), [""; 0]);
 }
+
+#[test]
+fn a_games_own_transport_can_say_that_a_connection_has_closed() {
+    let mut table = Table::of(GAME);
+    let hero = table.join([0.0, 0.0], lag(100));
+    table.players[0].client.disconnect("the relay has gone");
+    table
+        .server
+        .disconnect(table.players[0].id, "no route")
+        .unwrap();
+    assert_eq!(table.server.outgoing().count(), 0);
+    table.step();
+    let told = (Reason::Disconnected, "the relay has gone".to_owned());
+    assert_eq!(ending(&table.players[0]), Some(told));
+    assert!(matches!(
+        table.notices.last(),
+        Some(Notice::Left { actor, why, .. }) if (*actor, why.reason()) == (Some(hero), Reason::Disconnected)
+    ));
+}

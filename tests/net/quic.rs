@@ -144,8 +144,9 @@ fn a_refused_ticket_gets_the_games_reason_and_never_reaches_the_server() {
     let mut host = Host::new();
     let mut guest = host.guest(host.identity.fingerprint(), b"forged", Settings::new());
     host.run_until(&mut guest, |_, guest| guest.error.is_some());
-    assert!(matches!(guest.error, Some(Error::Refused(why)) if why == "not on the list"));
+    assert!(matches!(&guest.error, Some(Error::Refused(why)) if why == "not on the list"));
     assert_eq!(host.table.notices, []);
+    assert_eq!(reason(&guest), Some(Reason::Disconnected));
 }
 
 #[test]
@@ -186,6 +187,7 @@ fn each_side_hears_at_once_that_the_other_has_gone() {
     drop(host.joined_guest());
     let mut guest = host.joined_guest();
     assert_eq!(host.table.server.clients().len(), 1);
+    assert_eq!(reasons_for_leaving(&host), [Reason::Disconnected]);
 
     let now = host.table.now();
     drop(host);
@@ -196,7 +198,39 @@ fn each_side_hears_at_once_that_the_other_has_gone() {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
+    assert_eq!(reason(&guest), Some(Reason::Disconnected));
     assert!(matches!(guest.error, Some(Error::Lost(why)) if why == "the server has stopped"));
+}
+
+#[test]
+fn a_farewell_counts_for_more_than_the_closing_that_follows_it() {
+    let mut host = Host::new();
+    let mut leaver = host.joined_guest();
+    leaver.client.leave(&mut leaver.world, &mut leaver.arena);
+    leaver.connection.send(&mut leaver.client);
+    drop(leaver);
+
+    let mut guest = host.joined_guest();
+    let id = host.table.server.clients().next().unwrap();
+    host.table.server.remove(id, "for rudeness").unwrap();
+    host.run_until(&mut guest, |_, guest| guest.error.is_some());
+    assert_eq!(reason(&guest), Some(Reason::Removed));
+    assert_eq!(reasons_for_leaving(&host), [Reason::Left, Reason::Removed]);
+}
+
+fn reason(guest: &Guest) -> Option<Reason> {
+    match guest.client.status() {
+        Status::Ended(why) => Some(why.reason()),
+        _ => None,
+    }
+}
+
+fn reasons_for_leaving(host: &Host) -> Vec<Reason> {
+    let reasons = host.table.notices.iter().filter_map(|notice| match notice {
+        Notice::Left { why, .. } => Some(why.reason()),
+        _ => None,
+    });
+    reasons.collect()
 }
 
 #[test]

@@ -352,6 +352,12 @@ impl Client {
         self.clear(&mut (world, scene) as &mut dyn Stage);
     }
 
+    /// For a transport: the connection has closed. Unless the client has ended already, it does so
+    /// at once, as [`Disconnected`](Reason::Disconnected).
+    pub fn disconnect(&mut self, why: &str) {
+        self.end(Farewell::new(Reason::Disconnected, why));
+    }
+
     /// How its connection has gone.
     pub fn stats(&self) -> ClientStats {
         let clock = &self.connection.clock;

@@ -12,6 +12,7 @@ use quinn_proto::{ClientConfig, ConnectionError, ConnectionHandle, DatagramEvent
 use super::identity::{Pin, provider};
 use super::port::{self, Port};
 use super::{Error, FINISHED, Fingerprint, REFUSED, SERVER_NAME, TICKET_BYTES, budget};
+use crate::net::handshake::{Farewell, printable};
 use crate::net::{Client, Settings};
 
 /// Carries one [`Client`]'s datagrams to a [`Listener`](super::Listener). Dropping it tells the server.
@@ -61,7 +62,7 @@ impl Connection {
 
     /// Hands the client what has come. Call it before each [`advance`](Client::advance), with the same `now`.
     ///
-    /// After an error the connection is over. To join again, open another with a new client.
+    /// After an error the connection is over, and the client has [ended](crate::net::Status::Ended).
     pub fn receive(&mut self, client: &mut Client, now: Duration) -> Result<(), Error> {
         let instant = Instant::now();
         self.port.read(instant, |port, event| match event {
@@ -79,8 +80,12 @@ impl Connection {
                 _ => {}
             }
         }
-        let ending = self.ending.as_ref();
-        ending.map_or(Ok(()), |ending| Err(self.explain(ending)))
+        let Some(ending) = &self.ending else {
+            return Ok(());
+        };
+        let error = self.explain(ending);
+        client.end(Farewell::new(port::reason_for(ending), &error.to_string()));
+        Err(error)
     }
 
     /// A server that has no room for it will never let the client in, which then times out.
@@ -97,13 +102,13 @@ impl Connection {
         match ending {
             _ if self.pin.has_met_another() => Error::WrongCertificate,
             ConnectionError::ApplicationClosed(close) => {
-                let why = port::printable(&String::from_utf8_lossy(&close.reason));
+                let why = printable(&String::from_utf8_lossy(&close.reason));
                 match close.error_code == REFUSED.into() {
                     true => Error::Refused(why),
                     false => Error::Lost(why),
                 }
             }
-            other => Error::Lost(port::printable(&other.to_string())),
+            other => Error::Lost(printable(&other.to_string())),
         }
     }
 

@@ -12,7 +12,7 @@ use quinn_proto::{
 
 use super::port::{self, Port};
 use super::{Error, FINISHED, Identity, REFUSED, TICKET_BYTES, budget};
-use crate::net::{ClientId, Server, Settings};
+use crate::net::{ClientId, Farewell, Reason, Server, Settings};
 
 /// How long a connection may take to present its ticket and join.
 const JOINING: Duration = Duration::from_secs(10);
@@ -41,6 +41,8 @@ struct Peer {
     deadline: Instant,
     ticket_stream: Option<StreamId>,
     ticket: Vec<u8>,
+    /// What the server is told once the connection has closed.
+    ending: Reason,
 }
 
 /// Carries a [`Server`]'s datagrams to any number of [`Connection`](super::Connection)s. Dropping it tells them.
@@ -177,6 +179,7 @@ impl Peer {
             deadline: now + JOINING,
             ticket_stream: None,
             ticket: Vec::new(),
+            ending: Reason::Disconnected,
         }
     }
 
@@ -190,6 +193,7 @@ impl Peer {
             if matches!(event, Event::Connected) && self.phase == Phase::Handshaking {
                 self.phase = Phase::AwaitingTicket;
             }
+            self.note_ending(&event);
         }
         if self.phase == Phase::AwaitingTicket
             && let Some(ticket) = self.read_ticket()
@@ -246,10 +250,23 @@ impl Peer {
         }
     }
 
+    fn note_ending(&mut self, event: &Event) {
+        if let Event::ConnectionLost { reason } = event {
+            self.ending = port::reason_for(reason);
+        }
+    }
+
     fn leave(&mut self, server: &mut Server) {
+        // One that times out is gone before its events are next read.
+        while let Some(event) = self.quic.poll() {
+            self.note_ending(&event);
+        }
         if std::mem::replace(&mut self.phase, Phase::Out) == Phase::InFight {
             // The server may have just dropped it by itself.
-            _ = server.remove(self.id, "the connection has closed");
+            _ = server.end(
+                self.id,
+                Farewell::new(self.ending, "the connection has closed"),
+            );
         }
     }
 }

@@ -7,8 +7,11 @@ use std::time::Instant;
 
 use bytes::Bytes;
 use quinn_proto::{
-    Connection, ConnectionHandle, DatagramEvent, Endpoint, EndpointConfig, ServerConfig, Transmit,
+    Connection, ConnectionError, ConnectionHandle, DatagramEvent, Endpoint, EndpointConfig,
+    ServerConfig, Transmit,
 };
+
+use crate::net::handshake::{Reason, printable};
 
 /// How many packets one call reads, so that a flood cannot hold up a step for long.
 const PACKETS_PER_CALL: usize = 4096;
@@ -85,8 +88,10 @@ pub(super) fn close(connection: &mut Connection, code: u32, why: &str) {
     connection.close(Instant::now(), code.into(), why);
 }
 
-/// Text that crosses the network may be printed, and must fit a packet.
-pub(super) fn printable(text: &str) -> String {
-    let characters = text.chars().filter(|character| !character.is_control());
-    characters.take(250).collect()
+/// QUIC waits as long as a server or a client does, so either may be the first to give up.
+pub(super) fn reason_for(ending: &ConnectionError) -> Reason {
+    match ending {
+        ConnectionError::TimedOut => Reason::TimedOut,
+        _ => Reason::Disconnected,
+    }
 }

@@ -241,7 +241,7 @@ impl Server {
         let session = self.sessions.remove(index);
         let (client, actor) = (session.id, session.entity());
         self.abandoned.extend(actor);
-        if why.reason() != Reason::Left {
+        if !matches!(why.reason(), Reason::Left | Reason::Disconnected) {
             // Nothing will resend it, so there are spares.
             (0..3).for_each(|_| self.say_farewell(client, &why));
         }
@@ -278,7 +278,17 @@ impl Server {
 
     /// Takes a client out of the fight, and tells it `why`.
     pub fn remove(&mut self, client: ClientId, why: &str) -> Result<(), UnknownClient> {
-        self.end_session(self.index_of(client)?, Farewell::new(Reason::Removed, why));
+        self.end(client, Farewell::new(Reason::Removed, why))
+    }
+
+    /// For a transport: the client's connection has closed. It [leaves](Notice::Left) at once, as
+    /// [`Disconnected`](Reason::Disconnected), and is sent nothing more.
+    pub fn disconnect(&mut self, client: ClientId, why: &str) -> Result<(), UnknownClient> {
+        self.end(client, Farewell::new(Reason::Disconnected, why))
+    }
+
+    pub(super) fn end(&mut self, client: ClientId, why: Farewell) -> Result<(), UnknownClient> {
+        self.end_session(self.index_of(client)?, why);
         Ok(())
     }
 
