@@ -69,7 +69,7 @@ impl<'a> View<'a> {
     pub fn cost(&self, actor: Entity, ability: AbilityId, attribute: AttributeId) -> Option<f64> {
         let reader = self.reader();
         let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
-        abilities::cost_of(reader, &self.state.grants[grant], attribute)
+        reader.if_known(|| abilities::cost_of(reader, &self.state.grants[grant], attribute))?
     }
 
     /// One of an ability's named values as the actor has it now, with its effects' modifiers.
@@ -84,7 +84,8 @@ impl<'a> View<'a> {
         let index = values
             .iter()
             .position(|value| same_name(&value.name, name))?;
-        let number = abilities::named_value(&reader.eval(grant), ability, index);
+        let number =
+            reader.if_known(|| abilities::named_value(&reader.eval(grant), ability, index))?;
         number.is_finite().then_some(number)
     }
 
@@ -95,7 +96,8 @@ impl<'a> View<'a> {
         let reader = self.reader();
         let grant = abilities::grant_of(reader, self.object(actor)?.0, ability)?;
         let target = self.defs.abilities[ability].cast_target.as_ref()?;
-        Some(reader.eval(grant).length(target.range.as_ref()?))
+        let range = target.range.as_ref()?;
+        reader.if_known(|| reader.eval(grant).length(range))
     }
 
     /// The abilities that an actor has, oldest first.

@@ -68,3 +68,32 @@ fn so_are_its_level_its_tallies_its_zones_size_and_an_expression() {
     }
     assert_eq!(value("who.plain", other), Value::Number(3.0));
 }
+
+#[test]
+fn so_is_a_number_of_its_own_ability_that_reads_the_servers_secret() {
+    let mut table = Table::of(
+        r#"(
+            attributes: { "mana": (pool: true, max: 100), "luck": (default: 2, seen_by: Server) },
+            abilities: { "gamble": (
+                target: Actor(range: "5 + luck"),
+                cost: { "mana": "if(luck > 1, 5, 10)" },
+                values: { "prize": "if(luck > 1, 5, 10)", "stake": 3 },
+            ) },
+            actors: { "hero": (abilities: "gamble") },
+        )"#,
+    );
+    let hero = table.join([0.0, 0.0], lag(0));
+    let gamble = table.content.ability("gamble").unwrap();
+    let mana = table.content.attribute("mana").unwrap();
+    let numbers = |view: View<'_>, actor| {
+        let [prize, stake] = ["prize", "stake"].map(|it| view.ability_value(actor, gamble, it));
+        let range = view.ability_range(actor, gamble).map(f64::from);
+        [range, view.cost(actor, gamble, mana), prize, stake]
+    };
+    assert_eq!(numbers(table.view(), hero), [7.0, 5.0, 5.0, 3.0].map(Some));
+    let player = &table.players[0];
+    assert_eq!(
+        numbers(player.view(), player.actor()),
+        [None, None, None, Some(3.0)]
+    );
+}
