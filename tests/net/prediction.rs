@@ -276,3 +276,27 @@ fn the_drawn_actor_glides_over_a_correction() {
         "{longest:?}"
     );
 }
+
+#[test]
+fn others_who_cross_an_own_zone_cause_a_correction_only_if_that_changes_it() {
+    let causes = |on_enter: &str| {
+        let zone = format!("lifetime: 9, {on_enter}");
+        let game = GAME.replace("lifetime: 1.5,", &zone);
+        let mut table = Table::of(&game);
+        let orc = table.spawn("orc", [10.0, 0.0]);
+        table.join([0.0, 0.0], lag(200));
+        table.players[0].press("field");
+        for x in [10.0, 2.0, 10.0] {
+            table.edit().teleport(orc, [x, 0.0, 0.0]).unwrap();
+            table.run(1.0);
+        }
+        let is_slowed = |kind: &EventKind| matches!(kind, EventKind::EffectApplied { .. });
+        assert_eq!(table.count(orc, is_slowed), 1);
+        Vec::from_iter(table.players[0].causes().into_iter().map(String::from))
+    };
+    assert_eq!(causes(""), [""; 0]);
+    assert_eq!(
+        causes("on_enter: AdjustLifetime(1),").first().unwrap(),
+        "zone `field`: when it ends"
+    );
+}

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use hecs_gas::Combat;
 use hecs_gas::hecs::World;
-use hecs_gas::net::quic::{Connection, Error, Fingerprint, Identity, Listener, TICKET_BYTES};
+use hecs_gas::net::quic::{Connection, Error, Fingerprint, Identity, Invitation, Listener, TICKET_BYTES};
 use hecs_gas::net::{Client, Notice, Reason, Settings, Status};
 
 use crate::support::{GAME, Table, arena};
@@ -257,4 +257,37 @@ fn identities_and_fingerprints_are_stored_and_checked() {
     assert!(matches!(opened, Err(Error::TicketTooLong)));
     let again = Listener::bind(host.listener.address().port(), &identity, &Settings::new());
     assert!(matches!(again, Err(Error::Socket(_))));
+}
+
+#[test]
+fn an_invitation_admits_only_its_own_tickets_however_its_file_was_saved() {
+    let folder = tempfile::tempdir().unwrap();
+    let file = folder.path().join("game.invitation");
+    let (address, fingerprint) = (
+        "127.0.0.1:4433".parse().unwrap(),
+        Identity::generate().unwrap().fingerprint(),
+    );
+    let [old, new] = [(); 2].map(|()| Invitation::new(address, fingerprint).unwrap());
+    old.write(&file).unwrap();
+    new.write(&file).unwrap();
+    for ticket in [&old.ticket("ann")[..], b"", b" ann", b"\xFF"] {
+        assert_eq!(new.check(ticket), Err("the password is wrong".into()));
+    }
+
+    let text = std::fs::read_to_string(&file).unwrap();
+    let from_notepad = format!("\u{FEFF}{}", text.replace('\n', "\r\n"));
+    let as_utf16 = from_notepad.encode_utf16().flat_map(u16::to_le_bytes);
+    let wrapped = text.replace(' ', "\n").into_bytes();
+    for bytes in [as_utf16.collect(), from_notepad.into_bytes(), wrapped] {
+        std::fs::write(&file, bytes).unwrap();
+        let read = Invitation::read(&file).unwrap();
+        assert_eq!((read.address(), read.fingerprint()), (address, fingerprint));
+        assert_eq!(new.check(&read.ticket("ann the mage")), Ok("ann the mage"));
+    }
+
+    std::fs::write(&file, "notes").unwrap();
+    let complaint = Invitation::read(&file).unwrap_err().to_string();
+    assert!(complaint.ends_with("game.invitation is not an invitation"));
+    assert!(new.write(&file).is_err());
+    assert_eq!(std::fs::read_to_string(&file).unwrap(), "notes");
 }

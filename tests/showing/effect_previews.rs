@@ -188,3 +188,28 @@ fn an_item_shows_what_it_would_do_to_an_ability() {
     assert_eq!(zap.value("damage").unwrap().value, 45.0);
     assert_eq!(preview.ability_sheet(f.id("unlearnt")), None);
 }
+
+#[test]
+fn an_effect_that_would_be_refused_still_has_a_sheet() {
+    let mut f = Fight::new(
+        r#"effects: { "locked": (
+            description: "+{bonus} and {roll} for {duration} s",
+            duration: "attack / 2", requires: "has(A)",
+            params: ["rank"], vars: { "bonus": "rank * attack", "roll": "random(2, 4)" },
+        ) }"#,
+    );
+    let bare = EffectSpec::new(f.id("locked"));
+    let specs = [bare.clone().set("rank", 3.0)];
+    assert!(f.view().preview_effects(f.me, &[], &specs).is_err());
+    let sheet = f.view().preview_effect_sheet(f.me, &specs[0]).unwrap();
+    assert_eq!(sheet.description.as_deref(), Some("+30 and 3 for 5 s"));
+    assert_eq!(f.view().effects(f.me).count(), 0);
+    assert_eq!(
+        f.view().preview_effect_sheet(f.me, &bare),
+        Err(EffectRefusal::MissingValue("rank".into()))
+    );
+
+    f.tag("A");
+    let unlocked = f.view().preview_effects(f.me, &[], &specs).unwrap();
+    assert_eq!(unlocked.added(0), Some(&sheet));
+}

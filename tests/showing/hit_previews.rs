@@ -253,3 +253,20 @@ fn its_cost_does_not_grow_with_the_fight() {
     let (few, many) = (allocated(1), allocated(1_000));
     assert!(many < few + 1_000, "{few} {many}");
 }
+
+#[test]
+fn a_spawn_has_the_level_that_its_step_gives_in_play_and_in_a_preview() {
+    let mut f = Fight::new(&ability(
+        r#"Spawn(what: "dummy", at: "point(0, 5, 0)", level: "attack / 2"), Spawn(what: "dart", level: "level + 2")"#,
+        r#"projectiles: { "dart": (speed: 10, on_hit: Damage("10 * level")) }"#,
+    ));
+    let foe = f.foe(3.0, 0.0);
+    let it: AbilityId = f.id("it");
+    let previews = f.view().preview_ability(f.me, it, foe).unwrap();
+    assert_eq!(previews[0].dealt().mean(), 30.0);
+
+    f.cast("it").run_to(1.0);
+    assert_eq!(f.health(foe), 70.0);
+    let summon = *f.all("dummy").last().unwrap();
+    assert_eq!(f.view().level(summon), Some(5.0));
+}

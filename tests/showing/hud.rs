@@ -80,3 +80,28 @@ fn an_actor_can_move_exactly_when_its_steering_counts() {
         (false, None)
     );
 }
+
+#[test]
+fn a_body_and_a_barrier_have_the_shapes_that_content_gave_them() {
+    let mut f = Fight::new(&ability(
+        r#"Spawn(what: "wall", at: "point(3, 0, 0)", toward: "point(3, 5, 0)")"#,
+        r#"zones: { "wall": (barrier: (width: 6, height: 3, thickness: 0.5, ahead: 1)) }"#,
+    ));
+    let wall = f.cast("it").all("wall")[0];
+    let view = f.view();
+    assert_eq!((view.height(f.me), view.height(wall)), (Some(2.0), None));
+    assert_eq!(view.barrier(f.me), None);
+    let Some(Figure::Box {
+        center,
+        direction,
+        length,
+        width,
+        height,
+    }) = view.barrier(wall)
+    else {
+        panic!("{:?} is no box", view.barrier(wall));
+    };
+    assert_near(center, [3.0, 1.0, 0.0]);
+    assert_near(direction, [0.0, 1.0, 0.0]);
+    assert_eq!([length, width, height], [0.5, 6.0, 3.0]);
+}
