@@ -5,7 +5,9 @@ use std::time::Duration;
 
 use hecs_gas::Combat;
 use hecs_gas::hecs::World;
-use hecs_gas::net::quic::{Connection, Error, Fingerprint, Identity, Invitation, Listener, TICKET_BYTES};
+use hecs_gas::net::quic::{
+    Connection, Error, Fingerprint, Identity, Invitation, Listener, TICKET_BYTES,
+};
 use hecs_gas::net::{Client, Notice, Reason, Settings, Status};
 
 use crate::support::{GAME, Table, arena};

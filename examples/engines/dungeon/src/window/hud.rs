@@ -23,7 +23,7 @@ fn over_heads(sight: &Sight, camera: &Camera3D) {
         let height = sight.view.height(actor).unwrap_or_default();
         let top = camera::on_screen(camera, at + Vec3::Z * (height / 2.0 + 0.7));
         let health = sight.health(actor);
-        if health < 1.0 {
+        if health < 1.0 && !sight.is_downed(actor) {
             bar(Rect::new(top.x - 13.0, top.y, 26.0, 4.0), health, BLOOD, "");
         }
         if let Some(cast) = sight.view.cast_bar(actor) {
@@ -70,6 +70,6 @@ fn objective(sight: &Sight) {
     }
     if sight.is_downed(sight.me) {
         let y = screen_height() - 150.0;
-        centered("You are down. A friend can revive you.", y, 24.0, RED);
+        centered("You are down. A friend can revive you.", y, 24.0, ORANGE);
     }
 }

@@ -15,7 +15,8 @@ pub fn color(rgb: Option<[u8; 3]>) -> Color {
 }
 
 pub fn text(words: &str, x: f32, y: f32, color: Color) {
-    draw_text(words, x, y, TEXT, color);
+    // Between pixels, the font loses strokes.
+    draw_text(words, x.round(), y.round(), TEXT, color);
 }
 
 pub fn lines(lines: &[Line], x: f32, top: f32) {
