@@ -1,9 +1,11 @@
 //! What an online fight costs: 64 scripted players among the 500 AI of `battle`, at 60 Hz.
 //!
-//! `cargo bench --features net --bench online` prints a table. Sizes include every header.
+//! `cargo bench --features net --bench online` prints a table. Sizes include every header, and
+//! times are the thread's CPU time.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use cpu_time::ThreadTime;
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::{Entity, World};
 use hecs_gas::net::{Client, ClientId, Link, Notice, Server, Settings};
@@ -167,7 +169,7 @@ fn play_online(content: &Content, settings: &Settings, round_trip: Duration) -> 
             arrived.extend(datagrams.map(|datagram| (ClientId(number as u64), datagram)));
         }
 
-        let began = Instant::now();
+        let began = ThreadTime::now();
         let allocations = allocation_counter::measure(|| {
             arrived
                 .iter()
@@ -205,7 +207,7 @@ impl Player {
         while let Some(datagram) = self.down.receive(now) {
             self.client.receive(&datagram, now);
         }
-        let began = Instant::now();
+        let began = ThreadTime::now();
         self.client.advance(&mut self.world, &mut self.arena, now);
         let took = began.elapsed();
         self.client.drain_events().for_each(drop);
@@ -225,7 +227,7 @@ fn play_offline(content: &Content) -> (f64, u64) {
             let (input, aim) = scripted_input(content, number, step);
             fight.combat.set_input_aiming(hero, input, aim);
         }
-        let began = Instant::now();
+        let began = ThreadTime::now();
         let made = allocation_counter::measure(|| {
             fight.combat.step(&mut fight.world, &mut fight.arena);
             fight.combat.clear_events();

@@ -1,6 +1,5 @@
 //! Immutable lists that are cheap to copy, and a pool that makes them without allocating.
 
-use std::collections::VecDeque;
 use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
@@ -149,22 +148,26 @@ impl<'de, T: Copy + Deserialize<'de>, const N: usize> Deserialize<'de> for Short
 
 /// Remembers the lists it has made, and refills those that nobody holds any longer.
 pub(crate) struct Pool<T> {
-    /// Oldest first, as the oldest is the likeliest to be free.
-    lists: VecDeque<Arc<Vec<T>>>,
+    /// Nobody else holds these.
+    free: Vec<Arc<Vec<T>>>,
+    /// Those that have been given out, and were still held at the last look.
+    lent: Vec<Arc<Vec<T>>>,
 }
 
 impl<T> Default for Pool<T> {
     fn default() -> Self {
         Self {
-            lists: VecDeque::new(),
+            free: Vec::new(),
+            lent: Vec::new(),
         }
     }
 }
 
 impl<T> Pool<T> {
     const MOST_LISTS: usize = 1 << 14;
-    /// Actors who act together hold lists that lie together, and a search must get past such a run.
-    const TRIES: usize = 32;
+    /// The pool grows when fewer than one list in so many is free. That bounds what a list costs
+    /// to find, however the held ones lie.
+    const SCARCE: usize = 16;
     const LEAST_CAPACITY: usize = 8;
 
     #[inline]
@@ -173,13 +176,14 @@ impl<T> Pool<T> {
         if items.peek().is_none() {
             return Shared::EMPTY;
         }
-        let mut list = self.free_list();
+        if self.free.is_empty() {
+            self.restock();
+        }
+        let mut list = self.free.pop().expect("it has been restocked");
         let contents = Arc::get_mut(&mut list).expect("nobody else holds a free list");
         contents.clear();
         contents.extend(items);
-        if self.lists.len() < Self::MOST_LISTS {
-            self.lists.push_back(Arc::clone(&list));
-        }
+        self.lent.push(Arc::clone(&list));
         Shared(Some(list))
     }
 
@@ -200,16 +204,49 @@ impl<T> Pool<T> {
         self.share(items.iter().copied())
     }
 
-    fn free_list(&mut self) -> Arc<Vec<T>> {
-        for _ in 0..Self::TRIES.min(self.lists.len()) {
-            let Some(mut list) = self.lists.pop_front() else {
-                break;
-            };
-            if Arc::get_mut(&mut list).is_some() {
-                return list;
-            }
-            self.lists.push_back(list);
+    /// Takes back every list that has been let go, and makes more if nearly all are held.
+    #[inline(never)]
+    fn restock(&mut self) {
+        let total = self.lent.len();
+        let is_let_go = |list: &mut Arc<Vec<T>>| Arc::strong_count(list) == 1;
+        self.free.extend(self.lent.extract_if(.., is_let_go));
+        if self.free.len() > total / Self::SCARCE {
+            return;
         }
-        Arc::new(Vec::with_capacity(Self::LEAST_CAPACITY))
+        if total >= Self::MOST_LISTS {
+            // Their holders will free them.
+            self.lent.clear();
+        }
+        let new_list = || Arc::new(Vec::with_capacity(Self::LEAST_CAPACITY));
+        let more = self.lent.len() / 2 + 1;
+        self.free.extend(std::iter::repeat_with(new_list).take(more));
+        // Either may come to hold them all.
+        self.free.reserve(self.lent.len());
+        self.lent.reserve(self.free.len());
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_warm_pool_finds_its_free_lists_past_any_run_of_held_ones() {
+        for held_count in [1, 33, 1000] {
+            let mut pool = Pool::default();
+            let held: Vec<_> = (0..held_count).map(|item| pool.share([item])).collect();
+            let mut churn = || (0..5000).for_each(|item| assert_eq!(*pool.share([item]), [item]));
+            churn();
+            assert_eq!(allocation_counter::measure(churn).count_total, 0);
+            assert!(held.iter().zip(0..).all(|(list, item)| **list == [item]));
+        }
+    }
+
+    #[test]
+    fn a_pool_forgets_lists_that_are_hoarded() {
+        let mut pool = Pool::default();
+        let hoard: Vec<_> = (0..100_000).map(|item| pool.share([item])).collect();
+        assert!(pool.free.len() + pool.lent.len() < 2 * Pool::<i32>::MOST_LISTS);
+        assert!(hoard.iter().zip(0..).all(|(list, item)| **list == [item]));
     }
 }

@@ -59,6 +59,10 @@ const AUDIENCES: [SeenBy; 2] = [SeenBy::All, SeenBy::Team];
 
 pub(super) struct Scenery {
     pub props: Vec<Prop>,
+    /// Those that distance hides, packed together because every client goes through them all.
+    placed: Vec<(Vec3, ObjectId)>,
+    /// Those that it may not: summons, and whatever has no position.
+    unbounded: Vec<ObjectId>,
     /// Whether a team is told anything that others are not.
     pub has_team_secrets: bool,
     /// Whether any ability is shown to others as it runs.
@@ -112,6 +116,8 @@ impl Scenery {
         let mut stated = stated.chain(abilities());
         Self {
             props: Vec::new(),
+            placed: Vec::new(),
+            unbounded: Vec::new(),
             has_team_secrets: stated.any(|seen_by| seen_by == SeenBy::Team),
             shows_abilities: abilities().any(|seen_by| seen_by.includes(SeenBy::Team)),
             told_attributes: AUDIENCES.map(told),
@@ -124,6 +130,8 @@ impl Scenery {
         let slots = state.objects.slot_count().max(self.props.len());
         let mut props = std::mem::take(&mut self.props);
         props.resize_with(slots, Prop::default);
+        self.placed.clear();
+        self.unbounded.clear();
         for (slot, prop) in props.iter_mut().enumerate() {
             let id = state.objects.handle_at(slot);
             let Some((id, object)) = id.and_then(|id| Some((id, state.present(id)?))) else {
@@ -136,6 +144,11 @@ impl Scenery {
             prop.is_actor = object.is_actor();
             prop.is_unseen = reader.is_unseen(id);
             self.refresh_place(reader, settings.precision, prop, is_new);
+            let is_summon = prop.is_actor && prop.owner.is_some();
+            match prop.position {
+                Some(position) if !is_summon => self.placed.push((position, id)),
+                _ => self.unbounded.push(id),
+            }
             let in_use = 1 + usize::from(self.has_team_secrets);
             for (index, audience) in AUDIENCES.into_iter().enumerate().take(in_use) {
                 let told = &self.told_attributes[index];
@@ -147,6 +160,23 @@ impl Scenery {
             }
         }
         self.props = props;
+    }
+
+    /// Visits at least all that could be in sight of one of `eyes`, some more than once. With no
+    /// eyes, that is everything.
+    #[inline]
+    pub fn for_each_near(&self, eyes: &[Vec3], radius: f32, mut visit: impl FnMut(ObjectId)) {
+        self.unbounded.iter().for_each(|&id| visit(id));
+        if eyes.is_empty() {
+            self.placed.iter().for_each(|&(_, id)| visit(id));
+        }
+        for eye in eyes {
+            for &(position, id) in &self.placed {
+                if eye.distance_squared(position) <= radius * radius {
+                    visit(id);
+                }
+            }
+        }
     }
 
     fn refresh_place(&mut self, reader: Reader<'_>, precision: f32, prop: &mut Prop, is_new: bool) {

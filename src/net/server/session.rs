@@ -1,6 +1,7 @@
 //! All that a server keeps for one client, and what it makes of that client's datagrams.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 
 use glam::Vec3;
 use hecs::Entity;
@@ -32,12 +33,12 @@ pub(super) enum Role {
     Watching(Option<Vec3>),
 }
 
-/// A datagram that went to the client.
-#[derive(Default)]
-pub(super) struct Sent {
-    pub step: u64,
-    pub entries: Vec<SentEntry>,
-    pub departures: Vec<u32>,
+/// A datagram that went to the client, with how many of each thing it held.
+#[derive(Clone, Copy, Default)]
+struct Sent {
+    step: u64,
+    entries: usize,
+    departures: usize,
 }
 
 pub(super) struct Session {
@@ -67,6 +68,9 @@ pub(super) struct Session {
     settled: u64,
     /// By sequence number, in a ring.
     sent: Vec<Sent>,
+    /// What the datagrams that are not yet settled held, oldest first.
+    sent_entries: VecDeque<SentEntry>,
+    sent_departures: VecDeque<u32>,
     /// The own sets that it has been sent, with their steps, oldest first.
     pub own_sets: VecDeque<(u64, Vec<u8>)>,
     /// The step of the newest that it has.
@@ -106,9 +110,9 @@ impl Session {
             malformed: 0,
             last_sequence: 0,
             settled: 0,
-            sent: std::iter::repeat_with(Sent::default)
-                .take(REMEMBERED)
-                .collect(),
+            sent: vec![Sent::default(); REMEMBERED],
+            sent_entries: VecDeque::new(),
+            sent_departures: VecDeque::new(),
             own_sets: VecDeque::new(),
             has_own_set: 0,
             credit: WELCOME,
@@ -249,29 +253,42 @@ impl Session {
 
     fn settle_next(&mut self, has_arrived: bool) {
         self.settled += 1;
-        let sent = &mut self.sent[self.settled as usize % REMEMBERED];
-        for entry in sent.entries.drain(..) {
+        let sent = self.sent[self.settled as usize % REMEMBERED];
+        for entry in self.sent_entries.drain(..sent.entries) {
             self.sight.settle(entry, has_arrived);
         }
-        if has_arrived && !sent.departures.is_empty() {
+        if has_arrived && sent.departures > 0 {
+            let arrived = || self.sent_departures.range(..sent.departures);
             let departures = &mut self.sight.departures;
-            departures.retain(|departure| !sent.departures.contains(&departure.number));
+            departures.retain(|departure| !arrived().any(|&number| number == departure.number));
         }
-        sent.departures.clear();
+        self.sent_departures.drain(..sent.departures);
     }
 
-    /// Numbers a new datagram, and lends an empty record for what goes in it.
-    pub fn begin_datagram(&mut self, step: u64) -> Sent {
+    /// Numbers a new datagram.
+    pub fn begin_datagram(&mut self) {
         if self.last_sequence - self.settled == REMEMBERED as u64 {
             self.settle_next(false);
         }
         self.last_sequence += 1;
-        let sent = std::mem::take(&mut self.sent[self.last_sequence as usize % REMEMBERED]);
-        Sent { step, ..sent }
     }
 
-    pub fn end_datagram(&mut self, sent: Sent, length: usize) {
-        self.sent[self.last_sequence as usize % REMEMBERED] = sent;
+    /// Remembers what it held, until it is settled. `departures` are places in the sight's list.
+    pub fn end_datagram(
+        &mut self,
+        step: u64,
+        entries: &[SentEntry],
+        departures: Range<usize>,
+        length: usize,
+    ) {
+        let departures = &self.sight.departures[departures];
+        self.sent[self.last_sequence as usize % REMEMBERED] = Sent {
+            step,
+            entries: entries.len(),
+            departures: departures.len(),
+        };
+        self.sent_entries.extend(entries);
+        self.sent_departures.extend(departures.iter().map(|it| it.number));
         self.credit -= (length + limits::HEADER_BYTES) as f64;
         self.bytes_down += (length + limits::HEADER_BYTES) as u64;
     }

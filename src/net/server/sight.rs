@@ -45,6 +45,7 @@ impl Outlook<'_> {
         ends.map_or(0.0, |(eye, place)| eye.distance(place))
     }
 
+    #[inline(always)]
     fn sees(&self, reader: Reader<'_>, id: ObjectId, prop: &Prop, was_seen: bool) -> bool {
         let is_owner = self.actor.is_some() && prop.owner == self.actor;
         if Some(id) == self.actor || is_owner {
@@ -185,24 +186,34 @@ impl Sight {
         self.despawned.clear();
         self.seen.resize(scenery.props.len(), None);
         let earlier_departures = self.departures.len();
-        let mut newcomers = std::mem::take(&mut self.newcomers);
-        for (slot, prop) in scenery.props.iter().enumerate() {
-            if let Some(seen) = &self.seen[slot]
-                && prop.id != Some(seen.id)
-            {
-                self.despawned.push((seen.id, seen.number));
-                self.forget(slot, DespawnReason::Game);
-            }
-            let Some(id) = prop.id else { continue };
-            let was_seen = self.seen[slot].is_some();
-            match outlook.is_some_and(|outlook| outlook.sees(reader, id, prop, was_seen)) {
-                true if !was_seen => newcomers.push(id),
-                false if was_seen => self.forget(slot, DespawnReason::OutOfSight),
-                _ => {}
+        // Last first, since forgetting one moves those after it.
+        for index in (0..self.numbers.len()).rev() {
+            let (number, id) = self.numbers[index];
+            let prop = &scenery.props[id.slot()];
+            if prop.id != Some(id) {
+                self.despawned.push((id, number));
+                self.forget(id.slot(), DespawnReason::Game);
+            } else if !outlook.is_some_and(|outlook| outlook.sees(reader, id, prop, true)) {
+                self.forget(id.slot(), DespawnReason::OutOfSight);
             }
         }
-        self.departures[earlier_departures..].sort_unstable_by_key(|it| it.number);
+        self.departures[earlier_departures..].reverse();
+        if let Some(outlook) = outlook {
+            self.admit_newcomers(reader, scenery, outlook);
+        }
+    }
+
+    /// Oldest first, as far as there is room.
+    fn admit_newcomers(&mut self, reader: Reader<'_>, scenery: &Scenery, outlook: &Outlook<'_>) {
+        let mut newcomers = std::mem::take(&mut self.newcomers);
+        scenery.for_each_near(&outlook.eyes, outlook.radius, |id| {
+            if self.seen[id.slot()].is_none() {
+                newcomers.push(id);
+            }
+        });
         newcomers.sort_unstable();
+        newcomers.dedup();
+        newcomers.retain(|&id| outlook.sees(reader, id, &scenery.props[id.slot()], false));
         newcomers.truncate(limits::IN_SIGHT - self.numbers.len());
         for id in newcomers.drain(..) {
             self.admit(id, scenery.props[id.slot()].is_actor);
@@ -263,7 +274,7 @@ impl Sight {
     }
 
     /// Writes the most pressing entries, until `budget` bytes are passed or the next would not fit
-    /// in `room`. They are appended to `sent`.
+    /// in `room`. They replace those in `sent`.
     pub fn write_entries(
         &mut self,
         reader: Reader<'_>,
@@ -274,6 +285,7 @@ impl Sight {
     ) {
         /// A number and a mask at their longest, and an introduction.
         const MOST_EXTRA: [usize; 2] = [6, 13];
+        sent.clear();
         let (mut likely, mut at_most) = (0, 0);
         while likely < budget
             && let Some(&(_, number, slot)) = self.queue.last()

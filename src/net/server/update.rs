@@ -4,7 +4,7 @@ use super::Outbox;
 use super::news::News;
 use super::scenery::Scenery;
 use super::session::Session;
-use super::sight::Outlook;
+use super::sight::{Outlook, SentEntry};
 use crate::net::handshake::{Farewell, Reason};
 use crate::net::own_set::{self, Members, Seat, Waits};
 use crate::net::packet::{Fragment, UpdateHead};
@@ -42,6 +42,7 @@ pub(super) struct Room {
     members: Members,
     difference: Vec<u8>,
     watched: Vec<u8>,
+    entries: Vec<SentEntry>,
     /// Own sets that are no longer needed.
     spare: Vec<Vec<u8>>,
 }
@@ -170,7 +171,7 @@ impl Update<'_> {
         /// Kept back for the bytes that end the lists.
         const ENDINGS: usize = 4;
         const LONGEST_DEPARTURE: usize = 8;
-        let mut sent = session.begin_datagram(self.step);
+        session.begin_datagram();
         let start = self.outbox.bytes.len();
         let out = &mut Encoder::new(&mut self.outbox.bytes, self.reader.defs, &());
         let used = |out: &Encoder<'_>| out.bytes.len() - start;
@@ -186,12 +187,12 @@ impl Update<'_> {
         Fragment::write(fragment, out);
         session.sender.write_chunk(room(out), out);
 
-        for departure in &session.sight.departures[*departures_sent..] {
+        let first_departure = *departures_sent;
+        for departure in &session.sight.departures[first_departure..] {
             if room(out) < LONGEST_DEPARTURE {
                 break;
             }
             out.item(departure);
-            sent.departures.push(departure.number);
             *departures_sent += 1;
         }
         out.end_items();
@@ -205,13 +206,15 @@ impl Update<'_> {
         let spent = limits::HEADER_BYTES + used(out) + for_watched;
         let budget = ((session.credit - spent as f64) as usize).max(LEAST_FOR_STAND_INS);
         let space = (budget, room(out) - for_watched);
+        let entries = &mut self.room.entries;
         session
             .sight
-            .write_entries(self.reader, self.scenery, space, &mut sent.entries, out);
+            .write_entries(self.reader, self.scenery, space, entries, out);
         out.bytes.extend(watched.drain(..for_watched));
 
         debug_assert!(used(out) <= limits::DATAGRAM_BYTES);
-        session.end_datagram(sent, used(out));
+        let departures = first_departure..*departures_sent;
+        session.end_datagram(self.step, entries, departures, used(out));
         self.outbox.end_datagram(session.id);
     }
 }
