@@ -69,7 +69,7 @@ impl<'de, T: Deserialize<'de>> Deserialize<'de> for Shared<T> {
 /// A list that holds up to `N` items itself, and shares a longer one.
 ///
 /// A hit's tags are nearly always few, and then copying one touches no other memory.
-#[derive(Clone, Default)]
+#[derive(Default)]
 #[repr(u8)]
 pub(crate) enum ShortList<T, const N: usize> {
     #[default]
@@ -77,6 +77,24 @@ pub(crate) enum ShortList<T, const N: usize> {
     /// Only the first so many count.
     Inline(u8, [T; N]),
     Long(Shared<T>),
+}
+
+impl<T: Copy, const N: usize> Clone for ShortList<T, N> {
+    #[inline]
+    fn clone(&self) -> Self {
+        match self {
+            Self::Empty => Self::Empty,
+            Self::Inline(len, items) => Self::Inline(*len, *items),
+            Self::Long(items) => Self::Long(items.clone()),
+        }
+    }
+
+    #[inline(always)]
+    fn clone_from(&mut self, other: &Self) {
+        if !matches!((&*self, other), (Self::Empty, Self::Empty)) {
+            *self = other.clone();
+        }
+    }
 }
 
 impl<T: Copy, const N: usize> ShortList<T, N> {

@@ -87,7 +87,7 @@ impl Status {
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Grant {
     pub ability: AbilityId,
     pub owner: ObjectId,
@@ -101,6 +101,15 @@ pub(crate) struct Grant {
     pub last_started: Option<Time>,
     /// Whether it should be running for its `WhileTag`, and starts as soon as nothing stops it.
     pub is_waiting: bool,
+}
+
+clone_in_place! {
+    Grant {
+        ability, owner, level, input, given_by, status, last_started, is_waiting
+    }
+    lists {
+        memory
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

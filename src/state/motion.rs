@@ -28,7 +28,10 @@ pub(crate) struct Motion {
 
 clone_in_place! {
     Motion {
-        walk, dash, turn, leap, root_moved, link, path, moved_until, velocity, tracking
+        walk, dash, turn, leap, root_moved, link, moved_until, velocity, tracking
+    }
+    lists {
+        path
     }
 }
 

@@ -2,7 +2,7 @@
 //! whole state twice a frame.
 
 /// Fields after `slices` are small vectors of `Copy` items, which are copied whole. Those after
-/// `lists` are vectors that are usually empty. `clone` names every field, so one that is left out does not compile.
+/// `lists` are vectors that are usually short. `clone` names every field, so one that is left out does not compile.
 macro_rules! clone_in_place {
     ($type:ident { $($field:ident),* } $(slices { $($slice:ident),* })? $(lists { $($list:ident),* })?) => {
         impl Clone for $type {
@@ -14,7 +14,7 @@ macro_rules! clone_in_place {
                 }
             }
 
-            #[inline]
+            #[inline(always)]
             fn clone_from(&mut self, other: &Self) {
                 $(Clone::clone_from(&mut self.$field, &other.$field);)*
                 $($($crate::state::reuse::copy_slice(&mut self.$slice, &other.$slice);)*)?
@@ -26,24 +26,32 @@ macro_rules! clone_in_place {
 
 pub(crate) use clone_in_place;
 
-#[inline]
+/// As `SmallVec::clone_from`, with no call for a list that stays empty.
+#[inline(always)]
 pub(crate) fn copy_slice<A: smallvec::Array<Item: Copy>>(
     to: &mut smallvec::SmallVec<A>,
     from: &[A::Item],
 ) {
     if to.len() != from.len() {
-        to.clear();
-        to.extend_from_slice(from);
+        refill(to, from);
     } else if !from.is_empty() {
         to.copy_from_slice(from);
     }
 }
 
-/// As `Vec::clone_from`, with no call for a list that stays empty.
+#[inline(never)]
+fn refill<A: smallvec::Array<Item: Copy>>(to: &mut smallvec::SmallVec<A>, from: &[A::Item]) {
+    to.clear();
+    to.extend_from_slice(from);
+}
+
+/// As `Vec::clone_from`, with no call for a list that keeps its length, as most do between frames.
 #[inline(always)]
 pub(crate) fn copy_list<T: Clone>(to: &mut Vec<T>, from: &Vec<T>) {
-    if !(to.is_empty() && from.is_empty()) {
+    if to.len() != from.len() {
         to.clone_from(from);
+    } else if !from.is_empty() {
+        to.clone_from_slice(from);
     }
 }
 

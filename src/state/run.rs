@@ -170,7 +170,7 @@ pub(crate) struct Activation {
 }
 
 /// What an event, a pending hit or a finished one carries.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct Payload {
     pub tag: Option<TagId>,
     pub instigator: Option<ObjectId>,
@@ -192,6 +192,13 @@ pub(crate) struct Payload {
     pub instigator_tags: TagList,
     pub target_tags: TagList,
     pub outcome: Outcome,
+}
+
+clone_in_place! {
+    Payload {
+        tag, instigator, target, causer, magnitude, change, ability, from_ability, is_echo,
+        targets, tags, instigator_tags, target_tags, outcome
+    }
 }
 
 /// For what starts without an event.
@@ -334,7 +341,7 @@ pub(crate) enum Held {
 }
 
 /// A montage under way.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub(crate) struct PlayingMontage {
     pub montage: MontageId,
     pub node: NodeIndex,
@@ -349,6 +356,15 @@ pub(crate) struct PlayingMontage {
     /// Of the one timer that counts.
     pub token: u32,
     pub open_windows: SmallVec<[u16; 4]>,
+}
+
+clone_in_place! {
+    PlayingMontage {
+        montage, node, section, mark, next_section, since, position, rate, token
+    }
+    slices {
+        open_windows
+    }
 }
 
 impl PlayingMontage {
