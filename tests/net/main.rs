@@ -3,6 +3,7 @@
 
 mod bad_links;
 mod games;
+mod handover;
 mod hostile;
 mod joining;
 mod others;

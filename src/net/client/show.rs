@@ -201,15 +201,18 @@ impl Client {
     pub(super) fn place_stand_ins(&mut self, stage: &mut dyn Stage, shown: u64) {
         let (world, scene) = stage.parts();
         let sim = &mut self.combat.open_without_rolls(world, scene).sim;
-        for stand_in in self
-            .stand_ins
-            .all
-            .values_mut()
-            .filter(|it| it.shown.is_some())
-        {
-            if let Some(pose) = stand_in.track.pose_at(shown as f64, self.cadence) {
+        for stand_in in self.stand_ins.all.values_mut() {
+            let Some((id, _)) = stand_in.shown else {
+                continue;
+            };
+            let Some(pose) = stand_in.track.pose_at(shown as f64, self.cadence) else {
+                continue;
+            };
+            if !sim.state.is_actor(id) {
                 let velocity = stand_in.track.velocity_at(shown as f64);
                 dressing::set_pose(sim, stand_in, pose, velocity);
+            } else if stand_in.placed != Some(pose) {
+                dressing::set_pose(sim, stand_in, pose, None);
             }
         }
     }

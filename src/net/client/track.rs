@@ -64,7 +64,15 @@ impl Track {
         }
     }
 
+    #[inline]
     pub fn pose_at(&self, step: f64, cadence: Cadence) -> Option<Pose> {
+        match *self.places.back()? {
+            (since, Place::Stopped(pose) | Place::Resting(pose)) if since <= step => Some(pose),
+            _ => self.pose_on_the_way(step, cadence),
+        }
+    }
+
+    fn pose_on_the_way(&self, step: f64, cadence: Cadence) -> Option<Pose> {
         let index = self.index_at(step);
         let (since, place) = *self.places.get(index)?;
         let pose = pose_of(place)?;

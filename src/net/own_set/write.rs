@@ -22,19 +22,25 @@ pub(in crate::net) struct Waits {
     polled: Vec<(ObjectId, Watcher)>,
     /// Each with what it is on. Those that belong to a place come first.
     cues: Vec<(Option<ObjectId>, CueHandle)>,
+    /// By slot. Most deadlines are of the AI, and this passes over them without a search.
+    players: Vec<Option<ObjectId>>,
 }
 
 impl Waits {
-    /// `players` are sorted.
     pub fn gather(&mut self, reader: Reader<'_>, players: &[ObjectId]) {
         let state = reader.state;
+        self.players.clear();
+        self.players.resize(state.objects.slot_count(), None);
+        for &player in players {
+            self.players[player.slot()] = Some(player);
+        }
         let player_of = |id: Option<ObjectId>| {
             let id = id?;
             let actor = match state.is_actor(id) {
                 true => id,
                 false => state.objects.get(id)?.owner?,
             };
-            players.binary_search(&actor).is_ok().then_some(actor)
+            (*self.players.get(actor.slot())?).filter(|&player| player == actor)
         };
         self.deadlines.clear();
         state.timers.for_each(|deadline| {

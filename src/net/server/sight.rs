@@ -3,8 +3,9 @@
 //! Slots and handles depend on things that the client cannot see. So they decide nothing here but
 //! the order of age: every number and every tie follows from what is in sight.
 
+use std::collections::BinaryHeap;
+
 use glam::Vec3;
-use smallvec::SmallVec;
 
 use super::scenery::{Prop, Scenery};
 use crate::base::events::DespawnReason;
@@ -21,7 +22,7 @@ const LINGER: f32 = 1.1;
 pub(super) struct Outlook<'a> {
     pub actor: Option<ObjectId>,
     /// Its own eye comes first. With none, as in a game with no space, distance hides nothing.
-    pub eyes: SmallVec<[Vec3; 8]>,
+    pub eyes: &'a [Vec3],
     pub radius: f32,
     /// The unit direction in which it aims.
     pub aim: Option<Vec3>,
@@ -102,8 +103,24 @@ pub(super) struct Sight {
     /// Those that were despawned since the last update. Their last events still name them.
     despawned: Vec<(ObjectId, u32)>,
     newcomers: Vec<ObjectId>,
-    /// Who is owed something, the most pressing last: a priority, a number and a slot.
-    queue: Vec<(f32, u32, usize)>,
+    /// Who is owed something. Only the few that fit in an update are ever put in order.
+    queue: BinaryHeap<Turn>,
+}
+
+/// A place in the queue. The greatest has the highest priority, and then the lowest number.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Turn(u64);
+
+impl Turn {
+    /// `index` is its place in [`Sight::numbers`].
+    fn new(priority: f32, index: usize) -> Self {
+        // A priority is positive, so its bits are in its order.
+        Self(u64::from(priority.to_bits()) << 32 | u64::from(!(index as u32)))
+    }
+
+    fn index(self) -> usize {
+        !(self.0 as u32) as usize
+    }
 }
 
 impl Sight {
@@ -183,6 +200,8 @@ impl Sight {
 
     /// Finds who has come and who has gone. With no outlook, the client sees nothing.
     pub fn look(&mut self, reader: Reader<'_>, scenery: &Scenery, outlook: Option<&Outlook<'_>>) {
+        // Some who were left waiting in it may be about to go out of sight.
+        self.queue.clear();
         self.despawned.clear();
         self.seen.resize(scenery.props.len(), None);
         let earlier_departures = self.departures.len();
@@ -206,7 +225,7 @@ impl Sight {
     /// Oldest first, as far as there is room.
     fn admit_newcomers(&mut self, reader: Reader<'_>, scenery: &Scenery, outlook: &Outlook<'_>) {
         let mut newcomers = std::mem::take(&mut self.newcomers);
-        scenery.for_each_near(&outlook.eyes, outlook.radius, |id| {
+        scenery.for_each_near(outlook.eyes, outlook.radius, |id| {
             if self.seen[id.slot()].is_none() {
                 newcomers.push(id);
             }
@@ -247,7 +266,6 @@ impl Sight {
             .actor
             .and_then(|actor| scenery.props[actor.slot()].team);
         let own_team = own_team.filter(|_| scenery.has_team_secrets);
-        self.queue.clear();
         for index in 0..self.numbers.len() {
             let slot = self.numbers[index].1.slot();
             let prop = &scenery.props[slot];
@@ -261,12 +279,9 @@ impl Sight {
             seen.note_changes(prop, owner);
             if !seen.owed.is_empty() {
                 seen.priority += urgency(seen.owed, prop.position, outlook, near);
-                self.queue.push((seen.priority, seen.number, slot));
+                self.queue.push(Turn::new(seen.priority, index));
             }
         }
-        // A priority is positive, so its bits are in its order.
-        let order = |&(priority, number, _): &(f32, u32, usize)| (priority.to_bits(), !number);
-        self.queue.sort_unstable_by_key(order);
     }
 
     pub fn is_owed_anything(&self) -> bool {
@@ -288,8 +303,10 @@ impl Sight {
         sent.clear();
         let (mut likely, mut at_most) = (0, 0);
         while likely < budget
-            && let Some(&(_, number, slot)) = self.queue.last()
+            && let Some(turn) = self.queue.peek()
         {
+            let (number, id) = self.numbers[turn.index()];
+            let slot = id.slot();
             let seen = self.seen[slot].as_mut().expect("it is queued");
             let parts = if seen.is_known {
                 seen.owed

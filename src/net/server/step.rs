@@ -221,7 +221,7 @@ impl Server {
             Role::Watching(from) => from,
             Role::Playing(_) | Role::Waiting => session.last_position,
         };
-        let mut eyes: SmallVec<_> = eye.into_iter().collect();
+        let mut eyes: SmallVec<[_; 8]> = eye.into_iter().collect();
         let props = &self.scenery.props;
         let team = session.actor.and_then(|actor| props[actor.slot()].team);
         if self.settings.shares_sight && team.is_some() && eye.is_some() {
@@ -235,7 +235,7 @@ impl Server {
         let aimed = session.actor.and_then(|actor| reader.aim_point(actor));
         let outlook = Outlook {
             actor: session.actor,
-            eyes,
+            eyes: &eyes,
             radius: self.settings.sight,
             aim: aimed
                 .zip(eye)

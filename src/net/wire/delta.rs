@@ -8,14 +8,17 @@ use super::{Decoded, Malformed, push_number, require, take_number};
 const SHORTEST_MATCH: usize = 4;
 const TABLE_BITS: u32 = 9;
 
-fn table_index(bytes: &[u8]) -> Option<usize> {
-    let word = u32::from_le_bytes(*bytes.first_chunk()?);
-    Some((word.wrapping_mul(0x9E37_79B1) >> (32 - TABLE_BITS)) as usize)
+fn table_index(bytes: [u8; 4]) -> usize {
+    (u32::from_le_bytes(bytes).wrapping_mul(0x9E37_79B1) >> (32 - TABLE_BITS)) as usize
 }
 
+#[inline]
 fn common_length(first: &[u8], second: &[u8]) -> usize {
-    let pairs = first.iter().zip(second);
-    pairs.take_while(|(first, second)| first == second).count()
+    // Most of an own set is unchanged, so it goes by whole words as far as it can.
+    let words = first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0);
+    let start = 8 * words.take_while(|(first, second)| first == second).count();
+    let rest = first[start..].iter().zip(&second[start..]);
+    start + rest.take_while(|(first, second)| first == second).count()
 }
 
 /// Appends what turns `old` into `new`. Neither may be longer than 65,535 bytes.
@@ -32,11 +35,13 @@ pub(in crate::net) fn write(old: &[u8], new: &[u8], out: &mut Vec<u8>) {
         let has_lost_its_place = at - written >= 2 * SHORTEST_MATCH;
         if length < SHORTEST_MATCH
             && has_lost_its_place
-            && let Some(index) = table_index(&new[at..])
+            && let Some(&next) = new[at..].first_chunk()
         {
+            let index = table_index(next);
             let start = usize::from(places.get_or_insert_with(|| find_places(old))[index]);
-            if match_at(start) >= 2 * SHORTEST_MATCH {
-                (old_at, length) = (start, match_at(start));
+            let found = match_at(start);
+            if found >= 2 * SHORTEST_MATCH {
+                (old_at, length) = (start, found);
             }
         }
         if length < SHORTEST_MATCH {
@@ -56,10 +61,9 @@ pub(in crate::net) fn write(old: &[u8], new: &[u8], out: &mut Vec<u8>) {
 
 fn find_places(old: &[u8]) -> [u16; 1 << TABLE_BITS] {
     let mut places = [0; 1 << TABLE_BITS];
-    for start in 0..old.len() {
-        if let Some(index) = table_index(&old[start..]) {
-            places[index] = start as u16;
-        }
+    for (start, bytes) in old.windows(4).enumerate() {
+        let bytes = bytes.try_into().expect("a window has four");
+        places[table_index(bytes)] = start as u16;
     }
     places
 }
