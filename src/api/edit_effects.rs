@@ -135,8 +135,12 @@ impl Edit<'_> {
     pub fn hit(&mut self, victim: Entity, hit: &Hit) -> Result<HitReport, Error> {
         let id = self.actor(victim)?;
         let spec = self.hit_spec(hit)?;
-        match self.change(|sim| hits::deal_and_report(sim, id, &spec, HitReport::clone)) {
-            Some((_, report)) => Ok(report),
+        // A report is large, so it is put here, and not handed back through each call.
+        let mut report = None;
+        let keep = |made: &HitReport| report = Some(made.clone());
+        self.change(|sim| hits::deal_and_report(sim, id, &spec, keep));
+        match report {
+            Some(report) => Ok(report),
             None => Err(Error::Dead(victim)),
         }
     }
@@ -173,7 +177,10 @@ impl Edit<'_> {
             amount: finite(hit.amount, "amount")?,
             parts: &hit.parts,
             attribute: self.changeable(attribute)?,
-            attacker: hit.attacker.and_then(|entity| self.sim.state.id_of(entity)),
+            attacker: match hit.attacker {
+                Some(entity) => self.sim.state.id_of(entity),
+                None => None,
+            },
             causer: None,
             origin: Origin::default(),
             tags: &hit.tags,

@@ -221,6 +221,7 @@ impl Hit {
     }
 
     /// Who deals it. An entity that is not in the fight counts as nobody.
+    #[inline]
     pub fn attacker(mut self, attacker: Entity) -> Self {
         self.attacker = Some(attacker);
         self

@@ -237,7 +237,8 @@ impl<T> Pool<T> {
         }
         let new_list = || Arc::new(Vec::with_capacity(Self::LEAST_CAPACITY));
         let more = self.lent.len() / 2 + 1;
-        self.free.extend(std::iter::repeat_with(new_list).take(more));
+        self.free
+            .extend(std::iter::repeat_with(new_list).take(more));
         // Either may come to hold them all.
         self.free.reserve(self.lent.len());
         self.lent.reserve(self.free.len());

@@ -32,10 +32,7 @@ pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
             dispatch::run_urgent_between_hits(sim, queued_earlier);
         }
         let outcome = if hit.parts.is_empty() {
-            let mut eval = sim.eval(handle);
-            eval.stacks = stacks;
-            let scale = if hit.scales { f64::from(stacks) } else { 1.0 };
-            let Some(amount) = eval.finite(hit.amount.number(&eval) * scale) else {
+            let Some(amount) = plain_amount(sim, handle, hit, stacks) else {
                 continue;
             };
             hits::deal(
@@ -57,6 +54,21 @@ pub(super) fn deal(sim: &mut Sim<'_>, handle: EffectHandle, stacks: u32) {
     for &cue in &def.executed_cues {
         sim.execute_cue(cue, Some(target), None, change, cue_source);
     }
+}
+
+/// `None` if it is not finite, which is reported.
+#[inline(always)]
+fn plain_amount(sim: &Sim<'_>, handle: EffectHandle, hit: &HitDef, stacks: u32) -> Option<f64> {
+    let scale = if hit.scales { f64::from(stacks) } else { 1.0 };
+    // Most amounts are constants, which cost less than making an `Eval` does.
+    if let Some(amount) = hit.amount.constant()
+        && (amount * scale).is_finite()
+    {
+        return Some(amount * scale);
+    }
+    let mut eval = sim.eval(handle);
+    eval.stacks = stacks;
+    eval.finite(hit.amount.number(&eval) * scale)
 }
 
 #[inline(never)]

@@ -97,6 +97,15 @@ impl Sim<'_> {
     pub fn eval(&self, owner: impl Into<EvalOwner>) -> Eval<'_> {
         self.reader().eval(owner)
     }
+
+    /// As [`Eval::number`], for an expression that is usually a constant and so needs no `Eval`.
+    #[inline(always)]
+    pub fn number(&self, owner: impl Into<EvalOwner>, expr: &Expr) -> Option<f64> {
+        match expr.constant() {
+            Some(number) if number.is_finite() => Some(number),
+            _ => self.eval(owner).number(expr),
+        }
+    }
 }
 
 // These are always inlined, so that an `Eval` is written once, where it is used, and never copied.

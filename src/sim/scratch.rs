@@ -80,6 +80,14 @@ impl Scratch {
         boxed
     }
 
+    /// As [`Self::box_event`], for a copy, which is made in its box.
+    #[inline(never)]
+    pub fn box_copy(&mut self, event: &Payload) -> Box<Payload> {
+        let mut boxed = self.spare_events.pop().unwrap_or_default();
+        Payload::clone_from(&mut boxed, event);
+        boxed
+    }
+
     /// Takes back a box that [`Self::box_event`] gave.
     #[inline]
     pub fn recycle_event(&mut self, mut event: Box<Payload>) {

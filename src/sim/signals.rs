@@ -57,6 +57,17 @@ impl Sim<'_> {
         }
     }
 
+    /// As [`Self::signal`], with a copy of an event that the caller keeps.
+    #[inline(always)]
+    pub fn signal_copy(&mut self, id: ObjectId, topic: Topic, event: &Payload) {
+        if self.state.has_flag(id, HeaderFlags::hearing(topic))
+            && let Some(first) = self.next_listener(id, topic, 0)
+        {
+            let event = self.scratch.box_copy(event);
+            self.queue_signals(id, topic, first, event);
+        }
+    }
+
     /// The place of the first listener, from `start` on, that hears `topic`.
     #[inline(always)]
     fn next_listener(&self, id: ObjectId, topic: Topic, start: usize) -> Option<usize> {
@@ -94,7 +105,7 @@ impl Sim<'_> {
             let next = self.state.objects[object].listeners[at];
             // One that listens for both a tag and its parent hears once.
             if next.who != listener.who {
-                let event = self.scratch.box_event(Payload::clone(&event));
+                let event = self.scratch.box_copy(&event);
                 self.enqueue(Work::Signal {
                     object,
                     listener,

@@ -288,7 +288,8 @@ impl Session {
             departures: departures.len(),
         };
         self.sent_entries.extend(entries);
-        self.sent_departures.extend(departures.iter().map(|it| it.number));
+        self.sent_departures
+            .extend(departures.iter().map(|it| it.number));
         self.credit -= (length + limits::HEADER_BYTES) as f64;
         self.bytes_down += (length + limits::HEADER_BYTES) as u64;
     }

@@ -15,7 +15,11 @@ fn table_index(bytes: [u8; 4]) -> usize {
 #[inline]
 fn common_length(first: &[u8], second: &[u8]) -> usize {
     // Most of an own set is unchanged, so it goes by whole words as far as it can.
-    let words = first.as_chunks::<8>().0.iter().zip(second.as_chunks::<8>().0);
+    let words = first
+        .as_chunks::<8>()
+        .0
+        .iter()
+        .zip(second.as_chunks::<8>().0);
     let start = 8 * words.take_while(|(first, second)| first == second).count();
     let rest = first[start..].iter().zip(&second[start..]);
     start + rest.take_while(|(first, second)| first == second).count()

@@ -90,9 +90,10 @@ pub(crate) fn start_cooldowns(
 
 fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
     let actor = sim.state.runs[run].me;
-    let eval = sim.eval(run);
-    let length = eval.seconds(&def.seconds);
-    let most = max_charges(&eval, def);
+    let length = sim
+        .number(run, &def.seconds)
+        .map_or(Time::ZERO, Time::from_secs);
+    let charges = sim.number(run, &def.charges);
     if length == Time::ZERO {
         return;
     }
@@ -100,6 +101,7 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
         return sim.start_cooldown(actor, def.id, length);
     }
     let ends = sim.state.own_now(actor, Pace::Cooldowns) + length;
+    let most = charges.map_or(1, |charges| (charges as u32).max(1));
     let is_fixed_now = current_length(sim.reader(), actor, def.id).is_none();
     let mut cooldowns = sim.state.objects[actor].cooldowns.iter_mut();
     let running = cooldowns
@@ -114,7 +116,7 @@ fn spend_charge(sim: &mut Sim<'_>, run: RunHandle, def: &CooldownDef) {
         // Runs that overlapped have ended: the wait starts again.
         running.ends = ends.max(running.ends);
     }
-    shift_cooldown(sim, actor, def.id, 0.0);
+    move_refill(sim, actor, def.id, Time::ZERO, Time::ZERO);
 }
 
 /// How long a refill that starts now takes.
@@ -140,6 +142,13 @@ fn current_length(reader: Reader<'_>, actor: ObjectId, id: CooldownId) -> Option
 
 /// Moves the running refill by `seconds`. What is left of a cut goes to the next refill.
 pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, seconds: f64) {
+    // Time cannot be negative, so one of these two is zero.
+    let (added, cut) = (Time::from_secs(seconds), Time::from_secs(-seconds));
+    move_refill(sim, actor, id, added, cut);
+}
+
+/// Gives the charge back if that leaves no time, and sets the deadline of the refill that then runs.
+fn move_refill(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId, added: Time, cut: Time) {
     let now = sim.state.own_now(actor, Pace::Cooldowns);
     let cooldowns = sim
         .state
@@ -150,9 +159,6 @@ pub(crate) fn shift_cooldown(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId,
         return;
     };
     let mut running = cooldowns[at];
-    // Time cannot be negative, so one of these two is zero.
-    let added = Time::from_secs(seconds);
-    let cut = Time::from_secs(-seconds);
     let left = (running.ends - now) + added;
     let is_refilled = cut >= left;
     if is_refilled {
@@ -201,6 +207,6 @@ pub(crate) fn on_cooldown_end(sim: &mut Sim<'_>, actor: ObjectId, id: CooldownId
         .present(actor)
         .and_then(|actor| actor.cooldown(id));
     if running.is_some_and(|running| sim.state.is_due(actor, Pace::Cooldowns, running.ends)) {
-        shift_cooldown(sim, actor, id, 0.0);
+        move_refill(sim, actor, id, Time::ZERO, Time::ZERO);
     }
 }

@@ -169,6 +169,9 @@ fn check_party(
     party: Option<ObjectId>,
     needs: &TagRequirements,
 ) -> Result<(), TagId> {
+    if needs.blocked.is_empty() && needs.required.is_empty() {
+        return Ok(());
+    }
     let has = |tag: TagId| {
         let Some(id) = party else { return false };
         reader.note_read(id, Change::TAGS);

@@ -232,7 +232,7 @@ fn note_grants_changed(sim: &mut Sim<'_>, actor: ObjectId) {
 }
 
 /// An ability has started or ended.
-#[inline]
+#[inline(always)]
 pub(crate) fn note_running_changed(sim: &mut Sim<'_>, actor: ObjectId) {
     sim.mark_dirty(actor, Dirty::RUNNING);
     sim.notify_watchers(actor, Change::ABILITIES);

@@ -9,19 +9,26 @@ use crate::sim::{Reader, Sim};
 use crate::state::AttributeCell;
 
 /// `None` where there is no lower bound.
-#[inline(always)]
+#[inline]
 pub(crate) fn minimum(reader: Reader<'_>, actor: ObjectId, def: &AttributeDef) -> Option<f64> {
     let min = def.min.as_ref()?;
-    match min.constant() {
-        Some(min) => Some(min),
-        None => evaluate(&reader, actor, min),
+    min.constant().or_else(|| evaluate(reader, actor, min))
+}
+
+/// As [`minimum`], with negative infinity for none.
+#[inline(always)]
+pub(crate) fn lower_bound(sim: &Sim<'_>, actor: ObjectId, def: &AttributeDef) -> f64 {
+    match &def.min {
+        None => f64::NEG_INFINITY,
+        Some(Expr::Number(min)) => *min,
+        Some(min) => evaluate(sim.reader(), actor, min).unwrap_or(f64::NEG_INFINITY),
     }
 }
 
 /// Most bounds are constants, so this is kept out of the callers' way.
 #[cold]
 #[inline(never)]
-fn evaluate(reader: &Reader<'_>, actor: ObjectId, bound: &Expr) -> Option<f64> {
+fn evaluate(reader: Reader<'_>, actor: ObjectId, bound: &Expr) -> Option<f64> {
     reader.eval(actor).number(bound)
 }
 
@@ -38,7 +45,7 @@ pub(super) fn compute(
     max: f64,
 ) -> AttributeCell {
     let def = &sim.defs.attributes[attribute];
-    let min = minimum(sim.reader(), actor, def).unwrap_or(f64::NEG_INFINITY);
+    let min = lower_bound(sim, actor, def);
     let base = if def.is_pool {
         clamp(base, min, max)
     } else {

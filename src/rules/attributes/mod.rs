@@ -6,7 +6,7 @@ mod modifiers;
 mod rounding;
 
 pub(crate) use changes::AttributeChanges;
-pub(crate) use formula::minimum;
+pub(crate) use formula::{lower_bound, minimum};
 pub(crate) use modifiers::{apply_modifiers, is_counted};
 pub(crate) use rounding::{round_base, round_to, rounding_error};
 
@@ -136,9 +136,7 @@ fn store(
     let state = &mut *sim.state;
     state.attributes.set(actor, attribute, new);
     let header = &mut state.headers[actor];
-    let is_noticed = header
-        .flags
-        .intersects(HeaderFlags::WATCHED | HeaderFlags::HEARS_ATTRIBUTES);
+    let flags = header.flags;
     if from != to {
         let changed = EventKind::AttributeChanged {
             attribute,
@@ -149,12 +147,16 @@ fn store(
         sim.out
             .mark_dirty(actor, header, Dirty::attribute(attribute));
     }
-    if is_noticed || (from <= 0.0) != (to <= 0.0) {
+    // Even if the current value stands still, since an expression can read the base or the maximum.
+    if flags.contains(HeaderFlags::WATCHED) {
+        sim.notify_watchers(actor, Change::attribute(attribute));
+    }
+    if flags.contains(HeaderFlags::HEARS_ATTRIBUTES) || (from <= 0.0) != (to <= 0.0) {
         on_changed(sim, actor, attribute, (from, to), instigator);
     }
 }
 
-/// Tells watchers and triggers of a change, and kills or revives if it took the vital attribute across zero.
+/// Tells triggers of a change, and kills or revives if it took the vital attribute across zero.
 #[inline(never)]
 fn on_changed(
     sim: &mut Sim<'_>,
@@ -163,8 +165,6 @@ fn on_changed(
     (from, to): (f64, f64),
     instigator: Option<ObjectId>,
 ) {
-    // Even if the current value stands still, since an expression can read the base or the maximum.
-    sim.notify_watchers(actor, Change::attribute(attribute));
     if from != to {
         sim.signal(actor, Topic::Attribute(attribute), |_| Payload {
             instigator,

@@ -97,9 +97,8 @@ pub(crate) fn deal_and_report<T>(
     let (what, sign, bound) = match hit.kind {
         HitKind::Heal => (Intercepted::Heal, 1.0, before.max),
         HitKind::Damage => {
-            let min =
-                attributes::minimum(sim.reader(), victim, &sim.defs.attributes[hit.attribute]);
-            (Intercepted::Damage, -1.0, min.unwrap_or(f64::NEG_INFINITY))
+            let min = attributes::lower_bound(sim, victim, &sim.defs.attributes[hit.attribute]);
+            (Intercepted::Damage, -1.0, min)
         }
     };
     // How far the attribute can move before it meets its bound.
@@ -142,21 +141,25 @@ pub(crate) fn deal_and_report<T>(
         sim.scratch.cause,
         EventKind::Hit(report),
     );
-    sim.with_cause(Some(key), |sim| {
-        // Reactions are queued first, so that they hear of the hit before the death that it causes.
-        queue_reactions(sim, victim, hit, &event);
-        if dealt > 0.0 {
-            let base = if reaches_bound {
-                bound
-            } else {
-                before.base + sign * amount
-            };
-            attributes::set_base(sim, victim, hit.attribute, base, hit.attacker);
-        }
-        if !hit.effects.is_empty() && !is_cancelled {
-            apply_riding_effects(sim, victim, hit);
-        }
-    });
+    sim.with_cause(
+        Some(key),
+        #[inline(always)]
+        |sim| {
+            // Reactions are queued first, so that they hear of the hit before the death that it causes.
+            queue_reactions(sim, victim, hit, &event);
+            if dealt > 0.0 {
+                let base = if reaches_bound {
+                    bound
+                } else {
+                    before.base + sign * amount
+                };
+                attributes::set_base(sim, victim, hit.attribute, base, hit.attacker);
+            }
+            if !hit.effects.is_empty() && !is_cancelled {
+                apply_riding_effects(sim, victim, hit);
+            }
+        },
+    );
     Some((event.outcome, kept))
 }
 
@@ -228,11 +231,11 @@ fn queue_reactions(sim: &mut Sim<'_>, victim: ObjectId, hit: &HitSpec<'_>, event
         (HitKind::Heal, true) => (tags.healed, tags.gave_healing),
         (HitKind::Heal, false) => return,
     };
-    sim.signal(victim, Topic::Event(taken), |_| event.clone());
+    sim.signal_copy(victim, Topic::Event(taken), event);
     let Some(attacker) = hit.attacker else {
         return;
     };
-    sim.signal(attacker, Topic::Event(given), |_| event.clone());
+    sim.signal_copy(attacker, Topic::Event(given), event);
     let hurts = hit.kind == HitKind::Damage && event.outcome.landed && attacker != victim;
     if hurts && feels_damage(sim, victim) {
         sim.enqueue(Work::Ai(AiWork::Hurt {

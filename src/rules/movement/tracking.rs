@@ -103,13 +103,14 @@ fn check_idle(sim: &mut Sim<'_>, elapsed: Time, is_crowd: bool) {
 }
 
 /// Returns whether the game has moved it.
-#[inline]
+#[inline(always)]
 fn check(sim: &mut Sim<'_>, actor: ObjectId, elapsed: Time, is_crowd: bool) -> bool {
-    if sim.state.objects[actor].is_driven() {
+    let object = &sim.state.objects[actor];
+    if object.is_driven() {
         return false;
     }
+    let tracking = &object.motion().expect("only actors are tracked").tracking;
     let position = sim.reader().position(actor);
-    let tracking = motion_mut(sim, actor).tracking;
     if position == tracking.position && tracking.velocity == Vec3::ZERO {
         return false;
     }
@@ -117,6 +118,7 @@ fn check(sim: &mut Sim<'_>, actor: ObjectId, elapsed: Time, is_crowd: bool) -> b
     true
 }
 
+#[inline(never)]
 fn note_game_move(
     sim: &mut Sim<'_>,
     actor: ObjectId,

@@ -181,10 +181,11 @@ fn describe(sim: &Sim<'_>, stride: &Stride, own_height: f32, id: ObjectId) -> Op
         return None;
     }
     let offset = sim.reader().position(id)? - stride.position;
-    if sim.up.height(offset).abs() >= (own_height + body::height(sim, id)) / 2.0 {
+    let object = &sim.state.objects[id];
+    let def = sim.defs.templates[object.template].actor()?;
+    if sim.up.height(offset).abs() >= (own_height + def.body().height) / 2.0 {
         return None;
     }
-    let object = &sim.state.objects[id];
     let velocity = sim.up.ground(object.velocity());
     let motion = object.motion()?;
     let walk = motion.walk.as_ref().filter(|_| motion.dash.is_none());
@@ -200,7 +201,7 @@ fn describe(sim: &Sim<'_>, stride: &Stride, own_height: f32, id: ObjectId) -> Op
         id,
         toward,
         distance,
-        clearance: stride.radius + body::actor_def(sim, id).radius,
+        clearance: stride.radius + def.radius,
         velocity,
         activity,
     })

@@ -35,9 +35,11 @@ pub(super) fn nearest_allowed(
     top_speed: f32,
     limits: impl Iterator<Item = SpeedLimit>,
 ) -> Vec2 {
-    // Most neighbors are too far away to limit anything.
-    let mut limits: SmallVec<[SpeedLimit; MOST_NEIGHBORS + 1]> =
-        limits.filter(|limit| limit.speed < top_speed).collect();
+    // Most neighbors are too far away to limit anything. `collect` would copy all of the list's room.
+    let mut near = SmallVec::<[SpeedLimit; MOST_NEIGHBORS + 1]>::new();
+    let binding = limits.filter(|limit| limit.speed < top_speed);
+    binding.for_each(|limit| near.push(limit));
+    let limits = &mut near[..];
     let unlimited = wanted.clamp_length_max(top_speed);
     let mut best = unlimited;
     let mut next = 0;
