@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Compiler;
 use super::declare::Declared;
+use super::inheritance::extensible_sections;
 use super::read::{Reader, peek_text};
 use crate::base::limits;
 use crate::base::names::lookup_key;
@@ -47,7 +48,7 @@ impl Compiler<'_> {
         if self.defs.tables.is_empty() {
             return;
         }
-        for section in ["abilities", "effects", "actors", "projectiles", "zones"] {
+        for section in extensible_sections() {
             for declared in self.sections.map(section) {
                 let base = peek_text(declared.node, "extends");
                 if let Some(base) = base.and_then(|name| self.sections.find(section, name)) {

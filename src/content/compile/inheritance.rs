@@ -23,6 +23,11 @@ static KINDS: [(&str, &str, &Record); 5] = [
     ("actors", "actor", &schema::ACTOR),
 ];
 
+/// The sections whose definitions may extend one another. They are also those that have variables.
+pub(super) fn extensible_sections() -> impl Iterator<Item = &'static str> {
+    KINDS.iter().map(|&(section, ..)| section)
+}
+
 impl<'a> Compiler<'a> {
     /// A definition and those that it extends, the furthest first. Messages call one a `noun`.
     pub(super) fn ancestry(
@@ -56,7 +61,7 @@ impl<'a> Compiler<'a> {
                 );
                 break;
             }
-            if !self.expand(node.span, super::fragments::size(parent.node)) {
+            if !self.expand(node.span, size(parent.node)) {
                 break;
             }
             line.insert(0, parent.node);

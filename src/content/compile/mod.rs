@@ -48,6 +48,7 @@ mod tasks;
 mod time_scales;
 mod triggers;
 mod values;
+mod variable_renames;
 mod variables;
 mod vital;
 mod vocabulary;

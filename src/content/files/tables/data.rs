@@ -38,17 +38,7 @@ pub(crate) fn read_data(report: &mut Report, file: u32) -> Option<DataTable> {
     };
     let rows = &grid.rows[header..];
     let header = &rows[0];
-    // Someone may have moved the names away from the left.
-    let first_column = name_column(rows);
-    let headed_name = header
-        .iter()
-        .find(|cell| cell.text.eq_ignore_ascii_case("name"));
-    let name_column = match headed_name {
-        Some(heading) if header[0].column == first_column && !has_usual_heading(header) => {
-            heading.column
-        }
-        _ => first_column,
-    };
+    let name_column = column_of_names(rows);
     let is_value = |cell: &&Cell| cell.column != name_column;
     let values = rows[1..].iter().flatten().filter(is_value);
     let notation = Notation::of(
@@ -80,7 +70,7 @@ pub(crate) fn read_data(report: &mut Report, file: u32) -> Option<DataTable> {
         let mut cells = BTreeMap::new();
         for cell in row.iter().filter(is_value) {
             match keys.get(&cell.column) {
-                Some(key) => drop(cells.insert(key.clone(), notation.number(&cell.text))),
+                Some(key) => _ = cells.insert(key.clone(), notation.number(&cell.text)),
                 None => beyond_header(report, header, cell),
             }
         }
@@ -100,6 +90,22 @@ pub(crate) fn read_data(report: &mut Report, file: u32) -> Option<DataTable> {
         }
     }
     Some(table)
+}
+
+/// `rows` start with the header.
+fn column_of_names(rows: &[Row]) -> usize {
+    let header = &rows[0];
+    // Someone may have moved the names away from the left.
+    let first_column = name_column(rows);
+    let headed_name = header
+        .iter()
+        .find(|cell| cell.text.eq_ignore_ascii_case("name"));
+    match headed_name {
+        Some(heading) if header[0].column == first_column && !has_usual_heading(header) => {
+            heading.column
+        }
+        _ => first_column,
+    }
 }
 
 /// The row with a usual heading, or else the first of the widest that hold only words. Rows above
