@@ -138,9 +138,7 @@ fn check_filter(
     target: ObjectId,
 ) -> Result<(), Refusal> {
     // A refusal must not give away that something unseen is there.
-    let is_hidden = eval
-        .me
-        .is_some_and(|me| eval.reader.is_hidden_from(target, me));
+    let is_hidden = eval.reader.is_hidden_from(target, caster);
     if is_hidden || eval.reader.state.present(target).is_none() {
         return Err(Refusal::NoTarget);
     }

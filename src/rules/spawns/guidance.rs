@@ -19,7 +19,7 @@ pub(super) struct Course {
 }
 
 /// The target that it steers for, and where that is. It does not turn back for one that it has hit.
-fn quarry(sim: &Sim<'_>, projectile: ObjectId) -> Option<(ObjectId, Vec3)> {
+fn steered_for(sim: &Sim<'_>, projectile: ObjectId) -> Option<(ObjectId, Vec3)> {
     let flight = flight_of(sim, projectile);
     let target = flight.target.filter(|&target| sim.state.is_alive(target))?;
     let position = sim.reader().position(target)?;
@@ -35,7 +35,7 @@ pub(super) fn steer(
     seconds: f32,
     course: &mut Course,
 ) {
-    let Some((_, target)) = quarry(sim, projectile) else {
+    let Some((_, target)) = steered_for(sim, projectile) else {
         return;
     };
     let heading = course.end_velocity.try_normalize();
@@ -85,7 +85,7 @@ pub(super) fn arrival(
     from: Vec3,
     to: Vec3,
 ) -> Option<Contact> {
-    let (target, point) = quarry(sim, projectile)?;
+    let (target, point) = steered_for(sim, projectile)?;
     let distance = from.distance(point);
     let arrives = distance <= from.distance(to)
         && sim.state.is_actor(target)

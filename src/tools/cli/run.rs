@@ -177,8 +177,14 @@ impl<W: Write> Runner<W> {
             }
             self.replays.push(data);
         }
+        self.write_outcome(case, &title, &outcome)?;
+        self.outcomes.push(outcome);
+        Ok(())
+    }
+
+    fn write_outcome(&mut self, case: &Scenario, title: &str, outcome: &Outcome) -> io::Result<()> {
         let verdict = if outcome.passed() { "passed" } else { "FAILED" };
-        if json {
+        if self.args.json {
             let mut result = (outcome.record())
                 .with("passed", outcome.passed())
                 .with("scenario", case.name())
@@ -187,11 +193,11 @@ impl<W: Write> Runner<W> {
                 result = result.with("net", online::result_field(online));
             }
             self.write_json(&result)?;
-        } else if quiet {
+        } else if self.args.quiet {
             writeln!(self.out, "{verdict}  {title}")?;
-            self.write_network(&outcome)?;
+            self.write_network(outcome)?;
         } else {
-            self.write_network(&outcome)?;
+            self.write_network(outcome)?;
             if case.teams().len() > 1 && outcome.winner().is_some() {
                 writeln!(self.out, "{}", outcome.record())?;
             }
@@ -202,7 +208,6 @@ impl<W: Write> Runner<W> {
                 outcome.time()
             )?;
         }
-        self.outcomes.push(outcome);
         Ok(())
     }
 

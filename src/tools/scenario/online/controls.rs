@@ -93,10 +93,18 @@ impl Controls {
 pub(crate) struct ControlScript {
     /// Each holds from its step until the next one's.
     states: Vec<(u64, Controls)>,
-    /// For each entry of the timeline, the time that it has offline and the time that it is done at.
-    pub times: Vec<(Time, Time)>,
+    /// One for each entry of the timeline.
+    pub times: Vec<EntryTimes>,
     /// The most by which any of the player's rows, or the end of a tap, is put off.
     pub delay: Time,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct EntryTimes {
+    /// When it would be done with no network.
+    pub offline: Time,
+    /// The start of the server's step in which it is done.
+    pub online: Time,
 }
 
 impl ControlScript {
@@ -112,7 +120,7 @@ impl ControlScript {
                 Task::Do(input) if Controls::cover(who, input) => writer.add(input, first_step),
                 _ => first_step,
             };
-            times.push((clock, step.times(done_in)));
+            times.push(EntryTimes { offline: clock, online: step.times(done_in) });
             let ends_in = match entry.task {
                 Task::Do(Input::Step(length)) => {
                     clock += length;

@@ -6,6 +6,7 @@
 
 use super::{Performed, Playback};
 use crate::api::Simulation;
+use crate::base::scene::Scene;
 use crate::base::time::Time;
 use crate::net::{Correction, Status};
 use crate::tools::log::{Narrator, Record};
@@ -22,20 +23,30 @@ pub(super) struct Online {
     remote: Remote,
     script: ControlScript,
     allowance: Allowance,
-    /// How many steps the server took before time 0, and the bytes that had gone down and up by then.
-    start: Option<(u64, [u64; 2])>,
+    /// `None` until the client has been let join.
+    start: Option<Start>,
     /// Whether the server has the player's input for the step that comes next.
     has_input: bool,
     /// When the last of the player's rows so far is done.
     last_control: Time,
-    /// The server's count of missed inputs, and how many of them were in a row.
-    missed: (u64, u64),
+    /// The server's count of steps that it took without the player's input.
+    missed: u64,
+    /// How many of the latest steps those were.
+    missed_in_a_row: u64,
     /// Values that are not yet as expected.
     waiting: Vec<Waiting>,
     causes: Vec<Correction>,
     /// Of the client's entities.
     narrator: Narrator,
     timelines: Timelines,
+}
+
+/// What joining took, before time 0.
+#[derive(Clone, Copy)]
+struct Start {
+    steps: u64,
+    /// Down, and up.
+    bytes: [u64; 2],
 }
 
 struct Waiting {
@@ -62,7 +73,8 @@ impl Online {
             start: None,
             has_input: false,
             last_control: Time::ZERO,
-            missed: (0, 0),
+            missed: 0,
+            missed_in_a_row: 0,
             waiting: Vec::new(),
             causes: Vec::new(),
             narrator: Narrator::new(combat.content().clone()),
@@ -83,7 +95,7 @@ impl Online {
     }
 
     fn advance_client(&mut self, stage: &Stage, case: &Case, keeps_log: bool) {
-        let (start, _) = self.start.expect("the client has been let join");
+        let start = self.start.expect("the client has been let join").steps;
         let controls = |step: u64| Some(self.script.at(step.checked_sub(start + 1)?));
         self.remote.advance_client(stage, controls);
 
@@ -115,10 +127,14 @@ impl Online {
         self.remote.begin_step(stage, self.player.who);
 
         // Input can be as late as the server has ever gone without.
-        let (before, in_a_row) = self.missed;
-        let missed = self.remote.inputs_missed().unwrap_or(before);
-        self.missed = (missed, if missed > before { in_a_row + 1 } else { 0 });
-        let delay = self.script.delay + stage.sim.combat.step_length().times(self.missed.1);
+        let missed = self.remote.inputs_missed().unwrap_or(self.missed);
+        self.missed_in_a_row = match missed > self.missed {
+            true => self.missed_in_a_row + 1,
+            false => 0,
+        };
+        self.missed = missed;
+        let gap = stage.sim.combat.step_length().times(self.missed_in_a_row);
+        let delay = self.script.delay + gap;
         if delay > self.allowance.delay {
             self.allowance.set_delay(case, delay);
         }
@@ -127,15 +143,16 @@ impl Online {
     fn join(&mut self, stage: &mut Stage, case: &Case, keeps_log: bool) {
         // The client must hear when the fight starts before its own clock gets there.
         let lead = Time::from(2 * self.player.round_trip) + Time::from_millis(500);
-        let start = self.remote.join(stage, self.player.who, lead);
-        self.start = Some((start, [0; 2]));
-        while self.remote.steps < start {
+        let steps = self.remote.join(stage, self.player.who, lead);
+        self.start = Some(Start { steps, bytes: [0; 2] });
+        while self.remote.steps < steps {
             self.advance_client(stage, case, keeps_log);
             self.remote.begin_step(stage, self.player.who);
             self.remote.finish_whole_step(&mut stage.sim);
         }
-        self.start = Some((start, self.remote.bytes()));
-        self.missed.0 = self.remote.inputs_missed().unwrap_or(0);
+        let bytes = self.remote.bytes();
+        self.start = Some(Start { steps, bytes });
+        self.missed = self.remote.inputs_missed().unwrap_or(0);
     }
 }
 
@@ -152,15 +169,15 @@ impl Playback {
         self.look_again(case);
         while let Some(entry) = case.timeline.get(self.next).filter(|_| !self.is_over) {
             let (index, clock) = (self.next, self.clock);
-            let (time, done_at) = self.online().script.times[index];
-            if time > clock {
+            let times = self.online().script.times[index];
+            if times.offline > clock {
                 break;
             }
             let who = self.online().player.who;
             match &entry.task {
                 Task::Do(Input::Step(_)) => {}
                 Task::Do(input) if Controls::cover(who, input) => {
-                    self.note_control(case, entry, done_at)
+                    self.note_control(case, entry, times.online)
                 }
                 Task::Do(input) => self.perform_entry(entry, input),
                 Task::Expect(..) => self.start_waiting(case, None),
@@ -180,7 +197,7 @@ impl Playback {
         let end = self.clock + self.stage.sim.combat.step_length();
         while let Some(entry) = case.timeline.get(self.next).filter(|_| !self.is_over) {
             let index = self.next;
-            let (time, _) = self.online().script.times[index];
+            let time = self.online().script.times[index].offline;
             let who = self.online().player.who;
             let awaits_player = self.online().last_control > time;
             match &entry.task {
@@ -235,13 +252,13 @@ impl Playback {
         // Aim and steering wait for a button of the same instant, and so for the rows before that.
         let (next, clock) = (self.next, self.clock);
         let online = self.online();
-        let rows = case.timeline[next..]
-            .iter()
-            .zip(&online.script.times[next..]);
-        let mut buttons = rows.take_while(|(_, times)| times.0 <= clock).map(|(entry, _)| {
+        let is_button = |entry: &Entry| {
             matches!(&entry.task, Task::Do(input) if Controls::is_button(online.player.who, input))
-        });
-        if matches!(buttons.position(|is_button| is_button), None | Some(0)) {
+        };
+        let button_is_to_come = (next..case.timeline.len())
+            .take_while(|&index| online.script.times[index].offline <= clock)
+            .any(|index| is_button(&case.timeline[index]));
+        if is_button(entry) || !button_is_to_come {
             self.give_player_input(case);
         }
     }
@@ -304,7 +321,7 @@ impl Playback {
     fn give_up_waiting(&mut self, case: &Case) {
         for waiting in std::mem::take(&mut self.online().waiting) {
             let online = self.online();
-            let deadline = online.script.times[waiting.entry].0 + online.allowance.delay;
+            let deadline = online.script.times[waiting.entry].offline + online.allowance.delay;
             let is_due =
                 online.allowance.delay == Time::ZERO || self.clock >= deadline.max(waiting.from);
             let entry = &case.timeline[waiting.entry];
@@ -343,11 +360,11 @@ impl Playback {
     /// Lets the client read what is still on its way.
     pub(super) fn finish_online(&mut self) -> Option<OnlineOutcome> {
         let mut online = self.online.take()?;
-        let (start, bytes_before) = online.start?;
+        let start = online.start?;
         let step = self.stage.sim.combat.step_length();
-        let seconds = step.times(online.remote.steps - start).as_secs();
+        let seconds = step.times(online.remote.steps - start.steps).as_secs();
         let bytes = online.remote.bytes();
-        let per_second = |way: usize| bytes[way].saturating_sub(bytes_before[way]) as f64 / seconds;
+        let per_second = |way: usize| bytes[way].saturating_sub(start.bytes[way]) as f64 / seconds;
 
         let in_flight = online
             .remote
@@ -367,7 +384,6 @@ impl Playback {
 }
 
 fn copy_of(sim: &Simulation<Space>) -> Option<Simulation<Space>> {
-    use crate::base::scene::Scene;
     let mut copy = Simulation::new(sim.content().clone(), sim.scene.clone());
     for entity in sim.view().entities() {
         copy.scene.remove_body(&mut copy.world, entity);
