@@ -4,7 +4,7 @@
 
 pub(crate) mod common;
 
-use common::{Role, Stage};
+use common::{Role, Stage, pillared_hall};
 
 const HERO: usize = 0;
 const BOSS: usize = 1;
@@ -12,14 +12,7 @@ const BOSS: usize = 1;
 pub(crate) static DUEL: Stage = Stage {
     name: "duel",
     goal: "Slay the boss, and keep off the red ground",
-    arena: |arena| {
-        let pillars = [[-4.5, 3.0], [4.5, 3.0], [-4.5, -3.0], [4.5, -3.0]];
-        pillars
-            .into_iter()
-            .fold(arena.size(20.0, 13.0).agent_radius(0.8), |arena, at| {
-                arena.pillar(at, 0.8)
-            })
-    },
+    arena: pillared_hall,
     cast: &[
         Role {
             name: "hero",

@@ -8,9 +8,11 @@ use std::time::{Duration, Instant};
 use hecs_gas::glam::Vec2;
 use hecs_gas::hecs::Entity;
 use hecs_gas::{Attitude, InputState};
-use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyEventKind, MouseButton, MouseEventKind};
+use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::layout::Position;
 
 use super::Seen;
+use super::view::Display;
 
 /// Each of the content's inputs, and its key.
 pub const BUTTONS: [(&str, char); 3] = [("attack", 'j'), ("dodge", 'k'), ("spell", 'l')];
@@ -61,6 +63,21 @@ impl Controls {
     /// Lets go of everything.
     pub fn reset(&mut self) {
         *self = Self::new(self.reports_releases);
+    }
+
+    /// Takes in what the terminal has reported. `display` says where on the map the mouse is.
+    pub fn handle(&mut self, event: &Event, display: &Display) {
+        match *event {
+            Event::Key(key) => self.key(key, Instant::now()),
+            Event::Mouse(mouse) => {
+                if let Some(place) = display.place_at(Position::new(mouse.column, mouse.row)) {
+                    self.mouse(mouse.kind, place);
+                }
+            }
+            // A key that is let go in another window is never reported.
+            Event::FocusLost => self.reset(),
+            _ => {}
+        }
     }
 
     pub fn key(&mut self, key: KeyEvent, now: Instant) {
@@ -174,6 +191,15 @@ impl Controls {
         }
         input
     }
+}
+
+/// Whether it is a press of Q, or of Ctrl+C.
+pub fn is_quit(event: &Event) -> bool {
+    event.as_key_press_event().is_some_and(|key| match key.code {
+        KeyCode::Char('q' | 'Q') => true,
+        KeyCode::Char('c') => key.modifiers.contains(KeyModifiers::CONTROL),
+        _ => false,
+    })
 }
 
 fn nearest_foe(sim: &dyn Seen, player: Entity) -> Option<Vec2> {

@@ -3,11 +3,10 @@
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers};
-use ratatui::layout::Position;
+use ratatui::crossterm::event::{Event, KeyCode};
 
 use super::Result;
-use super::controls::Controls;
+use super::controls::{Controls, is_quit};
 use super::screen::Screen;
 use super::session::Session;
 use super::view::{Display, Status};
@@ -52,7 +51,7 @@ pub fn play(session: &mut Session) -> Result<()> {
                 .draw(frame.buffer_mut(), &game.session.fight, &status)
         })?;
         while let Some(event) = screen.next_event(next_step)? {
-            game.handle(event)?;
+            game.handle(&event)?;
         }
     }
     drop(screen);
@@ -81,30 +80,9 @@ impl Game<'_> {
         Ok(())
     }
 
-    fn handle(&mut self, event: Event) -> Result<()> {
-        match event {
-            Event::Key(key) => self.key(key)?,
-            Event::Mouse(mouse) if !self.is_paused => {
-                if let Some(place) = self
-                    .display
-                    .place_at(Position::new(mouse.column, mouse.row))
-                {
-                    self.controls.mouse(mouse.kind, place);
-                }
-            }
-            // A key that is let go in another window is never reported.
-            Event::FocusLost => self.controls.reset(),
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn key(&mut self, key: KeyEvent) -> Result<()> {
-        match (key.kind == KeyEventKind::Press).then_some(key.code) {
-            Some(KeyCode::Char('c')) if key.modifiers.contains(KeyModifiers::CONTROL) => {
-                self.has_quit = true
-            }
-            Some(KeyCode::Char('q' | 'Q')) => self.has_quit = true,
+    fn handle(&mut self, event: &Event) -> Result<()> {
+        match event.as_key_press_event().map(|key| key.code) {
+            _ if is_quit(event) => self.has_quit = true,
             Some(KeyCode::Char('p' | 'P' | '?')) => {
                 self.is_paused ^= true;
                 self.controls.reset();
@@ -123,7 +101,7 @@ impl Game<'_> {
                 Err(error) => self.complain(&error),
             },
             _ if self.is_paused => {}
-            _ => self.controls.key(key, Instant::now()),
+            _ => self.controls.handle(event, &self.display),
         }
         Ok(())
     }

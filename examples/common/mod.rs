@@ -17,7 +17,7 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 
 use hecs_gas::Simulation;
-use hecs_gas::arena::Arena;
+use hecs_gas::arena::{Arena, ArenaBuilder};
 
 pub use fight::{Fight, Role, Stage};
 #[allow(unused_imports, reason = "each example uses a part of this")]
@@ -25,6 +25,15 @@ pub use seen::{Intent, Seen};
 
 pub type Sim = Simulation<Arena>;
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Where the boss is fought.
+pub fn pillared_hall(arena: ArenaBuilder) -> ArenaBuilder {
+    let mut arena = arena.size(20.0, 13.0).agent_radius(0.8);
+    for at in [[-4.5, 3.0], [4.5, 3.0], [-4.5, -3.0], [4.5, -3.0]] {
+        arena = arena.pillar(at, 0.8);
+    }
+    arena
+}
 
 /// Reads the command line, and plays the stage in the terminal or prints it as a log.
 pub fn run(stage: &'static Stage) -> ExitCode {

@@ -5,7 +5,7 @@ use hecs_gas::hecs::Entity;
 use hecs_gas::net::{SeenBy, Settings};
 use serde::{Deserialize, Serialize};
 
-use crate::common::{Intent, Result, Role, Stage};
+use crate::common::{Intent, Result, Role, Stage, pillared_hall};
 
 /// Places in the cast.
 pub const BOSS: usize = 0;
@@ -23,13 +23,7 @@ const fn hero(name: &'static str, y: f32) -> Role {
 pub static STAGE: Stage = Stage {
     name: "online",
     goal: "Slay the boss together, and keep off the red ground",
-    arena: |arena| {
-        let pillars = [[-4.5, 3.0], [4.5, 3.0], [-4.5, -3.0], [4.5, -3.0]];
-        let arena = arena.size(20.0, 13.0).agent_radius(0.8);
-        pillars
-            .into_iter()
-            .fold(arena, |arena, at| arena.pillar(at, 0.8))
-    },
+    arena: pillared_hall,
     cast: &[
         Role {
             name: "boss",

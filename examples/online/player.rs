@@ -10,10 +10,8 @@ use hecs_gas::log::Narrator;
 use hecs_gas::net::quic::Connection;
 use hecs_gas::net::{Client, Shown, Status as Standing};
 use hecs_gas::{Combat, Content, DebugShape, InputState, View};
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyModifiers};
-use ratatui::layout::Position;
 
-use crate::common::controls::Controls;
+use crate::common::controls::{Controls, is_quit};
 use crate::common::fight::News;
 use crate::common::screen::Screen;
 use crate::common::view::{Display, Status};
@@ -161,19 +159,10 @@ impl Player {
             (screen.terminal)
                 .draw(|frame| display.draw(frame.buffer_mut(), &self.fight, &status))?;
             while let Some(event) = screen.next_event(now + FRAME)? {
-                match event {
-                    Event::Key(key) if is_quit(key) => return Ok(()),
-                    Event::Key(key) => controls.key(key, Instant::now()),
-                    Event::Mouse(mouse) => {
-                        if let Some(place) =
-                            display.place_at(Position::new(mouse.column, mouse.row))
-                        {
-                            controls.mouse(mouse.kind, place);
-                        }
-                    }
-                    Event::FocusLost => controls.reset(),
-                    _ => {}
+                if is_quit(&event) {
+                    return Ok(());
                 }
+                controls.handle(&event, &display);
             }
         }
         Ok(())
@@ -212,7 +201,3 @@ impl Player {
     }
 }
 
-fn is_quit(key: KeyEvent) -> bool {
-    let has_control = key.modifiers.contains(KeyModifiers::CONTROL);
-    matches!(key.code, KeyCode::Char('q' | 'Q')) || has_control && key.code == KeyCode::Char('c')
-}

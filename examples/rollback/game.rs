@@ -10,7 +10,7 @@ use hecs_gas::{Aim, Content, EventKey, EventKind, InputState, PackedInput, Time,
 use serde::{Deserialize, Serialize};
 
 use crate::common::fight::News;
-use crate::common::{Fight, Result, Role, Stage};
+use crate::common::{Fight, Result, Role, Stage, pillared_hall};
 
 pub const PLAYERS: usize = 2;
 const BOSS: usize = PLAYERS;
@@ -18,13 +18,7 @@ const BOSS: usize = PLAYERS;
 static STAGE: Stage = Stage {
     name: "rollback",
     goal: "Slay the boss together",
-    arena: |arena| {
-        let pillars = [[-4.5, 3.0], [4.5, 3.0], [-4.5, -3.0], [4.5, -3.0]];
-        let arena = arena.size(20.0, 13.0).agent_radius(0.8);
-        pillars
-            .into_iter()
-            .fold(arena, |arena, at| arena.pillar(at, 0.8))
-    },
+    arena: pillared_hall,
     cast: &[
         Role {
             name: "one",

@@ -4,14 +4,11 @@ use std::net::SocketAddr;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use ggrs::{
-    DesyncDetection, Frame, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState,
-};
-use ratatui::crossterm::event::{Event, KeyCode, KeyModifiers};
-use ratatui::layout::Position;
+use ggrs::{DesyncDetection, Frame, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState};
+use ratatui::crossterm::event::{KeyCode};
 
 use crate::common::Result;
-use crate::common::controls::Controls;
+use crate::common::controls::{Controls, is_quit};
 use crate::common::fight::News;
 use crate::common::screen::Screen;
 use crate::common::view::{Display, Status};
@@ -137,27 +134,10 @@ impl Peer {
             };
             next_step = (next_step + pause).max(Instant::now());
             while let Some(event) = screen.next_event(next_step)? {
-                match event {
-                    Event::Key(key) if key.code == KeyCode::Char('q') => return Ok(()),
-                    Event::Key(key)
-                        if (key.code, key.modifiers)
-                            == (KeyCode::Char('c'), KeyModifiers::CONTROL) =>
-                    {
-                        return Ok(());
-                    }
-                    Event::Key(key) if key.code == KeyCode::Char('g') => {
-                        display.shows_debug ^= key.is_press()
-                    }
-                    Event::Key(key) => controls.key(key, Instant::now()),
-                    Event::Mouse(mouse) => {
-                        if let Some(place) =
-                            display.place_at(Position::new(mouse.column, mouse.row))
-                        {
-                            controls.mouse(mouse.kind, place);
-                        }
-                    }
-                    Event::FocusLost => controls.reset(),
-                    _ => {}
+                match event.as_key_press_event().map(|key| key.code) {
+                    _ if is_quit(&event) => return Ok(()),
+                    Some(KeyCode::Char('g')) => display.shows_debug ^= true,
+                    _ => controls.handle(&event, &display),
                 }
             }
         }
