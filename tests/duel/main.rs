@@ -15,6 +15,7 @@ mod online;
 mod packed_input;
 mod programs;
 mod rage;
+mod rollback;
 mod saves;
 mod screen;
 mod staging;

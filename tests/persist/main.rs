@@ -12,7 +12,6 @@ mod readable;
 mod reloads;
 mod renames;
 mod replays;
-mod rollback;
 mod samples;
 mod saves;
 mod scenarios;

@@ -1,67 +1,13 @@
 //! The GGRS example, as separate processes.
 
 use std::net::UdpSocket;
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::sync::LazyLock;
+use std::process::{Child, Stdio};
 
-static EXAMPLE: LazyLock<PathBuf> = LazyLock::new(|| {
-    // With the features of this build, so that little is compiled again.
-    let features = [
-        ("cli", cfg!(feature = "cli")),
-        ("testkit", cfg!(feature = "testkit")),
-        ("level", cfg!(feature = "level")),
-        ("net", cfg!(feature = "net")),
-        ("quic", cfg!(feature = "quic")),
-        ("report", cfg!(feature = "report")),
-        ("watch", cfg!(feature = "watch")),
-        (
-            "enhanced-determinism",
-            cfg!(feature = "enhanced-determinism"),
-        ),
-    ];
-    let mut cargo = Command::new(env!("CARGO"));
-    // Cargo sets these for a test, and ring is built again if it finds them changed.
-    for (name, _) in std::env::vars_os() {
-        let text = name.to_string_lossy();
-        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
-            cargo.env_remove(&name);
-        }
-    }
-    let output = cargo
-        .args([
-            "build",
-            "--example",
-            "rollback",
-            "--message-format",
-            "json-render-diagnostics",
-        ])
-        .args(
-            features
-                .iter()
-                .filter(|it| it.1)
-                .map(|it| format!("--features={}", it.0)),
-        )
-        .output()
-        .unwrap();
-    assert!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    let messages =
-        serde_json::Deserializer::from_slice(&output.stdout).into_iter::<serde_json::Value>();
-    messages
-        .filter_map(|message| Some(message.ok()?["executable"].as_str()?.into()))
-        .last()
-        .unwrap()
-});
+use crate::programs::example;
 
 fn start(arguments: &[&str]) -> Child {
-    let mut command = Command::new(&*EXAMPLE);
-    command.args(["--frames", "400"]).args(arguments);
-    command
-        .stdin(Stdio::null())
+    example("rollback", &["--frames", "400"])
+        .args(arguments)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
         .spawn()
@@ -88,7 +34,6 @@ fn finish(child: Child) -> Result<(String, u32, u32), String> {
 }
 
 fn play(seeds: [&str; 2]) -> [Result<(String, u32, u32), String>; 2] {
-    LazyLock::force(&EXAMPLE);
     let sockets = [(); 2].map(|()| UdpSocket::bind("127.0.0.1:0").unwrap());
     let [one, two] = sockets.map(|socket| socket.local_addr().unwrap().to_string());
     let players = [("1", &one, &two, seeds[0]), ("2", &two, &one, seeds[1])];
