@@ -8,7 +8,9 @@ use std::time::{Duration, Instant};
 use hecs_gas::glam::Vec2;
 use hecs_gas::hecs::Entity;
 use hecs_gas::{Attitude, InputState};
-use ratatui::crossterm::event::{Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind};
+use ratatui::crossterm::event::{
+    Event, KeyCode, KeyEvent, KeyEventKind, KeyModifiers, MouseButton, MouseEventKind,
+};
 use ratatui::layout::Position;
 
 use super::Seen;
@@ -195,11 +197,13 @@ impl Controls {
 
 /// Whether it is a press of Q, or of Ctrl+C.
 pub fn is_quit(event: &Event) -> bool {
-    event.as_key_press_event().is_some_and(|key| match key.code {
-        KeyCode::Char('q' | 'Q') => true,
-        KeyCode::Char('c') => key.modifiers.contains(KeyModifiers::CONTROL),
-        _ => false,
-    })
+    event
+        .as_key_press_event()
+        .is_some_and(|key| match key.code {
+            KeyCode::Char('q' | 'Q') => true,
+            KeyCode::Char('c') => key.modifiers.contains(KeyModifiers::CONTROL),
+            _ => false,
+        })
 }
 
 fn nearest_foe(sim: &dyn Seen, player: Entity) -> Option<Vec2> {

@@ -200,4 +200,3 @@ impl Player {
         Some(input)
     }
 }
-

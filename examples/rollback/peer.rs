@@ -4,8 +4,10 @@ use std::net::SocketAddr;
 use std::thread::sleep;
 use std::time::{Duration, Instant};
 
-use ggrs::{DesyncDetection, Frame, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState};
-use ratatui::crossterm::event::{KeyCode};
+use ggrs::{
+    DesyncDetection, Frame, GgrsEvent, P2PSession, PlayerType, SessionBuilder, SessionState,
+};
+use ratatui::crossterm::event::KeyCode;
 
 use crate::common::Result;
 use crate::common::controls::{Controls, is_quit};

@@ -3,12 +3,11 @@
 //! An old name serves what was stored, and the game's own look-ups. Content itself must use the
 //! new one, so old names find nothing until everything has been compiled.
 
-
 use super::Compiler;
 use super::declare::{Declared, Sections, is_usable_name};
 use super::names::Named;
 use super::read::{Reader, peek};
-use crate::base::ids::{Id};
+use crate::base::ids::Id;
 use crate::content::defs::{Defs, Table};
 use crate::content::files::{Node, Span};
 use crate::content::schema;
@@ -141,6 +140,4 @@ impl Compiler<'_> {
             }
         }
     }
-
 }
-

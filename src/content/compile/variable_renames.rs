@@ -5,15 +5,15 @@ use std::sync::Arc;
 
 use super::Compiler;
 use super::declare::{Declared, Sections};
+use super::fragments::size;
+use super::inheritance::extensible_sections;
 use super::read::{Reader, peek, peek_text};
 use super::values::carried_value_name;
-use crate::base::ids::{AbilityId};
+use crate::base::ids::AbilityId;
 use crate::base::limits;
 use crate::base::names::{composed, lookup_key, same_name};
 use crate::content::defs::{Defs, RenamedVariables, Variable};
 use crate::content::files::{Node, Span};
-use super::inheritance::extensible_sections;
-use super::fragments::size;
 
 /// One old name in a `vars_renamed_from`.
 struct VariableRename<'n> {

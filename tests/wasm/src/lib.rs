@@ -1,5 +1,7 @@
 //! Fights whose results must be the same on every platform. `check.sh` compares them.
 
+mod online;
+
 use hecs_gas::arena::Arena;
 use hecs_gas::level::Level;
 use hecs_gas::{Combat, Content, Scene, Simulation};
@@ -23,44 +25,62 @@ const CASTS: [&[(&str, [f32; 2])]; 4] = [
     ],
 ];
 
-/// How many fights there are. The last is in a level with two floors.
+/// How many fights there are: the reference scenes, a duel on two floors, leaps, and one online.
 #[unsafe(no_mangle)]
 pub extern "C" fn fights() -> u32 {
-    CASTS.len() as u32 + 1
+    CASTS.len() as u32 + 3
 }
 
-/// Plays a fight, with a save and a rollback on the way, and folds the checksums of all its steps into one.
+/// Plays a fight, and folds the checksums of all its steps into one.
 #[unsafe(no_mangle)]
 pub extern "C" fn checksum(fight: u32) -> u64 {
-    let Some(cast) = CASTS.get(fight as usize) else {
-        let level = Level::builder()
-            .block([0.0, 0.0, -1.4], [30.0, 20.0, 1.0])
-            .block([6.0, 0.0, 3.0], [10.0, 12.0, 0.2])
-            .ramp([-8.0, 3.0, -0.9], [1.2, 1.0, 3.1], 4.0)
-            .agent(1.0, 3.0);
-        let cast = [("hero.auto", [4.0, -2.0, 0.0]), ("boss", [5.0, 1.0, 4.4])];
-        return play(fight, level.build().expect("the level is valid"), cast);
-    };
+    match (fight as usize).checked_sub(CASTS.len()) {
+        None => {
+            let cast = CASTS[fight as usize].iter();
+            let cast = cast.map(|&(name, [x, y])| (name, [x, y, 0.0]));
+            play(fight, Content::starter(), arena(), cast)
+        }
+        Some(0) => {
+            let cast = [("hero.auto", [4.0, -2.0, 0.0]), ("boss", [5.0, 1.0, 4.4])];
+            play(fight, Content::starter(), two_floors(), cast)
+        }
+        Some(1) => {
+            let content = Content::from_ron(include_str!("leaps.ron")).expect("it is valid");
+            let cast = [("hopper", [-4.0, -4.0, 0.0]), ("hopper", [5.0, -2.0, 4.0])];
+            play(fight, content, two_floors(), cast)
+        }
+        Some(_) => online::play(arena()),
+    }
+}
+
+fn arena() -> Arena {
     let arena = Arena::builder()
         .size(36.0, 30.0)
         .pillar([4.5, 3.0], 0.8)
         .wall([-6.0, -6.0], [-5.0, -2.0], 0.5);
-    let cast = cast.iter().map(|&(name, [x, y])| (name, [x, y, 0.0]));
-    play(fight, arena.build().expect("the level is valid"), cast)
+    arena.build().expect("the arena is valid")
 }
 
+fn two_floors() -> Level {
+    let level = Level::builder()
+        .block([0.0, 0.0, -1.4], [30.0, 20.0, 1.0])
+        .block([6.0, 0.0, 3.0], [10.0, 12.0, 0.2])
+        .ramp([-8.0, 3.0, -0.9], [1.2, 1.0, 3.1], 4.0)
+        .agent(1.0, 3.0);
+    level.build().expect("the level is valid")
+}
+
+/// With a save and a rollback on the way.
 fn play(
     fight: u32,
+    content: Content,
     scene: impl Scene + Clone,
     cast: impl IntoIterator<Item = (&'static str, [f32; 3])>,
 ) -> u64 {
-    let combat = Combat::builder(Content::starter())
-        .seed(fight.into())
-        .build();
+    let combat = Combat::builder(content).seed(fight.into()).build();
     let mut sim = Simulation::new(combat, scene);
     for (name, at) in cast {
-        sim.spawn(name, at)
-            .expect("the starter content has the cast");
+        sim.spawn(name, at).expect("the content has the cast");
     }
     let mut sum = sim.content().hash();
     for step in 0..STEPS {

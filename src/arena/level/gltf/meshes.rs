@@ -27,7 +27,11 @@ pub(super) struct MeshReader<'a> {
 
 impl<'a> MeshReader<'a> {
     pub fn new(buffers: Buffers<'a>) -> Self {
-        Self { buffers, positions: BTreeMap::new(), vertices_read: 0 }
+        Self {
+            buffers,
+            positions: BTreeMap::new(),
+            vertices_read: 0,
+        }
     }
 
     /// `user` says what names the mesh, for errors.

@@ -30,12 +30,12 @@ pub(super) fn triangles(
     let (json, binary_chunk) = buffers::split(bytes)?;
     let document = &parse(json)?;
     let mut reader = MeshReader::new(Buffers {
-            document,
-            binary_chunk,
-            read_file,
-            loaded: BTreeMap::new(),
-            bytes_read: bytes.len(),
-});
+        document,
+        binary_chunk,
+        read_file,
+        loaded: BTreeMap::new(),
+        bytes_read: bytes.len(),
+    });
     let mut meshes = BTreeMap::new();
     let mut triangles = Vec::new();
     for (node, mesh, transform) in placed_meshes(document)? {
@@ -148,4 +148,3 @@ fn transform_of(node: &Node) -> DMat4 {
         node.translation.map_or(DVec3::ZERO, DVec3::from),
     )
 }
-

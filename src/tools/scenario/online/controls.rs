@@ -120,7 +120,10 @@ impl ControlScript {
                 Task::Do(input) if Controls::cover(who, input) => writer.add(input, first_step),
                 _ => first_step,
             };
-            times.push(EntryTimes { offline: clock, online: step.times(done_in) });
+            times.push(EntryTimes {
+                offline: clock,
+                online: step.times(done_in),
+            });
             let ends_in = match entry.task {
                 Task::Do(Input::Step(length)) => {
                     clock += length;

@@ -144,7 +144,10 @@ impl Online {
         // The client must hear when the fight starts before its own clock gets there.
         let lead = Time::from(2 * self.player.round_trip) + Time::from_millis(500);
         let steps = self.remote.join(stage, self.player.who, lead);
-        self.start = Some(Start { steps, bytes: [0; 2] });
+        self.start = Some(Start {
+            steps,
+            bytes: [0; 2],
+        });
         while self.remote.steps < steps {
             self.advance_client(stage, case, keeps_log);
             self.remote.begin_step(stage, self.player.who);
@@ -252,9 +255,7 @@ impl Playback {
         // Aim and steering wait for a button of the same instant, and so for the rows before that.
         let (next, clock) = (self.next, self.clock);
         let online = self.online();
-        let is_button = |entry: &Entry| {
-            matches!(&entry.task, Task::Do(input) if Controls::is_button(online.player.who, input))
-        };
+        let is_button = |entry: &Entry| matches!(&entry.task, Task::Do(input) if Controls::is_button(online.player.who, input));
         let button_is_to_come = (next..case.timeline.len())
             .take_while(|&index| online.script.times[index].offline <= clock)
             .any(|index| is_button(&case.timeline[index]));
