@@ -13,3 +13,4 @@ pub(crate) mod tags;
 pub(crate) mod target_data;
 pub(crate) mod terrain;
 pub(crate) mod time;
+pub(crate) mod whole;

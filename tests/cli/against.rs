@@ -205,3 +205,14 @@ fn content_that_does_not_load_is_an_error_and_is_not_compared() {
         None
     );
 }
+
+#[test]
+fn a_removed_tally_is_a_loss_and_a_renamed_one_is_not() {
+    let new = r#"(tallies: ["glory"], renamed_from: (tallies: { "glory": "valor" }))"#;
+    let folder = Folder::new()
+        .with("old/game.ron", r#"(tallies: ["grudge", "valor"])"#)
+        .with("new/game.ron", new);
+    let ran = folder.run(&["check", "new", "--against", "old", "--json"]);
+    let expected = json!([{ "what": "tally `grudge`", "why": "was removed" }]);
+    assert_eq!(ran.json()["losses"], expected);
+}

@@ -158,6 +158,25 @@ fn a_gltf_file_is_read_with_its_buffer_inside_or_beside_it() {
 }
 
 #[test]
+fn a_gltf_file_may_write_its_whole_numbers_with_a_point() {
+    fn add_points(json: &mut Value) {
+        match json {
+            Value::Number(number) => *json = number.as_f64().into(),
+            Value::Array(items) => items.iter_mut().for_each(add_points),
+            Value::Object(fields) => fields.values_mut().for_each(add_points),
+            _ => {}
+        }
+    }
+    let (mut document, buffer) = gltf();
+    add_points(&mut document);
+    assert_eq!(triangles(read(&glb(&document, &buffer)).unwrap()), square());
+
+    document["scene"] = 0.5.into();
+    let error = read(&glb(&document, &buffer)).unwrap_err().to_string();
+    assert!(error.contains("`0.5`, expected a whole number"), "{error}");
+}
+
+#[test]
 fn a_bad_gltf_file_names_its_part() {
     for (pointer, value, cause) in [
         ("/asset/version", json!("1.0"), "only glTF 2"),

@@ -49,7 +49,7 @@ pub mod handle {
     use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
     use crate::base::handles::Handle;
-    use crate::persist::readable::whole::Whole;
+    use crate::base::whole::Whole;
 
     pub(crate) fn serialize<H: Handle, S: Serializer>(
         handle: &Option<H>,

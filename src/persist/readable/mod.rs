@@ -8,7 +8,6 @@ mod maps;
 mod strict;
 mod to_stored;
 mod values;
-mod whole;
 
 use std::collections::BTreeMap;
 
@@ -17,6 +16,7 @@ use serde::{Deserialize, Serialize};
 pub use values::{ExportedTarget, ExportedValue};
 
 use crate::base::handles::{EffectHandle, GrantHandle};
+use crate::base::whole;
 
 /// The version that is written, and the newest that is read.
 const VERSION: u32 = 1;
