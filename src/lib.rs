@@ -52,6 +52,32 @@ mod state;
 
 #[cfg(feature = "arena")]
 pub mod arena;
+#[cfg(feature = "level")]
+pub mod level {
+    //! The built-in scene with height: slopes, stairs, stacked floors, ledges and links.
+    //!
+    //! ```
+    //! use hecs_gas::level::Level;
+    //! use hecs_gas::{Scene, Vec3, hecs::World};
+    //!
+    //! let level = Level::builder()
+    //!     .block([0.0, 0.0, -0.5], [30.0, 30.0, 1.0]) // the ground
+    //!     .block([10.0, 0.0, 2.9], [10.0, 10.0, 0.2]) // a balcony
+    //!     .ramp([-3.0, 0.0, 0.0], [5.0, 0.0, 3.0], 3.0)
+    //!     .build()?;
+    //!
+    //! // From under the balcony to the top of it, the way leads round by the ramp.
+    //! let mut corners = Vec::new();
+    //! let (from, to) = (Vec3::new(10.0, 0.0, 0.9), Vec3::new(10.0, 0.0, 3.9));
+    //! assert!(level.find_path(&World::new(), from, to, &mut corners));
+    //! assert!(corners.iter().any(|corner| corner.x < 0.0));
+    //! # Ok::<(), hecs_gas::level::LevelError>(())
+    //! ```
+
+    pub use crate::arena::level::{
+        Level, LevelBuilder, LevelError, MAX_FILE_BYTES, MAX_TRIANGLES, Model,
+    };
+}
 mod content;
 
 mod base;
@@ -60,8 +86,6 @@ pub use glam::{self, Vec3};
 pub use hecs;
 
 pub use api::*;
-#[cfg(feature = "level")]
-pub use arena::level;
 pub use base::events::*;
 pub use base::handles::{CueHandle, EffectHandle, GrantHandle, RunHandle};
 pub use base::ids::*;

@@ -9,6 +9,7 @@ use crate::base::ids::{
     AbilityId, AttributeId, CurveId, EffectId, InputId, KeyId, MontageId, QueryId, TagId, TeamId,
     TemplateId, TreeId,
 };
+use crate::base::scene::Body;
 use crate::content::files::{
     ContentError, Diagnostic, Origin, Outline, Report, Sources, did_you_mean, gather,
 };
@@ -220,6 +221,11 @@ impl Content {
             .templates
             .get(template)
             .is_some_and(|def| matches!(def.kind, TemplateKind::Actor(_)))
+    }
+
+    /// The body that a template's actors have. `None` for a projectile's or a zone's.
+    pub fn body(&self, template: TemplateId) -> Option<Body> {
+        Some(self.defs.templates.get(template)?.actor()?.body())
     }
 
     /// A refusal in words, with names.

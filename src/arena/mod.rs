@@ -1,4 +1,4 @@
-//! The built-in scene: level ground, upright obstacles, capsule bodies and a navigation mesh.
+//! The built-in scene: flat ground, upright obstacles, capsule bodies and a navigation mesh.
 //!
 //! ```
 //! use hecs_gas::arena::{Arena, Obstacle};
@@ -29,7 +29,7 @@ mod grid;
 mod index;
 mod layout;
 #[cfg(feature = "level")]
-pub mod level;
+pub(crate) mod level;
 mod mesh;
 mod movement;
 mod navigation;

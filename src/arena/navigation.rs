@@ -10,7 +10,7 @@ use super::area::Area;
 use super::barriers::Barriers;
 use super::layout::Layout;
 use super::mesh::Mesh;
-use super::navmesh::Walkable;
+use super::navmesh::{Spot, Walkable};
 use super::solid::{Gap, Solid, Sweep};
 use crate::base::scene::Channels;
 
@@ -157,13 +157,27 @@ impl Navigator<'_> {
                 return shortest;
             }
         }
-        let walkable = self.walkable();
-        let entry = |end: DVec2| {
-            let is_in_reach = |near: DVec3| self.is_clear(end, near.truncate(), clearance);
-            walkable.nearest(end.extend(0.0), 2.0 * self.agent_radius, is_in_reach)
-        };
-        let corners = walkable.path(entry(start)?, entry(goal)?, |_| false)?;
+        let corners = self
+            .walkable()
+            .path(self.entry(start)?, self.entry(goal)?, |_| false)?;
         Some(corners.iter().map(|it| it.spot.point.truncate()).collect())
+    }
+
+    /// The walkable place nearest to `to` that there is a way to.
+    pub fn nearest_reachable(&self, from: DVec2, to: DVec2) -> Option<DVec2> {
+        let start = self.entry(self.path_end(from)?)?;
+        let nearest = self
+            .walkable()
+            .nearest_reachable(start, to.extend(0.0), |_| false);
+        Some(nearest.truncate())
+    }
+
+    /// Where one steps on to the polygons from a walkable place.
+    fn entry(&self, place: DVec2) -> Option<Spot> {
+        let clearance = ENTRY_CLEARANCE * self.agent_radius;
+        let is_in_reach = |near: DVec3| self.is_clear(place, near.truncate(), clearance);
+        self.walkable()
+            .nearest(place.extend(0.0), 2.0 * self.agent_radius, is_in_reach)
     }
 
     fn walkable(&self) -> Walkable<'_> {

@@ -151,6 +151,16 @@ impl Scene for Arena {
             && navigator.find_path(layout.ground(from), layout.ground(to), append)
     }
 
+    fn nearest_reachable(&self, _: &World, agent: Agent, from: Vec3, to: Vec3) -> Option<Vec3> {
+        if !(is_sane(from) && is_sane(to)) {
+            return None;
+        }
+        let layout = &*self.layout;
+        let navigator = self.navigator(agent.radius);
+        let place = navigator.nearest_reachable(layout.ground(from), layout.ground(to))?;
+        Some(layout.to_world(place.extend(0.0)))
+    }
+
     #[inline]
     fn path_stamp(&self) -> u64 {
         self.barriers.stamp()

@@ -130,6 +130,14 @@ pub trait Scene {
         self.find_path(world, from, to, out)
     }
 
+    /// Of all the positions that `agent` has a way to, the nearest to `to`. It is where to go when a
+    /// door is shut. The default knows only the end of a whole path.
+    fn nearest_reachable(&self, world: &World, agent: Agent, from: Vec3, to: Vec3) -> Option<Vec3> {
+        let mut corners = Vec::new();
+        self.find_path_for(world, agent, from, to, &mut corners, &mut Vec::new());
+        corners.pop()
+    }
+
     /// A number that differs whenever paths may, as when a door has shut or opened. A path that was
     /// found under another stamp should be found again.
     ///
@@ -183,7 +191,7 @@ pub trait Scene {
     /// Moves a body as far along `offset` as the bodies in `blocked_by` allow, sliding along
     /// them, and returns how far it went.
     ///
-    /// A level offset is a walk. In a scene with floors it follows slopes and stairs, so the answer
+    /// A horizontal offset is a walk. In a scene with floors it follows slopes and stairs, so the answer
     /// may have height, and it stops at a ledge as at a wall.
     fn move_by(
         &mut self,
@@ -201,7 +209,7 @@ pub trait Scene {
     /// floor stops it. Only a move that goes down can land. With `ACTORS` in `blocked_by`, it may
     /// land on a head.
     ///
-    /// The default is a level [`move_by`](Self::move_by) and then a vertical one. That never lands
+    /// The default is a horizontal [`move_by`](Self::move_by) and then a vertical one. That never lands
     /// in a flat scene with no floor, so the caller must end a fall that has no
     /// [`floor_under`](Self::floor_under) it.
     fn move_through_air(
@@ -226,7 +234,8 @@ pub trait Scene {
     }
 
     /// Puts up `entity`'s barrier, or moves or changes the one that it has. An entity may have both
-    /// a body and a barrier. Returns false if the scene has no barriers, or cannot take this one.
+    /// a body and a barrier. It stays until it is removed, even if the entity is despawned.
+    /// Returns false if the scene has no barriers, or cannot take this one.
     ///
     /// Queries must see it at once, as part of the level: a hit on it has no
     /// [`entity`](SceneHit::entity), and names its [`barrier`](SceneHit::barrier). If it blocks
@@ -244,7 +253,7 @@ pub trait Scene {
     /// Takes a barrier away. The entity may already be despawned, or have none.
     fn remove_barrier(&mut self, world: &mut World, entity: Entity) {}
 
-    /// Turns a body to a level unit direction.
+    /// Turns a body to a horizontal unit direction.
     fn face(&mut self, world: &mut World, entity: Entity, direction: Vec3) {}
 
     /// Puts a body at `to`, or beside it if a wall is there, and returns where it is now.

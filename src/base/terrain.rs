@@ -9,7 +9,8 @@ use crate::base::scene::{Channels, Shape};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Barrier {
-    /// Centered on its pose. A box's `length` runs along the facing, so it is a wall's thickness.
+    /// Centered on its pose, as a body is: to stand on a floor, its pose is half its height above that.
+    /// A box's `length` runs along the facing, so it is a wall's thickness.
     pub shape: Shape,
     /// What it blocks: `MOVEMENT` for walkers, `WALLS` for shots and blasts, and `SIGHT`.
     pub channels: Channels,
@@ -126,7 +127,7 @@ impl Link {
 pub enum LinkKind {
     /// Along an arc, over a gap or up on to a ledge.
     Jump,
-    /// Level until it is past the edge, and then down.
+    /// Horizontal until it is past the edge, and then down.
     Drop,
 }
 
@@ -141,7 +142,7 @@ pub struct AirMove {
     pub landed: bool,
     /// Something overhead stopped its rise.
     pub hit_ceiling: bool,
-    /// Something beside it took away some of the level part of the move.
+    /// Something beside it took away some of the horizontal part of the move.
     pub hit_wall: bool,
 }
 

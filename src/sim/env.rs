@@ -155,7 +155,11 @@ impl Eval<'_> {
         };
         if matches!(
             question,
-            Question::Angle | Question::Gap | Question::Clear | Question::Custom(_)
+            Question::Angle
+                | Question::Gap
+                | Question::Clear
+                | Question::NearestReachable
+                | Question::Custom(_)
         ) {
             reader.note_volatile();
         }
@@ -187,6 +191,11 @@ impl Eval<'_> {
             Question::Clear => reader
                 .is_clear(point(0)?, point(1)?, Channels::WALLS)
                 .into(),
+            Question::NearestReachable => Value::Point(questions::nearest_reachable(
+                *reader,
+                object(0)?,
+                point(1)?,
+            )?),
             Question::Sees => {
                 reader.note_read(object(0)?, Change::SENSES);
                 questions::sees(*reader, object(0)?, object(1)?).into()

@@ -14,6 +14,7 @@ use hecs::{Entity, World};
 use super::{Eval, Reader};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::scene::{Channels, Pose, Scene, SceneHit, Shape, Up};
+use crate::base::terrain::Agent;
 
 /// Where each actor was as a step ended, by slot.
 type Frame = Vec<Option<(ObjectId, Pose)>>;
@@ -242,6 +243,10 @@ impl Scene for Rewound<'_> {
 
     fn find_path(&self, world: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool {
         self.reader.scene.find_path(world, from, to, out)
+    }
+
+    fn nearest_reachable(&self, world: &World, agent: Agent, from: Vec3, to: Vec3) -> Option<Vec3> {
+        self.reader.scene.nearest_reachable(world, agent, from, to)
     }
 
     fn has_floors(&self) -> bool {

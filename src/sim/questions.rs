@@ -7,5 +7,6 @@ pub(super) use crate::rules::abilities::{
     activations, active_grants, carried_value, charges, check_ability, cooldown_of, grant_of,
     live_value, modified_cooldown, named_value,
 };
+pub(super) use crate::rules::movement::nearest_reachable;
 pub(super) use crate::rules::spawns::spawns_of;
 pub(super) use crate::rules::teams::charmer_of;

@@ -227,6 +227,46 @@ impl Reader<'_> {
         !blocked[0].unwrap_or_else(|| self.hits_wall(from, to, channels))
     }
 
+    /// Whether no wall lies between two points, leaving out the barriers of `ends`: whoever looks,
+    /// and whoever is looked at.
+    #[inline]
+    pub fn is_exposed(&self, from: Vec3, to: Vec3, ends: [Option<ObjectId>; 2]) -> bool {
+        let is_wall = |contact: &Contact| contact.actor.is_none();
+        self.is_clear(from, to, Channels::WALLS)
+            || self.is_blocked_only_by(ends, [from, to], Channels::WALLS, is_wall)
+    }
+
+    /// For a line that is blocked: whether all that `blocks` it is the barriers of these zones.
+    /// A zone is inside its own barrier, and would otherwise find nobody and be found by nobody.
+    #[cold]
+    pub fn is_blocked_only_by(
+        &self,
+        zones: [Option<ObjectId>; 2],
+        [from, to]: [Vec3; 2],
+        channels: Channels,
+        blocks: impl Fn(&Contact) -> bool,
+    ) -> bool {
+        let barriers = zones.map(|zone| {
+            let object = self.state.objects.get(zone?)?;
+            let def = self.defs.templates[object.template].zone()?;
+            def.barrier.map(|_| object.entity)
+        });
+        if barriers == [None; 2] || !is_sane(from) || !is_sane(to) {
+            return false;
+        }
+        let mut hits = self.read_scratch.scene_hits.take();
+        self.scene.ray(self.world, from, to, channels, &mut hits);
+        self.note_searched(hits.len());
+        let length = from.distance(to);
+        let is_another =
+            |hit: &&SceneHit| hit.barrier.is_none() || !barriers.contains(&hit.barrier);
+        let is_blocked_by_another = (hits.iter().filter(is_another))
+            .filter_map(|hit| self.contact(hit, length))
+            .any(|contact| contact.distance < length * (1.0 - GRAZE) && blocks(&contact));
+        self.read_scratch.scene_hits.give(hits);
+        !is_blocked_by_another
+    }
+
     /// The opposite of [`Self::is_clear`], for a ray that the scene has no quick answer for.
     pub fn hits_wall(&self, from: Vec3, to: Vec3, channels: Channels) -> bool {
         self.is_blocked(from, to, channels, |contact| contact.actor.is_none())

@@ -1,6 +1,7 @@
-use hecs_gas::level::{Level, LevelBuilder, MAX_TRIANGLES};
-use hecs_gas::{Link, Vec3};
+use hecs_gas::level::{Level, LevelBuilder, MAX_TRIANGLES, Model};
+use hecs_gas::{Body, Link, Up, Vec3};
 
+use crate::keep::keep;
 use crate::shapes::ground;
 use crate::support::person;
 
@@ -86,4 +87,52 @@ fn the_ceiling_of_a_room_is_no_floor_but_a_lone_sheet_is() {
     heights.sort_by(f32::total_cmp);
     heights.dedup();
     assert_eq!(heights, [0.0, 7.0]);
+}
+
+/// The keep, as an OBJ file in which Z is up.
+fn keep_with_z_up() -> Model {
+    let mut text = String::new();
+    for triangle in keep().build().unwrap().triangles() {
+        for corner in triangle {
+            text += &format!("v {} {} {}\n", corner.x, corner.y, corner.z);
+        }
+        text += "f -3 -2 -1\n";
+    }
+    Model::from_obj(text.as_bytes()).unwrap()
+}
+
+#[test]
+fn a_level_that_lies_on_its_side_is_refused_unless_its_axis_is_stated() {
+    let with = |model: Model| Level::builder().model(model);
+    let jump = Link::jump([0.0, -6.0, 0.0], [3.0, -6.0, 3.0]);
+    let model = keep_with_z_up();
+    for refused in [
+        with(model.clone()),
+        with(model.clone().up(Up::Y)).link(jump),
+    ] {
+        let error = refused.build().unwrap_err().to_string();
+        assert!(error.contains("if its up axis is Z"), "{error}");
+    }
+    with(model.clone().up(Up::Y)).build().unwrap();
+    with(model.up(Up::Z)).link(jump).build().unwrap();
+}
+
+#[test]
+fn slabs_and_walls_that_are_inside_out_are_solid() {
+    let level = keep().build().unwrap();
+    let flipped = Level::builder().agent(0.4, 1.8);
+    let flipped = flipped.triangles(level.triangles().map(|[a, b, c]| [a, c, b]));
+    let (flipped, body) = (flipped.build().unwrap(), Body::capsule(0.4, 1.8));
+    for point in [
+        [0.0, 0.0, 0.0],
+        [4.0, 0.0, 3.0],
+        [-2.2, 5.5, 1.0],
+        [7.0, 4.0, 3.0],
+    ] {
+        assert_eq!(
+            flipped.stand_at(point, body),
+            level.stand_at(point, body),
+            "{point:?}"
+        );
+    }
 }

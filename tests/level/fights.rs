@@ -20,6 +20,7 @@ fn load(fields: &str) -> Result<Scenario, ContentError> {
     let text = format!("(version: 1, define: {ACTORS}, {fields})");
     let sources = Sources::new()
         .with("maps/hall.obj", HALL)
+        .with("maps/z_up.obj", "v -9 -9 0\nv 9 -9 0\nv 0 9 0\nf 1 2 3")
         .with("tests/a.scenario.ron", text);
     Scenario::from_sources(&sources, "tests/a.scenario.ron", &Registry::new())
 }
@@ -76,6 +77,11 @@ fn a_mistake_about_a_level_names_its_cause() {
             hall.to_owned(),
             20,
             "starts at (20, 2), where the level has no floor",
+        ),
+        (
+            r#"level: "../maps/z_up.obj""#.to_owned(),
+            0,
+            "if its up axis is Z",
         ),
         (
             "scale: 2".to_owned(),
@@ -155,6 +161,37 @@ fn the_report_has_each_floor_and_who_is_on_it() {
     assert!(ran.status.success(), "{ran:?}");
 
     let page = std::fs::read_to_string(folder.path().join("a.html")).unwrap();
+    assert_has_a_climb(&page);
+}
+
+#[test]
+#[cfg(feature = "report")]
+fn a_game_records_its_floors_whichever_axis_is_up() {
+    use hecs_gas::level::{Level, Model};
+    use hecs_gas::{Up, report::Recorder};
+    for up in [Up::Y, Up::Z] {
+        let model = Model::from_obj(HALL.as_bytes()).unwrap().scale(0.01);
+        let level = Level::builder().up(up).model(model).build().unwrap();
+        let mut sim = Simulation::new(Content::from_ron(ACTORS).unwrap(), level);
+        let mut recorder = Recorder::new("Climb", &sim.combat).with_level(&sim.scene);
+        let scout = sim.spawn("scout", up.point([6.0, 2.0], 0.9)).unwrap();
+        sim.edit()
+            .move_to(scout, up.point([6.0, 2.0], 3.0), 0.0)
+            .unwrap();
+        for _ in 0..480 {
+            sim.step();
+            let events = Vec::from_iter(sim.combat.drain_events());
+            recorder.record(&sim.combat, &sim.view(), &events);
+        }
+        let page = recorder.page();
+        assert!(page.contains(r#""bounds":[-800,-400,800,400]"#));
+        assert_has_a_climb(&page);
+    }
+}
+
+/// A replay page has the hall's two floors, and its first actor goes from the lower to the upper.
+#[cfg(feature = "report")]
+fn assert_has_a_climb(page: &str) {
     let (_, rest) = page.split_once(r#""level":{"floors""#).unwrap();
     let text = format!(r#"{{"floors"{rest}"#);
     let mut values = serde_json::Deserializer::from_str(&text).into_iter();

@@ -8,6 +8,7 @@ mod conformance;
 mod crowds;
 mod fights;
 mod files;
+mod keep;
 mod leaps;
 mod movement;
 mod navigation;

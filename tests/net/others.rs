@@ -218,3 +218,28 @@ fn a_crowd_keeps_to_the_budget_and_every_member_is_heard_of() {
         assert!(seen.position.distance(real.position) < 2.5);
     }
 }
+
+#[test]
+fn one_who_joins_has_the_barriers_that_stand_already() {
+    let mut table = Table::of(
+        r#"(
+            zones: { "door": (barrier: (width: 4, height: 3, thickness: 0.2)) },
+            actors: { "hero": (radius: 0.4, speed: 5) },
+        )"#,
+    );
+    let door = table.spawn("door", [3.0, 0.0]);
+    table.run(0.2);
+    table.join([0.0, 0.0], lag(100));
+    assert_eq!(table.players[0].arena.barriers().count(), 1);
+
+    table.players[0].hold(&[], [1.0, 0.0, 0.0], hecs_gas::Aim::Ahead);
+    table.run(1.5);
+    let player = &table.players[0];
+    let stopped_at = player.view().pose(player.actor()).unwrap().position.x;
+    assert!((stopped_at - 2.5).abs() < 0.01, "{stopped_at}");
+    assert_eq!(player.causes(), [""; 0]);
+
+    table.edit().despawn(door).unwrap();
+    table.run(0.5);
+    assert_eq!(table.players[0].arena.barriers().count(), 0);
+}

@@ -121,7 +121,7 @@ fn a_dash_is_level_unless_asked_and_says_what_it_drops() {
         load(text)
             .warnings()
             .iter()
-            .filter(|it| it.to_string().contains("stays level"))
+            .filter(|it| it.to_string().contains("stays horizontal"))
             .count()
     };
     assert_eq!(

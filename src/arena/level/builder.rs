@@ -17,6 +17,9 @@ const DEFAULT_AGENT_HEIGHT: f32 = 1.8;
 /// Farther out than this many agent radii, an `f32` is too coarse for a body to follow a floor.
 const MAX_RADII_FROM_ORIGIN: f32 = 20_000.0;
 const MAX_LINKS: usize = 10_000;
+/// A level seems to lie on its side if turning it would give this many times the flat area. The
+/// walls of a tall, narrow corridor have less.
+const ON_ITS_SIDE: f64 = 6.0;
 
 /// Describes a [`Level`]. Points are in the game's own coordinates. The defaults suit metres.
 #[derive(Clone, Debug)]
@@ -54,7 +57,8 @@ impl Default for LevelBuilder {
 }
 
 impl LevelBuilder {
-    /// Which axis of the game points up. The default is Z. Models are turned to suit.
+    /// Which axis of the game points up. The default is Z. Models are turned to suit: a file's own
+    /// axis is [`Model::up`].
     pub fn up(mut self, up: Up) -> Self {
         self.up = up;
         self
@@ -147,10 +151,16 @@ impl LevelBuilder {
         self.check_settings()?;
         let layout = Layout::open(self.up, &[self.agents[0].radius]);
         let corners = self.corners(&layout)?;
+        let on_its_side = self.on_its_side(&corners);
+        if let Some(error) = &on_its_side
+            && !self.models().all(Model::has_stated_axis)
+        {
+            return Err(error.clone());
+        }
 
         // A hair steeper, so that a slope of exactly this angle is a floor.
         let (sin, cos) = libm::sincos((f64::from(self.max_slope) + 0.01).to_radians());
-        let surface = Surface::new(&corners, cos).ok_or(LevelError::Empty)?;
+        let surface = Surface::new(&corners, cos, self.agents[0]).ok_or(LevelError::Empty)?;
         let mut sizes = Vec::new();
         for agent in &self.agents {
             let (radius, height) = (f64::from(agent.radius), f64::from(agent.height));
@@ -182,7 +192,7 @@ impl LevelBuilder {
                         to,
                         kind: link.kind,
                     }),
-                    Err(error) if is_smallest => return Err(error),
+                    Err(error) if is_smallest => return Err(on_its_side.unwrap_or(error)),
                     Err(_) => {}
                 }
             }
@@ -190,9 +200,32 @@ impl LevelBuilder {
             sizes.push((size, mesh));
         }
         Ok(Level {
-            baked: Arc::new(Baked { surface, sizes }),
+            baked: Arc::new(Baked {
+                surface,
+                sizes,
+                on_its_side,
+            }),
             arena: Arena::over(layout),
         })
+    }
+
+    fn models(&self) -> impl Iterator<Item = &Model> {
+        self.parts.iter().filter_map(|part| match part {
+            Part::Model(model) => Some(model),
+            _ => None,
+        })
+    }
+
+    /// The error for a level that would have far more floor if its files had the other axis up.
+    fn on_its_side(&self, corners: &[[DVec3; 3]]) -> Option<LevelError> {
+        let likelier = self.models().next()?.other_axis();
+        let flat_in_models = |axis: fn(&Model) -> Up| -> f64 {
+            let triangles = self.models().flat_map(|model| model.on_map(axis(model)));
+            triangles.map(flat_area).sum()
+        };
+        let as_it_is: f64 = corners.iter().copied().map(flat_area).sum();
+        let if_turned = as_it_is - flat_in_models(Model::axis) + flat_in_models(Model::other_axis);
+        (if_turned > ON_ITS_SIDE * as_it_is).then_some(LevelError::UpAxis { likelier })
     }
 
     fn check_settings(&self) -> Result<(), LevelError> {
@@ -248,7 +281,7 @@ impl LevelBuilder {
         for part in &self.parts {
             match *part {
                 Part::Triangles(ref listed) => triangles.extend(listed.iter().copied().map(to_map)),
-                Part::Model(ref model) => triangles.extend(model.on_map()),
+                Part::Model(ref model) => triangles.extend(model.on_map(model.axis())),
                 Part::Ramp { from, to, width } => {
                     let left =
                         self.up.axis().cross(to - from).normalize_or_zero() * (width.abs() / 2.0);
@@ -275,6 +308,15 @@ impl LevelBuilder {
             }
         }
         Ok(triangles)
+    }
+}
+
+/// A triangle's area if it is nearer flat than upright, and otherwise 0.
+fn flat_area([a, b, c]: [DVec3; 3]) -> f64 {
+    let normal = (b - a).cross(c - a);
+    match normal.z.abs() >= normal.truncate().length() {
+        true => normal.length() / 2.0,
+        false => 0.0,
     }
 }
 

@@ -3,6 +3,7 @@
 use glam::Vec3;
 
 use super::{MAX_FILE_BYTES, MAX_TRIANGLES};
+use crate::base::scene::Up;
 
 /// Why a level could not be read or built. Triangles and links count from 0, in the order they were added.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
@@ -97,6 +98,17 @@ pub enum LevelError {
         agent_radius: f32,
         /// Of the smallest agent.
         agent_height: f32,
+    },
+    /// Its files seem to have the other axis up. Stating the axis with [`Model::up`](super::Model::up)
+    /// builds it all the same, unless a link then has no floor.
+    #[error(
+        "the level seems to lie on its side, since it has far more wall than floor: if its up axis \
+         is {likelier:?} in the file, set `up` to that"
+    )]
+    #[non_exhaustive]
+    UpAxis {
+        /// The file's axis that would give it more floor.
+        likelier: Up,
     },
     /// A link starts or ends where nobody can stand.
     #[error("link {index} has an end at {end}, with no walkable floor near it")]

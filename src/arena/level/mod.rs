@@ -1,22 +1,4 @@
-//! The built-in scene with height: slopes, stairs, stacked floors, ledges and links.
-//!
-//! ```
-//! use hecs_gas::level::Level;
-//! use hecs_gas::{Scene, Vec3, hecs::World};
-//!
-//! let level = Level::builder()
-//!     .block([0.0, 0.0, -0.5], [30.0, 30.0, 1.0]) // the ground
-//!     .block([10.0, 0.0, 2.9], [10.0, 10.0, 0.2]) // a balcony
-//!     .ramp([-3.0, 0.0, 0.0], [5.0, 0.0, 3.0], 3.0)
-//!     .build()?;
-//!
-//! // From under the balcony to the top of it, the way leads round by the ramp.
-//! let mut corners = Vec::new();
-//! let (from, to) = (Vec3::new(10.0, 0.0, 0.9), Vec3::new(10.0, 0.0, 3.9));
-//! assert!(level.find_path(&World::new(), from, to, &mut corners));
-//! assert!(corners.iter().any(|corner| corner.x < 0.0));
-//! # Ok::<(), hecs_gas::level::LevelError>(())
-//! ```
+//! The built-in scene with height. Games name it as [`crate::level`].
 
 mod bake;
 mod builder;
@@ -74,6 +56,8 @@ struct Baked {
     surface: Surface,
     /// By radius and then height. There is at least one.
     sizes: Vec<(Size, NavMesh)>,
+    /// What it would have been refused for, had its files' axes not been stated.
+    on_its_side: Option<LevelError>,
 }
 
 impl Level {
@@ -86,6 +70,11 @@ impl Level {
     pub fn bounds(&self) -> (Vec3, Vec3) {
         let [a, b] = self.baked.surface.bounds.map(|at| self.to_world(at));
         (a.min(b), a.max(b))
+    }
+
+    /// What seems wrong with it, though it was built.
+    pub(crate) fn doubt(&self) -> Option<&LevelError> {
+        self.baked.on_its_side.as_ref()
     }
 
     /// The sizes of agent that it has meshes for, the narrowest first.
@@ -149,13 +138,12 @@ impl Level {
     }
 
     /// Where the center of a body would be if it stood at `point`: on the floor under that point, or
-    /// failing that the floor over it. It is `None` if no floor there has room for the body.
+    /// failing that the floor over it. [`Content::body`](crate::Content::body) gives a template's body.
+    ///
+    /// A point inside something that is lower than the body, such as a stair, means its top. It is
+    /// `None` inside a wall, a pillar or a barrier, and where there is no floor.
     pub fn stand_at(&self, point: impl Into<Vec3>, body: Body) -> Option<Vec3> {
-        self.stand_on(point.into(), body, false)
-    }
-
-    /// As [`Self::stand_at`]. With `keeps_floor`, a point in a wall does not mean the wall's top.
-    fn stand_on(&self, point: Vec3, body: Body, keeps_floor: bool) -> Option<Vec3> {
+        let point = point.into();
         let (radius, height) = (f64::from(body.radius), f64::from(body.height));
         if !is_sane(point) || !is_sane(Vec3::new(body.radius, body.height, 0.0)) {
             return None;
@@ -175,11 +163,11 @@ impl Level {
             })
         };
         let mut floors = navigator.floors_for(point).peekable();
-        let highest = match floors.peek() {
-            Some(likeliest) if keeps_floor => likeliest.z.max(point.z) + navigator.size.height,
-            _ => f64::INFINITY,
-        };
-        let floors = floors.filter(|floor| floor.z <= highest);
+        let likeliest = floors.peek()?.z;
+        // A point in a wall means neither the wall's top nor the floor below.
+        let lowest = likeliest.min(point.z - height / 2.0) - navigator.size.step;
+        let highest = likeliest.max(point.z) + navigator.size.height;
+        let floors = floors.filter(|floor| (lowest..=highest).contains(&floor.z));
         let feet = floors
             .filter_map(|floor| mover.room_at(floor))
             .next()
@@ -189,8 +177,7 @@ impl Level {
 
     /// Where a teleport to `point` ends: on its floor, or else on the nearest walkable ground.
     fn standing_place(&self, point: Vec3, body: Body) -> Option<Vec3> {
-        let on_its_floor = self.stand_on(point, body, true);
-        on_its_floor.or_else(|| {
+        self.stand_at(point, body).or_else(|| {
             let center = DVec3::Z * f64::from(body.height / 2.0);
             let feet = is_sane(point).then(|| self.arena.layout.to_map(point) - center)?;
             let navigator = self.navigator(Agent::new(body.radius, body.height));

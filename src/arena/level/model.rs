@@ -17,7 +17,8 @@ use crate::base::scene::Up;
 #[must_use]
 pub struct Model {
     triangles: Arc<[[Vec3; 3]]>,
-    up: Up,
+    /// `None` until the game says.
+    up: Option<Up>,
     pub(super) scale: f32,
 }
 
@@ -85,14 +86,19 @@ impl Model {
         }
         Ok(Self {
             triangles: triangles.into(),
-            up: Up::Y,
+            up: None,
             scale: 1.0,
         })
     }
 
-    /// Which axis points up in the file. The default is Y.
+    /// Which axis points up in the file. The default is Y, as glTF requires and Blender exports.
+    ///
+    /// Until this is called, a level that seems to lie on its side is [refused](LevelError::UpAxis).
     pub fn up(self, up: Up) -> Self {
-        Self { up, ..self }
+        Self {
+            up: Some(up),
+            ..self
+        }
     }
 
     /// How many of the game's units one of the file's is: 0.01 for centimetres in a game of metres.
@@ -100,9 +106,25 @@ impl Model {
         Self { scale, ..self }
     }
 
-    pub(super) fn on_map(&self) -> impl Iterator<Item = [DVec3; 3]> {
-        let to_map = |corner: Vec3| {
-            let upright = self.up.ground(corner).extend(self.up.height(corner));
+    pub(super) fn has_stated_axis(&self) -> bool {
+        self.up.is_some()
+    }
+
+    pub(super) fn axis(&self) -> Up {
+        self.up.unwrap_or(Up::Y)
+    }
+
+    pub(super) fn other_axis(&self) -> Up {
+        match self.axis() {
+            Up::Y => Up::Z,
+            Up::Z => Up::Y,
+        }
+    }
+
+    /// Its triangles, if `up` points up in the file.
+    pub(super) fn on_map(&self, up: Up) -> impl Iterator<Item = [DVec3; 3]> {
+        let to_map = move |corner: Vec3| {
+            let upright = up.ground(corner).extend(up.height(corner));
             (upright * self.scale).as_dvec3()
         };
         self.triangles

@@ -122,6 +122,21 @@ impl<'a> Navigator<'a> {
         })
     }
 
+    /// The floor nearest to that of `to` which there is a way to. `from` may be `reach` off the mesh.
+    pub fn nearest_reachable(
+        &self,
+        agent: Agent,
+        [from, to]: [DVec3; 2],
+        reach: f64,
+    ) -> Option<DVec3> {
+        let start = self.path_end(from, agent.height.into(), reach)?;
+        let goal = self.floors_for(to).next().unwrap_or(to);
+        let nearest = self
+            .walkable
+            .nearest_reachable(start, goal, |kind| agent.takes(kind));
+        Some(self.on_floor(nearest))
+    }
+
     /// The corners after `from`, each with the kind of link that leads to it, if one does.
     /// `reach` gives how far an end at some place may be from walkable ground.
     pub fn find_path(

@@ -6,6 +6,7 @@ use hecs::{Entity, World};
 use super::Level;
 use super::movement::Mover;
 use super::navigation::PATH_END_REACH;
+use super::size::Size;
 use crate::arena::bodies::Placed;
 use crate::arena::queries::is_length;
 use crate::arena::solid::Sweep;
@@ -104,15 +105,7 @@ impl Scene for Level {
         }
         let layout = &*self.arena.layout;
         let navigator = self.navigator(agent);
-        // One whom a barrier has been put on top of gets out, however deep it is.
-        let reach = |place: DVec2| {
-            let barriers = self
-                .arena
-                .barriers
-                .along([place; 2], 0.0, Channels::MOVEMENT);
-            let depths = barriers.map(|it| -it.solid.level_gap(place).distance);
-            PATH_END_REACH * navigator.size.radius + depths.fold(0.0, f64::max)
-        };
+        let reach = |place| self.path_end_reach(navigator.size, place);
         let ends = [from, to].map(|end| layout.to_map(end));
         let Some(corners) = navigator.find_path(agent, ends, reach) else {
             return false;
@@ -129,6 +122,17 @@ impl Scene for Level {
             last = corner;
         }
         true
+    }
+
+    fn nearest_reachable(&self, _: &World, agent: Agent, from: Vec3, to: Vec3) -> Option<Vec3> {
+        if !(is_sane(from) && is_sane(to) && is_length(agent.height)) {
+            return None;
+        }
+        let navigator = self.navigator(agent);
+        let [from, to] = [from, to].map(|end| self.arena.layout.to_map(end));
+        let reach = self.path_end_reach(navigator.size, from.truncate());
+        let floor = navigator.nearest_reachable(agent, [from, to], reach)?;
+        Some(self.to_world(floor + DVec3::Z * f64::from(agent.height / 2.0)))
     }
 
     #[inline]
@@ -261,6 +265,17 @@ impl Level {
         let placed = self.arena.bodies.get(entity)?;
         let is_in_range = is_sane(offset) && is_sane(placed.pose.position + offset);
         (is_in_range && blocked_by.intersects(Channels::SOLID)).then_some(placed)
+    }
+
+    /// How far an end of a path may be from walkable ground. One whom a barrier has been put on top
+    /// of gets out, however deep it is.
+    fn path_end_reach(&self, size: Size, place: DVec2) -> f64 {
+        let barriers = self
+            .arena
+            .barriers
+            .along([place; 2], 0.0, Channels::MOVEMENT);
+        let depths = barriers.map(|it| -it.solid.level_gap(place).distance);
+        PATH_END_REACH * size.radius + depths.fold(0.0, f64::max)
     }
 
     fn feet_of(&self, placed: &Placed) -> DVec3 {

@@ -4,6 +4,8 @@ use std::collections::HashMap;
 
 use glam::DVec3;
 
+use crate::base::terrain::Agent;
+
 /// What a triangle is a part of. Each is named by the index of its first triangle.
 #[derive(Clone, Copy)]
 pub(super) struct Membership {
@@ -11,13 +13,15 @@ pub(super) struct Membership {
     pub solid: Option<u32>,
     /// The triangles that are joined to it edge to edge, and wound as it is.
     pub sheet: u32,
+    /// Whether it is a face of a solid that was wound the wrong way, and must be turned over.
+    pub is_inside_out: bool,
 }
 
 /// What each triangle is a part of.
 ///
 /// A shape is closed when each of its edges is run along as often in one direction as in the other.
-/// One whose faces point inward is a room, and no solid.
-pub(super) fn memberships(triangles: &[[DVec3; 3]]) -> Vec<Membership> {
+/// One whose faces point inward is a room, unless it is too low or too thin for the `smallest` agent.
+pub(super) fn memberships(triangles: &[[DVec3; 3]], smallest: Agent) -> Vec<Membership> {
     // Exporters repeat a vertex for each of its normals, so vertices are told apart by place alone.
     let mut vertices = HashMap::new();
     let mut edges = Vec::with_capacity(3 * triangles.len());
@@ -52,24 +56,66 @@ pub(super) fn memberships(triangles: &[[DVec3; 3]]) -> Vec<Membership> {
         }
     }
 
-    // The signed volume of each shape, and what it would be if no part cancelled another.
-    let mut volumes = vec![[0.0; 2]; triangles.len()];
-    for (triangle, corners) in (0..).zip(triangles) {
+    let mut measures = vec![Measures::NOTHING; triangles.len()];
+    for (triangle, &corners) in (0..).zip(triangles) {
         let shape = shapes.of(triangle) as usize;
-        let [a, b, c] = corners.map(|corner| corner - triangles[shape][0]);
-        let volume = a.dot(b.cross(c));
-        volumes[shape][0] += volume;
-        volumes[shape][1] += volume.abs();
+        measures[shape].add(corners, triangles[shape][0]);
     }
     for triangle in at_open_edges {
-        volumes[shapes.of(triangle) as usize][0] = 0.0;
+        measures[shapes.of(triangle) as usize].volume = 0.0;
     }
-    let is_solid = |&shape: &u32| volumes[shape as usize][0] > 1e-9 * volumes[shape as usize][1];
-    let membership = |triangle| Membership {
-        solid: Some(shapes.of(triangle)).filter(is_solid),
-        sheet: sheets.of(triangle),
+    let membership = |triangle| {
+        let shape = shapes.of(triangle);
+        let measured = measures[shape as usize];
+        let is_closed = measured.volume.abs() > 1e-9 * measured.unsigned_volume;
+        let is_inside_out = is_closed && measured.volume < 0.0 && !measured.could_hold(smallest);
+        let is_solid = is_closed && measured.volume > 0.0 || is_inside_out;
+        Membership {
+            solid: is_solid.then_some(shape),
+            sheet: sheets.of(triangle),
+            is_inside_out,
+        }
     };
     (0..triangles.len() as u32).map(membership).collect()
+}
+
+/// The size of a shape.
+#[derive(Clone, Copy)]
+struct Measures {
+    /// Below zero if its faces point inward.
+    volume: f64,
+    /// What that would be if no part cancelled another.
+    unsigned_volume: f64,
+    area: f64,
+    bottom: f64,
+    top: f64,
+}
+
+impl Measures {
+    const NOTHING: Self = Self {
+        volume: 0.0,
+        unsigned_volume: 0.0,
+        area: 0.0,
+        bottom: f64::INFINITY,
+        top: f64::NEG_INFINITY,
+    };
+
+    /// `origin` is the same for all of a shape's triangles, and near them to keep the digits.
+    fn add(&mut self, corners: [DVec3; 3], origin: DVec3) {
+        let [a, b, c] = corners.map(|corner| corner - origin);
+        let volume = a.dot(b.cross(c)) / 6.0;
+        self.volume += volume;
+        self.unsigned_volume += volume.abs();
+        self.area += (b - a).cross(c - a).length() / 2.0;
+        self.bottom = self.bottom.min(a.z.min(b.z).min(c.z));
+        self.top = self.top.max(a.z.max(b.z).max(c.z));
+    }
+
+    fn could_hold(self, agent: Agent) -> bool {
+        // Exactly so for a wide slab, however it is turned.
+        let thickness = 2.0 * self.volume.abs() / self.area;
+        self.top - self.bottom >= agent.height.into() && thickness >= agent.radius.into()
+    }
 }
 
 /// Disjoint sets. Each triangle names another of its shape, and the first names itself.

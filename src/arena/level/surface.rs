@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::solids::{Membership, memberships};
 use super::triangle::Triangle;
 use crate::arena::solid::{Contact, Sweep};
+use crate::base::terrain::Agent;
 
 /// Triangles that are heaped on one place take the square of their number to compare. After this
 /// many comparisons, the rest are left as they were wound.
@@ -29,25 +30,35 @@ pub(super) struct Surface {
 impl Surface {
     /// Leaves out triangles with no area, and is `None` if that is all of them. A floor's normal
     /// rises by at least `least_floor_normal`.
-    pub fn new(corners: &[[DVec3; 3]], least_floor_normal: f64) -> Option<Self> {
-        let (triangles, sheets): (Vec<Triangle>, Vec<u32>) =
-            (corners.iter().zip(memberships(corners)))
-                .filter_map(|(&corners, Membership { solid, sheet })| {
-                    let triangle = Triangle::new(corners)?;
-                    // A sheet may have been wound either way, but nobody walks on a solid's underside.
-                    let rise = triangle.normal.z;
-                    let rise = if solid.is_some() { rise } else { rise.abs() };
-                    let is_floor = rise >= least_floor_normal;
-                    Some((
-                        Triangle {
-                            is_floor,
-                            solid,
-                            ..triangle
-                        },
-                        sheet,
-                    ))
-                })
-                .unzip();
+    pub fn new(corners: &[[DVec3; 3]], least_floor_normal: f64, smallest: Agent) -> Option<Self> {
+        let (triangles, sheets): (Vec<Triangle>, Vec<u32>) = (corners
+            .iter()
+            .zip(memberships(corners, smallest)))
+        .filter_map(
+            |(
+                &[a, b, c],
+                Membership {
+                    solid,
+                    sheet,
+                    is_inside_out,
+                },
+            )| {
+                let triangle = Triangle::new(if is_inside_out { [a, c, b] } else { [a, b, c] })?;
+                // A sheet may have been wound either way, but nobody walks on a solid's underside.
+                let rise = triangle.normal.z;
+                let rise = if solid.is_some() { rise } else { rise.abs() };
+                let is_floor = rise >= least_floor_normal;
+                Some((
+                    Triangle {
+                        is_floor,
+                        solid,
+                        ..triangle
+                    },
+                    sheet,
+                ))
+            },
+        )
+        .unzip();
         let min = triangles.iter().map(Triangle::min).reduce(DVec3::min)?;
         let max = triangles.iter().map(Triangle::max).reduce(DVec3::max)?;
         // Grown so that rounding to `f32` loses nothing, and because the tree is balanced by volume.

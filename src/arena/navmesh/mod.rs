@@ -6,6 +6,7 @@
 mod carve;
 mod funnel;
 mod polygon;
+mod reach;
 mod search;
 mod straighten;
 

@@ -207,14 +207,7 @@ impl Walkable<'_> {
         let Visit {
             polygon, funnel, ..
         } = search.visits[parent as usize];
-        let whole = self.polygon(polygon).cut_from.unwrap_or(polygon);
-        let links = &self.mesh.links;
-        let first = links.partition_point(|link| link.from.polygon < whole);
-        for index in (first..links.len()).take_while(|&index| links[index].from.polygon == whole) {
-            let link = takes(links[index].kind).then(|| self.link(index)).flatten();
-            let Some(link) = link.filter(|link| link.from.polygon == polygon) else {
-                continue;
-            };
+        for (index, link) in self.links_from(polygon, takes) {
             let [from, to] = [link.from.point, link.to.point];
             let walked = search.strings.length_to(funnel, from.truncate());
             let cost = walked + from.distance(to) + LINK_COST * self.mesh.agent_radius;
@@ -227,6 +220,22 @@ impl Walkable<'_> {
             };
             search.offer(visit, cost + to.truncate().distance(goal));
         }
+    }
+
+    /// The open links that start on a polygon and that `takes` allows, each with its index.
+    pub(super) fn links_from(
+        self,
+        polygon: u32,
+        takes: impl Fn(LinkKind) -> bool,
+    ) -> impl Iterator<Item = (usize, MeshLink)> {
+        let whole = self.polygon(polygon).cut_from.unwrap_or(polygon);
+        let links = &self.mesh.links;
+        let first = links.partition_point(|link| link.from.polygon < whole);
+        (first..links.len())
+            .take_while(move |&index| links[index].from.polygon == whole)
+            .filter(move |&index| takes(links[index].kind))
+            .filter_map(move |index| Some((index, self.link(index)?)))
+            .filter(move |(_, link)| link.from.polygon == polygon)
     }
 
     /// A link with its ends on the cut mesh, or `None` if a barrier is in its way.

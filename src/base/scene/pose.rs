@@ -49,7 +49,7 @@ impl Up {
         }
     }
 
-    /// The level unit direction at an angle.
+    /// The horizontal unit direction at an angle.
     pub fn direction(self, degrees: f32) -> Vec3 {
         self.turn(Vec3::X, degrees)
     }
@@ -92,7 +92,7 @@ impl Up {
 pub struct Pose {
     /// The center of the body.
     pub position: Vec3,
-    /// A level unit direction.
+    /// A horizontal unit direction.
     pub facing: Vec3,
 }
 

@@ -51,7 +51,7 @@ impl Compiler<'_> {
             }
         });
         if has_height && fields.get("level").is_none() {
-            let message = "a dash stays level, so where Z is up it drops the Z of this direction: \
+            let message = "a dash stays horizontal, so where Z is up it drops the Z of this direction: \
                 add `level: false` to keep it, or `level: true` if that is meant, or use `Leap` for an arc";
             self.report.warn(node.span, message);
         }

@@ -197,6 +197,7 @@ pub(crate) enum Question {
     Friendly,
     Neutral,
     Clear,
+    NearestReachable,
     Sees,
     CanTarget,
     Tally(TallyId),

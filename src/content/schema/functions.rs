@@ -177,6 +177,8 @@ pub(crate) static FUNCTIONS: &[Function] = functions! {
     angle(actor: Actor, point: Point) -> Number = Ask(Question::Angle),
     /// Whether no wall is between two points.
     clear(a: Point, b: Point) -> Bool = Ask(Question::Clear),
+    /// The nearest that an actor could walk to a point, even if it has no way there.
+    nearest_reachable(actor: Actor, point: Point) -> Point = Ask(Question::NearestReachable),
     /// Whether an actor's sight has another.
     sees(actor: Actor, other: Actor) -> Bool = Ask(Question::Sees),
     /// Whether another is in the fight, and neither untargetable nor unseen to an actor.

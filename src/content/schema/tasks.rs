@@ -159,7 +159,7 @@ family! {
         who: ONE_ACTOR => "self",
         /// Only walls are in its way.
         through_actors: FLAG => false,
-        /// It drops the vertical part of its direction. If not, it falls from wherever it ends.
+        /// It is horizontal, and stops at a ledge. If not, it crosses ledges, and falls from wherever it ends.
         level: FLAG => true,
         /// Steps for the first touch, which then ends it. With none, it slides.
         on_blocked: Steps,

@@ -6,6 +6,7 @@ use glam::Vec3;
 use hecs::{Entity, World};
 
 use crate::base::scene::{Channels, Pose, Scene, SceneHit, Shape, Up};
+use crate::base::terrain::Agent;
 use crate::sim::Reader;
 
 /// The calls that would change a scene keep their defaults, which do nothing.
@@ -87,6 +88,14 @@ impl Scene for FrozenScene<'_> {
 
     fn find_path(&self, _: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool {
         self.scene.find_path(self.world, from, to, out)
+    }
+
+    fn nearest_reachable(&self, _: &World, agent: Agent, from: Vec3, to: Vec3) -> Option<Vec3> {
+        self.scene.nearest_reachable(self.world, agent, from, to)
+    }
+
+    fn has_floors(&self) -> bool {
+        self.scene.has_floors()
     }
 
     fn floor_under(&self, _: &World, point: Vec3, reach: f32) -> Option<Vec3> {

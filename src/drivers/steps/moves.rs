@@ -80,8 +80,13 @@ fn start_dash(
 ) -> Started {
     let eval = sim.eval(run);
     if let Some(leap) = &dash.leap {
+        let to = dash.direction.as_ref().and_then(|to| eval.point(to));
+        if dash.direction.is_some() && to.is_none() && sim.reader().position(actor).is_some() {
+            // It has nowhere to go, as when `Ground` found nothing. A hop would hide that.
+            return Started::Failed;
+        }
         let plan = LeapPlan {
-            to: dash.direction.as_ref().and_then(|to| eval.point(to)),
+            to,
             height: eval.length(&dash.distance),
             seconds: eval.seconds(&dash.seconds).as_secs() as f32,
             curve: leap.curve,
@@ -108,6 +113,7 @@ fn collision_of(dash: &DashDef) -> DashCollision {
     DashCollision {
         through_actors: dash.through_actors,
         stops: dash.on_blocked.is_some(),
+        crosses_ledges: !dash.is_level,
     }
 }
 

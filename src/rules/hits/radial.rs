@@ -7,7 +7,7 @@ use crate::base::scene::{Channels, Pose, Shape};
 use crate::base::target_data::{Found, Target};
 use crate::content::RadialDef;
 use crate::rules::targeting;
-use crate::sim::{Contact, Eval, Reader};
+use crate::sim::{Contact, Eval};
 
 /// The scene is asked a little wide, so that its rounding cannot lose a body on the very edge.
 const SEARCH_MARGIN: f32 = 1.001;
@@ -37,7 +37,7 @@ pub(crate) fn blast_victims(
         let distance = center.distance(nearest);
         if distance <= radius * EDGE_MARGIN
             && targeting::passes(eval, &def.filter, victim)
-            && (def.filter.through_walls || is_exposed(reader, def, center, victim, nearest))
+            && (def.filter.through_walls || is_exposed(eval, def, center, victim, nearest))
         {
             out.push((f64::from(distance.min(radius)), Target::Actor(victim)));
         }
@@ -49,12 +49,13 @@ pub(crate) fn blast_victims(
 
 /// Whether the blast has a clear line to the victim's `nearest` point, or to its center.
 fn is_exposed(
-    reader: Reader<'_>,
+    eval: &Eval<'_>,
     def: &RadialDef,
     center: Vec3,
     victim: ObjectId,
     nearest: Vec3,
 ) -> bool {
+    let reader = eval.reader;
     let mut channels = Channels::WALLS;
     if def.bodies_shield {
         channels |= def.filter.channels;
@@ -64,7 +65,10 @@ fn is_exposed(
         Some(body) => body != victim && contact.distance > 0.0,
         None => true,
     };
-    let reaches = |point| !reader.is_blocked(center, point, channels, shields);
+    let reaches = |point| {
+        !reader.is_blocked(center, point, channels, shields)
+            || reader.is_blocked_only_by([eval.me, None], [center, point], channels, shields)
+    };
     reaches(nearest) || reader.position(victim).is_some_and(reaches)
 }
 

@@ -36,6 +36,8 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut leap: Leap) -> Tra
     leap.since = until;
     if leap.fallen_for >= LONGEST_FALL {
         put_back(sim, actor, &leap);
+        // It is a rescue, so content that hurts by the speed of a landing does not.
+        leap.speed = 0.0;
         leap.lands = Some(from);
         motion_mut(sim, actor).leap = Some(leap);
         schedule_arrival(sim, actor, from);

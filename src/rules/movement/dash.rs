@@ -5,8 +5,9 @@ use glam::Vec3;
 use super::body::{self, tolerance};
 use super::{Started, TrailRecorder, arrival_time, motion_mut, report_failure, schedule_arrival};
 use crate::base::handles::ObjectId;
-use crate::base::scene::{Channels, MAX_EXTENT};
+use crate::base::scene::{Channels, MAX_EXTENT, is_sane};
 use crate::base::time::Time;
+use crate::content::{DashDef, Step, Task};
 use crate::rules::spawns;
 use crate::sim::{Contact, Sim, Work};
 use crate::state::{Clock, Dash, Mover};
@@ -20,13 +21,17 @@ pub(crate) struct DashCollision {
     pub through_actors: bool,
     /// Whether it ends at the first thing that it touches, and does not slide along it.
     pub stops: bool,
+    /// Whether it goes on where the floor ends. If not, a ledge is as a wall.
+    pub crosses_ledges: bool,
 }
 
 impl DashCollision {
-    fn of(dash: &Dash) -> Self {
+    fn of(sim: &Sim<'_>, dash: &Dash) -> Self {
+        let is_free = || step_of(sim, dash.mover).is_some_and(|def| !def.is_level);
         Self {
             through_actors: dash.through_actors,
             stops: dash.stops,
+            crosses_ledges: sim.scene.has_floors() && is_free(),
         }
     }
 
@@ -36,6 +41,19 @@ impl DashCollision {
         } else {
             body::SOLID
         }
+    }
+}
+
+/// The step that started a dash, which stays open for as long as that lasts.
+fn step_of<'a>(sim: &Sim<'a>, mover: Mover) -> Option<&'a DashDef> {
+    let Mover::Step(run, token) = mover else {
+        return None;
+    };
+    let run = sim.state.runs.get(run)?;
+    let open = run.open_steps.iter().find(|open| open.token == token)?;
+    match &sim.defs.program(run.program).node(open.node).step {
+        Step::Task(Task::Dash(def)) => Some(def),
+        _ => None,
     }
 }
 
@@ -189,7 +207,8 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, mut dash: Dash) {
     let velocity = velocity_on(clock, &dash);
     let offset = velocity * seconds;
     let mut trail = TrailRecorder::begin(sim, actor, from, offset.length());
-    let pushed = push(sim, actor, offset, DashCollision::of(&dash));
+    let collision = DashCollision::of(sim, &dash);
+    let pushed = push(sim, actor, offset, collision);
     let made = pushed.blocked_at.unwrap_or(1.0);
     trail.add(sim, offset * made, pushed.displacement, seconds * made);
     trail.finish(sim);
@@ -227,7 +246,7 @@ pub(super) fn rewind(sim: &mut Sim<'_>, actor: ObjectId) {
     };
 
     let (leg_began, displacement) = dash.last_leg;
-    let collision = DashCollision::of(&dash);
+    let collision = DashCollision::of(sim, &dash);
     let velocity = velocity_on(body::clock(sim, actor), &dash);
     let travel_in = |duration: Time| velocity * duration.as_secs() as f32;
     let deflection = displacement.distance(travel_in(dash.since - leg_began));
@@ -242,12 +261,61 @@ pub(super) fn rewind(sim: &mut Sim<'_>, actor: ObjectId) {
     sim.note_motion_changed(actor);
 }
 
+/// Moves a body along a dash's line. One that this takes off its floor is in the air from then on,
+/// and falls when the dash ends.
+#[inline]
+fn push(sim: &mut Sim<'_>, actor: ObjectId, offset: Vec3, collision: DashCollision) -> Push {
+    let may_take_off = collision.crosses_ledges
+        && sim.scene.has_floors()
+        && !sim.state.objects[actor].is_airborne();
+    let start = may_take_off.then(|| sim.reader().position(actor));
+    let pushed = push_to_contact(sim, actor, offset, collision);
+    if let Some(start) = start.flatten()
+        && super::fall(sim, actor)
+        && let Some(leap) = &mut motion_mut(sim, actor).leap
+    {
+        // Where it is put back, if this is a pit.
+        leap.took_off = start;
+    }
+    pushed
+}
+
+/// As [`body::slide`]. If the dash crosses ledges, what the floor held back is tried through the air.
+#[inline]
+fn slide(sim: &mut Sim<'_>, actor: ObjectId, offset: Vec3, collision: DashCollision) -> Vec3 {
+    let moved = body::slide(sim, actor, offset, collision.blocked_by());
+    if !(collision.crosses_ledges && sim.scene.has_floors()) {
+        return moved;
+    }
+    let rest = sim.up.level(offset - moved);
+    let is_held_back = rest.length() > tolerance(offset) && is_sane(rest);
+    if !is_held_back || sim.state.attachments.is_rider(actor) {
+        return moved;
+    }
+    let entity = sim.state.objects[actor].entity;
+    let blocked_by = sim
+        .reader()
+        .channels_that_block(actor, collision.blocked_by());
+    let flown = sim
+        .scene
+        .move_through_air(sim.world, entity, rest, blocked_by);
+    match is_sane(flown.moved) {
+        true => moved + flown.moved,
+        false => moved,
+    }
+}
+
 /// A scene only slides bodies. To stop one at its first contact, the slide is undone and tried
 /// again, shorter by what the surface took from it.
-fn push(sim: &mut Sim<'_>, actor: ObjectId, offset: Vec3, collision: DashCollision) -> Push {
+fn push_to_contact(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    offset: Vec3,
+    collision: DashCollision,
+) -> Push {
     let start = collision.stops.then(|| sim.reader().position(actor));
     let mut pushed = Push {
-        displacement: body::slide(sim, actor, offset, collision.blocked_by()),
+        displacement: slide(sim, actor, offset, collision),
         blocked_at: None,
     };
     let Some(start) = start.flatten() else {
@@ -263,7 +331,7 @@ fn push(sim: &mut Sim<'_>, actor: ObjectId, offset: Vec3, collision: DashCollisi
         }
         let shorter = fraction * (1.0 - body::remainder_after_contact(tried, lost));
         pushed.displacement += body::slide(sim, actor, -pushed.displacement, Channels::empty());
-        pushed.displacement += body::slide(sim, actor, offset * shorter, collision.blocked_by());
+        pushed.displacement += slide(sim, actor, offset * shorter, collision);
         pushed.blocked_at = Some(shorter);
     }
     pushed

@@ -31,6 +31,7 @@ pub(crate) use body::{can_steer, steering, walking_speed};
 pub(crate) use dash::{DashCollision, find_blocker, start_dash};
 pub(crate) use leap::{LeapPlan, fall, start_leap};
 pub(crate) use passing::leave_walls;
+pub(crate) use path::nearest_reachable;
 pub(crate) use rescaling::{after_rescaling, before_rescaling};
 pub(crate) use root_motion::{finish_section, note_section};
 pub(crate) use tracking::{lay_game_trails, move_for_game, track_game_moves};
@@ -177,7 +178,7 @@ pub(crate) fn on_arrival(sim: &mut Sim<'_>, actor: ObjectId) {
     sim.note_motion_changed(actor);
 }
 
-/// A dash that was not level may have left its actor in the air.
+/// A dash that was not horizontal may have left its actor in the air.
 #[inline]
 fn fall_after(sim: &mut Sim<'_>, actor: ObjectId, ended: Option<Dash>) {
     if ended.is_some_and(|dash| sim.up.height(dash.velocity) != 0.0) {

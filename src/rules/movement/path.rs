@@ -7,25 +7,25 @@ use super::motion_mut;
 use crate::base::handles::ObjectId;
 use crate::base::scene::{Up, is_sane};
 use crate::base::terrain::Agent;
-use crate::sim::Sim;
+use crate::content::ActorDef;
+use crate::sim::{Reader, Sim};
 use crate::state::{Goal, Motion};
 
 /// A path is mended as far as its first corner beyond this many radii.
 const MENDED_RADII: f32 = 12.0;
 
-fn agent(sim: &Sim<'_>, actor: ObjectId) -> Agent {
-    let def = body::actor_def(sim, actor);
+fn agent(def: &ActorDef) -> Agent {
     Agent {
         jumps: def.jumps,
         drops: def.drops,
-        ..Agent::new(def.radius, body::height(sim, actor))
+        ..Agent::new(def.radius, def.body().height)
     }
 }
 
 /// The corners from `from` to `to`, first one first, or `None` if there is no way.
 fn search<'s>(sim: &'s mut Sim<'_>, actor: ObjectId, from: Vec3, to: Vec3) -> Option<&'s [Vec3]> {
     let goes_straight = sim.reader().passes_through_walls(actor);
-    let agent = agent(sim, actor);
+    let agent = agent(body::actor_def(sim, actor));
     let space = &mut sim.scratch.space;
     let (corners, links) = (&mut space.corners, &mut space.links);
     corners.clear();
@@ -80,16 +80,34 @@ pub(super) fn mend(sim: &mut Sim<'_>, actor: ObjectId, position: Vec3) {
 /// Drops the corners that a jostled walker is near or past. A crowd cannot all tread on each one.
 pub(super) fn skip_passed_corners(sim: &mut Sim<'_>, actor: ObjectId, position: Vec3) {
     let (radius, up) = (body::actor_def(sim, actor).radius, sim.up);
-    let path = &mut motion_mut(sim, actor).path;
-    while let [.., after, corner] = path[..] {
+    while let [.., after, corner] = motion_mut(sim, actor).path[..] {
         let beyond = up.ground(position - corner);
         let is_past = beyond.dot(up.ground(after - corner)) > 0.0;
         let near_enough = if is_past { 3.0 * radius } else { radius };
-        if beyond.length() >= near_enough {
+        if beyond.length() >= near_enough
+            || is_past && is_beside_the_way(sim, actor, position, [corner, after])
+        {
             break;
         }
-        path.pop();
+        motion_mut(sim, actor).path.pop();
     }
+}
+
+/// Whether one who is past a corner on the map must still go back to it. A wall keeps a walker from
+/// passing on the wrong side, but nothing keeps it from the ground beside a ramp or a stair.
+fn is_beside_the_way(
+    sim: &mut Sim<'_>,
+    actor: ObjectId,
+    position: Vec3,
+    [corner, after]: [Vec3; 2],
+) -> bool {
+    let is_link = (motion_mut(sim, actor).link).is_some_and(|link| link.from == corner);
+    if is_link || !sim.scene.has_floors() {
+        return false;
+    }
+    let straight = sim.up.level(after - position).length();
+    let leeway = 0.25 * body::actor_def(sim, actor).radius;
+    measure(sim, actor, position, after).is_some_and(|way| way.length > straight + leeway)
 }
 
 /// The length of the actor's path on the map, from `position` on, if it ended at `end`.
@@ -141,8 +159,22 @@ pub(super) fn walkable_substitute(
         return None;
     };
     let reach = position.distance(point) + tolerance(point);
-    let nearest = sim
-        .scene
-        .project_for(sim.world, agent(sim, actor), point, reach);
+    let nearest =
+        sim.scene
+            .project_for(sim.world, agent(body::actor_def(sim, actor)), point, reach);
     nearest.filter(|&nearest| is_sane(nearest) && nearest != point)
+}
+
+/// The nearest that an actor could walk to a point. It is `None` for what is no actor, or is nowhere.
+pub(crate) fn nearest_reachable(reader: Reader<'_>, actor: ObjectId, point: Vec3) -> Option<Vec3> {
+    /// It may search the whole mesh, so it counts toward the limit on work as so many candidates.
+    const WORK: usize = 256;
+    let def = reader.defs.templates[reader.state.objects.get(actor)?.template].actor()?;
+    let position = reader.position(actor)?;
+    if reader.passes_through_walls(actor) {
+        return Some(point);
+    }
+    reader.note_searched(WORK);
+    let nearest = (reader.scene).nearest_reachable(reader.world, agent(def), position, point);
+    Some(nearest.filter(|&it| is_sane(it)).unwrap_or(position))
 }

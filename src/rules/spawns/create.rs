@@ -187,6 +187,9 @@ fn initialize_actor(
     // The game puts its own where it means to; a summon may have been aimed into a wall.
     if request.owner.is_some() {
         sim.scene.teleport(sim.world, entity, home.position);
+    } else if def.speed.is_some() && sim.scene.has_floors() {
+        // In the air it would hover, and walk there. One that cannot walk may be meant to hang.
+        sim.enqueue(Work::Fall(actor));
     }
     sim.note_body_added(actor);
     sim.note_appeared(actor);

@@ -5,7 +5,7 @@ use glam::Vec3;
 use crate::base::handles::ObjectId;
 use crate::base::scene::Channels;
 use crate::base::target_data::{Found, Target};
-use crate::content::{Attitude, Filter, Finds, Selector};
+use crate::content::{Attitude, Filter, Finds, Selector, SelectorShape};
 use crate::sim::{Eval, Reader};
 use crate::state::{Life, ObjectKind};
 
@@ -84,10 +84,28 @@ pub(super) fn keeps(
     if is_wall || selector.filter.through_walls {
         return true;
     }
-    match (origin, reader.place_of(target)) {
-        (Some(from), Some(to)) => reader.is_clear(from, to, Channels::WALLS),
-        _ => true,
-    }
+    let Some((from, to)) = origin.zip(reader.place_of(target)) else {
+        return true;
+    };
+    reader.is_exposed(from, to, [eval.me, target.actor()])
+        || matches!(selector.shape, SelectorShape::Ground { .. }) && sees_over_edge(eval, from, to)
+}
+
+/// Whether a caster at `center` could see the head of someone its own size who stood on `ground`.
+/// A floor's own edge hides the ground of a balcony or a stair, though players see it well.
+#[cold]
+fn sees_over_edge(eval: &Eval<'_>, center: Vec3, ground: Vec3) -> bool {
+    /// As a share of its height, so that the line passes under a lintel that the body does.
+    const EYES: f32 = 0.95;
+    let reader = eval.reader;
+    let Some(me) = eval.me.filter(|_| reader.scene.has_floors()) else {
+        return false;
+    };
+    let height = reader.up.axis() * reader.bounding_radius(me);
+    let (eyes, head) = (center + height * (EYES - 0.5), ground + height * EYES);
+    // The upright parts keep the line from going round a low ceiling.
+    let lines = [[eyes, head], [center, eyes], [head, ground]];
+    (lines.into_iter()).all(|[from, to]| reader.is_clear(from, to, Channels::WALLS))
 }
 
 pub(crate) fn is_kind(reader: Reader<'_>, finds: Finds, id: ObjectId) -> bool {

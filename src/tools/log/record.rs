@@ -106,7 +106,7 @@ impl Record {
         match self.event {
             "ability_activated" | "ability_refused" | "effect_stacked" | "effect_inhibited"
             | "cast_intercepted" | "level_changed" | "effect_resumed" | "hit" | "died"
-            | "revived" | "fault" | "result" => true,
+            | "revived" | "left_ground" | "landed" | "fault" | "result" => true,
             "spawned" => self.text("owner").is_some() || self.time > Time::ZERO,
             "despawned" => reason != "impact",
             "effect_refused" => reason != "dead",

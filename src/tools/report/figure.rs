@@ -23,6 +23,15 @@ impl Ground {
         }
     }
 
+    /// Its floors are drawn one at a time, from the recording.
+    #[cfg(feature = "level")]
+    pub fn of_level(level: &crate::arena::level::Level) -> Self {
+        use crate::Scene;
+        let (min, max) = level.bounds();
+        let [a, b] = [min, max].map(|corner| level.up().ground(corner));
+        Self::within((a.min(b), a.max(b)))
+    }
+
     #[cfg(feature = "arena")]
     pub fn of_arena(arena: &Arena) -> Self {
         let obstacles = arena.obstacles().iter().map(|obstacle| {

@@ -8,6 +8,8 @@
 mod causes;
 mod entity;
 pub(crate) mod figure;
+#[cfg(feature = "level")]
+mod floors;
 mod memory;
 mod notices;
 pub(crate) mod page;

@@ -85,6 +85,15 @@ impl Recorder {
         self
     }
 
+    /// Draws this level on the map, one floor at a time. Call it before the first [`record`](Self::record).
+    #[cfg(feature = "level")]
+    #[must_use]
+    pub fn with_level(mut self, level: &crate::arena::level::Level) -> Self {
+        self.ground = Ground::of_level(level);
+        self.recording.set_level(level);
+        self
+    }
+
     /// Names an actor, before it is first recorded. Others are numbered, as in `wolf#2`.
     pub fn set_name(&mut self, actor: Entity, name: &str) {
         self.narrator.set_name(actor, name);
@@ -103,7 +112,9 @@ impl Recorder {
         };
         if combat.content().hash() != self.recording.content().hash() {
             self.narrator.set_content(combat.content().clone());
-            self.recording = Recording::new(combat.content().clone(), earliest(events));
+            self.recording = self
+                .recording
+                .afresh(combat.content().clone(), earliest(events));
             self.successor = None;
             self.omission = Some("What came before the content was reloaded is left out.");
         }
@@ -183,7 +194,9 @@ impl Recorder {
         if latest.bytes() < self.memory / 5 {
             return;
         }
-        let mut fresh = Recording::new(self.recording.content().clone(), view.now());
+        let mut fresh = self
+            .recording
+            .afresh(self.recording.content().clone(), view.now());
         fresh.sample(view, &self.narrator);
         if let Some(successor) = self.successor.replace(fresh) {
             self.recording = successor;

@@ -11,6 +11,8 @@ use serde_json::{Value, json};
 use super::causes::{Causes, breakdown};
 use super::entity::EntityHistory;
 use super::figure::Ground;
+#[cfg(feature = "level")]
+use super::floors::Floors;
 use super::pool::Pool;
 use super::shapes::Shapes;
 use super::{memory, millis, notices, size_cap};
@@ -56,6 +58,9 @@ pub struct Recording {
     stretches: Vec<Stretch>,
     /// The fight's clock at the last sample or restore.
     clock: Time,
+    /// Absent unless the fight is in a level.
+    #[cfg(feature = "level")]
+    floors: Option<Floors>,
 }
 
 impl Recording {
@@ -76,7 +81,24 @@ impl Recording {
                 events: 0,
             }],
             clock: start,
+            #[cfg(feature = "level")]
+            floors: None,
         }
+    }
+
+    /// An empty recording of the same place.
+    pub fn afresh(&self, content: Content, start: Time) -> Self {
+        Self {
+            #[cfg(feature = "level")]
+            floors: self.floors.as_ref().map(Floors::without_visits),
+            ..Self::new(content, start)
+        }
+    }
+
+    /// From now on it keeps which floor of this level each entity is on.
+    #[cfg(feature = "level")]
+    pub fn set_level(&mut self, level: &crate::arena::level::Level) {
+        self.floors = Some(Floors::new(level));
     }
 
     pub fn content(&self) -> &Content {
@@ -213,6 +235,10 @@ impl Recording {
             if let Some(index) = self.meet(entity, view, narrator) {
                 self.histories[index].sample(now, entity, view, &self.content, &mut self.pool);
                 present.push(index);
+                #[cfg(feature = "level")]
+                if let Some(floors) = &mut self.floors {
+                    floors.sample(now, index, entity, view);
+                }
             }
         }
         // Its last event may have been dropped, or a load may have replaced it.
@@ -252,6 +278,8 @@ impl Recording {
         let lists = memory::of_vec(&self.histories)
             + memory::of_map(&self.indexes)
             + memory::of_vec(&self.stretches);
+        #[cfg(feature = "level")]
+        let lists = lists + self.floors.as_ref().map_or(0, Floors::bytes);
         histories + lists + self.pool.bytes() + self.causes.bytes() + self.shapes.bytes()
     }
 
@@ -264,6 +292,13 @@ impl Recording {
         mut notes: Vec<String>,
     ) -> Value {
         let end = self.now();
+        #[cfg(feature = "level")]
+        let level = self
+            .floors
+            .take()
+            .map(|floors| floors.into_json(&mut notes));
+        #[cfg(not(feature = "level"))]
+        let level = Value::Null;
         let content = &self.content;
         let sizes: Vec<usize> = self
             .histories
@@ -314,7 +349,7 @@ impl Recording {
             "vital": content.vital().map(|vital| content.name(vital)),
             "bounds": ground.bounds,
             "obstacles": ground.obstacles,
-            "level": null,
+            "level": level,
             "entities": histories,
             "events": chains.events,
             "hits": chains.hits,

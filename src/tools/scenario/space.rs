@@ -71,10 +71,11 @@ impl Space {
                     )
                 });
                 let hint = hint.unwrap_or_default();
-                format!(
-                    "at ({}, {}), where the level has no floor with room for it{hint}",
-                    at.x, at.y
-                )
+                let written = match at.z == 0.0 {
+                    true => format!("({}, {})", at.x, at.y),
+                    false => format!("({}, {}, {})", at.x, at.y, at.z),
+                };
+                format!("at {written}, where the level has no floor with room for it{hint}")
             });
         }
         self.obstruction(at).map_or(Ok(at), Err)
@@ -167,6 +168,7 @@ impl Scene for Space {
         fn find_path(&self, world: &World, from: Vec3, to: Vec3, out: &mut Vec<Vec3>) -> bool;
         fn project_for(&self, world: &World, agent: Agent, point: Vec3, reach: f32) -> Option<Vec3>;
         fn find_path_for(&self, world: &World, agent: Agent, from: Vec3, to: Vec3, out: &mut Vec<Vec3>, links: &mut Vec<Link>) -> bool;
+        fn nearest_reachable(&self, world: &World, agent: Agent, from: Vec3, to: Vec3) -> Option<Vec3>;
         fn path_stamp(&self) -> u64;
         fn has_floors(&self) -> bool;
         fn floor_under(&self, world: &World, point: Vec3, reach: f32) -> Option<Vec3>;

@@ -1,5 +1,7 @@
 //! Decides when a walker among other bodies gives up. `docs/movement.md` states the rule.
 
+use std::f32::consts::TAU;
+
 use super::Stride;
 use crate::base::events::MoveFailure;
 use crate::state::Avoidance;
@@ -10,6 +12,8 @@ const AT_A_STANDSTILL: f32 = 1.5;
 const SEARCH_RADII: f32 = 40.0;
 /// In seconds, however slow it is.
 const LONGEST_SEARCH: f32 = 10.0;
+/// With fewer radii than this to go, those in its way may be those who have arrived.
+const AT_THE_RIM_RADII: f32 = 8.0;
 /// In seconds, for one that has the right of way over walkers who do not get out of it.
 const PUSHING: f32 = 6.0;
 /// In seconds, for one that waits its turn. The walker at the front gets on or gives up, so a queue ends.
@@ -26,6 +30,17 @@ pub(super) enum Delay {
     Searching,
     /// It could not move, for this reason.
     Standstill(MoveFailure),
+}
+
+/// The seconds that it takes to walk round those who have arrived before it. They stand on the rim
+/// of the ground that is near enough, and the last gap may be on its far side.
+fn round_the_rim(stride: &Stride) -> f32 {
+    let within = stride.to_corner - stride.leg_left;
+    let is_at_rim = stride.leg_left < AT_THE_RIM_RADII * stride.radius;
+    match is_at_rim {
+        true => (TAU * within / stride.speed).min(QUEUEING),
+        false => 0.0,
+    }
 }
 
 /// Counts a step that `gained` so much along the path. Each radius gained renews all of a walker's
@@ -51,7 +66,7 @@ pub(super) fn spend(
         Delay::Searching => {
             let seconds = SEARCH_RADII * stride.radius / stride.speed;
             let seconds = seconds.clamp(AT_A_STANDSTILL, LONGEST_SEARCH);
-            (seconds, MoveFailure::Blocked)
+            (seconds.max(round_the_rim(stride)), MoveFailure::Blocked)
         }
         Delay::Standstill(failure) => (AT_A_STANDSTILL, failure),
     };

@@ -5,7 +5,6 @@ use glam::Vec3;
 
 use super::{occupants, scan, state_of, zone_def};
 use crate::base::handles::ObjectId;
-use crate::base::scene::Channels;
 use crate::content::ZoneDef;
 use crate::rules::targeting::{self, Volume};
 use crate::sim::Sim;
@@ -38,7 +37,7 @@ impl<'a> Catcher<'a> {
         let has_room = |limit| state.inside.len() < eval.count(limit) as usize;
         let is_exposed = || {
             eval.reader
-                .is_clear(self.volume.origin, point, Channels::WALLS)
+                .is_exposed(self.volume.origin, point, [Some(self.zone), None])
         };
         !state.has_inside(projectile)
             && area.limit.as_ref().is_none_or(has_room)

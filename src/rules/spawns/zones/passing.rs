@@ -2,7 +2,6 @@
 
 use super::{occupants, state_of, zone_def};
 use crate::base::handles::ObjectId;
-use crate::base::scene::Channels;
 use crate::content::{Finds, ZoneDef};
 use crate::rules::spawns::encounter::Encounter;
 use crate::rules::targeting::{self, Volume};
@@ -60,7 +59,7 @@ pub(in crate::rules::spawns) fn would_admit(
         && scene_answer.unwrap_or_else(|| encounter.touches_at(now))
         && area.limit.as_ref().is_none_or(has_room)
         && targeting::passes(&eval, &area.filter, body)
-        && (area.filter.through_walls || reader.is_clear(from, to, Channels::WALLS))
+        && (area.filter.through_walls || reader.is_exposed(from, to, [Some(zone), Some(body)]))
 }
 
 pub(in crate::rules::spawns) fn admit(sim: &mut Sim<'_>, zone: ObjectId, body: ObjectId) {

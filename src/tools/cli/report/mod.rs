@@ -1,7 +1,6 @@
 //! The pages that `--report` writes: what a scenario adds to a recording, and where the file goes.
 
 mod destination;
-mod floors;
 mod replay;
 
 pub use crate::tools::report::page::Page;

@@ -2,7 +2,6 @@
 
 use serde_json::{Value, json};
 
-use super::floors::Floors;
 use crate::Time;
 use crate::tools::report::figure::Ground;
 use crate::tools::report::millis;
@@ -13,8 +12,6 @@ pub struct Replay {
     scenario: Scenario,
     step: Time,
     ground: Ground,
-    /// Absent unless it is played in a level.
-    floors: Option<Floors>,
     recording: Recording,
 }
 
@@ -23,17 +20,18 @@ impl Replay {
     pub fn new(scenario: &Scenario, playback: &mut Playback) -> Self {
         playback.simulation_mut().combat.set_debug(true);
         let simulation = playback.simulation();
-        let floors = simulation.scene.level().map(Floors::new);
+        let mut recording = Recording::new(scenario.content().clone(), Time::ZERO);
+        let level = simulation.scene.level();
+        if let Some(level) = level {
+            recording.set_level(level);
+        }
         let flat = simulation.scene.arena().map(Ground::of_arena);
-        let ground = flat.or(floors
-            .as_ref()
-            .map(|floors| Ground::within(floors.extent())));
+        let ground = flat.or(level.map(Ground::of_level));
         Self {
             scenario: scenario.clone(),
             step: simulation.combat.step_length(),
             ground: ground.unwrap_or_default(),
-            floors,
-            recording: Recording::new(scenario.content().clone(), Time::ZERO),
+            recording,
         }
     }
 
@@ -62,14 +60,6 @@ impl Replay {
             self.recording.observe(event, record, &view, narrator);
         }
         self.recording.sample(&view, narrator);
-
-        if let Some((floors, level)) = self.floors.as_mut().zip(simulation.scene.level()) {
-            for entity in view.entities() {
-                if let Some(index) = self.recording.index_of(entity) {
-                    floors.sample(self.recording.now(), index, entity, &view, level);
-                }
-            }
-        }
     }
 
     /// This case's data for the replay page.
@@ -82,18 +72,15 @@ impl Replay {
                 message: failure.to_string(),
             });
         }
-        let mut notes = Vec::new();
-        let level = self.floors.map(|floors| floors.into_json(&mut notes));
         let scenario = &self.scenario;
-        let mut data = self
-            .recording
-            .into_json(scenario.name(), self.step, self.ground, notes);
+        let mut data =
+            self.recording
+                .into_json(scenario.name(), self.step, self.ground, Vec::new());
         data["case"] = scenario.case_name().into();
         // JavaScript's numbers do not hold every seed.
         data["seed"] = scenario.seed().to_string().into();
         data["winner"] = outcome.winner().into();
         data["is_draw"] = (scenario.teams().len() > 1 && outcome.winner().is_none()).into();
-        data["level"] = level.into();
         data
     }
 }

@@ -55,9 +55,15 @@ mod built {
 
             let node = fields.stated("level")?;
             let path = self.text(node)?;
-            let built = self
-                .model(path)
-                .and_then(|model| builder.model(model.scale(scale).up(up)).build());
+            let stated_up = fields.stated("up");
+            let built = self.model(path).and_then(|model| match stated_up {
+                Some(_) => builder.model(model.scale(scale).up(up)).build(),
+                None => builder.model(model.scale(scale)).build(),
+            });
+            if let Some(doubt) = built.as_ref().ok().and_then(Level::doubt) {
+                let span = stated_up.map_or(node.span, |up| up.span);
+                self.report.warn(span, format!("`{path}`: {doubt}"));
+            }
             let explain = |error: LevelError| match error {
                 LevelError::Link { index, end } => {
                     let message = format!(

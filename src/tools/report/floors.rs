@@ -6,10 +6,11 @@ use glam::{Vec2, Vec3};
 use hecs::Entity;
 use serde_json::{Value, json};
 
-use crate::level::Level;
-use crate::tools::report::figure::hundredths;
-use crate::tools::report::track::Series;
-use crate::{Agent, View};
+use super::figure::hundredths;
+use super::memory;
+use super::track::Series;
+use crate::arena::level::Level;
+use crate::{Agent, Scene, View};
 
 const MAX_FLOORS: usize = 32;
 /// A height with less of the walkable area than this is a landing or a ledge, and no floor.
@@ -17,7 +18,8 @@ const LEAST_SHARE: f32 = 0.01;
 /// Past this many patches of ground, or of walls, the smallest are left out.
 const MAX_PIECES: usize = 100_000;
 
-/// A scenario's level has Z up.
+/// Points here have Z up, whatever the game has.
+#[derive(Clone)]
 pub struct Floors {
     level: Level,
     /// The smallest that the level was built for.
@@ -39,16 +41,26 @@ impl Floors {
         }
     }
 
-    /// The least x and y, and then the greatest.
-    pub fn extent(&self) -> (Vec2, Vec2) {
-        let (min, max) = self.level.bounds();
-        (min.truncate(), max.truncate())
+    /// The same floors, with nobody on them yet.
+    pub fn without_visits(&self) -> Self {
+        Self {
+            level: self.level.clone(),
+            agent: self.agent,
+            heights: self.heights.clone(),
+            visits: BTreeMap::new(),
+        }
     }
 
-    pub fn sample(&mut self, now: i64, index: usize, entity: Entity, view: &View, level: &Level) {
+    /// About how much memory the visits hold.
+    pub fn bytes(&self) -> usize {
+        let series: usize = self.visits.values().map(Series::bytes).sum();
+        series + memory::of_tree::<(usize, Series<i64>)>(self.visits.len())
+    }
+
+    pub fn sample(&mut self, now: i64, index: usize, entity: Entity, view: &View) {
         if let Some(pose) = view.pose(entity) {
-            let feet =
-                pose.position.z - level.body_of(entity).map_or(0.0, |body| body.height / 2.0);
+            let center = upright(&self.level, pose.position).z;
+            let feet = center - view.height(entity).unwrap_or(0.0) / 2.0;
             let floor = self.floor_of(feet) as i64;
             self.visits.entry(index).or_default().set(now, floor);
         }
@@ -63,14 +75,14 @@ impl Floors {
     }
 
     pub fn into_json(self, notes: &mut Vec<String>) -> Value {
-        let mut ground: Vec<[Vec3; 4]> = self.level.walkable(self.agent).collect();
+        let mut ground: Vec<[Vec3; 4]> = patches(&self.level, self.agent).collect();
         let mut walls: Vec<(usize, [Vec2; 2])> = Vec::new();
         for (floor, height) in self.heights.iter().enumerate() {
             let waist = height + self.agent.height / 2.0;
             let cuts = self
                 .level
                 .triangles()
-                .filter_map(|triangle| cut(triangle, waist));
+                .filter_map(|triangle| cut(triangle.map(|at| upright(&self.level, at)), waist));
             walls.extend(cuts.map(|line| (floor, line)));
         }
         if ground.len().max(walls.len()) > MAX_PIECES {
@@ -101,6 +113,7 @@ impl Floors {
             .take(MAX_PIECES)
             .flat_map(|link| {
                 [link.from, link.to].map(|end| {
+                    let end = upright(&self.level, end);
                     [
                         hundredths(end.x),
                         hundredths(end.y),
@@ -117,6 +130,16 @@ impl Floors {
     }
 }
 
+fn upright(level: &Level, point: Vec3) -> Vec3 {
+    level.up().ground(point).extend(level.up().height(point))
+}
+
+/// The walkable ground, as rectangles that start at their least corner.
+fn patches(level: &Level, agent: Agent) -> impl Iterator<Item = [Vec3; 4]> {
+    let patches = level.walkable(agent);
+    patches.map(|patch| patch.map(|corner| upright(level, corner)))
+}
+
 fn area([min, _, max, _]: &[Vec3; 4]) -> f32 {
     (max - min).truncate().element_product()
 }
@@ -125,7 +148,7 @@ fn area([min, _, max, _]: &[Vec3; 4]) -> f32 {
 fn floor_heights(level: &Level, agent: Agent) -> Vec<f32> {
     // The area in each thin layer, and that times its height.
     let mut layers: BTreeMap<i64, (f32, f32)> = BTreeMap::new();
-    for patch in level.walkable(agent) {
+    for patch in patches(level, agent) {
         let height = patch[0].midpoint(patch[2]).z;
         let layer = layers
             .entry((8.0 * height / agent.height).round() as i64)
