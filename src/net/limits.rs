@@ -31,7 +31,7 @@ pub const MALFORMED: u32 = 8;
 pub const BACKLOG_BYTES: usize = 256 * 1024;
 
 /// The most bytes that a client's actor and its projectiles and zones may come to.
-pub const OWN_SET_BYTES: usize = 32 * 1024;
+pub const PLAYER_STATE_BYTES: usize = 32 * 1024;
 
 /// The most that a client has in sight. Beyond it, newcomers wait for room.
 pub const IN_SIGHT: usize = 4096;
@@ -49,6 +49,10 @@ pub const PREDICTION: Time = Time::from_millis(2000);
 
 /// How long missing input is taken to be the same as the last: 250 ms. After that, the controls are let go.
 pub const REPEATED_INPUT: Time = Time::from_millis(250);
+
+/// How long another's event may wait for room in a client's budget: 300 ms. Then it is dropped,
+/// as is the farthest when more than 512 wait.
+pub const EVENT_DELAY: Time = Time::from_millis(300);
 
 /// The furthest back that a player's aim is judged: 250 ms.
 pub const REWIND: Time = Time::from_millis(250);

@@ -89,7 +89,8 @@ impl Settings {
 
     /// What each client's download aims for, headers included. The default is 10,000.
     ///
-    /// A player's own state, events and messages are always sent. Others share what is left.
+    /// A player's own state, events and messages are always sent. Others share what is left, and
+    /// their events wait [a moment](limits::EVENT_DELAY) for room.
     pub fn bytes_per_second(mut self, budget: u32) -> Self {
         self.bytes_per_second = budget;
         self

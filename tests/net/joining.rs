@@ -246,3 +246,20 @@ fn a_games_own_transport_can_say_that_a_connection_has_closed() {
         Some(Notice::Left { actor, why, .. }) if (*actor, why.reason()) == (Some(hero), Reason::Disconnected)
     ));
 }
+
+#[test]
+fn a_player_can_reconnect_while_its_old_client_is_owed_news_of_a_crowd() {
+    let mut table = Table::of(GAME);
+    for place in 0..100 {
+        let orc = table.spawn(
+            "orc",
+            [(place % 10) as f32 * 3.0 + 5.0, (place / 10) as f32 * 3.0],
+        );
+        table.combat.steer(orc, [0.0, 0.5, 0.0]);
+    }
+    let hero = table.join([0.0, 0.0], lag(100));
+    table.connect(Some(hero), lag(100));
+    table.run(1.0);
+    let in_sight = [0, 1].map(|place| table.players[place].find("orc").len());
+    assert_eq!(in_sight, [0, 100]);
+}

@@ -2,6 +2,7 @@
 #![cfg(all(feature = "net", feature = "arena"))]
 
 mod bad_links;
+mod cues;
 mod games;
 mod handover;
 mod hostile;

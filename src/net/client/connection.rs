@@ -206,7 +206,7 @@ impl Connection {
             (_, Some((_, base))) => base,
             (_, None) => return,
         };
-        if let Ok(own_set) = delta::read(base, &difference, limits::OWN_SET_BYTES) {
+        if let Ok(own_set) = delta::read(base, &difference, limits::PLAYER_STATE_BYTES) {
             // The server never goes back to an older one than it has once used.
             let is_spent = |&(of, _): &(u64, _)| fragment.base_age > 0 && of < base_step;
             while self.own_sets.len() >= OWN_SETS_KEPT

@@ -73,7 +73,7 @@ impl ControllerFactory for Budget {
 
 /// `ticket_streams` is how many streams the other side may open. Everything else is a datagram.
 pub(super) fn transport(settings: &Settings, ticket_streams: u32) -> Arc<TransportConfig> {
-    const BUFFER_BYTES: usize = 2 * limits::OWN_SET_BYTES;
+    const BUFFER_BYTES: usize = 2 * limits::PLAYER_STATE_BYTES;
     // One more, so that a ticket which is too long can be told from one that is still coming.
     let stream_bytes = TICKET_BYTES as u32 + 1;
     let silence = Duration::from(limits::TIMEOUT).try_into();

@@ -7,6 +7,7 @@ mod session;
 mod sight;
 mod step;
 mod update;
+mod watched;
 
 use std::time::Duration;
 
@@ -71,6 +72,9 @@ pub struct ServerStats {
     pub inputs_on_time: u64,
     /// How many steps had to do without.
     pub inputs_missed: u64,
+    /// How many of others' events in its sight it never got: they found no room in its
+    /// [budget](Settings::bytes_per_second) [in time](limits::EVENT_DELAY), or their datagram was lost.
+    pub events_missed: u64,
     /// All that it has been sent, with [headers](limits::HEADER_BYTES).
     pub bytes_down: u64,
     /// All that it has sent, with headers.
@@ -315,6 +319,7 @@ impl Server {
             round_trip: Duration::from_secs_f64(session.round_trip * self.cadence.step.as_secs()),
             inputs_on_time: session.inputs.on_time,
             inputs_missed: session.inputs.missed,
+            events_missed: session.watched.missed,
             bytes_down: session.bytes_down,
             bytes_up: session.bytes_up,
         })

@@ -1,7 +1,7 @@
 //! Keeps the fight's events until the next update, and writes each client's share of them.
 //!
 //! Those that a player had a part in go in its stream, and always arrive. Those that it only
-//! watched go once, nearest first, as far as the budget reaches.
+//! watched [wait for room](super::watched).
 
 use glam::Vec3;
 use hecs::Entity;
@@ -23,10 +23,10 @@ struct Story {
     /// How long before that step's end it happened.
     early_by: Time,
     subject: Option<Subject>,
-    /// The player who is told of it as its own.
-    owner: Option<Entity>,
+    /// Whether it goes to the player whose own it is.
+    is_for_owner: bool,
     onlookers: SeenBy,
-    /// Who dealt the hit or made the kill.
+    /// Who dealt the hit, made the kill or played the cue.
     credited: Option<Entity>,
     /// Where it happened.
     place: Option<Vec3>,
@@ -36,9 +36,9 @@ struct Story {
 pub(super) struct News {
     pub subjects: Subjects,
     stories: Vec<Story>,
-    /// Room for one client's share: each story that it watched, with its distance and its subject.
-    watched: Vec<(f32, usize, Name)>,
+    /// Room for one step's worth of a client's own events, and for one that it watched.
     batch: Vec<u8>,
+    watched: Vec<u8>,
 }
 
 struct EventNames<'a> {
@@ -64,29 +64,32 @@ impl Names for EventNames<'_> {
 
 impl News {
     /// `players` are the entities that clients control, sorted.
-    pub fn add(&mut self, event: Event, step: u64, reader: Reader<'_>, players: &[Entity]) {
+    pub fn add(
+        &mut self,
+        (event, credited): (Event, Option<Entity>),
+        step: u64,
+        reader: Reader<'_>,
+        players: &[Entity],
+    ) {
         let subject = self.subjects.of(&event, reader.state, reader.defs);
-        let owner = subject.and_then(|subject| subject.player).filter(|player| {
-            players.binary_search(player).is_ok()
-                && audience::is_for_owner(&event.kind, reader.defs)
-        });
+        let player = subject.and_then(|subject| subject.player);
+        let is_for_owner = player.is_some_and(|player| players.binary_search(&player).is_ok())
+            && audience::is_for_owner(&event.kind, reader.defs);
         let onlookers = audience::onlookers(&event.kind, reader.defs);
         let is_despawn = matches!(event.kind, EventKind::Despawned { .. });
-        if owner.is_none() && !onlookers.includes(SeenBy::Team) && !is_despawn {
+        if !is_for_owner && !onlookers.includes(SeenBy::Team) && !is_despawn {
             return;
         }
-        let (credited, place) = match &event.kind {
-            EventKind::Hit(hit) => (hit.attacker, None),
-            EventKind::Died { killer } => (*killer, None),
-            EventKind::Cue { position, .. } => (None, *position),
-            EventKind::Impact { point, .. } => (None, Some(*point)),
-            _ => (None, None),
+        let place = match event.kind {
+            EventKind::Cue { position, .. } => position,
+            EventKind::Impact { point, .. } => Some(point),
+            _ => None,
         };
         self.stories.push(Story {
             step,
             early_by: reader.state.now - event.time,
             subject,
-            owner,
+            is_for_owner,
             onlookers,
             credited,
             place: place.or_else(|| reader.position(subject?.id?)),
@@ -99,15 +102,14 @@ impl News {
         self.stories.clear();
     }
 
-    /// Adds a client's own events to its stream, and notes those that it watched.
+    /// Adds a client's own events to its stream, and those that it watched to its queue.
     pub fn share_out(&mut self, session: &mut Session, reader: Reader<'_>, outlook: &Outlook<'_>) {
         let actor = session.entity();
         let mut batch_step = None;
-        self.watched.clear();
-        for (index, story) in self.stories.iter().enumerate() {
+        for story in &self.stories {
             let is_own = actor.is_some() && story.subject.is_some_and(|it| it.player == actor);
             let subject = if is_own {
-                if story.owner.is_none() {
+                if !story.is_for_owner {
                     continue;
                 }
                 let spawn = story.subject.and_then(|subject| subject.spawn);
@@ -117,67 +119,34 @@ impl News {
                 else {
                     continue;
                 };
-                if actor.is_none() || story.credited != actor {
-                    self.watched
-                        .push((outlook.distance_to(story.place), index, name));
-                    continue;
-                }
                 SubjectName::Named(name)
             };
+
+            let is_its_doing = actor.is_some() && story.credited == actor;
+            if let SubjectName::Named(name) = subject
+                && !(is_own || is_its_doing)
+            {
+                self.watched.clear();
+                story.write_kind(session, name, reader, &mut self.watched);
+                let distance = outlook.distance_to(story.place);
+                session
+                    .watched
+                    .add(story.step, name, distance, &self.watched);
+                continue;
+            }
 
             if batch_step.replace(story.step) != Some(story.step) {
                 flush(&mut self.batch, session);
                 Encoder::new(&mut self.batch, reader.defs, &()).put(&story.step);
             }
-            let names = EventNames {
-                reader,
-                sight: &session.sight,
-                actor,
-                subject: match subject {
-                    SubjectName::Named(name) => name,
-                    SubjectName::OwnSpawn(_) => Name::Own(1),
-                },
+            Encoder::new(&mut self.batch, reader.defs, &()).put(&(subject, story.early_by));
+            let name = match subject {
+                SubjectName::Named(name) => name,
+                SubjectName::OwnSpawn(_) => Name::Own(1),
             };
-            let mut out = Encoder::new(&mut self.batch, reader.defs, &names);
-            out.put(&(subject, story.early_by));
-            out.put(&story.event.kind);
+            story.write_kind(session, name, reader, &mut self.batch);
         }
         flush(&mut self.batch, session);
-    }
-
-    /// Replaces `bytes` with the nearest of what the last client watched, in at most `room`.
-    pub fn write_watched(
-        &mut self,
-        session: &Session,
-        reader: Reader<'_>,
-        (step, room): (u64, usize),
-        bytes: &mut Vec<u8>,
-    ) {
-        let write = |&(_, index, subject): &(f32, usize, Name), bytes: &mut Vec<u8>| {
-            let story = &self.stories[index];
-            let names = EventNames {
-                reader,
-                sight: &session.sight,
-                actor: session.entity(),
-                subject,
-            };
-            let mut out = Encoder::new(bytes, reader.defs, &names);
-            out.put(&(step - story.step, subject));
-            out.put(&story.event.kind);
-        };
-        // They are written once to find how many fit, and again in the order that they happened.
-        let watched = &mut self.watched;
-        watched.sort_unstable_by_key(|&(distance, index, _)| (distance.to_bits(), index));
-        bytes.clear();
-        let fitting = watched.iter().take_while(|story| {
-            write(story, bytes);
-            bytes.len() <= room
-        });
-        let count = fitting.count();
-        watched.truncate(count);
-        watched.sort_unstable_by_key(|&(_, index, _)| index);
-        bytes.clear();
-        watched.iter().for_each(|story| write(story, bytes));
     }
 }
 
@@ -189,6 +158,23 @@ fn flush(batch: &mut Vec<u8>, session: &mut Session) {
 }
 
 impl Story {
+    /// Appends what happened, as one client may be told it.
+    fn write_kind(
+        &self,
+        session: &Session,
+        subject: Name,
+        reader: Reader<'_>,
+        bytes: &mut Vec<u8>,
+    ) {
+        let names = EventNames {
+            reader,
+            sight: &session.sight,
+            actor: session.entity(),
+            subject,
+        };
+        Encoder::new(bytes, reader.defs, &names).put(&self.event.kind);
+    }
+
     /// What a client that does not own it calls its subject, or `None` if it is not told.
     fn name_for_onlooker(
         &self,

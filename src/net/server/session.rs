@@ -8,6 +8,7 @@ use hecs::Entity;
 
 use super::inputs::InputQueue;
 use super::sight::{SentEntry, Sight};
+use super::watched::Watched;
 use super::{ClientId, Notice};
 use crate::base::handles::ObjectId;
 use crate::base::time::Time;
@@ -39,6 +40,7 @@ struct Sent {
     step: u64,
     entries: usize,
     departures: usize,
+    events: usize,
 }
 
 pub(super) struct Session {
@@ -51,6 +53,7 @@ pub(super) struct Session {
     pub last_position: Option<Vec3>,
     pub inputs: InputQueue,
     pub sight: Sight,
+    pub watched: Watched,
     pub sender: Sender,
     pub receiver: Receiver,
 
@@ -100,6 +103,7 @@ impl Session {
             last_position: None,
             inputs: InputQueue::default(),
             sight: Sight::default(),
+            watched: Watched::default(),
             sender: Sender::default(),
             receiver: Receiver::default(),
             received,
@@ -263,6 +267,9 @@ impl Session {
             departures.retain(|departure| !arrived().any(|&number| number == departure.number));
         }
         self.sent_departures.drain(..sent.departures);
+        if !has_arrived {
+            self.watched.missed += sent.events as u64;
+        }
     }
 
     /// Numbers a new datagram.
@@ -279,6 +286,7 @@ impl Session {
         step: u64,
         entries: &[SentEntry],
         departures: Range<usize>,
+        events: usize,
         length: usize,
     ) {
         let departures = &self.sight.departures[departures];
@@ -286,6 +294,7 @@ impl Session {
             step,
             entries: entries.len(),
             departures: departures.len(),
+            events,
         };
         self.sent_entries.extend(entries);
         self.sent_departures

@@ -147,6 +147,15 @@ impl Sight {
         Some(self.numbers[place].1)
     }
 
+    /// False for one in sight that the client has yet to be sent.
+    pub fn has_introduced(&self, name: Name) -> bool {
+        let Name::StandIn(number) = name else {
+            return true;
+        };
+        let seen = self.object_numbered(number).and_then(|id| self.get(id));
+        seen.is_none_or(|seen| seen.is_known || !seen.owed.contains(Parts::INTRODUCTION))
+    }
+
     /// Says why one that has just been despawned went.
     pub fn explain_departure(&mut self, number: u32, reason: DespawnReason) {
         let mut departures = self.departures.iter_mut();

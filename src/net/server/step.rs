@@ -171,7 +171,7 @@ impl Server {
         players.clear();
         players.extend(self.sessions.iter().filter_map(Session::entity));
         players.sort_unstable();
-        for (event, _) in self.events.drain(..) {
+        for event in self.events.drain(..) {
             self.news.add(event, self.step, reader, players);
         }
         self.news.subjects.note_state(reader.state);
@@ -271,6 +271,8 @@ impl Session {
         if actor.is_some() && actor != self.actor {
             self.actors_given = self.actors_given.saturating_add(1);
             self.sight.start_again();
+            // They name what it saw before, and may name its old actor.
+            self.watched.drop_before(u64::MAX);
         }
         self.actor = actor;
         if let Some(actor) = actor {

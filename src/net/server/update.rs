@@ -13,7 +13,7 @@ use crate::net::wire::{Encoder, delta};
 use crate::net::{Settings, limits};
 use crate::sim::Reader;
 
-/// The share of the budget that others' events may take.
+/// The share of the budget that others' events may take before stand-ins. They also get what those leave.
 const WATCHED_SHARE: f64 = 0.25;
 /// Stand-ins get this many bytes of an update even when the budget is spent.
 const LEAST_FOR_STAND_INS: usize = 24;
@@ -41,10 +41,16 @@ pub(super) struct Update<'a> {
 pub(super) struct Room {
     members: Members,
     difference: Vec<u8>,
-    watched: Vec<u8>,
     entries: Vec<SentEntry>,
     /// Own sets that are no longer needed.
     spare: Vec<Vec<u8>>,
+}
+
+/// How far the datagrams of one update have got.
+struct Progress {
+    departures_sent: usize,
+    /// How many more bytes are kept for others' events.
+    watched_share: usize,
 }
 
 impl Update<'_> {
@@ -64,15 +70,12 @@ impl Update<'_> {
 
         let age_rank = session.actor.map_or(0, |actor| session.sight.rank(actor));
         session.sight.look(self.reader, self.scenery, outlook);
-        self.room.watched.clear();
+        let delay = self.cadence.steps_in(limits::EVENT_DELAY);
+        session.watched.drop_before(self.step.saturating_sub(delay));
         if let Some(outlook) = outlook {
             let near = self.settings.near();
             session.sight.queue_changes(self.scenery, outlook, near);
             self.news.share_out(session, self.reader, outlook);
-            let room = ((budget * WATCHED_SHARE) as usize).min(limits::DATAGRAM_BYTES / 2);
-            let watched = &mut self.room.watched;
-            self.news
-                .write_watched(session, self.reader, (self.step, room), watched);
         }
         let base_age = self.write_own_set(session, outlook, age_rank)?;
         if session.sender.backlog() > limits::BACKLOG_BYTES
@@ -81,7 +84,7 @@ impl Update<'_> {
             let text = "the client has fallen too far behind what the server sends it";
             return Err(Farewell::new(Reason::TooMuch, text));
         }
-        self.write_datagrams(session, base_age);
+        self.write_datagrams(session, base_age, (budget * WATCHED_SHARE) as usize);
         Ok(())
     }
 
@@ -119,7 +122,7 @@ impl Update<'_> {
             &|place| outlook.is_some_and(|outlook| outlook.sees_cue(place)),
             &mut bytes,
         );
-        if bytes.len() > limits::OWN_SET_BYTES {
+        if bytes.len() > limits::PLAYER_STATE_BYTES {
             let text = "the client's actor has too many effects, projectiles and zones to send";
             return Err(Farewell::new(Reason::TooMuch, text));
         }
@@ -133,13 +136,16 @@ impl Update<'_> {
         Ok(base_age)
     }
 
-    fn write_datagrams(&mut self, session: &mut Session, base_age: u64) {
+    fn write_datagrams(&mut self, session: &mut Session, base_age: u64, watched_share: usize) {
         let patience = (session.round_trip * 1.25) as u64 + 2 * self.cadence.update_interval;
         session.sender.retry_if_stalled(self.step, patience);
         let difference = std::mem::take(&mut self.room.difference);
         let fragments = difference.chunks(Fragment::MOST_BYTES);
         let count = fragments.len() as u8;
-        let mut departures_sent = 0;
+        let mut progress = Progress {
+            departures_sent: 0,
+            watched_share,
+        };
         for (index, bytes) in (0..).zip(fragments) {
             let fragment = Fragment {
                 index,
@@ -147,18 +153,18 @@ impl Update<'_> {
                 base_age,
                 bytes,
             };
-            self.write_datagram(session, Some(fragment), &mut departures_sent);
+            self.write_datagram(session, Some(fragment), &mut progress);
         }
         self.room.difference = difference;
         for _ in 0..MOST_EXTRA_DATAGRAMS {
-            let can_afford = session.credit > WORTH_A_DATAGRAM && session.sight.is_owed_anything();
+            let has_more = session.sight.is_owed_anything() || !session.watched.is_empty();
+            let can_afford = session.credit > WORTH_A_DATAGRAM && has_more;
             let must_send = session.sender.has_unsent()
-                || departures_sent < session.sight.departures.len()
-                || !self.room.watched.is_empty();
+                || progress.departures_sent < session.sight.departures.len();
             if !can_afford && !must_send {
                 break;
             }
-            self.write_datagram(session, None, &mut departures_sent);
+            self.write_datagram(session, None, &mut progress);
         }
     }
 
@@ -166,7 +172,7 @@ impl Update<'_> {
         &mut self,
         session: &mut Session,
         fragment: Option<Fragment<'_>>,
-        departures_sent: &mut usize,
+        progress: &mut Progress,
     ) {
         /// Kept back for the bytes that end the lists.
         const ENDINGS: usize = 4;
@@ -187,22 +193,19 @@ impl Update<'_> {
         Fragment::write(fragment, out);
         session.sender.write_chunk(room(out), out);
 
-        let first_departure = *departures_sent;
+        let first_departure = progress.departures_sent;
         for departure in &session.sight.departures[first_departure..] {
             if room(out) < LONGEST_DEPARTURE {
                 break;
             }
             out.item(departure);
-            *departures_sent += 1;
+            progress.departures_sent += 1;
         }
         out.end_items();
 
-        let watched = &mut self.room.watched;
-        let for_watched = if watched.len() <= room(out) {
-            watched.len()
-        } else {
-            0
-        };
+        let for_watched = session.watched.size_within(progress.watched_share);
+        let for_watched = for_watched.min(room(out));
+        progress.watched_share = progress.watched_share.saturating_sub(for_watched);
         let spent = limits::HEADER_BYTES + used(out) + for_watched;
         let budget = ((session.credit - spent as f64) as usize).max(LEAST_FOR_STAND_INS);
         let space = (budget, room(out) - for_watched);
@@ -210,11 +213,15 @@ impl Update<'_> {
         session
             .sight
             .write_entries(self.reader, self.scenery, space, entries, out);
-        out.bytes.extend(watched.drain(..for_watched));
+
+        let spare = (session.credit - (limits::HEADER_BYTES + used(out)) as f64) as usize;
+        let space = (spare.max(for_watched), room(out));
+        let knows = |name| session.sight.has_introduced(name);
+        let events = session.watched.write(self.step, space, knows, out);
 
         debug_assert!(used(out) <= limits::DATAGRAM_BYTES);
-        let departures = first_departure..*departures_sent;
-        session.end_datagram(self.step, entries, departures, used(out));
+        let departures = first_departure..progress.departures_sent;
+        session.end_datagram(self.step, entries, departures, events, used(out));
         self.outbox.end_datagram(session.id);
     }
 }
