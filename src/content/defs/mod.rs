@@ -13,7 +13,6 @@ mod height;
 mod montages;
 mod seen_by;
 mod shown;
-#[cfg(feature = "net")]
 mod sizes;
 mod steps;
 mod table;

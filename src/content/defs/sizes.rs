@@ -1,11 +1,15 @@
 //! Finds what the size of a projectile or a zone rests on, which others need in order to draw it.
 
-use super::{Radius, SelectorShape, TemplateDef, TemplateKind};
-use crate::content::expr::{Expr, Word};
+use super::SelectorShape;
+use crate::content::expr::Expr;
 
-impl TemplateDef {
+#[cfg(feature = "net")]
+impl super::TemplateDef {
     /// Calls `visit` with the slot of each variable that its size reads, and `None` for its level.
     pub fn for_each_input_to_size(&self, visit: &mut dyn FnMut(Option<u16>)) {
+        use super::{Radius, TemplateKind};
+        use crate::content::expr::Word;
+
         match &self.kind {
             TemplateKind::Actor(_) => {}
             TemplateKind::Projectile(projectile) => match projectile.radius {
