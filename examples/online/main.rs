@@ -10,7 +10,6 @@
 #[path = "../common/mod.rs"]
 mod common;
 mod game;
-mod invitation;
 mod player;
 mod server;
 

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::{Entity, World};
 use hecs_gas::log::Narrator;
-use hecs_gas::net::quic::Connection;
+use hecs_gas::net::quic::{Connection, Invitation};
 use hecs_gas::net::{Client, Shown, Status as Standing};
 use hecs_gas::{Combat, Content, DebugShape, InputState, View};
 
@@ -17,7 +17,6 @@ use crate::common::screen::Screen;
 use crate::common::view::{Display, Status};
 use crate::common::{Fight, Intent, Result, Seen};
 use crate::game::{self, BOSS, Part, STAGE};
-use crate::invitation::Invitation;
 
 const FRAME: Duration = Duration::from_nanos(1_000_000_000 / 60);
 
@@ -57,14 +56,15 @@ struct Player {
 }
 
 pub fn run(invitation_file: &Path, name: &str, is_bot: bool) -> Result<()> {
-    let invitation = Invitation::read(invitation_file)?;
+    let invitation = Invitation::read(invitation_file)
+        .map_err(|error| format!("{error}; give the file which `serve` writes"))?;
     let (content, settings) = (Content::starter(), game::settings());
-    let ticket = invitation.ticket_for(name);
+    let ticket = invitation.ticket(name);
     let mut player = Player {
         connection: Connection::open(
-            invitation.address,
-            invitation.fingerprint,
-            ticket.as_bytes(),
+            invitation.address(),
+            invitation.fingerprint(),
+            &ticket,
             &settings,
         )?,
         fight: Fight {
@@ -80,7 +80,7 @@ pub fn run(invitation_file: &Path, name: &str, is_bot: bool) -> Result<()> {
         },
         began: Instant::now(),
     };
-    writeln!(io::stdout(), "joining {}", invitation.address)?;
+    writeln!(io::stdout(), "joining {}", invitation.address())?;
     if is_bot {
         player.play_as_bot()
     } else {

@@ -9,17 +9,17 @@ use std::time::{Duration, Instant};
 
 use hecs_gas::hecs::Entity;
 use hecs_gas::log::Narrator;
-use hecs_gas::net::quic::{self, Identity, Listener};
+use hecs_gas::net::quic::{self, Identity, Invitation, Listener};
 use hecs_gas::net::{ClientId, Notice, Server};
 use hecs_gas::{Content, Pose, Simulation, Time, Up};
 
 use crate::common::{Fight, Intent, Result, Seen};
 use crate::game::{self, BOSS, HEROES, Part, STAGE};
-use crate::invitation::Invitation;
 
 /// After a stall the fight slows down, and does not jump ahead by more than this.
 const CATCH_UP: Duration = Duration::from_millis(150);
 const BETWEEN_FIGHTS: Time = Time::from_millis(6000);
+const LONGEST_NAME: usize = 20;
 
 /// A hero, kept for whoever first asked for it.
 struct Seat {
@@ -59,7 +59,7 @@ pub fn run(address: SocketAddr, invitation_file: &Path) -> Result<()> {
     let mut next_step = Instant::now();
     while !must_stop.load(Ordering::Relaxed) {
         listener.receive(&mut host.server, |client, ticket| {
-            reserve_seat(&mut host.seats, invitation.name_on(ticket)?, client)
+            reserve_seat(&mut host.seats, invitation.check(ticket)?, client)
         });
         host.step()?;
         listener.send(&mut host.server);
@@ -76,6 +76,12 @@ fn reserve_seat(
     name: &str,
     client: ClientId,
 ) -> std::result::Result<(), String> {
+    let has_length = (1..=LONGEST_NAME).contains(&name.chars().count());
+    if !has_length || !name.chars().all(char::is_alphanumeric) {
+        return Err(format!(
+            "a name has from 1 to {LONGEST_NAME} letters and digits"
+        ));
+    }
     if let Some(seat) = seats.iter_mut().find(|seat| seat.name == name) {
         seat.client = client;
         return Ok(());

@@ -243,3 +243,58 @@ fn one_who_joins_has_the_barriers_that_stand_already() {
     table.run(0.5);
     assert_eq!(table.players[0].arena.barriers().count(), 0);
 }
+
+#[test]
+fn a_running_ability_shows_to_those_that_it_is_seen_by() {
+    let mut table = Table::of(
+        r#"(
+        teams: { "blue": (), "red": () },
+        abilities: {
+            "loud": (seen_by: All, steps: [Wait(1), Repeat(2, Wait(0.5))]),
+            "signal": (seen_by: Team, steps: Forever),
+            "quiet": (steps: Wait(2)),
+        },
+        effects: { "nudge": (duration: 9) },
+        actors: {
+            "hero": (team: "blue", abilities: ["loud", "signal", "quiet"]),
+            "friend": (extends: "hero"),
+            "orc": (extends: "hero", team: "red"),
+        },
+    )"#,
+    );
+    let others = ["friend", "orc"].map(|name| table.spawn(name, [3.0, 0.0]));
+    let hero = table.join([0.0, 0.0], lag(100));
+    let [loud, signal, quiet] =
+        ["loud", "signal", "quiet"].map(|name| table.content.ability(name).unwrap());
+    for other in others {
+        for ability in [loud, signal, quiet] {
+            table.edit().activate(other, ability).unwrap();
+        }
+    }
+    let running = |table: &Table, name| {
+        let player = &table.players[0];
+        let (view, other) = (player.view(), player.find(name)[0]);
+        let listed = Vec::from_iter(view.activations(other).map(|it| it.ability));
+        let component = player.world.get::<&Abilities>(other).unwrap();
+        assert_eq!(component.running(), listed);
+        listed
+    };
+    // A correction makes every stand-in anew.
+    table.apply("nudge", hero);
+    table.run(1.5);
+    assert_eq!(running(&table, "friend"), [loud, signal]);
+    assert_eq!(running(&table, "orc"), [loud]);
+    let player = &table.players[0];
+    let bar = player.view().cast_bar(player.find("orc")[0]).unwrap();
+    assert_eq!(bar.ability, loud);
+    assert_eq!(bar.elapsed + bar.left, Time::from_secs(2.0));
+    assert!((1.3..1.45).contains(&bar.elapsed.as_secs()), "{bar:?}");
+
+    table.run(1.0);
+    assert_eq!(running(&table, "friend"), [signal]);
+    assert_eq!(running(&table, "orc"), []);
+
+    let secret = Content::from_ron(r#"(abilities: { "a": (seen_by: Server) })"#);
+    let complaint = secret.unwrap_err().to_string();
+    assert!(complaint.contains("always knows"), "{complaint}");
+}
