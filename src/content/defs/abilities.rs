@@ -35,6 +35,7 @@ pub(crate) struct AbilityDef {
     /// Whether a client leaves it to the server to start.
     pub awaits_server: bool,
     /// Who is told that it is running.
+    #[cfg_attr(not(feature = "net"), allow(dead_code))]
     pub seen_by: super::SeenBy,
     /// Whether its waits and montages take no notice of its actor's time scale.
     pub is_real_time: bool,
