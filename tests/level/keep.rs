@@ -396,7 +396,8 @@ fn a_crowd_that_is_sent_to_one_point_packs_round_it_on_a_narrow_balcony() {
     let mut sim = in_the_keep();
     let goal = standing(4.5, -3.0, UPSTAIRS);
     let ends = send_crowd(&mut sim, (30, -11.0), |_| goal, 0.0, 40.0);
-    assert_eq!(ends.len(), 30);
+    assert_eq!(ends[0], None);
+    assert_eq!(ends[1..], [Some(MoveFailure::Occupied); 29]);
     for walker in sim.view().entities() {
         assert_near(position(&sim, walker), goal, 6.0);
         assert_eq!(position(&sim, walker).z, goal.z);

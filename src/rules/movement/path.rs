@@ -80,34 +80,16 @@ pub(super) fn mend(sim: &mut Sim<'_>, actor: ObjectId, position: Vec3) {
 /// Drops the corners that a jostled walker is near or past. A crowd cannot all tread on each one.
 pub(super) fn skip_passed_corners(sim: &mut Sim<'_>, actor: ObjectId, position: Vec3) {
     let (radius, up) = (body::actor_def(sim, actor).radius, sim.up);
-    while let [.., after, corner] = motion_mut(sim, actor).path[..] {
+    let path = &mut motion_mut(sim, actor).path;
+    while let [.., after, corner] = path[..] {
         let beyond = up.ground(position - corner);
         let is_past = beyond.dot(up.ground(after - corner)) > 0.0;
         let near_enough = if is_past { 3.0 * radius } else { radius };
-        if beyond.length() >= near_enough
-            || is_past && is_beside_the_way(sim, actor, position, [corner, after])
-        {
+        if beyond.length() >= near_enough {
             break;
         }
-        motion_mut(sim, actor).path.pop();
+        path.pop();
     }
-}
-
-/// Whether one who is past a corner on the map must still go back to it. A wall keeps a walker from
-/// passing on the wrong side, but nothing keeps it from the ground beside a ramp or a stair.
-fn is_beside_the_way(
-    sim: &mut Sim<'_>,
-    actor: ObjectId,
-    position: Vec3,
-    [corner, after]: [Vec3; 2],
-) -> bool {
-    let is_link = (motion_mut(sim, actor).link).is_some_and(|link| link.from == corner);
-    if is_link || !sim.scene.has_floors() {
-        return false;
-    }
-    let straight = sim.up.level(after - position).length();
-    let leeway = 0.25 * body::actor_def(sim, actor).radius;
-    measure(sim, actor, position, after).is_some_and(|way| way.length > straight + leeway)
 }
 
 /// The length of the actor's path on the map, from `position` on, if it ended at `end`.
