@@ -97,6 +97,21 @@ fn a_mistake_about_a_level_names_its_cause() {
 }
 
 #[test]
+fn a_log_tells_of_take_offs_and_landings() {
+    let level = tower(1).build().unwrap();
+    let mut sim = Simulation::new(Content::from_ron(ACTORS).unwrap(), level);
+    let mut narrator = hecs_gas::log::Narrator::new(sim.content().clone());
+    sim.spawn("scout", standing(0.0, 0.0, 0.3)).unwrap();
+    (0..30).for_each(|_| sim.step());
+    let records = sim.combat.drain_events().map(|it| narrator.narrate(&it));
+    let told = records.filter(|it| it.is_noteworthy());
+    let told = Vec::from_iter(told.map(|it| it.to_string()));
+    assert_eq!(told.len(), 2, "{told:?}");
+    assert!(told[0].contains("leaves the ground"), "{told:?}");
+    assert!(told[1].contains("lands at a speed of 3.6"), "{told:?}");
+}
+
+#[test]
 fn a_climb_goes_on_bit_for_bit_after_a_restore_or_a_load() {
     let (content, level) = (
         Content::from_ron(ACTORS).unwrap(),

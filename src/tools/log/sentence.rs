@@ -62,6 +62,8 @@ impl Record {
             "depleted" => "{actor} is depleted[ by {instigator}]",
             "died" => "{actor} dies[, killed by {killer}]",
             "revived" => "{actor} revives",
+            "left_ground" => "{actor} leaves the ground",
+            "landed" => "{actor} lands at a speed of {speed}",
             "attached" => "{actor} is attached to {carrier}",
             "detached" => "{actor} comes off {carrier}",
             "lifetime_changed" => "{actor} has {seconds} seconds left",
