@@ -2,7 +2,7 @@
 
 use hecs_gas::hecs::Entity;
 use hecs_gas::{
-    AbilityId, Attitude, AttributesPreview, EffectId, EffectSpec, InputId, TagId, Vec3, View,
+    AbilityId, Attitude, EffectId, EffectSpec, EffectsPreview, InputId, TagId, Vec3, View,
 };
 
 use crate::book::Book;
@@ -105,7 +105,7 @@ impl<'a> Sight<'a> {
 
     /// What a choice would do to the hero, or nothing if it would be refused. A preview runs the
     /// choice's own conditions, so none is repeated here.
-    pub fn preview(&self, choice: EffectId) -> Option<AttributesPreview> {
+    pub fn preview(&self, choice: EffectId) -> Option<EffectsPreview> {
         let added = [EffectSpec::new(choice)];
         self.view.preview_effects(self.me, &[], &added).ok()
     }

@@ -1,6 +1,6 @@
 //! The character sheet: numbers, gear and talents.
 
-use hecs_gas::{AttributeId, AttributesPreview, EffectId, EffectSpec};
+use hecs_gas::{AttributeId, EffectId, EffectSpec, EffectsPreview};
 use macroquad::prelude::*;
 
 use super::widgets::{self, Line, button, text};
@@ -57,11 +57,7 @@ fn character(sight: &Sight) -> Vec<Line> {
 }
 
 /// A talent that cannot be learnt yet has no preview, and still has a sheet.
-fn talent_tooltip(
-    sight: &Sight,
-    talent: EffectId,
-    preview: Option<AttributesPreview>,
-) -> Vec<String> {
+fn talent_tooltip(sight: &Sight, talent: EffectId, preview: Option<EffectsPreview>) -> Vec<String> {
     let mut lines = vec![sight.book.label(talent)];
     let sheet = (sight.view).preview_effect_sheet(sight.me, &EffectSpec::new(talent));
     lines.extend(sheet.ok().and_then(|sheet| sheet.description));
@@ -76,7 +72,7 @@ fn talent_tooltip(
 }
 
 /// What a choice would do to the numbers on the sheet.
-pub fn changes(book: &Book, preview: &AttributesPreview) -> Vec<Line> {
+pub fn changes(book: &Book, preview: &EffectsPreview) -> Vec<Line> {
     let line = |(attribute, now, then): (AttributeId, f64, f64)| {
         let label = book.meta(attribute).label?;
         let color = if then > now { GREEN } else { RED };
