@@ -17,23 +17,26 @@ use shapes::{Dice, islands, tower, wood, wood_level};
 
 const PAIRS: usize = 1000;
 const TREES: usize = 4000;
+/// Of the agent.
+const USUAL_RADIUS: f32 = 0.5;
+const HEIGHT: f32 = 1.8;
 
 fn main() {
     println!(
         "{:<16}{:>10}{:>14}{:>15}",
         "level", "bake, ms", "mean path, ms", "worst path, ms"
     );
-    for name in ["dungeon.obj", "nav_test.obj"] {
+    for (name, radius) in [("dungeon.obj", 0.4), ("nav_test.obj", USUAL_RADIUS)] {
         let Some(folder) = std::env::var_os("HECS_GAS_LEVEL_DATA") else {
             println!("{name:<16}skipped: HECS_GAS_LEVEL_DATA is not set");
             continue;
         };
         let model =
             Model::open(PathBuf::from(folder).join(name)).expect("the folder has the level");
-        measure_level(name, &Level::builder().model(model));
+        measure_level(name, Level::builder().model(model), radius);
     }
-    measure_level("tower", &tower(5));
-    measure_level("wood", &wood_level(TREES));
+    measure_level("tower", tower(5), USUAL_RADIUS);
+    measure_level("wood", wood_level(TREES), USUAL_RADIUS);
     measure_flat_wood();
 }
 
@@ -50,9 +53,10 @@ fn timed<T>(mut work: impl FnMut() -> T) -> (f64, T) {
         .expect("it ran")
 }
 
-fn measure_level(name: &str, builder: &LevelBuilder) {
+fn measure_level(name: &str, builder: LevelBuilder, radius: f32) {
+    let builder = builder.agent(radius, HEIGHT);
     let (bake, level) = timed(|| builder.clone().build().expect("the level is valid"));
-    let islands = islands(&level, Agent::new(0.5, 1.8));
+    let islands = islands(&level, Agent::new(radius, HEIGHT));
     let mut dice = Dice::new(1);
     // Most pairs are on the largest island, which has the longest paths. Every island has one.
     let on_largest = std::iter::repeat_n(&islands[0], PAIRS);

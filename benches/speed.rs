@@ -6,7 +6,7 @@ mod workloads;
 
 use divan::Bencher;
 use workloads::battle::{BATTLE_STEPS, Battle};
-use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
+use workloads::combat::{ArmoredHits, Casts, Previews, ROUNDS, Slows};
 use workloads::crowd::{DenseCrowd, WALKER_STEPS};
 use workloads::effects::Effects;
 use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
@@ -50,6 +50,11 @@ fn armored_hit(bencher: Bencher) {
 #[divan::bench]
 fn full_hit(bencher: Bencher) {
     measure(bencher, ACTORS * ROUNDS, || ArmoredHits::full(ACTORS));
+}
+
+#[divan::bench]
+fn preview(bencher: Bencher) {
+    measure(bencher, ACTORS, || Previews::new(ACTORS));
 }
 
 #[divan::bench]

@@ -1,5 +1,5 @@
-//! `armored_hit`, `full_hit`, `stacking_slow` and `cast`: what one actor does to another in a real
-//! game, where everybody wears armor.
+//! `armored_hit`, `full_hit`, `preview`, `stacking_slow` and `cast`: what one actor does to another
+//! in a real game, where everybody wears armor.
 
 use hecs_gas::hecs::Entity;
 use hecs_gas::{Attributes, Combat, EventKind, Hit, Pose, Simulation};
@@ -125,6 +125,41 @@ impl Workload for ArmoredHits {
     fn outcome(&mut self) -> Vec<i64> {
         assert_eq!(self.reports, self.victims.len() as i64 * self.reports_a_hit);
         vec![self.crowd.weighted("health")]
+    }
+}
+
+/// `preview`: what a `full_hit` would do, as a tooltip asks it.
+pub struct Previews {
+    crowd: Crowd,
+    victims: Vec<usize>,
+    mean_damage: f64,
+}
+
+impl Previews {
+    pub fn new(actors: usize) -> Self {
+        Self {
+            crowd: Crowd::new("veteran", actors),
+            victims: scattered(actors, actors),
+            mean_damage: 0.0,
+        }
+    }
+}
+
+impl Workload for Previews {
+    fn run(&mut self) {
+        for &victim in &self.victims {
+            let hit = Hit::damage(DAMAGE).attacker(self.crowd.opponent(victim));
+            let view = self.crowd.sim.view();
+            let preview = view.preview_hit(self.crowd.units[victim], &hit).unwrap();
+            self.mean_damage += preview.dealt().mean();
+        }
+    }
+
+    /// The sum of the mean damage.
+    fn outcome(&mut self) -> Vec<i64> {
+        // Armor leaves 10, and one hit in four is doubled.
+        assert_eq!(self.mean_damage, 12.5 * self.victims.len() as f64);
+        vec![self.mean_damage as i64]
     }
 }
 

@@ -151,8 +151,12 @@ impl Mesh {
 
     /// A place on the mesh from which to search, for a walkable place that may be just off it.
     pub fn entry(&self, place: DVec2, accept: impl Fn(DVec2) -> bool) -> Option<DVec2> {
-        let is_on_mesh =
-            |place| (self.triangles).point_in_mesh(self.frame.to_mesh(place).as_vec2());
+        // With no search for a nearby point, this tests the point itself. `point_in_mesh` would
+        // test one that is off the mesh nine times.
+        let is_on_mesh = |place| {
+            let point = self.frame.to_mesh(place).as_vec2();
+            self.triangles.get_closest_point(point).is_some()
+        };
         let place = place.clamp(self.region.min, self.region.max);
         if is_on_mesh(place) {
             return Some(place);

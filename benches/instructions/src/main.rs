@@ -7,7 +7,7 @@ mod workloads;
 use std::process::ExitCode;
 
 use workloads::battle::{BATTLE_STEPS, Battle};
-use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
+use workloads::combat::{ArmoredHits, Casts, Previews, ROUNDS, Slows};
 use workloads::crowd::{DenseCrowd, WALKER_STEPS};
 use workloads::effects::Effects;
 use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
@@ -27,6 +27,7 @@ type Case = (&'static str, usize, fn() -> Box<dyn Workload>);
 const CASES: &[Case] = &[
     ("armored_hit", ACTORS * ROUNDS, || Box::new(ArmoredHits::armored(ACTORS))),
     ("full_hit", ACTORS * ROUNDS, || Box::new(ArmoredHits::full(ACTORS))),
+    ("preview", ACTORS, || Box::new(Previews::new(ACTORS))),
     ("stacking_slow", ACTORS * ROUNDS, || Box::new(Slows::new(ACTORS))),
     ("cast", ACTORS * ROUNDS, || Box::new(Casts::new(ACTORS))),
     ("battle", ACTORS * BATTLE_STEPS, || Box::new(Battle::new(ACTORS))),

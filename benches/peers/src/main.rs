@@ -13,7 +13,7 @@ mod workloads;
 
 use cpu_time::ThreadTime;
 use workloads::battle::{BATTLE_STEPS, Battle};
-use workloads::combat::{ArmoredHits, Casts, ROUNDS, Slows};
+use workloads::combat::{ArmoredHits, Casts, Previews, ROUNDS, Slows};
 use workloads::effects::Effects;
 use workloads::five_a_side::{ACTOR_STEPS, FiveASide};
 use workloads::hits::{HITS, Hits};
@@ -57,6 +57,7 @@ fn rows() -> Vec<Row> {
         row("full_hit", ACTORS * ROUNDS, [
             side(|| ArmoredHits::full(ACTORS)), side(|| gauge_combat::ArmoredHits::new(true)), None,
         ]),
+        row("preview", ACTORS, [side(|| Previews::new(ACTORS)), None, None]),
         row("stacking_slow", ACTORS * ROUNDS, [
             side(|| Slows::new(ACTORS)), side(gauge_combat::Slows::default), None,
         ]),
