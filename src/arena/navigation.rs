@@ -123,7 +123,9 @@ impl Navigator<'_> {
             corners = rest;
         }
         // One who stands too near a wall steps out first, unless going on takes it no nearer.
-        if let Some(wall) = self.intrusion(from, radius) {
+        if start != from
+            && let Some(wall) = self.intrusion(from, radius)
+        {
             let next = *corners.first().unwrap_or(&goal);
             if next != start && !self.is_clear(from, next, wall.distance.max(0.0)) {
                 append(start);

@@ -17,7 +17,15 @@ use crate::base::scene::{Channels, Pose, Scene, SceneHit, Shape, Up};
 use crate::base::terrain::Agent;
 
 /// Where each actor was as a step ended, by slot.
-type Frame = Vec<Option<(ObjectId, Pose)>>;
+type Frame = Vec<Option<Sighted>>;
+
+#[derive(Clone, Copy, Debug)]
+struct Sighted {
+    id: ObjectId,
+    pose: Pose,
+    /// Its bounding radius, which every search would otherwise look up for every actor.
+    radius: f32,
+}
 
 #[derive(Debug, Default)]
 pub(crate) struct Past {
@@ -35,8 +43,14 @@ impl Past {
         frame.clear();
         let objects = &reader.state.objects;
         frame.extend((0..objects.slot_count()).map(|slot| {
-            let id = objects.handle_at(slot)?;
-            Some(id).zip(reader.state.is_actor(id).then(|| reader.pose(id))?)
+            let id = objects
+                .handle_at(slot)
+                .filter(|&id| reader.state.is_actor(id))?;
+            Some(Sighted {
+                id,
+                pose: reader.pose(id)?,
+                radius: reader.bounding_radius(id),
+            })
         }));
         self.frames.push_front(frame);
     }
@@ -117,8 +131,8 @@ impl Shift {
 impl Rewound<'_> {
     /// `None` for the player, and for one that has since been spawned or despawned.
     fn past_pose(&self, id: ObjectId) -> Option<Pose> {
-        let (recorded, pose) = (*self.frame.get(id.slot())?)?;
-        (recorded == id && id != self.player && self.reader.state.is_actor(id)).then_some(pose)
+        let then = (*self.frame.get(id.slot())?)?;
+        (then.id == id && id != self.player && self.reader.state.is_actor(id)).then_some(then.pose)
     }
 
     /// `None` for one that is searched for where it is. That includes those who have not moved,
@@ -140,10 +154,12 @@ impl Rewound<'_> {
         distance: impl Fn(Vec3) -> f32,
     ) -> impl Iterator<Item = (Entity, Shift)> {
         let actors = self.frame.iter().flatten();
-        actors.filter_map(move |&(id, then)| {
-            let gap = distance(then.position) - reach;
-            (gap <= self.reader.bounding_radius(id)).then_some(())?;
-            self.reader.state.entity_of(id).zip(self.shift_of(id))
+        let near = actors.filter(move |then| distance(then.pose.position) - reach <= then.radius);
+        near.filter_map(|then| {
+            self.reader
+                .state
+                .entity_of(then.id)
+                .zip(self.shift_of(then.id))
         })
     }
 }

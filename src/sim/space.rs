@@ -53,12 +53,11 @@ impl Reader<'_> {
     /// An actor's comes from the scene. Anything else, a ghost too, has its own.
     #[inline]
     pub fn pose(&self, id: ObjectId) -> Option<Pose> {
-        if !self.state.is_actor(id) {
+        let Some(header) = self.state.header(id).filter(|header| header.is_actor()) else {
             return self.state.objects.get(id)?.pose;
-        }
-        self.scene
-            .pose(self.world, self.state.entity_of(id)?)
-            .filter(Pose::is_sane)
+        };
+        let pose = self.scene.pose(self.world, header.entity)?;
+        pose.is_sane().then_some(pose)
     }
 
     #[inline]

@@ -1,6 +1,6 @@
 //! Which way is up, where a body is, and how far out that may be.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec3A};
 use serde::{Deserialize, Serialize};
 
 /// The axis that points up. Angles start at +X and run counter-clockwise seen from above.
@@ -120,8 +120,10 @@ impl Pose {
         Self { position, facing }
     }
 
+    #[inline]
     pub(crate) fn is_sane(&self) -> bool {
-        is_sane(self.position) && is_sane(self.facing)
+        // Both are tested, since that costs less than a branch between them.
+        is_sane(self.position) & is_sane(self.facing)
     }
 }
 
@@ -149,5 +151,6 @@ pub(crate) const MAX_EXTENT: f32 = 1e9;
 /// Whether every coordinate is a number within [`MAX_EXTENT`].
 #[inline]
 pub(crate) fn is_sane(point: Vec3) -> bool {
-    point.abs().cmple(Vec3::splat(MAX_EXTENT)).all()
+    let point = Vec3A::from(point);
+    point.abs().cmple(Vec3A::splat(MAX_EXTENT)).all()
 }

@@ -74,7 +74,7 @@ pub(crate) fn advance_actor(sim: &mut Sim<'_>, actor: ObjectId) {
     }
     finish_step(sim, actor, |sim, from, seconds| {
         match motion_mut(sim, actor).walk {
-            Some(walk) => walk::advance(sim, actor, walk, from),
+            Some(_) => walk::advance(sim, actor, from),
             None => steer(sim, actor, from, seconds),
         }
     });

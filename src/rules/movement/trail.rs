@@ -17,6 +17,11 @@ pub(super) struct TrailRecorder {
 }
 
 impl TrailRecorder {
+    /// One that records nothing.
+    pub fn idle(actor: ObjectId) -> Self {
+        Self { actor, end: None }
+    }
+
     /// Before an actor tries to cover `distance`, from the time `from` on.
     #[inline]
     pub fn begin(sim: &mut Sim<'_>, actor: ObjectId, from: Time, distance: f32) -> Self {

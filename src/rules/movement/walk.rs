@@ -111,36 +111,37 @@ fn set_out(
 }
 
 /// Works out a walk from the time `from` to the end of the step.
-pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time) -> Travel {
-    if walk.arrives.is_some() {
-        return Travel::default();
-    }
-    if let Some(link) = motion_mut(sim, actor).link
-        && super::links::take_if_reached(sim, actor, &walk, link)
+pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, from: Time) -> Travel {
+    let motion = motion_mut(sim, actor);
+    let link = motion.link;
+    // A walk is large, so it is copied once, to where it is worked on.
+    let mut walker = Walker {
+        actor,
+        walk: *motion.walk.as_ref().expect("it is walking"),
+        speed: 0.0,
+        from,
+        travel: Travel::default(),
+        trail: TrailRecorder::idle(actor),
+    };
+    let Walk { mover, began, .. } = walker.walk;
+    if walker.walk.arrives.is_some()
+        || link.is_some_and(|link| super::links::take_if_reached(sim, actor, &walker.walk, link))
     {
         return Travel::default();
     }
-    let speed = if body::is_held_back(sim, actor, walk.mover) {
-        0.0
-    } else {
-        let own_speed = walk.speed.unwrap_or_else(|| body::speed(sim, actor));
-        body::scaled(sim, actor, own_speed)
-    };
+    if !body::is_held_back(sim, actor, mover) {
+        let own_speed = walker.walk.speed.unwrap_or_else(|| body::speed(sim, actor));
+        walker.speed = body::scaled(sim, actor, own_speed);
+    }
+    let speed = walker.speed;
     let until = sim.scratch.step_end;
     let stride = speed * (until - from).as_secs() as f32;
-    let mut walker = Walker {
-        actor,
-        walk,
-        speed,
-        from,
-        travel: Travel::default(),
-        trail: TrailRecorder::begin(sim, actor, from, stride),
-    };
+    walker.trail = TrailRecorder::begin(sim, actor, from, stride);
     match walker.walk_for(sim, stride) {
         Outcome::Walking => motion_mut(sim, actor).walk = Some(walker.walk),
         Outcome::Arrived { distance_to_spare } => {
             let exact = until - Time::from_exact_secs((distance_to_spare / speed).into());
-            let arrives = arrival_time(walk.began, exact).max(from);
+            let arrives = arrival_time(began, exact).max(from);
             walker.walk.arrives = Some(arrives);
             walker.walk.avoidance = None;
             let motion = motion_mut(sim, actor);
@@ -150,7 +151,7 @@ pub(super) fn advance(sim: &mut Sim<'_>, actor: ObjectId, walk: Walk, from: Time
         }
         Outcome::Failed(reason) => {
             motion_mut(sim, actor).walk = None;
-            report_reason(sim, actor, walk.mover, reason);
+            report_reason(sim, actor, mover, reason);
             sim.note_motion_changed(actor);
         }
     }
