@@ -228,7 +228,7 @@ fn a_bot_revives_a_downed_friend() -> Result {
 }
 
 #[test]
-fn a_party_that_falls_for_the_third_time_has_lost() -> Result {
+fn a_party_that_falls_for_the_third_time_loses_and_starts_again() -> Result {
     let mut game = Game::start(patched(&[AT_PEACE], "()")?, &["--players", "1"])?;
     for _ in 0..3 {
         assert!(!game.party.host.is_over());
@@ -236,6 +236,11 @@ fn a_party_that_falls_for_the_third_time_has_lost() -> Result {
         game.play(7)?;
     }
     assert_eq!(game.party.host.stage(), Some(game.book.lost));
+
+    game.play(12)?;
+    let sight = game.party.members[0].player.sight(&game.book).unwrap();
+    assert_eq!(sight.stage, Some(game.book.content.tag("Stage.Gather")?));
+    assert_eq!((sight.party.len(), sight.health(sight.me)), (1, 1.0));
     Ok(())
 }
 
