@@ -1,18 +1,18 @@
 //! Any JSON as a character: it is refused and changes nothing, or arrives, plays on and can leave again.
 #![no_main]
 
-#[allow(dead_code, reason = "it needs only the content")]
-#[path = "../../tests/corpus/fights.rs"]
-mod fights;
 mod screens;
 
 use std::sync::LazyLock;
 
 use hecs_gas::arena::Arena;
 use hecs_gas::persist::ExportedActor;
-use hecs_gas::{Content, Pose, Simulation, Time};
+use hecs_gas::{Content, Pose, Registry, Simulation, Time};
 
-static CONTENT: LazyLock<Content> = LazyLock::new(fights::content);
+static CONTENT: LazyLock<Content> = LazyLock::new(|| {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/samples/v2/siege");
+    Content::load(folder, &Registry::new()).unwrap()
+});
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
     let Ok(record) = serde_json::from_slice::<ExportedActor>(bytes) else {

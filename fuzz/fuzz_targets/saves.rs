@@ -12,7 +12,7 @@ use std::sync::LazyLock;
 
 use hecs_gas::arena::Arena;
 use hecs_gas::persist::{Recorder, Replay};
-use hecs_gas::{Content, Pose, Simulation, Time};
+use hecs_gas::{Content, Pose, Registry, Simulation, Time};
 
 const HEADER: usize = 20;
 const CHECK: usize = 8;
@@ -26,7 +26,7 @@ struct Sample {
 static SAMPLES: LazyLock<Vec<Sample>> = LazyLock::new(|| {
     let random = (0..7).map(|seed| Content::from_ron(&generator::generate(seed).to_ron()).unwrap());
     let present = random.chain([Content::starter()]).map(sample);
-    present.chain([version_1()]).collect()
+    present.chain([version_1()]).chain(sieges()).collect()
 });
 
 fn version_1() -> Sample {
@@ -39,6 +39,23 @@ fn version_1() -> Sample {
         content: Content::starter(),
         files: files.map(<[u8]>::to_vec),
     }
+}
+
+/// These hold leaps, attachments, tallies and time scales, which a random fight seldom does.
+fn sieges() -> [Sample; 4] {
+    let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/samples/v2");
+    let content = Content::load(format!("{folder}/siege"), &Registry::new()).unwrap();
+    let read = |name| std::fs::read(format!("{folder}/corpus/{name}")).unwrap();
+    let pairs = [
+        ("siege_moves.save", "siege_rider.actor"),
+        ("siege_ties.save", "siege_hound.actor"),
+        ("siege_spells.save", "siege_student.actor"),
+        ("siege_rarities.save", "siege_student.actor"),
+    ];
+    pairs.map(|(save, actor)| Sample {
+        content: content.clone(),
+        files: [save, actor, "siege.replay"].map(read),
+    })
 }
 
 /// Some actors, with every ability running and every effect on that will take.
