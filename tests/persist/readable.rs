@@ -516,3 +516,40 @@ fn whole_numbers_may_come_back_from_a_store_with_a_point() {
         actor
     );
 }
+
+#[test]
+fn a_character_can_come_back_twice_after_a_patch_that_its_frozen_poisoner_does_not_fit() {
+    let content = |mana: &str| {
+        let text = format!(
+            r#"(
+                attributes: {{ "health": (max: 100), "mana": {mana} }},
+                vital: "health",
+                effects: {{ "poison": (duration: 60, period: 1, damage: "source.mana") }},
+                actors: {{ "me": (), "witch": () }},
+            )"#
+        );
+        Content::from_ron(&text).unwrap()
+    };
+    let export = |sim: &Sim, me| sim.combat.export_readable(&sim.world, &sim.scene, me);
+
+    let launch = content("(pool: true, max: 5)");
+    let mut town = empty(launch.clone(), 1);
+    let me = town.spawn("me", Pose::default()).unwrap();
+    let witch = town.spawn("witch", [3.0, 0.0, 0.0]).unwrap();
+    let poison = launch.effect("poison").unwrap();
+    town.edit().apply_from(me, poison, witch).unwrap();
+    let first = export(&town, me).unwrap();
+
+    for patched in [
+        "(pool: true, min: 10, max: 50)",
+        r#"(derived: "health / 2")"#,
+    ] {
+        let mut dungeon = empty(content(patched), 1);
+        let me = import(&mut dungeon, &first).unwrap().entity;
+        let second = export(&dungeon, me).unwrap();
+        let mut next = empty(content(patched), 1);
+        let me = import(&mut next, &second).unwrap().entity;
+        let poison = next.content().effect("poison").unwrap();
+        assert_eq!(next.view().stacks(me, poison), 1, "{patched}");
+    }
+}

@@ -43,11 +43,9 @@ pub(super) fn check(actor: &ExportedActor, defs: &Defs) -> Checked {
     for (index, other) in actor.others.iter().enumerate() {
         check_template(defs, &format!("others[{index}].template"), &other.template)?;
         find_each::<TeamId>(defs, &format!("others[{index}].team"), &other.team)?;
-        check_attributes(
-            defs,
-            &format!("others[{index}].attributes"),
-            &other.attributes,
-        )?;
+        // Their numbers were frozen under some earlier content, and need not fit this one.
+        let place = format!("others[{index}].attributes");
+        find_attributes(defs, &place, &other.attributes)?;
     }
     Ok(())
 }
@@ -79,18 +77,33 @@ fn check_template(defs: &Defs, place: &str, name: &str) -> Checked {
     }
 }
 
-fn check_attributes(
+/// Their ids, in the order of the map.
+fn find_attributes(
     defs: &Defs,
     place: &str,
     attributes: &BTreeMap<String, ExportedAttribute>,
-) -> Checked {
+) -> Checked<Vec<AttributeId>> {
     let mut seen = BTreeMap::new();
-    for (name, attribute) in attributes {
+    let mut ids = Vec::new();
+    for name in attributes.keys() {
         let place = format!("{place}.{name}");
         let id: AttributeId = find(defs, &place, name)?;
         if let Some(first) = seen.insert(id, name) {
             return Err(at(&place, format!("it is the same attribute as `{first}`")));
         }
+        ids.push(id);
+    }
+    Ok(ids)
+}
+
+fn check_attributes(
+    defs: &Defs,
+    place: &str,
+    attributes: &BTreeMap<String, ExportedAttribute>,
+) -> Checked {
+    let ids = find_attributes(defs, place, attributes)?;
+    for ((name, attribute), id) in attributes.iter().zip(ids) {
+        let place = format!("{place}.{name}");
         let def = &defs.attributes[id];
         if def.derived.is_some() && !attribute.is_derived {
             return Err(at(&place, "it is derived, so it has no base of its own"));
