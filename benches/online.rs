@@ -8,7 +8,7 @@ use std::time::Duration;
 use cpu_time::ThreadTime;
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::{Entity, World};
-use hecs_gas::net::{Client, ClientId, Link, Notice, Server, Settings};
+use hecs_gas::net::{Client, ClientId, Notice, Server, Settings, SimulatedLink};
 use hecs_gas::{Combat, Content, InputState, Pose, Registry, Sources, Spawn, Up};
 
 const PLAYERS: usize = 64;
@@ -103,8 +103,8 @@ struct Player {
     client: Client,
     world: World,
     arena: Arena,
-    up: Link,
-    down: Link,
+    up: SimulatedLink,
+    down: SimulatedLink,
 }
 
 #[derive(Default)]
@@ -141,8 +141,8 @@ fn play_online(content: &Content, settings: &Settings, round_trip: Duration) -> 
         client: Client::new(Combat::builder(content.clone()), settings.clone()),
         world: World::new(),
         arena: arena(),
-        up: Link::new(0).delay(round_trip / 2),
-        down: Link::new(0).delay(round_trip / 2),
+        up: SimulatedLink::new(0).delay(round_trip / 2),
+        down: SimulatedLink::new(0).delay(round_trip / 2),
     };
     let mut players: Vec<Player> = (0..PLAYERS).map(new_player).collect();
     let mut measured = Measured::default();

@@ -8,7 +8,7 @@ use hecs_gas::arena::Arena;
 use hecs_gas::hecs::{Entity, World};
 use hecs_gas::log::Narrator;
 use hecs_gas::net::quic::{Connection, Invitation};
-use hecs_gas::net::{Client, Shown, Status as Standing};
+use hecs_gas::net::{Client, ClientEvent, Status as Standing};
 use hecs_gas::{Combat, Content, DebugShape, InputState, View};
 
 use crate::common::controls::{Controls, is_quit};
@@ -107,9 +107,9 @@ impl Player {
         client.advance(world, arena, now);
         self.connection.send(client);
 
-        let events = client.drain_events().filter(Shown::is_new);
+        let events = client.drain_events().filter(ClientEvent::is_new);
         self.find_cast();
-        let tell = |shown: Shown| News {
+        let tell = |shown: ClientEvent| News {
             record: self.fight.narrator.narrate(shown.event()),
             remark: None,
             event: shown.event().clone(),

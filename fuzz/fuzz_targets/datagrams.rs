@@ -9,7 +9,7 @@ mod support;
 
 use std::sync::LazyLock;
 
-use hecs_gas::net::Link;
+use hecs_gas::net::SimulatedLink;
 use hecs_gas::{Content, InputState, Vec3};
 
 use support::{GAME, Table, content};
@@ -21,7 +21,7 @@ const FRAMES: u8 = 48;
 /// The frame, the direction and the kind of change, a place in the datagram, and a byte.
 type Change = [u8; 5];
 
-fn damage(link: &mut Link, now: std::time::Duration, [_, kind, low, high, byte]: Change) {
+fn damage(link: &mut SimulatedLink, now: std::time::Duration, [_, kind, low, high, byte]: Change) {
     let Some(mut datagram) = link.receive(now).filter(|datagram| !datagram.is_empty()) else {
         return;
     };
@@ -43,8 +43,8 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         table.spawn("orc", [2.0, 0.0]),
     );
     table.apply("banner", orc);
-    table.connect(Some(hero), Link::new);
-    table.connect(Some(orc), Link::new);
+    table.connect(Some(hero), SimulatedLink::new);
+    table.connect(Some(orc), SimulatedLink::new);
     for frame in 0..FRAMES {
         let mut input = InputState::default();
         input.held = CONTENT.ids().filter(|_| frame % 16 > 7).collect();

@@ -22,7 +22,7 @@ pub(super) const UPDATE: u8 = 3;
 /// Why a client is not in the fight.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
-pub enum Reason {
+pub enum DisconnectReason {
     /// The two sides run different releases of this crate.
     Version,
     /// Their content differs, as it does once the server has reloaded.
@@ -33,7 +33,7 @@ pub enum Reason {
     Level,
     /// They differ in precision, in updates a second, or in their components.
     Settings,
-    /// The server has [as many clients as it admits](Settings::most_clients).
+    /// The server has [as many clients as it admits](Settings::max_clients).
     Full,
     /// The client left.
     Left,
@@ -52,32 +52,32 @@ pub enum Reason {
 }
 
 /// In the order of their numbers on the wire, which never change.
-const REASONS: [Reason; 13] = [
-    Reason::Version,
-    Reason::Content,
-    Reason::Rate,
-    Reason::Level,
-    Reason::Settings,
-    Reason::Full,
-    Reason::Left,
-    Reason::Removed,
-    Reason::TimedOut,
-    Reason::Flooding,
-    Reason::Malformed,
-    Reason::TooMuch,
-    Reason::Disconnected,
+const REASONS: [DisconnectReason; 13] = [
+    DisconnectReason::Version,
+    DisconnectReason::Content,
+    DisconnectReason::Rate,
+    DisconnectReason::Level,
+    DisconnectReason::Settings,
+    DisconnectReason::Full,
+    DisconnectReason::Left,
+    DisconnectReason::Removed,
+    DisconnectReason::TimedOut,
+    DisconnectReason::Flooding,
+    DisconnectReason::Malformed,
+    DisconnectReason::TooMuch,
+    DisconnectReason::Disconnected,
 ];
 
-/// The end of a client's time in a fight, or its refusal. It displays as a sentence for the player.
+/// Why a client was dropped or refused. It displays as a sentence for the player.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{text}")]
-pub struct Farewell {
-    reason: Reason,
+pub struct Disconnect {
+    reason: DisconnectReason,
     text: Arc<str>,
 }
 
-impl Farewell {
-    pub(super) fn new(reason: Reason, text: &str) -> Self {
+impl Disconnect {
+    pub(super) fn new(reason: DisconnectReason, text: &str) -> Self {
         Self {
             reason,
             text: printable(text).into(),
@@ -85,7 +85,7 @@ impl Farewell {
     }
 
     /// Why, for code to act on.
-    pub fn reason(&self) -> Reason {
+    pub fn reason(&self) -> DisconnectReason {
         self.reason
     }
 
@@ -100,7 +100,10 @@ impl Farewell {
     pub(super) fn read(from: &mut Decoder<'_>) -> Decoded<Self> {
         let reason = REASONS.get(from.get::<usize>()?).copied();
         let text: Arc<str> = from.get()?;
-        Ok(Self::new(reason.unwrap_or(Reason::Version), &text))
+        Ok(Self::new(
+            reason.unwrap_or(DisconnectReason::Version),
+            &text,
+        ))
     }
 }
 
@@ -147,20 +150,20 @@ impl Terms {
     }
 
     /// Reads a hello, after its first byte. Gives its sequence number, or why it is refused.
-    pub fn judge_hello(&self, from: &mut Decoder<'_>) -> Decoded<Result<u64, Farewell>> {
+    pub fn judge_hello(&self, from: &mut Decoder<'_>) -> Decoded<Result<u64, Disconnect>> {
         let version = from.number()?;
         if version != WIRE_VERSION {
             let text = format!(
                 "the server speaks version {WIRE_VERSION} of the protocol, and the client {version}"
             );
-            return Ok(Err(Farewell::new(Reason::Version, &text)));
+            return Ok(Err(Disconnect::new(DisconnectReason::Version, &text)));
         }
         // Another release may lay out the rest in its own way, and must still be told why it is refused.
         let release: Arc<str> = from.get()?;
         if release != self.release {
             let ours = &self.release;
             let text = format!("the server runs hecs-gas {ours}, and the client {release}");
-            return Ok(Err(Farewell::new(Reason::Version, &text)));
+            return Ok(Err(Disconnect::new(DisconnectReason::Version, &text)));
         }
         let [content, step_flicks, update_interval] = from.get()?;
         let theirs = Self {
@@ -180,7 +183,7 @@ impl Terms {
         Ok(self.mismatch(&theirs).map_or(Ok(sequence), Err))
     }
 
-    fn mismatch(&self, client: &Self) -> Option<Farewell> {
+    fn mismatch(&self, client: &Self) -> Option<Disconnect> {
         let rate = |terms: &Self| {
             let step = crate::base::time::Time::from_flicks(terms.step_flicks);
             step.as_secs().recip().round()
@@ -188,21 +191,21 @@ impl Terms {
         let (reason, text) = if self.content != client.content {
             let (ours, theirs) = (self.content, client.content);
             let text = format!("the server has other content ({ours:016x}, not {theirs:016x})");
-            (Reason::Content, text)
+            (DisconnectReason::Content, text)
         } else if self.step_flicks != client.step_flicks {
             let (ours, theirs) = (rate(self), rate(client));
             let text = format!("the server takes {ours} steps a second, and the client {theirs}");
-            (Reason::Rate, text)
+            (DisconnectReason::Rate, text)
         } else if self.level != client.level {
             let (ours, theirs) = (&self.level, &client.level);
             let text = format!("the server is in the level `{ours}`, and the client in `{theirs}`");
-            (Reason::Level, text)
+            (DisconnectReason::Level, text)
         } else if self != client {
             let text = "the server has another precision, rate of updates or list of components";
-            (Reason::Settings, text.into())
+            (DisconnectReason::Settings, text.into())
         } else {
             return None;
         };
-        Some(Farewell::new(reason, &text))
+        Some(Disconnect::new(reason, &text))
     }
 }

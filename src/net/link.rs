@@ -10,7 +10,7 @@ use rand_pcg::Pcg32;
 /// does the same to them.
 #[derive(Clone, Debug)]
 #[must_use]
-pub struct Link {
+pub struct SimulatedLink {
     rng: Pcg32,
     delay: Duration,
     jitter: Duration,
@@ -23,7 +23,7 @@ pub struct Link {
     last_arrival: Duration,
 }
 
-impl Link {
+impl SimulatedLink {
     /// One that delivers everything at once.
     pub fn new(seed: u64) -> Self {
         Self {

@@ -5,7 +5,7 @@
 //!
 //! ```
 //! use std::time::Duration;
-//! use hecs_gas::net::{Client, ClientId, Notice, Server, Settings, Shown};
+//! use hecs_gas::net::{Client, ClientId, Notice, Server, Settings, ClientEvent};
 //! use hecs_gas::{Combat, Content, EventKind, InputState, Pose, hecs::World};
 //!
 //! let content = Content::from_ron(r#"(
@@ -34,9 +34,9 @@
 //!     server.step(&mut combat, &mut world, &mut ());
 //!     server.outgoing().for_each(|(_, datagram)| client.receive(datagram, now));
 //! }
-//! let is_prayer = |shown: &Shown| matches!(shown.event().kind, EventKind::AbilityActivated { .. });
-//! let prayers: Vec<Shown> = client.drain_events().filter(is_prayer).collect();
-//! assert!(matches!(prayers[..], [Shown::Predicted(_), Shown::Confirmed(_)]));
+//! let is_prayer = |shown: &ClientEvent| matches!(shown.event().kind, EventKind::AbilityActivated { .. });
+//! let prayers: Vec<ClientEvent> = client.drain_events().filter(is_prayer).collect();
+//! assert!(matches!(prayers[..], [ClientEvent::Predicted(_), ClientEvent::Confirmed(_)]));
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
@@ -60,9 +60,9 @@ mod subjects;
 mod wire;
 
 pub use crate::content::SeenBy;
-pub use client::{Client, ClientStats, Correction, Shown, Status};
-pub use handshake::{Farewell, Reason};
-pub use link::Link;
-pub use server::{ClientId, Glimpse, Notice, Server, ServerStats, UnknownClient};
+pub use client::{Client, ClientEvent, ClientStats, Correction, Status};
+pub use handshake::{Disconnect, DisconnectReason};
+pub use link::SimulatedLink;
+pub use server::{ClientId, FogQuery, Notice, Server, ServerStats, UnknownClient};
 pub use settings::Settings;
 pub use stream::SendError;

@@ -19,7 +19,7 @@ pub struct Settings {
     pub(super) pose_tolerance: f32,
     pub(super) updates_per_second: u32,
     pub(super) bytes_per_second: u32,
-    pub(super) most_clients: usize,
+    pub(super) max_clients: usize,
     pub(super) components: Vec<SharedComponent>,
 }
 
@@ -33,7 +33,7 @@ impl Default for Settings {
             pose_tolerance: 0.0,
             updates_per_second: 30,
             bytes_per_second: 10_000,
-            most_clients: 64,
+            max_clients: 64,
             components: Vec::new(),
         }
     }
@@ -97,8 +97,8 @@ impl Settings {
     }
 
     /// How many clients the server admits. The default is 64.
-    pub fn most_clients(mut self, count: usize) -> Self {
-        self.most_clients = count;
+    pub fn max_clients(mut self, count: usize) -> Self {
+        self.max_clients = count;
         self
     }
 

@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use hecs_gas::hecs::World;
-use hecs_gas::net::{Client, ClientId, Notice, Reason, Server, Settings, Status, limits};
+use hecs_gas::net::{Client, ClientId, DisconnectReason, Notice, Server, Settings, Status, limits};
 use hecs_gas::*;
 
 use crate::fights::Script;
@@ -17,24 +17,36 @@ const RELEASE: &str = env!("CARGO_PKG_VERSION");
 const PLAYER: ClientId = ClientId(1);
 
 /// Each farewell in the file, with its reason and a part of what the player is told.
-const FAREWELLS: [(&str, Reason, &str); 13] = [
+const FAREWELLS: [(&str, DisconnectReason, &str); 13] = [
     (
         "protocol",
-        Reason::Version,
+        DisconnectReason::Version,
         "of the protocol, and the client 77",
     ),
-    ("release", Reason::Version, "and the client 99.0.0"),
-    ("content", Reason::Content, "other content"),
-    ("rate", Reason::Rate, "60 steps a second, and the client 30"),
-    ("level", Reason::Level, "`keep`, and the client in `town`"),
-    ("settings", Reason::Settings, "another precision"),
-    ("full", Reason::Full, "full"),
-    ("left", Reason::Left, "the client left"),
-    ("removed", Reason::Removed, "the match is over"),
-    ("timed_out", Reason::TimedOut, "heard nothing"),
-    ("flooding", Reason::Flooding, "too many datagrams"),
-    ("malformed", Reason::Malformed, "client sent"),
-    ("too_much", Reason::TooMuch, "too many effects"),
+    (
+        "release",
+        DisconnectReason::Version,
+        "and the client 99.0.0",
+    ),
+    ("content", DisconnectReason::Content, "other content"),
+    (
+        "rate",
+        DisconnectReason::Rate,
+        "60 steps a second, and the client 30",
+    ),
+    (
+        "level",
+        DisconnectReason::Level,
+        "`keep`, and the client in `town`",
+    ),
+    ("settings", DisconnectReason::Settings, "another precision"),
+    ("full", DisconnectReason::Full, "full"),
+    ("left", DisconnectReason::Left, "the client left"),
+    ("removed", DisconnectReason::Removed, "the match is over"),
+    ("timed_out", DisconnectReason::TimedOut, "heard nothing"),
+    ("flooding", DisconnectReason::Flooding, "too many datagrams"),
+    ("malformed", DisconnectReason::Malformed, "client sent"),
+    ("too_much", DisconnectReason::TooMuch, "too many effects"),
 ];
 
 fn fight(health: u32) -> CombatBuilder {
@@ -49,7 +61,7 @@ fn fight(health: u32) -> CombatBuilder {
 }
 
 fn settings() -> Settings {
-    Settings::new().level("keep").most_clients(1)
+    Settings::new().level("keep").max_clients(1)
 }
 
 fn hello_of(client: &mut Client) -> Vec<u8> {
@@ -190,7 +202,7 @@ fn answered_with(datagram: &[u8]) -> Client {
     client
 }
 
-fn told_by(farewell: &[u8]) -> (Reason, String) {
+fn told_by(farewell: &[u8]) -> (DisconnectReason, String) {
     match answered_with(farewell).status() {
         Status::Ended(why) => (why.reason(), why.to_string()),
         other => panic!("the client is {other:?}"),
@@ -206,7 +218,7 @@ fn the_same_version_of_the_protocol_has_the_same_hello_and_welcome() {
     if old[1] != new[1] {
         return assert_eq!(
             told_by(&Host::greeted_with(&old).farewell()).0,
-            Reason::Version
+            DisconnectReason::Version
         );
     }
     assert_eq!(hello_from(RELEASE, release_and_rest(&old).1), new);
@@ -242,7 +254,10 @@ fn a_client_of_another_release_is_told_so_whatever_else_its_hello_holds() {
             matches!(&notices[..], [Notice::Refused { why, .. }] if why.to_string() == expected)
         );
         assert_eq!(host.server.clients().len(), 0);
-        assert_eq!(told_by(&host.farewell()), (Reason::Version, expected));
+        assert_eq!(
+            told_by(&host.farewell()),
+            (DisconnectReason::Version, expected)
+        );
     }
 }
 
@@ -251,6 +266,9 @@ fn a_later_server_is_understood_though_it_has_a_new_reason_and_says_more() {
     let text = "the server runs hecs-gas 99.0.0";
     for reason in [0, 100] {
         let farewell = [&[1, reason, text.len() as u8], text.as_bytes(), &[1, 2, 3]].concat();
-        assert_eq!(told_by(&farewell), (Reason::Version, text.to_owned()));
+        assert_eq!(
+            told_by(&farewell),
+            (DisconnectReason::Version, text.to_owned())
+        );
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use hecs_gas::net::{Link, Shown};
+use hecs_gas::net::{ClientEvent, SimulatedLink};
 use hecs_gas::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -42,9 +42,13 @@ fn no_event_is_doubled_or_lost_and_no_cue_sticks() {
         let (table, hero) = brawl(seed);
         let player = &table.players[0];
         assert!(player.corrections.len() > 10, "they interfere");
-        let own = |shown: &&Shown| shown.event().actor == Some(player.actor());
-        let is_true =
-            |shown: &&Shown| matches!(shown, Shown::Confirmed(_) | Shown::Authoritative(_));
+        let own = |shown: &&ClientEvent| shown.event().actor == Some(player.actor());
+        let is_true = |shown: &&ClientEvent| {
+            matches!(
+                shown,
+                ClientEvent::Confirmed(_) | ClientEvent::Authoritative(_)
+            )
+        };
         let is_effect = |kind: &EventKind| matches!(kind, EventKind::EffectRemoved { .. });
         for is_wanted in [is_activation, is_hit, is_effect] {
             let told = player.shown.iter().filter(own).filter(is_true);
@@ -57,8 +61,8 @@ fn no_event_is_doubled_or_lost_and_no_cue_sticks() {
         for shown in &player.shown {
             let event = shown.event();
             match shown {
-                Shown::Predicted(_) => assert!(open.insert(event.key, ()).is_none()),
-                Shown::Authoritative(_) => {}
+                ClientEvent::Predicted(_) => assert!(open.insert(event.key, ()).is_none()),
+                ClientEvent::Authoritative(_) => {}
                 _ => assert!(open.remove(&event.key).is_some()),
             }
             if let EventKind::Cue {
@@ -142,7 +146,7 @@ fn the_own_set_is_exact_soon_after_interference_ends() {
 fn a_tap_that_comes_late_counts_once() {
     let mut table = Table::of(GAME);
     let hero = table.join([0.0, 0.0], lag(60));
-    table.players[0].up = Link::new(0).loss(1.0);
+    table.players[0].up = SimulatedLink::new(0).loss(1.0);
     table.players[0].press("dash");
     table.run(0.05);
     table.players[0].let_go();
@@ -161,7 +165,7 @@ fn missing_input_is_repeated_and_then_let_go() {
     table.run(0.5);
     let x = |table: &Table| table.view().pose(hero).unwrap().position.x;
     let before = x(&table);
-    table.players[0].up = Link::new(0).loss(1.0);
+    table.players[0].up = SimulatedLink::new(0).loss(1.0);
     table.run(2.0);
     let walked_for = (x(&table) - before) / 5.0;
     assert!((0.25..0.32).contains(&walked_for), "{walked_for}");

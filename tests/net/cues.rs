@@ -1,6 +1,6 @@
 //! Which cues, and other passing events, reach whom.
 
-use hecs_gas::net::{Link, Settings, Shown, limits};
+use hecs_gas::net::{ClientEvent, Settings, SimulatedLink, limits};
 use hecs_gas::*;
 
 use crate::support::*;
@@ -25,7 +25,7 @@ const PLAYER: usize = 0;
 const SPECTATOR: usize = 1;
 
 /// A player faces an orc, and a spectator looks on. Returns the orc too.
-fn duel(content: &Content, link: impl Fn(u64) -> Link) -> (Table, hecs::Entity) {
+fn duel(content: &Content, link: impl Fn(u64) -> SimulatedLink) -> (Table, hecs::Entity) {
     let mut table = Table::new(content, Settings::new());
     let hero = table.spawn("hero", [0.0, 0.0]);
     let orc = table.spawn("orc", [5.0, 0.0]);
@@ -67,7 +67,7 @@ fn a_burst_reaches_an_onlooker_whole_and_in_order() {
         let (mut table, _) = duel(&volley(count), lag(100));
         cast(&mut table, 1);
         let spectator = &table.players[SPECTATOR];
-        let told = spectator.shown.iter().map(Shown::event);
+        let told = spectator.shown.iter().map(ClientEvent::event);
         let told: Vec<_> = told
             .filter(|it| is_cue(&it.kind) || is_hit(&it.kind))
             .collect();

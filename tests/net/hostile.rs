@@ -1,6 +1,6 @@
 //! Datagrams that no honest peer would send.
 
-use hecs_gas::net::{Client, Notice, Reason, limits};
+use hecs_gas::net::{Client, DisconnectReason, Notice, limits};
 use hecs_gas::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -127,7 +127,7 @@ fn a_server_survives_damaged_input_and_others_play_on() {
     );
 }
 
-fn why_dropped(table: &Table) -> Option<Reason> {
+fn why_dropped(table: &Table) -> Option<DisconnectReason> {
     table.notices.iter().find_map(|notice| match notice {
         Notice::Left { why, .. } => Some(why.reason()),
         _ => None,
@@ -162,7 +162,10 @@ fn replayed_datagrams_do_nothing_and_a_flood_is_dropped() {
 
     (0..2 * limits::FLOOD).for_each(|_| table.server.receive(id, old.last().unwrap()));
     table.run(0.3);
-    assert_eq!(ending(&table.players[0]).unwrap().0, Reason::Flooding);
+    assert_eq!(
+        ending(&table.players[0]).unwrap().0,
+        DisconnectReason::Flooding
+    );
     assert_eq!(
         table
             .server
@@ -185,7 +188,7 @@ fn oversized_and_meaningless_datagrams_get_a_client_dropped() {
             .receive(id, &vec![2; [0, 3, 5000][count as usize % 3]]);
         table.step();
     }
-    assert_eq!(why_dropped(&table), Some(Reason::Malformed));
+    assert_eq!(why_dropped(&table), Some(DisconnectReason::Malformed));
 }
 
 #[test]
@@ -230,7 +233,7 @@ fn aiming_at_one_who_has_gone_from_sight_is_aiming_ahead() {
     assert!(table.count(orc, is_hit) > 0);
 
     // The client never hears that it has gone, and so goes on naming it.
-    table.players[0].down = net::Link::new(0).loss(1.0);
+    table.players[0].down = net::SimulatedLink::new(0).loss(1.0);
     table.apply("cloak", orc);
     table.run(0.1);
     let before = table.count(orc, is_hit);

@@ -1,11 +1,11 @@
 //! Joining, being refused, leaving and coming back.
 
-use hecs_gas::net::{Client, Link, Notice, Reason, Settings, Status};
+use hecs_gas::net::{Client, DisconnectReason, Notice, Settings, SimulatedLink, Status};
 use hecs_gas::*;
 
 use crate::support::*;
 
-pub fn ending(player: &Player) -> Option<(Reason, String)> {
+pub fn ending(player: &Player) -> Option<(DisconnectReason, String)> {
     match player.client.status() {
         Status::Ended(why) => Some((why.reason(), why.to_string())),
         _ => None,
@@ -14,7 +14,7 @@ pub fn ending(player: &Player) -> Option<(Reason, String)> {
 
 #[test]
 fn a_mismatch_is_refused_with_its_reason() {
-    let settings = || Settings::new().level("crypt").most_clients(1);
+    let settings = || Settings::new().level("crypt").max_clients(1);
     let mut table = Table::new(&content(GAME), settings());
     let fight = || Combat::builder(content(GAME));
     let patched = Combat::builder(content(&GAME.replace("Damage(20)", "Damage(21)")));
@@ -22,28 +22,33 @@ fn a_mismatch_is_refused_with_its_reason() {
         (
             patched,
             settings(),
-            Reason::Content,
+            DisconnectReason::Content,
             "the server has other content",
         ),
         (
             fight().rate(30),
             settings(),
-            Reason::Rate,
+            DisconnectReason::Rate,
             "takes 60 steps a second, and the client 30",
         ),
         (
             fight(),
             settings().level("town"),
-            Reason::Level,
+            DisconnectReason::Level,
             "level `crypt`, and the client in `town`",
         ),
         (
             fight(),
             settings().precision(1.0),
-            Reason::Settings,
+            DisconnectReason::Settings,
             "another precision",
         ),
-        (fight(), settings(), Reason::Full, "the server is full"),
+        (
+            fight(),
+            settings(),
+            DisconnectReason::Full,
+            "the server is full",
+        ),
     ];
     table.join([0.0, 0.0], lag(0));
     for (fight, settings, reason, text) in cases {
@@ -80,7 +85,7 @@ fn a_player_who_reconnects_has_the_same_hero_as_it_stands() {
     let hero = table.join([0.0, 0.0], lag(100));
     table.players[0].hold(&["vow"], [1.0, 0.0, 0.0], Aim::Ahead);
     table.run(0.5);
-    table.players[0].up = Link::new(0).loss(1.0);
+    table.players[0].up = SimulatedLink::new(0).loss(1.0);
     table.connect(Some(hero), lag(100));
     table.run(1.0);
 
@@ -94,7 +99,10 @@ fn a_player_who_reconnects_has_the_same_hero_as_it_stands() {
     assert_eq!(table.players[0].client.actor(), None);
 
     table.run(10.0);
-    assert_eq!(ending(&table.players[0]).unwrap().0, Reason::TimedOut);
+    assert_eq!(
+        ending(&table.players[0]).unwrap().0,
+        DisconnectReason::TimedOut
+    );
     assert_eq!(table.server.actor(table.players[1].id), Some(hero));
 }
 
@@ -132,7 +140,10 @@ fn a_reload_drops_clients_and_they_join_again_with_the_new_content() {
         .combat
         .reload(&mut table.world, &mut table.arena, table.content.clone());
     table.run(0.3);
-    assert_eq!(ending(&table.players[0]).unwrap().0, Reason::Content);
+    assert_eq!(
+        ending(&table.players[0]).unwrap().0,
+        DisconnectReason::Content
+    );
     table.connect(Some(hero), lag(100));
     table.run(0.5);
     let back = &table.players[1];
@@ -181,7 +192,7 @@ fn a_client_that_has_ended_keeps_its_entities_until_it_leaves_the_world_to_the_n
     let player = &mut table.players[0];
     assert_eq!(player.world.len(), 2);
     player.client.leave(&mut player.world, &mut player.arena);
-    assert_eq!(ending(player).unwrap().0, Reason::Removed);
+    assert_eq!(ending(player).unwrap().0, DisconnectReason::Removed);
 
     player.client = Client::new(Combat::builder(table.content.clone()), Settings::new());
     table.run(1.5);
@@ -239,11 +250,14 @@ fn a_games_own_transport_can_say_that_a_connection_has_closed() {
         .unwrap();
     assert_eq!(table.server.outgoing().count(), 0);
     table.step();
-    let told = (Reason::Disconnected, "the relay has gone".to_owned());
+    let told = (
+        DisconnectReason::Disconnected,
+        "the relay has gone".to_owned(),
+    );
     assert_eq!(ending(&table.players[0]), Some(told));
     assert!(matches!(
         table.notices.last(),
-        Some(Notice::Left { actor, why, .. }) if (*actor, why.reason()) == (Some(hero), Reason::Disconnected)
+        Some(Notice::Left { actor, why, .. }) if (*actor, why.reason()) == (Some(hero), DisconnectReason::Disconnected)
     ));
 }
 

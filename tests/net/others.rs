@@ -183,7 +183,7 @@ fn a_team_may_share_sight_and_a_fog_narrows_it() {
 
         table
             .server
-            .set_fog(|_, glimpse| glimpse.position.is_some_and(|at| at.x > 145.0));
+            .set_fog(|_, query| query.position.is_some_and(|at| at.x > 145.0));
         table.run(0.5);
         assert!(
             table

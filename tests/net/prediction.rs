@@ -1,6 +1,6 @@
 //! What a client works out ahead of the server.
 
-use hecs_gas::net::{Settings, Shown};
+use hecs_gas::net::{ClientEvent, Settings};
 use hecs_gas::*;
 use rand::{RngExt, SeedableRng};
 use rand_pcg::Pcg32;
@@ -79,7 +79,7 @@ fn nothing_is_corrected_at_any_lag_with_a_target_that_stands_still() {
             !player
                 .shown
                 .iter()
-                .any(|shown| matches!(shown, Shown::Retracted(_)))
+                .any(|shown| matches!(shown, ClientEvent::Retracted(_)))
         );
         assert_eq!(player.view().pose(player.actor()), table.view().pose(hero));
     }
@@ -220,7 +220,7 @@ fn content_can_leave_an_ability_to_the_server() {
         table.players[0]
             .shown
             .iter()
-            .all(|it| !matches!(it, Shown::Predicted(_)))
+            .all(|it| !matches!(it, ClientEvent::Predicted(_)))
     );
     table.run(0.5);
     assert_eq!(table.players[0].told(is_activation), "A");

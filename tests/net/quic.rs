@@ -8,7 +8,7 @@ use hecs_gas::hecs::World;
 use hecs_gas::net::quic::{
     Connection, Error, Fingerprint, Identity, Invitation, Listener, TICKET_BYTES,
 };
-use hecs_gas::net::{Client, Notice, Reason, Settings, Status};
+use hecs_gas::net::{Client, DisconnectReason, Notice, Settings, Status};
 
 use crate::support::{GAME, Table, arena};
 
@@ -148,7 +148,7 @@ fn a_refused_ticket_gets_the_games_reason_and_never_reaches_the_server() {
     host.run_until(&mut guest, |_, guest| guest.error.is_some());
     assert!(matches!(&guest.error, Some(Error::Refused(why)) if why == "not on the list"));
     assert_eq!(host.table.notices, []);
-    assert_eq!(reason(&guest), Some(Reason::Disconnected));
+    assert_eq!(reason(&guest), Some(DisconnectReason::Disconnected));
 }
 
 #[test]
@@ -162,7 +162,9 @@ fn another_level_is_refused_with_the_reason() {
     host.run_until(&mut guest, |_, guest| {
         *guest.client.status() != Status::Joining
     });
-    assert!(matches!(guest.client.status(), Status::Ended(why) if why.reason() == Reason::Level));
+    assert!(
+        matches!(guest.client.status(), Status::Ended(why) if why.reason() == DisconnectReason::Level)
+    );
 }
 
 #[test]
@@ -189,7 +191,7 @@ fn each_side_hears_at_once_that_the_other_has_gone() {
     drop(host.joined_guest());
     let mut guest = host.joined_guest();
     assert_eq!(host.table.server.clients().len(), 1);
-    assert_eq!(reasons_for_leaving(&host), [Reason::Disconnected]);
+    assert_eq!(reasons_for_leaving(&host), [DisconnectReason::Disconnected]);
 
     let now = host.table.now();
     drop(host);
@@ -200,7 +202,7 @@ fn each_side_hears_at_once_that_the_other_has_gone() {
         }
         std::thread::sleep(Duration::from_millis(2));
     }
-    assert_eq!(reason(&guest), Some(Reason::Disconnected));
+    assert_eq!(reason(&guest), Some(DisconnectReason::Disconnected));
     assert!(matches!(guest.error, Some(Error::Lost(why)) if why == "the server has stopped"));
 }
 
@@ -216,18 +218,21 @@ fn a_farewell_counts_for_more_than_the_closing_that_follows_it() {
     let id = host.table.server.clients().next().unwrap();
     host.table.server.remove(id, "for rudeness").unwrap();
     host.run_until(&mut guest, |_, guest| guest.error.is_some());
-    assert_eq!(reason(&guest), Some(Reason::Removed));
-    assert_eq!(reasons_for_leaving(&host), [Reason::Left, Reason::Removed]);
+    assert_eq!(reason(&guest), Some(DisconnectReason::Removed));
+    assert_eq!(
+        reasons_for_leaving(&host),
+        [DisconnectReason::Left, DisconnectReason::Removed]
+    );
 }
 
-fn reason(guest: &Guest) -> Option<Reason> {
+fn reason(guest: &Guest) -> Option<DisconnectReason> {
     match guest.client.status() {
         Status::Ended(why) => Some(why.reason()),
         _ => None,
     }
 }
 
-fn reasons_for_leaving(host: &Host) -> Vec<Reason> {
+fn reasons_for_leaving(host: &Host) -> Vec<DisconnectReason> {
     let reasons = host.table.notices.iter().filter_map(|notice| match notice {
         Notice::Left { why, .. } => Some(why.reason()),
         _ => None,

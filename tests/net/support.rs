@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::{Entity, World};
-use hecs_gas::net::{Client, ClientId, Correction, Link, Notice, Server, Settings, Shown};
+use hecs_gas::net::{
+    Client, ClientEvent, ClientId, Correction, Notice, Server, Settings, SimulatedLink,
+};
 use hecs_gas::{Aim, Combat, Content, Edit, Event, EventKind, InputState, Pose, Spawn, View};
 
 pub const RATE: u32 = 60;
@@ -14,11 +16,11 @@ pub fn millis(milliseconds: u64) -> Duration {
 }
 
 /// A link with this round trip, and nothing else wrong with it.
-pub fn lag(round_trip: u64) -> impl Fn(u64) -> Link {
-    move |seed| Link::new(seed).delay(millis(round_trip) / 2)
+pub fn lag(round_trip: u64) -> impl Fn(u64) -> SimulatedLink {
+    move |seed| SimulatedLink::new(seed).delay(millis(round_trip) / 2)
 }
 
-pub fn bad_link(seed: u64) -> Link {
+pub fn bad_link(seed: u64) -> SimulatedLink {
     lag(200)(seed).jitter(millis(30)).loss(0.1).disorder(0.05)
 }
 
@@ -35,11 +37,11 @@ pub struct Player {
     pub client: Client,
     pub world: World,
     pub arena: Arena,
-    pub up: Link,
-    pub down: Link,
+    pub up: SimulatedLink,
+    pub down: SimulatedLink,
     /// The server's entity for it.
     pub hero: Option<Entity>,
-    pub shown: Vec<Shown>,
+    pub shown: Vec<ClientEvent>,
     pub corrections: Vec<Correction>,
     /// Every datagram that either side has sent.
     pub sent_down: Vec<Vec<u8>>,
@@ -94,10 +96,10 @@ impl Player {
             .shown
             .iter()
             .filter(|shown| is_wanted(&shown.event().kind));
-        let letter = |shown: &Shown| match shown {
-            Shown::Predicted(_) => 'P',
-            Shown::Confirmed(_) => 'C',
-            Shown::Retracted(_) => 'R',
+        let letter = |shown: &ClientEvent| match shown {
+            ClientEvent::Predicted(_) => 'P',
+            ClientEvent::Confirmed(_) => 'C',
+            ClientEvent::Retracted(_) => 'R',
             _ => 'A',
         };
         wanted.map(letter).collect()
@@ -173,7 +175,7 @@ impl Table {
     }
 
     /// Adds a client, which is given `hero` once it has joined. Returns its place among the players.
-    pub fn connect(&mut self, hero: Option<Entity>, link: impl Fn(u64) -> Link) -> usize {
+    pub fn connect(&mut self, hero: Option<Entity>, link: impl Fn(u64) -> SimulatedLink) -> usize {
         let client = Client::new(Combat::builder(self.content.clone()), self.settings.clone());
         self.connect_client(client, hero, link)
     }
@@ -182,7 +184,7 @@ impl Table {
         &mut self,
         client: Client,
         hero: Option<Entity>,
-        link: impl Fn(u64) -> Link,
+        link: impl Fn(u64) -> SimulatedLink,
     ) -> usize {
         let number = self.players.len() as u64;
         self.players.push(Player {
@@ -202,7 +204,7 @@ impl Table {
     }
 
     /// Spawns a `hero`, and runs until its player has settled in.
-    pub fn join(&mut self, at: [f32; 2], link: impl Fn(u64) -> Link) -> Entity {
+    pub fn join(&mut self, at: [f32; 2], link: impl Fn(u64) -> SimulatedLink) -> Entity {
         let hero = self.spawn("hero", at);
         self.connect(Some(hero), link);
         self.run(1.5);

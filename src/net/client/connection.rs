@@ -8,7 +8,7 @@ use super::stand_ins::{Due, Entry, StandIns};
 use crate::base::scene::Up;
 use crate::base::time::Time;
 use crate::content::Defs;
-use crate::net::handshake::{Farewell, Reason, Terms};
+use crate::net::handshake::{Disconnect, DisconnectReason, Terms};
 use crate::net::input::{self, Input};
 use crate::net::limits;
 use crate::net::packet::{Fragment, InputHead, Received, UpdateHead};
@@ -130,7 +130,7 @@ impl Connection {
         bytes: &[u8],
         stand_ins: &mut StandIns,
         context: &Context<'_>,
-    ) -> Result<bool, Farewell> {
+    ) -> Result<bool, Disconnect> {
         let Ok(update) = Update::read(&mut Decoder::new(bytes, context.defs, &()), context) else {
             return Ok(false);
         };
@@ -276,9 +276,9 @@ impl Connection {
     }
 }
 
-pub(super) fn unreadable() -> Farewell {
-    Farewell::new(
-        Reason::Malformed,
+pub(super) fn unreadable() -> Disconnect {
+    Disconnect::new(
+        DisconnectReason::Malformed,
         "the server sent what the client could not read",
     )
 }

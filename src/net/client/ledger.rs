@@ -22,7 +22,7 @@ use crate::state::State;
 /// [`key`](Event::key), by one `Confirmed` or one `Retracted`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
-pub enum Shown {
+pub enum ClientEvent {
     /// The client has worked it out ahead of the server.
     Predicted(Event),
     /// A prediction came true. This is the server's account of it, whose numbers may differ.
@@ -33,7 +33,7 @@ pub enum Shown {
     Authoritative(Event),
 }
 
-impl Shown {
+impl ClientEvent {
     /// What happened, or did not.
     pub fn event(&self) -> &Event {
         match self {
@@ -69,7 +69,7 @@ type CueLikeness = (TagId, Option<Entity>, Option<[u32; 3]>);
 
 #[derive(Default)]
 pub(super) struct Ledger {
-    pub shown: Vec<Shown>,
+    pub shown: Vec<ClientEvent>,
     /// Those that are neither confirmed nor retracted, oldest first.
     predictions: VecDeque<Prediction>,
     /// Sorted.
@@ -81,7 +81,7 @@ pub(super) struct Ledger {
 }
 
 impl Ledger {
-    fn show(&mut self, shown: Shown) {
+    fn show(&mut self, shown: ClientEvent) {
         match self.shown.len() < limits::EVENTS {
             true => self.shown.push(shown),
             false => self.dropped += 1,
@@ -101,7 +101,7 @@ impl Ledger {
 
     pub fn add_authoritative(&mut self, time: Time, actor: Option<Entity>, kind: EventKind) {
         let event = self.new_event(time, actor, kind);
-        self.show(Shown::Authoritative(event));
+        self.show(ClientEvent::Authoritative(event));
     }
 
     /// Lets the steps that are taken again account for what was predicted in these `steps`.
@@ -136,7 +136,7 @@ impl Ledger {
             return;
         }
         let event = self.new_event(event.time, event.actor, event.kind);
-        self.show(Shown::Predicted(event.clone()));
+        self.show(ClientEvent::Predicted(event.clone()));
         self.predictions.push_back(Prediction {
             event,
             likeness,
@@ -157,7 +157,7 @@ impl Ledger {
         let is_open = |it: &Prediction| it.step <= verified || !it.is_expected;
         let place = self.nearest(likeness, (step, leeway), is_open);
         match place.and_then(|place| self.predictions.remove(place)) {
-            Some(Prediction { event, .. }) => self.show(Shown::Confirmed(Event {
+            Some(Prediction { event, .. }) => self.show(ClientEvent::Confirmed(Event {
                 time,
                 kind,
                 ..event
@@ -170,7 +170,7 @@ impl Ledger {
     pub fn retract_before(&mut self, step: u64) {
         while let Some(place) = self.predictions.iter().position(|it| it.step < step) {
             let prediction = self.predictions.remove(place).expect("it was just found");
-            self.show(Shown::Retracted(prediction.event));
+            self.show(ClientEvent::Retracted(prediction.event));
         }
     }
 

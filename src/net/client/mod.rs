@@ -17,10 +17,10 @@ use glam::Vec3;
 use hecs::{Entity, World};
 
 use self::connection::{Connection, Context};
+pub use self::ledger::ClientEvent;
 use self::ledger::Ledger;
-pub use self::ledger::Shown;
 use self::stand_ins::StandIns;
-use super::handshake::{self, Farewell, Reason, Terms};
+use super::handshake::{self, Disconnect, DisconnectReason, Terms};
 use super::input::{Input, Pressed, Stage};
 use super::own_set::{Members, Seat, Waits};
 use super::settings::Cadence;
@@ -43,7 +43,7 @@ pub enum Status {
     /// It was refused, or it is over. Its entities stay as they were, until [`Client::leave`].
     ///
     /// To join again, call that, and then make another client on a new connection.
-    Ended(Farewell),
+    Ended(Disconnect),
 }
 
 /// A prediction of the player's actor, projectiles or zones that the server did not bear out.
@@ -201,7 +201,7 @@ impl Client {
         let defs = &self.combat.content.defs;
         match datagram {
             [handshake::FAREWELL, rest @ ..] => {
-                if let Ok(why) = Farewell::read(&mut Decoder::new(rest, defs, &())) {
+                if let Ok(why) = Disconnect::read(&mut Decoder::new(rest, defs, &())) {
                     self.end(why);
                 }
             }
@@ -231,7 +231,7 @@ impl Client {
     }
 
     /// Only the first reason is kept.
-    pub(super) fn end(&mut self, why: Farewell) {
+    pub(super) fn end(&mut self, why: Disconnect) {
         if self.has_ended() {
             return;
         }
@@ -296,7 +296,7 @@ impl Client {
     }
 
     /// Takes what has happened since the last call, oldest first.
-    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = Shown> + use<> {
+    pub fn drain_events(&mut self) -> impl ExactSizeIterator<Item = ClientEvent> + use<> {
         std::mem::take(&mut self.ledger.shown).into_iter()
     }
 
@@ -339,7 +339,7 @@ impl Client {
     /// already ended. Otherwise its entities stay there, and their bodies block.
     pub fn leave(&mut self, world: &mut World, scene: &mut dyn Scene) {
         if !self.has_ended() {
-            let why = Farewell::new(Reason::Left, "the client left");
+            let why = Disconnect::new(DisconnectReason::Left, "the client left");
             let mut datagram = Vec::new();
             why.write(&mut Encoder::new(
                 &mut datagram,
@@ -353,9 +353,9 @@ impl Client {
     }
 
     /// For a transport: the connection has closed. Unless the client has ended already, it does so
-    /// at once, as [`Disconnected`](Reason::Disconnected).
+    /// at once, as [`Disconnected`](DisconnectReason::Disconnected).
     pub fn disconnect(&mut self, why: &str) {
-        self.end(Farewell::new(Reason::Disconnected, why));
+        self.end(Disconnect::new(DisconnectReason::Disconnected, why));
     }
 
     /// How its connection has gone.

@@ -8,7 +8,7 @@ use super::{Client, Status, Taken};
 use crate::base::events::Event;
 use crate::base::time::Time;
 use crate::drivers::step_loop;
-use crate::net::handshake::{Farewell, Reason};
+use crate::net::handshake::{Disconnect, DisconnectReason};
 use crate::net::input::{self, Input, Stage};
 use crate::net::wire::{Decoded, Malformed, Name};
 use crate::net::{audience, limits, own_set};
@@ -37,7 +37,7 @@ impl Client {
         let silence = now.saturating_sub(*self.heard.get_or_insert(now));
         if Time::from(silence) > limits::TIMEOUT {
             let text = "the client has heard nothing from the server for too long";
-            self.end(Farewell::new(Reason::TimedOut, text));
+            self.end(Disconnect::new(DisconnectReason::TimedOut, text));
         }
         if self.has_ended() {
             return 0;

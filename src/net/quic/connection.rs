@@ -12,7 +12,7 @@ use quinn_proto::{ClientConfig, ConnectionError, ConnectionHandle, DatagramEvent
 use super::identity::{Pin, provider};
 use super::port::{self, Port};
 use super::{Error, FINISHED, Fingerprint, REFUSED, SERVER_NAME, TICKET_BYTES, budget};
-use crate::net::handshake::{Farewell, printable};
+use crate::net::handshake::{Disconnect, printable};
 use crate::net::{Client, Settings};
 
 /// Carries one [`Client`]'s datagrams to a [`Listener`](super::Listener). Dropping it tells the server.
@@ -84,7 +84,10 @@ impl Connection {
             return Ok(());
         };
         let error = self.explain(ending);
-        client.end(Farewell::new(port::reason_for(ending), &error.to_string()));
+        client.end(Disconnect::new(
+            port::reason_for(ending),
+            &error.to_string(),
+        ));
         Err(error)
     }
 

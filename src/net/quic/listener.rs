@@ -12,7 +12,7 @@ use quinn_proto::{
 
 use super::port::{self, Port};
 use super::{Error, FINISHED, Identity, REFUSED, TICKET_BYTES, budget};
-use crate::net::{ClientId, Farewell, Reason, Server, Settings};
+use crate::net::{ClientId, Disconnect, DisconnectReason, Server, Settings};
 
 /// How long a connection may take to present its ticket and join.
 const JOINING: Duration = Duration::from_secs(10);
@@ -42,7 +42,7 @@ struct Peer {
     ticket_stream: Option<StreamId>,
     ticket: Vec<u8>,
     /// What the server is told once the connection has closed.
-    ending: Reason,
+    ending: DisconnectReason,
 }
 
 /// Carries a [`Server`]'s datagrams to any number of [`Connection`](super::Connection)s. Dropping it tells them.
@@ -75,7 +75,7 @@ impl Listener {
             port,
             peers: BTreeMap::new(),
             handles: BTreeMap::new(),
-            most_peers: settings.most_clients.saturating_add(SPARE_CONNECTIONS),
+            most_peers: settings.max_clients.saturating_add(SPARE_CONNECTIONS),
             last_id: 0,
         })
     }
@@ -179,7 +179,7 @@ impl Peer {
             deadline: now + JOINING,
             ticket_stream: None,
             ticket: Vec::new(),
-            ending: Reason::Disconnected,
+            ending: DisconnectReason::Disconnected,
         }
     }
 
@@ -265,7 +265,7 @@ impl Peer {
             // The server may have just dropped it by itself.
             _ = server.end(
                 self.id,
-                Farewell::new(self.ending, "the connection has closed"),
+                Disconnect::new(self.ending, "the connection has closed"),
             );
         }
     }

@@ -11,7 +11,7 @@ use quinn_proto::{
     ServerConfig, Transmit,
 };
 
-use crate::net::handshake::{Reason, printable};
+use crate::net::handshake::{DisconnectReason, printable};
 
 /// How many packets one call reads, so that a flood cannot hold up a step for long.
 const PACKETS_PER_CALL: usize = 4096;
@@ -89,9 +89,9 @@ pub(super) fn close(connection: &mut Connection, code: u32, why: &str) {
 }
 
 /// QUIC waits as long as a server or a client does, so either may be the first to give up.
-pub(super) fn reason_for(ending: &ConnectionError) -> Reason {
+pub(super) fn reason_for(ending: &ConnectionError) -> DisconnectReason {
     match ending {
-        ConnectionError::TimedOut => Reason::TimedOut,
-        _ => Reason::Disconnected,
+        ConnectionError::TimedOut => DisconnectReason::TimedOut,
+        _ => DisconnectReason::Disconnected,
     }
 }

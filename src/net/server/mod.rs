@@ -19,7 +19,7 @@ use rand::SeedableRng;
 use self::news::News;
 use self::scenery::Scenery;
 use self::session::{Context, Role, Session};
-use super::handshake::{self, Farewell, Reason, Terms};
+use super::handshake::{self, Disconnect, DisconnectReason, Terms};
 use super::own_set::Waits;
 use super::settings::Cadence;
 use super::wire::{Decoder, Encoder};
@@ -47,11 +47,11 @@ pub enum Notice {
     Left {
         client: ClientId,
         actor: Option<Entity>,
-        why: Farewell,
+        why: Disconnect,
     },
     /// It was not let in.
     #[non_exhaustive]
-    Refused { client: ClientId, why: Farewell },
+    Refused { client: ClientId, why: Disconnect },
     /// It has sent a message. The bytes may be anything at all, so check what they ask for.
     #[non_exhaustive]
     Message { client: ClientId, bytes: Vec<u8> },
@@ -84,7 +84,7 @@ pub struct ServerStats {
 /// What a [fog](Server::set_fog) is asked about.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
-pub struct Glimpse {
+pub struct FogQuery {
     /// Who is looking.
     pub client: ClientId,
     /// Its actor, unless it is a spectator.
@@ -95,7 +95,7 @@ pub struct Glimpse {
     pub position: Option<Vec3>,
 }
 
-type Fog = Box<dyn Fn(&View<'_>, Glimpse) -> bool + Send + Sync>;
+type Fog = Box<dyn Fn(&View<'_>, FogQuery) -> bool + Send + Sync>;
 
 /// Shares one [`Combat`] with clients. The [module](super) has an example.
 ///
@@ -168,7 +168,7 @@ impl Server {
     /// Hides whatever `is_hidden` says, though it is within sight: a fog of war, or the far side of a wall.
     pub fn set_fog(
         &mut self,
-        is_hidden: impl Fn(&View<'_>, Glimpse) -> bool + Send + Sync + 'static,
+        is_hidden: impl Fn(&View<'_>, FogQuery) -> bool + Send + Sync + 'static,
     ) {
         self.fog = Some(Box::new(is_hidden));
     }
@@ -209,8 +209,8 @@ impl Server {
         let why = match self.terms.judge_hello(&mut from) {
             Err(_) => return,
             Ok(Err(why)) => why,
-            Ok(Ok(_)) if self.sessions.len() >= self.settings.most_clients => {
-                Farewell::new(Reason::Full, "the server is full")
+            Ok(Ok(_)) if self.sessions.len() >= self.settings.max_clients => {
+                Disconnect::new(DisconnectReason::Full, "the server is full")
             }
             Ok(Ok(sequence)) => {
                 let place = self.sessions.partition_point(|other| other.id < client);
@@ -231,7 +231,7 @@ impl Server {
         index.map_err(|_| UnknownClient(client))
     }
 
-    fn say_farewell(&mut self, client: ClientId, why: &Farewell) {
+    fn say_farewell(&mut self, client: ClientId, why: &Disconnect) {
         self.outbox.make_room();
         why.write(&mut Encoder::new(
             &mut self.outbox.bytes,
@@ -241,11 +241,14 @@ impl Server {
         self.outbox.end_datagram(client);
     }
 
-    fn end_session(&mut self, index: usize, why: Farewell) {
+    fn end_session(&mut self, index: usize, why: Disconnect) {
         let session = self.sessions.remove(index);
         let (client, actor) = (session.id, session.entity());
         self.abandoned.extend(actor);
-        if !matches!(why.reason(), Reason::Left | Reason::Disconnected) {
+        if !matches!(
+            why.reason(),
+            DisconnectReason::Left | DisconnectReason::Disconnected
+        ) {
             // Nothing will resend it, so there are spares.
             (0..3).for_each(|_| self.say_farewell(client, &why));
         }
@@ -282,16 +285,16 @@ impl Server {
 
     /// Takes a client out of the fight, and tells it `why`.
     pub fn remove(&mut self, client: ClientId, why: &str) -> Result<(), UnknownClient> {
-        self.end(client, Farewell::new(Reason::Removed, why))
+        self.end(client, Disconnect::new(DisconnectReason::Removed, why))
     }
 
     /// For a transport: the client's connection has closed. It [leaves](Notice::Left) at once, as
-    /// [`Disconnected`](Reason::Disconnected), and is sent nothing more.
+    /// [`Disconnected`](DisconnectReason::Disconnected), and is sent nothing more.
     pub fn disconnect(&mut self, client: ClientId, why: &str) -> Result<(), UnknownClient> {
-        self.end(client, Farewell::new(Reason::Disconnected, why))
+        self.end(client, Disconnect::new(DisconnectReason::Disconnected, why))
     }
 
-    pub(super) fn end(&mut self, client: ClientId, why: Farewell) -> Result<(), UnknownClient> {
+    pub(super) fn end(&mut self, client: ClientId, why: Disconnect) -> Result<(), UnknownClient> {
         self.end_session(self.index_of(client)?, why);
         Ok(())
     }

@@ -13,7 +13,7 @@ use super::{ClientId, Notice};
 use crate::base::handles::ObjectId;
 use crate::base::time::Time;
 use crate::content::Defs;
-use crate::net::handshake::{self, Farewell, Reason, Terms};
+use crate::net::handshake::{self, Disconnect, DisconnectReason, Terms};
 use crate::net::input::Inputs;
 use crate::net::limits;
 use crate::net::packet::{InputHead, Received};
@@ -133,23 +133,23 @@ impl Session {
     }
 
     /// Runs once a step. An error ends the session.
-    pub fn tick(&mut self, step: u64, cadence: Cadence) -> Result<(), Farewell> {
+    pub fn tick(&mut self, step: u64, cadence: Cadence) -> Result<(), Disconnect> {
         self.datagrams.refill(1.0);
         self.messages.refill(1.0);
         if step - self.heard_at > cadence.steps_in(limits::TIMEOUT) {
             let text = "the server has heard nothing from the client for too long";
-            return Err(Farewell::new(Reason::TimedOut, text));
+            return Err(Disconnect::new(DisconnectReason::TimedOut, text));
         }
         Ok(())
     }
 
     /// An error ends the session. `step` is the last that the server took.
-    pub fn receive(&mut self, bytes: &[u8], context: &mut Context<'_>) -> Result<(), Farewell> {
+    pub fn receive(&mut self, bytes: &[u8], context: &mut Context<'_>) -> Result<(), Disconnect> {
         self.bytes_up += (bytes.len() + limits::HEADER_BYTES) as u64;
         if !self.datagrams.spend() {
             return match self.datagrams.left < -f64::from(limits::FLOOD) {
-                true => Err(Farewell::new(
-                    Reason::Flooding,
+                true => Err(Disconnect::new(
+                    DisconnectReason::Flooding,
                     "the client sent too many datagrams",
                 )),
                 false => Ok(()),
@@ -161,11 +161,11 @@ impl Session {
                 self.malformed += 1;
                 Ok(())
             }
-            Err(Malformed) => Err(Farewell::new(Reason::Malformed, SENT_NONSENSE)),
+            Err(Malformed) => Err(Disconnect::new(DisconnectReason::Malformed, SENT_NONSENSE)),
         }
     }
 
-    fn read(&mut self, bytes: &[u8], context: &mut Context<'_>) -> Decoded<Option<Farewell>> {
+    fn read(&mut self, bytes: &[u8], context: &mut Context<'_>) -> Decoded<Option<Disconnect>> {
         require(bytes.len() <= limits::DATAGRAM_BYTES)?;
         let mut from = Decoder::new(bytes, context.defs, &());
         match from.get()? {
@@ -175,7 +175,10 @@ impl Session {
                 self.note_received(sequence.map_err(|_| Malformed)?, context.step);
                 Ok(None)
             }
-            handshake::FAREWELL => Ok(Some(Farewell::new(Reason::Left, "the client left"))),
+            handshake::FAREWELL => Ok(Some(Disconnect::new(
+                DisconnectReason::Left,
+                "the client left",
+            ))),
             handshake::INPUT => self.read_input(&mut from, context),
             _ => Err(Malformed),
         }
@@ -197,7 +200,7 @@ impl Session {
         &mut self,
         from: &mut Decoder<'_>,
         context: &mut Context<'_>,
-    ) -> Decoded<Option<Farewell>> {
+    ) -> Decoded<Option<Disconnect>> {
         let Context { step, cadence, .. } = *context;
         let head: InputHead = from.get()?;
         let inputs = Inputs::read(from)?;
@@ -227,7 +230,7 @@ impl Session {
         &mut self,
         chunk: &Chunk<'_>,
         notices: &mut Vec<Notice>,
-    ) -> Result<(), Farewell> {
+    ) -> Result<(), Disconnect> {
         let delivered = self
             .receiver
             .add(chunk, limits::MESSAGE_BYTES, |kind, bytes| {
@@ -239,8 +242,11 @@ impl Session {
                 Ok(())
             });
         delivered.map_err(|Malformed| match self.messages.left < 0.0 {
-            true => Farewell::new(Reason::Flooding, "the client sent too many messages"),
-            false => Farewell::new(Reason::Malformed, SENT_NONSENSE),
+            true => Disconnect::new(
+                DisconnectReason::Flooding,
+                "the client sent too many messages",
+            ),
+            false => Disconnect::new(DisconnectReason::Malformed, SENT_NONSENSE),
         })
     }
 

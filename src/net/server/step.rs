@@ -10,12 +10,12 @@ use super::scenery::Scenery;
 use super::session::{Role, Session};
 use super::sight::Outlook;
 use super::update::Update;
-use super::{ClientId, Glimpse, Server};
+use super::{ClientId, FogQuery, Server};
 use crate::api::{Combat, InputState, View};
 use crate::base::handles::{Handle, ObjectId};
 use crate::base::scene::Scene;
 use crate::base::time::Time;
-use crate::net::handshake::{Farewell, Reason, Terms};
+use crate::net::handshake::{Disconnect, DisconnectReason, Terms};
 use crate::net::input::Stage;
 use crate::net::limits;
 use crate::net::settings::Cadence;
@@ -112,7 +112,7 @@ impl Server {
     }
 
     /// Ends the sessions for which `act` gives an error.
-    fn for_each_session(&mut self, mut act: impl FnMut(&mut Session) -> Result<(), Farewell>) {
+    fn for_each_session(&mut self, mut act: impl FnMut(&mut Session) -> Result<(), Disconnect>) {
         let mut index = 0;
         while let Some(session) = self.sessions.get_mut(index) {
             match act(session) {
@@ -127,7 +127,10 @@ impl Server {
         if content.hash() == self.terms.content && combat.step_length() == self.cadence.step {
             return;
         }
-        let why = Farewell::new(Reason::Content, "the server has loaded other content");
+        let why = Disconnect::new(
+            DisconnectReason::Content,
+            "the server has loaded other content",
+        );
         self.for_each_session(|_| Err(why.clone()));
         self.content = content.clone();
         self.cadence = Cadence::new(combat.step_length(), &self.settings);
@@ -199,7 +202,7 @@ impl Server {
         self.news.clear();
     }
 
-    fn send_update(&mut self, index: usize, view: &View<'_>) -> Result<(), Farewell> {
+    fn send_update(&mut self, index: usize, view: &View<'_>) -> Result<(), Disconnect> {
         let reader = view.reader();
         let session = &mut self.sessions[index];
         let client = session.id;
@@ -207,13 +210,13 @@ impl Server {
         let is_fogged = |id: Option<ObjectId>, position| {
             self.fog.as_ref().is_some_and(|is_hidden| {
                 let entity = id.and_then(|id| reader.state.entity_of(id));
-                let glimpse = Glimpse {
+                let query = FogQuery {
                     client,
                     viewer,
                     entity,
                     position,
                 };
-                is_hidden(view, glimpse)
+                is_hidden(view, query)
             })
         };
 

@@ -5,7 +5,7 @@ use super::news::News;
 use super::scenery::Scenery;
 use super::session::Session;
 use super::sight::{Outlook, SentEntry};
-use crate::net::handshake::{Farewell, Reason};
+use crate::net::handshake::{Disconnect, DisconnectReason};
 use crate::net::own_set::{self, Members, Seat, Waits};
 use crate::net::packet::{Fragment, UpdateHead};
 use crate::net::settings::Cadence;
@@ -59,7 +59,7 @@ impl Update<'_> {
         &mut self,
         session: &mut Session,
         outlook: Option<&Outlook<'_>>,
-    ) -> Result<(), Farewell> {
+    ) -> Result<(), Disconnect> {
         let seconds = self.cadence.step.as_secs() * self.cadence.update_interval as f64;
         let per_second = f64::from(self.settings.bytes_per_second);
         let budget = per_second * seconds;
@@ -82,7 +82,7 @@ impl Update<'_> {
             || session.sight.departures.len() > 4 * limits::IN_SIGHT
         {
             let text = "the client has fallen too far behind what the server sends it";
-            return Err(Farewell::new(Reason::TooMuch, text));
+            return Err(Disconnect::new(DisconnectReason::TooMuch, text));
         }
         self.write_datagrams(session, base_age, (budget * WATCHED_SHARE) as usize);
         Ok(())
@@ -94,7 +94,7 @@ impl Update<'_> {
         session: &mut Session,
         outlook: Option<&Outlook<'_>>,
         age_rank: u32,
-    ) -> Result<u64, Farewell> {
+    ) -> Result<u64, Disconnect> {
         let room = &mut *self.room;
         let oldest_kept = self
             .step
@@ -124,7 +124,7 @@ impl Update<'_> {
         );
         if bytes.len() > limits::PLAYER_STATE_BYTES {
             let text = "the client's actor has too many effects, projectiles and zones to send";
-            return Err(Farewell::new(Reason::TooMuch, text));
+            return Err(Disconnect::new(DisconnectReason::TooMuch, text));
         }
 
         let base = session.own_sets.front();

@@ -13,7 +13,7 @@ use crate::base::handles::CueHandle;
 use crate::base::ids::{AbilityId, TagId};
 use crate::base::time::Time;
 use crate::content::SeenBy;
-use crate::net::{Link, Reason, Shown, Status};
+use crate::net::{ClientEvent, DisconnectReason, SimulatedLink, Status};
 use crate::tools::invariants::{MAX_RECORDS, Violation, records};
 use crate::tools::scenario::{Controls, Input, Remote, Stage};
 
@@ -27,8 +27,8 @@ const CATCHING_UP: Time = Time::from_millis(2000);
 /// How far from the truth another's position may be shown.
 const POSITION_TOLERANCE: f32 = 0.05;
 
-fn bad_link(seed: u64) -> Link {
-    let link = Link::new(seed).delay(Duration::from_millis(100));
+fn bad_link(seed: u64) -> SimulatedLink {
+    let link = SimulatedLink::new(seed).delay(Duration::from_millis(100));
     link.jitter(Duration::from_millis(30))
         .loss(0.1)
         .disorder(0.05)
@@ -149,16 +149,18 @@ impl Trial<'_> {
     fn watch_client(&mut self) -> Result<(), Stop> {
         if let Status::Ended(why) = self.remote.client.status() {
             return Err(match why.reason() {
-                Reason::TooMuch => Stop::TooLarge,
+                DisconnectReason::TooMuch => Stop::TooLarge,
                 _ => Stop::Broken("connection", why.to_string()),
             });
         }
         for shown in self.remote.client.drain_events() {
             let event = shown.event();
             let is_in_turn = match shown {
-                Shown::Predicted(_) => self.open.insert(event.key),
-                Shown::Confirmed(_) | Shown::Retracted(_) => self.open.remove(&event.key),
-                Shown::Authoritative(_) => !self.open.contains(&event.key),
+                ClientEvent::Predicted(_) => self.open.insert(event.key),
+                ClientEvent::Confirmed(_) | ClientEvent::Retracted(_) => {
+                    self.open.remove(&event.key)
+                }
+                ClientEvent::Authoritative(_) => !self.open.contains(&event.key),
             };
             if !is_in_turn {
                 return Err(Stop::Broken(

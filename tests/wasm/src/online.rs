@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hecs_gas::arena::Arena;
 use hecs_gas::hecs::World;
-use hecs_gas::net::{Client, ClientId, Link, Notice, Server, Settings};
+use hecs_gas::net::{Client, ClientId, Notice, Server, Settings, SimulatedLink};
 use hecs_gas::{Combat, Content, InputState, Simulation, Up};
 
 use crate::STEPS;
@@ -22,7 +22,7 @@ pub fn play(mut client_scene: Arena) -> u64 {
     let mut client = Client::new(Combat::builder(content), Settings::new());
     let mut client_world = World::new();
     let [mut up, mut down] = [1, 2].map(|seed| {
-        let link = Link::new(seed).delay(Duration::from_millis(50));
+        let link = SimulatedLink::new(seed).delay(Duration::from_millis(50));
         link.jitter(Duration::from_millis(15)).loss(0.05)
     });
 

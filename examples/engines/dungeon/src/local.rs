@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use hecs_gas::net::{ClientId, Link};
+use hecs_gas::net::{ClientId, SimulatedLink};
 
 use crate::book::Book;
 use crate::characters::Characters;
@@ -13,8 +13,8 @@ use crate::{Result, level};
 
 pub struct Member {
     pub player: Player,
-    up: Link,
-    down: Link,
+    up: SimulatedLink,
+    down: SimulatedLink,
 }
 
 pub struct Local {
@@ -54,7 +54,9 @@ impl Local {
             };
             let guest = Guest::new(book, &name, book.content.name(class))?;
             host.expected.insert(ClientId(index as u64), guest);
-            let link = || Link::new(options.seed).delay(Duration::from_millis(options.lag_ms) / 2);
+            let link = || {
+                SimulatedLink::new(options.seed).delay(Duration::from_millis(options.lag_ms) / 2)
+            };
             let player = Player::new(book, level.clone(), index > 0 || is_first_a_bot);
             members.push(Member {
                 player,

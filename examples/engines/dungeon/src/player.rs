@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use hecs_gas::hecs::World;
 use hecs_gas::level::Level;
-use hecs_gas::net::{Client, Shown, Status};
+use hecs_gas::net::{Client, ClientEvent, Status};
 use hecs_gas::{EffectId, Event};
 
 use crate::Result;
@@ -46,7 +46,7 @@ impl Player {
                 }),
             None => self.client.advance(world, level, now),
         };
-        let new = self.client.drain_events().filter(Shown::is_new);
+        let new = self.client.drain_events().filter(ClientEvent::is_new);
         self.events = new.map(|shown| shown.event().clone()).collect();
         Ok(())
     }

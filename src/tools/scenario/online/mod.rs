@@ -18,7 +18,7 @@ pub(super) use timelines::Timelines;
 use super::plan::Task;
 use super::{Input, OverrideError, Scenario};
 use crate::content::files::did_you_mean;
-use crate::net::{Correction, Link};
+use crate::net::{Correction, SimulatedLink};
 
 /// The longest round trip that a scenario can be played with.
 pub const MAX_LAG: Duration = Duration::from_millis(1500);
@@ -32,8 +32,10 @@ pub(super) struct Player {
 }
 
 impl Player {
-    pub fn link(self, seed: u64) -> Link {
-        Link::new(seed).delay(self.round_trip / 2).loss(self.loss)
+    pub fn link(self, seed: u64) -> SimulatedLink {
+        SimulatedLink::new(seed)
+            .delay(self.round_trip / 2)
+            .loss(self.loss)
     }
 }
 

@@ -7,7 +7,7 @@ use hecs::{Entity, World};
 use super::Controls;
 use crate::api::{Aim, Combat, Simulation};
 use crate::base::time::Time;
-use crate::net::{Client, ClientId, Link, Notice, Server, Settings, Status};
+use crate::net::{Client, ClientId, Notice, Server, Settings, SimulatedLink, Status};
 use crate::tools::scenario::{Space, Stage};
 
 const PLAYER: ClientId = ClientId(0);
@@ -17,8 +17,8 @@ pub(crate) struct Remote {
     pub client: Client,
     pub world: World,
     pub space: Space,
-    up: Link,
-    down: Link,
+    up: SimulatedLink,
+    down: SimulatedLink,
     step: Time,
     /// How many the server has begun, paused or not.
     pub steps: u64,
@@ -33,7 +33,7 @@ impl Remote {
         rate: u32,
         space: Space,
         seed: u64,
-        link: impl Fn(u64) -> Link,
+        link: impl Fn(u64) -> SimulatedLink,
     ) -> Self {
         let secret = std::array::from_fn(|index| seed.to_le_bytes()[index % 8]);
         let fight = Combat::builder(combat.content().clone()).rate(rate);

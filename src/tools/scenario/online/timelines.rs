@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use crate::base::events::EventKey;
 use crate::base::time::Time;
-use crate::net::Shown;
+use crate::net::ClientEvent;
 use crate::tools::log::{Narrator, Record};
 
 /// How many events each timeline keeps.
@@ -39,15 +39,15 @@ impl Timelines {
     }
 
     /// `now` is the client's time.
-    pub fn add_client_event(&mut self, shown: &Shown, narrator: &mut Narrator, now: Time) {
+    pub fn add_client_event(&mut self, shown: &ClientEvent, narrator: &mut Narrator, now: Time) {
         let event = shown.event();
         let (time, fate) = match shown {
             // A correction takes old steps again, and what those show is late.
-            Shown::Predicted(_) if now - event.time > LATE => (now, "predicted"),
-            Shown::Predicted(_) => (event.time, "predicted"),
-            Shown::Authoritative(_) => (now, "authoritative"),
-            Shown::Confirmed(_) => return self.settle(event.key, "confirmed"),
-            Shown::Retracted(_) => return self.settle(event.key, "retracted"),
+            ClientEvent::Predicted(_) if now - event.time > LATE => (now, "predicted"),
+            ClientEvent::Predicted(_) => (event.time, "predicted"),
+            ClientEvent::Authoritative(_) => (now, "authoritative"),
+            ClientEvent::Confirmed(_) => return self.settle(event.key, "confirmed"),
+            ClientEvent::Retracted(_) => return self.settle(event.key, "retracted"),
         };
         let record = narrator.narrate(event);
         if !record.is_noteworthy() {
@@ -55,7 +55,7 @@ impl Timelines {
         }
         if !add(&mut self.client, &record, time, fate) {
             self.is_cut_short = true;
-        } else if matches!(shown, Shown::Predicted(_)) {
+        } else if matches!(shown, ClientEvent::Predicted(_)) {
             self.open.insert(event.key, self.client.len() - 1);
         }
     }
