@@ -7,7 +7,7 @@ use crate::fights::{self, Script};
 use crate::{CURRENT, folder, siege};
 
 /// The newest version that a release has written.
-const LAST_RELEASED: u32 = 1;
+const LAST_RELEASED: u32 = 2;
 
 fn write(name: &str, bytes: &[u8]) {
     let folder = folder(CURRENT);
