@@ -9,7 +9,8 @@
 ///
 /// An `Arc<str>` needs `#[serde(with = "shared_text")]`. Every other type serialises itself.
 ///
-/// The name and the key are promised to games, so those of a released event never change.
+/// The name and the key are promised to games, so those of a released event never change. So is its
+/// place in this list, which is its discriminant: add a new event at the end.
 macro_rules! with_events {
     ($make:ident) => {
         $make! {
@@ -42,22 +43,6 @@ macro_rules! with_events {
                 reason: EndReason,
                 interruption: Option<Interruption> => AsBlame,
             },
-            /// An interceptor of `effect`, which is `on` the caster or a target, settled the actor's cast. It goes
-            /// at `targets` instead, cast by `taker` if it was taken over. With neither, it was cancelled there.
-            #[log = "cast_intercepted", key = (ABILITIES, 9, ability.index())]
-            CastIntercepted {
-                ability: AbilityId,
-                effect: EffectId,
-                on: Option<Entity>,
-                taker: Option<Entity>,
-                targets: TargetData => WithPoints,
-            },
-            /// The actor casts a free copy of an ability that it need not have. Its activation follows.
-            #[log = "ability_copied", key = (ABILITIES, 7, ability.index())]
-            AbilityCopied { ability: AbilityId },
-            /// The level of one of the actor's abilities was set, or with no `ability`, a step set the actor's own.
-            #[log = "level_changed", key = (ABILITIES, 8, 0)]
-            LevelChanged { ability: Option<AbilityId>, from: f64, to: f64 },
             /// The cooldown called `name`, an ability's own or a group's, regained a charge.
             #[log = "cooldown_ready", key = (ABILITIES, 6, 0)]
             CooldownReady { #[serde(with = "shared_text")] name: Arc<str> => AsCooldown },
@@ -111,18 +96,6 @@ macro_rules! with_events {
             /// A dead actor's vital attribute rose again.
             #[log = "revived", key = (OTHER, 5, 0)]
             Revived {},
-            /// It was attached to `carrier`, and goes wherever that does.
-            #[log = "attached", key = (OTHER, 20, 0)]
-            Attached { carrier: Entity },
-            /// It is no longer attached to `carrier`. Each attachment ends with one of these.
-            #[log = "detached", key = (OTHER, 21, 0)]
-            Detached { carrier: Entity },
-            /// A step changed its lifetime, or its corpse's, and `seconds` are now left.
-            #[log = "lifetime_changed", key = (OTHER, 22, 0)]
-            LifetimeChanged { seconds: f64 },
-            /// The number that it keeps `about` another, in the tally called `name`, moved.
-            #[log = "tally_changed", key = (OTHER, 23, 0)]
-            TallyChanged { #[serde(with = "shared_text")] name: Arc<str>, about: Entity, from: f64, to: f64 },
             /// A gameplay event was sent to the actor.
             #[log = "gameplay_event", key = (OTHER, 0, event.tag.index())]
             Gameplay(event: GameplayEvent),
@@ -156,12 +129,6 @@ macro_rules! with_events {
             /// A walk that the game asked for is over: it `arrived`, or else `reason` says why not.
             #[log = "move_ended", key = (OTHER, 7, 0)]
             MoveEnded { arrived: bool, reason: Option<MoveFailure> },
-            /// The actor has begun to leap or to fall.
-            #[log = "left_ground", key = (OTHER, 25, 0)]
-            LeftGround {},
-            /// The actor has come down, at `speed`.
-            #[log = "landed", key = (OTHER, 26, 0)]
-            Landed { speed: f64 },
             /// The actor's tree entered a node. It is sent only while trees are traced.
             #[log = "node_entered", key = (NOTICES, 2, usize::from(*node))]
             NodeEntered { tree: TreeId, node: u16 => AsNode },
@@ -171,6 +138,40 @@ macro_rules! with_events {
             /// Content asked for something that could not be done.
             #[log = "fault", key = (NOTICES, 4, 0)]
             Fault(fault: Fault),
+            /// An interceptor of `effect`, which is `on` the caster or a target, settled the actor's cast. It goes
+            /// at `targets` instead, cast by `taker` if it was taken over. With neither, it was cancelled there.
+            #[log = "cast_intercepted", key = (ABILITIES, 9, ability.index())]
+            CastIntercepted {
+                ability: AbilityId,
+                effect: EffectId,
+                on: Option<Entity>,
+                taker: Option<Entity>,
+                targets: TargetData => WithPoints,
+            },
+            /// The actor casts a free copy of an ability that it need not have. Its activation follows.
+            #[log = "ability_copied", key = (ABILITIES, 7, ability.index())]
+            AbilityCopied { ability: AbilityId },
+            /// The level of one of the actor's abilities was set, or with no `ability`, a step set the actor's own.
+            #[log = "level_changed", key = (ABILITIES, 8, 0)]
+            LevelChanged { ability: Option<AbilityId>, from: f64, to: f64 },
+            /// It was attached to `carrier`, and goes wherever that does.
+            #[log = "attached", key = (OTHER, 20, 0)]
+            Attached { carrier: Entity },
+            /// It is no longer attached to `carrier`. Each attachment ends with one of these.
+            #[log = "detached", key = (OTHER, 21, 0)]
+            Detached { carrier: Entity },
+            /// A step changed its lifetime, or its corpse's, and `seconds` are now left.
+            #[log = "lifetime_changed", key = (OTHER, 22, 0)]
+            LifetimeChanged { seconds: f64 },
+            /// The number that it keeps `about` another, in the tally called `name`, moved.
+            #[log = "tally_changed", key = (OTHER, 23, 0)]
+            TallyChanged { #[serde(with = "shared_text")] name: Arc<str>, about: Entity, from: f64, to: f64 },
+            /// The actor has begun to leap or to fall.
+            #[log = "left_ground", key = (OTHER, 25, 0)]
+            LeftGround {},
+            /// The actor has come down, at `speed`.
+            #[log = "landed", key = (OTHER, 26, 0)]
+            Landed { speed: f64 },
             /// The actor's time scale changed. Each number is the new scale of one [`Pace`](crate::Pace).
             #[log = "time_scaled", key = (OTHER, 24, 0)]
             TimeScaled { montages: f64, waits: f64, moves: f64, periods: f64, durations: f64, cooldowns: f64 },
