@@ -52,7 +52,7 @@ impl Scope {
         }
         if !self.takes_snapshots {
             return Err(format!(
-                "there is no value `{name}` here: only an ability that has declared it, an effect or a spawn can read it"
+                "there is no value `{name}` here: only the ability that declares it can read it, with its effects and spawns; a summon's own abilities cannot"
             ));
         }
         if is_live {
