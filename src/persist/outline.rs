@@ -318,7 +318,7 @@ impl Owner {
     /// Such as ``effect `poison` ``.
     pub fn label(self, defs: &Defs) -> &str {
         match self {
-            Self::Ability(ability) => &defs.program(defs.abilities[ability].steps).label,
+            Self::Ability(ability) => defs.ability_label(ability),
             Self::Effect(effect) => &defs.effects[effect].label,
             Self::Template(template) => &defs.templates[template].label,
         }

@@ -274,7 +274,7 @@ impl<'a> Eval<'a> {
         let of_run = self.run.map(|run| &defs.program(run.program).label);
         let of_host = match self.host {
             HostRef::Effect(effect) => Some(&defs.effects[effect.def].label),
-            HostRef::Grant(grant) => Some(&defs.program(defs.abilities[grant.ability].steps).label),
+            HostRef::Grant(grant) => Some(defs.ability_label(grant.ability)),
             HostRef::Object(object) => Some(&defs.templates[object.template].label),
             HostRef::None => None,
         };

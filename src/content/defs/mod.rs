@@ -115,8 +115,8 @@ impl Defs {
         renamed.map_or(name, |(_, new)| new)
     }
 
-    /// The label that an ability's variables are known by.
-    pub fn ability_label(&self, ability: AbilityId) -> &str {
+    /// The label that an ability's variables and faults are known by.
+    pub fn ability_label(&self, ability: AbilityId) -> &Arc<str> {
         &self.program(self.abilities[ability].steps).label
     }
 
