@@ -224,12 +224,19 @@ fn check_requirements(
     if !eval.allows(&def.requires) {
         return Err(EffectRefusal::Requirement);
     }
-    match &def.chance {
-        Some(chance) if !sim.read_scratch.chance(eval.number(chance).unwrap_or(0.0)) => {
-            Err(EffectRefusal::Chance)
-        }
-        _ => Ok(()),
+    if !passes_chance(&eval, def) {
+        return Err(EffectRefusal::Chance);
     }
+    Ok(())
+}
+
+/// Rolls for the effect's `chance`, if it has one.
+#[inline]
+pub(super) fn passes_chance(eval: &Eval<'_>, def: &EffectDef) -> bool {
+    def.chance.as_ref().is_none_or(|chance| {
+        let probability = eval.number(chance).unwrap_or(0.0);
+        eval.reader.read_scratch.chance(probability)
+    })
 }
 
 /// What listeners and interceptors are told of an effect.

@@ -59,10 +59,7 @@ pub(crate) fn would_refuse(sim: &mut Sim<'_>, trial: &mut ActiveEffect) -> bool 
     if apply::fill_duration(sim, def, None, trial).is_err() || refuses(sim, def, trial) {
         return true;
     }
-    def.chance.as_ref().is_some_and(|chance| {
-        let chance = sim.reader().eval_effect(trial).number(chance);
-        !sim.read_scratch.chance(chance.unwrap_or(0.0))
-    })
+    !apply::passes_chance(&sim.reader().eval_effect(trial), def)
 }
 
 fn refuses(sim: &mut Sim<'_>, def: &EffectDef, trial: &ActiveEffect) -> bool {
